@@ -1,0 +1,71 @@
+#include "util/util.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+int bf_fail(struct bf_error *error, enum bf_exit status, const char *format, ...)
+{
+	va_list arguments;
+
+	error->status = status;
+	va_start(arguments, format);
+	vsnprintf(error->message, sizeof(error->message), format, arguments);
+	va_end(arguments);
+	return -1;
+}
+
+static void *or_die(void *memory)
+{
+	if (!memory) {
+		fputs("badflow: out of memory\n", stderr);
+		_exit(BF_EXIT_ENVIRONMENT);
+	}
+	return memory;
+}
+
+void *bf_alloc(size_t count, size_t size)
+{
+	return or_die(calloc(count ? count : 1, size ? size : 1));
+}
+
+void *bf_resize(void *memory, size_t count, size_t size)
+{
+	return or_die(reallocarray(memory, count ? count : 1, size));
+}
+
+char *bf_strdup(const char *text)
+{
+	return or_die(strdup(text));
+}
+
+char *bf_format(const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	if (vasprintf(&text, format, arguments) < 0)
+		text = NULL;
+	va_end(arguments);
+	return or_die(text);
+}
+
+void *bf_reserve(void *array, size_t *capacity, size_t count, size_t size)
+{
+	if (count <= *capacity)
+		return array;
+	*capacity = BF_MAX(*capacity * 2, count + 8);
+	return bf_resize(array, *capacity, size);
+}
+
+uint64_t bf_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}

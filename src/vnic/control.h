@@ -1,0 +1,114 @@
+/*
+ * The only way in which the harness reaches the virtual NIC. Apart from these calls it sees real
+ * libibverbs and real providers, and cannot tell the device from hardware.
+ *
+ * The state is per process, since the hooks under the libraries are. Until bf_vnic_attach is called
+ * the hooks pass everything through, and the other calls here do nothing and return false or zero.
+ * All calls are thread-safe.
+ */
+#ifndef BF_VNIC_CONTROL_H
+#define BF_VNIC_CONTROL_H
+
+#include "util/util.h"
+
+/*
+ * The virtual devices are virt_mlx5 (InfiniBand), virt_mlx5_roce and virt_efa. Each has a twin on
+ * the same fabric, named with the suffix "_peer". Returns the name at `index`, or NULL at the end.
+ */
+const char *bf_vnic_device_name(size_t index);
+bool bf_vnic_is_device(const char *name);
+
+/*
+ * Makes the virtual devices the only ones that this process sees. Call it before the first verbs
+ * call. It leaves no file behind, however the process ends. Calling it again does nothing.
+ */
+int bf_vnic_attach(struct bf_error *error);
+bool bf_vnic_attached(void);
+
+/*
+ * Starts a program: choices, the clock, complaints and the order in which numbers and keys are
+ * issued go back to their defaults, so that a program behaves the same whatever ran before it.
+ * Device contexts may stay open across programs.
+ */
+void bf_vnic_begin(void);
+
+/*
+ * The device runs only here. Does all that can be done without the clock moving, and returns
+ * whether that was anything.
+ */
+bool bf_vnic_step(void);
+
+/*
+ * Moves the virtual clock to the next retry or RNR timer and steps. Returns false if no timer
+ * runs. An endless retry (rnr_retry 7) keeps its timer, so the caller bounds its calls.
+ */
+bool bf_vnic_advance(void);
+
+/* What a real device is free to choose. The default of each is 0. */
+enum bf_vnic_choice {
+	BF_VNIC_REUSE_QPN,    /* 1: a new QP gets the number that was freed last */
+	BF_VNIC_REUSE_KEYS,   /* 1: a new MR gets the key that was freed last, unchanged */
+	BF_VNIC_RING_OFFSET,  /* N: rings and doorbells lie at the Nth legal offset in their page */
+	BF_VNIC_NO_SCATTER,   /* 1: payloads stay out of CQEs, even where the QP allows them in */
+	BF_VNIC_REORDER,      /* not 0: the seed with which SRD messages and completions reorder */
+	BF_VNIC_BURST,	      /* N: a step takes at most N WQEs from each send queue */
+	BF_VNIC_FAIL_COMMAND, /* N: the Nth command from now, not counting destroys, gets ENOMEM */
+	BF_VNIC_FAIL_MMAP,    /* N: the Nth mmap of the device from now fails */
+	BF_VNIC_CHOICE_COUNT,
+};
+
+void bf_vnic_choose(enum bf_vnic_choice choice, uint64_t value);
+
+struct bf_vnic_census {
+	uint64_t objects;	    /* live kernel objects, over all contexts */
+	uint64_t mappings;	    /* live mappings of device memory */
+	uint64_t commands;	    /* commands received so far */
+	uint64_t injected_failures; /* commands and mmaps failed by choice so far */
+};
+
+void bf_vnic_census(struct bf_vnic_census *census);
+
+/* Something that the library gave the device and no correct library would. */
+struct bf_vnic_complaint {
+	const char *check; /* a stable name, such as "wqe.phase" or "ring.padding" */
+	uint32_t qp_num;   /* or 0 */
+	char detail[160];
+};
+
+/* Takes the oldest complaint. Returns false if there is none. */
+bool bf_vnic_take_complaint(struct bf_vnic_complaint *complaint);
+
+#define BF_VNIC_WQE_MAX_SGE 32
+
+/* A WQE as the device decoded it, in the terms of verbs. Fields that it lacks are zero. */
+struct bf_vnic_wqe {
+	const char *device;
+	uint32_t qp_num;
+	bool is_receive;
+	int opcode;	     /* enum ibv_wr_opcode, or -1 where verbs has none (UMR, memcpy, NOP) */
+	unsigned send_flags; /* enum ibv_send_flags */
+	uint32_t immediate;  /* as in struct ibv_send_wr: imm_data or invalidate_rkey */
+	uint64_t remote_addr;
+	uint32_t rkey;
+	uint32_t remote_qpn;
+	uint32_t inline_length;
+	uint32_t sge_count;
+	struct {
+		uint64_t addr;
+		uint32_t length;
+		uint32_t lkey;
+	} sge[BF_VNIC_WQE_MAX_SGE];
+};
+
+/* Calls `watch` once for each WQE that the device takes, in ring order. NULL stops it. */
+void bf_vnic_watch_wqes(void (*watch)(const struct bf_vnic_wqe *wqe, void *context), void *context);
+
+/*
+ * For tests of the judge: ways in which the device can misbehave on purpose. bf_vnic_attach turns
+ * on the one that the environment variable BADFLOW_TEST_LIE names, and it outlasts bf_vnic_begin.
+ * bf_vnic_lie turns one on (NULL: none) and returns false if there is no such lie.
+ */
+const char *bf_vnic_lie_name(size_t index);
+bool bf_vnic_lie(const char *name);
+
+#endif
