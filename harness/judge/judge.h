@@ -1,0 +1,106 @@
+/*
+ * The judge: a reference model of the verbs contract. It is a deterministic state machine with no
+ * I/O. A device description, a profile and the records of one program go in; violations come out.
+ * After a violation it marks the affected objects unknown and goes on.
+ */
+#ifndef BF_HARNESS_JUDGE_JUDGE_H
+#define BF_HARNESS_JUDGE_JUDGE_H
+
+#include "harness/trace/record.h"
+
+enum bf_law {
+	BF_LAW_EXPECTATION, /* an `expect` line, which the executor checks */
+	BF_LAW_COMPLETION,
+	BF_LAW_STATUS,
+	BF_LAW_MEMORY,
+	BF_LAW_RETURN,
+	BF_LAW_STATE,
+	BF_LAW_RESOURCES,
+};
+
+enum bf_layer {
+	BF_LAYER_UNKNOWN,
+	BF_LAYER_LIBRARY,
+	BF_LAYER_DEVICE,
+	BF_LAYER_BADFLOW
+};
+
+/*
+ * The five strings from `check` to `observed`, with the provider, are a finding's key. So they are
+ * classes: stable, free of addresses and counts, and the same however one defect was reached.
+ */
+struct bf_violation {
+	enum bf_law law;
+	char check[40];	     /* "completion.status" */
+	char operation[40];  /* "post.read", "create_qp" */
+	char fault[40];	     /* what was wrong with the request on purpose: "bad_rkey", or "none" */
+	char expected[96];   /* "rem_access_err" */
+	char observed[96];   /* "general_err" */
+	char title[160];     /* one line for a bug report */
+	char detail[320];    /* the values of this instance */
+	const char *basis;   /* what the rule rests on: "ibv_post_send(3)", "spec, from memory" */
+	unsigned line;	     /* of the statement at fault */
+	enum bf_layer layer; /* unknown unless the trace proves it */
+	bool late;	     /* it rests on a missed deadline */
+};
+
+/* Where a provider differs from the contract on purpose. */
+struct bf_profile;
+
+/*
+ * Loads the shipped profile of the device's provider, then the site's file over it if `override` is
+ * not NULL. A provider with no profile gets the contract alone.
+ */
+struct bf_profile *bf_profile_load(const struct bf_device *device, const char *override,
+				   struct bf_error *error);
+void bf_profile_free(struct bf_profile *profile);
+
+struct bf_judge;
+
+/* The device and the profile must outlive the judge. */
+struct bf_judge *bf_judge_new(const struct bf_device *device, const struct bf_profile *profile);
+void bf_judge_free(struct bf_judge *judge);
+
+/* Forgets the last program, and keeps its memory for the next. */
+void bf_judge_reset(struct bf_judge *judge);
+void bf_judge_record(struct bf_judge *judge, const struct bf_record *record);
+
+/* What the device must still deliver, with no further call by the program. */
+struct bf_owed {
+	unsigned completions;
+	unsigned events;
+	unsigned notifications; /* completion events */
+	bool possible;		/* more may come, though it need not */
+	bool slow;		/* some of it comes only when retries have run out */
+};
+
+/* For one CQ or channel, by its id, or for everything with id 0. */
+void bf_judge_owed(struct bf_judge *judge, uint32_t id, struct bf_owed *owed);
+
+/*
+ * What is unusual about a call that is about to be made, as a set of bits with stable names, such
+ * as "sq_full" and "max_recv_sge=0". A batch's REQUESTs have been recorded, the CALL has not; if
+ * the executor then records a SKIP instead, the requests are dropped. With the signal and the
+ * operation this is the key of a crash or hang, and the condition on which a known one is stepped
+ * around.
+ */
+uint64_t bf_judge_circumstances(struct bf_judge *judge, const struct bf_record *call);
+/* NULL for a bit that has no meaning. */
+const char *bf_circumstance_name(unsigned bit);
+
+struct bf_verdict {
+	const struct bf_violation *violations;
+	size_t violation_count;
+	unsigned requests;	 /* accepted */
+	unsigned exact_requests; /* of those, the ones with a single allowed outcome */
+	unsigned completions;
+	/* Hashes of what happened (operation, state, fault, outcome, ring position), for feedback.
+	 */
+	const uint32_t *features;
+	size_t feature_count;
+};
+
+/* The verdict so far. It lasts until the next record or reset. */
+void bf_judge_verdict(const struct bf_judge *judge, struct bf_verdict *verdict);
+
+#endif

@@ -1,0 +1,161 @@
+/*
+ * A trace is what the executor did and saw, as plain data with every value resolved. It is all that
+ * the judge, the exporter and a recorded bundle know of a run.
+ *
+ * Only primitive calls appear. `pair`, `connect`, `settle`, implicit PDs, CQs, MRs and AHs, and
+ * teardown all appear as the calls that they make, so objects are always named explicitly: a field
+ * of type OBJECT holds the `id` of the creating call, and never a QP that stands for its PD or CQ.
+ * A CALL has every parameter that has a default or that the executor chose; `auto`, `reliable` and
+ * the like are resolved. Spans are in `sges`. Beyond the parameters of operations.c:
+ *
+ *   op             CALL also has                              RETURN also has (on success)
+ *   any creation   id, side
+ *   reg_mr         address; iova, equal to it by default      lkey, rkey
+ *   rereg_mr       change; address, len, pd, access as passed lkey, rkey (also on failure)
+ *   alloc_mw                                                  rkey
+ *   create_mkey                                               lkey, rkey, max_entries
+ *   check_mkey                                                error, actual, expected, offset
+ *   create_cq, resize_cq                                      cqe
+ *   get_cq_event                                              cq; `late` if one was owed in vain
+ *   create_srq                                                max_wr, max_sge, srq_num (XRC)
+ *   modify_srq, query_srq                                     max_wr, max_sge, limit
+ *   create_qp      recv_cq                                    qp_num and the five caps
+ *   modify_qp      mask; peer and remote_qpn if in the mask   qp_num (a DCT gets it at RTR)
+ *   query_qp                                                  state, the five caps
+ *   connect        only on iWARP, where rdma_cm takes both QPs to RTS
+ *   batch          count, after that many REQUESTs            bad_wr (on failure)
+ *   cancel         wr_id                                      count
+ *   poll           count                                      count, after that many COMPLETIONs
+ *   start_poll, next_poll    `enoent` if the CQ is empty; a COMPLETION comes before the RETURN
+ *
+ * Every post is REQUESTs, then a CALL and a RETURN of op `batch`, also when there is one request.
+ * Polls that find nothing while the executor waits are not recorded, so the CALL of a poll may be
+ * written after the call was made; every other CALL is written before.
+ */
+#ifndef BF_HARNESS_TRACE_RECORD_H
+#define BF_HARNESS_TRACE_RECORD_H
+
+#include <stdio.h>
+
+#include "program/operations.h"
+
+enum bf_record_kind {
+	BF_RECORD_CALL,
+	/* result (0 or a positive errno), returned (raw, sign-extended), injected. */
+	BF_RECORD_RETURN,
+	/*
+	 * One work request of the coming batch: target, wr_id, api and the operation's parameters,
+	 * with `len` the sum of its SGEs. `remote` is an address, with `rkey`. Datagram, DC and XRC
+	 * requests have peer, remote_qpn, ah, qkey, srq and srq_num as they apply. post_bind has
+	 * `address` and the new `rkey`. post_memcpy has `from` with `lkey`, and `to` with `rkey`.
+	 */
+	BF_RECORD_REQUEST,
+	/*
+	 * cq, wr_id, status, vendor_err, and those of qp_num, opcode, byte_len, wc_flags, imm,
+	 * invalidate, remote_qpn (src_qp) and timestamp that could be read. For a DevX CQ the
+	 * executor translates the CQE into these terms.
+	 */
+	BF_RECORD_COMPLETION,
+	/* event, and target unless it concerns the port or the device. It has been acknowledged. */
+	BF_RECORD_EVENT,
+	/*
+	 * The CPU wrote `bytes` at `address`. The first write to a range makes it watched memory:
+	 * a buffer with its guard zones, or the two ends of a huge sparse one.
+	 */
+	BF_RECORD_WRITE,
+	/* A watched range, as first written, holds `bytes` at `address`. Follows a SETTLED. */
+	BF_RECORD_MEMORY,
+	/*
+	 * A wait ended: poll, idle, late, and cq if it was for one CQ. If `late`, whatever is still
+	 * owed is missing. `idle` is set only where that is certain, which is on a virtual NIC.
+	 */
+	BF_RECORD_SETTLED,
+	/*
+	 * A virtual NIC decoded a WQE: side, qp_num, op (absent if verbs has none), flags, imm,
+	 * invalidate, remote, rkey, remote_qpn, len (of inline data), sges. The record's op is post
+	 * or post_recv.
+	 */
+	BF_RECORD_WQE,
+	/* A virtual NIC complained: `text` is the check, `bytes` the detail; qp_num. */
+	BF_RECORD_COMPLAINT,
+	/* The executor did not run a statement; `text` is the precondition that failed. */
+	BF_RECORD_SKIP,
+	/* The program has ended. The QPs go to ERR, the CQs are drained, everything is destroyed.
+	 */
+	BF_RECORD_TEARDOWN,
+	/* Last: heap, mappings, descriptors, objects, as signed growth, where they were measured.
+	 */
+	BF_RECORD_CENSUS,
+	/* The limits in a struct bf_device. */
+	BF_RECORD_DEVICE,
+	BF_RECORD_KIND_COUNT,
+};
+
+/* As `bad_wr`, which is otherwise the index of a request in its batch. */
+#define BF_BAD_WR_UNSET 0xffffffff   /* the call did not write it, or has no such parameter */
+#define BF_BAD_WR_FOREIGN 0xfffffffe /* it points at no request of the list */
+
+struct bf_sge {
+	uint64_t address;
+	uint32_t length;
+	uint32_t key;
+};
+
+#define BF_FIELD_WORDS ((BF_FIELD_COUNT + 63) / 64)
+
+/* What its pointers point at lasts only until the function that was given the record returns. */
+struct bf_record {
+	enum bf_record_kind kind;
+	enum bf_op op;	    /* of a CALL, RETURN, REQUEST, WQE or SKIP */
+	unsigned line;	    /* of the statement that caused it; 0 in teardown */
+	unsigned statement; /* its index in the program, plus one; 0 in teardown */
+	const struct bf_sge *sges;
+	size_t sge_count;
+	const uint8_t *bytes;
+	size_t byte_count;
+	const char *text;
+	uint64_t present[BF_FIELD_WORDS];
+	uint64_t values[BF_FIELD_COUNT]; /* only those in `present` are initialised */
+};
+
+static inline void bf_record_init(struct bf_record *record, enum bf_record_kind kind, enum bf_op op)
+{
+	__builtin_memset(record, 0, offsetof(struct bf_record, values));
+	record->kind = kind;
+	record->op = op;
+}
+
+static inline bool bf_has(const struct bf_record *record, enum bf_field field)
+{
+	return record->present[field / 64] & BF_BIT(field % 64);
+}
+
+/* 0 if the field is absent. */
+static inline uint64_t bf_get(const struct bf_record *record, enum bf_field field)
+{
+	return bf_has(record, field) ? record->values[field] : 0;
+}
+
+static inline void bf_set(struct bf_record *record, enum bf_field field, uint64_t value)
+{
+	record->present[field / 64] |= BF_BIT(field % 64);
+	record->values[field] = value;
+}
+
+/* What a run knows of its device. With --peer-dev, the features and limits that both have. */
+struct bf_device {
+	char name[64];
+	char provider[32]; /* "mlx5", "efa", "rxe", "siw", ... */
+	char firmware[64];
+	char library[64]; /* the version of rdma-core, such as "56.1" */
+	uint64_t features;
+	struct bf_record limits; /* the fields that the device owns */
+};
+
+/* Someone who is given each record as it is made. */
+struct bf_trace_sink {
+	void (*write)(void *context, const struct bf_record *record);
+	void *context;
+};
+
+#endif

@@ -1,0 +1,35 @@
+/*
+ * Traces as text: trace.txt, recorded runs and the judge's test fixtures. A line holds one record:
+ *
+ *   badflow-trace 1
+ *   device name="rxe0" provider="rxe" firmware="" library="44" features=rc|ud max_qp_wr=1048576
+ *   request post @7/4 target=5 wr_id=0x1001 op=send flags=signaled sge=0x7f0040:64:0x2a1
+ *   completion @8/5 cq=3 wr_id=0x1001 status=success
+ *
+ * @LINE/STATEMENT is optional. Bytes are written `hex=00ff`, a record's text `text="..."`; a MEMORY
+ * record is stored as its differences from what that range last held. Lines that start with # are
+ * comments.
+ */
+#ifndef BF_HARNESS_TRACE_TEXT_H
+#define BF_HARNESS_TRACE_TEXT_H
+
+#include "harness/trace/record.h"
+
+#define BF_TRACE_FORMAT 1
+
+struct bf_trace_writer;
+
+/* Writes the version and device lines. The caller closes the file, after the writer. */
+struct bf_trace_writer *bf_trace_writer_new(FILE *out, const struct bf_device *device);
+/* Fits struct bf_trace_sink, with the writer as the context. */
+void bf_trace_write(void *writer, const struct bf_record *record);
+void bf_trace_writer_free(struct bf_trace_writer *writer);
+
+/*
+ * Reads a whole trace. *device is filled in before the first record reaches the sink. Errors read
+ * "PATH:LINE: cause".
+ */
+int bf_trace_read(FILE *in, const char *path, struct bf_device *device,
+		  const struct bf_trace_sink *sink, struct bf_error *error);
+
+#endif

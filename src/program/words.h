@@ -1,0 +1,222 @@
+/*
+ * The words that arguments take. Where verbs has a constant, the word's value is that constant; the
+ * enumerations here are for the rest. Values are never stored, only words.
+ */
+#ifndef BF_PROGRAM_WORDS_H
+#define BF_PROGRAM_WORDS_H
+
+#include "util/util.h"
+
+struct bf_word {
+	const char *text; /* NULL ends a table */
+	uint64_t value;
+};
+
+/* What `needs` asks of a device. A set of features is a mask of BF_BIT(feature). */
+enum bf_feature {
+	BF_HAS_RC,
+	BF_HAS_UC,
+	BF_HAS_UD,
+	BF_HAS_SRD,
+	BF_HAS_XRC,
+	BF_HAS_DC,
+	BF_HAS_DEVX,
+	BF_HAS_READ,
+	BF_HAS_WRITE,
+	BF_HAS_IMMEDIATE,
+	BF_HAS_ATOMIC,
+	BF_HAS_INVALIDATE,
+	BF_HAS_SRQ,
+	BF_HAS_SRQ_RESIZE,
+	BF_HAS_MW1,
+	BF_HAS_MW2,
+	BF_HAS_REREG_MR,
+	BF_HAS_RESIZE_CQ,
+	BF_HAS_WR_API,
+	BF_HAS_CQ_EX,
+	BF_HAS_TIMESTAMP,
+	BF_HAS_CHANNEL,
+	BF_HAS_ASYNC_EVENTS,
+	BF_HAS_PARENT_DOMAIN,
+	BF_HAS_MEMCPY,
+	BF_HAS_MKEY,
+	BF_HAS_SIGNATURE,
+	BF_HAS_RAW_WQE,
+	BF_HAS_SCATTER_TO_CQE,
+	BF_HAS_UNSOLICITED,
+	BF_HAS_MLX5,
+	BF_HAS_EFA,
+	BF_HAS_RXE,
+	BF_HAS_SIW,
+	BF_HAS_INFINIBAND,
+	BF_HAS_ROCE,
+	BF_HAS_IWARP,
+	BF_HAS_VIRTUAL,
+	BF_HAS_EXCLUSIVE,
+	BF_HAS_LOOPBACK, /* both sides are one device context */
+	BF_FEATURE_COUNT,
+};
+
+enum bf_side {
+	BF_SIDE_LOCAL,
+	BF_SIDE_PEER
+};
+
+enum bf_qp_type {
+	BF_QP_RELIABLE, /* RC, or SRD where there is no RC; never in a trace */
+	BF_QP_RC,
+	BF_QP_UC,
+	BF_QP_UD,
+	BF_QP_SRD,
+	BF_QP_XRC,
+	BF_QP_XRC_RECV,
+	BF_QP_DC,
+	BF_QP_DCT,
+	BF_QP_DEVX, /* RC, built from raw commands */
+};
+
+/* Which call creates an object. AUTO takes the plainest that the arguments allow. */
+enum bf_via {
+	BF_VIA_AUTO,
+	BF_VIA_PLAIN,
+	BF_VIA_EX,
+	BF_VIA_DV,
+	BF_VIA_DEVX
+};
+
+enum bf_api {
+	BF_API_AUTO,	  /* post_send if it can carry the request on this QP, else wr */
+	BF_API_POST_SEND, /* ibv_post_send */
+	BF_API_WR,	  /* ibv_wr_* and mlx5dv_wr_* */
+	BF_API_RAW,	  /* a WQE written by hand: mlx5dv_wr_raw_wqe, or a DevX QP's ring */
+	BF_API_BIND_MW,	  /* ibv_bind_mw */
+};
+
+/* As `op`: an opcode that no library has. */
+#define BF_WR_INVALID 200
+
+/* `ops`: the low half is enum ibv_qp_create_send_ops_flags, the high half mlx5dv's. */
+#define BF_OPS_DV_SHIFT 32
+
+enum bf_qp_flag {
+	BF_QP_SIG_PIPELINING = 1 << 0,
+	BF_QP_UNSOLICITED = 1 << 1,
+};
+
+/* DEFAULT passes no flag; ON also allows scatter for reads and atomics. */
+enum bf_scatter {
+	BF_SCATTER_DEFAULT,
+	BF_SCATTER_OFF,
+	BF_SCATTER_ON
+};
+
+/* `readers`: the low half is enum ibv_create_cq_wc_flags, the high half efadv's. */
+#define BF_READER_SGID BF_BIT(32)
+#define BF_READER_UNSOLICITED BF_BIT(33)
+
+/* In `wc_flags`, beside enum ibv_wc_flags. */
+#define BF_WC_UNSOLICITED BF_BIT(32)
+
+enum bf_cq_flag {
+	BF_CQ_SINGLE_THREADED = 1 << 0,
+	BF_CQ_IGNORE_OVERRUN = 1 << 1,
+	BF_CQ_PAD = 1 << 2,
+};
+
+/* How the new API is given the data. AUTO takes the single form for one SGE, else the list. */
+enum bf_setter {
+	BF_SETTER_AUTO,
+	BF_SETTER_LIST
+};
+
+enum bf_finish {
+	BF_FINISH_COMPLETE,
+	BF_FINISH_ABORT
+};
+
+enum bf_layout {
+	BF_LAYOUT_LIST,
+	BF_LAYOUT_INTERLEAVED,
+	BF_LAYOUT_KEEP
+};
+
+/* CONFIGURE is mlx5dv_wr_mkey_configure; LEGACY is mlx5dv_wr_mr_list or _mr_interleaved. */
+enum bf_builder {
+	BF_BUILDER_CONFIGURE,
+	BF_BUILDER_LEGACY
+};
+
+enum bf_signature {
+	BF_SIGNATURE_NONE,
+	BF_SIGNATURE_T10DIF_CRC,
+	BF_SIGNATURE_T10DIF_CSUM,
+	BF_SIGNATURE_CRC32,
+	BF_SIGNATURE_CRC32C,
+	BF_SIGNATURE_CRC64,
+};
+
+enum bf_seed {
+	BF_SEED_ONES,
+	BF_SEED_ZEROS,
+	BF_SEED_INVALID
+};
+
+/* The field of a hand-written WQE that `wqe_value` overwrites. */
+enum bf_wqe_field {
+	BF_WQE_NONE,
+	BF_WQE_OPCODE,
+	BF_WQE_OPMOD,
+	BF_WQE_INDEX,
+	BF_WQE_QPN,
+	BF_WQE_DS,
+	BF_WQE_FLAGS,
+	BF_WQE_BYTE_COUNT,
+};
+
+/* The field of a DevX command that `command_value` overwrites. */
+enum bf_command_field {
+	BF_COMMAND_NONE,
+	BF_COMMAND_OPCODE,
+	BF_COMMAND_OP_MOD,
+	BF_COMMAND_LENGTH,
+	BF_COMMAND_LOG_SIZE,
+	BF_COMMAND_LOG_RQ_SIZE,
+	BF_COMMAND_LOG_RQ_STRIDE,
+	BF_COMMAND_CQE_SIZE,
+	BF_COMMAND_SERVICE_TYPE,
+	BF_COMMAND_PD,
+	BF_COMMAND_CQN,
+	BF_COMMAND_EQN,
+	BF_COMMAND_UAR_PAGE,
+	BF_COMMAND_UMEM_ID,
+	BF_COMMAND_DOORBELL_OFFSET,
+	BF_COMMAND_PORT,
+	BF_COMMAND_MTU,
+	BF_COMMAND_LOG_MSG_MAX,
+};
+
+/* As `event`: no async event was seen. */
+#define BF_EVENT_NONE 63
+/* As `result`: any error. Only `expect` uses it. */
+#define BF_RESULT_REFUSED 4096
+
+extern const struct bf_word bf_words_access[], bf_words_api[], bf_words_attributes[],
+	bf_words_block[], bf_words_boolean[], bf_words_builder[], bf_words_changes[],
+	bf_words_command_field[], bf_words_cq_flags[], bf_words_dif_flags[], bf_words_event[],
+	bf_words_features[], bf_words_finish[], bf_words_flags[], bf_words_layout[],
+	bf_words_mkey_error[], bf_words_mkey_flags[], bf_words_mtu[], bf_words_op[],
+	bf_words_opcode[], bf_words_ops[], bf_words_qp_flags[], bf_words_readers[],
+	bf_words_result[], bf_words_scatter[], bf_words_seed[], bf_words_setter[], bf_words_side[],
+	bf_words_signature[], bf_words_state[], bf_words_status[], bf_words_type[], bf_words_via[],
+	bf_words_wc_flags[], bf_words_wqe_field[];
+
+/* Whether the text, which need not end in a NUL, is the word in any letter case. */
+bool bf_word_is(const char *word, const char *text, size_t length);
+
+/* The word for a value, or NULL. */
+const char *bf_word_text(const struct bf_word *words, uint64_t value);
+
+/* Finds a word in any letter case, also as verbs spells it: IBV_WC_LOC_PROT_ERR. */
+const struct bf_word *bf_word_find(const struct bf_word *words, const char *text, size_t length);
+
+#endif
