@@ -1,0 +1,111 @@
+/* Findings: what makes two of them one defect, and how they are stored and shown. */
+#ifndef BF_RUN_FINDING_H
+#define BF_RUN_FINDING_H
+
+#include <jansson.h>
+
+#include "harness/executor/executor.h"
+
+#define BF_FINDING_FORMAT 1
+#define BF_FINDING_ID_SIZE 13
+
+/*
+ * Classes only: no address or count. Where the process ended, `check` is "crash", "sanitizer" or
+ * "hang", `observed` is the signal or the kind of report, and `fault` holds the circumstances,
+ * sorted and joined by commas, or "none".
+ */
+struct bf_key {
+	char provider[32];
+	char operation[40];
+	char check[40];
+	char fault[512];
+	char expected[96];
+	char observed[96];
+};
+
+/* Plain data, so it may be copied and sent between processes. */
+struct bf_finding {
+	char id[BF_FINDING_ID_SIZE]; /* a hash of the key */
+	struct bf_key key;
+	char kind[16]; /* docs/run-folder.md lists them */
+	enum bf_layer layer;
+	bool known;
+	bool late;		    /* it rests on a missed deadline */
+	uint64_t count;		    /* how many cases or inputs met it */
+	unsigned reproduced, tries; /* of its program, the first sighting included */
+	int64_t time;		    /* of the first sighting, in seconds since 1970 */
+	unsigned line;		    /* in the program's canonical text; 0 in teardown */
+	char statement[256];
+	char device[64];
+	char name[256];	  /* of the case, or "" */
+	char source[512]; /* PATH:LINE in the case's file, or "" */
+	char title[200];
+	char detail[512];
+	char basis[128];   /* what the rule rests on */
+	char model[256];   /* on a virtual NIC: the modelled behaviour that it depends on */
+	char reason[512];  /* the baseline's, if it is known */
+	char options[512]; /* that a replay needs, quoted for the shell: "-d rxe0 -x 1" */
+	char site[96];	   /* of a crash: LIBRARY+OFFSET of the innermost frame in rdma-core */
+	char stack[3072];  /* a frame a line */
+	char log[4096];	   /* what the kernel, the watchers and the libraries said */
+};
+
+/* All zeros is the empty list. */
+struct bf_findings {
+	struct bf_finding *items;
+	size_t count, capacity;
+};
+
+/* Appends a copy, and returns it. Earlier pointers into the list go stale. */
+struct bf_finding *bf_findings_add(struct bf_findings *findings, const struct bf_finding *finding);
+struct bf_finding *bf_findings_find(const struct bf_findings *findings, const char *id);
+void bf_findings_free(struct bf_findings *findings);
+
+void bf_key_id(const struct bf_key *key, char id[BF_FINDING_ID_SIZE]);
+
+/* Whether it is the key of a crash, sanitizer report or hang. */
+bool bf_key_is_crash(const struct bf_key *key);
+
+/* Whether the keys are equal, or are crashes that differ only in that `general` has fewer
+ * circumstances. */
+bool bf_key_covers(const struct bf_key *general, const struct bf_key *key);
+
+/* The calls that lead to a crash with this key. False if it is no crash or has no circumstances. */
+bool bf_key_avoidance(const struct bf_key *key, struct bf_avoidance *avoidance);
+
+/*
+ * Whether a finding is the defect that an earlier one is: the earlier key covers it, or both crash
+ * at one site. A known finding stands only for its own key, so that it hides nothing.
+ */
+bool bf_finding_repeats(const struct bf_finding *finding, const struct bf_finding *earlier);
+
+/* Starts a finding that has no violation or crash behind it, and gives it its id. */
+void bf_finding_init(struct bf_finding *finding, const struct bf_device *device, const char *kind,
+		     const struct bf_key *key);
+
+/* Cheap, and free of I/O. */
+void bf_finding_from_violation(struct bf_finding *finding, const struct bf_device *device,
+			       const struct bf_violation *violation);
+
+/* `check` and `observed` are as in the key. */
+void bf_finding_from_crash(struct bf_finding *finding, const struct bf_device *device,
+			   const struct bf_breadcrumb *breadcrumb, const char *check,
+			   const char *observed);
+
+const char *bf_layer_name(enum bf_layer layer);
+
+json_t *bf_finding_to_json(const struct bf_finding *finding);
+
+/* Reads FOLDER/finding.json. */
+int bf_finding_load(struct bf_finding *finding, const char *folder, struct bf_error *error);
+
+/* Appends all the findings of a run folder, in the order of their ids. */
+int bf_findings_load(struct bf_findings *findings, const char *run, struct bf_error *error);
+
+/* The command that replays the finding stored at `path`, for the caller to free. */
+char *bf_finding_replay_command(const struct bf_finding *finding, const char *path);
+
+/* Prints it as a bug report. `path` is what to replay, or NULL. */
+void bf_finding_print(FILE *out, const struct bf_finding *finding, const char *path);
+
+#endif
