@@ -1,0 +1,184 @@
+#include "harness/host/host.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "harness/host/kernel_log.h"
+#include "harness/host/watchers.h"
+
+#define MAX_DEVICES 2
+
+struct watched_device {
+	char *name;
+	char *parent; /* its path on the bus, or NULL */
+	char *port_folder;
+	json_t *counters;
+	json_t *health;
+	struct bf_census *census;
+};
+
+struct bf_host {
+	struct watched_device devices[MAX_DEVICES];
+	size_t device_count;
+	const char *log_names[2 * MAX_DEVICES + 1]; /* what the kernel calls them */
+	int log;
+	struct bf_error unavailable[BF_WATCHER_COUNT];
+};
+
+const char *bf_watcher_name(enum bf_watcher watcher)
+{
+	static const char *const names[BF_WATCHER_COUNT] = {
+		[BF_WATCHER_KERNEL_LOG] = "kernel_log",
+		[BF_WATCHER_COUNTERS] = "counters",
+		[BF_WATCHER_HEALTH] = "health",
+		[BF_WATCHER_OBJECTS] = "objects",
+	};
+
+	return names[watcher];
+}
+
+void bf_append_line(char **text, const char *line)
+{
+	size_t used = *text ? strlen(*text) : 0;
+	size_t room = strlen(line) + sizeof("\n");
+
+	*text = bf_resize(*text, used + room, 1);
+	snprintf(*text + used, room, "%s\n", line);
+}
+
+struct bf_host_report *bf_host_news_add(struct bf_host_news *news, const char *check,
+					const char *subject)
+{
+	struct bf_host_report *report;
+
+	news->reports = bf_resize(news->reports, news->report_count + 1, sizeof(*report));
+	report = &news->reports[news->report_count++];
+	memset(report, 0, sizeof(*report));
+	snprintf(report->check, sizeof(report->check), "%s", check);
+	snprintf(report->subject, sizeof(report->subject), "%s", subject);
+	return report;
+}
+
+void bf_host_news_clear(struct bf_host_news *news)
+{
+	for (size_t i = 0; i < news->report_count; i++)
+		free(news->reports[i].text);
+	free(news->reports);
+	free(news->evidence);
+	memset(news, 0, sizeof(*news));
+}
+
+/* The IOMMU names a PCI device without its domain: "3b:00.0" of "0000:3b:00.0". */
+static const char *bus_address(const char *parent)
+{
+	const char *name = strrchr(parent, '/') + 1;
+	const char *colon = strchr(name, ':');
+
+	return colon ? colon + 1 : name;
+}
+
+static void watch_device(struct bf_host *host, const char *name, unsigned port)
+{
+	struct watched_device *device = &host->devices[host->device_count++];
+	char *link = bf_format(BF_DEVICES_FOLDER "/%s/device", name);
+	const char **log_name = host->log_names;
+
+	device->name = bf_strdup(name);
+	device->parent = realpath(link, NULL);
+	free(link);
+	while (*log_name)
+		log_name++;
+	log_name[0] = device->name;
+	if (device->parent)
+		log_name[1] = bus_address(device->parent);
+
+	device->port_folder = bf_format(BF_DEVICES_FOLDER "/%s/ports/%u", name, port);
+	device->counters = bf_counters_read(device->port_folder);
+	if (!json_object_size(device->counters))
+		bf_fail(&host->unavailable[BF_WATCHER_COUNTERS], BF_EXIT_ENVIRONMENT,
+			"%s has no counters", device->port_folder);
+	device->health = bf_health_read(name, &host->unavailable[BF_WATCHER_HEALTH]);
+	device->census = bf_census_open(device->name, &host->unavailable[BF_WATCHER_OBJECTS]);
+}
+
+struct bf_host *bf_host_open(const char *device, const char *peer_device, unsigned port)
+{
+	struct bf_host *host = bf_alloc(1, sizeof(*host));
+
+	host->log = bf_kernel_log_open(&host->unavailable[BF_WATCHER_KERNEL_LOG]);
+	watch_device(host, device, port ? port : 1);
+	if (peer_device && strcmp(peer_device, device) != 0)
+		watch_device(host, peer_device, port ? port : 1);
+	return host;
+}
+
+void bf_host_close(struct bf_host *host)
+{
+	if (!host)
+		return;
+	for (size_t i = 0; i < host->device_count; i++) {
+		struct watched_device *device = &host->devices[i];
+
+		bf_census_close(device->census);
+		json_decref(device->health);
+		json_decref(device->counters);
+		free(device->port_folder);
+		free(device->parent);
+		free(device->name);
+	}
+	if (host->log >= 0)
+		close(host->log);
+	free(host);
+}
+
+const char *bf_host_unavailable(const struct bf_host *host, enum bf_watcher watcher)
+{
+	return host->unavailable[watcher].status ? host->unavailable[watcher].message : NULL;
+}
+
+void bf_host_check_log(struct bf_host *host, struct bf_host_news *news)
+{
+	char *text = host->log >= 0 ? bf_kernel_log_read(host->log) : NULL;
+
+	if (text)
+		bf_kernel_log_sort(text, host->log_names, news);
+	free(text);
+}
+
+void bf_host_check_objects(struct bf_host *host, pid_t process, struct bf_host_news *news)
+{
+	for (size_t i = 0; i < host->device_count; i++)
+		if (host->devices[i].census)
+			bf_census_check(host->devices[i].census, process, news);
+}
+
+void bf_host_check_health(struct bf_host *host, struct bf_host_news *news)
+{
+	for (size_t i = 0; i < host->device_count; i++) {
+		struct watched_device *device = &host->devices[i];
+		struct bf_error ignored;
+		json_t *health = device->health ? bf_health_read(device->name, &ignored) : NULL;
+
+		if (!health)
+			continue;
+		bf_health_compare(device->name, device->health, health, news);
+		json_decref(device->health);
+		device->health = health;
+	}
+}
+
+json_t *bf_host_counters(struct bf_host *host)
+{
+	json_t *devices = json_object();
+
+	for (size_t i = 0; i < host->device_count; i++) {
+		const struct watched_device *device = &host->devices[i];
+		json_t *now = bf_counters_read(device->port_folder);
+
+		json_object_set_new(devices, device->name,
+				    bf_counters_growth(device->counters, now));
+		json_decref(now);
+	}
+	return devices;
+}
