@@ -1,0 +1,120 @@
+# shellcheck shell=bash disable=SC2016,SC2154  # $names are ninja's, and the settings are configure's
+# The part of configure that turns the source tree into ninja's edges. It runs in the tree's root.
+
+sources() {
+	find "$@" -name '*.c' 2>/dev/null | LC_ALL=C sort || true
+}
+
+# objects FOLDER SOURCE...
+objects() {
+	local source
+	for source in "${@:2}"; do
+		printf ' %s/%s.o' "$1" "${source%.c}"
+	done
+}
+
+# compile FOLDER SOURCE...: objects under "obj" have the sanitizers, and those under "plain" do not.
+compile() {
+	local source
+	for source in "${@:2}"; do
+		echo "build $1/${source%.c}.o: cc_$1 \$root/$source || rdma-core-libraries"
+	done
+}
+
+# archive NAME FOLDER SOURCE...
+archive() {
+	compile "${@:2}"
+	echo "build $1: archive$(objects "${@:2}")"
+}
+
+# program NAME INPUTS SOURCE...: variables for the edge may follow.
+program() {
+	compile obj "${@:3}"
+	echo "build $1: link$(objects obj "${@:3}") $2"
+	everything+=("$1")
+}
+
+# shared NAME SOURCE...: it is loaded into programs that have no sanitizer's runtime.
+shared() {
+	compile plain "${@:2}"
+	echo "build $1: link_shared$(objects plain "${@:2}") $plain_library"
+	everything+=("$1")
+}
+
+product_edges() {
+	local files
+	mapfile -t files < <(sources src harness fuzz | grep -vE '^(src/cli|src/vnic/preload|fuzz/entry)/')
+	archive libbadflow.a obj "${files[@]}"
+	plain_library=libbadflow.a
+	if [ -n "$sanitize" ]; then
+		plain_library=plain/libbadflow.a
+		archive "$plain_library" plain "${files[@]}"
+	fi
+
+	mapfile -t files < <(sources src/cli)
+	program badflow libbadflow.a "${files[@]}"
+	mapfile -t files < <(sources src/vnic/preload)
+	[ ${#files[@]} -eq 0 ] || shared libbadflow-vnic.so "${files[@]}"
+
+	if [ -n "$libfuzzer_linker" ] && [ -e fuzz/entry/libfuzzer.c ]; then
+		program badflow-libfuzzer libbadflow.a fuzz/entry/libfuzzer.c
+		echo "  cc = $(ninja_text "$libfuzzer_linker") -fsanitize=fuzzer"
+	fi
+	if [ -n "$afl_runtime" ] && [ -e fuzz/entry/afl.c ]; then
+		program badflow-afl libbadflow.a fuzz/entry/afl.c
+		echo "  libs = $(ninja_words "$afl_runtime") \$libs"
+	fi
+	if [ -n "$afl_runtime" ] && [ -e fuzz/entry/afl_mutator.c ]; then
+		shared libbadflow-afl-mutator.so fuzz/entry/afl_mutator.c
+	fi
+}
+
+test_edges() {
+	local files source
+	for source in $(sources tests/tools bench); do
+		program "${source%.c}" libbadflow.a "$source"
+	done
+	$have_cmocka || return 0
+	mapfile -t files < <(sources tests/unit | grep -v '_test\.c$')
+	archive libtests.a obj "${files[@]}"
+	for source in $(sources tests/unit | grep '_test\.c$'); do
+		program "${source%.c}" 'libtests.a libbadflow.a' "$source"
+		echo '  libs = $libs -lcmocka'
+	done
+}
+
+manual_edges() {
+	local source
+	$have_scdoc || return 0
+	for source in man/*.scd; do
+		echo "build ${source%.scd}: scdoc \$root/$source"
+		everything+=("${source%.scd}")
+	done
+}
+
+# A folder's time changes when a file comes or goes, and then configure runs again.
+regeneration_edges() {
+	local folders folder
+	folders=$(find src harness fuzz tests bench man -type d -printf ' $root/%p' 2>/dev/null || true)
+	echo "build build.ninja: configure | \$root/configure \$root/build.ninja.in" \
+		"\$root/scripts/probes.list \$root/scripts/lib/edges.sh$folders"
+	for folder in $folders; do
+		echo "build $folder: phony"
+	done
+}
+
+edges() {
+	local everything=() plain_library
+	if [ -n "$rdma_checkout" ]; then
+		echo "build rdma-core-libraries: rdma_core"
+		echo "  source = $(ninja_words "$rdma_checkout")"
+	else
+		echo "build rdma-core-libraries: phony \$root/build.ninja.in"
+	fi
+	product_edges
+	manual_edges
+	echo "build product: phony ${everything[*]}"
+	test_edges
+	echo "build all: phony ${everything[*]}"
+	regeneration_edges
+}
