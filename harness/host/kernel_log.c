@@ -34,14 +34,15 @@ static const struct pattern {
 	{ "^BUG: KASAN: ([a-z -]+) in " SYMBOL, "kernel.kasan", "KASAN report", HAS_STACK },
 	{ "^BUG: KFENCE: ([a-z -]+) in " SYMBOL, "kernel.kfence", "KFENCE report", HAS_STACK },
 	{ "^UBSAN: ([a-z-]+) in [^:]*/([^/:]+):", "kernel.ubsan", "UBSAN report", HAS_STACK },
-	{ "^(list_add|list_del) (corruption|double add)", "kernel.corruption", "list corruption",
+	{ "^(list_[a-z]+ (corruption|double add))", "kernel.corruption", "list corruption",
 	  HAS_STACK | BY_STACK },
 	{ "^refcount_t: ([a-z0 ]+)", "kernel.refcount", "reference count error",
 	  HAS_STACK | BY_STACK },
 	{ "^WARNING: (possible [a-z -]+ detected|inconsistent lock state|suspicious RCU usage)",
 	  "kernel.locking", "locking error", HAS_STACK | BY_STACK },
-	{ "^WARNING: .* at (lib|kernel|mm|include)/", "kernel.warning", "warning",
-	  HAS_STACK | BY_STACK },
+	/* A helper that warns was misused by its caller. */
+	{ "^WARNING: .* at lib/|^WARNING: .* at kernel/|^WARNING: .* at mm/", "kernel.warning",
+	  "warning", HAS_STACK | BY_STACK },
 	{ "^WARNING: .* " SYMBOL, "kernel.warning", "warning", HAS_STACK },
 	{ "^WARNING: (.*)", "kernel.warning", "warning", HAS_STACK },
 	{ "^BUG: (sleeping function called|scheduling while atomic|spinlock [a-z ]*[a-z]) ",
@@ -52,8 +53,8 @@ static const struct pattern {
 	  HAS_STACK | BY_STACK },
 	{ "^BUG: (kernel NULL pointer dereference|unable to handle [a-z ]*(fault|request))",
 	  "kernel.oops", "oops", HAS_STACK | BY_STACK | FATAL },
-	{ "^(Oops: )?(general protection fault|divide error|invalid opcode)", "kernel.oops", "oops",
-	  HAS_STACK | BY_STACK | FATAL },
+	{ "(general protection fault|divide error|invalid opcode).* \\[#[0-9]+\\]", "kernel.oops",
+	  "oops", HAS_STACK | BY_STACK | FATAL },
 	{ "^Unable to handle kernel (NULL pointer dereference|paging request)", "kernel.oops",
 	  "oops", HAS_STACK | BY_STACK | FATAL },
 	{ "^kernel (BUG) at ", "kernel.oops", "oops", HAS_STACK | BY_STACK | FATAL },
@@ -65,7 +66,7 @@ static const struct pattern {
 	  "firmware error", BY_DRIVER },
 	{ "(Wait for completion \\(polling\\) timeout|didn't send any completion for admin cmd)",
 	  "device.firmware", "firmware error", BY_DRIVER | FATAL },
-	{ "(DMAR: \\[DMA (Read|Write)|IO_PAGE_FAULT)", "device.dma", "stray DMA", BY_DRIVER },
+	{ "^DMAR: \\[(DMA Read|DMA Write)|(IO_PAGE_FAULT)", "device.dma", "stray DMA", BY_DRIVER },
 };
 
 enum line_kind {

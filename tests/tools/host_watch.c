@@ -1,0 +1,67 @@
+/* Leaves a PD and a CQ open on a real device, and prints what the watchers make of it. */
+#include <infiniband/verbs.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "harness/host/host.h"
+#include "harness/host/kcov.h"
+
+static struct ibv_context *open_device(const char *name)
+{
+	struct ibv_device **devices = ibv_get_device_list(NULL);
+	struct ibv_context *context = NULL;
+
+	for (size_t i = 0; devices && devices[i]; i++)
+		if (!strcmp(ibv_get_device_name(devices[i]), name))
+			context = ibv_open_device(devices[i]);
+	if (devices)
+		ibv_free_device_list(devices);
+	return context;
+}
+
+static void print_leaks(struct bf_host *host, const char *step, pid_t process)
+{
+	struct bf_host_news news = { 0 };
+
+	bf_host_check_objects(host, process, &news);
+	printf("%s:", step);
+	for (size_t i = 0; i < news.report_count; i++)
+		printf(" %s", news.reports[i].subject);
+	putchar('\n');
+	bf_host_news_clear(&news);
+}
+
+int main(int argc, char **argv)
+{
+	struct ibv_context *context = argc == 2 ? open_device(argv[1]) : NULL;
+	static uint8_t counters[1 << 16];
+	struct bf_error error;
+	struct bf_host *host;
+	struct bf_kcov *kcov;
+
+	if (!context) {
+		fputs("usage: host_watch DEVICE\n", stderr);
+		return BF_EXIT_USAGE;
+	}
+	host = bf_host_open(argv[1], NULL, 1);
+	for (enum bf_watcher i = 0; i < BF_WATCHER_COUNT; i++)
+		printf("%s: %s\n", bf_watcher_name(i), bf_host_unavailable(host, i) ?: "works");
+	print_leaks(host, "start", getpid());
+	print_leaks(host, "start", getppid());
+	kcov = bf_kcov_open(&error);
+	ibv_dealloc_pd(ibv_alloc_pd(context));
+	if (kcov)
+		printf("kcov: %zu edges\n", bf_kcov_collect(kcov, counters, sizeof(counters)));
+	else
+		printf("kcov: %s\n", error.message);
+	print_leaks(host, "tidy", getpid());
+	ibv_alloc_pd(context);
+	ibv_create_cq(context, 1, NULL, NULL, 0);
+	print_leaks(host, "untidy", getpid());
+	print_leaks(host, "neighbour", getppid());
+	print_leaks(host, "again", getpid());
+	bf_kcov_close(kcov);
+	bf_host_close(host);
+	return ibv_close_device(context);
+}
