@@ -5,10 +5,12 @@
  *   device name="rxe0" provider="rxe" firmware="" library="44" features=rc|ud max_qp_wr=1048576
  *   request post @7/4 target=5 wr_id=0x1001 op=send flags=signaled sge=0x7f0040:64:0x2a1
  *   completion @8/5 cq=3 wr_id=0x1001 status=success
+ *   write address=0x7f0000 hex=00*64,0102ff
+ *   memory address=0x7f0000 size=67 at=2:aabb at=64:07
  *
- * @LINE/STATEMENT is optional. Bytes are written `hex=00ff`, a record's text `text="..."`; a MEMORY
- * record is stored as its differences from what that range last held. Lines that start with # are
- * comments.
+ * @LINE/STATEMENT is optional. Bytes are written `hex=`, in pieces of which `00*64` is a run, or as
+ * `ascii="..."`, and a record's text as `text="..."`. With `size`, a MEMORY record holds what that
+ * range last held, changed by each `at=OFFSET:HEX`. Lines that start with # are comments.
  */
 #ifndef BF_HARNESS_TRACE_TEXT_H
 #define BF_HARNESS_TRACE_TEXT_H
@@ -16,6 +18,13 @@
 #include "harness/trace/record.h"
 
 #define BF_TRACE_FORMAT 1
+/* Of watched memory, in a trace that is read. */
+#define BF_TRACE_MAX_BYTES (300 << 20)
+
+extern const char *const bf_record_kind_names[BF_RECORD_KIND_COUNT];
+
+/* Whether records of this kind always name an operation. */
+bool bf_record_has_op(enum bf_record_kind kind);
 
 struct bf_trace_writer;
 

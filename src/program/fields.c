@@ -1,5 +1,7 @@
 #include "program/fields.h"
 
+#include <inttypes.h>
+
 /* Short names for the kinds, as fields.def uses them. */
 enum {
 	PD = BF_KIND_PD,
@@ -45,6 +47,14 @@ static const char *const kind_names[] = {
 	"PD", "TD", "MR", "MW", "mkey", "channel", "CQ", "SRQ", "XRCD", "QP", "AH", "request",
 	"call", "device",
 };
+
+static const bool in_hex[BF_FIELD_COUNT] = {
+	[BF_F_ADDRESS] = true, [BF_F_IOVA] = true, [BF_F_WR_ID] = true, [BF_F_IMM] = true,
+	[BF_F_QKEY] = true, [BF_F_BYTE] = true, [BF_F_XOR] = true, [BF_F_NUMBER] = true,
+	[BF_F_APP_TAG] = true, [BF_F_REF_TAG] = true, [BF_F_CHECK_MASK] = true,
+	[BF_F_COPY_MASK] = true, [BF_F_ACTUAL] = true, [BF_F_EXPECTED] = true,
+	[BF_F_VENDOR_ERR] = true,
+};
 /* clang-format on */
 
 enum bf_field bf_field_find(const char *name, size_t length)
@@ -53,6 +63,45 @@ enum bf_field bf_field_find(const char *name, size_t length)
 		if (bf_word_is(bf_fields[field].name, name, length))
 			return field;
 	return BF_F_NONE;
+}
+
+static void print_flags(FILE *out, const struct bf_word *words, uint64_t value)
+{
+	const char *separator = "";
+
+	if (!value)
+		fputs("none", out);
+	for (; words->text && value; words++) {
+		if (words->value && (value & words->value) == words->value) {
+			fputs(separator, out);
+			fputs(words->text, out);
+			value &= ~words->value;
+			separator = "|";
+		}
+	}
+	if (value)
+		fprintf(out, "%s%#" PRIx64, separator, value);
+}
+
+void bf_field_print_words(FILE *out, enum bf_field field, uint64_t value)
+{
+	const struct bf_field_info *info = &bf_fields[field];
+	const char *word;
+
+	if (info->type == BF_TYPE_FLAGS) {
+		print_flags(out, info->words, value);
+		return;
+	}
+	word = bf_word_text(info->words, value);
+	if (word)
+		fputs(word, out);
+	else
+		fprintf(out, "0x%" PRIx64, value);
+}
+
+bool bf_field_is_hex(enum bf_field field)
+{
+	return in_hex[field] || bf_fields[field].type == BF_TYPE_KEY;
 }
 
 const char *bf_kind_name(enum bf_kind kind)

@@ -2,6 +2,8 @@
 #ifndef BF_PROGRAM_FIELDS_H
 #define BF_PROGRAM_FIELDS_H
 
+#include <stdio.h>
+
 #include "program/words.h"
 
 /* What a name stands for. These are bits, so that an argument can take several kinds. */
@@ -68,6 +70,12 @@ extern const struct bf_field_info bf_fields[BF_FIELD_COUNT];
 
 /* Finds a field by name, in any letter case. Returns BF_F_NONE if there is none. */
 enum bf_field bf_field_find(const char *name, size_t length);
+
+/* Prints a choice's word, or flags joined by |. Whatever has no word is printed in hex. */
+void bf_field_print_words(FILE *out, enum bf_field field, uint64_t value);
+
+/* Whether people read the field's numbers in hex: keys, tags, addresses and masks. */
+bool bf_field_is_hex(enum bf_field field);
 
 /* "QP", "MR" and so on, for one kind. */
 const char *bf_kind_name(enum bf_kind kind);

@@ -16,9 +16,10 @@
 #define BF_MAX_STATEMENTS 4096
 #define BF_MAX_ARGUMENTS 96
 #define BF_MAX_NAME_LENGTH 31
-#define BF_MAX_DEPTH 4	       /* of blocks */
-#define BF_MAX_STEPS (1 << 20) /* statements run, with every `repeat` counted */
-#define BF_MAX_CASES 10000     /* of one file */
+#define BF_MAX_DEPTH 4			 /* of blocks */
+#define BF_MAX_STEPS (1 << 20)		 /* statements run, with every `repeat` counted */
+#define BF_MAX_CASES 10000		 /* of one file */
+#define BF_MAX_EXPANDED_BYTES (16 << 20) /* of all the cases of one file */
 
 /* An index into a program's names. */
 typedef uint16_t bf_name_id;
@@ -95,7 +96,8 @@ void bf_statement_print(FILE *out, const struct bf_program *program,
 /*
  * Checks what the parser would: each name is defined once, before its uses, and has a kind that
  * fits; required arguments are there; blocks close; a batch holds only requests for its target.
- * Returns NULL, or the cause with the statement's index in *where.
+ * Returns NULL, or the cause, which lasts until the next call, with the statement's index in
+ * *where.
  */
 const char *bf_program_check(const struct bf_program *program, size_t *where);
 
@@ -104,6 +106,9 @@ void bf_program_free(struct bf_program *program);
 
 /* Adds a name. With NULL for the text, it makes up one that is free, such as "qp3". */
 bf_name_id bf_program_add_name(struct bf_program *program, const char *text, enum bf_kind kind);
+
+/* Finds a name in any letter case. Returns BF_NO_NAME if there is none. */
+bf_name_id bf_program_find_name(const struct bf_program *program, const char *text, size_t length);
 
 /* Inserts a statement with no arguments before `index`. Pointers to statements go stale. */
 struct bf_statement *bf_program_insert(struct bf_program *program, size_t index, enum bf_op op);

@@ -26,7 +26,8 @@ struct bf_cases {
 
 /*
  * Appends the cases of a file, or of every *.bf file under a folder in byte order of their paths.
- * A case's name starts with the file's folder and its name without ".bf".
+ * A case's name starts with the file's folder and its name without ".bf". On failure the list is as
+ * it was.
  */
 int bf_cases_load(struct bf_cases *cases, const char *path, struct bf_error *error);
 
@@ -34,6 +35,8 @@ int bf_cases_load(struct bf_cases *cases, const char *path, struct bf_error *err
 int bf_cases_parse(struct bf_cases *cases, const char *text, size_t length, const char *path,
 		   struct bf_error *error);
 
+/* Frees all but the first `count`. */
+void bf_cases_truncate(struct bf_cases *cases, size_t count);
 void bf_cases_free(struct bf_cases *cases);
 
 #endif

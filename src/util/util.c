@@ -54,6 +54,17 @@ char *bf_format(const char *format, ...)
 	return or_die(text);
 }
 
+FILE *bf_text_open(char **text, size_t *length)
+{
+	return or_die(open_memstream(text, length));
+}
+
+void bf_text_close(FILE *out)
+{
+	if (fclose(out))
+		or_die(NULL);
+}
+
 void *bf_reserve(void *array, size_t *capacity, size_t count, size_t size)
 {
 	if (count <= *capacity)

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #define BF_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define BF_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -35,6 +36,10 @@ void *bf_alloc(size_t count, size_t size) __attribute__((returns_nonnull, malloc
 void *bf_resize(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
 char *bf_strdup(const char *text) __attribute__((returns_nonnull));
 char *bf_format(const char *format, ...) BF_PRINTF(1, 2) __attribute__((returns_nonnull));
+
+/* open_memstream and fclose, which end the process in the same way. */
+FILE *bf_text_open(char **text, size_t *length) __attribute__((returns_nonnull));
+void bf_text_close(FILE *out);
 
 /* Returns the array with room for `count` elements, doubling *capacity as needed. */
 void *bf_reserve(void *array, size_t *capacity, size_t count, size_t size);
