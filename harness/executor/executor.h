@@ -34,6 +34,22 @@ struct bf_executor;
 struct bf_executor *bf_executor_open(const struct bf_target *target, struct bf_error *error);
 void bf_executor_close(struct bf_executor *executor);
 
+/*
+ * Another executor on the same device context, for another thread. From then on all of them treat
+ * a virtual NIC as they would a real device, since any thread may let it run, and none takes the
+ * census. Call it before the threads start, and close the original last.
+ */
+struct bf_executor *bf_executor_share(struct bf_executor *original, struct bf_error *error);
+
+/* What the libraries hold in this process, over all executors. Only differences mean anything. */
+struct bf_census {
+	int64_t heap; /* blocks */
+	int64_t mappings;
+	int64_t objects; /* known only on a virtual NIC */
+};
+
+void bf_take_census(struct bf_census *census);
+
 const struct bf_device *bf_executor_device(const struct bf_executor *executor);
 
 /* What the preflight picked and measured, as one line: "port 1, GID 1 (RoCE v2, ...), ...". */

@@ -64,6 +64,7 @@ struct bf_vnic_census {
 	uint64_t mappings;	    /* live mappings of device memory */
 	uint64_t commands;	    /* commands received so far */
 	uint64_t injected_failures; /* commands and mmaps failed by choice so far */
+	uint64_t events;	    /* async events raised so far */
 };
 
 void bf_vnic_census(struct bf_vnic_census *census);

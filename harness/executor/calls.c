@@ -1,0 +1,178 @@
+/* What happens around every library call: records, breadcrumbs, avoidances and skips. */
+#include "harness/executor/internal.h"
+
+#include <stdlib.h>
+
+#include "vnic/control.h"
+
+static void locate(const struct bf_executor *x, struct bf_record *record)
+{
+	const struct bf_statement *statement = x->run.statement;
+
+	record->line = statement ? statement->line : 0;
+	record->statement = statement ? statement - x->run.program->statements + 1 : 0;
+}
+
+void exec_record(struct bf_executor *x, struct bf_record *record)
+{
+	const struct bf_trace_sink *sink = x->run.execution->sink;
+
+	if (x->run.abandoned)
+		return;
+	locate(x, record);
+	if (sink)
+		sink->write(sink->context, record);
+	bf_judge_record(x->judge, record);
+}
+
+int exec_skip(struct bf_executor *x, const char *reason)
+{
+	if (!x->run.skip_reason)
+		x->run.skip_reason = reason;
+	return SKIPPED;
+}
+
+static void proves_nothing(struct bf_executor *x, const char *reason)
+{
+	struct bf_outcome *outcome = x->run.outcome;
+
+	if (outcome->skipped[0])
+		return;
+	if (x->run.statement && x->run.statement->line)
+		snprintf(outcome->skipped, sizeof(outcome->skipped), "line %u: %s",
+			 x->run.statement->line, reason);
+	else
+		snprintf(outcome->skipped, sizeof(outcome->skipped), "%s", reason);
+}
+
+int exec_forbid(struct bf_executor *x, const char *reason)
+{
+	proves_nothing(x, reason);
+	return exec_skip(x, reason);
+}
+
+void exec_stop(struct bf_executor *x, const char *reason)
+{
+	proves_nothing(x, reason);
+	x->run.stopped = true;
+}
+
+void exec_record_skip(struct bf_executor *x)
+{
+	struct bf_record skip;
+
+	bf_record_init(&skip, BF_RECORD_SKIP, x->run.statement->op);
+	skip.text = x->run.skip_reason;
+	exec_record(x, &skip);
+	x->run.outcome->skipped_statements++;
+	if (!x->run.first_skipped) {
+		x->run.first_skipped = skip.text;
+		x->run.first_skipped_line = x->run.statement->line;
+	}
+}
+
+static bool is_avoided(const struct bf_execution *execution, enum bf_op op, uint64_t circumstances)
+{
+	for (size_t i = 0; i < execution->avoid_count; i++)
+		if (execution->avoid[i].op == op &&
+		    !(execution->avoid[i].circumstances & ~circumstances))
+			return true;
+	return false;
+}
+
+bool exec_announce(struct bf_executor *x, struct bf_record *call)
+{
+	static const char reason[] = "stepped around a known crash";
+	const struct bf_execution *execution = x->run.execution;
+	struct bf_breadcrumb *breadcrumb = x->breadcrumb;
+
+	locate(x, call);
+	breadcrumb->op = call->op;
+	breadcrumb->line = call->line;
+	breadcrumb->circumstances = 0;
+	if (execution->breadcrumb || execution->avoid_count)
+		breadcrumb->circumstances = bf_judge_circumstances(x->judge, call);
+	if (!is_avoided(execution, call->op, breadcrumb->circumstances))
+		return true;
+	x->run.outcome->avoided_calls++;
+	exec_skip(x, reason);
+	/* Without this call, the judge would miss completions and objects that are not lost. */
+	if (call->op == BF_OP_POLL || call->op == BF_OP_END_POLL || !x->run.statement) {
+		exec_stop(x, reason);
+		x->run.abandoned = true;
+	}
+	return false;
+}
+
+static uint64_t injected_failures(void)
+{
+	struct bf_vnic_census census;
+
+	bf_vnic_census(&census);
+	return census.injected_failures + exec_failed_allocations();
+}
+
+void exec_enter_library(struct bf_executor *x)
+{
+	if (x->run.injecting)
+		x->run.injected = injected_failures();
+	x->breadcrumb->progress++;
+	x->breadcrumb->in_library = true;
+	errno = 0;
+}
+
+static bool is_command(enum bf_op op)
+{
+	return op < BF_OP_POST && op != BF_OP_CHECK_MKEY && op != BF_OP_ARM_CQ &&
+	       op != BF_OP_GET_CQ_EVENT;
+}
+
+bool exec_enter(struct bf_executor *x, struct bf_record *call)
+{
+	if (!exec_announce(x, call))
+		return false;
+	exec_record(x, call);
+	x->run.outcome->commands += is_command(call->op);
+	exec_enter_library(x);
+	return true;
+}
+
+static int start_reply(struct bf_executor *x, int result)
+{
+	x->breadcrumb->in_library = false;
+	bf_record_init(&x->reply, BF_RECORD_RETURN, x->breadcrumb->op);
+	SET(&x->reply, RESULT, result);
+	if (x->run.injecting && injected_failures() != x->run.injected)
+		SET(&x->reply, INJECTED, true);
+	return result;
+}
+
+static int cause_in_errno(void)
+{
+	return errno ? abs(errno) : BF_RESULT_REFUSED;
+}
+
+int exec_leave(struct bf_executor *x, int returned)
+{
+	int result = start_reply(x, returned == -1 ? cause_in_errno() : abs(returned));
+
+	SET(&x->reply, RETURNED, (int64_t)returned);
+	return result;
+}
+
+int exec_leave_with(struct bf_executor *x, const void *handle)
+{
+	return start_reply(x, handle ? 0 : cause_in_errno());
+}
+
+int exec_reply(struct bf_executor *x)
+{
+	exec_record(x, &x->reply);
+	return GET(&x->reply, RESULT);
+}
+
+int exec_return(struct bf_executor *x, int returned)
+{
+	exec_leave(x, returned);
+	return exec_reply(x);
+}
