@@ -11,6 +11,9 @@
 #include "harness/judge/judge.h"
 #include "program/program.h"
 
+#define BF_DEFAULT_PIN_BUDGET (256 << 20)
+#define BF_DEFAULT_OBJECT_BUDGET 4096
+
 /* Where programs run. Zero and NULL give the defaults, except that gid_index -1 means "pick one".
  */
 struct bf_target {

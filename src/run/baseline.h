@@ -18,6 +18,10 @@ enum bf_key_part {
 	BF_KEY_PARTS,
 };
 
+/* "provider", "operation" and so on. */
+const char *bf_key_part_name(enum bf_key_part part);
+const char *bf_key_part(const struct bf_key *key, enum bf_key_part part);
+
 struct bf_known {
 	struct bf_strings key[BF_KEY_PARTS];	 /* the alternatives for each part */
 	const char *kernel, *library, *firmware; /* version ranges; NULL is any */
@@ -26,7 +30,6 @@ struct bf_known {
 	const char *reason;
 	char *reproducer;	 /* the path of a program, or NULL */
 	struct bf_strings cases; /* shell patterns of the cases that fail by it */
-	unsigned line;
 };
 
 /* All zeros is the empty baseline. */

@@ -22,14 +22,27 @@ int bf_file_fail(struct bf_error *error, const char *verb, const char *path);
 
 bool bf_file_exists(const char *path);
 
+/* A new name for something unfinished, beside `path`. The buffer has BF_PATH_SIZE bytes. */
+const char *bf_partial_path(char *buffer, const char *path);
+
+/* Removes what killed writers left in a folder. No writer may be at work there. */
+void bf_remove_partials(const char *path);
+
 /* Writes a new file beside `path`, syncs it, and renames it. */
 int bf_file_write(const char *path, const void *bytes, size_t length, struct bf_error *error);
+
+/* The same without the sync, for files that need not survive the host. */
+int bf_file_write_unsynced(const char *path, const void *bytes, size_t length,
+			   struct bf_error *error);
 
 /* The whole file with a NUL after it, for the caller to free, or NULL. `length` may be NULL. */
 char *bf_file_read(const char *path, size_t limit, size_t *length, struct bf_error *error);
 
 /* Returns -1 with errno set unless all was written. */
 int bf_write_all(int descriptor, const void *bytes, size_t length);
+
+/* Appends to a file that is open with O_APPEND. A line that does not fit is taken back. */
+int bf_file_append(int descriptor, const char *path, const char *line, struct bf_error *error);
 
 /* As `mkdir -p`. */
 int bf_make_folders(const char *path, struct bf_error *error);
@@ -49,6 +62,9 @@ json_t *bf_json_text(const char *text);
 
 /* A member's text, or "" if it is missing or no string. */
 const char *bf_json_string(const json_t *object, const char *name);
+
+/* A member's value, or 0 if it is missing, negative or no integer. */
+uint64_t bf_json_count(const json_t *object, const char *name);
 
 int bf_json_write(const char *path, const json_t *value, struct bf_error *error);
 

@@ -79,6 +79,25 @@ bool bf_key_avoidance(const struct bf_key *key, struct bf_avoidance *avoidance);
  */
 bool bf_finding_repeats(const struct bf_finding *finding, const struct bf_finding *earlier);
 
+/*
+ * If it repeats one of the earlier findings, returns that and takes its key and id. The choice does
+ * not depend on their order.
+ */
+struct bf_finding *bf_finding_adopt(struct bf_finding *finding, const struct bf_findings *earlier);
+
+/* Copies text into an array, cut to fit. */
+#define BF_SET_TEXT(array, text) bf_set_text(array, sizeof(array), text)
+void bf_set_text(char *array, size_t size, const char *text);
+
+/* Appends lines to the finding's log, as far as they fit. */
+void bf_finding_log(struct bf_finding *finding, const char *text);
+
+/* Rewrites a list of circumstances in its sorted form. */
+void bf_circumstances_sort(char *list, size_t size);
+
+/* The options with which a replay reaches the same target. */
+void bf_finding_set_options(struct bf_finding *finding, const struct bf_target *target);
+
 /* Starts a finding that has no violation or crash behind it, and gives it its id. */
 void bf_finding_init(struct bf_finding *finding, const struct bf_device *device, const char *kind,
 		     const struct bf_key *key);
@@ -87,10 +106,21 @@ void bf_finding_init(struct bf_finding *finding, const struct bf_device *device,
 void bf_finding_from_violation(struct bf_finding *finding, const struct bf_device *device,
 			       const struct bf_violation *violation);
 
+/* The other way. False if the finding is not the judge's or an `expect` line's. */
+bool bf_finding_to_violation(const struct bf_finding *finding, struct bf_violation *violation);
+
+struct bf_host_report;
+void bf_finding_from_report(struct bf_finding *finding, const struct bf_device *device,
+			    const struct bf_host_report *report);
+
 /* `check` and `observed` are as in the key. */
 void bf_finding_from_crash(struct bf_finding *finding, const struct bf_device *device,
 			   const struct bf_breadcrumb *breadcrumb, const char *check,
 			   const char *observed);
+
+/* The statement on the finding's line, in the program that it came from, or NULL. */
+const struct bf_statement *bf_finding_statement(const struct bf_finding *finding,
+						const struct bf_program *program);
 
 const char *bf_layer_name(enum bf_layer layer);
 

@@ -1,6 +1,6 @@
 /*
  * The run folder, as docs/run-folder.md describes it. One process owns a folder and keeps run.json
- * and the timeline. Findings, corpus entries and journals may be saved by any process that knows
+ * and the timeline. Findings and journals may be saved by any process that knows
  * the folder's path.
  */
 #ifndef BF_RUN_FOLDER_H
@@ -66,10 +66,11 @@ void bf_folder_close(struct bf_folder *folder);
 /* Reads the run.json of a folder, without a lock. */
 json_t *bf_run_load(const char *run, struct bf_error *error);
 
-/* What is stored beside finding.json. Either may be NULL. repro.c is made from the trace. */
+/* What is stored beside finding.json. Each may be NULL. repro.c is made from the trace. */
 struct bf_evidence {
 	const char *program; /* its text */
 	const char *trace;
+	const char *profile; /* the site's overrides under which it was judged, or NULL */
 };
 
 /*
@@ -89,8 +90,5 @@ int bf_finding_update(const char *run, const struct bf_finding *finding,
 /* Adds programs that ran before a saved finding and may be its cause, as suspects/NNNN.bf. */
 int bf_finding_save_suspects(const char *run, const char *id, const struct bf_strings *programs,
 			     struct bf_error *error);
-
-/* Saves a program as corpus/HASH.bf. Returns 1 if it is new, 0 if it was there, or -1. */
-int bf_corpus_save(const char *run, const char *text, size_t length, struct bf_error *error);
 
 #endif

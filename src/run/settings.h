@@ -21,11 +21,12 @@ struct bf_shard {
 
 struct bf_settings {
 	struct bf_strings devices; /* -d; virt_mlx5 and virt_efa if there was none */
-	struct bf_target target;   /* all but the device; the budgets are those of the whole run */
-	const char *output;	   /* -o, or NULL */
-	const char *baseline;	   /* a file, "none", or NULL for the shipped one */
-	const char *require;	   /* a file of cases that must not skip, or NULL */
-	const char *on_fatal;	   /* a shell command, or NULL */
+	bool has_default_devices;
+	struct bf_target target; /* all but the device; the budgets are those of the whole run */
+	const char *output;	 /* -o, or NULL */
+	const char *baseline;	 /* a file, "none", or NULL for the shipped one */
+	const char *require;	 /* a file of cases that must not skip, or NULL */
+	const char *on_fatal;	 /* a shell command, or NULL */
 	bool strict;
 	bool record;
 	struct bf_strings arguments; /* as typed, from the command's name on */

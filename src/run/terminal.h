@@ -18,8 +18,14 @@ enum bf_colour {
 /* The escape sequence, or "" unless the stream is a terminal and NO_COLOR is unset or empty. */
 const char *bf_colour(FILE *out, enum bf_colour colour);
 
+/* The bytes in the UTF-8 character at the start of a string, or 0 if it is invalid. */
+size_t bf_character_length(const char *text);
+
 /* Prints text from a user or a device, with control bytes and invalid UTF-8 as \xNN. */
 void bf_print_text(FILE *out, const char *text);
+
+/* Takes the live line away and prints a line, whatever bytes its arguments hold. */
+void bf_say(FILE *out, enum bf_colour colour, const char *format, ...) BF_PRINTF(3, 4);
 
 /* Prints one word for a POSIX shell, quoted if it needs that. */
 void bf_print_quoted(FILE *out, const char *word);

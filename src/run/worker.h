@@ -19,6 +19,11 @@ void bf_worker_free(struct bf_worker *worker);
 const struct bf_device *bf_worker_device(const struct bf_worker *worker);
 const char *bf_worker_summary(const struct bf_worker *worker);
 
+/* Starts its process if it has none, and returns the process's id, or -1. */
+int bf_worker_process(struct bf_worker *worker, struct bf_error *error);
+
+bool bf_worker_is_running(const struct bf_worker *worker);
+
 /* The next program gets a new process, which nothing that ran before can have harmed. */
 void bf_worker_refresh(struct bf_worker *worker);
 
@@ -27,6 +32,7 @@ struct bf_job {
 	struct bf_execution execution; /* its breadcrumb and sink are not used */
 	bool trace;
 	bool features;
+	double hang_seconds; /* how long a call may take; by default as the device needs */
 };
 
 /* What came of one run of a program. All zeros is empty; one attempt may be filled many times. */

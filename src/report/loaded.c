@@ -1,0 +1,119 @@
+#include "report/loaded.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "run/files.h"
+#include "run/folder.h"
+
+static int read_run(struct bf_loaded_run *run, const char *path, struct bf_error *error)
+{
+	size_t length = strlen(path);
+
+	while (length > 1 && path[length - 1] == '/')
+		length--;
+	run->path = bf_format("%.*s", (int)length, path);
+	run->facts = bf_run_load(run->path, error);
+	if (!run->facts || bf_results_load(&run->results, run->path, error) ||
+	    bf_findings_load(&run->findings, run->path, error))
+		return -1;
+	bf_results_sort(&run->results);
+	return bf_timeline_load(&run->timeline, run->path, error);
+}
+
+int bf_loaded_runs_read(struct bf_loaded_runs *runs, const struct bf_strings *paths,
+			struct bf_error *error)
+{
+	runs->items = bf_alloc(paths->count, sizeof(*runs->items));
+	runs->count = paths->count;
+	for (size_t i = 0; i < paths->count; i++) {
+		if (read_run(&runs->items[i], paths->items[i], error)) {
+			bf_loaded_runs_free(runs);
+			return -1;
+		}
+	}
+	return 0;
+}
+
+void bf_loaded_runs_free(struct bf_loaded_runs *runs)
+{
+	for (size_t i = 0; i < runs->count; i++) {
+		struct bf_loaded_run *run = &runs->items[i];
+
+		free(run->path);
+		json_decref(run->facts);
+		bf_results_free(&run->results);
+		bf_findings_free(&run->findings);
+		free(run->timeline.points);
+	}
+	free(runs->items);
+	*runs = (struct bf_loaded_runs){ 0 };
+}
+
+/* Enters a folder in the set, and returns whether it is new there. A missing one always is. */
+static bool first_visit(json_t *visited, const char *path)
+{
+	struct stat status;
+	const char *identity;
+
+	if (!path || stat(path, &status))
+		return true;
+	identity = BF_PATH("%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+	if (json_object_get(visited, identity))
+		return false;
+	json_object_set_new(visited, identity, json_true());
+	return true;
+}
+
+void bf_drop_repeated_paths(struct bf_strings *paths, const char *unwanted)
+{
+	json_t *visited = json_object();
+	size_t kept = 0;
+
+	first_visit(visited, unwanted);
+	for (size_t i = 0; i < paths->count; i++) {
+		if (first_visit(visited, paths->items[i]))
+			paths->items[kept++] = paths->items[i];
+	}
+	paths->count = kept;
+	json_decref(visited);
+}
+
+const char *bf_run_text(const struct bf_loaded_run *run, const char *name)
+{
+	return bf_json_string(run->facts, name);
+}
+
+double bf_run_number(const struct bf_loaded_run *run, const char *name)
+{
+	return json_number_value(json_object_get(run->facts, name));
+}
+
+bool bf_run_is_strict(const struct bf_loaded_run *run)
+{
+	return json_is_true(json_object_get(run->facts, "strict"));
+}
+
+void bf_results_tally(const struct bf_result *results, size_t count, size_t counts[BF_RESULT_KINDS])
+{
+	for (size_t i = 0; i < count; i++)
+		counts[results[i].kind]++;
+}
+
+int bf_result_order(const struct bf_result *a, const struct bf_result *b)
+{
+	int order = strcmp(a->name, b->name);
+
+	return order ? order : strcmp(a->device, b->device);
+}
+
+bool bf_next_finding_id(const char **cursor, char id[BF_FINDING_ID_SIZE])
+{
+	const char *start = *cursor + strspn(*cursor, " ");
+	size_t length = strcspn(start, " ");
+
+	snprintf(id, BF_FINDING_ID_SIZE, "%.*s", (int)length, start);
+	*cursor = start + length;
+	return length > 0;
+}

@@ -1,0 +1,105 @@
+#include "report/problems.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/document.h"
+#include "run/files.h"
+
+#define SHARDS_NAMED 20
+
+static const struct {
+	const char *state, *problem;
+} unfinished[] = {
+	{ "running", "is still running, or was killed" },
+	{ "interrupted", "was interrupted" },
+	{ "aborted", "was aborted by an error or a dead device" },
+};
+
+void bf_problem_add(json_t *problems, const char *format, ...)
+{
+	struct bf_document document;
+	va_list arguments;
+	char *sentence;
+
+	va_start(arguments, format);
+	vfprintf(bf_document_open(&document), format, arguments);
+	va_end(arguments);
+	sentence = bf_document_text(&document);
+	json_array_append_new(problems, bf_json_text(sentence));
+	free(sentence);
+}
+
+static void add_state(json_t *problems, const struct bf_loaded_run *run)
+{
+	json_t *inherited = json_object_get(run->facts, "problems");
+	json_t *sentence;
+	size_t index;
+
+	json_array_foreach(inherited, index, sentence) {
+		if (json_is_string(sentence))
+			json_array_append(problems, sentence);
+	}
+	for (size_t i = 0; i < BF_COUNT(unfinished) && !json_array_size(inherited); i++) {
+		if (!strcmp(bf_run_text(run, "state"), unfinished[i].state))
+			bf_problem_add(problems, "%s %s", run->path, unfinished[i].problem);
+	}
+}
+
+static size_t shard_count(const struct bf_loaded_run *run)
+{
+	const char *slash = strchr(bf_run_text(run, "shard"), '/');
+
+	return slash ? strtoul(slash + 1, NULL, 10) : 0;
+}
+
+static void add_missing_shards(json_t *problems, json_t *present, size_t count)
+{
+	struct bf_document document;
+	FILE *out = bf_document_open(&document);
+	size_t missing = 0;
+	char *list;
+
+	for (size_t index = 1; index <= count && missing <= SHARDS_NAMED; index++) {
+		if (json_object_get(present, BF_PATH("%zu/%zu", index, count)))
+			continue;
+		if (missing++ == SHARDS_NAMED)
+			fputs(" and more", out);
+		else
+			fprintf(out, "%s%zu", missing > 1 ? ", " : "", index);
+	}
+	list = bf_document_text(&document);
+	if (missing)
+		bf_problem_add(problems, "shard%s %s of %zu %s missing", bf_plural(missing), list,
+			       count, missing == 1 ? "is" : "are");
+	free(list);
+}
+
+static void check_shards(json_t *problems, const struct bf_loaded_run *const *runs, size_t count)
+{
+	json_t *present = json_object();
+
+	for (size_t i = 0; i < count; i++)
+		json_object_set_new(present, bf_run_text(runs[i], "shard"), json_true());
+	for (size_t i = 0; i < count; i++) {
+		const char *checked = BF_PATH("all of %zu", shard_count(runs[i]));
+
+		if (!json_object_get(present, checked))
+			add_missing_shards(problems, present, shard_count(runs[i]));
+		json_object_set_new(present, checked, json_true());
+	}
+	json_decref(present);
+}
+
+json_t *bf_problems_of(const struct bf_loaded_run *const *runs, size_t count)
+{
+	json_t *problems = json_array();
+
+	for (size_t i = 0; i < count; i++)
+		add_state(problems, runs[i]);
+	/* The report of one shard does not claim to be the whole. */
+	if (count > 1)
+		check_shards(problems, runs, count);
+	return problems;
+}

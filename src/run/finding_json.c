@@ -1,0 +1,128 @@
+/* finding.json, in both directions from one table. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "run/files.h"
+#include "run/finding.h"
+
+struct text_member {
+	const char *name;
+	size_t offset, size;
+};
+
+/* clang-format off */
+#define TEXT(name, member) \
+	{ name, offsetof(struct bf_finding, member), sizeof(((struct bf_finding *)0)->member) }
+
+static const struct text_member head_members[] = {
+	TEXT("id", id), TEXT("title", title), TEXT("kind", kind), { NULL },
+};
+
+static const struct text_member key_members[] = {
+	TEXT("provider", key.provider), TEXT("operation", key.operation), TEXT("check", key.check),
+	TEXT("fault", key.fault), TEXT("expected", key.expected), TEXT("observed", key.observed),
+	{ NULL },
+};
+
+static const struct text_member tail_members[] = {
+	TEXT("statement", statement), TEXT("device", device), TEXT("case", name),
+	TEXT("source", source), TEXT("detail", detail), TEXT("basis", basis), TEXT("model", model),
+	TEXT("reason", reason), TEXT("options", options), TEXT("site", site), TEXT("stack", stack),
+	TEXT("log", log), { NULL },
+};
+/* clang-format on */
+
+static const char *const layer_names[] = {
+	[BF_LAYER_UNKNOWN] = "unknown",
+	[BF_LAYER_LIBRARY] = "library",
+	[BF_LAYER_DEVICE] = "device",
+	[BF_LAYER_BADFLOW] = "badflow",
+};
+
+const char *bf_layer_name(enum bf_layer layer)
+{
+	return layer_names[layer];
+}
+
+static json_t *put_texts(json_t *object, const struct bf_finding *finding,
+			 const struct text_member *members)
+{
+	for (; members->name; members++)
+		json_object_set_new(object, members->name,
+				    bf_json_text((const char *)finding + members->offset));
+	return object;
+}
+
+static void get_texts(const json_t *object, struct bf_finding *finding,
+		      const struct text_member *members)
+{
+	for (; members->name; members++)
+		bf_set_text((char *)finding + members->offset, members->size,
+			    bf_json_string(object, members->name));
+}
+
+json_t *bf_finding_to_json(const struct bf_finding *finding)
+{
+	json_t *object =
+		put_texts(json_pack("{si}", "format", BF_FINDING_FORMAT), finding, head_members);
+
+	json_object_update_new(
+		object,
+		json_pack("{ss sb sI so sI sI sb sI sI}", "layer", bf_layer_name(finding->layer),
+			  "known", finding->known, "count", (json_int_t)finding->count, "key",
+			  put_texts(json_object(), finding, key_members), "reproduced",
+			  (json_int_t)finding->reproduced, "tries", (json_int_t)finding->tries,
+			  "late", finding->late, "time", (json_int_t)finding->time, "line",
+			  (json_int_t)finding->line));
+	return put_texts(object, finding, tail_members);
+}
+
+int bf_finding_load(struct bf_finding *finding, const char *folder, struct bf_error *error)
+{
+	const char *path = BF_PATH("%s/finding.json", folder);
+	json_t *object = bf_json_read(path, BF_FINDING_FORMAT, error);
+
+	if (!object)
+		return -1;
+	*finding = (struct bf_finding){
+		.known = json_is_true(json_object_get(object, "known")),
+		.late = json_is_true(json_object_get(object, "late")),
+		.count = bf_json_count(object, "count"),
+		.reproduced = bf_json_count(object, "reproduced"),
+		.tries = bf_json_count(object, "tries"),
+		.time = bf_json_count(object, "time"),
+		.line = bf_json_count(object, "line"),
+	};
+	get_texts(object, finding, head_members);
+	get_texts(json_object_get(object, "key"), finding, key_members);
+	get_texts(object, finding, tail_members);
+	for (size_t i = 0; i < BF_COUNT(layer_names); i++)
+		if (!strcmp(layer_names[i], bf_json_string(object, "layer")))
+			finding->layer = i;
+	json_decref(object);
+	/* The id becomes part of paths. */
+	if (strspn(finding->id, "0123456789abcdef") != BF_FINDING_ID_SIZE - 1)
+		return bf_fail(error, BF_EXIT_USAGE, "%s: its \"id\" is not %d hex digits", path,
+			       BF_FINDING_ID_SIZE - 1);
+	return 0;
+}
+
+int bf_findings_load(struct bf_findings *findings, const char *run, struct bf_error *error)
+{
+	char **ids = bf_list_folder(BF_PATH("%s/findings", run));
+	struct bf_finding finding;
+	int status = 0;
+
+	for (size_t i = 0; ids[i] && !status; i++) {
+		const char *folder = BF_PATH("%s/findings/%s", run, ids[i]);
+
+		/* Users leave notes and archives here too. */
+		if (!bf_file_exists(BF_PATH("%s/.", folder)))
+			continue;
+		status = bf_finding_load(&finding, folder, error);
+		if (!status)
+			bf_findings_add(findings, &finding);
+	}
+	bf_free_names(ids);
+	return status;
+}

@@ -1,0 +1,13 @@
+/* A fingerprint of all that a sweep's results depend on, so that a resumed sweep mixes no others.
+ */
+#ifndef BF_RUN_INPUTS_H
+#define BF_RUN_INPUTS_H
+
+#include "program/scenario.h"
+#include "run/run.h"
+
+/* Call it once the devices are described. `options` is any further text. The caller frees it. */
+char *bf_inputs_fingerprint(const struct bf_run *run, const struct bf_cases *cases,
+			    const char *options);
+
+#endif

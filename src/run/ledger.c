@@ -1,0 +1,203 @@
+#include "run/ledger.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "run/files.h"
+
+#define SYNC_INTERVAL_NANOSECONDS 1000000000
+#define RESULTS_PATH(ledger) BF_PATH("%s/results.jsonl", (ledger)->run->folder.path)
+
+int bf_ledger_open(struct bf_ledger *ledger, struct bf_run *run, const struct bf_required *required,
+		   struct bf_error *error)
+{
+	struct bf_results saved = { 0 };
+	int status = bf_results_load(&saved, run->folder.path, error);
+
+	*ledger = (struct bf_ledger){ run, required, .descriptor = -1, .synced = bf_now() };
+	bf_results_sort(&saved);
+	for (size_t i = 0; i < saved.count; i++) {
+		if (saved.items[i].kind == BF_INCOMPLETE)
+			continue;
+		bf_results_add(&ledger->results, &saved.items[i]);
+		ledger->tally[saved.items[i].kind]++;
+	}
+	bf_results_free(&saved);
+	ledger->earlier = ledger->results.count;
+	/* This also takes away a line that a killed run left unfinished. */
+	if (status || bf_results_save(&ledger->results, run->folder.path, error))
+		return -1;
+	ledger->descriptor = open(RESULTS_PATH(ledger), O_WRONLY | O_APPEND | O_CLOEXEC);
+	return ledger->descriptor < 0 ? bf_file_fail(error, "write", RESULTS_PATH(ledger)) : 0;
+}
+
+bool bf_ledger_has(const struct bf_ledger *ledger, const char *name, const char *device)
+{
+	struct bf_results earlier = { .items = ledger->results.items, .count = ledger->earlier };
+
+	return bf_results_find(&earlier, name, device);
+}
+
+static int append(struct bf_ledger *ledger, const struct bf_result *result, struct bf_error *error)
+{
+	char *line = bf_result_line(result);
+	int status = bf_file_append(ledger->descriptor, RESULTS_PATH(ledger), line, error);
+
+	free(line);
+	if (status || bf_now() - ledger->synced < SYNC_INTERVAL_NANOSECONDS)
+		return status;
+	ledger->synced = bf_now();
+	return fdatasync(ledger->descriptor) ? bf_file_fail(error, "write", RESULTS_PATH(ledger))
+					     : 0;
+}
+
+static int add(struct bf_ledger *ledger, struct bf_result result, struct bf_error *error)
+{
+	char *excuse = NULL;
+	int status;
+
+	if (result.kind == BF_SKIP &&
+	    bf_required_has(ledger->required, result.name, result.device)) {
+		result.kind = BF_FAIL;
+		result.reason = excuse =
+			bf_format("it is required, and skipped: %s", result.reason);
+	}
+	bf_results_add(&ledger->results, &result);
+	ledger->tally[result.kind]++;
+	status = result.kind == BF_INCOMPLETE ? 0 : append(ledger, &result, error);
+	free(excuse);
+	return status;
+}
+
+int bf_ledger_add_unrun(struct bf_ledger *ledger, const struct bf_case *unrun, const char *device,
+			enum bf_result_kind kind, const char *reason, struct bf_error *error)
+{
+	return add(ledger,
+		   (struct bf_result){ unrun->name, (char *)device, unrun->family, kind,
+				       (char *)reason, NULL },
+		   error);
+}
+
+/* The circumstances of a crash are left out: they are those of whichever case met it first. */
+static char *key_in_words(const struct bf_key *key)
+{
+	bool has_fault = !bf_key_is_crash(key) && strcmp(key->fault, "none") != 0;
+
+	return bf_format("%s: %s%s%s: expected %s, observed %s", key->check, key->operation,
+			 has_fault ? " with " : "", has_fault ? key->fault : "", key->expected,
+			 key->observed);
+}
+
+void bf_result_from_findings(struct bf_result *result, const struct bf_findings *findings)
+{
+	const struct bf_finding *chief = &findings->items[0];
+	size_t length;
+	FILE *ids = bf_text_open(&result->findings, &length);
+
+	for (size_t i = 0; i < findings->count; i++) {
+		if (chief->known && !findings->items[i].known)
+			chief = &findings->items[i];
+		fprintf(ids, "%s%s", i ? " " : "", findings->items[i].id);
+	}
+	bf_text_close(ids);
+	result->kind = chief->known ? BF_KNOWN : BF_FAIL;
+	result->reason = chief->known ? bf_strdup(chief->reason) : key_in_words(&chief->key);
+}
+
+static void decide_without_findings(struct bf_result *result, const struct bf_trial *trial,
+				    const struct bf_known *expected)
+{
+	const char *reason = "";
+
+	if (trial->flaky[0]) {
+		result->kind = BF_FLAKY;
+		reason = trial->flaky;
+	} else if (trial->attempt.outcome.skipped[0]) {
+		result->kind = BF_SKIP;
+		reason = trial->attempt.outcome.skipped;
+	} else if (expected) {
+		result->kind = BF_FIXED;
+		reason = expected->reason;
+	}
+	result->reason = bf_strdup(reason);
+}
+
+char *bf_trace_path(const char *device, const char *name)
+{
+	return bf_format("traces/%s/%016llx.txt", device,
+			 (unsigned long long)XXH3_64bits(name, strlen(name)));
+}
+
+static int keep_trace(const char *run, const struct bf_result *result, const char *trace,
+		      struct bf_error *error)
+{
+	char *path = bf_trace_path(result->device, result->name);
+	int status = bf_make_folders(BF_PATH("%s/traces/%s", run, result->device), error)
+			     ?: bf_file_write_unsynced(BF_PATH("%s/%s", run, path), trace,
+						       strlen(trace), error);
+
+	free(path);
+	return status;
+}
+
+int bf_ledger_add_trial(struct bf_ledger *ledger, const struct bf_trial *trial,
+			const struct bf_device *device, struct bf_error *error)
+{
+	const struct bf_run *run = ledger->run;
+	struct bf_result result = { (char *)trial->name, (char *)device->name,
+				    (char *)trial->family, .kind = BF_PASS };
+	int status = 0;
+
+	if (trial->findings.count)
+		bf_result_from_findings(&result, &trial->findings);
+	else
+		decide_without_findings(&result, trial,
+					bf_baseline_expects(&run->baseline, device, NULL,
+							    trial->name, trial->path));
+	if (run->settings->record && trial->attempt.trace)
+		status = keep_trace(run->folder.path, &result, trial->attempt.trace, error);
+	status = status ?: add(ledger, result, error);
+	free(result.reason);
+	free(result.findings);
+	return status;
+}
+
+/* Counted afresh, so a case that ran twice around a kill counts once. */
+static int recount(const struct bf_ledger *ledger, const struct bf_finding *finding,
+		   struct bf_error *error)
+{
+	const char *run = ledger->run->folder.path;
+	struct bf_finding saved;
+	uint64_t count = 0;
+
+	for (size_t i = 0; i < ledger->results.count; i++)
+		count += !!strstr(ledger->results.items[i].findings, finding->id);
+	if (!count || count == finding->count)
+		return 0;
+	if (bf_finding_load(&saved, BF_PATH("%s/findings/%s", run, finding->id), error))
+		return -1;
+	saved.count = count;
+	return bf_finding_update(run, &saved, NULL, error);
+}
+
+int bf_ledger_finish(struct bf_ledger *ledger, struct bf_error *error)
+{
+	const struct bf_run *run = ledger->run;
+	int status;
+
+	bf_results_sort(&ledger->results);
+	status = bf_results_save(&ledger->results, run->folder.path, error);
+	for (size_t i = 0; i < run->findings.count && !status; i++)
+		status = recount(ledger, &run->findings.items[i], error);
+	return status;
+}
+
+void bf_ledger_close(struct bf_ledger *ledger)
+{
+	if (ledger->run && ledger->descriptor >= 0)
+		close(ledger->descriptor);
+	bf_results_free(&ledger->results);
+}

@@ -1,0 +1,20 @@
+/* The file of --require: cases that must not skip. A line is PATTERN, or PATTERN DEVICE-PATTERN. */
+#ifndef BF_RUN_REQUIRE_H
+#define BF_RUN_REQUIRE_H
+
+#include "program/scenario.h"
+#include "run/settings.h"
+
+/* All zeros requires nothing. */
+struct bf_required {
+	char *text;
+	struct bf_strings names, devices; /* of each line */
+};
+
+/* A line that matches none of the cases is an error, since it would protect nothing. */
+int bf_required_load(struct bf_required *required, const char *path, const struct bf_cases *cases,
+		     struct bf_error *error);
+bool bf_required_has(const struct bf_required *required, const char *name, const char *device);
+void bf_required_free(struct bf_required *required);
+
+#endif
