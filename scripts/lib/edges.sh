@@ -90,6 +90,14 @@ manual_edges() {
 		echo "build ${source%.scd}: scdoc \$root/$source"
 		everything+=("${source%.scd}")
 	done
+	# These come from the program's --help, so it has to run here, and quickly.
+	[[ ${machine%%-*} == "$(uname -m)" && -z $runtimes ]] || return 0
+	for source in src/cli/commands/*.c; do
+		source=$(basename "$source" .c)
+		echo "build man/badflow-$source.1: command_manual badflow \$root/scripts/help-to-manual"
+		echo "  name = $source"
+		everything+=("man/badflow-$source.1")
+	done
 }
 
 # A folder's time changes when a file comes or goes, and then configure runs again.
@@ -114,6 +122,7 @@ edges() {
 	product_edges
 	manual_edges
 	echo "build product: phony ${everything[*]}"
+	echo "build install: install ${everything[*]}"
 	test_edges
 	echo "build all: phony ${everything[*]}"
 	regeneration_edges

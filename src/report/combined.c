@@ -255,6 +255,15 @@ void bf_combine(struct bf_combined *combined, const struct bf_loaded_run **runs,
 	combined->problems = bf_problems_of(runs, count);
 }
 
+void bf_combine_all(struct bf_combined *combined, const struct bf_loaded_runs *runs)
+{
+	const struct bf_loaded_run **all = bf_alloc(runs->count, sizeof(*all));
+
+	for (size_t i = 0; i < runs->count; i++)
+		all[i] = &runs->items[i];
+	bf_combine(combined, all, runs->count);
+}
+
 void bf_combined_free(struct bf_combined *combined)
 {
 	for (size_t i = 0; i < combined->defect_count; i++)

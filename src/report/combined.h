@@ -29,6 +29,7 @@ struct bf_combined {
 
 /* Takes over `runs`, an array from bf_alloc of at least one. */
 void bf_combine(struct bf_combined *combined, const struct bf_loaded_run **runs, size_t count);
+void bf_combine_all(struct bf_combined *combined, const struct bf_loaded_runs *runs);
 void bf_combined_free(struct bf_combined *combined);
 
 /* The defect that a finding's id belongs to, or NULL. */

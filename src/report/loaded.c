@@ -6,6 +6,7 @@
 
 #include "run/files.h"
 #include "run/folder.h"
+#include "run/slurm.h"
 
 static int read_run(struct bf_loaded_run *run, const char *path, struct bf_error *error)
 {
@@ -22,13 +23,43 @@ static int read_run(struct bf_loaded_run *run, const char *path, struct bf_error
 	return bf_timeline_load(&run->timeline, run->path, error);
 }
 
+static int add_run(struct bf_loaded_runs *runs, const char *path, struct bf_error *error)
+{
+	runs->items =
+		bf_reserve(runs->items, &runs->capacity, runs->count + 1, sizeof(*runs->items));
+	runs->items[runs->count] = (struct bf_loaded_run){ 0 };
+	return read_run(&runs->items[runs->count++], path, error);
+}
+
+static int add_tasks(struct bf_loaded_runs *runs, const char *job, struct bf_error *error)
+{
+	char **names = bf_list_folder(BF_PATH("%s/" BF_TASKS_FOLDER, job));
+	size_t before = runs->count;
+	int status = 0;
+
+	for (size_t i = 0; names[i] && !status; i++)
+		if (bf_file_exists(BF_PATH("%s/" BF_TASKS_FOLDER "/%s/run.json", job, names[i])))
+			status = add_run(runs, BF_PATH("%s/" BF_TASKS_FOLDER "/%s", job, names[i]),
+					 error);
+	bf_free_names(names);
+	if (!status && runs->count == before)
+		return bf_fail(error, BF_EXIT_ENVIRONMENT, "no task of %s has started; see %s/logs",
+			       job, job);
+	return status;
+}
+
 int bf_loaded_runs_read(struct bf_loaded_runs *runs, const struct bf_strings *paths,
 			struct bf_error *error)
 {
-	runs->items = bf_alloc(paths->count, sizeof(*runs->items));
-	runs->count = paths->count;
+	*runs = (struct bf_loaded_runs){ 0 };
+	if (!paths->count)
+		return bf_fail(error, BF_EXIT_USAGE,
+			       "name a run folder, such as badflow-runs/latest");
 	for (size_t i = 0; i < paths->count; i++) {
-		if (read_run(&runs->items[i], paths->items[i], error)) {
+		const char *path = paths->items[i];
+		bool is_job = bf_file_exists(BF_PATH("%s/" BF_TASKS_FOLDER, path));
+
+		if (is_job ? add_tasks(runs, path, error) : add_run(runs, path, error)) {
 			bf_loaded_runs_free(runs);
 			return -1;
 		}

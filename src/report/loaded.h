@@ -16,10 +16,13 @@ struct bf_loaded_run {
 
 struct bf_loaded_runs {
 	struct bf_loaded_run *items;
-	size_t count;
+	size_t count, capacity;
 };
 
-/* Loads them in the order given. On failure nothing is left to free. */
+/*
+ * Loads at least one, in the order given. The folder of a Slurm job stands for its tasks. On
+ * failure nothing is left to free.
+ */
 int bf_loaded_runs_read(struct bf_loaded_runs *runs, const struct bf_strings *paths,
 			struct bf_error *error);
 void bf_loaded_runs_free(struct bf_loaded_runs *runs);

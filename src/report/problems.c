@@ -76,7 +76,7 @@ static void add_missing_shards(json_t *problems, json_t *present, size_t count)
 	free(list);
 }
 
-static void check_shards(json_t *problems, const struct bf_loaded_run *const *runs, size_t count)
+void bf_add_missing_shards(json_t *problems, const struct bf_loaded_run *const *runs, size_t count)
 {
 	json_t *present = json_object();
 
@@ -100,6 +100,6 @@ json_t *bf_problems_of(const struct bf_loaded_run *const *runs, size_t count)
 		add_state(problems, runs[i]);
 	/* The report of one shard does not claim to be the whole. */
 	if (count > 1)
-		check_shards(problems, runs, count);
+		bf_add_missing_shards(problems, runs, count);
 	return problems;
 }

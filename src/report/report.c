@@ -7,6 +7,7 @@
 #include "run/files.h"
 
 const struct bf_report_format bf_report_formats[] = {
+	{ "html", ".html", "report.html", bf_html_print },
 	{ "junit", ".xml", "junit.xml", bf_junit_print },
 	{ "tap", ".tap", NULL, bf_tap_print },
 	{ NULL },
@@ -57,7 +58,7 @@ int bf_report_open(struct bf_report *report, const struct bf_strings *paths, str
 	if (bf_loaded_runs_read(&report->runs, paths, error))
 		return -1;
 	sort_by_start(&report->runs);
-	current = bf_alloc(paths->count, sizeof(*current));
+	current = bf_alloc(report->runs.count, sizeof(*current));
 	for (size_t i = 0; i < report->runs.count; i++) {
 		const struct bf_loaded_run *previous;
 

@@ -82,11 +82,6 @@ static void print_cases(const struct bf_combined *combined, enum bf_result_kind 
 		       count - CASES_NAMED);
 }
 
-static void count_in(json_t *counts, const char *key)
-{
-	json_object_set_new_nocheck(counts, key, json_integer(bf_json_count(counts, key) + 1));
-}
-
 static void print_device(const struct bf_combined *combined, const char *device)
 {
 	size_t tally[BF_RESULT_KINDS] = { 0 };
@@ -111,9 +106,9 @@ static void print_tallies(const struct bf_combined *combined)
 	const char *key;
 
 	for (size_t i = 0; i < combined->results.count; i++) {
-		count_in(devices, combined->results.items[i].device);
+		bf_json_tally(devices, combined->results.items[i].device, 1);
 		if (combined->results.items[i].kind == BF_SKIP)
-			count_in(reasons, combined->results.items[i].reason);
+			bf_json_tally(reasons, combined->results.items[i].reason, 1);
 	}
 	json_object_foreach(devices, key, count)
 		print_device(combined, key);

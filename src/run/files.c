@@ -12,6 +12,7 @@
 
 #include "run/terminal.h"
 
+#define MAX_COPIED_BYTES (1UL << 30)
 #define MAX_JSON_BYTES (16 << 20)
 #define OPEN_FOLDERS 16
 
@@ -291,4 +292,47 @@ json_t *bf_json_read(const char *path, int newest, struct bf_error *error)
 		return NULL;
 	}
 	return object;
+}
+
+uint64_t bf_json_tally(json_t *object, const char *name, uint64_t more)
+{
+	uint64_t sum = bf_json_count(object, name) + more;
+
+	json_object_set_new_nocheck(object, name, json_integer(sum));
+	return sum;
+}
+
+/* Files are replaced and never changed in place, so a link is as good as a copy. */
+static int copy_file(const char *from, const char *to, struct bf_error *error)
+{
+	size_t length;
+	char *bytes;
+	int status;
+
+	/* A running campaign may have dropped it since the folder was listed. */
+	if (!link(from, to) || errno == EEXIST || errno == ENOENT || bf_file_exists(to))
+		return 0;
+	bytes = bf_file_read(from, MAX_COPIED_BYTES, &length, error);
+	status = bytes ? bf_file_write_unsynced(to, bytes, length, error) : -1;
+	free(bytes);
+	return status;
+}
+
+int bf_copy_tree(const char *from, const char *to, struct bf_error *error)
+{
+	struct stat file;
+	char **names;
+	int status;
+
+	if (lstat(from, &file))
+		return 0;
+	if (!S_ISDIR(file.st_mode))
+		return S_ISREG(file.st_mode) ? copy_file(from, to, error) : 0;
+	names = bf_list_folder(from);
+	status = bf_make_folders(to, error);
+	for (size_t i = 0; names[i] && !status; i++)
+		status = bf_copy_tree(BF_PATH("%s/%s", from, names[i]),
+				      BF_PATH("%s/%s", to, names[i]), error);
+	bf_free_names(names);
+	return status;
 }

@@ -47,6 +47,12 @@ int bf_file_append(int descriptor, const char *path, const char *line, struct bf
 /* As `mkdir -p`. */
 int bf_make_folders(const char *path, struct bf_error *error);
 
+/*
+ * Gives `to` the plain files and folders under `from` that it lacks, as hard links where it can. A
+ * missing `from` is empty.
+ */
+int bf_copy_tree(const char *from, const char *to, struct bf_error *error);
+
 /* As `rm -rf`. */
 void bf_remove_tree(const char *path);
 
@@ -65,6 +71,9 @@ const char *bf_json_string(const json_t *object, const char *name);
 
 /* A member's value, or 0 if it is missing, negative or no integer. */
 uint64_t bf_json_count(const json_t *object, const char *name);
+
+/* Adds to a member's value, and returns the sum. */
+uint64_t bf_json_tally(json_t *object, const char *name, uint64_t more);
 
 int bf_json_write(const char *path, const json_t *value, struct bf_error *error);
 

@@ -132,6 +132,7 @@ static void append_word(json_t *run, const char *member, const char *word, bool 
 /* The members that this sitting decides. */
 static json_t *describe_sitting(const struct bf_settings *settings, const char *selection)
 {
+	const char *node = getenv("SLURMD_NODENAME");
 	json_t *arguments = json_array();
 	json_t *run;
 
@@ -142,6 +143,9 @@ static json_t *describe_sitting(const struct bf_settings *settings, const char *
 			bf_library_version(), "badflow", BF_VERSION, "strict", settings->strict,
 			"selection", bf_json_text(selection ?: ""));
 	json_object_update_new(run, bf_host_facts());
+	/* Several of Slurm's nodes can share a host name. */
+	if (node)
+		json_object_set_new(run, "host", bf_json_text(node));
 	for (size_t i = 0; i < settings->devices.count; i++)
 		append_word(run, "device", settings->devices.items[i], i == 0);
 	return run;

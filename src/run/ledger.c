@@ -91,7 +91,7 @@ static char *key_in_words(const struct bf_key *key)
 			 key->observed);
 }
 
-void bf_result_from_findings(struct bf_result *result, const struct bf_findings *findings)
+static void decide_by_findings(struct bf_result *result, const struct bf_findings *findings)
 {
 	const struct bf_finding *chief = &findings->items[0];
 	size_t length;
@@ -131,14 +131,23 @@ char *bf_trace_path(const char *device, const char *name)
 			 (unsigned long long)XXH3_64bits(name, strlen(name)));
 }
 
-static int keep_trace(const char *run, const struct bf_result *result, const char *trace,
-		      struct bf_error *error)
+/* The program follows as comments, so that a finding of a later judge can name its statement. */
+static int keep_trace(const char *run, const struct bf_result *result,
+		      const struct bf_attempt *attempt, struct bf_error *error)
 {
-	char *path = bf_trace_path(result->device, result->name);
-	int status = bf_make_folders(BF_PATH("%s/traces/%s", run, result->device), error)
-			     ?: bf_file_write_unsynced(BF_PATH("%s/%s", run, path), trace,
-						       strlen(trace), error);
+	char *path = bf_trace_path(result->device, result->name), *text;
+	size_t length;
+	FILE *out = bf_text_open(&text, &length);
+	int status;
 
+	fputs(attempt->trace, out);
+	for (const char *line = attempt->program, *end; (end = strchr(line, '\n')); line = end + 1)
+		fprintf(out, BF_PROGRAM_MARK "%.*s\n", (int)(end - line), line);
+	bf_text_close(out);
+	status =
+		bf_make_folders(BF_PATH("%s/traces/%s", run, result->device), error)
+			?: bf_file_write_unsynced(BF_PATH("%s/%s", run, path), text, length, error);
+	free(text);
 	free(path);
 	return status;
 }
@@ -152,13 +161,13 @@ int bf_ledger_add_trial(struct bf_ledger *ledger, const struct bf_trial *trial,
 	int status = 0;
 
 	if (trial->findings.count)
-		bf_result_from_findings(&result, &trial->findings);
+		decide_by_findings(&result, &trial->findings);
 	else
 		decide_without_findings(&result, trial,
-					bf_baseline_expects(&run->baseline, device, NULL,
+					bf_baseline_expects(&run->baseline, device, run->kernel,
 							    trial->name, trial->path));
 	if (run->settings->record && trial->attempt.trace)
-		status = keep_trace(run->folder.path, &result, trial->attempt.trace, error);
+		status = keep_trace(run->folder.path, &result, &trial->attempt, error);
 	status = status ?: add(ledger, result, error);
 	free(result.reason);
 	free(result.findings);

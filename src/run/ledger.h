@@ -23,7 +23,7 @@ int bf_ledger_open(struct bf_ledger *ledger, struct bf_run *run, const struct bf
 /* Whether an earlier sitting gave the case its result. */
 bool bf_ledger_has(const struct bf_ledger *ledger, const char *name, const char *device);
 
-/* For a case that did not run: `kind` is BF_SKIP or BF_INCOMPLETE. */
+/* For a case that did not run here, and so has no findings. */
 int bf_ledger_add_unrun(struct bf_ledger *ledger, const struct bf_case *unrun, const char *device,
 			enum bf_result_kind kind, const char *reason, struct bf_error *error);
 
@@ -35,13 +35,10 @@ int bf_ledger_add_trial(struct bf_ledger *ledger, const struct bf_trial *trial,
 int bf_ledger_finish(struct bf_ledger *ledger, struct bf_error *error);
 void bf_ledger_close(struct bf_ledger *ledger);
 
+/* What starts each line of the program, at the end of a recorded trace. */
+#define BF_PROGRAM_MARK "#| "
+
 /* Where --record keeps a case's trace, relative to the run folder. The caller frees it. */
 char *bf_trace_path(const char *device, const char *name);
-
-/*
- * Fills in a result's kind, reason and findings from the findings of its case, of which there is at
- * least one. The caller frees the two strings.
- */
-void bf_result_from_findings(struct bf_result *result, const struct bf_findings *findings);
 
 #endif

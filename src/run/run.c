@@ -6,7 +6,6 @@
 #include "run/files.h"
 #include "run/journal.h"
 #include "run/terminal.h"
-#include "run/worker.h"
 
 int bf_run_open(struct bf_run *run, const struct bf_settings *settings, const char *selection,
 		struct bf_error *error)
@@ -43,7 +42,7 @@ int bf_run_restart(struct bf_run *run, struct bf_error *error)
 bool bf_run_recognise(struct bf_run *run, const struct bf_device *device,
 		      struct bf_finding *finding)
 {
-	bf_baseline_mark(&run->baseline, device, NULL, finding);
+	bf_baseline_mark(&run->baseline, device, run->kernel, finding);
 	return bf_finding_adopt(finding, &run->findings);
 }
 
@@ -72,9 +71,8 @@ static void add_baseline_option(struct bf_finding *finding, const char *baseline
 int bf_run_add_finding(struct bf_run *run, struct bf_finding *finding,
 		       const struct bf_evidence *evidence, struct bf_error *error)
 {
-	if (run->settings->baseline)
+	if (run->settings->baseline && !strstr(finding->options, " --baseline "))
 		add_baseline_option(finding, run->settings->baseline);
-	bf_finding_symbolize(finding);
 	if (bf_finding_save(run->folder.path, finding, evidence, error) < 0)
 		return -1;
 	bf_run_print_finding(run, bf_findings_add(&run->findings, finding));
@@ -88,12 +86,6 @@ size_t bf_run_new_findings(const struct bf_run *run)
 	for (size_t i = 0; i < run->findings.count; i++)
 		count += !run->findings.items[i].known;
 	return count;
-}
-
-void bf_run_count(struct bf_run *run, const char *member, uint64_t more)
-{
-	json_object_set_new(run->folder.run, member,
-			    json_integer(bf_json_count(run->folder.run, member) + more));
 }
 
 void bf_run_note(struct bf_run *run, const char *member, const char *device, json_t *value)

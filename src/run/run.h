@@ -10,6 +10,7 @@ struct bf_run {
 	struct bf_baseline baseline;
 	struct bf_folder folder;
 	struct bf_findings findings; /* as they were saved, those of earlier sittings included */
+	const char *kernel;	     /* for the baseline; NULL is the running one */
 	bool print_known;	     /* known findings are printed as new ones are */
 };
 
@@ -30,7 +31,7 @@ int bf_run_restart(struct bf_run *run, struct bf_error *error);
 bool bf_run_recognise(struct bf_run *run, const struct bf_device *device,
 		      struct bf_finding *finding);
 
-/* Symbolises, saves and prints a finding that was not recognised. */
+/* Saves and prints a finding that was not recognised. */
 int bf_run_add_finding(struct bf_run *run, struct bf_finding *finding,
 		       const struct bf_evidence *evidence, struct bf_error *error);
 
@@ -38,9 +39,6 @@ int bf_run_add_finding(struct bf_run *run, struct bf_finding *finding,
 void bf_run_print_finding(const struct bf_run *run, const struct bf_finding *finding);
 
 size_t bf_run_new_findings(const struct bf_run *run);
-
-/* Adds to a count in run.json. */
-void bf_run_count(struct bf_run *run, const char *member, uint64_t more);
 
 /* Sets MEMBER.DEVICE in run.json, and takes the value. */
 void bf_run_note(struct bf_run *run, const char *member, const char *device, json_t *value);

@@ -102,6 +102,7 @@ static int save(struct bf_supervisor *supervisor, struct bf_finding *finding, co
 {
 	struct bf_evidence evidence = { program, trace, supervisor->settings->target.profile };
 
+	bf_finding_symbolize(finding);
 	if (bf_run_add_finding(supervisor->run, finding, &evidence, error))
 		return -1;
 	/* What the program does not show again may be the work of one before it. */
@@ -155,8 +156,9 @@ static int conclude(struct bf_supervisor *supervisor, struct bf_trial *trial, bo
 	}
 	trial->done = !unsaved && (!status || supervisor->death[0]);
 	*surprised |= inquiry.surprised;
-	bf_run_count(supervisor->run, "requests", outcome->verdict.requests);
-	bf_run_count(supervisor->run, "exact_requests", outcome->verdict.exact_requests);
+	bf_json_tally(supervisor->run->folder.run, "requests", outcome->verdict.requests);
+	bf_json_tally(supervisor->run->folder.run, "exact_requests",
+		      outcome->verdict.exact_requests);
 	bf_findings_free(&inquiry.found);
 	free(inquiry.traces);
 	return status ?: unsaved;

@@ -1,0 +1,326 @@
+#include "run/rejudge.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/trace/text.h"
+#include "run/files.h"
+#include "run/ledger.h"
+#include "run/terminal.h"
+
+#define MAX_TRACE_BYTES (256 << 20)
+
+struct appeal {
+	const char *recorded;
+	json_t *facts;
+	struct bf_results results;
+	struct bf_findings findings;
+	struct bf_run run;
+	struct bf_ledger ledger;
+};
+
+/* One trace before the judge. */
+struct hearing {
+	struct appeal *appeal;
+	struct bf_device device;
+	struct bf_profile *profile;
+	struct bf_judge *judge;
+	struct bf_error *error;
+	bool failed;
+	struct bf_evidence evidence;
+	struct bf_trial trial;
+};
+
+/* The device is known only when the first record comes. */
+static void hear_record(void *context, const struct bf_record *record)
+{
+	struct hearing *hearing = context;
+
+	if (!hearing->judge && !hearing->failed) {
+		hearing->profile = bf_profile_load(&hearing->device, hearing->evidence.profile,
+						   hearing->error);
+		hearing->failed = !hearing->profile;
+		if (hearing->profile)
+			hearing->judge = bf_judge_new(&hearing->device, hearing->profile);
+	}
+	if (hearing->judge)
+		bf_judge_record(hearing->judge, record);
+}
+
+static int add_finding(struct hearing *hearing, struct bf_finding *finding,
+		       const struct bf_evidence *evidence)
+{
+	struct bf_run *run = &hearing->appeal->run;
+
+	if (!bf_run_recognise(run, &hearing->device, finding) &&
+	    bf_run_add_finding(run, finding, evidence, hearing->error))
+		return -1;
+	if (!bf_findings_find(&hearing->trial.findings, finding->id))
+		bf_findings_add(&hearing->trial.findings, finding);
+	return 0;
+}
+
+static void quote_statement(struct bf_finding *finding, const char *program)
+{
+	for (unsigned line = 1; program && line < finding->line; line++)
+		program = strchr(program, '\n') ? strchr(program, '\n') + 1 : NULL;
+	if (program && finding->line)
+		snprintf(finding->statement, sizeof(finding->statement), "%.*s",
+			 (int)strcspn(program, "\n"), program);
+}
+
+static int add_violations(struct hearing *hearing, bool was_flaky)
+{
+	json_t *facts = hearing->appeal->run.folder.run;
+	struct bf_verdict verdict;
+
+	bf_judge_verdict(hearing->judge, &verdict);
+	bf_json_tally(facts, "requests", verdict.requests);
+	bf_json_tally(facts, "exact_requests", verdict.exact_requests);
+	for (size_t i = 0; i < verdict.violation_count; i++) {
+		struct bf_finding finding;
+
+		bf_finding_from_violation(&finding, &hearing->device, &verdict.violations[i]);
+		BF_SET_TEXT(finding.name, hearing->trial.name ?: "");
+		quote_statement(&finding, hearing->evidence.program);
+		if (finding.late && was_flaky)
+			BF_SET_TEXT(hearing->trial.flaky, finding.title);
+		else if (add_finding(hearing, &finding, &hearing->evidence))
+			return -1;
+	}
+	return 0;
+}
+
+static int hear(struct hearing *hearing, const char *path, bool was_flaky)
+{
+	struct bf_trace_sink sink = { hear_record, hearing };
+	FILE *in = fopen(path, "re");
+	int status;
+
+	if (!in)
+		return bf_file_fail(hearing->error, "read", path);
+	status =
+		bf_trace_read(in, path, &hearing->device, &sink, hearing->error) || hearing->failed;
+	fclose(in);
+	hearing->appeal->run.folder.executions++;
+	if (hearing->judge) {
+		status = status || add_violations(hearing, was_flaky);
+		bf_judge_free(hearing->judge);
+		bf_profile_free(hearing->profile);
+	}
+	return -status;
+}
+
+static char *read_evidence(const struct appeal *appeal, const char *id, const char *name)
+{
+	struct bf_error ignored;
+
+	return bf_file_read(BF_PATH("%s/findings/%s/%s", appeal->recorded, id, name),
+			    MAX_TRACE_BYTES, NULL, &ignored);
+}
+
+/* What no trace can show again, such as a crash, stands as it was found. */
+static int carry_over(struct hearing *hearing, const struct bf_finding *old)
+{
+	struct bf_finding finding = *old;
+	char *program = read_evidence(hearing->appeal, old->id, "program.bf");
+	char *trace = read_evidence(hearing->appeal, old->id, "trace.txt");
+	int status;
+
+	finding.known = false;
+	finding.reason[0] = '\0';
+	status = add_finding(hearing, &finding, &(struct bf_evidence){ program, trace, NULL });
+	free(trace);
+	free(program);
+	return status;
+}
+
+static bool is_the_judges(const struct bf_finding *finding)
+{
+	struct bf_violation violation;
+
+	return bf_finding_to_violation(finding, &violation) && violation.law != BF_LAW_EXPECTATION;
+}
+
+static void start_hearing(struct hearing *hearing, struct appeal *appeal, const char *device,
+			  struct bf_error *error)
+{
+	json_t *entry;
+	size_t index;
+
+	*hearing = (struct hearing){ appeal, .error = error,
+				     .evidence.profile = appeal->run.settings->target.profile };
+	BF_SET_TEXT(hearing->device.name, device);
+	BF_SET_TEXT(hearing->device.library, bf_json_string(appeal->facts, "rdma-core"));
+	json_array_foreach(json_object_get(appeal->facts, "devices"), index, entry) {
+		if (strcmp(bf_json_string(entry, "name"), device) != 0)
+			continue;
+		BF_SET_TEXT(hearing->device.provider, bf_json_string(entry, "provider"));
+		BF_SET_TEXT(hearing->device.firmware, bf_json_string(entry, "firmware"));
+	}
+}
+
+/* Cuts the program off the end of a recorded trace, and returns it for the caller to free. */
+static char *take_program(char *trace)
+{
+	char *start = strstr(trace, "\n" BF_PROGRAM_MARK), *program;
+	size_t length;
+	FILE *out = bf_text_open(&program, &length);
+
+	for (char *line = start; line; line = strstr(line, "\n" BF_PROGRAM_MARK)) {
+		line += strlen("\n" BF_PROGRAM_MARK);
+		fprintf(out, "%.*s\n", (int)strcspn(line, "\n"), line);
+	}
+	bf_text_close(out);
+	if (start)
+		start[1] = '\0';
+	return program;
+}
+
+static int hear_case(struct hearing *hearing, const struct bf_result *result, const char *path)
+{
+	char *trace = bf_file_read(path, MAX_TRACE_BYTES, NULL, hearing->error);
+	char *program = trace ? take_program(trace) : NULL;
+	int status;
+
+	hearing->evidence.trace = trace;
+	hearing->evidence.program = program;
+	status = trace ? hear(hearing, path, result->kind == BF_FLAKY) : -1;
+	free(program);
+	free(trace);
+	return status;
+}
+
+static int judge_case(struct appeal *appeal, const struct bf_result *result, struct bf_error *error)
+{
+	char *name = bf_trace_path(result->device, result->name);
+	const char *path = BF_PATH("%s/%s", appeal->recorded, name);
+	bool has_trace = bf_file_exists(path);
+	struct hearing hearing;
+	int status;
+
+	free(name);
+	if (!has_trace && !*result->findings)
+		return bf_ledger_add_unrun(
+			&appeal->ledger,
+			&(struct bf_case){ .name = result->name, .family = result->family },
+			result->device, result->kind, result->reason, error);
+	start_hearing(&hearing, appeal, result->device, error);
+	hearing.trial =
+		(struct bf_trial){ .name = result->name, .family = result->family, .path = "" };
+	if (result->kind == BF_SKIP)
+		BF_SET_TEXT(hearing.trial.attempt.outcome.skipped, result->reason);
+	status = has_trace ? hear_case(&hearing, result, path) : 0;
+	for (size_t i = 0; i < appeal->findings.count && !status; i++) {
+		const struct bf_finding *old = &appeal->findings.items[i];
+
+		if (strstr(result->findings, old->id) && !(has_trace && is_the_judges(old)))
+			status = carry_over(&hearing, old);
+	}
+	status = status
+			 ?: bf_ledger_add_trial(&appeal->ledger, &hearing.trial, &hearing.device,
+						error);
+	bf_trial_free(&hearing.trial);
+	return status;
+}
+
+static bool belongs_to_a_case(const struct appeal *appeal, const char *id)
+{
+	for (size_t i = 0; i < appeal->results.count; i++)
+		if (strstr(appeal->results.items[i].findings, id))
+			return true;
+	return false;
+}
+
+/* A campaign's finding has its own trace. */
+static int judge_finding(struct appeal *appeal, const struct bf_finding *old,
+			 struct bf_error *error)
+{
+	char *program = read_evidence(appeal, old->id, "program.bf");
+	char *trace = read_evidence(appeal, old->id, "trace.txt");
+	struct hearing hearing;
+	int status;
+
+	start_hearing(&hearing, appeal, old->device, error);
+	hearing.evidence.program = program;
+	hearing.evidence.trace = trace;
+	if (trace && is_the_judges(old))
+		status =
+			hear(&hearing,
+			     BF_PATH("%s/findings/%s/trace.txt", appeal->recorded, old->id), false);
+	else
+		status = carry_over(&hearing, old);
+	bf_trial_free(&hearing.trial);
+	free(trace);
+	free(program);
+	return status;
+}
+
+static int judge_all(struct appeal *appeal, struct bf_error *error)
+{
+	int status = 0;
+
+	for (size_t i = 0; i < appeal->results.count && !status; i++) {
+		bf_progress("%zu of %zu", i, appeal->results.count);
+		status = bf_stop_requested() ? bf_fail(error, BF_EXIT_ENVIRONMENT, "interrupted")
+					     : judge_case(appeal, &appeal->results.items[i], error);
+	}
+	for (size_t i = 0; i < appeal->findings.count && !status; i++)
+		if (!belongs_to_a_case(appeal, appeal->findings.items[i].id))
+			status = judge_finding(appeal, &appeal->findings.items[i], error);
+	if (status || bf_ledger_finish(&appeal->ledger, error))
+		return -1;
+	return bf_folder_save(&appeal->run.folder, "complete", error);
+}
+
+static int load(struct appeal *appeal, struct bf_error *error)
+{
+	appeal->facts = bf_run_load(appeal->recorded, error);
+	if (!appeal->facts || bf_results_load(&appeal->results, appeal->recorded, error) ||
+	    bf_findings_load(&appeal->findings, appeal->recorded, error))
+		return -1;
+	if (appeal->results.count ? bf_file_exists(BF_PATH("%s/traces", appeal->recorded))
+				  : appeal->findings.count)
+		return 0;
+	return bf_fail(error, BF_EXIT_USAGE,
+		       "that run has no traces to judge; make it with --record");
+}
+
+/* The new run is about the recorded host, and not this one. */
+static int open_run(struct appeal *appeal, const struct bf_settings *settings,
+		    struct bf_error *error)
+{
+	static const char *const members[] = { "host",	   "kernel",  "machine",   "system",
+					       "firmware", "devices", "rdma-core", "environment",
+					       "counters", "shard",   "unwatched" };
+	static const struct bf_required nothing;
+	struct bf_run *run = &appeal->run;
+
+	if (bf_run_open(run, settings, "", error) ||
+	    (run->folder.resumed && bf_run_restart(run, error)))
+		return -1;
+	for (size_t i = 0; i < BF_COUNT(members); i++)
+		json_object_set(run->folder.run, members[i],
+				json_object_get(appeal->facts, members[i]));
+	run->kernel = bf_json_string(appeal->facts, "kernel");
+	return bf_ledger_open(&appeal->ledger, run, &nothing, error);
+}
+
+int bf_rejudge(const struct bf_settings *given, const char *recorded, char **folder,
+	       struct bf_error *error)
+{
+	struct appeal appeal = { .recorded = recorded };
+	struct bf_settings settings = *given;
+	int status = load(&appeal, error);
+	const char *devices = bf_json_string(appeal.facts, "device");
+
+	settings.devices = (struct bf_strings){ .items = &devices, .count = 1 };
+	status = status || open_run(&appeal, &settings, error) || judge_all(&appeal, error);
+	*folder = status ? NULL : bf_strdup(appeal.run.folder.path);
+	bf_ledger_close(&appeal.ledger);
+	bf_run_close(&appeal.run);
+	bf_findings_free(&appeal.findings);
+	bf_results_free(&appeal.results);
+	json_decref(appeal.facts);
+	return -status;
+}
