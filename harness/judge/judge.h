@@ -42,6 +42,14 @@ struct bf_violation {
 	unsigned line;	     /* of the statement at fault */
 	enum bf_layer layer; /* unknown unless the trace proves it */
 	bool late;	     /* it rests on a missed deadline */
+	/*
+	 * For a reproducer's check: what is wrong in the record that showed it. WR_ID stands for a
+	 * completion that should not have come, COMPLETIONS for a missing one (`subject` is its
+	 * wr_id), EVENT for a missing or extra event (its type), BYTES for memory (the address).
+	 */
+	enum bf_field field;
+	uint64_t subject;
+	uint64_t wanted; /* one allowed value; for EVENT, whether it should have come */
 };
 
 /* Where a provider differs from the contract on purpose. */

@@ -1,0 +1,142 @@
+/* What is unusual about a call: the key of a crash, and the condition for stepping around it. */
+#include "harness/judge/parts.h"
+
+/* Baselines hold the names, so they are stable. The numbers are never stored. */
+/* clang-format off */
+#define CIRCUMSTANCES(X)                                                                           \
+	X(SQ_FULL, "sq_full") X(RQ_FULL, "rq_full") X(API_WR, "api=wr") X(API_RAW, "api=raw")      \
+	X(BAD_STATE, "bad_state") X(TOO_MANY_SGES, "too_many_sges")                                \
+	X(INLINE_TOO_LONG, "inline_too_long") X(BAD_OPCODE, "bad_opcode")                          \
+	X(BAD_FLAGS, "bad_flags") X(NO_QUEUE, "no_queue") X(BAD_MEMCPY, "bad_memcpy")              \
+	X(BAD_MKEY, "bad_mkey") X(ODD_REQUEST, "odd_request") X(MUTATED, "mutated")                \
+	X(NO_SEND_WR, "max_send_wr=0") X(NO_RECV_WR, "max_recv_wr=0")                              \
+	X(NO_SEND_SGE, "max_send_sge=0") X(NO_RECV_SGE, "max_recv_sge=0") X(NO_WR, "max_wr=0")     \
+	X(NO_SGE, "max_sge=0") X(NO_CQE, "cqe=0") X(NO_LEN, "len=0") X(OVER_LIMIT, "over_limit")   \
+	X(DESTROY_REFUSED, "destroy_refused") X(IN_USE, "in_use")                                  \
+	X(FAILURE_INJECTED, "failure_injected") X(DISCARDED, "discarded_completions")              \
+	X(OVERRUN, "cq_overrun") X(IN_SESSION, "in_poll_session") X(PD, "kind=pd")                 \
+	X(REGION, "kind=region") X(CQ, "kind=cq") X(SRQ, "kind=srq") X(QP, "kind=qp")              \
+	X(TARGET_QP, "target_qp") X(RESIZED, "resized")
+/* clang-format on */
+
+#define AS_BIT(id, name) BIT_##id,
+#define AS_NAME(id, name) name,
+#define WHEN(id, condition) ((condition) ? BF_BIT(BIT_##id) : 0)
+
+enum {
+	CIRCUMSTANCES(AS_BIT)
+};
+
+static const char *const names[] = { CIRCUMSTANCES(AS_NAME) };
+
+const char *bf_circumstance_name(unsigned bit)
+{
+	return bit < BF_COUNT(names) ? names[bit] : NULL;
+}
+
+static uint64_t of_request(const struct request *request, const struct admission *admission)
+{
+	const enum odds *reasons = admission->reasons;
+	bool receives = request->action == ACTION_RECEIVE;
+
+	return WHEN(SQ_FULL, reasons[REFUSAL_FULL] && !receives) |
+	       WHEN(RQ_FULL, reasons[REFUSAL_FULL] && receives) |
+	       WHEN(API_WR, request->api == BF_API_WR && !receives) |
+	       WHEN(API_RAW, request->api == BF_API_RAW && !receives) |
+	       WHEN(BAD_STATE, reasons[REFUSAL_SEND_STATE] || reasons[REFUSAL_RECEIVE_STATE]) |
+	       WHEN(TOO_MANY_SGES, reasons[REFUSAL_SEND_SGES] || reasons[REFUSAL_RECEIVE_SGES]) |
+	       WHEN(INLINE_TOO_LONG, reasons[REFUSAL_INLINE]) |
+	       WHEN(BAD_OPCODE, reasons[REFUSAL_OPCODE]) | WHEN(BAD_FLAGS, reasons[REFUSAL_FLAGS]) |
+	       WHEN(NO_QUEUE, reasons[REFUSAL_NO_QUEUE]) |
+	       WHEN(BAD_MEMCPY, reasons[REFUSAL_MEMCPY_LENGTH]) |
+	       WHEN(BAD_MKEY, reasons[REFUSAL_LAYOUT_SIZE] || reasons[REFUSAL_MKEY_ATTRIBUTES]) |
+	       WHEN(ODD_REQUEST, reasons[REFUSAL_REQUEST]) | WHEN(MUTATED, request->mutated);
+}
+
+static uint64_t of_batch(const struct bf_judge *judge)
+{
+	uint32_t ahead[2] = { 0, 0 };
+	struct admission admission;
+	uint64_t bits = 0;
+
+	for (size_t i = 0; i < judge->batch.count; i++) {
+		const struct request *request = judge->batch.items[i];
+
+		bfj_admit(judge, request, ahead, &admission);
+		bits |= of_request(request, &admission);
+		ahead[0]++;
+		ahead[1] += 1 + request->extra_slots;
+	}
+	return bits;
+}
+
+static bool is_zero(const struct bf_record *call, enum bf_field field)
+{
+	return bf_has(call, field) && !call->values[field];
+}
+
+static uint64_t of_sizes(const struct bf_judge *judge, const struct bf_record *call)
+{
+	static const enum bf_field limits[][2] = {
+		{ BF_F_MAX_SEND_WR, BF_F_MAX_QP_WR },	  { BF_F_MAX_RECV_WR, BF_F_MAX_RQ_WR },
+		{ BF_F_MAX_SEND_SGE, BF_F_MAX_SEND_SGE }, { BF_F_MAX_RECV_SGE, BF_F_MAX_RECV_SGE },
+		{ BF_F_MAX_INLINE, BF_F_MAX_INLINE },	  { BF_F_MAX_WR, BF_F_MAX_SRQ_WR },
+		{ BF_F_MAX_SGE, BF_F_MAX_SRQ_SGE },	  { BF_F_CQE, BF_F_MAX_CQE },
+	};
+	uint64_t bits = WHEN(NO_SEND_WR, is_zero(call, BF_F_MAX_SEND_WR)) |
+			WHEN(NO_RECV_WR, is_zero(call, BF_F_MAX_RECV_WR)) |
+			WHEN(NO_SEND_SGE, is_zero(call, BF_F_MAX_SEND_SGE)) |
+			WHEN(NO_RECV_SGE, is_zero(call, BF_F_MAX_RECV_SGE)) |
+			WHEN(NO_WR, is_zero(call, BF_F_MAX_WR)) |
+			WHEN(NO_SGE, is_zero(call, BF_F_MAX_SGE)) |
+			WHEN(NO_CQE, is_zero(call, BF_F_CQE)) |
+			WHEN(NO_LEN, is_zero(call, BF_F_LEN)) |
+			WHEN(MUTATED, bf_get(call, BF_F_COMMAND_FIELD));
+
+	for (size_t i = 0; i < BF_COUNT(limits); i++)
+		bits |= WHEN(OVER_LIMIT,
+			     bf_get(call, limits[i][0]) > device_limit(judge, limits[i][1]));
+	return bits;
+}
+
+static uint64_t of_cq(const struct cq *cq, enum bf_op op)
+{
+	bool polls = op >= BF_OP_POLL && op <= BF_OP_END_POLL;
+
+	if (!cq)
+		return 0;
+	return WHEN(DESTROY_REFUSED, cq->object.destroy_refused) |
+	       WHEN(DISCARDED, polls && cq->has_lost_qp) | WHEN(RESIZED, polls && cq->resized) |
+	       WHEN(OVERRUN, polls && cq->was_strained) |
+	       WHEN(IN_SESSION, !polls && cq->in_session);
+}
+
+static uint64_t of_target(const struct object *target, enum bf_op op)
+{
+	const struct qp *qp = (const struct qp *)target;
+	uint64_t bits = WHEN(DESTROY_REFUSED, target->destroy_refused);
+
+	if (target->kind == BF_KIND_CQ)
+		bits |= of_cq((const struct cq *)target, op);
+	if (target->kind == BF_KIND_QP)
+		bits |= of_cq(qp->send_cq, op) | of_cq(qp->receive_cq, op) |
+			WHEN(TARGET_QP, qp->type == BF_QP_XRC_RECV || qp->type == BF_QP_DCT);
+	if (op != BF_OP_DESTROY)
+		return bits;
+	return bits | WHEN(IN_USE, target->users[SURELY] || target->users[MAYBE]) |
+	       WHEN(PD, target->kind == BF_KIND_PD) | WHEN(REGION, target->kind & BF_KIND_REGION) |
+	       WHEN(CQ, target->kind == BF_KIND_CQ) | WHEN(SRQ, target->kind == BF_KIND_SRQ) |
+	       WHEN(QP, target->kind == BF_KIND_QP);
+}
+
+uint64_t bf_judge_circumstances(struct bf_judge *judge, const struct bf_record *call)
+{
+	const struct object *target = bfj_object(judge, call, BF_F_TARGET, BF_KIND_ANY_OBJECT);
+	uint64_t bits = WHEN(FAILURE_INJECTED, judge->run.failure_armed);
+
+	if (target)
+		bits |= of_target(target, call->op);
+	if (call->op == BF_OP_BATCH)
+		return bits | of_batch(judge);
+	return call->op < BF_OP_POST ? bits | of_sizes(judge, call) : bits;
+}

@@ -1,0 +1,119 @@
+/*
+ * The contract as data: the faults that a request can have with the statuses that each allows, the
+ * reasons for refusing a post with their errnos, and the profile, which is a copy of both that a
+ * provider's file has amended.
+ */
+#ifndef BF_HARNESS_JUDGE_CONTRACT_H
+#define BF_HARNESS_JUDGE_CONTRACT_H
+
+#include <infiniband/verbs.h>
+
+#include "harness/judge/judge.h"
+
+/* Sets of statuses, QP states and events. */
+#define STATUS(name) (1U << IBV_WC_##name)
+#define STATE(name) (1U << IBV_QPS_##name)
+#define EVENT(name) (1U << IBV_EVENT_##name)
+#define ANY_STATUS UINT32_MAX
+#define ANY_ERROR (~(STATUS(SUCCESS) | STATUS(WR_FLUSH_ERR)))
+
+#define FROM_MEMORY "spec, from memory"
+
+enum fault {
+	FAULT_NONE,
+	FAULT_FLUSHED,
+	FAULT_BAD_OPCODE,
+	FAULT_TOO_LONG,
+	FAULT_BAD_LKEY,
+	FAULT_BAD_AH,
+	FAULT_BAD_BIND,
+	FAULT_BAD_INVALIDATE,
+	FAULT_BAD_LAYOUT,
+	FAULT_NO_PEER,
+	FAULT_BAD_QKEY,
+	FAULT_BAD_SRQ,
+	FAULT_NO_RECEIVE,
+	FAULT_BAD_RKEY,
+	FAULT_QP_RIGHTS,
+	FAULT_MISALIGNED,
+	FAULT_READ_DEPTH,
+	FAULT_SHORT_RECEIVE,
+	FAULT_BAD_RECEIVE_LKEY,
+	FAULT_BAD_REMOTE_INVALIDATE,
+	FAULT_COUNT,
+};
+
+struct fault_rule {
+	const char *name;
+	uint32_t statuses;	   /* of the request */
+	uint32_t receive_statuses; /* of the receive that it fails */
+	uint32_t events;	   /* at the responder, one of these, if no receive tells it */
+	const char *basis;
+};
+
+extern const struct fault_rule bfj_faults[FAULT_COUNT];
+
+enum refusal {
+	REFUSAL_NONE,
+	REFUSAL_FULL,
+	REFUSAL_SEND_STATE,
+	REFUSAL_RECEIVE_STATE,
+	REFUSAL_SEND_SGES,
+	REFUSAL_RECEIVE_SGES,
+	REFUSAL_INLINE,
+	REFUSAL_OPCODE,
+	REFUSAL_FLAGS,
+	REFUSAL_NO_QUEUE,
+	REFUSAL_MEMCPY_LENGTH,
+	REFUSAL_LAYOUT_SIZE,
+	REFUSAL_MKEY_ATTRIBUTES,
+	REFUSAL_BIND,
+	REFUSAL_REQUEST, /* a fault that the library is free to notice before the device does */
+	REFUSAL_COUNT,
+};
+
+#define MAX_ERRNOS 6
+
+struct errnos {
+	int values[MAX_ERRNOS]; /* 0 ends them; with none, any errno will do */
+};
+
+struct refusal_rule {
+	const char *name;
+	struct errnos errnos;
+	const char *basis;
+};
+
+extern const struct refusal_rule bfj_refusals[REFUSAL_COUNT];
+
+/* docs/judge.md explains each member, under its name. */
+struct bf_profile {
+	uint32_t statuses[FAULT_COUNT];
+	uint32_t receive_statuses[FAULT_COUNT];
+	struct errnos errnos[REFUSAL_COUNT];
+	uint64_t lkey_bits;
+	uint64_t qp_num_bits;
+	uint64_t send_flags;
+	uint64_t post_send_opcodes;
+	uint64_t qp_attributes;
+	bool exact_queue_depth;
+	bool refuses_posts_in_error;
+	bool sends_need_rts_once;
+	bool requires_signaled;
+	bool ignores_empty_sges;
+	bool checks_empty_rdma;
+	bool unordered_queues;
+	bool errors_may_spare_qp;
+	bool purges_completions;
+	bool stale_completions_fail_poll;
+	bool omits_read_length;
+	bool rereg_keeps_translation;
+	bool refuses_sqd;
+};
+
+static inline uint32_t bfj_bit(uint64_t number)
+{
+	return number < 32 ? 1U << number : 0;
+}
+
+#endif
