@@ -16,13 +16,17 @@ void bfj_check_field(struct bf_judge *judge, const struct bf_record *record,
 
 	if (!bf_has(record, field) || seen == wanted)
 		return;
-	bfj_report(
-		judge,
-		&(struct charge){ CHECK_FIELD, request, .fault = "none", .aspect = info->name,
-				  .expected = has_words ? bfj_word(info->words, wanted) : "right",
-				  .observed = has_words ? bfj_word(info->words, seen) : "wrong",
-				  .field = field, .subject = request->wr_id, .wanted = wanted },
-		"%s is %#" PRIx64 " and should be %#" PRIx64, info->name, seen, wanted);
+	bfj_report(judge,
+		   &(struct charge){
+			   CHECK_FIELD, request, .fault = field == BF_F_BYTE_LEN ? NULL : "none",
+			   .aspect = info->name,
+			   .expected = has_words ? bfj_word(info->words, wanted) : "right",
+			   .observed = has_words ? bfj_word(info->words, seen) : "wrong",
+			   .field = field, .subject = request->wr_id, .wanted = wanted },
+		   "%s is %#" PRIx64 " and should be %#" PRIx64, info->name, seen, wanted);
+	/* With a wrong length, wrong bytes are no news. */
+	if (field == BF_F_BYTE_LEN)
+		bfj_taint(judge, request->owner);
 }
 
 void bfj_report_status(struct bf_judge *judge, const struct bf_record *record,

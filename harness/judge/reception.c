@@ -136,7 +136,6 @@ static void deliver(struct bf_judge *judge, struct request *receive, struct requ
 		bfj_store(judge, receive, &receive->place, skipped, &sender->payload);
 	else
 		bfj_claim_message(judge, receive, skipped, sender->length);
-	receive->sender = sender;
 }
 
 static void drop_arrivals(struct bf_judge *judge, struct receive_queue *queue)
@@ -261,6 +260,7 @@ void bfj_receive_completion(struct bf_judge *judge, const struct bf_record *reco
 	bool flushed = status_of(record) == STATUS(WR_FLUSH_ERR);
 
 	receive->failed = status_of(record) != STATUS(SUCCESS);
+	receive->sender = sender;
 	bfj_feature(judge, FEATURE_OUTCOME, ACTION_RECEIVE << 8 | (qp ? qp->type : 0),
 		    sender ? sender->opcode << 8 | sender->arrival.fault : 0,
 		    bfj_lowest(status_of(record)) << 3 | cq->extended << 2 | !receive->qp << 1 |

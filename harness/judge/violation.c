@@ -78,6 +78,45 @@ static bool follows_refusal(const struct request *request)
 	       request->position <= qp->history.until;
 }
 
+static bool has_empty_sge(const struct request *request)
+{
+	for (size_t i = 0; i < request->sge_count; i++)
+		if (!request->sges[i].length)
+			return true;
+	return false;
+}
+
+static bool precedes_error(const struct request *request)
+{
+	for (const struct request *later = request->successor; later; later = later->successor)
+		if (later->fault > FAULT_FLUSHED)
+			return true;
+	return false;
+}
+
+/*
+ * What is out of the ordinary about a request that has no fault, or NULL. It keeps the key of a
+ * known defect from covering every valid request.
+ */
+static const char *shape_of(const struct request *request, enum check check)
+{
+	const struct request *receive = request->arrival.receive;
+
+	if (request->action == ACTION_RECEIVE) {
+		receive = request;
+		request = request->sender;
+	}
+	if (request && request->api == BF_API_WR && request->sge_count > 1 && needs_peer(request))
+		return request->is_inline ? "wr_inline_list" : "wr_sge_list";
+	if (request && check == CHECK_STATUS && precedes_error(request))
+		return "before_error";
+	if (receive && receive->length > UINT16_MAX)
+		return "long_receive";
+	if ((receive && has_empty_sge(receive)) || (request && has_empty_sge(request)))
+		return "empty_sge";
+	return NULL;
+}
+
 /*
  * The opcode is part of the key only where it can matter. Damage by a refused batch, a flush and a
  * dead peer are the same defect whatever request met them.
@@ -102,6 +141,10 @@ static void describe_request(const struct request *request, struct charge *charg
 	} else if (charge->check != CHECK_FIELD &&
 		   (request->fault == FAULT_FLUSHED || request->fault == FAULT_NO_PEER)) {
 		operation = "post";
+	}
+	if (!strcmp(fault, "none") && shape_of(request, charge->check)) {
+		fault = shape_of(request, charge->check);
+		operation = request->action == ACTION_RECEIVE ? operation : "post";
 	}
 	charge->operation = charge->operation ? charge->operation : operation;
 	charge->fault = charge->fault ? charge->fault : fault;

@@ -1,0 +1,282 @@
+/* Each honest trace is clean, and each lie that is edited into one gives exactly one violation. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/judge/judge.h"
+#include "harness/trace/text.h"
+
+#include <cmocka.h>
+
+/* clang-format off */
+#define CALL(op, arguments, results) "call " op " " arguments "\nreturn " op " result=ok " results "\n"
+#define QP(id, cq, number) \
+	CALL("create_cq", "id=" cq " cqe=8 via=plain", "cqe=8") \
+	CALL("create_qp", "id=" id " pd=1 cq=" cq " recv_cq=" cq " type=rc max_send_wr=2 max_recv_wr=2 max_send_sge=1 max_recv_sge=1", \
+	     "qp_num=" number " max_send_wr=2 max_recv_wr=2")
+#define UP(id, peer, number) \
+	CALL("modify_qp", "target=" id " state=init mask=state|pkey_index|port|access port=1 access=remote_write|remote_read", "") \
+	CALL("modify_qp", "target=" id " state=rtr mask=state|av|mtu|dest_qpn|rq_psn|max_dest_rd_atomic|rnr_timer mtu=1024 rd_atomic=1 peer=" peer " remote_qpn=" number, "") \
+	CALL("modify_qp", "target=" id " state=rts mask=state|sq_psn|timeout|retry|rnr_retry|max_rd_atomic timeout=14 retry=7 rnr_retry=7 rd_atomic=1", "")
+#define POST(op, target, arguments) \
+	"request " op " target=" target " api=post_send " arguments "\n" CALL("batch", "target=" target " count=1", "")
+#define SETTLED "settled poll=yes idle=yes late=no\n"
+#define STATE(id, state) CALL("query_qp", "target=" id, "state=" state)
+
+/* QPs 3 and 5 are connected. Key 0x11 covers 16 bytes at 0x1008, and 0x22 as many at 0x2008. */
+#define PAIR \
+	"badflow-trace 1\ndevice name=\"d\" provider=\"any\" firmware=\"\" library=\"1\" " \
+	"features=rc|read|write|immediate|async_events|virtual|loopback max_cqe=64\n" \
+	CALL("alloc_pd", "id=1", "") QP("3", "2", "30") QP("5", "4", "50") UP("3", "5", "50") UP("5", "3", "30") \
+	"write address=0x1000 hex=aa*32\nwrite address=0x2000 hex=bb*32\n" \
+	CALL("reg_mr", "id=6 pd=1 address=0x1008 len=16 access=local_write", "lkey=0x11 rkey=0x11") \
+	CALL("reg_mr", "id=7 pd=1 address=0x2008 len=16 access=local_write|remote_write|remote_read", "lkey=0x22 rkey=0x22")
+
+#define SENT "completion cq=2 wr_id=2 status=success opcode=send qp_num=30\n"
+#define RECEIVED "completion cq=4 wr_id=1 status=success opcode=recv byte_len=4 wc_flags=with_imm imm=7 qp_num=50\n"
+#define RECEIVE POST("post_recv", "5", "wr_id=1 sge=0x2008:16:0x22")
+#define SEND POST("post", "3", "wr_id=2 op=send_imm imm=7 flags=signaled sge=0x1008:4:0x11")
+#define DELIVERED "memory address=0x2000 size=32 at=8:aaaaaaaa\n"
+#define WRITE(id, key) POST("post", "3", "wr_id=" id " op=write flags=signaled sge=0x1008:4:0x11 remote=0x2008 rkey=" key)
+#define WRITTEN(id) "completion cq=2 wr_id=" id " status=success opcode=write qp_num=30\n"
+#define FAILED(id, status) "completion cq=2 wr_id=" id " status=" status " qp_num=30\n"
+#define UNTOUCHED "memory address=0x2000 size=32\n"
+#define ACCESS_EVENT "event target=5 event=qp_access_err\n"
+
+static const char good_send[] = PAIR RECEIVE SEND SENT RECEIVED SETTLED DELIVERED
+	STATE("3", "rts") "teardown\ncensus heap=0 objects=0 descriptors=0\n";
+static const char late_receive[] = PAIR SEND "settled poll=yes idle=no\n" RECEIVE RECEIVED SENT SETTLED DELIVERED;
+static const char two_writes[] = PAIR WRITE("1", "0x22") WRITE("2", "0x22") WRITTEN("1") WRITTEN("2") SETTLED DELIVERED;
+static const char bad_rkey[] = PAIR WRITE("1", "0x23") WRITE("2", "0x22")
+	FAILED("1", "rem_access_err") FAILED("2", "wr_flush_err") ACCESS_EVENT SETTLED UNTOUCHED
+	STATE("3", "err") STATE("5", "err");
+static const char long_list[] = PAIR
+	"request post target=3 api=post_send wr_id=1 op=write flags=signaled sge=0x1008:4:0x11 remote=0x2008 rkey=0x22\n"
+	"request post target=3 api=post_send wr_id=2 op=write flags=signaled sge=0x1008:4:0x11 sge=0x100c:4:0x11 remote=0x2010 rkey=0x22\n"
+	"call batch target=3 count=2\nreturn batch result=einval returned=22 bad_wr=1\n" WRITTEN("1") SETTLED DELIVERED;
+static const char busy_cq[] = PAIR "call destroy target=2\nreturn destroy result=ebusy\n";
+static const char deregistered_in_flight[] = PAIR WRITE("1", "0x22") CALL("destroy", "target=7", "") WRITTEN("1") SETTLED DELIVERED;
+static const char good_read[] = PAIR
+	POST("post", "3", "wr_id=1 op=read flags=signaled sge=0x1008:2:0x11 remote=0x2008 rkey=0x22")
+	"completion cq=2 wr_id=1 status=success opcode=read byte_len=2 qp_num=30\n" SETTLED
+	"memory address=0x1000 size=32 at=8:bbbb\n";
+
+static const struct lie {
+	const char *trace, *truth, *lie;
+	enum bf_law law;
+	const char *key; /* NULL if the edited trace is honest too */
+} lies[] = {
+	{ good_send, SENT, "", BF_LAW_COMPLETION, "completion.missing post.send none success none" },
+	{ good_send, RECEIVED, "", BF_LAW_COMPLETION, "completion.missing post_recv none success none" },
+	{ good_send, SENT, SENT SENT, BF_LAW_COMPLETION, "completion.extra poll completed_twice none completion" },
+	{ good_send, "cq=2 wr_id=2", "cq=2 wr_id=9", BF_LAW_COMPLETION, "completion.extra poll unknown_wr_id none completion" },
+	{ good_send, "byte_len=4", "byte_len=5", BF_LAW_COMPLETION, "completion.byte_len post_recv none right wrong" },
+	{ good_send, "with_imm imm=7", "with_imm imm=8", BF_LAW_COMPLETION, "completion.imm post_recv none right wrong" },
+	{ good_send, "opcode=send qp_num=30", "opcode=send qp_num=50", BF_LAW_COMPLETION, "completion.qp_num post.send none right wrong" },
+	{ good_send, "imm=7 flags=signaled", "imm=7 flags=none", BF_LAW_COMPLETION, "completion.extra poll unsignaled none completion" },
+	{ late_receive, "settled poll=yes idle=no\n", SENT, BF_LAW_COMPLETION, "completion.extra poll stalled none completion" },
+	{ two_writes, WRITTEN("1") WRITTEN("2"), WRITTEN("2") WRITTEN("1"), BF_LAW_COMPLETION, "completion.order post.write none in_order skipped" },
+	{ long_list, WRITTEN("1"), WRITTEN("1") WRITTEN("2"), BF_LAW_COMPLETION, "completion.extra poll refused none completion" },
+	{ good_read, "opcode=read", "opcode=send", BF_LAW_COMPLETION, "completion.opcode post.read none read send" },
+
+	{ bad_rkey, "rem_access_err", "general_err", BF_LAW_STATUS, "completion.status post.write bad_rkey rem_access_err general_err" },
+	{ bad_rkey, FAILED("1", "rem_access_err"), WRITTEN("1"), BF_LAW_STATUS, "completion.status post.write bad_rkey rem_access_err success" },
+	{ bad_rkey, FAILED("2", "wr_flush_err"), WRITTEN("2"), BF_LAW_STATUS, "completion.status post qp_in_error wr_flush_err success" },
+	{ two_writes, WRITTEN("2"), FAILED("2", "wr_flush_err"), BF_LAW_STATUS, "completion.status post.write none success wr_flush_err" },
+	{ deregistered_in_flight, WRITTEN("1") SETTLED DELIVERED, FAILED("1", "rem_access_err") SETTLED UNTOUCHED, 0, NULL },
+	{ deregistered_in_flight, WRITTEN("1"), FAILED("1", "loc_len_err"), BF_LAW_STATUS, "completion.status post.write bad_rkey rem_access_err loc_len_err" },
+
+	{ good_send, "at=8:aaaaaaaa", "at=8:aaaaabaa", BF_LAW_MEMORY, "memory.data post.send none sent other" },
+	{ good_send, "at=8:aaaaaaaa", "at=8:aaaaaaaaaa", BF_LAW_MEMORY, "memory.stray post_recv none unchanged changed" },
+	{ bad_rkey, UNTOUCHED, DELIVERED, BF_LAW_MEMORY, "memory.stray post qp_in_error unchanged changed" },
+	{ long_list, "at=8:aaaaaaaa", "at=8:aaaaaaaa at=16:aa", BF_LAW_MEMORY, "memory.stray post.write refused unchanged changed" },
+	{ deregistered_in_flight, "at=8:aaaaaaaa", "at=7:00", BF_LAW_MEMORY, "memory.stray post.write bad_rkey unchanged changed" },
+
+	{ long_list, "bad_wr=1", "bad_wr=0xffffffff", BF_LAW_RETURN, "call.bad_wr post_send send_sges refused_request unset" },
+	{ long_list, "result=einval returned=22", "result=eperm returned=1", BF_LAW_RETURN, "call.errno post_send send_sges einval eperm" },
+	{ long_list, "returned=22", "returned=-22", BF_LAW_RETURN, "call.errno post_send none positive negative" },
+	{ long_list, "result=einval returned=22 bad_wr=1", "result=ok", BF_LAW_RETURN, "call.result post_send send_sges refused ok" },
+	{ good_send, "qp_num=30 max_send_wr=2", "qp_num=30 max_send_wr=1", BF_LAW_RETURN, "call.caps.max_send_wr create_qp none as_asked smaller" },
+	{ busy_cq, "result=ebusy", "result=ok", BF_LAW_RETURN, "call.result destroy_cq in_use refused ok" },
+	{ busy_cq, "destroy target=2", "destroy target=6", BF_LAW_RETURN, "call.result dereg_mr none ok ebusy" },
+
+	{ bad_rkey, ACCESS_EVENT, "", BF_LAW_STATE, "event.missing settle failed_responder qp_error none" },
+	{ bad_rkey, ACCESS_EVENT, ACCESS_EVENT ACCESS_EVENT, BF_LAW_STATE, "event.extra settle none none qp_access_err" },
+	{ bad_rkey, STATE("5", "err"), STATE("5", "rts"), BF_LAW_STATE, "qp.state query_qp failed_responder err rts" },
+	{ good_send, STATE("3", "rts"), STATE("3", "err"), BF_LAW_STATE, "qp.state query_qp none rts err" },
+
+	{ good_send, "heap=0", "heap=64", BF_LAW_RESOURCES, "leak.heap teardown none none growth" },
+	{ good_send, "heap=0 objects=0", "heap=64 objects=1", BF_LAW_RESOURCES, "leak.objects teardown none none growth" },
+};
+/* clang-format on */
+
+struct court {
+	struct bf_device device;
+	struct bf_profile *profile;
+	struct bf_judge *judge;
+	struct bf_verdict verdict;
+};
+
+static void hear(void *context, const struct bf_record *record)
+{
+	struct court *court = context;
+	struct bf_error error;
+
+	if (!court->judge) {
+		court->profile = bf_profile_load(&court->device, NULL, &error);
+		if (!court->profile)
+			fail_msg("%s", error.message);
+		court->judge = bf_judge_new(&court->device, court->profile);
+	}
+	bf_judge_record(court->judge, record);
+}
+
+static void try(struct court *court, const char *trace)
+{
+	FILE *in = fmemopen((void *)trace, strlen(trace), "r");
+	struct bf_error error;
+
+	*court = (struct court){ 0 };
+	if (bf_trace_read(in, "trace", &court->device, &(struct bf_trace_sink){ hear, court },
+			  &error))
+		fail_msg("%s", error.message);
+	fclose(in);
+	bf_judge_verdict(court->judge, &court->verdict);
+}
+
+static void adjourn(struct court *court)
+{
+	bf_judge_free(court->judge);
+	bf_profile_free(court->profile);
+}
+
+static char *edit(const char *trace, const char *old, const char *new)
+{
+	const char *at = strstr(trace, old);
+
+	assert_non_null(at);
+	return bf_format("%.*s%s%s", (int)(at - trace), trace, new, at + strlen(old));
+}
+
+/* The keys of all violations, joined by commas. */
+static void assert_keys(const struct court *court, const char *wanted)
+{
+	char keys[1024] = "";
+
+	for (size_t i = 0; i < court->verdict.violation_count; i++) {
+		const struct bf_violation *found = &court->verdict.violations[i];
+
+		snprintf(keys + strlen(keys), sizeof(keys) - strlen(keys), "%s%s %s %s %s %s",
+			 i ? ", " : "", found->check, found->operation, found->fault,
+			 found->expected, found->observed);
+	}
+	assert_string_equal(keys, wanted ? wanted : "");
+}
+
+static void honest_traces_are_clean(void **state BF_UNUSED)
+{
+	struct court court;
+
+	for (size_t i = 0; i < BF_COUNT(lies); i++) {
+		try(&court, lies[i].trace);
+		assert_keys(&court, NULL);
+		adjourn(&court);
+	}
+}
+
+static void each_lie_is_one_violation(void **state BF_UNUSED)
+{
+	struct court court;
+
+	for (size_t i = 0; i < BF_COUNT(lies); i++) {
+		char *trace = edit(lies[i].trace, lies[i].truth, lies[i].lie);
+
+		try(&court, trace);
+		assert_keys(&court, lies[i].key);
+		if (lies[i].key)
+			assert_int_equal(court.verdict.violations[0].law, lies[i].law);
+		adjourn(&court);
+		free(trace);
+	}
+}
+
+static void one_defect_does_not_hide_another(void **state BF_UNUSED)
+{
+	char *once = edit(good_read, "opcode=read", "opcode=send");
+	char *twice = edit(once, "at=8:bbbb", "at=8:bb00");
+	struct court court;
+
+	try(&court, twice);
+	assert_keys(&court, "completion.opcode post.read none read send, memory.data post.read "
+			    "none sent other");
+	adjourn(&court);
+	free(twice);
+	free(once);
+}
+
+static void assert_owed(const char *trace, unsigned completions, unsigned events)
+{
+	struct bf_owed owed;
+	struct court court;
+
+	try(&court, trace);
+	bf_judge_owed(court.judge, 0, &owed);
+	assert_int_equal(owed.completions, completions);
+	assert_int_equal(owed.events, events);
+	adjourn(&court);
+}
+
+static void settle_waits_for_what_is_owed(void **state BF_UNUSED)
+{
+	assert_owed(PAIR RECEIVE, 0, 0);
+	assert_owed(PAIR SEND, 0, 0);
+	assert_owed(PAIR SEND RECEIVE, 2, 0);
+	assert_owed(PAIR RECEIVE WRITE("3", "0x23"), 2, 1);
+	assert_owed(PAIR SEND CALL("modify_qp", "target=3 state=err mask=state", ""), 1, 0);
+	assert_owed(good_send, 0, 0);
+}
+
+static void only_a_race_is_inexact(void **state BF_UNUSED)
+{
+	struct court court;
+
+	try(&court, bad_rkey);
+	assert_int_equal(court.verdict.requests, 2);
+	assert_int_equal(court.verdict.exact_requests, 2);
+	adjourn(&court);
+	try(&court, deregistered_in_flight);
+	assert_int_equal(court.verdict.requests, 1);
+	assert_int_equal(court.verdict.exact_requests, 0);
+	adjourn(&court);
+}
+
+static void a_full_queue_is_a_circumstance(void **state BF_UNUSED)
+{
+	struct bf_record call;
+	struct court court;
+	uint64_t bits;
+
+	try(&court, PAIR WRITE("1", "0x22") WRITE(
+			    "2", "0x22") "request post target=3 api=post_send wr_id=3 op=send\n");
+	bf_record_init(&call, BF_RECORD_CALL, BF_OP_BATCH);
+	bf_set(&call, BF_F_TARGET, 3);
+	bits = bf_judge_circumstances(court.judge, &call);
+	assert_int_equal(__builtin_popcountll(bits), 1);
+	assert_string_equal(bf_circumstance_name(__builtin_ctzll(bits)), "sq_full");
+	adjourn(&court);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(honest_traces_are_clean),
+		cmocka_unit_test(each_lie_is_one_violation),
+		cmocka_unit_test(one_defect_does_not_hide_another),
+		cmocka_unit_test(settle_waits_for_what_is_owed),
+		cmocka_unit_test(only_a_race_is_inexact),
+		cmocka_unit_test(a_full_queue_is_a_circumstance),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
