@@ -65,7 +65,8 @@ static bool note_threat(struct threat *threat, struct request *cause, bool outsi
 	threat->outside |= outside;
 	return old.first != threat->first || old.mixed != threat->mixed ||
 	       old.outside != threat->outside ||
-	       (old.several != threat->several && !(cause->qp->ordered && cause->qp->acknowledged));
+	       (old.several != threat->several &&
+		!(cause && cause->qp->ordered && cause->qp->acknowledged));
 }
 
 void bfj_threaten(struct bf_judge *judge, struct qp *qp, uint32_t states, enum odds odds,
