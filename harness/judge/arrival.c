@@ -167,6 +167,7 @@ static void check_own_receive(struct attempt *attempt, struct request *receive)
 	if (arrival->scattered)
 		bfj_add_unchecked(receive->sges, receive->sge_count, arrival->length, place);
 	fail_receive(attempt, FAULT_SHORT_RECEIVE, surely_if(arrival->length > receive->length));
+	attempt->cause = attempt->cause ? attempt->cause : place->cause;
 	/* Where no GRH comes, its bytes are not touched. */
 	fail_receive(attempt, FAULT_BAD_RECEIVE_LKEY,
 		     skipped ? anywhere : either(anywhere, place->faulty));

@@ -136,7 +136,9 @@ static void run_memcpy(struct attempt *attempt)
 	bool partial = request->length > SMALLEST_MTU;
 	enum odds odds;
 
+	attempt->cause = from->faulty ? from->cause : to->cause;
 	bfj_fail(attempt, FAULT_BAD_LKEY, either(from->faulty, to->faulty));
+	attempt->qp->overshoots |= attempt->failing != NEVER;
 	attempt->delivery =
 		both(attempt->reach, either(opposite(attempt->failing), maybe_if(partial)));
 	odds = bfj_effect_odds(attempt, attempt->delivery);
@@ -178,6 +180,7 @@ static void check_message(struct attempt *attempt, struct place *local)
 		bfj_fail(attempt, FAULT_BAD_AH,
 			 maybe_if(!ah->alive || ah->domain != attempt->qp->object.domain));
 	}
+	attempt->cause = local->cause;
 	bfj_fail(attempt, FAULT_BAD_LKEY,
 		 request->scattered ? maybe_if(local->faulty) : local->faulty);
 	if (request->scattered)
@@ -197,6 +200,9 @@ static void run_message(struct attempt *attempt)
 
 	if (request->fate == FATE_POSTED)
 		check_message(attempt, local);
+	/* The buffer of a response is checked when that comes, and the responder never hears of it.
+	 */
+	attempt->qp->overshoots |= responds && attempt->failing;
 	attempt->whole = both(attempt->whole, opposite(attempt->failing));
 	attempt->reach = both(attempt->reach, either(attempt->whole, maybe_if(partial)));
 	attempt->failing = NEVER;
@@ -221,10 +227,11 @@ static void run_stages(struct attempt *attempt)
 		attempt->fault = FAULT_FLUSHED;
 		attempt->fault_odds = SURELY;
 		/* What needs no peer may run while the request before it is still on its way. */
-		if (needs_peer(request) || odds_in(qp->states, ERROR_STATES) == SURELY)
+		if ((needs_peer(request) && !qp->overshoots) ||
+		    (!request->ran && odds_in(qp->states, ERROR_STATES) == SURELY))
 			return;
 		attempt->reach = MAYBE;
-		attempt->silent = true;
+		attempt->overshoots = true;
 	}
 	if (qp->lost || bfj_is_unspecified(attempt->judge, request))
 		bfj_leave_open(attempt);
@@ -303,6 +310,8 @@ static void conclude_at_requester(struct attempt *attempt)
 	request->fails = request->ran ? join(request->fails, attempt->fatal) : attempt->fatal;
 	if (!request->ran || (!request->fault && attempt->fault != FAULT_FLUSHED))
 		request->fault = attempt->fault;
+	if (!request->ran)
+		request->cause = attempt->cause;
 	request->slow = !stopped && (request->slow || attempt->slow);
 	/* Behind a request that surely fails, nothing runs that could stall. */
 	request->may_stall = !stopped && (qp->may_stall || attempt->stalls || request->stranded);
@@ -328,6 +337,11 @@ bool bfj_attempt(struct bf_judge *judge, struct request *request)
 	if (attempt.waits) {
 		request->waited = true;
 		return false;
+	}
+	if (attempt.overshoots) {
+		attempt.statuses = STATUS(WR_FLUSH_ERR);
+		attempt.fatal = attempt.stalls = NEVER;
+		attempt.slow = false;
 	}
 	if (attempt.stalls || request->qp->may_stall)
 		attempt.harm = both(attempt.harm, MAYBE);

@@ -37,17 +37,24 @@ void bfj_report_status(struct bf_judge *judge, const struct bf_record *record,
 		request->action == ACTION_RECEIVE ? profile->receive_statuses : profile->statuses;
 	/* The key names the fault's own statuses, however a race has widened them. */
 	uint32_t typical = fault && (rules[fault] & allowed) ? rules[fault] : allowed;
-	char expected[WORDS_SIZE], all[WORDS_SIZE];
+	const struct request *sender = request->sender ? request->sender : request;
+	char expected[WORDS_SIZE], all[WORDS_SIZE], name[WORDS_SIZE];
+
+	/* A check that is missing is another defect for each thing that can be wrong with a key. */
+	if (!bf_get(record, BF_F_STATUS) && sender->cause && fault != FAULT_FLUSHED)
+		snprintf(name, sizeof(name), "%s.%s", bfj_faults[fault].name, sender->cause);
+	else
+		snprintf(name, sizeof(name), "%s", bfj_faults[fault].name);
 
 	if (allowed & STATUS(SUCCESS) && !(fault && (rules[fault] & allowed)))
 		typical = STATUS(SUCCESS);
 	bfj_report(judge,
-		   &(struct charge){
-			   CHECK_STATUS, request, .fault = fault ? bfj_faults[fault].name : NULL,
-			   .expected = bfj_words(bf_words_status, typical, expected),
-			   .observed = bfj_word(bf_words_status, bf_get(record, BF_F_STATUS)),
-			   .basis = bfj_faults[fault].basis, .field = BF_F_STATUS,
-			   .subject = request->wr_id, .wanted = bfj_lowest(typical) },
+		   &(struct charge){ CHECK_STATUS, request, .fault = fault ? name : NULL,
+				     .expected = bfj_words(bf_words_status, typical, expected),
+				     .observed =
+					     bfj_word(bf_words_status, bf_get(record, BF_F_STATUS)),
+				     .basis = bfj_faults[fault].basis, .field = BF_F_STATUS,
+				     .subject = request->wr_id, .wanted = bfj_lowest(typical) },
 		   "the status is %" PRIu64 " with vendor_err %#" PRIx64 "; allowed: %s",
 		   bf_get(record, BF_F_STATUS), bf_get(record, BF_F_VENDOR_ERR),
 		   bfj_words(bf_words_status, allowed, all));
@@ -56,13 +63,12 @@ void bfj_report_status(struct bf_judge *judge, const struct bf_record *record,
 void bfj_report_phantom(struct bf_judge *judge, const struct bf_record *record,
 			const struct request *request, const char *fault)
 {
+	const struct cq *cq = bfj_object(judge, record, BF_F_CQ, BF_KIND_CQ);
 	uint64_t status = bf_get(record, BF_F_STATUS);
 
 	bfj_report(judge,
 		   &(struct charge){ CHECK_PHANTOM, request,
-				     .operation = request && request->action == ACTION_RECEIVE
-							  ? NULL
-							  : "poll",
+				     .operation = cq && cq->extended ? "next_poll" : "poll",
 				     .fault = fault, .expected = "none", .observed = "completion",
 				     .line = request ? 0 : record->line, .field = BF_F_WR_ID,
 				     .subject = bf_get(record, BF_F_WR_ID) },
@@ -171,6 +177,19 @@ static void learn_from_error(struct bf_judge *judge, struct request *request, ui
 	bfj_observe_error(judge, qp, bfj_error_states(judge, qp));
 }
 
+/* Which side is polled first is chance. The sender's report wins, so that the key is not. */
+static void replace_stand_in(struct bf_judge *judge, const struct bf_record *record,
+			     struct request *request)
+{
+	if (request->stand_in + 1 != judge->run.violation_count)
+		return;
+	judge->run.violation_count--;
+	request->owner->tainted = false;
+	bfj_report_status(judge, record, request, request->foretold_fault, request->foretold);
+	request->owner->tainted = true;
+	judge->run.violation_count = request->stand_in + 1;
+}
+
 static void check_status(struct bf_judge *judge, const struct bf_record *record,
 			 struct request *request)
 {
@@ -179,6 +198,10 @@ static void check_status(struct bf_judge *judge, const struct bf_record *record,
 	enum fault fault =
 		request->qp->error_seen && request->qp->ordered ? FAULT_FLUSHED : request->fault;
 
+	if (request->foretold && !(request->foretold & status)) {
+		replace_stand_in(judge, record, request);
+		return;
+	}
 	if (!request->ran) {
 		bfj_report_phantom(judge, record, request, "stalled");
 	} else if (status == STATUS(SUCCESS) && (allowed & status) && !request->signaled) {

@@ -102,16 +102,33 @@ void bfj_event(struct bf_judge *judge, const struct bf_record *record)
 		take_event(judge, object, event);
 		return;
 	}
+	APPEND(judge->surprises) = (struct surprise){ object, type, record->line };
+}
+
+static void report_extra(struct bf_judge *judge, const struct surprise *surprise)
+{
+	struct object *object = surprise->object;
+
+	if (object && object->tainted)
+		return;
 	bfj_report(judge,
 		   &(struct charge){ CHECK_EVENT_EXTRA, .operation = "settle", .expected = "none",
-				     .observed = bfj_word(bf_words_event, type),
-				     .line = record->line, .field = BF_F_EVENT, .subject = type },
+				     .observed = bfj_word(bf_words_event, surprise->event),
+				     .line = surprise->line, .field = BF_F_EVENT,
+				     .subject = surprise->event },
 		   "the event came for the %s made on line %u",
 		   object ? bf_kind_name(object->kind) : "device", object ? object->line : 0);
 	if (object && object->kind == BF_KIND_CQ)
 		bfj_break_cq(judge, (struct cq *)object);
 	else if (object)
 		bfj_taint(judge, object);
+}
+
+void bfj_report_extra_events(struct bf_judge *judge)
+{
+	for (size_t i = 0; i < judge->surprises.count; i++)
+		report_extra(judge, &judge->surprises.items[i]);
+	judge->surprises.count = 0;
 }
 
 static void report_missing(struct bf_judge *judge, struct object *object, uint32_t events,

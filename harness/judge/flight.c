@@ -101,7 +101,7 @@ void bfj_enqueue(struct bf_judge *judge, struct request *request)
 	if (!qp->unconfirmed) {
 		qp->unconfirmed = request;
 		qp->halted = qp->halted_base = odds_in(qp->states, ERROR_STATES);
-		qp->may_stall = qp->impatient = false;
+		qp->may_stall = qp->impatient = qp->overshoots = false;
 	}
 	if (!qp->undecoded)
 		qp->undecoded = request;

@@ -67,6 +67,7 @@ void bf_judge_free(struct bf_judge *judge)
 	free(judge->busy.items);
 	free(judge->queues.items);
 	free(judge->eventful.items);
+	free(judge->surprises.items);
 	free(judge->deeds.items);
 	free(judge->claims.items);
 	free(judge->features.items);
@@ -86,6 +87,7 @@ void bf_judge_reset(struct bf_judge *judge)
 	judge->busy.count = 0;
 	judge->queues.count = 0;
 	judge->eventful.count = 0;
+	judge->surprises.count = 0;
 	judge->deeds.count = 0;
 	judge->claims.count = 0;
 	judge->features.count = 0;

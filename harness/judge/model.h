@@ -211,6 +211,7 @@ struct qp {
 	enum odds halted;      /* the next send that is run follows one that failed */
 	enum odds halted_base; /* the same for the first unconfirmed one */
 	bool may_stall;	       /* the next send may wait behind another for ever */
+	bool overshoots;       /* a send fails only after later ones have left */
 	bool impatient;	       /* a queued request needs no peer, so it may overtake */
 	uint32_t extra_slots;  /* that its sends may hold, beyond one each */
 	uint64_t total_sends;
@@ -254,6 +255,7 @@ struct extent {
 /* The memory that some keys, addresses and lengths reach. If it is faulty, the granted part. */
 struct place {
 	enum odds faulty;
+	const char *cause;     /* of a sure fault */
 	bool vague;	       /* the extents only bound it */
 	bool changed;	       /* since its user was last run */
 	struct region *signer; /* the mkey whose signature applies */
@@ -309,15 +311,22 @@ struct request {
 	struct region *region, *mr; /* the window or mkey; what the window is bound to */
 	struct mkey_change *change;
 	unsigned extra_slots;
+	bool posted_in_error;
 	bool signaled, is_inline, cancelled, mutated;
 	bool odd_atomic; /* its list is not one SGE of 8 bytes */
 
 	uint32_t statuses;
 	enum fault fault;
+	const char *cause;
 	enum odds fails;     /* that it stops its QP */
 	enum odds delivery;  /* that it has its effect */
 	enum odds key_fault; /* of a bind, an invalidation or an mkey's configuration */
 	bool ran, waited, confirmed, failed;
+	/* Its receive ended wrongly: what it was to get, and the violation that its own can
+	 * replace. */
+	uint32_t foretold;
+	enum fault foretold_fault;
+	size_t stand_in;
 	bool followed; /* a later send has been received */
 	bool cut_off;  /* it failed with no word from its responder */
 	bool landed;   /* it touches no more memory */
@@ -345,6 +354,13 @@ struct deed {
 struct claim {
 	struct request *receive;
 	uint64_t skipped, length;
+};
+
+/* An event with no known cause. A completion that is polled after it may yet name the defect. */
+struct surprise {
+	struct object *object;
+	uint64_t event;
+	unsigned line;
 };
 
 /* What a reset clears. */
@@ -393,6 +409,7 @@ struct bf_judge {
 	VECTOR(struct qp *) busy;
 	VECTOR(struct receive_queue *) queues; /* that have had arrivals of late */
 	VECTOR(struct object *) eventful;
+	VECTOR(struct surprise) surprises;
 	VECTOR(struct deed) deeds;
 	VECTOR(struct claim) claims;
 	VECTOR(uint32_t) features;

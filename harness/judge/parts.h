@@ -205,6 +205,8 @@ struct attempt {
 	bool slow;
 	bool changed; /* memory that it reaches has moved since its last run */
 	bool waits;
+	bool overshoots;   /* it will be flushed, but may have its effect first */
+	const char *cause; /* what is wrong with the key that fails it */
 };
 
 void bfj_fail(struct attempt *attempt, enum fault fault, enum odds odds);
@@ -322,6 +324,7 @@ void bfj_expect_event(struct bf_judge *judge, struct object *object, uint32_t ev
 /* These events may still come, but need not. */
 void bfj_forgive_events(struct bf_judge *judge, struct object *object, uint32_t events);
 void bfj_event(struct bf_judge *judge, const struct bf_record *record);
+void bfj_report_extra_events(struct bf_judge *judge);
 void bfj_report_missing_events(struct bf_judge *judge, bool late);
 
 /* request.c and admission.c */

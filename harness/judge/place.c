@@ -85,6 +85,29 @@ static void fault(struct walk *walk, enum odds odds)
 	walk->place->faulty = either(walk->place->faulty, odds);
 }
 
+enum cause {
+	CAUSE_KEY,
+	CAUSE_PD,
+	CAUSE_RIGHTS,
+	CAUSE_RANGE,
+	CAUSE_QP,
+	CAUSE_COUNT
+};
+
+static void fault_surely(struct walk *walk, const struct region *region, enum cause cause)
+{
+	static const char *const names[][CAUSE_COUNT] = {
+		{ "key", "pd", "rights", "range", "qp" },
+		{ "window_key", "window_pd", "window_rights", "window_range", "window_qp" },
+		{ "mkey_key", "mkey_pd", "mkey_rights", "mkey_range", "mkey_qp" },
+	};
+	enum bf_kind kind = region ? region->object.kind : BF_KIND_MR;
+
+	if (!walk->place->cause)
+		walk->place->cause = names[bfj_lowest(kind) - bfj_lowest(BF_KIND_MR)][cause];
+	walk->place->faulty = SURELY;
+}
+
 static void add_hull(struct walk *walk, struct region *region, enum odds faulty)
 {
 	fault(walk, faulty);
@@ -159,15 +182,19 @@ static enum odds lacks_rights(const struct walk *walk, const struct region *regi
 }
 
 static enum odds is_forbidden(const struct walk *walk, const struct region *region, uint32_t key,
-			      bool remote)
+			      bool remote, enum cause *cause)
 {
 	uint64_t bits = remote ? 32 : walk->judge->profile->lkey_bits;
 
-	if (!region->valid || low_bits(key ^ (remote ? region->rkey : region->lkey), bits) ||
-	    region->object.domain != walk->reach->domain ||
-	    (region->bound_through && region->bound_through != walk->reach->qp))
-		return SURELY;
-	return lacks_rights(walk, region);
+	if (!region->valid || low_bits(key ^ (remote ? region->rkey : region->lkey), bits))
+		*cause = CAUSE_KEY;
+	else if (region->object.domain != walk->reach->domain)
+		*cause = CAUSE_PD;
+	else if (region->bound_through && region->bound_through != walk->reach->qp)
+		*cause = CAUSE_QP;
+	else
+		*cause = CAUSE_RIGHTS;
+	return *cause == CAUSE_RIGHTS ? lacks_rights(walk, region) : SURELY;
 }
 
 static void follow_region(struct walk *walk, struct region *region, uint64_t address,
@@ -178,7 +205,7 @@ static void follow_region(struct walk *walk, struct region *region, uint64_t add
 		BF_MIN(bfj_end_of(address, length), bfj_end_of(region->start, region->length));
 
 	if (start >= end || end - start != length)
-		fault(walk, SURELY);
+		fault_surely(walk, region, CAUSE_RANGE);
 	if (start >= end)
 		return;
 	if (region->object.kind == BF_KIND_MR) {
@@ -205,6 +232,7 @@ static void follow_key(struct walk *walk, uint32_t key, uint64_t address, uint64
 	bool remote = reach->remote && !walk->depth;
 	struct region *region = bfj_find_key(walk->judge, reach->user, reach->side, key, remote);
 	enum odds forbidden;
+	enum cause cause;
 
 	if (!region) {
 		/* A device may keep one table for both kinds of key. */
@@ -212,7 +240,7 @@ static void follow_key(struct walk *walk, uint32_t key, uint64_t address, uint64
 		if (region && region->object.domain == reach->domain)
 			add_hull(walk, region, MAYBE);
 		else
-			fault(walk, SURELY);
+			fault_surely(walk, NULL, CAUSE_KEY);
 		return;
 	}
 	region->receives |= reach->receiving;
@@ -222,10 +250,12 @@ static void follow_key(struct walk *walk, uint32_t key, uint64_t address, uint64
 		add_hull(walk, region, MAYBE);
 		return;
 	}
-	forbidden = is_forbidden(walk, region, key, remote);
-	fault(walk, forbidden);
-	if (forbidden == SURELY)
+	forbidden = is_forbidden(walk, region, key, remote, &cause);
+	if (forbidden == SURELY) {
+		fault_surely(walk, region, cause);
 		return;
+	}
+	fault(walk, forbidden);
 	if ((is_signed(&region->signature) || region->signature_doubtful) &&
 	    !to_memory_length(walk, region, address, &length))
 		return;
@@ -240,13 +270,14 @@ static void check_empty(struct walk *walk, const struct bf_sge *sge)
 {
 	const struct reach *reach = walk->reach;
 	const struct region *region;
+	enum cause cause;
 
 	if (reach->remote ? !walk->judge->profile->checks_empty_rdma
 			  : walk->judge->profile->ignores_empty_sges)
 		return;
 	region = bfj_find_key(walk->judge, reach->user, reach->side, sge->key, reach->remote);
 	fault(walk, maybe_if(!region || bfj_is_doubtful(region, reach->user) ||
-			     is_forbidden(walk, region, sge->key, reach->remote) ||
+			     is_forbidden(walk, region, sge->key, reach->remote, &cause) ||
 			     sge->address - region->start >= region->length));
 }
 

@@ -28,6 +28,7 @@ static void accept_request(struct bf_judge *judge, struct request *request)
 
 	request->fate = FATE_POSTED;
 	request->posted_at = judge->run.now;
+	request->posted_in_error = qp && qp->states == STATE(ERR);
 	judge->run.requests++;
 	bfj_feature(judge, FEATURE_POST, request->opcode << 8 | request->action << 4 | request->api,
 		    qp ? qp->type << 8 | qp->states : 0, request->flags);

@@ -220,6 +220,7 @@ static bool check_receive(struct bf_judge *judge, const struct bf_record *record
 			  struct request *receive, struct request *sender, bool flushes)
 {
 	const struct receive_queue *queue = bfj_queue_of(receive);
+	size_t reported = judge->run.violation_count;
 	uint32_t status = status_of(record);
 	uint32_t allowed =
 		(sender ? sender->arrival.statuses : 0) | (flushes ? STATUS(WR_FLUSH_ERR) : 0);
@@ -242,7 +243,14 @@ static bool check_receive(struct bf_judge *judge, const struct bf_record *record
 		return true;
 	bfj_report_status(judge, record, receive, sender ? sender->arrival.fault : FAULT_FLUSHED,
 			  allowed);
-	return sender && (status & ANY_ERROR) && (allowed & ANY_ERROR);
+	if (sender && (status & ANY_ERROR) && (allowed & ANY_ERROR))
+		return true;
+	if (sender && judge->run.violation_count > reported) {
+		sender->foretold = sender->statuses;
+		sender->foretold_fault = sender->fault;
+		sender->stand_in = reported;
+	}
+	return false;
 }
 
 /* An SRQ owes no order. A receive that completes out of turn leaves the others in doubt. */

@@ -147,6 +147,7 @@ static void check_remote_memory(struct attempt *attempt, struct place *place)
 	bfj_resolve(attempt->judge, &reach, &range, 1, UINT64_MAX, place);
 	attempt->changed |= place->changed;
 	bfj_fail(attempt, FAULT_QP_RIGHTS, range.length ? barred : maybe_if(barred));
+	attempt->cause = attempt->cause ? attempt->cause : place->cause;
 	bfj_fail(attempt, FAULT_BAD_RKEY, place->faulty);
 	if (atomic && request->remote % ATOMIC_BYTES)
 		bfj_fail(attempt, FAULT_MISALIGNED, SURELY);

@@ -7,14 +7,16 @@ static void report_missing(struct bf_judge *judge, struct request *request, enum
 			   uint32_t statuses, bool late)
 {
 	const char *expected = statuses & STATUS(SUCCESS) ? "success" : "error";
+	const char *name = fault ? bfj_faults[fault].name : NULL;
 
 	if (statuses == STATUS(WR_FLUSH_ERR))
 		expected = "wr_flush_err";
+	if (request->posted_in_error)
+		name = "posted_in_error";
 	bfj_report(judge,
-		   &(struct charge){
-			   CHECK_MISSING, request, .fault = fault ? bfj_faults[fault].name : NULL,
-			   .expected = expected, .observed = "none", .field = BF_F_COMPLETIONS,
-			   .subject = request->wr_id, .wanted = 1, .late = late },
+		   &(struct charge){ CHECK_MISSING, request, .fault = name, .expected = expected,
+				     .observed = "none", .field = BF_F_COMPLETIONS,
+				     .subject = request->wr_id, .wanted = 1, .late = late },
 		   "wr_id %#" PRIx64 " had not completed when %s", request->wr_id,
 		   late ? "the deadline passed" : "the device had nothing left to do");
 	bfj_taint(judge, request->owner);
@@ -61,7 +63,7 @@ static void report_missing_completions(struct bf_judge *judge, const struct cq *
 		report_missing_arrivals(judge, judge->queues.items[i], cq, late);
 	for (struct qp *qp = judge->run.qps; qp; qp = qp->next)
 		if (qp->flush_debt.certain && (!cq || qp->receive_cq == cq))
-			report_missing(judge, qp->own_queue.posted.last, FAULT_FLUSHED,
+			report_missing(judge, qp->own_queue.posted.first, FAULT_FLUSHED,
 				       STATUS(WR_FLUSH_ERR), late);
 	bfj_advance(judge);
 }
@@ -156,6 +158,8 @@ void bfj_settled(struct bf_judge *judge, const struct bf_record *record)
 
 	if (judge->run.surrendered)
 		return;
+	if (whole || late)
+		bfj_report_extra_events(judge);
 	if (polled && judge->run.debt.certain && (late || (idle && whole)))
 		report_missing_completions(judge, cq, !idle);
 	if (whole && (late || idle))
@@ -189,6 +193,7 @@ void bfj_census(struct bf_judge *judge, const struct bf_record *record)
 	};
 	const char *refusal = judge->run.last_refusal;
 
+	bfj_report_extra_events(judge);
 	/* One leaked object holds memory and mappings too, so only the first kind is reported. */
 	for (size_t i = 0; i < BF_COUNT(fields); i++) {
 		int64_t growth = bf_get(record, fields[i]);

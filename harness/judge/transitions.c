@@ -131,12 +131,14 @@ bool bfj_has_odd_attribute(const struct bf_judge *judge)
 
 static void rule_on_values(const struct bf_judge *judge, struct ruling *ruling)
 {
-	uint64_t port = ARGUMENT(judge, PORT);
+	uint64_t port = ARGUMENT(judge, PORT), mtu = ARGUMENT(judge, MTU);
 
 	bfj_rule(ruling,
 		 surely_if(
 			 sets(judge, IBV_QP_PORT, !port || port > device_limit(judge, BF_F_PORTS))),
 		 "port");
+	bfj_rule(ruling, surely_if(sets(judge, IBV_QP_PATH_MTU, !mtu || mtu > IBV_MTU_4096)),
+		 mtu ? "mtu" : "mtu_zero");
 	bfj_rule(ruling, maybe_if(bfj_has_odd_attribute(judge)), "value");
 	bfj_rule(ruling,
 		 maybe_if(sets(judge, IBV_QP_QKEY, ARGUMENT(judge, QKEY) & CONTROLLED_QKEY) ||

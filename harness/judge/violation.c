@@ -110,6 +110,10 @@ static const char *shape_of(const struct request *request, enum check check)
 		return request->is_inline ? "wr_inline_list" : "wr_sge_list";
 	if (request && check == CHECK_STATUS && precedes_error(request))
 		return "before_error";
+	if (receive && request && request->arrival.target &&
+	    request->arrival.target->object.domain &&
+	    request->arrival.target->object.domain != receive->owner->domain)
+		return "srq_in_other_pd";
 	if (receive && receive->length > UINT16_MAX)
 		return "long_receive";
 	if ((receive && has_empty_sge(receive)) || (request && has_empty_sge(request)))
@@ -128,6 +132,8 @@ static void describe_request(const struct request *request, struct charge *charg
 	bool is_damage = charge->check != CHECK_FIELD && !charge->fault &&
 			 (!request->fault || charge->check == CHECK_WQE);
 
+	if (is_damage && request->foretold)
+		fault = bfj_faults[request->foretold_fault].name;
 	if (is_damage && follows_refusal(request)) {
 		operation =
 			request->qp->history.api == BF_API_POST_SEND ? "post_send" : "wr_complete";

@@ -81,7 +81,7 @@ static const struct lie {
 	{ good_read, "opcode=read", "opcode=send", BF_LAW_COMPLETION, "completion.opcode post.read none read send" },
 
 	{ bad_rkey, "rem_access_err", "general_err", BF_LAW_STATUS, "completion.status post.write bad_rkey rem_access_err general_err" },
-	{ bad_rkey, FAILED("1", "rem_access_err"), WRITTEN("1"), BF_LAW_STATUS, "completion.status post.write bad_rkey rem_access_err success" },
+	{ bad_rkey, FAILED("1", "rem_access_err"), WRITTEN("1"), BF_LAW_STATUS, "completion.status post.write bad_rkey.key rem_access_err success" },
 	{ bad_rkey, FAILED("2", "wr_flush_err"), WRITTEN("2"), BF_LAW_STATUS, "completion.status post qp_in_error wr_flush_err success" },
 	{ two_writes, WRITTEN("2"), FAILED("2", "wr_flush_err"), BF_LAW_STATUS, "completion.status post.write none success wr_flush_err" },
 	{ deregistered_in_flight, WRITTEN("1") SETTLED DELIVERED, FAILED("1", "rem_access_err") SETTLED UNTOUCHED, 0, NULL },
