@@ -129,9 +129,10 @@ bool bfj_has_odd_attribute(const struct bf_judge *judge)
 	       sets(judge, MIGRATION, true);
 }
 
-static void rule_on_values(const struct bf_judge *judge, struct ruling *ruling)
+static void rule_on_values(const struct bf_judge *judge, const struct qp *qp, struct ruling *ruling)
 {
 	uint64_t port = ARGUMENT(judge, PORT), mtu = ARGUMENT(judge, MTU);
+	bool too_many_reads = ARGUMENT(judge, RD_ATOMIC) > device_limit(judge, BF_F_MAX_RD_ATOMIC);
 
 	bfj_rule(ruling,
 		 surely_if(
@@ -139,6 +140,17 @@ static void rule_on_values(const struct bf_judge *judge, struct ruling *ruling)
 		 "port");
 	bfj_rule(ruling, surely_if(sets(judge, IBV_QP_PATH_MTU, !mtu || mtu > IBV_MTU_4096)),
 		 mtu ? "mtu" : "mtu_zero");
+	bfj_rule(ruling,
+		 surely_if(sets(judge, IBV_QP_PKEY_INDEX,
+				ARGUMENT(judge, PKEY_INDEX) >= device_limit(judge, BF_F_PKEYS))),
+		 "pkey_index");
+	bfj_rule(ruling,
+		 surely_if(sets(judge, IBV_QP_MAX_QP_RD_ATOMIC & ~indifferent(qp), too_many_reads)),
+		 "max_rd_atomic");
+	bfj_rule(ruling,
+		 surely_if(
+			 sets(judge, IBV_QP_MAX_DEST_RD_ATOMIC & ~indifferent(qp), too_many_reads)),
+		 "max_dest_rd_atomic");
 	bfj_rule(ruling, maybe_if(bfj_has_odd_attribute(judge)), "value");
 	bfj_rule(ruling,
 		 maybe_if(sets(judge, IBV_QP_QKEY, ARGUMENT(judge, QKEY) & CONTROLLED_QKEY) ||
@@ -165,5 +177,5 @@ void bfj_rule_on_transition(const struct bf_judge *judge, const struct qp *qp,
 	for (states &= states - 1; states; states &= states - 1)
 		ruling->refused =
 			join(ruling->refused, rule_on_step(judge, qp, bfj_lowest(states)).refused);
-	rule_on_values(judge, ruling);
+	rule_on_values(judge, qp, ruling);
 }
