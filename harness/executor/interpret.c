@@ -200,8 +200,10 @@ void exec_interpret(struct bf_executor *x)
 	if (!most || most > BF_MAX_STEPS)
 		most = BF_MAX_STEPS;
 	for (unsigned steps = 0; index < x->run.program->statement_count; steps++) {
-		if (steps == most)
+		if (steps == most) {
+			x->run.outcome->cut = true;
 			exec_stop(x, "the program runs too many statements");
+		}
 		if (x->run.stopped)
 			break;
 		index = run_statement(x, index);

@@ -7,6 +7,8 @@
 
 #include <sys/mman.h>
 
+#include "harness/trace/pattern.h"
+
 #define KIB 1024ULL
 #define MIB (1024 * KIB)
 
@@ -15,7 +17,6 @@
 #define SCRATCH_BYTES (512 * MIB)
 #define KEPT_BYTES (8 * MIB) /* an arena gives back what a large program touched beyond this */
 #define MARGIN (64 * KIB)    /* around all buffers, for addresses that are a little off */
-#define PATTERN_BYTES (64 * KIB)
 #define MAX_WATCHES (2 * BF_MAX_STEPS)
 
 #define GUARD 64
@@ -55,23 +56,13 @@ void *exec_take(struct arena *arena, size_t length, size_t alignment)
 	return arena->base + start;
 }
 
-static void make_pattern(uint8_t *pattern)
-{
-	uint64_t state = 1;
-
-	for (size_t i = 0; i < PATTERN_BYTES; i++) {
-		state = state * 6364136223846793005ULL + 1442695040888963407ULL;
-		pattern[i] = 1 + (state >> 33) % 254; /* never 0 or 0xff, which programs write */
-	}
-}
-
 int exec_map_memory(struct bf_executor *x, struct bf_error *error)
 {
 	size_t objects = MAX_OBJECTS * sizeof(*x->objects);
 	size_t requests = BF_MAX_STEPS * sizeof(*x->requests);
 	size_t watches = MAX_WATCHES * sizeof(*x->watches);
 
-	if (!reserve(&x->tables, objects + requests + watches + PATTERN_BYTES) ||
+	if (!reserve(&x->tables, objects + requests + watches + BF_PATTERN_BYTES) ||
 	    !reserve(&x->buffers, BUFFERS_BYTES) || !reserve(&x->rings, RINGS_BYTES) ||
 	    !reserve(&x->scratch, SCRATCH_BYTES))
 		return bf_fail(error, BF_EXIT_ENVIRONMENT,
@@ -80,8 +71,9 @@ int exec_map_memory(struct bf_executor *x, struct bf_error *error)
 	x->objects = exec_take(&x->tables, objects, 1);
 	x->requests = exec_take(&x->tables, requests, 1);
 	x->watches = exec_take(&x->tables, watches, 1);
-	x->pattern = exec_take(&x->tables, PATTERN_BYTES, 1);
-	make_pattern(x->pattern);
+	x->pattern = exec_take(&x->tables, BF_PATTERN_BYTES, 1);
+	for (size_t i = 0; i < BF_PATTERN_BYTES; i++)
+		x->pattern[i] = bf_pattern_byte(i);
 	x->buffers.size -= MARGIN;
 	x->buffers.used = MARGIN;
 	return 0;
@@ -146,18 +138,18 @@ static void record_bytes(struct bf_executor *x, enum bf_record_kind kind, const 
 
 static void write_pattern(const struct bf_executor *x, uint8_t *start, size_t length)
 {
-	/* Odd strides give each buffer, and each lap within one, another part of the pattern. */
+	/* Each buffer starts at another part of the pattern. */
 	size_t from = x->run.watch_count * 4099;
 
 	while (length) {
 		size_t part;
 
-		from %= PATTERN_BYTES;
-		part = BF_MIN(length, PATTERN_BYTES - from);
+		from %= BF_PATTERN_BYTES;
+		part = BF_MIN(length, BF_PATTERN_BYTES - from);
 		memcpy(start, x->pattern + from, part);
 		start += part;
 		length -= part;
-		from = length / PATTERN_BYTES * 257;
+		from = 0;
 	}
 }
 

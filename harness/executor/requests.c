@@ -23,8 +23,10 @@ static int afford(struct bf_executor *x, uint64_t bytes)
 {
 	uint64_t most = x->run.execution->max_bytes;
 
-	if (most && bytes > most - x->run.moved)
+	if (most && bytes > most - x->run.moved) {
+		x->run.outcome->cut = true;
 		return exec_skip(x, "the program moves more bytes than this run allows");
+	}
 	x->run.moved += bytes;
 	return 0;
 }

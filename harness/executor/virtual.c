@@ -53,7 +53,7 @@ void exec_watch_device(struct bf_executor *x)
 	if (!exec_drives_device(x))
 		return;
 	bf_vnic_begin();
-	bf_vnic_watch_wqes(record_wqe, x);
+	bf_vnic_watch_wqes(x->run.execution->ignore_wqes ? NULL : record_wqe, x);
 }
 
 void exec_collect_complaints(struct bf_executor *x)
@@ -62,6 +62,8 @@ void exec_collect_complaints(struct bf_executor *x)
 	struct bf_record record;
 
 	while (exec_drives_device(x) && bf_vnic_take_complaint(&complaint)) {
+		if (x->run.execution->ignore_wqes)
+			continue;
 		bf_record_init(&record, BF_RECORD_COMPLAINT, 0);
 		SET(&record, QP_NUM, complaint.qp_num);
 		record.text = complaint.check;

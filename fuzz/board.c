@@ -1,0 +1,222 @@
+#include "fuzz/board.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "run/process.h"
+
+#define LONGEST_DETOUR 3600000000000ULL
+#define VIRTUAL_HANG_SECONDS 3
+#define REAL_HANG_SECONDS 70 /* an mlx5 firmware command may take 60 */
+#define MAX_STEPS 1200
+#define MAX_BYTES (1 << 19)
+#define MAX_UNBOUNDED_BYTES (1 << 26)
+
+static size_t board_size(unsigned seats)
+{
+	return sizeof(struct bf_board) + seats * sizeof(struct bf_seat);
+}
+
+static struct bf_board *map_board(int descriptor, size_t size, struct bf_error *error)
+{
+	void *board = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+
+	if (board != MAP_FAILED)
+		return board;
+	bf_fail(error, BF_EXIT_ENVIRONMENT, "cannot map the campaign's memory: %s", strerror(errno));
+	return NULL;
+}
+
+struct bf_board *bf_board_new(const struct bf_target *target, const struct bf_device *device,
+			      unsigned seats, struct bf_error *error)
+{
+	int descriptor = memfd_create("badflow-board", MFD_CLOEXEC);
+	struct bf_board *board;
+
+	if (descriptor < 0 || ftruncate(descriptor, board_size(seats))) {
+		bf_fail(error, BF_EXIT_ENVIRONMENT, "cannot create the campaign's memory: %s",
+			strerror(errno));
+		return NULL;
+	}
+	board = map_board(descriptor, board_size(seats), error);
+	if (!board)
+		return NULL;
+	board->target = *target;
+	board->device = *device;
+	BF_SET_TEXT(board->peer_device, target->peer_device ?: "");
+	BF_SET_TEXT(board->profile, target->profile ?: "");
+	board->seat_count = seats;
+	board->started = bf_now();
+	board->descriptor = descriptor;
+	return board;
+}
+
+void bf_board_free(struct bf_board *board)
+{
+	close(board->descriptor);
+	munmap(board, board_size(board->seat_count));
+}
+
+struct bf_board *bf_board_join(const char *variable, struct bf_seat **seat, struct bf_error *error)
+{
+	char *rest;
+	int descriptor = strtol(variable, &rest, 10);
+	unsigned index = *rest ? strtoul(rest + 1, NULL, 10) : 0;
+	struct bf_board *board;
+	struct stat status;
+
+	if (fstat(descriptor, &status) || (size_t)status.st_size < board_size(index + 1)) {
+		bf_fail(error, BF_EXIT_USAGE, BF_BOARD_VARIABLE " is for `badflow fuzz` to set");
+		return NULL;
+	}
+	board = map_board(descriptor, status.st_size, error);
+	if (board)
+		*seat = &board->seats[index];
+	return board;
+}
+
+struct bf_target bf_board_target(const struct bf_board *board)
+{
+	struct bf_target target = board->target;
+
+	target.device = board->device.name;
+	target.peer_device = board->peer_device[0] ? board->peer_device : NULL;
+	target.profile = board->profile[0] ? board->profile : NULL;
+	return target;
+}
+
+/* NULL if the table is full. */
+static struct bf_sighting *find_sighting(struct bf_board *board, const char *id)
+{
+	uint64_t key = XXH3_64bits(id, strlen(id)) | 1;
+
+	for (size_t i = 0; i < BF_BOARD_SIGHTINGS; i++) {
+		struct bf_sighting *sighting = &board->sightings[(key / 2 + i) % BF_BOARD_SIGHTINGS];
+		uint64_t found = 0;
+
+		if (atomic_compare_exchange_strong(&sighting->key, &found, key) || found == key)
+			return sighting;
+	}
+	return NULL;
+}
+
+void bf_board_report(struct bf_board *board, struct bf_seat *seat, const struct bf_finding *finding)
+{
+	struct bf_sighting *sighting = find_sighting(board, finding->id);
+	struct bf_candidate *candidate = &seat->mail[seat->mail_sent % BF_SEAT_MAIL];
+
+	if (!sighting)
+		return;
+	sighting->count++;
+	if (seat->mail_sent - seat->mail_taken == BF_SEAT_MAIL ||
+	    atomic_exchange(&sighting->mailed, true))
+		return;
+	candidate->finding = *finding;
+	candidate->input = seat->input;
+	candidate->sighting = sighting - board->sightings;
+	candidate->unbounded = seat->unbounded;
+	seat->mail_sent++;
+}
+
+const struct bf_candidate *bf_seat_mail(const struct bf_seat *seat)
+{
+	if (seat->mail_taken == seat->mail_sent)
+		return NULL;
+	return &seat->mail[seat->mail_taken % BF_SEAT_MAIL];
+}
+
+static void renew_detours(struct bf_board *board, const struct bf_breadcrumb *breadcrumb)
+{
+	for (unsigned i = 0; i < board->detour_count; i++) {
+		struct bf_detour *detour = &board->detours[i];
+
+		if (detour->avoidance.op == breadcrumb->op &&
+		    !(detour->avoidance.circumstances & ~breadcrumb->circumstances)) {
+			detour->duration = BF_MIN(2 * detour->duration, LONGEST_DETOUR);
+			detour->until = bf_now() + detour->duration;
+		}
+	}
+}
+
+void bf_board_bury(struct bf_board *board, struct bf_seat *seat)
+{
+	uint64_t hash = XXH3_64bits(seat->input.text, seat->input.length);
+	struct bf_finding finding;
+	char signal[16];
+
+	if (seat->running) {
+		bf_signal_name(seat->signal ?: SIGKILL, signal, sizeof(signal));
+		bf_finding_from_crash(&finding, &board->device, &seat->breadcrumb,
+				      seat->hung ? "hang" : "crash", seat->hung ? "hang" : signal);
+		bf_board_report(board, seat, &finding);
+		renew_detours(board, &seat->breadcrumb);
+		board->poisons[hash % BF_BOARD_POISONS] = hash;
+		seat->tally.deaths++;
+	}
+	seat->running = false;
+	seat->hung = false;
+	seat->signal = 0;
+}
+
+void bf_board_watch(const struct bf_board *board, struct bf_seat *seat)
+{
+	bool is_virtual = board->device.features & BF_BIT(BF_HAS_VIRTUAL);
+	double seconds = (is_virtual ? VIRTUAL_HANG_SECONDS : REAL_HANG_SECONDS) *
+			 BF_MAX(board->target.timeout_scale, 1);
+	uint64_t progress = seat->breadcrumb.progress, now = bf_now();
+
+	if (!seat->running || progress != seat->seen_progress || !seat->seen_at) {
+		seat->seen_progress = progress;
+		seat->seen_at = now;
+	} else if (now - seat->seen_at > seconds * 1e9 && !atomic_exchange(&seat->hung, true)) {
+		kill(seat->process, SIGKILL);
+	}
+}
+
+bool bf_board_is_poison(const struct bf_board *board, struct bf_text input)
+{
+	uint64_t hash = XXH3_64bits(input.bytes, input.length);
+
+	return board->poisons[hash % BF_BOARD_POISONS] == hash;
+}
+
+void bf_board_add_detour(struct bf_board *board, struct bf_avoidance avoidance, double seconds)
+{
+	struct bf_detour *detour = board->detours;
+
+	for (; detour < board->detours + board->detour_count; detour++)
+		if (detour->avoidance.op == avoidance.op &&
+		    detour->avoidance.circumstances == avoidance.circumstances)
+			return;
+	if (board->detour_count == BF_BOARD_AVOIDANCES)
+		return;
+	detour->avoidance = avoidance;
+	detour->duration = seconds * 1e9;
+	detour->until = bf_now() + detour->duration;
+	board->detour_count++;
+}
+
+size_t bf_board_avoidances(const struct bf_board *board, uint64_t now,
+			   struct bf_avoidance avoid[BF_BOARD_AVOIDANCES])
+{
+	size_t count = 0;
+
+	for (unsigned i = 0; i < board->detour_count; i++)
+		if (now < board->detours[i].until)
+			avoid[count++] = board->detours[i].avoidance;
+	return count;
+}
+
+struct bf_execution bf_fuzz_execution(bool unbounded)
+{
+	return (struct bf_execution){ .ignore_expectations = true,
+				      .no_slow_waits = !unbounded,
+				      .max_steps = unbounded ? 0 : MAX_STEPS,
+				      .max_bytes = unbounded ? MAX_UNBOUNDED_BYTES : MAX_BYTES };
+}

@@ -1,0 +1,159 @@
+#include "fuzz/campaign.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "fuzz/front.h"
+#include "run/files.h"
+#include "run/terminal.h"
+
+#define TICK_NANOSECONDS 50000000
+#define VIEW_NANOSECONDS 500000000ULL
+
+struct campaign {
+	const struct bf_campaign_options *options;
+	struct bf_engine engine;
+	struct bf_front *fronts;
+	size_t front_count;
+	struct bf_run run;
+	struct bf_tally counted; /* of this sitting, already in run.json */
+	uint64_t deadline, next_view, last_news;
+	size_t findings;
+};
+
+static void count(struct campaign *campaign)
+{
+	struct bf_tally sum = { 0 }, *counted = &campaign->counted;
+	struct bf_run *run = &campaign->run;
+
+	for (size_t i = 0; i < campaign->front_count; i++)
+		bf_front_tally(&campaign->fronts[i], &sum);
+	run->folder.executions += sum.executions - counted->executions;
+	bf_run_count(run, "completing", sum.completing - counted->completing);
+	bf_run_count(run, "requests", sum.requests - counted->requests);
+	bf_run_count(run, "exact_requests", sum.exact_requests - counted->exact_requests);
+	bf_run_count(run, "commands", sum.commands - counted->commands);
+	bf_run_count(run, "restarts", sum.deaths - counted->deaths);
+	*counted = sum;
+}
+
+static int show(struct campaign *campaign, struct bf_error *error)
+{
+	struct bf_run *run = &campaign->run;
+	struct bf_sample sample = { .findings = run->findings.count };
+	size_t fresh = bf_run_new_findings(run);
+	uint64_t now = bf_now();
+	char left[32], quiet[32];
+
+	for (size_t i = 0; i < campaign->front_count; i++) {
+		sample.corpus += campaign->fronts[i].corpus_size;
+		sample.features += bf_front_features(&campaign->fronts[i]);
+	}
+	if (fresh != campaign->findings)
+		campaign->last_news = now;
+	campaign->findings = fresh;
+	campaign->next_view = now + VIEW_NANOSECONDS;
+	json_object_set_new(run->folder.run, "corpus", json_integer(sample.corpus));
+	json_object_set_new(run->folder.run, "features", json_integer(sample.features));
+	bf_progress("%s left; %.0f/s; corpus %" PRIu64 "; features %" PRIu64 "; %zu new, %zu known; nothing new for %s",
+		    bf_duration_text(now < campaign->deadline ? (campaign->deadline - now) / 1e9 : 0, left, sizeof(left)),
+		    campaign->counted.executions * 1e9 / (now - run->folder.opened + 1), sample.corpus, sample.features,
+		    fresh, run->findings.count - fresh,
+		    bf_duration_text((now - campaign->last_news) / 1e9, quiet, sizeof(quiet)));
+	return bf_folder_sample(&run->folder, &sample, error);
+}
+
+static bool is_over(const struct campaign *campaign)
+{
+	uint64_t most = campaign->options->executions;
+
+	return bf_now() >= campaign->deadline || (most && campaign->run.folder.executions >= most);
+}
+
+static int fight(struct campaign *campaign, struct bf_error *error)
+{
+	for (size_t i = 0; i < campaign->front_count; i++) {
+		campaign->fronts[i].deadline = campaign->deadline;
+		if (bf_front_start(&campaign->fronts[i], &campaign->run, i, error))
+			return -1;
+	}
+	while (!is_over(campaign)) {
+		if (bf_stop_requested())
+			return bf_fail(error, BF_EXIT_ENVIRONMENT, "interrupted");
+		for (size_t i = 0; i < campaign->front_count; i++)
+			if (bf_front_tend(&campaign->fronts[i], error))
+				return -1;
+		count(campaign);
+		if (bf_now() >= campaign->next_view && show(campaign, error))
+			return -1;
+		nanosleep(&(struct timespec){ .tv_nsec = TICK_NANOSECONDS }, NULL);
+	}
+	return 0;
+}
+
+static int wind_up(struct campaign *campaign, int status, struct bf_error *error)
+{
+	const char *state = "complete";
+	struct bf_error later;
+
+	for (size_t i = 0; i < campaign->front_count; i++)
+		bf_front_halt(&campaign->fronts[i]);
+	for (size_t i = 0; i < campaign->front_count; i++)
+		if (bf_front_finish(&campaign->fronts[i], status ? &later : error))
+			status = -1;
+	count(campaign);
+	show(campaign, &later);
+	bf_progress_clear();
+	for (size_t i = 0; i < campaign->front_count; i++)
+		bf_front_free(&campaign->fronts[i]);
+	if (status)
+		state = bf_stop_requested() ? "interrupted" : "aborted";
+	return bf_folder_save(&campaign->run.folder, state, status ? &later : error) ?: status;
+}
+
+static int open_run(struct campaign *campaign, const struct bf_settings *settings, struct bf_error *error)
+{
+	const struct bf_campaign_options *options = campaign->options;
+	struct bf_run *run = &campaign->run;
+
+	if (bf_engine_find(&campaign->engine, options->engine, error))
+		return -1;
+	for (size_t i = 0; i < campaign->front_count; i++) {
+		campaign->fronts[i] = (struct bf_front){ .options = options, .engine = &campaign->engine };
+		if (bf_front_prepare(&campaign->fronts[i], settings, i, error))
+			return -1;
+	}
+	if (bf_run_open(run, settings, "", error))
+		return -1;
+	json_object_set_new(run->folder.run, "engine", json_string(campaign->engine.is_afl ? "afl" : "libfuzzer"));
+	json_object_set_new(run->folder.run, "seed", json_integer(options->seed & INT64_MAX));
+	campaign->last_news = bf_now();
+	campaign->deadline = bf_now() + BF_MAX(options->seconds - bf_folder_seconds(&run->folder), 0) * 1e9;
+	campaign->findings = bf_run_new_findings(run);
+	for (size_t i = 0; i < run->findings.count; i++)
+		bf_run_print_finding(run, &run->findings.items[i]);
+	return 0;
+}
+
+int bf_campaign(const struct bf_settings *settings, const struct bf_campaign_options *options,
+		char **folder, struct bf_error *error)
+{
+	struct campaign campaign = { options, .front_count = settings->devices.count,
+				     .fronts = bf_alloc(settings->devices.count, sizeof(struct bf_front)) };
+	int status = open_run(&campaign, settings, error);
+
+	*folder = status ? NULL : bf_strdup(campaign.run.folder.path);
+	if (!status && is_over(&campaign)) {
+		bf_say(stderr, BF_PLAIN, "%s has had all its time. To go on, give a longer -D.", *folder);
+		status = bf_folder_save(&campaign.run.folder, "complete", error);
+	} else if (!status) {
+		status = wind_up(&campaign, bf_folder_save(&campaign.run.folder, "running", error) ?: fight(&campaign, error), error);
+	}
+	for (size_t i = 0; i < campaign.front_count; i++)
+		bf_front_free(&campaign.fronts[i]);
+	free(campaign.fronts);
+	bf_run_close(&campaign.run);
+	bf_engine_free(&campaign.engine);
+	return status;
+}

@@ -1,0 +1,106 @@
+#include "fuzz/corpus.h"
+
+#include <inttypes.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <xxhash.h>
+
+#include "run/files.h"
+
+void bf_texts_add(struct bf_texts *texts, char *text)
+{
+	texts->items = bf_reserve(texts->items, &texts->capacity, texts->count + 1, sizeof(*texts->items));
+	texts->items[texts->count++] = text;
+}
+
+void bf_texts_free(struct bf_texts *texts)
+{
+	for (size_t i = 0; i < texts->count; i++)
+		free(texts->items[i]);
+	free(texts->items);
+	*texts = (struct bf_texts){ 0 };
+}
+
+/* The canonical text, or NULL: an engine that is killed can leave half a file. */
+static char *read_entry(const char *path)
+{
+	struct bf_program program = { 0 };
+	struct bf_error ignored;
+	size_t length;
+	char *text = bf_file_read(path, BF_MAX_INPUT_BYTES, &length, &ignored), *canonical = NULL;
+
+	if (text && !bf_program_parse(&program, text, length, path, &ignored) && program.statement_count)
+		canonical = bf_program_text(&program, NULL);
+	bf_program_free(&program);
+	free(text);
+	return canonical;
+}
+
+void bf_corpus_read(struct bf_texts *texts, const char *folder)
+{
+	char **names = bf_list_folder(folder);
+
+	for (char **name = names; *name; name++) {
+		char *text = read_entry(BF_PATH("%s/%s", folder, *name));
+
+		if (text)
+			bf_texts_add(texts, text);
+	}
+	bf_free_names(names);
+}
+
+int bf_corpus_write(const char *folder, const char *text, struct bf_error *error)
+{
+	size_t length = strlen(text);
+	const char *path = BF_PATH("%s/%016" PRIx64 ".bf", folder, (uint64_t)XXH3_64bits(text, length));
+
+	if (bf_file_exists(path))
+		return 0;
+	return bf_file_write_unsynced(path, text, length, error) ?: 1;
+}
+
+static int compare_hashes(const void *left, const void *right)
+{
+	return (left > right) - (left < right);
+}
+
+int bf_courier_carry(struct bf_courier *courier, const char *from, const char *to, unsigned seconds,
+		     size_t most, struct bf_error *error)
+{
+	char **names = bf_list_folder(from);
+	uint64_t route = XXH3_64bits_withSeed(from, strlen(from), XXH3_64bits(to, strlen(to)));
+	int count = 0, written = 0;
+
+	for (char **name = names; *name && written >= 0 && (size_t)count < most; name++) {
+		void *hash = (void *)(uintptr_t)XXH3_64bits_withSeed(*name, strlen(*name), route);
+		struct stat status;
+		const char *path;
+		char *text;
+
+		if (tfind(hash, &courier->seen, compare_hashes))
+			continue;
+		path = BF_PATH("%s/%s", from, *name);
+		if (stat(path, &status) || (seconds && status.st_mtime + seconds > time(NULL)))
+			continue;
+		tsearch(hash, &courier->seen, compare_hashes);
+		text = read_entry(path);
+		written = text ? bf_corpus_write(to, text, error) : 0;
+		count += written > 0;
+		free(text);
+	}
+	bf_free_names(names);
+	return written < 0 ? -1 : count;
+}
+
+static void keep_hash(BF_UNUSED void *hash)
+{
+}
+
+void bf_courier_free(struct bf_courier *courier)
+{
+	tdestroy(courier->seen, keep_hash);
+	courier->seen = NULL;
+}

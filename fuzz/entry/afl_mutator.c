@@ -1,0 +1,80 @@
+/* The mutator as AFL_CUSTOM_MUTATOR_LIBRARY. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "fuzz/engine.h"
+
+#define MUTANTS_PER_ENTRY 32
+#define HAS(feature) BF_BIT(BF_HAS_##feature)
+
+struct state {
+	uint64_t features, seed;
+	char mutant[BF_MAX_INPUT_BYTES];
+};
+
+void *afl_custom_init(void *afl, unsigned seed);
+void afl_custom_deinit(void *state);
+unsigned afl_custom_fuzz_count(void *state, const char *input, size_t size);
+size_t afl_custom_fuzz(void *context, char *input, size_t size, char **out, char *donor,
+		       size_t donor_size, size_t capacity);
+int afl_custom_init_trim(void *state, char *input, size_t size);
+size_t afl_custom_trim(void *state, char **out);
+int afl_custom_post_trim(void *state, unsigned char success);
+
+/* With no campaign to say, a family's features will do: the executor skips what a device lacks. */
+static uint64_t guess_features(void)
+{
+	uint64_t only_efa = HAS(EFA) | HAS(SRD) | HAS(UNSOLICITED);
+
+	if (strstr(getenv("BADFLOW_DEVICE") ?: "", "efa"))
+		return only_efa | HAS(UD) | HAS(READ) | HAS(WRITE) | HAS(IMMEDIATE) | HAS(WR_API) |
+		       HAS(CQ_EX) | HAS(CHANNEL) | HAS(VIRTUAL) | HAS(EXCLUSIVE) | HAS(LOOPBACK);
+	return ~(only_efa | HAS(IWARP) | HAS(SIW) | HAS(RXE));
+}
+
+void *afl_custom_init(BF_UNUSED void *afl, unsigned seed)
+{
+	const char *features = getenv(BF_FEATURES_VARIABLE);
+	struct state *state = bf_alloc(1, sizeof(*state));
+
+	state->features = features ? strtoull(features, NULL, 0) : guess_features();
+	state->seed = (uint64_t)seed << 32;
+	return state;
+}
+
+void afl_custom_deinit(void *state)
+{
+	free(state);
+}
+
+unsigned afl_custom_fuzz_count(BF_UNUSED void *state, BF_UNUSED const char *input, BF_UNUSED size_t size)
+{
+	return MUTANTS_PER_ENTRY;
+}
+
+size_t afl_custom_fuzz(void *context, char *input, size_t size, char **out, char *donor,
+		       size_t donor_size, size_t capacity)
+{
+	struct state *state = context;
+
+	*out = state->mutant;
+	return bf_mutate((struct bf_text){ input, size }, (struct bf_text){ donor, donor ? donor_size : 0 },
+			 state->features, state->seed++, state->mutant, BF_MIN(capacity, BF_MAX_INPUT_BYTES - 1));
+}
+
+/* Trimming by bytes would break programs, and these three turn it off. */
+int afl_custom_init_trim(BF_UNUSED void *state, BF_UNUSED char *input, BF_UNUSED size_t size)
+{
+	return 0;
+}
+
+size_t afl_custom_trim(void *state, char **out)
+{
+	*out = ((struct state *)state)->mutant;
+	return 0;
+}
+
+int afl_custom_post_trim(BF_UNUSED void *state, BF_UNUSED unsigned char success)
+{
+	return 0;
+}

@@ -1,0 +1,30 @@
+/*
+ * What runs inside an engine. Under `badflow fuzz` it reports to the campaign's board and goes on.
+ * On its own it reads BADFLOW_DEVICE and BADFLOW_BASELINE, and aborts at a new finding, which is
+ * how an engine is told of one.
+ */
+#ifndef BF_FUZZ_HARNESS_H
+#define BF_FUZZ_HARNESS_H
+
+#include "fuzz/board.h"
+
+struct bf_harness;
+
+/* As the environment says. On failure it prints the cause and ends the process. */
+struct bf_harness *bf_harness_start(void);
+
+/* For a child of the campaign itself. On failure the cause is in the seat. */
+struct bf_harness *bf_harness_join(struct bf_board *board, struct bf_seat *seat);
+
+/* Runs one input and sets counters of `map`. Returns false if it showed something or is no program. */
+bool bf_harness_run(struct bf_harness *harness, struct bf_text input, uint8_t *map);
+
+/*
+ * If the last input was cut short and the ration of time allows, runs it whole. Call it where the
+ * engine is not collecting coverage.
+ */
+void bf_harness_catch_up(struct bf_harness *harness);
+
+uint64_t bf_harness_features(const struct bf_harness *harness);
+
+#endif

@@ -1,0 +1,131 @@
+/* Faults that take more than one argument: each needs an object that is wrong in one way. */
+#include <infiniband/verbs.h>
+
+#include "fuzz/mutator/mutation.h"
+
+/* The memory of a request that a fault is put into. */
+struct victim {
+	enum bf_field field;
+	bf_name_id owner; /* the QP whose PD would be the right one */
+	bf_name_id region;
+	struct bf_argument range;
+};
+
+static struct bf_statement *registration(struct mutation *mutation, const struct victim *victim)
+{
+	return &mutation->program->statements[bf_definition(mutation->program, victim->region)];
+}
+
+static void foreign_domain(struct mutation *mutation, struct victim *victim)
+{
+	bf_edit_unset(registration(mutation, victim), BF_F_PD);
+	bf_edit_set_constant(registration(mutation, victim), BF_F_SIDE,
+			     victim->field == BF_F_REMOTE ? BF_SIDE_LOCAL : BF_SIDE_PEER);
+}
+
+static void missing_rights(struct mutation *mutation, struct victim *victim)
+{
+	static const uint64_t rights[] = { 0, IBV_ACCESS_LOCAL_WRITE, IBV_ACCESS_REMOTE_READ,
+					   IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE };
+
+	bf_edit_set_constant(registration(mutation, victim), BF_F_ACCESS, ONE_OF(mutation, rights));
+}
+
+static void past_the_end(struct mutation *mutation, struct victim *victim)
+{
+	victim->range.value = (struct bf_value){ .base = BF_BASE_NAME,
+						 .name = victim->region,
+						 .field = BF_F_END,
+						 .constant = -below(mutation, 8) };
+}
+
+static void before_the_start(struct mutation *mutation, struct victim *victim)
+{
+	victim->range.value.constant = -1 - below(mutation, 8);
+}
+
+static void wrong_key(struct mutation *mutation, struct victim *victim)
+{
+	victim->range.key =
+		(struct bf_value){ .base = BF_BASE_NAME,
+				   .name = victim->region,
+				   .field = victim->field == BF_F_REMOTE ? BF_F_RKEY : BF_F_LKEY,
+				   .constant = BF_BIT(below(mutation, 24)) };
+}
+
+static void deregistered(struct mutation *mutation, struct victim *victim)
+{
+	bf_edit_set_name(bf_insert_ahead(mutation, BF_OP_DESTROY), BF_F_TARGET, victim->region);
+}
+
+static void (*const memory_faults[])(struct mutation *, struct victim *) = {
+	foreign_domain, missing_rights, past_the_end, before_the_start, wrong_key, deregistered,
+};
+
+static enum bf_field memory_field(struct mutation *mutation)
+{
+	const struct bf_statement *request = current(mutation);
+	uint64_t opcode = bf_constant(request, BF_F_OP);
+	bool sends = opcode == IBV_WR_SEND || opcode == IBV_WR_SEND_WITH_IMM ||
+		     opcode == IBV_WR_SEND_WITH_INV;
+
+	if (request->op == BF_OP_POST_MEMCPY)
+		return one_in(mutation, 2) ? BF_F_FROM : BF_F_TO;
+	if (request->op == BF_OP_POST && !sends && !one_in(mutation, 3))
+		return BF_F_REMOTE;
+	return BF_F_SGE;
+}
+
+static bool spoil_memory(struct mutation *mutation)
+{
+	struct bf_program *program = mutation->program;
+	struct victim victim = { .field = memory_field(mutation),
+				 .owner = bf_named(current(mutation), BF_F_TARGET) };
+	uint64_t length = bf_constant(current(mutation), BF_F_LEN);
+	struct bf_statement *statement;
+
+	if (victim.field == BF_F_REMOTE)
+		victim.owner = bf_partner(program, victim.owner);
+	if (!bf_parameter_find(current(mutation)->op, victim.field) || !victim.owner)
+		return false;
+	victim.region = bf_program_add_name(program, NULL, BF_KIND_MR);
+	statement = bf_insert_ahead(mutation, BF_OP_REG_MR);
+	statement->results[0] = victim.region;
+	if (program->names[victim.owner].kind == BF_KIND_QP)
+		bf_edit_set_name(statement, BF_F_PD, victim.owner);
+
+	victim.range = (struct bf_argument){ .field = victim.field, .name = victim.region };
+	if (victim.field == BF_F_SGE) {
+		victim.range.length.constant = length ? length : 8U << below(mutation, 5);
+		bf_edit_unset(current(mutation), BF_F_LEN);
+		bf_edit_unset(current(mutation), BF_F_SGES);
+	}
+	ONE_OF(mutation, memory_faults)(mutation, &victim);
+	bf_edit_set(current(mutation), &victim.range);
+	return true;
+}
+
+/* The request meets a queue, its own or its peer's, that has left RTS or is gone. */
+static bool spoil_queue(struct mutation *mutation)
+{
+	static const uint64_t states[] = { IBV_QPS_ERR, IBV_QPS_ERR, IBV_QPS_RESET, IBV_QPS_SQD };
+	bf_name_id qp = bf_named(current(mutation), BF_F_TARGET);
+	bool at_peer = one_in(mutation, 2);
+	bool destroy = at_peer && one_in(mutation, 3);
+	struct bf_statement *statement;
+
+	if (at_peer)
+		qp = bf_partner(mutation->program, qp);
+	if (!qp || mutation->program->names[qp].kind != BF_KIND_QP)
+		return false;
+	statement = bf_insert_ahead(mutation, destroy ? BF_OP_DESTROY : BF_OP_MODIFY_QP);
+	bf_edit_set_name(statement, BF_F_TARGET, qp);
+	if (!destroy)
+		bf_edit_set_constant(statement, BF_F_STATE, ONE_OF(mutation, states));
+	return true;
+}
+
+bool bf_plant_fault(struct mutation *mutation)
+{
+	return one_in(mutation, 5) ? spoil_queue(mutation) : spoil_memory(mutation);
+}

@@ -1,0 +1,192 @@
+/*
+ * What the table of operations does not say: which values are usual, which words need a feature,
+ * and which parameters matter most. A field that is missing here is still mutated, by its width.
+ */
+#include <string.h>
+
+#include "fuzz/mutator/mutation.h"
+
+struct usual {
+	const uint64_t *values;
+	size_t count;
+};
+
+/* clang-format off */
+#define VALUES(...) { (const uint64_t[]){ __VA_ARGS__ }, BF_COUNT(((uint64_t[]){ __VA_ARGS__ })) }
+#define DEPTHS VALUES(1, 1, 2, 2, 3, 4, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 64, 100, 128)
+#define ELEMENTS VALUES(1, 1, 1, 2, 2, 2, 3, 4, 5, 7, 8, 12, 13, 16)
+#define WORDS_64 VALUES(0, 1, 2, 0xff, 0x100000000, 0x0102030405060708, UINT64_MAX)
+
+static const struct usual usual_numbers[BF_FIELD_COUNT] = {
+	[BF_F_LEN] = VALUES(0, 1, 2, 3, 4, 7, 8, 12, 13, 15, 16, 17, 20, 24, 28, 31, 32, 33, 40, 44,
+			    48, 60, 63, 64, 65, 100, 124, 128, 200, 255, 256, 257, 512, 1024, 4096),
+	[BF_F_OFFSET] = VALUES(0, 0, 1, 4, 7, 8, 16, 63, 64, 100, 512, 2048),
+	[BF_F_SGES] = VALUES(0, 1, 1, 2, 2, 2, 2, 3, 4),
+	[BF_F_IOVA] = VALUES(0, 8, 4096, 0xfffff000, 0x100000000, 0x7ffffffffffff000),
+	[BF_F_MW_TYPE] = VALUES(1, 2),
+	[BF_F_CQE] = VALUES(1, 2, 3, 4, 7, 8, 15, 16, 17, 31, 32, 63, 64, 100, 128, 255, 256),
+	[BF_F_CQE_SIZE] = VALUES(64, 128, 128),
+	[BF_F_VECTOR] = VALUES(0),
+	[BF_F_COUNT] = VALUES(1, 1, 2, 2, 3, 4, 5, 8, 16, 17, 33),
+	[BF_F_MAX_SEND_WR] = DEPTHS,
+	[BF_F_MAX_RECV_WR] = DEPTHS,
+	[BF_F_MAX_WR] = DEPTHS,
+	[BF_F_MAX_SEND_SGE] = ELEMENTS,
+	[BF_F_MAX_RECV_SGE] = ELEMENTS,
+	[BF_F_MAX_SGE] = ELEMENTS,
+	[BF_F_MAX_ENTRIES] = ELEMENTS,
+	[BF_F_MAX_INLINE] = VALUES(0, 1, 12, 16, 28, 32, 44, 60, 61, 64, 124, 128, 188, 256, 512),
+	[BF_F_TIMEOUT] = VALUES(8, 10, 12, 14),
+	[BF_F_RETRY] = VALUES(0, 1, 7),
+	[BF_F_RNR_RETRY] = VALUES(0, 0, 1, 6, 7),
+	[BF_F_RNR_TIMER] = VALUES(1, 2, 12),
+	[BF_F_RD_ATOMIC] = VALUES(1, 2, 4, 16),
+	[BF_F_PSN] = VALUES(0, 1, 0x7fffff, 0xfffffe, 0xffffff),
+	[BF_F_PORT] = VALUES(1),
+	[BF_F_PKEY_INDEX] = VALUES(0),
+	[BF_F_QKEY] = VALUES(0, 1, 0x1111, 0x12345678, 0x7fffffff),
+	[BF_F_LIMIT] = VALUES(0, 1, 2, 4),
+	[BF_F_IMM] = VALUES(0, 1, 0x01020304, 0x80000000, 0xffffffff),
+	[BF_F_COMPARE] = WORDS_64,
+	[BF_F_SWAP] = WORDS_64,
+	[BF_F_NUMBER] = WORDS_64,
+	[BF_F_SKIP] = VALUES(0, 1, 4, 8, 64),
+	[BF_F_ROUNDS] = VALUES(1, 2, 3, 4),
+	[BF_F_APP_TAG] = VALUES(0, 0x1234, 0xffff),
+	[BF_F_REF_TAG] = VALUES(0, 0x01020304, 0xfffffffe, 0xffffffff),
+	[BF_F_CHECK_MASK] = VALUES(0, 0x0f, 0x30, 0xc0, 0xf0, 0xff),
+	[BF_F_COPY_MASK] = VALUES(0, 0x0f, 0x30, 0xc0, 0xf0, 0xff),
+	[BF_F_REORDER] = VALUES(1, 2, 3, 5, 8, 13, 21, 34),
+	[BF_F_FAIL_COMMAND] = VALUES(1, 1, 1, 2, 2, 3, 4, 5, 6, 8),
+	[BF_F_FAIL_MMAP] = VALUES(1, 1, 2, 3, 4, 5, 6),
+	[BF_F_FAIL_ALLOC] = VALUES(1, 1, 2, 2, 3, 4, 5, 6, 7, 8, 10, 12),
+};
+
+/* A word suits a device that has any of the features. NEVER marks those that are meant to fail. */
+#define NEVER 0
+
+struct word_need {
+	const char *word;
+	uint64_t any_of;
+};
+
+#define NEEDS(...) (const struct word_need[]){ __VA_ARGS__, { NULL, 0 } }
+
+static const struct word_need opcodes[] = {
+	{ "send_imm", HAS(IMMEDIATE) }, { "send_inv", HAS(INVALIDATE) }, { "write", HAS(WRITE) },
+	{ "write_imm", HAS(WRITE) }, { "read", HAS(READ) }, { "cmp_swap", HAS(ATOMIC) },
+	{ "fetch_add", HAS(ATOMIC) }, { "local_inv", HAS(INVALIDATE) },
+	{ "bind_mw", HAS(MW2) }, { "mr_interleaved", HAS(MKEY) }, { "mr_list", HAS(MKEY) },
+	{ "mkey_configure", HAS(MKEY) }, { "raw_wqe", HAS(RAW_WQE) }, { "memcpy", HAS(MEMCPY) },
+	{ "tso", NEVER }, { "invalid", NEVER }, { NULL, 0 },
+};
+
+static const struct word_need invalid[] = {
+	{ "invalid", NEVER }, { "zero", NEVER }, { "unknown", NEVER }, { "sqe", NEVER }, { NULL, 0 },
+};
+
+static const struct word_need *const word_needs[BF_FIELD_COUNT] = {
+	[BF_F_OP] = opcodes,
+	[BF_F_OPS] = opcodes,
+	[BF_F_MTU] = invalid,
+	[BF_F_STATE] = invalid,
+	[BF_F_PEER_STATE] = invalid,
+	[BF_F_BLOCK] = invalid,
+	[BF_F_WIRE_BLOCK] = invalid,
+	[BF_F_SEED] = invalid,
+	[BF_F_TYPE] = NEEDS({ "rc", HAS(RC) }, { "uc", HAS(UC) }, { "ud", HAS(UD) },
+		{ "srd", HAS(SRD) }, { "xrc", HAS(XRC) }, { "dc", HAS(DC) }, { "devx", HAS(DEVX) },
+		{ "xrc_recv", NEVER }, { "dct", NEVER }),
+	[BF_F_VIA] = NEEDS({ "ex", HAS(CQ_EX) | HAS(WR_API) }, { "dv", HAS(MLX5) | HAS(EFA) },
+		{ "plain", NEVER }, { "devx", NEVER }),
+	[BF_F_API] = NEEDS({ "wr", HAS(WR_API) }, { "raw", HAS(RAW_WQE) }, { "bind_mw", NEVER }),
+	[BF_F_ACCESS] = NEEDS({ "remote_write", HAS(WRITE) }, { "remote_atomic", HAS(ATOMIC) },
+		{ "mw_bind", HAS(MW1) | HAS(MW2) }, { "zero_based", HAS(MW2) }),
+	[BF_F_FLAGS] = NEEDS({ "fence", HAS(RC) }, { "solicited", HAS(RC) },
+		{ "ip_csum", NEVER }),
+	[BF_F_READERS] = NEEDS({ "timestamp", HAS(TIMESTAMP) }, { "wallclock", HAS(TIMESTAMP) },
+		{ "cvlan", HAS(MLX5) }, { "flow_tag", HAS(MLX5) }, { "sgid", HAS(EFA) },
+		{ "unsolicited", HAS(UNSOLICITED) }),
+	[BF_F_CQ_FLAGS] = NEEDS({ "single_threaded", HAS(MLX5) }, { "ignore_overrun", HAS(MLX5) },
+		{ "pad", HAS(MLX5) }),
+	[BF_F_QP_FLAGS] = NEEDS({ "sig_pipelining", HAS(SIGNATURE) },
+		{ "unsolicited", HAS(UNSOLICITED) }),
+};
+
+/* A parameter is worth `weight` on a device with any of the features, and little elsewhere. */
+static const struct parameter_worth {
+	unsigned weight;
+	uint64_t any_of;
+	bool wild; /* any value is likely to make the call fail */
+} worth[BF_FIELD_COUNT] = {
+	[BF_F_LEN] = { 40 }, [BF_F_OP] = { 40 }, [BF_F_FLAGS] = { 30 }, [BF_F_API] = { 30 },
+	[BF_F_SGES] = { 24 }, [BF_F_SGE] = { 16 }, [BF_F_COUNT] = { 30 }, [BF_F_CQ] = { 24 },
+	[BF_F_MAX_SEND_WR] = { 20 }, [BF_F_MAX_RECV_WR] = { 16 }, [BF_F_MAX_SEND_SGE] = { 16 },
+	[BF_F_MAX_RECV_SGE] = { 16 }, [BF_F_MAX_INLINE] = { 20 }, [BF_F_PEER_CQ] = { 16 },
+	[BF_F_VIA] = { 12 }, [BF_F_SIDE] = { 2, 0, true }, [BF_F_VECTOR] = { 2 },
+	[BF_F_TIMEOUT] = { 2, HAS(RC) }, [BF_F_RETRY] = { 2, HAS(RC) },
+	[BF_F_RNR_TIMER] = { 2, HAS(RC) }, [BF_F_RD_ATOMIC] = { 3, HAS(RC) },
+	[BF_F_MTU] = { 3, HAS(RC) }, [BF_F_PSN] = { 3 }, [BF_F_QKEY] = { 3 },
+	[BF_F_PORT] = { 2 }, [BF_F_PKEY_INDEX] = { 2 }, [BF_F_PEER] = { 4, 0, true },
+	[BF_F_STATE] = { 6, 0, true }, [BF_F_PEER_STATE] = { 4, 0, true },
+	[BF_F_WITH] = { 8, 0, true }, [BF_F_WITHOUT] = { 4, 0, true },
+	[BF_F_ACCESS] = { 6, 0, true }, [BF_F_TARGET] = { 6, 0, true },
+	[BF_F_OPS] = { 10, HAS(WR_API) }, [BF_F_AH] = { 3 },
+	[BF_F_SRQ] = { 8, HAS(SRQ) }, [BF_F_XRCD] = { 2, HAS(XRC), true },
+	[BF_F_TD] = { 8, HAS(PARENT_DOMAIN) }, [BF_F_CHANNEL] = { 6, HAS(CHANNEL) },
+	[BF_F_SCATTER] = { 16, HAS(SCATTER_TO_CQE) }, [BF_F_CQE_SIZE] = { 16, HAS(MLX5) },
+	[BF_F_NO_SCATTER] = { 8, HAS(SCATTER_TO_CQE) }, [BF_F_REORDER] = { 8, HAS(SRD) },
+	[BF_F_COMPARE] = { 3, HAS(ATOMIC) }, [BF_F_SWAP] = { 3, HAS(ATOMIC) },
+	[BF_F_INVALIDATE] = { 2, HAS(INVALIDATE), true }, [BF_F_IMM] = { 4 },
+	[BF_F_MEM_SIG] = { 12, HAS(SIGNATURE) }, [BF_F_WIRE_SIG] = { 12, HAS(SIGNATURE) },
+	[BF_F_WQE_FIELD] = { 1, HAS(RAW_WQE), true }, [BF_F_WQE_VALUE] = { 1, HAS(RAW_WQE), true },
+	[BF_F_COMMAND_FIELD] = { 1, HAS(DEVX), true }, [BF_F_COMMAND_VALUE] = { 1, HAS(DEVX), true },
+	[BF_F_FAIL_COMMAND] = { 4, 0, true }, [BF_F_FAIL_MMAP] = { 2, 0, true },
+	[BF_F_FAIL_ALLOC] = { 4, 0, true },
+};
+/* clang-format on */
+
+#define USUAL_WEIGHT 8
+
+uint64_t bf_usual_number(struct mutation *mutation, enum bf_op op, enum bf_field field)
+{
+	static const uint64_t region_lengths[] = { 64, 100, 512, 4095, 4096, 4097, 8192, 16384 };
+	const struct usual *usual = &usual_numbers[field];
+	uint64_t value;
+
+	if (op == BF_OP_REG_MR && field == BF_F_LEN)
+		return ONE_OF(mutation, region_lengths);
+	if (!usual->count)
+		return below(mutation, 9);
+	value = usual->values[below(mutation, usual->count)];
+	if (!device_has(mutation, HAS(EFA)))
+		return value;
+	/* EFA's limits are so low that most of the usual values would only be refused. */
+	if (field == BF_F_MAX_INLINE)
+		return BF_MIN(value, 32);
+	if (field == BF_F_MAX_SEND_SGE || field == BF_F_MAX_RECV_SGE)
+		return value > 2 ? 1 + value % 2 : value;
+	return value;
+}
+
+bool bf_word_suits(const struct mutation *mutation, enum bf_field field, const struct bf_word *word)
+{
+	for (const struct word_need *need = word_needs[field]; need && need->word; need++)
+		if (!strcmp(need->word, word->text))
+			return mutation->features & need->any_of;
+	return true;
+}
+
+unsigned bf_parameter_weight(const struct mutation *mutation, enum bf_op op,
+			     const struct bf_parameter *parameter)
+{
+	const struct parameter_worth *entry = &worth[parameter->field];
+
+	if (entry->any_of && !(mutation->features & entry->any_of))
+		return !mutation->tame;
+	if (op == BF_OP_MODIFY_QP && parameter->field == BF_F_STATE)
+		return 8 * USUAL_WEIGHT;
+	if (entry->wild && mutation->tame)
+		return 0;
+	return entry->weight ? entry->weight : USUAL_WEIGHT;
+}

@@ -1,0 +1,23 @@
+/*
+ * Turns what the engines saw on one device into findings: it runs each new key in a fresh process,
+ * minimises it, counts how often it repeats, saves it, and has the engines step around a crash.
+ */
+#ifndef BF_FUZZ_TRIAGE_H
+#define BF_FUZZ_TRIAGE_H
+
+#include "fuzz/board.h"
+#include "run/run.h"
+
+struct bf_triage;
+
+/* `journal_slot` is its own. */
+struct bf_triage *bf_triage_new(struct bf_run *run, struct bf_board *board, unsigned journal_slot);
+void bf_triage_free(struct bf_triage *triage);
+
+/* Deals with the seats' mail. Minimising ends at `deadline`, by bf_now. */
+int bf_triage_mail(struct bf_triage *triage, uint64_t deadline, struct bf_error *error);
+
+/* Brings the saved counts up to date. The last call also saves what was seen and never repeated. */
+int bf_triage_flush(struct bf_triage *triage, bool is_last, struct bf_error *error);
+
+#endif

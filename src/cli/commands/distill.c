@@ -1,0 +1,73 @@
+#include "fuzz/distill.h"
+
+#include "cli/command.h"
+#include "cli/options.h"
+#include "run/files.h"
+#include "run/terminal.h"
+#include "run/worker.h"
+
+/* Findings are a campaign's business. Here their mail is only thrown away. */
+static int discard_mail(void *board, BF_UNUSED struct bf_error *error)
+{
+	struct bf_seat *seat = ((struct bf_board *)board)->seats;
+
+	seat->mail_taken = seat->mail_sent;
+	return 0;
+}
+
+static int distill_for(const struct bf_target *target, const struct bf_strings *paths,
+		       const char *folder, struct bf_error *error)
+{
+	struct bf_worker *worker = bf_worker_new(target, error);
+	struct bf_board *board = worker ? bf_board_new(target, bf_worker_device(worker), 1, error) : NULL;
+	struct bf_texts texts = { 0 };
+	size_t before;
+	int status;
+
+	bf_worker_free(worker);
+	if (!board)
+		return -1;
+	status = bf_load_seeds(&texts, paths, &board->device, error) ?: bf_make_folders(folder, error);
+	before = texts.count;
+	status = status ?: bf_distill(&texts, board, discard_mail, board, error);
+	for (size_t i = 0; i < texts.count && !status; i++)
+		status = -(bf_corpus_write(folder, texts.items[i], error) < 0);
+	if (!status)
+		bf_say(stdout, BF_PLAIN, "%s: kept %zu of %zu programs in %s", target->device, texts.count, before, folder);
+	bf_texts_free(&texts);
+	bf_board_free(board);
+	return status;
+}
+
+static int run(int argc, char **argv, struct bf_error *error)
+{
+	struct bf_strings paths = { 0 };
+	struct bf_settings settings;
+	int status = bf_options_parse(argc, argv, NULL, &settings, &paths, error);
+
+	if (!status && (!settings.output || !paths.count))
+		status = bf_fail(error, BF_EXIT_USAGE, "distill needs programs, and -o with a folder for those it keeps");
+	for (size_t i = 0; !status && i < settings.devices.count; i++) {
+		struct bf_target target = bf_settings_target(&settings, i, 1);
+
+		status = distill_for(&target, &paths, settings.output, error);
+	}
+	bf_strings_free(&paths);
+	bf_settings_free(&settings);
+	return status;
+}
+
+const struct bf_command bf_command_distill = {
+	.name = "distill",
+	.summary = "copy the programs of a corpus that add coverage",
+	/* clang-format off */
+	.help = "Usage: badflow distill [-d DEV]... -o FOLDER PATH...\n"
+		"\n"
+		"Runs the programs, shortest first, and copies to FOLDER each one that adds coverage on a\n"
+		"device and shows no finding. It takes the device options of `badflow fuzz`.\n"
+		"\n"
+		"Examples:\n"
+		"  badflow distill -d virt_mlx5 -o distilled runs/monday/corpus\n",
+	/* clang-format on */
+	.run = run,
+};

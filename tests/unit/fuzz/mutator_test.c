@@ -1,0 +1,206 @@
+/* Seeded properties of the mutator and the minimiser. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "fuzz/minimizer.h"
+#include "fuzz/mutator/motifs.h"
+
+#define POOL_SIZE 32
+#define EVERYTHING (BF_BIT(BF_FEATURE_COUNT) - 1 - HAS(EFA))
+#define LIKE_EFA (HAS(SRD) | HAS(UD) | HAS(READ) | HAS(WR_API) | HAS(EFA) | HAS(VIRTUAL))
+
+struct pool {
+	char texts[POOL_SIZE][BF_MAX_INPUT_BYTES + 1];
+};
+
+static struct bf_text text_of(const char *text)
+{
+	return (struct bf_text){ text, strlen(text) };
+}
+
+static void parse(struct bf_program *program, const char *text)
+{
+	struct bf_error error;
+
+	*program = (struct bf_program){ 0 };
+	if (bf_program_parse(program, text, strlen(text), "mutant", &error))
+		fail_msg("%s\n%s", error.message, text);
+}
+
+/* Mutates one of the pool in place, as an engine would. */
+static const char *breed(struct pool *pool, uint64_t features, unsigned seed)
+{
+	char *text = pool->texts[seed % POOL_SIZE];
+	size_t length = bf_mutate(text_of(text), text_of(pool->texts[seed / 3 % POOL_SIZE]), features,
+				  seed, text, BF_MAX_INPUT_BYTES);
+
+	assert_in_range(length, 1, BF_MAX_INPUT_BYTES);
+	text[length] = '\0';
+	return text;
+}
+
+static void every_motif_parses(BF_UNUSED void **state)
+{
+	for (size_t i = 0; i < bf_motif_count * 200; i++) {
+		struct mutation mutation = { .features = i % 2 ? EVERYTHING : LIKE_EFA, .random = i };
+		struct bf_program program = { 0 };
+		struct bf_error error;
+
+		if (bf_motif_expand(&mutation, &bf_motifs[i / 200], &program, &error))
+			fail_msg("%s", error.message);
+		bf_program_free(&program);
+	}
+}
+
+static void mutants_parse_and_reach_every_parameter(BF_UNUSED void **state)
+{
+	static bool seen[BF_OP_COUNT][BF_FIELD_COUNT];
+	static struct pool pool;
+	const struct bf_parameter *parameter;
+
+	for (unsigned seed = 0; seed < 60000; seed++) {
+		struct bf_program program;
+
+		parse(&program, breed(&pool, EVERYTHING, seed));
+		for (size_t i = 0; i < program.statement_count; i++)
+			for (size_t j = 0; j < program.statements[i].argument_count; j++)
+				seen[program.statements[i].op][program.statements[i].arguments[j].field] =
+					true;
+		bf_program_free(&program);
+	}
+	for (enum bf_op op = 0; op < BF_OP_COUNT; op++)
+		for (size_t i = 0; (parameter = bf_parameter_at(op, i)); i++)
+			if (!seen[op][parameter->field] &&
+			    !(bf_operations[op].traits & BF_TRAIT_EXPECTATION))
+				fail_msg("no %s has %s", bf_operations[op].name,
+					 bf_fields[parameter->field].name);
+}
+
+static void mutants_keep_to_the_devices_operations(BF_UNUSED void **state)
+{
+	static struct pool pool;
+
+	for (unsigned seed = 0; seed < 3000; seed++) {
+		const char *text = breed(&pool, LIKE_EFA, seed);
+
+		assert_null(strstr(text, "post_mkey"));
+		assert_null(strstr(text, "create_srq"));
+	}
+}
+
+static void a_seed_decides_the_mutant_and_expectations_go(BF_UNUSED void **state)
+{
+	struct bf_text input = text_of("badflow 1\nneeds rc\na, b = pair\nw = post a op=write\n"
+				       "settle\nexpect w status=success\n");
+	char first[BF_MAX_INPUT_BYTES], second[BF_MAX_INPUT_BYTES];
+
+	for (unsigned seed = 0; seed < 300; seed++) {
+		size_t length = bf_mutate(input, input, EVERYTHING, seed, first, sizeof(first));
+
+		assert_int_equal(bf_mutate(input, input, EVERYTHING, seed, second, sizeof(second)),
+				 length);
+		assert_memory_equal(first, second, length);
+		assert_null(memmem(first, length, "expect", strlen("expect")));
+	}
+}
+
+static void junk_and_small_buffers_are_safe(BF_UNUSED void **state)
+{
+	char out[201];
+
+	for (unsigned seed = 0; seed < 100; seed++) {
+		struct bf_program program;
+		size_t length = bf_mutate(text_of("\xff junk"), text_of("="), EVERYTHING, seed, out, 200);
+
+		assert_in_range(length, 0, 200);
+		out[length] = '\0';
+		if (length) {
+			parse(&program, out);
+			bf_program_free(&program);
+		}
+		assert_int_equal(bf_mutate(text_of(""), text_of(""), EVERYTHING, seed, out, 4), 0);
+	}
+}
+
+/* A stand-in for a defect: a request on a QP that is then destroyed. */
+static enum bf_trial shows_defect(BF_UNUSED void *context, const struct bf_program *program)
+{
+	const struct bf_statement *statements = program->statements;
+
+	for (size_t i = 0; i < program->statement_count; i++)
+		for (size_t j = i; statements[i].op == BF_OP_POST && j < program->statement_count; j++)
+			if (statements[j].op == BF_OP_DESTROY &&
+			    bf_named(&statements[j], BF_F_TARGET) ==
+				    bf_named(&statements[i], BF_F_TARGET))
+				return BF_TRIAL_KEPT;
+	return BF_TRIAL_LOST;
+}
+
+static void minimising_keeps_the_defect_and_little_else(BF_UNUSED void **state)
+{
+	static struct pool pool;
+
+	for (unsigned seed = 0, found = 0; found < 200; seed++) {
+		struct bf_program program;
+		size_t length;
+		char *text;
+
+		parse(&program, breed(&pool, EVERYTHING, seed));
+		if (shows_defect(NULL, &program) == BF_TRIAL_KEPT) {
+			found++;
+			bf_minimize(&program, shows_defect, NULL);
+			bf_tidy_names(&program);
+			text = bf_program_text(&program, &length);
+			bf_program_free(&program);
+			parse(&program, text);
+			assert_int_equal(shows_defect(NULL, &program), BF_TRIAL_KEPT);
+			if (bf_operation_count(&program) != 3)
+				fail_msg("more than is needed:\n%s", text);
+			free(text);
+		}
+		bf_program_free(&program);
+	}
+}
+
+static enum bf_trial is_long(BF_UNUSED void *context, const struct bf_program *program)
+{
+	for (size_t i = 0; i < program->statement_count; i++)
+		if (bf_constant(&program->statements[i], BF_F_LEN) >= 777)
+			return BF_TRIAL_KEPT;
+	return BF_TRIAL_LOST;
+}
+
+static void minimising_finds_a_threshold(BF_UNUSED void **state)
+{
+	struct bf_program program;
+	size_t length;
+	char *text;
+
+	parse(&program, "badflow 1\nx, y = pair sig_all=yes\nrepeat 9: w = post x len=5000 sges=2\n");
+	bf_minimize(&program, is_long, NULL);
+	bf_tidy_names(&program);
+	text = bf_program_text(&program, &length);
+	assert_non_null(strstr(text, "\na, b = pair\npost a len=777\n"));
+	free(text);
+	bf_program_free(&program);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(every_motif_parses),
+		cmocka_unit_test(mutants_parse_and_reach_every_parameter),
+		cmocka_unit_test(mutants_keep_to_the_devices_operations),
+		cmocka_unit_test(a_seed_decides_the_mutant_and_expectations_go),
+		cmocka_unit_test(junk_and_small_buffers_are_safe),
+		cmocka_unit_test(minimising_keeps_the_defect_and_little_else),
+		cmocka_unit_test(minimising_finds_a_threshold),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
