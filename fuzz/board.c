@@ -29,7 +29,8 @@ static struct bf_board *map_board(int descriptor, size_t size, struct bf_error *
 
 	if (board != MAP_FAILED)
 		return board;
-	bf_fail(error, BF_EXIT_ENVIRONMENT, "cannot map the campaign's memory: %s", strerror(errno));
+	bf_fail(error, BF_EXIT_ENVIRONMENT, "cannot map the campaign's memory: %s",
+		strerror(errno));
 	return NULL;
 }
 
@@ -97,7 +98,8 @@ static struct bf_sighting *find_sighting(struct bf_board *board, const char *id)
 	uint64_t key = XXH3_64bits(id, strlen(id)) | 1;
 
 	for (size_t i = 0; i < BF_BOARD_SIGHTINGS; i++) {
-		struct bf_sighting *sighting = &board->sightings[(key / 2 + i) % BF_BOARD_SIGHTINGS];
+		struct bf_sighting *sighting =
+			&board->sightings[(key / 2 + i) % BF_BOARD_SIGHTINGS];
 		uint64_t found = 0;
 
 		if (atomic_compare_exchange_strong(&sighting->key, &found, key) || found == key)

@@ -42,8 +42,9 @@ struct bf_sighting {
 };
 
 /*
- * A crash is stepped around after each time that it happens, for twice as long as before. So a frequent one costs
- * little, and a condition that is wider than the defect does not close off its neighbourhood.
+ * A crash is stepped around after each time that it happens, for twice as long as before. So a
+ * frequent one costs little, and a condition that is wider than the defect does not close off its
+ * neighbourhood.
  */
 struct bf_detour {
 	struct bf_avoidance avoidance;
@@ -66,8 +67,8 @@ struct bf_seat {
 	atomic_bool hung;
 	int signal;
 	bool unbounded;
-	unsigned generation; /* of processes */
-	uint64_t slow_time;  /* spent on programs that are over the usual limits */
+	unsigned generation;		 /* of processes */
+	uint64_t slow_time;		 /* spent on programs that are over the usual limits */
 	uint64_t seen_progress, seen_at; /* the campaign's, to tell a hang */
 	struct bf_breadcrumb breadcrumb;
 	struct bf_input input;
@@ -107,7 +108,8 @@ struct bf_board *bf_board_join(const char *variable, struct bf_seat **seat, stru
 struct bf_target bf_board_target(const struct bf_board *board);
 
 /* Counts a finding of the seat's input, and mails it to the campaign if its key is new. */
-void bf_board_report(struct bf_board *board, struct bf_seat *seat, const struct bf_finding *finding);
+void bf_board_report(struct bf_board *board, struct bf_seat *seat,
+		     const struct bf_finding *finding);
 
 /* If the seat's last process died in a program, reports that and clears the seat. */
 void bf_board_bury(struct bf_board *board, struct bf_seat *seat);

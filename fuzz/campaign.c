@@ -30,11 +30,12 @@ static void count(struct campaign *campaign)
 	for (size_t i = 0; i < campaign->front_count; i++)
 		bf_front_tally(&campaign->fronts[i], &sum);
 	run->folder.executions += sum.executions - counted->executions;
-	bf_run_count(run, "completing", sum.completing - counted->completing);
-	bf_run_count(run, "requests", sum.requests - counted->requests);
-	bf_run_count(run, "exact_requests", sum.exact_requests - counted->exact_requests);
-	bf_run_count(run, "commands", sum.commands - counted->commands);
-	bf_run_count(run, "restarts", sum.deaths - counted->deaths);
+	bf_json_tally(run->folder.run, "completing", sum.completing - counted->completing);
+	bf_json_tally(run->folder.run, "requests", sum.requests - counted->requests);
+	bf_json_tally(run->folder.run, "exact_requests",
+		      sum.exact_requests - counted->exact_requests);
+	bf_json_tally(run->folder.run, "commands", sum.commands - counted->commands);
+	bf_json_tally(run->folder.run, "restarts", sum.deaths - counted->deaths);
 	*counted = sum;
 }
 
@@ -56,11 +57,14 @@ static int show(struct campaign *campaign, struct bf_error *error)
 	campaign->next_view = now + VIEW_NANOSECONDS;
 	json_object_set_new(run->folder.run, "corpus", json_integer(sample.corpus));
 	json_object_set_new(run->folder.run, "features", json_integer(sample.features));
-	bf_progress("%s left; %.0f/s; corpus %" PRIu64 "; features %" PRIu64 "; %zu new, %zu known; nothing new for %s",
-		    bf_duration_text(now < campaign->deadline ? (campaign->deadline - now) / 1e9 : 0, left, sizeof(left)),
-		    campaign->counted.executions * 1e9 / (now - run->folder.opened + 1), sample.corpus, sample.features,
-		    fresh, run->findings.count - fresh,
-		    bf_duration_text((now - campaign->last_news) / 1e9, quiet, sizeof(quiet)));
+	bf_progress(
+		"%s left; %.0f/s; corpus %" PRIu64 "; features %" PRIu64
+		"; %zu new, %zu known; nothing new for %s",
+		bf_duration_text(now < campaign->deadline ? (campaign->deadline - now) / 1e9 : 0,
+				 left, sizeof(left)),
+		campaign->counted.executions * 1e9 / (now - run->folder.opened + 1), sample.corpus,
+		sample.features, fresh, run->findings.count - fresh,
+		bf_duration_text((now - campaign->last_news) / 1e9, quiet, sizeof(quiet)));
 	return bf_folder_sample(&run->folder, &sample, error);
 }
 
@@ -112,7 +116,8 @@ static int wind_up(struct campaign *campaign, int status, struct bf_error *error
 	return bf_folder_save(&campaign->run.folder, state, status ? &later : error) ?: status;
 }
 
-static int open_run(struct campaign *campaign, const struct bf_settings *settings, struct bf_error *error)
+static int open_run(struct campaign *campaign, const struct bf_settings *settings,
+		    struct bf_error *error)
 {
 	const struct bf_campaign_options *options = campaign->options;
 	struct bf_run *run = &campaign->run;
@@ -120,16 +125,19 @@ static int open_run(struct campaign *campaign, const struct bf_settings *setting
 	if (bf_engine_find(&campaign->engine, options->engine, error))
 		return -1;
 	for (size_t i = 0; i < campaign->front_count; i++) {
-		campaign->fronts[i] = (struct bf_front){ .options = options, .engine = &campaign->engine };
+		campaign->fronts[i] =
+			(struct bf_front){ .options = options, .engine = &campaign->engine };
 		if (bf_front_prepare(&campaign->fronts[i], settings, i, error))
 			return -1;
 	}
 	if (bf_run_open(run, settings, "", error))
 		return -1;
-	json_object_set_new(run->folder.run, "engine", json_string(campaign->engine.is_afl ? "afl" : "libfuzzer"));
+	json_object_set_new(run->folder.run, "engine",
+			    json_string(campaign->engine.is_afl ? "afl" : "libfuzzer"));
 	json_object_set_new(run->folder.run, "seed", json_integer(options->seed & INT64_MAX));
 	campaign->last_news = bf_now();
-	campaign->deadline = bf_now() + BF_MAX(options->seconds - bf_folder_seconds(&run->folder), 0) * 1e9;
+	campaign->deadline =
+		bf_now() + BF_MAX(options->seconds - bf_folder_seconds(&run->folder), 0) * 1e9;
 	campaign->findings = bf_run_new_findings(run);
 	for (size_t i = 0; i < run->findings.count; i++)
 		bf_run_print_finding(run, &run->findings.items[i]);
@@ -140,15 +148,20 @@ int bf_campaign(const struct bf_settings *settings, const struct bf_campaign_opt
 		char **folder, struct bf_error *error)
 {
 	struct campaign campaign = { options, .front_count = settings->devices.count,
-				     .fronts = bf_alloc(settings->devices.count, sizeof(struct bf_front)) };
+				     .fronts = bf_alloc(settings->devices.count,
+							sizeof(struct bf_front)) };
 	int status = open_run(&campaign, settings, error);
 
 	*folder = status ? NULL : bf_strdup(campaign.run.folder.path);
 	if (!status && is_over(&campaign)) {
-		bf_say(stderr, BF_PLAIN, "%s has had all its time. To go on, give a longer -D.", *folder);
+		bf_say(stderr, BF_PLAIN, "%s has had all its time. To go on, give a longer -D.",
+		       *folder);
 		status = bf_folder_save(&campaign.run.folder, "complete", error);
 	} else if (!status) {
-		status = wind_up(&campaign, bf_folder_save(&campaign.run.folder, "running", error) ?: fight(&campaign, error), error);
+		status = wind_up(&campaign,
+				 bf_folder_save(&campaign.run.folder, "running", error)
+					 ?: fight(&campaign, error),
+				 error);
 	}
 	for (size_t i = 0; i < campaign.front_count; i++)
 		bf_front_free(&campaign.fronts[i]);

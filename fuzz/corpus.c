@@ -12,7 +12,8 @@
 
 void bf_texts_add(struct bf_texts *texts, char *text)
 {
-	texts->items = bf_reserve(texts->items, &texts->capacity, texts->count + 1, sizeof(*texts->items));
+	texts->items =
+		bf_reserve(texts->items, &texts->capacity, texts->count + 1, sizeof(*texts->items));
 	texts->items[texts->count++] = text;
 }
 
@@ -32,7 +33,8 @@ static char *read_entry(const char *path)
 	size_t length;
 	char *text = bf_file_read(path, BF_MAX_INPUT_BYTES, &length, &ignored), *canonical = NULL;
 
-	if (text && !bf_program_parse(&program, text, length, path, &ignored) && program.statement_count)
+	if (text && !bf_program_parse(&program, text, length, path, &ignored) &&
+	    program.statement_count)
 		canonical = bf_program_text(&program, NULL);
 	bf_program_free(&program);
 	free(text);
@@ -55,7 +57,8 @@ void bf_corpus_read(struct bf_texts *texts, const char *folder)
 int bf_corpus_write(const char *folder, const char *text, struct bf_error *error)
 {
 	size_t length = strlen(text);
-	const char *path = BF_PATH("%s/%016" PRIx64 ".bf", folder, (uint64_t)XXH3_64bits(text, length));
+	const char *path =
+		BF_PATH("%s/%016" PRIx64 ".bf", folder, (uint64_t)XXH3_64bits(text, length));
 
 	if (bf_file_exists(path))
 		return 0;

@@ -24,8 +24,8 @@ struct sieve {
 	bool kept[];
 };
 
-int bf_load_seeds(struct bf_texts *texts, const struct bf_strings *paths, const struct bf_device *device,
-		  struct bf_error *error)
+int bf_load_seeds(struct bf_texts *texts, const struct bf_strings *paths,
+		  const struct bf_device *device, struct bf_error *error)
 {
 	struct bf_choice choice = { .paths = *paths };
 	struct bf_cases cases = { 0 };
@@ -51,7 +51,8 @@ static int shortest_first(const void *left, const void *right)
 	const char *one = *(char *const *)left, *other = *(char *const *)right;
 	size_t length = strlen(one), other_length = strlen(other);
 
-	return length != other_length ? (length > other_length) - (length < other_length) : strcmp(one, other);
+	return length != other_length ? (length > other_length) - (length < other_length)
+				      : strcmp(one, other);
 }
 
 static bool adds_to(uint8_t *seen, const uint8_t *map)
@@ -102,7 +103,8 @@ static int run_child(struct sieve *sieve, const struct bf_texts *texts, struct b
 	int status = 0;
 
 	if (child < 0)
-		return bf_fail(error, BF_EXIT_ENVIRONMENT, "cannot start a process: %s", strerror(errno));
+		return bf_fail(error, BF_EXIT_ENVIRONMENT, "cannot start a process: %s",
+			       strerror(errno));
 	if (!child)
 		sift(sieve, texts, board);
 	while (!bf_process_reap(child, GLANCE_SECONDS, NULL)) {
@@ -121,15 +123,18 @@ static int run_child(struct sieve *sieve, const struct bf_texts *texts, struct b
 		return -1;
 	}
 	if (sieve->next == first)
-		return bf_fail(error, BF_EXIT_ENVIRONMENT, "a process died while it opened %s", board->device.name);
+		return bf_fail(error, BF_EXIT_ENVIRONMENT, "a process died while it opened %s",
+			       board->device.name);
 	return between(context, error);
 }
 
 int bf_distill(struct bf_texts *texts, struct bf_board *board,
-	       int (*between)(void *context, struct bf_error *error), void *context, struct bf_error *error)
+	       int (*between)(void *context, struct bf_error *error), void *context,
+	       struct bf_error *error)
 {
 	size_t size = sizeof(struct sieve) + texts->count, kept = 0;
-	struct sieve *sieve = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct sieve *sieve =
+		mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	int status = 0;
 
 	if (sieve == MAP_FAILED)

@@ -7,11 +7,11 @@
 #include "run/settings.h"
 
 /*
- * Appends the cases under the paths, or with none the shipped scenarios, that can run on the device,
- * without their `expect` lines.
+ * Appends the cases under the paths, or with none the shipped scenarios, that can run on the
+ * device, without their `expect` lines.
  */
-int bf_load_seeds(struct bf_texts *texts, const struct bf_strings *paths, const struct bf_device *device,
-		  struct bf_error *error);
+int bf_load_seeds(struct bf_texts *texts, const struct bf_strings *paths,
+		  const struct bf_device *device, struct bf_error *error);
 
 /*
  * Runs the programs in child processes on the board's first seat, shortest first, and drops each
@@ -19,6 +19,7 @@ int bf_load_seeds(struct bf_texts *texts, const struct bf_strings *paths, const 
  * say that time is up, and then the rest are dropped.
  */
 int bf_distill(struct bf_texts *texts, struct bf_board *board,
-	       int (*between)(void *context, struct bf_error *error), void *context, struct bf_error *error);
+	       int (*between)(void *context, struct bf_error *error), void *context,
+	       struct bf_error *error);
 
 #endif

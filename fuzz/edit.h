@@ -5,8 +5,11 @@
 #include "program/program.h"
 
 /* The places in which an argument can mention a name. */
-#define BF_ARGUMENT_NAMES(argument) \
-	{ &(argument)->name, &(argument)->value.name, &(argument)->length.name, &(argument)->key.name }
+#define BF_ARGUMENT_NAMES(argument)                                                                \
+	{                                                                                          \
+		&(argument)->name, &(argument)->value.name, &(argument)->length.name,              \
+			&(argument)->key.name                                                      \
+	}
 
 static inline bool bf_is_block(const struct bf_statement *statement)
 {

@@ -23,8 +23,14 @@ static const char sanitizer_options[] =
 	"allocator_may_return_null=1:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:handle_abort=0";
 
 static const char *const afl_switches[] = {
-	"AFL_CUSTOM_MUTATOR_ONLY", "AFL_DISABLE_TRIM", "AFL_NO_UI",	   "AFL_SKIP_CPUFREQ",
-	"AFL_NO_AFFINITY",	   "AFL_FAST_CAL",     "AFL_AUTORESUME", "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES",
+	"AFL_CUSTOM_MUTATOR_ONLY",
+	"AFL_DISABLE_TRIM",
+	"AFL_NO_UI",
+	"AFL_SKIP_CPUFREQ",
+	"AFL_NO_AFFINITY",
+	"AFL_FAST_CAL",
+	"AFL_AUTORESUME",
+	"AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES",
 };
 
 static bool has_afl_fuzz(void)
@@ -32,7 +38,8 @@ static bool has_afl_fuzz(void)
 	const char *arguments[] = { "afl-fuzz", "-h", NULL };
 	struct bf_error ignored;
 	char *output = NULL;
-	int status = bf_process_run(&(struct bf_process){ .arguments = arguments, .seconds = 10 }, &output, &ignored);
+	int status = bf_process_run(&(struct bf_process){ .arguments = arguments, .seconds = 10 },
+				    &output, &ignored);
 
 	free(output);
 	return status != BF_PROCESS_MISSING;
@@ -40,17 +47,23 @@ static bool has_afl_fuzz(void)
 
 int bf_engine_find(struct bf_engine *engine, const char *name, struct bf_error *error)
 {
-	*engine = (struct bf_engine){ .is_afl = !strcasecmp(name, "afl") || !strcasecmp(name, "afl++") };
+	*engine = (struct bf_engine){ .is_afl = !strcasecmp(name, "afl") ||
+						!strcasecmp(name, "afl++") };
 	if (!engine->is_afl && strcasecmp(name, "libfuzzer") != 0)
-		return bf_fail(error, BF_EXIT_USAGE, "--engine is libfuzzer or afl, not \"%s\"", name);
-	engine->harness = bf_resource_path(engine->is_afl ? "badflow-afl" : "badflow-libfuzzer", error);
+		return bf_fail(error, BF_EXIT_USAGE, "--engine is libfuzzer or afl, not \"%s\"",
+			       name);
+	engine->harness =
+		bf_resource_path(engine->is_afl ? "badflow-afl" : "badflow-libfuzzer", error);
 	if (!engine->harness)
-		return bf_fail(error, BF_EXIT_ENVIRONMENT, "this badflow was built without %s, and build it again",
-			       engine->is_afl ? "AFL++. Install afl++" : "libFuzzer. Install clang and its runtime");
+		return bf_fail(error, BF_EXIT_ENVIRONMENT,
+			       "this badflow was built without %s, and build it again",
+			       engine->is_afl ? "AFL++. Install afl++"
+					      : "libFuzzer. Install clang and its runtime");
 	if (!engine->is_afl)
 		return 0;
 	if (!has_afl_fuzz())
-		return bf_fail(error, BF_EXIT_ENVIRONMENT, "afl-fuzz is not in PATH. Install afl++");
+		return bf_fail(error, BF_EXIT_ENVIRONMENT,
+			       "afl-fuzz is not in PATH. Install afl++");
 	engine->mutator = bf_resource_path("libbadflow-afl-mutator.so", error);
 	return engine->mutator ? 0 : -1;
 }
@@ -89,10 +102,11 @@ static void run_afl(const struct bf_engine *engine, const struct bf_board *board
 	       BF_PATH("%u", BF_MAX_INPUT_BYTES - 1), "--", engine->harness, NULL);
 }
 
-static int prepare_child(const struct bf_engine *engine, const struct bf_board *board, unsigned seat,
-			 const char *folder)
+static int prepare_child(const struct bf_engine *engine, const struct bf_board *board,
+			 unsigned seat, const char *folder)
 {
-	int log = open(BF_PATH("%s/worker%u.log", folder, seat), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+	int log = open(BF_PATH("%s/worker%u.log", folder, seat),
+		       O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 	int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
 
 	if (log < 0 || nothing < 0 || chdir(folder))
@@ -114,11 +128,13 @@ pid_t bf_engine_start(const struct bf_engine *engine, struct bf_board *board, un
 		      const char *folder, uint64_t seed, struct bf_error *error)
 {
 	/* libFuzzer takes 0 to mean a random seed. */
-	unsigned own_seed = 1 + (seed * 1000003 + seat * 7919ULL + board->seats[seat].generation) % INT32_MAX;
+	unsigned own_seed =
+		1 + (seed * 1000003 + seat * 7919ULL + board->seats[seat].generation) % INT32_MAX;
 	pid_t child = fork();
 
 	if (child < 0)
-		return bf_fail(error, BF_EXIT_ENVIRONMENT, "cannot start the engine: %s", strerror(errno));
+		return bf_fail(error, BF_EXIT_ENVIRONMENT, "cannot start the engine: %s",
+			       strerror(errno));
 	if (child)
 		return child;
 	if (prepare_child(engine, board, seat, folder)) {
@@ -136,7 +152,8 @@ pid_t bf_engine_start(const struct bf_engine *engine, struct bf_board *board, un
 void bf_engine_stop(const struct bf_engine *engine, pid_t process)
 {
 	/* afl-fuzz has statistics to write and shared memory to free. */
-	if (engine->is_afl && !kill(process, SIGTERM) && bf_process_reap(process, STOP_SECONDS, NULL))
+	if (engine->is_afl && !kill(process, SIGTERM) &&
+	    bf_process_reap(process, STOP_SECONDS, NULL))
 		return;
 	kill(process, SIGKILL);
 	bf_process_reap(process, STOP_SECONDS, NULL);

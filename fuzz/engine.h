@@ -1,4 +1,5 @@
-/* Starts libFuzzer or AFL++ on a seat of a board. Both start from, and add to, a folder of inputs. */
+/* Starts libFuzzer or AFL++ on a seat of a board. Both start from, and add to, a folder of inputs.
+ */
 #ifndef BF_FUZZ_ENGINE_H
 #define BF_FUZZ_ENGINE_H
 

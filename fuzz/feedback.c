@@ -72,10 +72,10 @@ static uint32_t magnitude(uint64_t number)
 /* Addresses, keys, names and payload words differ without meaning anything. */
 static bool tells(enum bf_field field)
 {
-	static const enum bf_field noise[] = { BF_F_IOVA,    BF_F_IMM,	       BF_F_COMPARE,
-					       BF_F_SWAP,    BF_F_PSN,	       BF_F_QKEY,
-					       BF_F_APP_TAG, BF_F_REF_TAG,     BF_F_REORDER,
-					       BF_F_SIDE,    BF_F_WQE_VALUE,   BF_F_COMMAND_VALUE,
+	static const enum bf_field noise[] = { BF_F_IOVA,    BF_F_IMM,	     BF_F_COMPARE,
+					       BF_F_SWAP,    BF_F_PSN,	     BF_F_QKEY,
+					       BF_F_APP_TAG, BF_F_REF_TAG,   BF_F_REORDER,
+					       BF_F_SIDE,    BF_F_WQE_VALUE, BF_F_COMMAND_VALUE,
 					       BF_F_TIMEOUT, BF_F_RNR_TIMER };
 
 	for (size_t i = 0; i < BF_COUNT(noise); i++)

@@ -51,7 +51,8 @@ int bf_front_prepare(struct bf_front *front, const struct bf_settings *settings,
 	return 0;
 }
 
-static int take_from(struct bf_front *front, const char *folder, unsigned seconds, struct bf_error *error)
+static int take_from(struct bf_front *front, const char *folder, unsigned seconds,
+		     struct bf_error *error)
 {
 	size_t room = BF_MAX_CORPUS - BF_MIN(front->corpus_size, BF_MAX_CORPUS);
 	int count = bf_courier_carry(&front->courier, folder, front->corpus, seconds, room, error);
@@ -66,7 +67,8 @@ static int harvest(struct bf_front *front, unsigned seconds, struct bf_error *er
 	int status = take_from(front, BF_PATH("%s/" BF_ENGINE_POOL, front->work), seconds, error);
 
 	for (char **worker = workers; *worker && !status; worker++)
-		status = take_from(front, BF_PATH("%s/" BF_ENGINE_AFL "/%s/queue", front->work, *worker),
+		status = take_from(front,
+				   BF_PATH("%s/" BF_ENGINE_AFL "/%s/queue", front->work, *worker),
 				   BF_MIN(seconds, 2), error);
 	bf_free_names(workers);
 	return status;
@@ -77,10 +79,12 @@ static int trade(struct bf_front *front, struct bf_error *error)
 {
 	if (!front->exchange)
 		return 0;
-	if (bf_courier_carry(&front->courier, front->corpus, front->exchange, 0, SIZE_MAX, error) < 0)
+	if (bf_courier_carry(&front->courier, front->corpus, front->exchange, 0, SIZE_MAX, error) <
+	    0)
 		return -1;
-	return -(bf_courier_carry(&front->courier, front->exchange, BF_PATH("%s/" BF_ENGINE_POOL, front->work),
-				       0, SIZE_MAX, error) < 0);
+	return -(bf_courier_carry(&front->courier, front->exchange,
+				  BF_PATH("%s/" BF_ENGINE_POOL, front->work), 0, SIZE_MAX,
+				  error) < 0);
 }
 
 static int check_device(struct bf_front *front, struct bf_error *error)
@@ -96,7 +100,8 @@ static int while_sifting(void *context, struct bf_error *error)
 	struct bf_front *front = context;
 
 	bf_progress("%s: running the seeds", front->board->device.name);
-	if (bf_triage_mail(front->triage, front->deadline, error) || (front->board->fatal && check_device(front, error)))
+	if (bf_triage_mail(front->triage, front->deadline, error) ||
+	    (front->board->fatal && check_device(front, error)))
 		return -1;
 	return bf_stop_requested() || bf_now() > front->deadline;
 }
@@ -117,7 +122,8 @@ static int fill_pool(struct bf_front *front, struct bf_error *error)
 	bf_remove_tree(front->work);
 	bf_courier_free(&front->courier);
 	bf_corpus_read(seeds, front->corpus);
-	status = bf_make_folders(pool, error) ?: bf_distill(seeds, front->board, while_sifting, front, error);
+	status = bf_make_folders(pool, error)
+			 ?: bf_distill(seeds, front->board, while_sifting, front, error);
 	if (!seeds->count)
 		bf_texts_add(seeds, bf_strdup(first_seed));
 	for (size_t i = 0; i < seeds->count && !status; i++)
@@ -133,7 +139,8 @@ static int start_engine(struct bf_front *front, unsigned seat, struct bf_error *
 	uint64_t seed = front->options->seed + (uint64_t)front->run->folder.earlier_seconds;
 
 	post->executions = front->board->seats[seat].tally.executions;
-	post->process = bf_engine_start(front->engine, front->board, seat, front->work, seed, error);
+	post->process =
+		bf_engine_start(front->engine, front->board, seat, front->work, seed, error);
 	return BF_MIN(post->process, 0);
 }
 
@@ -155,8 +162,8 @@ int bf_front_start(struct bf_front *front, struct bf_run *run, size_t index, str
 	front->triage = bf_triage_new(run, board, board->first_journal + board->seat_count);
 	bf_supervisor_attach(front->supervisor, run);
 	bf_remove_partials(front->corpus);
-	if (bf_make_folders(front->corpus, error) || (front->exchange && bf_make_folders(front->exchange, error)) ||
-	    fill_pool(front, error))
+	if (bf_make_folders(front->corpus, error) ||
+	    (front->exchange && bf_make_folders(front->exchange, error)) || fill_pool(front, error))
 		return -1;
 	for (unsigned seat = 0; seat < board->seat_count; seat++)
 		if (start_engine(front, seat, error))
@@ -181,11 +188,14 @@ static int check_engine(struct bf_front *front, unsigned index, struct bf_error 
 	post->process = 0;
 	was_running = seat->running;
 	bf_board_bury(front->board, seat);
-	post->false_starts = was_running && seat->tally.executions != post->executions ? 0 : post->false_starts + 1;
+	post->false_starts = was_running && seat->tally.executions != post->executions
+				     ? 0
+				     : post->false_starts + 1;
 	if (post->false_starts < MOST_FALSE_STARTS)
 		return 1;
-	return bf_fail(error, BF_EXIT_ENVIRONMENT, "the engine keeps ending; see %s/worker%u.log%s", front->work,
-		       index, front->engine->is_afl ? ", and run again with AFL_DEBUG=1 for more" : "");
+	return bf_fail(error, BF_EXIT_ENVIRONMENT, "the engine keeps ending; see %s/worker%u.log%s",
+		       front->work, index,
+		       front->engine->is_afl ? ", and run again with AFL_DEBUG=1 for more" : "");
 }
 
 int bf_front_tend(struct bf_front *front, struct bf_error *error)
@@ -194,7 +204,8 @@ int bf_front_tend(struct bf_front *front, struct bf_error *error)
 		if (check_engine(front, seat, error) < 0)
 			return -1;
 	/* Triage comes first, so that a new engine already steps around what killed the last. */
-	if (bf_triage_mail(front->triage, front->deadline, error) || (front->board->fatal && check_device(front, error)))
+	if (bf_triage_mail(front->triage, front->deadline, error) ||
+	    (front->board->fatal && check_device(front, error)))
 		return -1;
 	for (unsigned seat = 0; seat < front->board->seat_count; seat++)
 		if (!front->posts[seat].process && start_engine(front, seat, error))
@@ -212,7 +223,8 @@ static void drop_journal(const struct bf_front *front, unsigned seat)
 	struct bf_target target = bf_board_target(board);
 	struct bf_error ignored;
 
-	bf_journal_close(bf_journal_open(board->run, board->first_journal + seat, &target, &board->device, &ignored));
+	bf_journal_close(bf_journal_open(board->run, board->first_journal + seat, &target,
+					 &board->device, &ignored));
 }
 
 void bf_front_halt(struct bf_front *front)
@@ -229,10 +241,11 @@ int bf_front_finish(struct bf_front *front, struct bf_error *error)
 {
 	if (!front->run)
 		return 0;
-	if (bf_triage_mail(front->triage, 0, error) || bf_triage_flush(front->triage, true, error) ||
-	    harvest(front, 0, error))
+	if (bf_triage_mail(front->triage, 0, error) ||
+	    bf_triage_flush(front->triage, true, error) || harvest(front, 0, error))
 		return -1;
-	if (front->exchange && bf_courier_carry(&front->courier, front->corpus, front->exchange, 0, SIZE_MAX, error) < 0)
+	if (front->exchange && bf_courier_carry(&front->courier, front->corpus, front->exchange, 0,
+						SIZE_MAX, error) < 0)
 		return -1;
 	bf_remove_tree(BF_PATH("%s/" BF_ENGINE_POOL, front->work));
 	return 0;

@@ -24,7 +24,7 @@ struct bf_front {
 		pid_t process;
 		uint64_t executions; /* when it started */
 		unsigned false_starts;
-	} *posts;
+	} * posts;
 };
 
 /* Opens the device and reads the seeds, before there is a run folder. Set the first two members. */
@@ -32,7 +32,8 @@ int bf_front_prepare(struct bf_front *front, const struct bf_settings *settings,
 		     struct bf_error *error);
 
 /* Sifts the seeds, and starts the engines from them and from the run's corpus. */
-int bf_front_start(struct bf_front *front, struct bf_run *run, size_t index, struct bf_error *error);
+int bf_front_start(struct bf_front *front, struct bf_run *run, size_t index,
+		   struct bf_error *error);
 
 /* Call it often. It starts engines that have died, triages, and keeps the corpus. */
 int bf_front_tend(struct bf_front *front, struct bf_error *error);

@@ -57,8 +57,10 @@ static bool watch_host(struct bf_harness *harness, const struct bf_target *targe
 		return true;
 	harness->host = bf_host_open(target->device, target->peer_device, target->port);
 	if (board->run[0])
-		harness->journal = bf_journal_open(board->run, slot, target, &board->device, &harness->seat->error);
-	return (harness->journal || !board->run[0]) && !bf_host_drop_capabilities(&harness->seat->error);
+		harness->journal = bf_journal_open(board->run, slot, target, &board->device,
+						   &harness->seat->error);
+	return (harness->journal || !board->run[0]) &&
+	       !bf_host_drop_capabilities(&harness->seat->error);
 }
 
 struct bf_harness *bf_harness_join(struct bf_board *board, struct bf_seat *seat)
@@ -108,14 +110,16 @@ static void step_around_known_crashes(struct bf_harness *harness)
 
 static int stand_alone(struct bf_harness *harness, struct bf_error *error)
 {
-	struct bf_target target = { .device = getenv("BADFLOW_DEVICE") ?: "virt_mlx5", .gid_index = -1 };
+	struct bf_target target = { .device = getenv("BADFLOW_DEVICE") ?: "virt_mlx5",
+				    .gid_index = -1 };
 
 	harness->baseline = bf_alloc(1, sizeof(*harness->baseline));
 	if (bf_baseline_load(harness->baseline, getenv("BADFLOW_BASELINE"), error))
 		return -1;
 	harness->executor = bf_executor_open(&target, error);
 	if (harness->executor)
-		harness->board = bf_board_new(&target, bf_executor_device(harness->executor), 1, error);
+		harness->board =
+			bf_board_new(&target, bf_executor_device(harness->executor), 1, error);
 	if (!harness->board)
 		return -1;
 	harness->seat = harness->board->seats;
@@ -187,7 +191,8 @@ static void write_journal(struct bf_harness *harness)
 		_exit(seat->error.status);
 }
 
-static void execute(struct bf_harness *harness, bool unbounded, uint8_t *map, struct bf_outcome *outcome)
+static void execute(struct bf_harness *harness, bool unbounded, uint8_t *map,
+		    struct bf_outcome *outcome)
 {
 	struct bf_execution execution = bf_fuzz_execution(unbounded);
 	struct bf_avoidance avoid[BF_BOARD_AVOIDANCES];
@@ -202,13 +207,16 @@ static void execute(struct bf_harness *harness, bool unbounded, uint8_t *map, st
 	seat->breadcrumb.progress++;
 	seat->running = true;
 	if (map)
-		bf_feedback_execute(harness->feedback, harness->executor, &harness->program, execution, outcome, map);
+		bf_feedback_execute(harness->feedback, harness->executor, &harness->program,
+				    execution, outcome, map);
 	else
 		bf_execute(harness->executor, &harness->program, &execution, outcome);
 	seat->running = false;
-	/* What follows a first violation is often its echo. A second defect will come on its own. */
+	/* What follows a first violation is often its echo. A second defect will come on its own.
+	 */
 	if (outcome->verdict.violation_count) {
-		bf_finding_from_violation(&finding, &harness->board->device, outcome->verdict.violations);
+		bf_finding_from_violation(&finding, &harness->board->device,
+					  outcome->verdict.violations);
 		report(harness, &finding);
 	}
 	if (harness->host)
@@ -236,7 +244,8 @@ bool bf_harness_run(struct bf_harness *harness, struct bf_text input, uint8_t *m
 	bf_program_free(&harness->program);
 	harness->program = (struct bf_program){ 0 };
 	map[0] = 1; /* an engine gives up on an input with no coverage at all */
-	if (!input.length || input.length >= BF_MAX_INPUT_BYTES || bf_board_is_poison(harness->board, input) ||
+	if (!input.length || input.length >= BF_MAX_INPUT_BYTES ||
+	    bf_board_is_poison(harness->board, input) ||
 	    bf_program_parse(&harness->program, input.bytes, input.length, "input", &error))
 		return false;
 	seat->input.length = input.length;

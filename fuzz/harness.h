@@ -16,7 +16,8 @@ struct bf_harness *bf_harness_start(void);
 /* For a child of the campaign itself. On failure the cause is in the seat. */
 struct bf_harness *bf_harness_join(struct bf_board *board, struct bf_seat *seat);
 
-/* Runs one input and sets counters of `map`. Returns false if it showed something or is no program. */
+/* Runs one input and sets counters of `map`. Returns false if it showed something or is no program.
+ */
 bool bf_harness_run(struct bf_harness *harness, struct bf_text input, uint8_t *map);
 
 /*

@@ -63,7 +63,8 @@ static void unwrap_blocks(struct search *search)
 	const struct bf_program *program = search->program;
 
 	for (size_t i = program->statement_count; i-- > 0;) {
-		const struct bf_argument *api = bf_statement_find(&program->statements[i], BF_F_API);
+		const struct bf_argument *api =
+			bf_statement_find(&program->statements[i], BF_F_API);
 		struct bf_program *trial;
 
 		if (!bf_is_block(&program->statements[i]))
@@ -259,7 +260,8 @@ static void name_plainly(struct bf_name *name, unsigned number)
 	if (name->kind == BF_KIND_QP && number < strlen(letters))
 		snprintf(name->text, sizeof(name->text), "%c", letters[number]);
 	else
-		snprintf(name->text, sizeof(name->text), "%s%u", bf_kind_name(name->kind), number + 1);
+		snprintf(name->text, sizeof(name->text), "%s%u", bf_kind_name(name->kind),
+			 number + 1);
 	for (char *letter = name->text; *letter; letter++)
 		*letter = isalnum(*letter) ? tolower(*letter) : '_';
 }

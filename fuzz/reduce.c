@@ -17,16 +17,19 @@ struct search {
 
 static bool is_same_crash(const struct bf_finding *one, const struct bf_finding *other)
 {
-	return !strcmp(one->key.operation, other->key.operation) && !strcmp(one->key.check, other->key.check) &&
+	return !strcmp(one->key.operation, other->key.operation) &&
+	       !strcmp(one->key.check, other->key.check) &&
 	       !strcmp(one->key.observed, other->key.observed) && !strcmp(one->site, other->site);
 }
 
-const struct bf_finding *bf_attempt_shows(const struct bf_attempt *attempt, const struct bf_finding *wanted)
+const struct bf_finding *bf_attempt_shows(const struct bf_attempt *attempt,
+					  const struct bf_finding *wanted)
 {
 	for (size_t i = 0; i < attempt->findings.count; i++) {
 		const struct bf_finding *finding = &attempt->findings.items[i];
 
-		if (bf_key_is_crash(&wanted->key) ? is_same_crash(finding, wanted) : !strcmp(finding->id, wanted->id))
+		if (bf_key_is_crash(&wanted->key) ? is_same_crash(finding, wanted)
+						  : !strcmp(finding->id, wanted->id))
 			return finding;
 	}
 	return NULL;
@@ -37,7 +40,9 @@ static bool run(struct search *search, const struct bf_program *program, bool ig
 	struct bf_job job = search->reduction->job;
 
 	job.execution.ignore_wqes = ignore_wqes;
-	search->status = search->status ?: bf_worker_run(search->reduction->worker, program, &job, &search->attempt, search->error);
+	search->status = search->status
+				 ?: bf_worker_run(search->reduction->worker, program, &job,
+						  &search->attempt, search->error);
 	return !search->status && search->attempt.findings.count;
 }
 
@@ -63,12 +68,15 @@ static enum bf_trial test(void *context, const struct bf_program *program)
 
 int bf_reduce(struct bf_reduction *reduction, struct bf_program *program, struct bf_error *error)
 {
-	struct search search = { reduction, .error = error, .deadline = bf_now() + reduction->seconds * 1e9 };
+	struct search search = { reduction, .error = error,
+				 .deadline = bf_now() + reduction->seconds * 1e9 };
 	const struct bf_device *device = bf_worker_device(reduction->worker);
 
 	if (run(&search, program, false))
-		search.must_lead = bf_attempt_shows(&search.attempt, &reduction->finding) == search.attempt.findings.items;
-	if ((device->features & BF_BIT(BF_HAS_VIRTUAL)) && !bf_key_is_crash(&reduction->finding.key))
+		search.must_lead = bf_attempt_shows(&search.attempt, &reduction->finding) ==
+				   search.attempt.findings.items;
+	if ((device->features & BF_BIT(BF_HAS_VIRTUAL)) &&
+	    !bf_key_is_crash(&reduction->finding.key))
 		search.is_visible = run(&search, program, true);
 	bf_minimize(program, test, &search);
 	bf_tidy_names(program);

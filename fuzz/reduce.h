@@ -12,7 +12,8 @@ struct bf_reduction {
 };
 
 /* The finding of an attempt that is the wanted defect, or NULL. A crash may lose circumstances. */
-const struct bf_finding *bf_attempt_shows(const struct bf_attempt *attempt, const struct bf_finding *wanted);
+const struct bf_finding *bf_attempt_shows(const struct bf_attempt *attempt,
+					  const struct bf_finding *wanted);
 
 /* Fails only if the worker does. */
 int bf_reduce(struct bf_reduction *reduction, struct bf_program *program, struct bf_error *error);

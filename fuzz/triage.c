@@ -63,7 +63,8 @@ static bool is_hang(const struct bf_finding *finding)
 }
 
 /* A dying engine knows less of its crash than a worker does, so any crash will do. */
-static const struct bf_finding *confirmation(const struct bf_attempt *attempt, const struct bf_finding *seen)
+static const struct bf_finding *confirmation(const struct bf_attempt *attempt,
+					     const struct bf_finding *seen)
 {
 	const struct bf_finding *first = attempt->findings.count ? attempt->findings.items : NULL;
 
@@ -79,7 +80,8 @@ static int confirm(struct bf_triage *triage, const struct bf_program *program,
 
 	for (unsigned i = 0; i < CONFIRMING_TRIES && !shown; i++) {
 		bf_worker_refresh(triage->worker);
-		if (bf_worker_run(triage->worker, program, &reduction->job, &triage->attempt, error))
+		if (bf_worker_run(triage->worker, program, &reduction->job, &triage->attempt,
+				  error))
 			return -1;
 		shown = confirmation(&triage->attempt, &reduction->finding);
 	}
@@ -115,7 +117,8 @@ static int measure_and_save(struct bf_triage *triage, const struct bf_program *p
 
 		reduction->job.trace = !trace;
 		bf_worker_refresh(triage->worker);
-		if (bf_worker_run(triage->worker, program, &reduction->job, &triage->attempt, &cut_short))
+		if (bf_worker_run(triage->worker, program, &reduction->job, &triage->attempt,
+				  &cut_short))
 			break;
 		again = bf_attempt_shows(&triage->attempt, finding);
 		if (again && !shown++) {
@@ -158,7 +161,8 @@ static int investigate(struct bf_triage *triage, const struct bf_program *progra
 	return status;
 }
 
-static int open_tools(struct bf_triage *triage, const struct bf_candidate *candidate, struct bf_error *error)
+static int open_tools(struct bf_triage *triage, const struct bf_candidate *candidate,
+		      struct bf_error *error)
 {
 	struct bf_suspect suspect = { .text = candidate->input.text };
 
@@ -175,7 +179,8 @@ static void give_another_chance(struct bf_triage *triage, const struct bf_candid
 	struct verdict *verdict = &triage->verdicts[candidate->sighting];
 
 	if (!verdict->unrepeated && !candidate->finding.late && !is_hang(&candidate->finding))
-		verdict->unrepeated = memcpy(bf_alloc(1, sizeof(*candidate)), candidate, sizeof(*candidate));
+		verdict->unrepeated =
+			memcpy(bf_alloc(1, sizeof(*candidate)), candidate, sizeof(*candidate));
 	if (++verdict->chances < MOST_CHANCES)
 		triage->board->sightings[candidate->sighting].mailed = false;
 }
@@ -195,14 +200,17 @@ static int examine(struct bf_triage *triage, const struct bf_candidate *candidat
 	int status = 0;
 
 	if (triage->board->device.features & BF_BIT(BF_HAS_VIRTUAL))
-		reduction.job.hang_seconds = VIRTUAL_HANG_SECONDS * BF_MAX(triage->target.timeout_scale, 1);
+		reduction.job.hang_seconds =
+			VIRTUAL_HANG_SECONDS * BF_MAX(triage->target.timeout_scale, 1);
 	if (!strcmp(finding->kind, "kernel")) {
 		/* The kernel warns once of many things, and may not survive a second time. */
 		status = save(triage, finding, candidate->input.text, NULL, error);
-	} else if (bf_key_is_crash(&finding->key) || !bf_run_recognise(triage->run, &triage->board->device, finding)) {
+	} else if (bf_key_is_crash(&finding->key) ||
+		   !bf_run_recognise(triage->run, &triage->board->device, finding)) {
 		repeats = false;
 		if (!triage->board->fatal && !open_tools(triage, candidate, &cut_short) &&
-		    !bf_program_parse(&program, candidate->input.text, candidate->input.length, "input", &cut_short)) {
+		    !bf_program_parse(&program, candidate->input.text, candidate->input.length,
+				      "input", &cut_short)) {
 			reduction.worker = triage->worker;
 			status = investigate(triage, &program, &reduction, &repeats, error);
 		}
@@ -223,24 +231,31 @@ int bf_triage_mail(struct bf_triage *triage, uint64_t deadline, struct bf_error 
 	struct bf_board *board = triage->board;
 
 	for (struct bf_seat *seat = board->seats; seat < board->seats + board->seat_count; seat++) {
-		for (unsigned sent = seat->mail_sent; seat->mail_taken != sent; seat->mail_taken++) {
+		for (unsigned sent = seat->mail_sent; seat->mail_taken != sent;
+		     seat->mail_taken++) {
 			uint64_t now = bf_now();
-			double seconds = now < deadline ? BF_MIN((deadline - now) / 1e9, MINIMIZE_SECONDS) : 0;
+			double seconds = now < deadline
+						 ? BF_MIN((deadline - now) / 1e9, MINIMIZE_SECONDS)
+						 : 0;
 
-			if (examine(triage, bf_seat_mail(seat), BF_MAX(seconds, LEAST_MINIMIZE_SECONDS), error))
+			if (examine(triage, bf_seat_mail(seat),
+				    BF_MAX(seconds, LEAST_MINIMIZE_SECONDS), error))
 				return -1;
 		}
 	}
 	return 0;
 }
 
-static int save_unrepeated(struct bf_triage *triage, struct verdict *verdict, struct bf_error *error)
+static int save_unrepeated(struct bf_triage *triage, struct verdict *verdict,
+			   struct bf_error *error)
 {
 	struct bf_finding *finding = &verdict->unrepeated->finding;
 	size_t saved = triage->run->findings.count;
 
 	finding->tries += bf_stop_requested() ? 0 : CONFIRMING_TRIES;
-	bf_finding_log(finding, "The program alone did not show this again; one before it may have a part in it.");
+	bf_finding_log(
+		finding,
+		"The program alone did not show this again; one before it may have a part in it.");
 	if (save(triage, finding, verdict->unrepeated->input.text, NULL, error))
 		return -1;
 	BF_SET_TEXT(verdict->id, finding->id);
@@ -254,12 +269,14 @@ int bf_triage_flush(struct bf_triage *triage, bool is_last, struct bf_error *err
 		struct verdict *verdict = &triage->verdicts[i];
 		uint64_t count = triage->board->sightings[i].count;
 
-		if (!verdict->id[0] && verdict->unrepeated && (is_last || verdict->chances >= MOST_CHANCES) &&
+		if (!verdict->id[0] && verdict->unrepeated &&
+		    (is_last || verdict->chances >= MOST_CHANCES) &&
 		    save_unrepeated(triage, verdict, error))
 			return -1;
 		if (!verdict->id[0] || count <= verdict->counted)
 			continue;
-		if (bf_finding_count(triage->run->folder.path, verdict->id, count - verdict->counted, error))
+		if (bf_finding_count(triage->run->folder.path, verdict->id,
+				     count - verdict->counted, error))
 			return -1;
 		verdict->counted = count;
 	}

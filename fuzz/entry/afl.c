@@ -1,6 +1,6 @@
 /*
- * AFL++'s entry point, in persistent mode. It is compiled without AFL++'s instrumentation and writes
- * the map itself, so that only the libraries and the judge give coverage.
+ * AFL++'s entry point, in persistent mode. It is compiled without AFL++'s instrumentation and
+ * writes the map itself, so that only the libraries and the judge give coverage.
  */
 #include <signal.h>
 #include <stdlib.h>
@@ -22,7 +22,8 @@ void __sanitizer_cov_trace_pc_guard_init(uint32_t *start, uint32_t *end);
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 /* afl-fuzz looks for these in the file. */
-static const char signatures[] __attribute__((used)) = "##SIG_AFL_PERSISTENT##\0##SIG_AFL_DEFER_FORKSRV##";
+static const char signatures[] __attribute__((used)) =
+	"##SIG_AFL_PERSISTENT##\0##SIG_AFL_DEFER_FORKSRV##";
 static uint32_t slots[BF_MAP_SIZE];
 
 /* The runtime sizes the map by the guards that it is shown before it maps it. */

@@ -47,7 +47,8 @@ void afl_custom_deinit(void *state)
 	free(state);
 }
 
-unsigned afl_custom_fuzz_count(BF_UNUSED void *state, BF_UNUSED const char *input, BF_UNUSED size_t size)
+unsigned afl_custom_fuzz_count(BF_UNUSED void *state, BF_UNUSED const char *input,
+			       BF_UNUSED size_t size)
 {
 	return MUTANTS_PER_ENTRY;
 }
@@ -58,8 +59,9 @@ size_t afl_custom_fuzz(void *context, char *input, size_t size, char **out, char
 	struct state *state = context;
 
 	*out = state->mutant;
-	return bf_mutate((struct bf_text){ input, size }, (struct bf_text){ donor, donor ? donor_size : 0 },
-			 state->features, state->seed++, state->mutant, BF_MIN(capacity, BF_MAX_INPUT_BYTES - 1));
+	return bf_mutate((struct bf_text){ input, size },
+			 (struct bf_text){ donor, donor ? donor_size : 0 }, state->features,
+			 state->seed++, state->mutant, BF_MIN(capacity, BF_MAX_INPUT_BYTES - 1));
 }
 
 /* Trimming by bytes would break programs, and these three turn it off. */

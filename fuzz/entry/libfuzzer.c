@@ -8,7 +8,8 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t
 				 size_t other_size, uint8_t *out, size_t capacity, unsigned seed);
 
 /* libFuzzer finds this by its section, and clears it before each input. */
-static uint8_t map[BF_MAP_SIZE] __attribute__((section("__libfuzzer_extra_counters"), aligned(64), used));
+static uint8_t map[BF_MAP_SIZE]
+	__attribute__((section("__libfuzzer_extra_counters"), aligned(64), used));
 static struct bf_harness *harness;
 
 int LLVMFuzzerInitialize(BF_UNUSED int *argc, BF_UNUSED char ***argv)
@@ -28,8 +29,9 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t
 {
 	bf_harness_catch_up(harness);
 	return bf_mutate((struct bf_text){ (const char *)data, size },
-			 (struct bf_text){ (const char *)other, other_size }, bf_harness_features(harness),
-			 seed, (char *)out, BF_MIN(capacity, BF_MAX_INPUT_BYTES - 1));
+			 (struct bf_text){ (const char *)other, other_size },
+			 bf_harness_features(harness), seed, (char *)out,
+			 BF_MIN(capacity, BF_MAX_INPUT_BYTES - 1));
 }
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed)

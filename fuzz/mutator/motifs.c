@@ -7,7 +7,7 @@
 
 struct expansion {
 	struct mutation *mutation;
-	uint64_t seed; /* of the variables */
+	uint64_t seed;	/* of the variables */
 	unsigned depth; /* of braces, in the text at hand */
 	size_t length;
 	char text[MAX_MOTIF_BYTES];
@@ -44,7 +44,8 @@ static const char *expand_choice(struct expansion *expansion, const char *text)
 	size_t seen = 0;
 
 	while (*text != '}') {
-		const char *body = text[1] == '[' ? pass_guard(expansion->mutation, text + 1) : text + 1;
+		const char *body =
+			text[1] == '[' ? pass_guard(expansion->mutation, text + 1) : text + 1;
 
 		if (body && one_in(expansion->mutation, ++seen))
 			picked = body;
@@ -103,8 +104,10 @@ static const struct bf_motif *pick_motif(struct mutation *mutation, enum bf_moti
 	const struct bf_motif *picked = NULL;
 	size_t total = 0;
 
-	for (const struct bf_motif *motif = bf_motifs; motif < bf_motifs + bf_motif_count; motif++) {
-		if ((use != BF_MOTIF_ANY && motif->use != use) || !device_has(mutation, motif->needs))
+	for (const struct bf_motif *motif = bf_motifs; motif < bf_motifs + bf_motif_count;
+	     motif++) {
+		if ((use != BF_MOTIF_ANY && motif->use != use) ||
+		    !device_has(mutation, motif->needs))
 			continue;
 		total += motif->weight;
 		if (below(mutation, total) < motif->weight)

@@ -52,7 +52,8 @@ static inline struct bf_statement *current(const struct mutation *mutation)
 /* vocabulary.c: what is usual for each field, and what each device can be asked. */
 
 uint64_t bf_usual_number(struct mutation *mutation, enum bf_op op, enum bf_field field);
-bool bf_word_suits(const struct mutation *mutation, enum bf_field field, const struct bf_word *word);
+bool bf_word_suits(const struct mutation *mutation, enum bf_field field,
+		   const struct bf_word *word);
 /* How often a parameter deserves a change, from 0 (never) up. */
 unsigned bf_parameter_weight(const struct mutation *mutation, enum bf_op op,
 			     const struct bf_parameter *parameter);

@@ -96,7 +96,8 @@ static size_t run_length(const struct bf_program *program, size_t first, size_t 
 {
 	size_t end = first;
 
-	while (wanted-- > 0 && end < program->statement_count && is_not_end(&program->statements[end]))
+	while (wanted-- > 0 && end < program->statement_count &&
+	       is_not_end(&program->statements[end]))
 		end = bf_program_block_end(program, end) + 1;
 	return end - first;
 }
@@ -369,24 +370,15 @@ static const struct strategy {
 	unsigned weight_on_hardware;
 	bool grows;
 } strategies[] = {
-	{ change, 44, 30, false },
-	{ change_request, 30, 40, false },
-	{ decorate, 20, 8, false },
-	{ plain, 12, 12, false },
-	{ spread, 8, 8, false },
-	{ remove_run, 14, 10, false },
-	{ reorder, 8, 8, false },
-	{ start_over, 8, 3, false },
-	{ soak, 1, 0, false },
-	{ insert_operation, 24, 16, true },
-	{ insert_destroy, 6, 4, true },
-	{ insert_motif, 24, 24, true },
-	{ disrupt, 10, 10, true },
-	{ fault_and_carry_on, 10, 24, true },
-	{ chain_faults, 1, 30, true },
-	{ splice, 12, 12, true },
-	{ duplicate, 6, 6, true },
-	{ repeat, 8, 6, true },
+	{ change, 44, 30, false },	{ change_request, 30, 40, false },
+	{ decorate, 20, 8, false },	{ plain, 12, 12, false },
+	{ spread, 8, 8, false },	{ remove_run, 14, 10, false },
+	{ reorder, 8, 8, false },	{ start_over, 8, 3, false },
+	{ soak, 1, 0, false },		{ insert_operation, 24, 16, true },
+	{ insert_destroy, 6, 4, true }, { insert_motif, 24, 24, true },
+	{ disrupt, 10, 10, true },	{ fault_and_carry_on, 10, 24, true },
+	{ chain_faults, 1, 30, true },	{ splice, 12, 12, true },
+	{ duplicate, 6, 6, true },	{ repeat, 8, 6, true },
 	{ batch, 4, 4, true },
 };
 
@@ -396,7 +388,8 @@ static bool apply_one(struct mutation *mutation)
 	const struct strategy *picked = NULL;
 	size_t total = 0;
 
-	for (const struct strategy *way = strategies; way < strategies + BF_COUNT(strategies); way++) {
+	for (const struct strategy *way = strategies; way < strategies + BF_COUNT(strategies);
+	     way++) {
 		size_t weight =
 			device_has(mutation, HAS(VIRTUAL)) ? way->weight : way->weight_on_hardware;
 

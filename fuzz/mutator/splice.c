@@ -81,7 +81,8 @@ static void copy_statement(struct splice *splice, size_t index)
 	for (size_t i = 0; i < BF_COUNT(source->results) && source->results[i]; i++) {
 		bf_name_id name = source->results[i];
 
-		copy->results[i] = bf_program_add_name(program, NULL, splice->from->names[name].kind);
+		copy->results[i] =
+			bf_program_add_name(program, NULL, splice->from->names[name].kind);
 		splice->meaning[name] = copy->results[i];
 	}
 }

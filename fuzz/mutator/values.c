@@ -179,7 +179,8 @@ static struct bf_value draw_offset(struct mutation *mutation, bf_name_id region,
 	case 8:
 		return constant(-1 - below(mutation, 8));
 	case 9:
-		return field_of(region, one_in(mutation, 2) ? BF_F_WRAP : BF_F_END, nudge(mutation));
+		return field_of(region, one_in(mutation, 2) ? BF_F_WRAP : BF_F_END,
+				nudge(mutation));
 	default:
 		return constant(bf_usual_number(mutation, BF_OP_POST, BF_F_OFFSET));
 	}
@@ -197,8 +198,9 @@ static bool draw_range(struct mutation *mutation, const struct bf_parameter *par
 	if (remote)
 		owner = bf_partner(mutation->program, owner);
 	if (fresh) {
-		range->name = mutation->tame ? bf_create_object(mutation, BF_KIND_MR, owner) :
-			bf_find_object(mutation, bf_parameter_kinds(parameter), owner);
+		range->name = mutation->tame ? bf_create_object(mutation, BF_KIND_MR, owner)
+					     : bf_find_object(mutation,
+							      bf_parameter_kinds(parameter), owner);
 		if (!range->name)
 			return false;
 	}
@@ -236,7 +238,8 @@ static bool draw_value(struct mutation *mutation, const struct bf_parameter *par
 	case BF_TYPE_KEY:
 		return draw_key(mutation, &argument->value, true);
 	case BF_TYPE_OBJECT:
-		argument->name = parameter->field == BF_F_TARGET ? bf_pick_name(mutation, kinds) : 0;
+		argument->name =
+			parameter->field == BF_F_TARGET ? bf_pick_name(mutation, kinds) : 0;
 		if (!argument->name)
 			argument->name = bf_find_object(mutation, kinds,
 							bf_named(current(mutation), BF_F_TARGET));

@@ -103,7 +103,7 @@ static void build_bind(struct bf_executor *x, const struct qp *qp, const struct 
 
 static void build_raw(const struct qp *qp, const struct bf_record *request)
 {
-	_Alignas(WQE_SEGMENT) uint8_t wqe[WQE_MAX_BYTES];
+	_Alignas(BF_WQE_SEGMENT) uint8_t wqe[WQE_MAX_BYTES];
 
 	exec_write_wqe(wqe, request, qp, 0);
 	mlx5dv_wr_raw_wqe(mlx5dv_qp_ex_from_ibv_qp_ex(qp->extended), wqe);

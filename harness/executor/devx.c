@@ -188,15 +188,15 @@ static struct devx_qp *size_rings(struct bf_executor *x, struct object *qp)
 	struct ibv_qp_cap *caps = &qp->qp.caps;
 	struct devx_qp *devx = zeroed(x, sizeof(*devx), sizeof(void *));
 	/* Control, remote address and atomic segments come before the data. */
-	size_t wqe_bytes = 3 * WQE_SEGMENT + BF_MAX(caps->max_send_sge * WQE_SEGMENT,
-						    caps->max_inline_data + WQE_SEGMENT);
+	size_t wqe_bytes = 3 * BF_WQE_SEGMENT + BF_MAX(caps->max_send_sge * BF_WQE_SEGMENT,
+						       caps->max_inline_data + BF_WQE_SEGMENT);
 	size_t receive_bytes;
 
 	if (!devx)
 		return NULL;
 	caps->max_recv_sge = 1U << log_above(caps->max_recv_sge);
-	caps->max_recv_wr = 1U << log_above(BF_MAX(caps->max_recv_wr, DEVX_BLOCK / WQE_SEGMENT));
-	devx->receive_stride = caps->max_recv_sge * WQE_SEGMENT;
+	caps->max_recv_wr = 1U << log_above(BF_MAX(caps->max_recv_wr, DEVX_BLOCK / BF_WQE_SEGMENT));
+	devx->receive_stride = caps->max_recv_sge * BF_WQE_SEGMENT;
 	devx->receive_slots = caps->max_recv_wr;
 	devx->send_blocks =
 		1U << log_above(caps->max_send_wr * ((wqe_bytes + DEVX_BLOCK - 1) / DEVX_BLOCK));
@@ -235,7 +235,7 @@ void *exec_devx_create_qp(struct bf_executor *x, const struct bf_record *call, s
 	prm_set(command, QPC_RECEIVE_CQN, qp->qp.recv_cq->cq.devx->number);
 	prm_set(command, QPC_LOG_SQ_SIZE, log_above(devx->send_blocks));
 	prm_set(command, QPC_LOG_RQ_SIZE, log_above(devx->receive_slots));
-	prm_set(command, QPC_LOG_RQ_STRIDE, log_above(devx->receive_stride / WQE_SEGMENT));
+	prm_set(command, QPC_LOG_RQ_STRIDE, log_above(devx->receive_stride / BF_WQE_SEGMENT));
 	prm_set(command, QPC_TIMESTAMP_FORMAT, FEATURE(x, ROCE) ? PRM_DEFAULT_TIMESTAMPS : 0);
 	prm_set(command, QPC_DOORBELL_UMEM_VALID, 1);
 	prm_set(command, QPC_DOORBELL_UMEM, devx->memory.doorbell_umem->umem_id);

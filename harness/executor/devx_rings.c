@@ -52,7 +52,7 @@ static void write_receive(struct devx_qp *devx, const struct bf_record *request)
 {
 	size_t slot = devx->posted_receives++ % devx->receive_slots;
 	struct mlx5_wqe_data_seg *data = (void *)(devx->memory.ring + slot * devx->receive_stride);
-	const struct mlx5_wqe_data_seg *end = data + devx->receive_stride / WQE_SEGMENT;
+	const struct mlx5_wqe_data_seg *end = data + devx->receive_stride / BF_WQE_SEGMENT;
 
 	devx->receive_ids[slot] = GET(request, WR_ID);
 	for (size_t i = 0; i < request->sge_count; i++)
@@ -66,7 +66,7 @@ static void write_receive(struct devx_qp *devx, const struct bf_record *request)
 /* Returns the WQE's first eight bytes, which the doorbell takes. */
 static uint64_t write_send(const struct qp *qp, const struct bf_record *request)
 {
-	_Alignas(WQE_SEGMENT) uint8_t wqe[WQE_MAX_BYTES];
+	_Alignas(BF_WQE_SEGMENT) uint8_t wqe[WQE_MAX_BYTES];
 	size_t bytes = exec_wqe_bytes(request);
 	struct devx_qp *devx = qp->devx;
 	uint64_t head;

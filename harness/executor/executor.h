@@ -79,7 +79,7 @@ struct bf_avoidance {
 /* All zeros gives the defaults. */
 struct bf_execution {
 	bool ignore_expectations;
-	bool ignore_wqes; /* judge only what an application could see of a virtual NIC */
+	bool ignore_wqes;   /* judge only what an application could see of a virtual NIC */
 	bool no_slow_waits; /* stop the program where it would wait for retries on a real device */
 	unsigned max_steps; /* stop after this many statements; BF_MAX_STEPS by default */
 	uint64_t max_bytes; /* skip requests once they have moved this much; no limit by default */

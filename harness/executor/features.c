@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "config.h"
+#include "util/library.h"
 
 #define BIT_OF(name) BF_BIT(BF_HAS_##name)
 #define MOST_INLINE 4096
@@ -40,22 +41,6 @@ static void name_provider(struct ibv_context *context, struct bf_device *device)
 	file = strncmp(file, "lib", 3) == 0 ? file + 3 : "unknown";
 	snprintf(device->provider, sizeof(device->provider), "%.*s", (int)strcspn(file, "-."),
 		 file);
-}
-
-/* The library that is loaded is named libibverbs.so.1.ABI.VERSION. */
-static void name_library(struct bf_device *device)
-{
-	char *path = NULL;
-	int start = 0;
-	Dl_info info;
-
-	if (dladdr(dlsym(RTLD_DEFAULT, "ibv_get_sysfs_path"), &info))
-		path = realpath(info.dli_fname, NULL);
-	if (path)
-		sscanf(basename(path), "libibverbs.so.%*[0-9].%*[0-9].%n", &start);
-	snprintf(device->library, sizeof(device->library), "%s",
-		 start ? basename(path) + start : BF_RDMA_CORE_VERSION);
-	free(path);
 }
 
 static bool creates_qp(const struct probe *probe, enum ibv_qp_type type, uint32_t inline_bytes,
@@ -248,7 +233,7 @@ static int describe(struct link *link, const struct side *side, struct bf_device
 			       strerror(result));
 	snprintf(device->firmware, sizeof(device->firmware), "%s", attributes.orig_attr.fw_ver);
 	name_provider(side->context, device);
-	name_library(device);
+	snprintf(device->library, sizeof(device->library), "%s", bf_library_version());
 	read_limits(&attributes.orig_attr, side, &device->limits);
 	read_features(&attributes, side, device);
 	SET(&device->limits, PORT, link->port);

@@ -12,6 +12,7 @@
 #include <string.h>
 
 #include "harness/executor/state.h"
+#include "harness/executor/wqe.h"
 
 #define SKIPPED (-1)
 
@@ -210,7 +211,6 @@ void exec_bind_info(struct bf_executor *x, const struct bf_record *request,
 		    struct ibv_mw_bind_info *info);
 uint64_t exec_builder_needed(const struct bf_record *request);
 
-#define WQE_SEGMENT 16
 #define WQE_MAX_BYTES 1024
 size_t exec_wqe_bytes(const struct bf_record *request);
 void exec_write_wqe(uint8_t wqe[WQE_MAX_BYTES], const struct bf_record *request,

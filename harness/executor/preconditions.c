@@ -118,11 +118,11 @@ static const char *raw_obstacle(const struct qp *qp, const struct bf_record *req
 		      : request->sge_count > qp->caps.max_send_sge)
 		return "the hand-written WQE is larger than the QP's";
 	bytes = exec_wqe_bytes(request);
-	if (bytes > WQE_MAX_BYTES - WQE_SEGMENT)
+	if (bytes > WQE_MAX_BYTES - BF_WQE_SEGMENT)
 		return "the hand-written WQE is larger than the QP's";
 	/* The library trusts this field, and moves its ring by it. */
 	if (GET(request, WQE_FIELD) == BF_WQE_DS &&
-	    (segments * WQE_SEGMENT + WQE_BLOCK - 1) / WQE_BLOCK !=
+	    (segments * BF_WQE_SEGMENT + WQE_BLOCK - 1) / WQE_BLOCK !=
 		    (bytes + WQE_BLOCK - 1) / WQE_BLOCK)
 		return "the WQE would misstate how many blocks it takes";
 	return NULL;

@@ -19,7 +19,8 @@ static const uint8_t opcodes[] = {
 
 static size_t header_bytes(const struct bf_record *request)
 {
-	return WQE_SEGMENT * (1 + HAS(request, REMOTE) + (size_t)exec_is_atomic(GET(request, OP)));
+	return BF_WQE_SEGMENT *
+	       (1 + HAS(request, REMOTE) + (size_t)exec_is_atomic(GET(request, OP)));
 }
 
 size_t exec_wqe_bytes(const struct bf_record *request)
@@ -27,45 +28,54 @@ size_t exec_wqe_bytes(const struct bf_record *request)
 	size_t bytes = header_bytes(request);
 
 	if ((GET(request, FLAGS) & IBV_SEND_INLINE) && GET(request, LEN))
-		return bytes + (INLINE_HEADER + GET(request, LEN) + WQE_SEGMENT - 1) / WQE_SEGMENT *
-				       WQE_SEGMENT;
+		return bytes + (INLINE_HEADER + GET(request, LEN) + BF_WQE_SEGMENT - 1) /
+				       BF_WQE_SEGMENT * BF_WQE_SEGMENT;
 	for (size_t i = 0; i < request->sge_count; i++)
-		bytes += request->sges[i].length ? WQE_SEGMENT : 0;
+		bytes += request->sges[i].length ? BF_WQE_SEGMENT : 0;
 	return bytes;
 }
 
-static uint32_t field(const struct bf_record *request, enum bf_wqe_field which, uint32_t value)
+uint32_t bf_wqe_field(const struct bf_record *request, enum bf_wqe_field which, uint32_t value)
 {
 	return GET(request, WQE_FIELD) == which ? GET(request, WQE_VALUE) : value;
 }
 
-static void write_control(struct mlx5_wqe_ctrl_seg *control, const struct bf_record *request,
-			  const struct qp *qp, uint16_t index)
+struct bf_wqe_control bf_wqe_control(const struct bf_record *request, bool signals_all)
 {
 	uint64_t op = GET(request, OP), flags = GET(request, FLAGS);
-	uint8_t opcode = op < BF_COUNT(opcodes) ? opcodes[op] : UNKNOWN_OPCODE;
-	uint8_t bits =
-		(qp->signals_all || (flags & IBV_SEND_SIGNALED) ? MLX5_WQE_CTRL_CQ_UPDATE : 0) |
-		(flags & IBV_SEND_SOLICITED ? MLX5_WQE_CTRL_SOLICITED : 0) |
-		(flags & IBV_SEND_FENCE ? MLX5_WQE_CTRL_FENCE : 0);
-	uint32_t immediate = 0;
+	uint8_t bits = (signals_all || (flags & IBV_SEND_SIGNALED) ? MLX5_WQE_CTRL_CQ_UPDATE : 0) |
+		       (flags & IBV_SEND_SOLICITED ? MLX5_WQE_CTRL_SOLICITED : 0) |
+		       (flags & IBV_SEND_FENCE ? MLX5_WQE_CTRL_FENCE : 0);
+	struct bf_wqe_control control = {
+		.opcode = bf_wqe_field(request, BF_WQE_OPCODE,
+				       op < BF_COUNT(opcodes) ? opcodes[op] : UNKNOWN_OPCODE),
+		.opmod = bf_wqe_field(request, BF_WQE_OPMOD, 0),
+		.flags = bf_wqe_field(request, BF_WQE_FLAGS, bits),
+		.segments =
+			bf_wqe_field(request, BF_WQE_DS, exec_wqe_bytes(request) / BF_WQE_SEGMENT),
+	};
 
 	if (op == IBV_WR_SEND_WITH_INV)
-		immediate = GET(request, INVALIDATE);
+		control.immediate = GET(request, INVALIDATE);
 	else if (op == IBV_WR_SEND_WITH_IMM || op == IBV_WR_RDMA_WRITE_WITH_IMM)
-		immediate = GET(request, IMM);
-	mlx5dv_set_ctrl_seg(control, field(request, BF_WQE_INDEX, index),
-			    field(request, BF_WQE_OPCODE, opcode), field(request, BF_WQE_OPMOD, 0),
-			    field(request, BF_WQE_QPN, qp->number),
-			    field(request, BF_WQE_FLAGS, bits),
-			    field(request, BF_WQE_DS, exec_wqe_bytes(request) / WQE_SEGMENT), 0,
-			    htobe32(immediate));
+		control.immediate = GET(request, IMM);
+	return control;
+}
+
+static void write_control(struct mlx5_wqe_ctrl_seg *segment, const struct bf_record *request,
+			  const struct qp *qp, uint16_t index)
+{
+	struct bf_wqe_control control = bf_wqe_control(request, qp->signals_all);
+
+	mlx5dv_set_ctrl_seg(segment, bf_wqe_field(request, BF_WQE_INDEX, index), control.opcode,
+			    control.opmod, bf_wqe_field(request, BF_WQE_QPN, qp->number),
+			    control.flags, control.segments, 0, htobe32(control.immediate));
 }
 
 static void write_inline(uint8_t *segment, const struct bf_record *request)
 {
-	uint32_t header =
-		htobe32(field(request, BF_WQE_BYTE_COUNT, GET(request, LEN)) | MLX5_INLINE_SEG);
+	uint32_t header = htobe32(bf_wqe_field(request, BF_WQE_BYTE_COUNT, GET(request, LEN)) |
+				  MLX5_INLINE_SEG);
 
 	memcpy(segment, &header, INLINE_HEADER);
 	segment += INLINE_HEADER;
@@ -81,7 +91,7 @@ static void write_inline(uint8_t *segment, const struct bf_record *request)
 void exec_write_wqe(uint8_t wqe[WQE_MAX_BYTES], const struct bf_record *request,
 		    const struct qp *qp, uint16_t index)
 {
-	struct mlx5_wqe_raddr_seg *remote = (void *)(wqe + WQE_SEGMENT);
+	struct mlx5_wqe_raddr_seg *remote = (void *)(wqe + BF_WQE_SEGMENT);
 	struct mlx5_wqe_atomic_seg *atomic = (void *)(remote + 1);
 	struct mlx5_wqe_data_seg *data = (void *)(wqe + header_bytes(request));
 	bool swaps = GET(request, OP) == IBV_WR_ATOMIC_CMP_AND_SWP;
@@ -104,6 +114,7 @@ void exec_write_wqe(uint8_t wqe[WQE_MAX_BYTES], const struct bf_record *request,
 	for (size_t i = 0; i < request->sge_count; i++)
 		if (request->sges[i].length)
 			mlx5dv_set_data_seg(
-				data++, field(request, BF_WQE_BYTE_COUNT, request->sges[i].length),
+				data++,
+				bf_wqe_field(request, BF_WQE_BYTE_COUNT, request->sges[i].length),
 				request->sges[i].key, request->sges[i].address);
 }

@@ -1,7 +1,7 @@
 /*
  * The exporter: a trace in, one C file out. The file needs only rdma-core, makes the calls of the
  * trace up to the defect, and exits with 1 where it meets the defect, 0 if it does not, and 2 if it
- * could not get that far. A crash or hang shows as itself.
+ * could not get that far. A crash or hang shows as itself. DevX objects are not exported.
  */
 #ifndef BF_HARNESS_EXPORT_EXPORT_H
 #define BF_HARNESS_EXPORT_EXPORT_H

@@ -9,8 +9,6 @@
 #include "run/files.h"
 #include "run/folder.h"
 
-#pragma weak bf_export
-
 /* Returns a descriptor whose closing unlocks, or -1. */
 static int lock_findings(const char *run, struct bf_error *error)
 {
@@ -68,7 +66,7 @@ static char *make_reproducer(const struct bf_finding *finding, const struct bf_e
 static int write_evidence(const char *folder, const struct bf_finding *finding,
 			  const struct bf_evidence *evidence, struct bf_error *error)
 {
-	char *reproducer = evidence->trace && bf_export ? make_reproducer(finding, evidence) : NULL;
+	char *reproducer = evidence->trace ? make_reproducer(finding, evidence) : NULL;
 	int status = write_text(folder, "program.bf", evidence->program, error) ||
 		     write_text(folder, "trace.txt", evidence->trace, error) ||
 		     write_text(folder, "repro.c", reproducer, error);

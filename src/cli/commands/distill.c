@@ -19,7 +19,8 @@ static int distill_for(const struct bf_target *target, const struct bf_strings *
 		       const char *folder, struct bf_error *error)
 {
 	struct bf_worker *worker = bf_worker_new(target, error);
-	struct bf_board *board = worker ? bf_board_new(target, bf_worker_device(worker), 1, error) : NULL;
+	struct bf_board *board =
+		worker ? bf_board_new(target, bf_worker_device(worker), 1, error) : NULL;
 	struct bf_texts texts = { 0 };
 	size_t before;
 	int status;
@@ -27,13 +28,15 @@ static int distill_for(const struct bf_target *target, const struct bf_strings *
 	bf_worker_free(worker);
 	if (!board)
 		return -1;
-	status = bf_load_seeds(&texts, paths, &board->device, error) ?: bf_make_folders(folder, error);
+	status = bf_load_seeds(&texts, paths, &board->device, error)
+			 ?: bf_make_folders(folder, error);
 	before = texts.count;
 	status = status ?: bf_distill(&texts, board, discard_mail, board, error);
 	for (size_t i = 0; i < texts.count && !status; i++)
 		status = -(bf_corpus_write(folder, texts.items[i], error) < 0);
 	if (!status)
-		bf_say(stdout, BF_PLAIN, "%s: kept %zu of %zu programs in %s", target->device, texts.count, before, folder);
+		bf_say(stdout, BF_PLAIN, "%s: kept %zu of %zu programs in %s", target->device,
+		       texts.count, before, folder);
 	bf_texts_free(&texts);
 	bf_board_free(board);
 	return status;
@@ -46,7 +49,8 @@ static int run(int argc, char **argv, struct bf_error *error)
 	int status = bf_options_parse(argc, argv, NULL, &settings, &paths, error);
 
 	if (!status && (!settings.output || !paths.count))
-		status = bf_fail(error, BF_EXIT_USAGE, "distill needs programs, and -o with a folder for those it keeps");
+		status = bf_fail(error, BF_EXIT_USAGE,
+				 "distill needs programs, and -o with a folder for those it keeps");
 	for (size_t i = 0; !status && i < settings.devices.count; i++) {
 		struct bf_target target = bf_settings_target(&settings, i, 1);
 

@@ -36,8 +36,8 @@ static void parse(struct bf_program *program, const char *text)
 static const char *breed(struct pool *pool, uint64_t features, unsigned seed)
 {
 	char *text = pool->texts[seed % POOL_SIZE];
-	size_t length = bf_mutate(text_of(text), text_of(pool->texts[seed / 3 % POOL_SIZE]), features,
-				  seed, text, BF_MAX_INPUT_BYTES);
+	size_t length = bf_mutate(text_of(text), text_of(pool->texts[seed / 3 % POOL_SIZE]),
+				  features, seed, text, BF_MAX_INPUT_BYTES);
 
 	assert_in_range(length, 1, BF_MAX_INPUT_BYTES);
 	text[length] = '\0';
@@ -47,7 +47,8 @@ static const char *breed(struct pool *pool, uint64_t features, unsigned seed)
 static void every_motif_parses(BF_UNUSED void **state)
 {
 	for (size_t i = 0; i < bf_motif_count * 200; i++) {
-		struct mutation mutation = { .features = i % 2 ? EVERYTHING : LIKE_EFA, .random = i };
+		struct mutation mutation = { .features = i % 2 ? EVERYTHING : LIKE_EFA,
+					     .random = i };
 		struct bf_program program = { 0 };
 		struct bf_error error;
 
@@ -69,8 +70,8 @@ static void mutants_parse_and_reach_every_parameter(BF_UNUSED void **state)
 		parse(&program, breed(&pool, EVERYTHING, seed));
 		for (size_t i = 0; i < program.statement_count; i++)
 			for (size_t j = 0; j < program.statements[i].argument_count; j++)
-				seen[program.statements[i].op][program.statements[i].arguments[j].field] =
-					true;
+				seen[program.statements[i].op]
+				    [program.statements[i].arguments[j].field] = true;
 		bf_program_free(&program);
 	}
 	for (enum bf_op op = 0; op < BF_OP_COUNT; op++)
@@ -115,7 +116,8 @@ static void junk_and_small_buffers_are_safe(BF_UNUSED void **state)
 
 	for (unsigned seed = 0; seed < 100; seed++) {
 		struct bf_program program;
-		size_t length = bf_mutate(text_of("\xff junk"), text_of("="), EVERYTHING, seed, out, 200);
+		size_t length =
+			bf_mutate(text_of("\xff junk"), text_of("="), EVERYTHING, seed, out, 200);
 
 		assert_in_range(length, 0, 200);
 		out[length] = '\0';
@@ -133,7 +135,8 @@ static enum bf_trial shows_defect(BF_UNUSED void *context, const struct bf_progr
 	const struct bf_statement *statements = program->statements;
 
 	for (size_t i = 0; i < program->statement_count; i++)
-		for (size_t j = i; statements[i].op == BF_OP_POST && j < program->statement_count; j++)
+		for (size_t j = i; statements[i].op == BF_OP_POST && j < program->statement_count;
+		     j++)
 			if (statements[j].op == BF_OP_DESTROY &&
 			    bf_named(&statements[j], BF_F_TARGET) ==
 				    bf_named(&statements[i], BF_F_TARGET))
@@ -181,7 +184,8 @@ static void minimising_finds_a_threshold(BF_UNUSED void **state)
 	size_t length;
 	char *text;
 
-	parse(&program, "badflow 1\nx, y = pair sig_all=yes\nrepeat 9: w = post x len=5000 sges=2\n");
+	parse(&program,
+	      "badflow 1\nx, y = pair sig_all=yes\nrepeat 9: w = post x len=5000 sges=2\n");
 	bf_minimize(&program, is_long, NULL);
 	bf_tidy_names(&program);
 	text = bf_program_text(&program, &length);

@@ -1,0 +1,83 @@
+#include "fuzz/subject.h"
+
+#include <string.h>
+
+#include "run/choice.h"
+#include "run/files.h"
+#include "vnic/control.h"
+
+#define TRIES 3
+
+/* Returns 1 if the program shows a finding on this target. */
+static int try_on(struct bf_subject *subject, const struct bf_target *target,
+		  struct bf_error *error)
+{
+	struct bf_reduction *reduction = &subject->reduction;
+	const struct bf_finding *shown = NULL;
+	struct bf_job traced = { .trace = true };
+
+	bf_worker_free(reduction->worker);
+	reduction->worker = bf_worker_new(target, error);
+	for (unsigned i = 0; i < TRIES && !shown; i++) {
+		if (!reduction->worker ||
+		    bf_worker_run(reduction->worker, &subject->cases.cases->program, &traced,
+				  &subject->attempt, error))
+			return -1;
+		if (subject->saved.id[0])
+			shown = bf_attempt_shows(&subject->attempt, &subject->saved);
+		if (!shown && subject->attempt.findings.count)
+			shown = subject->attempt.findings.items;
+	}
+	if (shown)
+		reduction->finding = *shown;
+	return shown != NULL;
+}
+
+int bf_subject_open(struct bf_subject *subject, const struct bf_settings *settings,
+		    const struct bf_strings *paths, struct bf_error *error)
+{
+	struct bf_choice choice = { .paths = *paths };
+	struct bf_error no_finding;
+	int shows = 0;
+
+	if (paths->count != 1)
+		return bf_fail(error, BF_EXIT_USAGE, "name one program or finding");
+	if (bf_choice_load(&choice, &subject->cases, error))
+		return -1;
+	if (subject->cases.count != 1)
+		return bf_fail(error, BF_EXIT_USAGE,
+			       "%s holds %zu cases. Sweep it, and name one of the findings",
+			       paths->items[0], subject->cases.count);
+	if (bf_finding_load(&subject->saved, paths->items[0], &no_finding))
+		subject->saved = (struct bf_finding){ 0 };
+	for (size_t i = 0; i < settings->devices.count && !shows; i++) {
+		struct bf_target target = bf_settings_target(settings, i, 1);
+
+		if (settings->has_default_devices && bf_vnic_is_device(subject->saved.device))
+			target.device = subject->saved.device;
+		shows = try_on(subject, &target, error);
+	}
+	if (!shows)
+		return bf_fail(error, BF_EXIT_USAGE, "%s shows no finding on %s%s", paths->items[0],
+			       bf_worker_device(subject->reduction.worker)->name,
+			       settings->has_default_devices
+				       ? ". If it needs another device, name that with -d"
+				       : "");
+	return BF_MIN(shows, 0);
+}
+
+void bf_subject_close(struct bf_subject *subject)
+{
+	bf_worker_free(subject->reduction.worker);
+	bf_attempt_free(&subject->attempt);
+	bf_cases_free(&subject->cases);
+}
+
+int bf_subject_write(const char *path, const char *text, struct bf_error *error)
+{
+	if (path)
+		return bf_file_write(path, text, strlen(text), error);
+	return fputs(text, stdout) < 0 || fflush(stdout)
+		       ? bf_file_fail(error, "write", "standard output")
+		       : 0;
+}

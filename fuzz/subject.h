@@ -1,0 +1,28 @@
+/* What `minimize` and `export` work on: one program, a device, and the finding that it shows there.
+ */
+#ifndef BF_FUZZ_SUBJECT_H
+#define BF_FUZZ_SUBJECT_H
+
+#include "fuzz/reduce.h"
+#include "program/scenario.h"
+#include "run/settings.h"
+
+struct bf_subject {
+	struct bf_cases cases; /* just one */
+	struct bf_finding saved;
+	struct bf_reduction reduction;
+	struct bf_attempt attempt; /* the one that showed the finding, with its trace */
+};
+
+/*
+ * Loads a program or a finding's folder, and runs it on each device until it shows a finding: the
+ * folder's own, or else the first. A finding of a virtual NIC goes back there unless -d was given.
+ */
+int bf_subject_open(struct bf_subject *subject, const struct bf_settings *settings,
+		    const struct bf_strings *paths, struct bf_error *error);
+void bf_subject_close(struct bf_subject *subject);
+
+/* Writes text to a file, or with NULL to standard output. */
+int bf_subject_write(const char *path, const char *text, struct bf_error *error);
+
+#endif

@@ -1,0 +1,142 @@
+/* Ends a reproducer with the test for its defect: whether it sees what the trace saw. */
+#include "harness/export/writer.h"
+
+static const char *const returned[BF_FIELD_COUNT] = {
+	[BF_F_RESULT] = "abs(result)",
+	[BF_F_RETURNED] = "result",
+	[BF_F_BAD_WR] = "bad_index",
+	[BF_F_STATE] = "attr.qp_state",
+	[BF_F_MAX_SEND_WR] = "qp_init.cap.max_send_wr",
+	[BF_F_MAX_RECV_WR] = "qp_init.cap.max_recv_wr",
+	[BF_F_MAX_SEND_SGE] = "qp_init.cap.max_send_sge",
+	[BF_F_MAX_RECV_SGE] = "qp_init.cap.max_recv_sge",
+	[BF_F_MAX_INLINE] = "qp_init.cap.max_inline_data",
+	[BF_F_MAX_WR] = "srq_init.attr.max_wr",
+	[BF_F_MAX_SGE] = "srq_init.attr.max_sge",
+	[BF_F_LIMIT] = "srq_init.attr.srq_limit",
+	[BF_F_MAX_ENTRIES] = "mkey_attr.max_entries",
+	[BF_F_ERROR] = "mkey_error.err_type",
+	[BF_F_ACTUAL] = "mkey_error.err.sig.actual_value",
+	[BF_F_EXPECTED] = "mkey_error.err.sig.expected_value",
+	[BF_F_OFFSET] = "mkey_error.err.sig.offset",
+	[BF_F_COUNT] = "count",
+	[BF_F_CQE] = "cqe",
+};
+
+static const char *const completed[BF_FIELD_COUNT] = {
+	[BF_F_STATUS] = "status",     [BF_F_OPCODE] = "opcode",
+	[BF_F_BYTE_LEN] = "byte_len", [BF_F_WC_FLAGS] = "wc_flags",
+	[BF_F_IMM] = "imm_data",      [BF_F_INVALIDATE] = "invalidated_rkey",
+	[BF_F_QP_NUM] = "qp_num",     [BF_F_REMOTE_QPN] = "src_qp",
+};
+
+bool export_can_check(const struct bf_record *record, const struct bf_violation *violation)
+{
+	enum bf_field field = violation->field;
+
+	if (record->kind == BF_RECORD_WQE || record->kind == BF_RECORD_COMPLAINT)
+		return false;
+	if (field == BF_F_COMPLETIONS || field == BF_F_EVENT || field == BF_F_BYTES ||
+	    record->kind == BF_RECORD_CENSUS)
+		return true;
+	if (record->kind == BF_RECORD_COMPLETION)
+		return field == BF_F_WR_ID || completed[field];
+	return record->kind == BF_RECORD_RETURN && returned[field];
+}
+
+static unsigned count_so_far(const struct writer *w, size_t index, enum bf_record_kind kind,
+			     enum bf_field field, uint64_t value)
+{
+	unsigned count = 0;
+
+	for (size_t i = 0; i <= index; i++)
+		count += w->records[i].kind == kind && bf_get(&w->records[i], field) == value;
+	return count;
+}
+
+static const char *test_completion(struct writer *w, size_t index,
+				   const struct bf_violation *violation)
+{
+	const struct bf_record *record = &w->records[index];
+	const char *seen = export_phrase(w, "completion(%s)", export_wr_id(w, GET(record, WR_ID)));
+	enum bf_field field = violation->field;
+	uint64_t value = bf_get(record, field);
+
+	if (field == BF_F_WR_ID)
+		return export_phrase(w, "%s->times >= %u", seen,
+				     count_so_far(w, index, record->kind, field, value));
+	if (field == BF_F_COMPLETIONS)
+		return export_phrase(w, "%s->times && completion(%s)->order - 1 >= %s->order", seen,
+				     export_wr_id(w, violation->subject), seen);
+	if (field == BF_F_QP_NUM || field == BF_F_REMOTE_QPN || field == BF_F_INVALIDATE)
+		return export_phrase(
+			w, "%s->times && %s->wc.%s != %s", seen, seen, completed[field],
+			export_symbol(w, field == BF_F_INVALIDATE ? BF_F_RKEY : BF_F_QP_NUM,
+				      violation->wanted));
+	/* A wrong length or flag may be whatever lay in memory, so the test is for not being right.
+	 */
+	if (field != BF_F_STATUS && field != BF_F_WC_FLAGS)
+		return export_phrase(w, "%s->times && %s->wc.%s != %s(%" PRIu64 ")", seen, seen,
+				     completed[field], field == BF_F_IMM ? "htobe32" : "",
+				     violation->wanted);
+	return export_phrase(w, "%s->times && %s->wc.%s == %s", seen, seen, completed[field],
+			     export_words(w, field, (uint32_t)value));
+}
+
+static const char *test_return(struct writer *w, size_t index, enum bf_field field)
+{
+	const struct bf_record *reply = &w->records[index], *call = reply;
+
+	while (call > w->records && call->kind != BF_RECORD_CALL)
+		call--;
+	if (field == BF_F_CQE)
+		return export_phrase(w, "!result && %s->cqe == %llu",
+				     export_object(w, GET(call, ID) ?: GET(call, TARGET)),
+				     NUMBER(reply, CQE));
+	if (field == BF_F_RETURNED)
+		return export_phrase(w, "result == %d", (int)GET(reply, RETURNED));
+	return export_phrase(w, "%s%s == %s", field == BF_F_BAD_WR ? "result && " : "",
+			     returned[field], export_words(w, field, bf_get(reply, field)));
+}
+
+static const char *test(struct writer *w, size_t index, const struct bf_violation *violation)
+{
+	const struct bf_record *record = &w->records[index];
+
+	if (record->kind == BF_RECORD_COMPLAINT)
+		return "virtual_nic(\"complaints\", 0) > 0";
+	if (violation->field == BF_F_BYTES)
+		return export_phrase(w, "*(%s) != %#x", export_pointer(w, violation->subject),
+				     (uint8_t)violation->wanted);
+	if (violation->field == BF_F_EVENT) {
+		export_line(w, violation->wanted ? "wait_long();" : "let_device_run();");
+		return export_phrase(
+			w, "count_events(%s) %s %u",
+			export_words(w, BF_F_EVENT, violation->subject),
+			violation->wanted ? "<=" : ">=",
+			count_so_far(w, index, BF_RECORD_EVENT, BF_F_EVENT, violation->subject));
+	}
+	if (record->kind == BF_RECORD_COMPLETION)
+		return test_completion(w, index, violation);
+	if (violation->field != BF_F_COMPLETIONS)
+		return test_return(w, index, violation->field);
+	export_line(w, "wait_long();");
+	export_drain_all(w);
+	return export_phrase(w, "!completion(%s)->times", export_wr_id(w, violation->subject));
+}
+
+void export_check(struct writer *w, size_t index, const struct bf_violation *violation)
+{
+	export_line(w, "return %s;", test(w, index, violation));
+}
+
+/* With nothing sharper to go by, the defect is that all completes as it did in the trace. */
+void export_check_history(struct writer *w, size_t count)
+{
+	fputs("\treturn 1", w->body);
+	for (const struct bf_record *record = w->records; record < w->records + count; record++)
+		if (record->kind == BF_RECORD_COMPLETION)
+			fprintf(w->body, " &&\n\t       completion(%s)->wc.status == %s",
+				export_wr_id(w, GET(record, WR_ID)), WORDS(w, record, STATUS));
+	fputs(";\n", w->body);
+}

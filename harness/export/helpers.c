@@ -1,0 +1,320 @@
+/* The helpers of a reproducer. Each is written only if the text after it uses its name. */
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/export/writer.h"
+
+/* clang-format off */
+static const struct helper {
+	const char *name, *text;
+} helpers[] = {
+{ "NEED",
+"#define NEED(...) do { if (!(__VA_ARGS__)) { fprintf(stderr, \"line %d failed: %s\\n\", __LINE__, strerror(errno)); exit(2); } } while (0)\n" },
+{ "ID", "#define ID(n) (0xbf00000000ULL + (n))\n" },
+{ "direct", "#define direct mlx5dv_qp_ex_from_ibv_qp_ex\n" },
+{ "context", "static struct ibv_context *context;\n" },
+{ "gid_index", "static int gid_index;\n" },
+{ "result", "static int result;\n" },
+{ "count", "static int count;\n" },
+{ "bad_index", "static unsigned bad_index;\n" },
+{ "attr", "static struct ibv_qp_attr attr;\n" },
+{ "ah_attr", "static struct ibv_ah_attr ah_attr;\n" },
+{ "qp_init", "static struct ibv_qp_init_attr_ex qp_init;\n" },
+{ "cq_init", "static struct ibv_cq_init_attr_ex cq_init;\n" },
+{ "srq_init", "static struct ibv_srq_init_attr_ex srq_init;\n" },
+{ "mlx5_init", "static struct mlx5dv_qp_init_attr mlx5_init;\n" },
+{ "mkey_attr", "static struct mlx5dv_mkey_init_attr mkey_attr;\n" },
+{ "mkey_error", "static struct mlx5dv_mkey_err mkey_error;\n" },
+{ "qpx", "static struct ibv_qp_ex *qpx;\n" },
+{ "wqe", "static _Alignas(16) uint8_t wqe[1024];\n" },
+{ "virtual_nic", "\n"
+"/* Under `badflow exec` this steers the virtual NIC. On hardware it returns -1. */\n"
+"static long virtual_nic(const char *request, long value)\n"
+"{\n"
+"	long (*device)(const char *, long) = dlsym(RTLD_DEFAULT, \"badflow_device\");\n\n"
+"	return device ? device(request, value) : -1;\n"
+"}\n" },
+{ "let_device_run", "\n"
+"static void let_device_run(void)\n"
+"{\n"
+"	if (virtual_nic(\"step\", 0) < 0)\n"
+"		usleep(2000);\n"
+"}\n" },
+{ "let_time_pass", "\n"
+"static void let_time_pass(void)\n"
+"{\n"
+"	let_device_run();\n"
+"	for (int i = 0; i < 32; i++)\n"
+"		if (virtual_nic(\"advance\", 0) < 0)\n"
+"			usleep(500);\n"
+"}\n" },
+{ "wait_long", "\n"
+"static void wait_long(void)\n"
+"{\n"
+"	for (int i = 0; i < 300; i++)\n"
+"		let_time_pass();\n"
+"}\n" },
+{ "failing_allocation", "\n"
+"/* Fails the Nth allocation that rdma-core's libraries make from now. */\n"
+"static unsigned failing_allocation;\n\n"
+"static int is_to_fail(void *caller)\n"
+"{\n"
+"	Dl_info file;\n\n"
+"	if (!failing_allocation || !dladdr(caller, &file) ||\n"
+"	    !(strstr(file.dli_fname, \"libibverbs\") || strstr(file.dli_fname, \"libmlx5\") ||\n"
+"	      strstr(file.dli_fname, \"libefa\")) || --failing_allocation)\n"
+"		return 0;\n"
+"	return errno = ENOMEM;\n"
+"}\n\n"
+"#define FAILING(type, name, failure, parameters, ...) type name parameters { \\\n"
+"	static type (*next) parameters; \\\n"
+"	if (!next) next = dlsym(RTLD_NEXT, #name); \\\n"
+"	return is_to_fail(__builtin_return_address(0)) ? failure : next(__VA_ARGS__); }\n"
+"__attribute__((no_sanitize_address)) FAILING(void *, malloc, NULL, (size_t size), size)\n"
+"__attribute__((no_sanitize_address)) FAILING(void *, calloc, NULL, (size_t n, size_t size), n, size)\n"
+"FAILING(int, posix_memalign, ENOMEM, (void **out, size_t unit, size_t size), out, unit, size)\n" },
+{ "map", "\n"
+"static uint8_t *map(size_t length)\n"
+"{\n"
+"	uint8_t *memory = mmap(NULL, length + 0x30000, PROT_READ | PROT_WRITE,\n"
+"			       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);\n\n"
+"	NEED(memory != MAP_FAILED);\n"
+"	return memory + 0x20000 - (uintptr_t)memory % 0x10000;\n"
+"}\n" },
+{ "pattern", "\n"
+"static void pattern(uint8_t *bytes, size_t length, uint32_t start)\n"
+"{\n"
+"	for (size_t i = 0; i < length; i++) {\n"
+"		uint32_t mixed = (start + i) % 65521 * 2654435761U;\n\n"
+"		bytes[i] = 1 + ((mixed ^ mixed >> 15) * 2246822519U >> 16) % 254;\n"
+"	}\n"
+"}\n" },
+{ "own_address", "\n"
+"static struct ibv_ah_attr own_address(int port)\n"
+"{\n"
+"	struct ibv_ah_attr address = { .port_num = port, .grh = { .sgid_index = gid_index, .hop_limit = 64 } };\n"
+"	struct ibv_port_attr state;\n\n"
+"	if (!ibv_query_port(context, port, &state) && !ibv_query_gid(context, port, gid_index, &address.grh.dgid)) {\n"
+"		address.dlid = state.lid;\n"
+"		address.is_global = state.link_layer != IBV_LINK_LAYER_INFINIBAND;\n"
+"	}\n"
+"	return address;\n"
+"}\n" },
+{ "connect_iwarp", "\n"
+"#include <arpa/inet.h>\n#include <rdma/rdma_cma.h>\n\n"
+"/* LOCAL_IP in the environment is the address of the device's interface. */\n"
+"static int connect_iwarp(struct ibv_qp *one, struct ibv_qp *other, int depth)\n"
+"{\n"
+"	struct sockaddr_in address = { .sin_family = AF_INET };\n"
+"	struct rdma_conn_param offer = { .responder_resources = depth, .initiator_depth = depth };\n"
+"	struct rdma_event_channel *channel = rdma_create_event_channel();\n"
+"	struct rdma_cm_id *listener, *active;\n"
+"	struct rdma_cm_event *event;\n\n"
+"	NEED(channel && getenv(\"LOCAL_IP\") && inet_aton(getenv(\"LOCAL_IP\"), &address.sin_addr));\n"
+"	NEED(!rdma_create_id(channel, &listener, NULL, RDMA_PS_TCP) && !rdma_create_id(channel, &active, NULL, RDMA_PS_TCP));\n"
+"	NEED(!rdma_bind_addr(listener, (struct sockaddr *)&address) && !rdma_listen(listener, 1));\n"
+"	NEED(!rdma_resolve_addr(active, NULL, rdma_get_local_addr(listener), 5000));\n"
+"	for (int established = 0; established < 2; rdma_ack_cm_event(event)) {\n"
+"		NEED(!rdma_get_cm_event(channel, &event) && !event->status);\n"
+"		offer.qp_num = event->id == active ? one->qp_num : other->qp_num;\n"
+"		if (event->event == RDMA_CM_EVENT_ADDR_RESOLVED)\n"
+"			NEED(!rdma_resolve_route(active, 5000));\n"
+"		else if (event->event == RDMA_CM_EVENT_ROUTE_RESOLVED)\n"
+"			NEED(!rdma_connect(active, &offer));\n"
+"		else if (event->event == RDMA_CM_EVENT_CONNECT_REQUEST)\n"
+"			NEED(!rdma_accept(event->id, &offer));\n"
+"		else\n"
+"			established++;\n"
+"	}\n"
+"	return 0;\n"
+"}\n" },
+{ "srq_number", "\n"
+"static uint32_t srq_number(struct ibv_srq *srq)\n"
+"{\n"
+"	uint32_t number;\n\n"
+"	NEED(!ibv_get_srq_num(srq, &number));\n"
+"	return number;\n"
+"}\n" },
+{ "query", "\n"
+"static int query(struct ibv_qp *qp, int mask)\n"
+"{\n"
+"	int error = ibv_query_qp(qp, &attr, IBV_QP_STATE | mask, &(struct ibv_qp_init_attr){ 0 });\n\n"
+"	qp_init.cap = attr.cap;\n"
+"	return error;\n"
+"}\n" },
+{ "cancel", "\n"
+"static int cancel(struct ibv_qp *qp, uint64_t wr_id)\n"
+"{\n"
+"	count = mlx5dv_qp_cancel_posted_send_wrs(direct(ibv_qp_to_qp_ex(qp)), wr_id);\n"
+"	return count < 0 ? count : 0;\n"
+"}\n" },
+{ "block_size", "\n"
+"#define block_size(bytes) ((bytes) == 512 ? 0 : (bytes) == 520 ? 1 : (bytes) == 4048 ? 2 : (bytes) == 4096 ? 3 : (bytes) == 4160 ? 4 : 5)\n" },
+{ "CRC_DOMAIN",
+"#define CRC_DOMAIN(bytes, ...) &(struct mlx5dv_sig_block_domain){ MLX5DV_SIG_TYPE_CRC, \\\n"
+"	{ .crc = &(struct mlx5dv_sig_crc){ __VA_ARGS__ } }, block_size(bytes), 0 }\n" },
+{ "T10DIF_DOMAIN",
+"#define T10DIF_DOMAIN(bytes, ...) &(struct mlx5dv_sig_block_domain){ MLX5DV_SIG_TYPE_T10DIF, \\\n"
+"	{ .dif = &(struct mlx5dv_sig_t10dif){ __VA_ARGS__ } }, block_size(bytes), 0 }\n" },
+{ "POST_LIST", "\n"
+"#define POST_LIST(name, verb, queue_type, wr_type) \\\n"
+"static int name(struct queue_type *queue, struct wr_type *list, int length) \\\n"
+"{ \\\n"
+"	struct wr_type *bad = NULL; \\\n"
+"	for (int i = 1; i < length; i++) \\\n"
+"		list[i - 1].next = &list[i]; \\\n"
+"	int error = verb(queue, list, &bad); \\\n"
+"	bad_index = !bad ? 0xffffffff : bad < list || bad >= list + length ? 0xfffffffe : (unsigned)(bad - list); \\\n"
+"	return error; \\\n"
+"}\n" },
+{ "post_sends", "POST_LIST(post_sends, ibv_post_send, ibv_qp, ibv_send_wr)\n" },
+{ "post_receives", "POST_LIST(post_receives, ibv_post_recv, ibv_qp, ibv_recv_wr)\n" },
+{ "post_to_srq", "POST_LIST(post_to_srq, ibv_post_srq_recv, ibv_srq, ibv_recv_wr)\n" },
+{ "completion", "\n"
+"/* What has been polled for a wr_id. Those that were never posted share one entry. */\n"
+"static struct seen { unsigned times, order; struct ibv_wc wc; } *completion(uint64_t wr_id)\n"
+"{\n"
+"	static struct seen all[20000];\n\n"
+"	return &all[wr_id - ID(0) < 20000 ? wr_id - ID(0) : 0];\n"
+"}\n" },
+{ "note", "\n"
+"static void note(const struct ibv_wc *wc)\n"
+"{\n"
+"	static unsigned order;\n\n"
+"	printf(\"request %lld: %s\\n\", (long long)(wc->wr_id - ID(0)), ibv_wc_status_str(wc->status));\n"
+"	*completion(wc->wr_id) = (struct seen){ completion(wc->wr_id)->times + 1, ++order, *wc };\n"
+"}\n" },
+{ "poll_for", "\n"
+"static int poll_for(struct ibv_cq *cq, int wanted, int at_once)\n"
+"{\n"
+"	struct ibv_wc wc[at_once];\n\n"
+"	let_device_run();\n"
+"	for (int tries = count = 0; tries < 300; tries++, let_time_pass()) {\n"
+"		int polled = ibv_poll_cq(cq, at_once, memset(wc, 0xa5, sizeof(wc)));\n\n"
+"		for (int i = 0; i < polled; i++, count++)\n"
+"			note(&wc[i]);\n"
+"		if (polled < 0 || count >= wanted)\n"
+"			return polled < 0 ? polled : 0;\n"
+"	}\n"
+"	return 0;\n"
+"}\n" },
+{ "drain", "\n"
+"static void drain(struct ibv_cq *cq)\n"
+"{\n"
+"	while (!poll_for(cq, 0, 16) && count)\n"
+"		continue;\n"
+"}\n" },
+{ "note_current", "\n"
+"static int note_current(struct ibv_cq_ex *cq, unsigned readers)\n"
+"{\n"
+"	struct ibv_wc wc = { .wr_id = cq->wr_id, .status = cq->status };\n\n"
+"	wc.qp_num = readers & IBV_WC_EX_WITH_QP_NUM ? ibv_wc_read_qp_num(cq) : 0;\n"
+"	if (!wc.status) {\n"
+"		wc.opcode = ibv_wc_read_opcode(cq);\n"
+"		wc.wc_flags = ibv_wc_read_wc_flags(cq);\n"
+"		wc.byte_len = readers & IBV_WC_EX_WITH_BYTE_LEN ? ibv_wc_read_byte_len(cq) : 0;\n"
+"		wc.imm_data = readers & IBV_WC_EX_WITH_IMM ? ibv_wc_read_imm_data(cq) : 0;\n"
+"		wc.src_qp = readers & IBV_WC_EX_WITH_SRC_QP ? ibv_wc_read_src_qp(cq) : 0;\n"
+"	}\n"
+"	note(&wc);\n"
+"	return 0;\n"
+"}\n" },
+{ "start_polling", "\n"
+"/* cq_context says whether a session is open. */\n"
+"static int start_polling(struct ibv_cq_ex *cq, unsigned readers)\n"
+"{\n"
+"	int error, tries = 0;\n\n"
+"	let_device_run();\n"
+"	while ((error = ibv_start_poll(cq, &(struct ibv_poll_cq_attr){ 0 })) == ENOENT && tries++ < 300)\n"
+"		let_time_pass();\n"
+"	cq->cq_context = error ? NULL : cq;\n"
+"	return error ? error : note_current(cq, readers);\n"
+"}\n" },
+{ "poll_next", "\n"
+"static int poll_next(struct ibv_cq_ex *cq, unsigned readers)\n"
+"{\n"
+"	let_device_run();\n"
+"	int error = cq->cq_context ? ibv_next_poll(cq) : ENOENT;\n\n"
+"	return error ? error : note_current(cq, readers);\n"
+"}\n" },
+{ "end_polling", "\n"
+"static void end_polling(struct ibv_cq_ex *cq)\n"
+"{\n"
+"	if (cq->cq_context)\n"
+"		ibv_end_poll(cq);\n"
+"	cq->cq_context = NULL;\n"
+"}\n" },
+{ "drain_extended", "\n"
+"static void drain_extended(struct ibv_cq_ex *cq, unsigned readers)\n"
+"{\n"
+"	if (cq->cq_context || !start_polling(cq, readers))\n"
+"		while (!poll_next(cq, readers))\n"
+"			continue;\n"
+"	end_polling(cq);\n"
+"}\n" },
+{ "take_cq_event", "\n"
+"static int take_cq_event(struct ibv_comp_channel *channel)\n"
+"{\n"
+"	struct ibv_cq *cq;\n"
+"	void *cq_context;\n\n"
+"	let_time_pass();\n"
+"	fcntl(channel->fd, F_SETFL, O_NONBLOCK);\n"
+"	if (ibv_get_cq_event(channel, &cq, &cq_context))\n"
+"		return errno;\n"
+"	ibv_ack_cq_events(cq, 1);\n"
+"	return 0;\n"
+"}\n" },
+{ "count_events", "\n"
+"static unsigned count_events(enum ibv_event_type type)\n"
+"{\n"
+"	static unsigned counts[64];\n"
+"	struct ibv_async_event event;\n\n"
+"	fcntl(context->async_fd, F_SETFL, O_NONBLOCK);\n"
+"	for (let_time_pass(); !ibv_get_async_event(context, &event); ibv_ack_async_event(&event)) {\n"
+"		printf(\"event: %s\\n\", ibv_event_type_str(event.event_type));\n"
+"		counts[event.event_type % 64]++;\n"
+"	}\n"
+"	return counts[type];\n"
+"}\n" },
+{ "resources", "\n"
+"#include <malloc.h>\n\n"
+"/* Heap, descriptors, and what a virtual NIC holds, as one number that should stay still. */\n"
+"static long resources(void)\n"
+"{\n"
+"	long (*sanitized)(void) = dlsym(RTLD_DEFAULT, \"__sanitizer_get_current_allocated_bytes\");\n"
+"	long total = virtual_nic(\"objects\", 0) + virtual_nic(\"mappings\", 0);\n\n"
+"	for (int descriptor = 0; descriptor < 256; descriptor++)\n"
+"		total += fcntl(descriptor, F_GETFD) >= 0;\n"
+"	return total + (sanitized ? sanitized() : (long)mallinfo2().uordblks);\n"
+"}\n" },
+};
+/* clang-format on */
+
+static bool is_in_name(char letter)
+{
+	return isalnum((unsigned char)letter) || letter == '_';
+}
+
+static bool uses(const char *text, const char *name)
+{
+	for (const char *at = text; (at = strstr(at, name)); at++)
+		if ((at == text || (!is_in_name(at[-1]) && at[-1] != '.')) &&
+		    !is_in_name(at[strlen(name)]))
+			return true;
+	return false;
+}
+
+void export_helpers(FILE *out, const char *body)
+{
+	bool needed[BF_COUNT(helpers)] = { false };
+
+	for (size_t i = BF_COUNT(helpers); i-- > 0;) {
+		needed[i] = uses(body, helpers[i].name);
+		for (size_t later = i + 1; later < BF_COUNT(helpers) && !needed[i]; later++)
+			needed[i] = needed[later] && uses(helpers[later].text, helpers[i].name);
+	}
+	for (size_t i = 0; i < BF_COUNT(helpers); i++)
+		if (needed[i])
+			fputs(helpers[i].text, out);
+}

@@ -1,0 +1,407 @@
+/* Writes a batch of work requests, through the API that the trace used. */
+#include "harness/export/writer.h"
+
+#include "harness/executor/wqe.h"
+
+static void write_sges(struct writer *w, const struct bf_record *request, const char *type,
+		       const char *(*address)(struct writer *, uint64_t), const char *extra)
+{
+	if (!request->sge_count) {
+		fputs("NULL", w->body);
+		return;
+	}
+	fprintf(w->body, "(struct %s[]){", type);
+	for (size_t i = 0; i < request->sge_count; i++) {
+		const struct bf_sge *sge = &request->sges[i];
+
+		fprintf(w->body, "%s{ %s, %u", i ? ",\n\t\t\t" : " ", address(w, sge->address),
+			sge->length);
+		if (extra)
+			fprintf(w->body, "%s, %s", extra, export_symbol(w, BF_F_LKEY, sge->key));
+		fputs(" }", w->body);
+	}
+	fputs(" }", w->body);
+}
+
+static void write_sge_list(struct writer *w, const struct bf_record *request)
+{
+	write_sges(w, request, "ibv_sge", export_address, "");
+}
+
+static const char *remote(struct writer *w, const struct bf_record *request, bool key_first)
+{
+	const char *address = export_address(w, GET(request, REMOTE));
+	const char *key = export_symbol(w, BF_F_RKEY, GET(request, RKEY));
+
+	return export_phrase(w, "%s, %s", key_first ? key : address, key_first ? address : key);
+}
+
+static const char *destination(struct writer *w, const struct bf_record *request)
+{
+	return export_phrase(w, "%s, %s, %#llx", NAME(w, request, AH),
+			     export_symbol(w, BF_F_QP_NUM, GET(request, REMOTE_QPN)),
+			     NUMBER(request, QKEY));
+}
+
+static const char *bind_info(struct writer *w, const struct bf_record *request)
+{
+	return export_phrase(w, "{ %s, %s, %llu, %s }", NAME(w, request, MR),
+			     export_address(w, GET(request, ADDRESS)), NUMBER(request, LEN),
+			     WORDS(w, request, ACCESS));
+}
+
+/* Returns the variable of a window's next rkey. */
+static const char *next_rkey(struct writer *w, const struct bf_record *request)
+{
+	uint32_t rkey = GET(request, RKEY), before = (rkey & ~0xffU) | ((rkey - 1) & 0xff);
+
+	export_remember(w, BF_F_RKEY, GET(request, MW), rkey,
+			export_phrase(w, "ibv_inc_rkey(%s)", export_symbol(w, BF_F_RKEY, before)));
+	return export_symbol(w, BF_F_RKEY, rkey);
+}
+
+static void write_send_members(struct writer *w, const struct bf_record *request, const char *rkey)
+{
+	uint64_t op = GET(request, OP);
+
+	fprintf(w->body, ",\n\t\t.opcode = %s, .send_flags = %s",
+		rkey ? "IBV_WR_BIND_MW" : WORDS(w, request, OP), WORDS(w, request, FLAGS));
+	if (rkey)
+		fprintf(w->body, ",\n\t\t.bind_mw = { %s, %s, %s }", NAME(w, request, MW), rkey,
+			bind_info(w, request));
+	else if (HAS(request, INVALIDATE))
+		fprintf(w->body, ", .invalidate_rkey = %s",
+			export_symbol(w, BF_F_RKEY, GET(request, INVALIDATE)));
+	else if (op == IBV_WR_SEND_WITH_IMM || op == IBV_WR_RDMA_WRITE_WITH_IMM)
+		fprintf(w->body, ", .imm_data = htobe32(%#llx)", NUMBER(request, IMM));
+	if (HAS(request, SRQ_NUM))
+		fprintf(w->body, ", .qp_type.xrc.remote_srqn = %s",
+			export_symbol(w, BF_F_SRQ_NUM, GET(request, SRQ_NUM)));
+	if (HAS(request, AH))
+		fprintf(w->body, ",\n\t\t.wr.ud = { %s }", destination(w, request));
+	else if (op == IBV_WR_ATOMIC_CMP_AND_SWP || op == IBV_WR_ATOMIC_FETCH_AND_ADD)
+		fprintf(w->body, ",\n\t\t.wr.atomic = { %s, %#llx, %#llx, %s }",
+			export_address(w, GET(request, REMOTE)), NUMBER(request, COMPARE),
+			NUMBER(request, SWAP), export_symbol(w, BF_F_RKEY, GET(request, RKEY)));
+	else if (HAS(request, REMOTE))
+		fprintf(w->body, ",\n\t\t.wr.rdma = { %s }", remote(w, request, false));
+}
+
+static const char *write_list(struct writer *w, const struct bf_record *call)
+{
+	bool receives = w->requests->op == BF_OP_POST_RECV;
+	size_t count = GET(call, COUNT), list = w->requests - w->records;
+	const char *function = receives ? "post_receives" : "post_sends";
+
+	export_line(w, "struct ibv_%s_wr list%zu[%zu];", receives ? "recv" : "send", list, count);
+	for (size_t i = 0; i < count; i++) {
+		const struct bf_record *request = &w->requests[i];
+		const char *rkey = request->op == BF_OP_POST_BIND ? next_rkey(w, request) : NULL;
+
+		fprintf(w->body,
+			"\tlist%zu[%zu] = (struct ibv_%s_wr){ .wr_id = %s, .num_sge = "
+			"%zu,\n\t\t.sg_list = ",
+			list, i, receives ? "recv" : "send", export_wr_id(w, GET(request, WR_ID)),
+			request->sge_count);
+		write_sge_list(w, request);
+		if (!receives)
+			write_send_members(w, request, rkey);
+		fputs(" };\n", w->body);
+	}
+	if (export_thing(w, GET(call, TARGET))->kind == BF_KIND_SRQ)
+		function = "post_to_srq";
+	return export_phrase(w, "%s(%s, list%zu, %zu)", function, NAME(w, call, TARGET), list,
+			     count);
+}
+
+static const char *builder(struct writer *w, const struct bf_record *request)
+{
+	const char *immediate = export_phrase(w, "htobe32(%#llx)", NUMBER(request, IMM));
+	const char *key = export_symbol(w, BF_F_RKEY, GET(request, INVALIDATE));
+	const char *place = remote(w, request, true);
+
+	switch (GET(request, OP)) {
+	case IBV_WR_SEND:
+		return "send(qpx";
+	case IBV_WR_SEND_WITH_IMM:
+		return export_phrase(w, "send_imm(qpx, %s", immediate);
+	case IBV_WR_SEND_WITH_INV:
+		return export_phrase(w, "send_inv(qpx, %s", key);
+	case IBV_WR_RDMA_WRITE:
+		return export_phrase(w, "rdma_write(qpx, %s", place);
+	case IBV_WR_RDMA_WRITE_WITH_IMM:
+		return export_phrase(w, "rdma_write_imm(qpx, %s, %s", place, immediate);
+	case IBV_WR_RDMA_READ:
+		return export_phrase(w, "rdma_read(qpx, %s", place);
+	case IBV_WR_ATOMIC_CMP_AND_SWP:
+		return export_phrase(w, "atomic_cmp_swp(qpx, %s, %#llx, %#llx", place,
+				     NUMBER(request, COMPARE), NUMBER(request, SWAP));
+	case IBV_WR_ATOMIC_FETCH_AND_ADD:
+		return export_phrase(w, "atomic_fetch_add(qpx, %s, %#llx", place,
+				     NUMBER(request, COMPARE));
+	default:
+		return export_phrase(w, "local_inv(qpx, %s", key);
+	}
+}
+
+static void set_data(struct writer *w, const struct bf_record *request)
+{
+	bool is_inline = GET(request, FLAGS) & IBV_SEND_INLINE;
+	const struct bf_sge *sge = request->sges;
+
+	if (request->sge_count == 1 && GET(request, SETTER) == BF_SETTER_AUTO) {
+		if (is_inline)
+			export_line(w, "ibv_wr_set_inline_data(qpx, %s, %u);",
+				    export_pointer(w, sge->address), sge->length);
+		else
+			export_line(w, "ibv_wr_set_sge(qpx, %s, %s, %u);",
+				    export_symbol(w, BF_F_LKEY, sge->key),
+				    export_address(w, sge->address), sge->length);
+		return;
+	}
+	fprintf(w->body, "\tibv_wr_set_%s_list(qpx, %zu, ", is_inline ? "inline_data" : "sge",
+		request->sge_count);
+	if (is_inline)
+		write_sges(w, request, "ibv_data_buf", export_pointer, NULL);
+	else
+		write_sge_list(w, request);
+	fputs(");\n", w->body);
+}
+
+static void set_destination(struct writer *w, const struct bf_record *request)
+{
+	if (HAS(request, SRQ_NUM))
+		export_line(w, "ibv_wr_set_xrc_srqn(qpx, %s);",
+			    export_symbol(w, BF_F_SRQ_NUM, GET(request, SRQ_NUM)));
+	else if (export_thing(w, GET(request, TARGET))->type == BF_QP_DC)
+		export_line(w, "mlx5dv_wr_set_dc_addr(direct(qpx), %s);", destination(w, request));
+	else if (HAS(request, AH))
+		export_line(w, "ibv_wr_set_ud_addr(qpx, %s);", destination(w, request));
+}
+
+static void build_post(struct writer *w, const struct bf_record *request)
+{
+	bool data_first = GET(request, SETTER) == BF_SETTER_LIST;
+	bool has_data = GET(request, OP) != IBV_WR_LOCAL_INV;
+
+	export_line(w, "ibv_wr_%s);", builder(w, request));
+	if (has_data && data_first)
+		set_data(w, request);
+	set_destination(w, request);
+	if (has_data && !data_first)
+		set_data(w, request);
+}
+
+static const char *signature_domain(struct writer *w, const struct bf_record *request,
+				    uint64_t kind, uint64_t block)
+{
+	static const uint64_t seeds[] = { [BF_SEED_ONES] = UINT64_MAX, [BF_SEED_INVALID] = 0x1234 };
+	uint64_t seed = seeds[GET(request, SEED) % BF_COUNT(seeds)];
+
+	if (kind == BF_SIGNATURE_NONE)
+		return "NULL";
+	if (kind >= BF_SIGNATURE_CRC32)
+		return export_phrase(w, "CRC_DOMAIN(%" PRIu64 ", %" PRIu64 ", %#" PRIx64 ")", block,
+				     kind - BF_SIGNATURE_CRC32,
+				     kind == BF_SIGNATURE_CRC64 ? seed : (uint32_t)seed);
+	return export_phrase(
+		w, "T10DIF_DOMAIN(%" PRIu64 ", MLX5DV_SIG_T10DIF_%s, %#x, %#llx, %#llx, %#llx)",
+		block, kind == BF_SIGNATURE_T10DIF_CRC ? "CRC" : "CSUM", (uint16_t)seed,
+		NUMBER(request, APP_TAG), NUMBER(request, REF_TAG), NUMBER(request, DIF_FLAGS));
+}
+
+static void write_layout(struct writer *w, const struct bf_record *request)
+{
+	if (GET(request, LAYOUT) == BF_LAYOUT_LIST) {
+		fprintf(w->body, "%zu, ", request->sge_count);
+		write_sge_list(w, request);
+	} else {
+		char skip[32];
+
+		snprintf(skip, sizeof(skip), ", %llu", NUMBER(request, SKIP));
+		fprintf(w->body, "%llu, %zu, ", NUMBER(request, ROUNDS), request->sge_count);
+		write_sges(w, request, "mlx5dv_mr_interleaved", export_address, skip);
+	}
+	fputs(");\n", w->body);
+}
+
+static void build_mkey(struct writer *w, const struct bf_record *request)
+{
+	const char *layout = GET(request, LAYOUT) == BF_LAYOUT_LIST ? "list" : "interleaved";
+	bool signs = GET(request, MEM_SIG) || GET(request, WIRE_SIG);
+	bool lays_out = GET(request, LAYOUT) != BF_LAYOUT_KEEP;
+
+	if (GET(request, BUILDER) == BF_BUILDER_LEGACY) {
+		fprintf(w->body, "\tmlx5dv_wr_mr_%s(direct(qpx), %s, %s,\n\t\t", layout,
+			NAME(w, request, MKEY), WORDS(w, request, ACCESS));
+		write_layout(w, request);
+		return;
+	}
+	export_line(w,
+		    "mlx5dv_wr_mkey_configure(direct(qpx), %s, %d, &(struct "
+		    "mlx5dv_mkey_conf_attr){ %s });",
+		    NAME(w, request, MKEY), 1 + lays_out + signs,
+		    GET(request, RESET_SIG) ? "MLX5DV_MKEY_CONF_FLAG_RESET_SIG_ATTR, 0" : "0");
+	export_line(w, "mlx5dv_wr_set_mkey_access_flags(direct(qpx), %s);",
+		    WORDS(w, request, ACCESS));
+	if (lays_out) {
+		fprintf(w->body, "\tmlx5dv_wr_set_mkey_layout_%s(direct(qpx), ", layout);
+		write_layout(w, request);
+	}
+	if (signs)
+		export_line(
+			w,
+			"mlx5dv_wr_set_mkey_sig_block(direct(qpx), &(struct "
+			"mlx5dv_sig_block_attr){\n"
+			"\t\t.mem = %s,\n\t\t.wire = %s,\n\t\t.flags = %d, .check_mask = %#llx, "
+			".copy_mask = %#llx });",
+			signature_domain(w, request, GET(request, MEM_SIG), GET(request, BLOCK)),
+			signature_domain(w, request, GET(request, WIRE_SIG),
+					 GET(request, WIRE_BLOCK)),
+			HAS(request, COPY_MASK), NUMBER(request, CHECK_MASK),
+			NUMBER(request, COPY_MASK));
+}
+
+static void put(struct writer *w, size_t offset, unsigned bits, const char *value)
+{
+	export_line(w, "*(uint%u_t *)(wqe + %zu) = htobe%u(%s);", bits, offset, bits, value);
+}
+
+static void write_raw_data(struct writer *w, const struct bf_record *request, size_t offset)
+{
+	bool is_inline = (GET(request, FLAGS) & IBV_SEND_INLINE) && GET(request, LEN);
+
+	if (is_inline) {
+		put(w, offset, 32,
+		    export_phrase(w, "MLX5_INLINE_SEG | %u",
+				  bf_wqe_field(request, BF_WQE_BYTE_COUNT, GET(request, LEN))));
+		offset += sizeof(uint32_t);
+	}
+	for (const struct bf_sge *sge = request->sges; sge < request->sges + request->sge_count;
+	     sge++) {
+		if (sge->length && is_inline)
+			export_line(w, "memcpy(wqe + %zu, %s, %u);", offset,
+				    export_pointer(w, sge->address), sge->length);
+		else if (sge->length)
+			export_line(w, "mlx5dv_set_data_seg((void *)(wqe + %zu), %u, %s, %s);",
+				    offset, bf_wqe_field(request, BF_WQE_BYTE_COUNT, sge->length),
+				    export_symbol(w, BF_F_LKEY, sge->key),
+				    export_address(w, sge->address));
+		offset += is_inline || !sge->length ? sge->length : BF_WQE_SEGMENT;
+	}
+}
+
+static void build_raw(struct writer *w, const struct bf_record *request)
+{
+	bool swaps = GET(request, OP) == IBV_WR_ATOMIC_CMP_AND_SWP;
+	size_t offset = BF_WQE_SEGMENT;
+	struct bf_wqe_control control =
+		bf_wqe_control(request, export_thing(w, GET(request, TARGET))->signals_all);
+	const char *number = export_phrase(w, "%s->qp_num", NAME(w, request, TARGET));
+
+	export_line(w, "memset(wqe, 0, sizeof(wqe));");
+	export_line(w,
+		    "mlx5dv_set_ctrl_seg((void *)wqe, 0, %#x, %#x, %s, %#x, %u, 0, htobe32(%s));",
+		    control.opcode, control.opmod,
+		    GET(request, WQE_FIELD) == BF_WQE_QPN ? WORDS(w, request, WQE_VALUE) : number,
+		    control.flags, control.segments,
+		    HAS(request, INVALIDATE) ? export_symbol(w, BF_F_RKEY, control.immediate)
+					     : export_phrase(w, "%#x", control.immediate));
+	if (HAS(request, REMOTE)) {
+		put(w, offset, 64, export_address(w, GET(request, REMOTE)));
+		put(w, offset + sizeof(uint64_t), 32,
+		    export_symbol(w, BF_F_RKEY, GET(request, RKEY)));
+		offset += BF_WQE_SEGMENT;
+	}
+	if (swaps || GET(request, OP) == IBV_WR_ATOMIC_FETCH_AND_ADD) {
+		put(w, offset, 64,
+		    export_phrase(w, "%#llx",
+				  swaps ? NUMBER(request, SWAP) : NUMBER(request, COMPARE)));
+		put(w, offset + sizeof(uint64_t), 64,
+		    export_phrase(w, "%#llx", swaps ? NUMBER(request, COMPARE) : 0));
+		offset += BF_WQE_SEGMENT;
+	}
+	write_raw_data(w, request, offset);
+	export_line(w, "mlx5dv_wr_raw_wqe(direct(qpx), wqe);");
+}
+
+static void build(struct writer *w, const struct bf_record *request, enum bf_api api)
+{
+	uint64_t flags = GET(request, FLAGS) & ~(request->op == BF_OP_POST ? IBV_SEND_INLINE : 0);
+
+	export_line(w, "qpx->wr_id = %s;", export_wr_id(w, GET(request, WR_ID)));
+	export_line(w, "qpx->wr_flags = %s;", export_words(w, BF_F_FLAGS, flags));
+	if (api == BF_API_RAW) {
+		build_raw(w, request);
+	} else if (request->op == BF_OP_POST) {
+		build_post(w, request);
+	} else if (request->op == BF_OP_POST_MKEY) {
+		build_mkey(w, request);
+	} else if (request->op == BF_OP_POST_BIND) {
+		const char *rkey = next_rkey(w, request);
+
+		export_line(w, "ibv_wr_bind_mw(qpx, %s, %s, &(struct ibv_mw_bind_info)%s);",
+			    NAME(w, request, MW), rkey, bind_info(w, request));
+		set_destination(w, request);
+	} else {
+		export_line(w, "mlx5dv_wr_memcpy(direct(qpx), %s, %s, %s, %s, %lluULL);",
+			    export_symbol(w, BF_F_LKEY, GET(request, RKEY)),
+			    export_address(w, GET(request, TO)),
+			    export_symbol(w, BF_F_LKEY, GET(request, LKEY)),
+			    export_address(w, GET(request, FROM)), NUMBER(request, LEN));
+	}
+}
+
+static const char *write_session(struct writer *w, const struct bf_record *call)
+{
+	export_line(w, "qpx = ibv_qp_to_qp_ex(%s);", NAME(w, call, TARGET));
+	export_line(w, "ibv_wr_start(qpx);");
+	for (size_t i = 0; i < GET(call, COUNT); i++)
+		build(w, &w->requests[i], GET(call, API));
+	if (GET(call, FINISH) == BF_FINISH_COMPLETE)
+		return "ibv_wr_complete(qpx)";
+	export_line(w, "ibv_wr_abort(qpx);");
+	return NULL;
+}
+
+static const char *write_bind(struct writer *w, const struct bf_record *request)
+{
+	next_rkey(w, request);
+	return export_phrase(w, "ibv_bind_mw(%s, %s, &(struct ibv_mw_bind){ %s, %s,\n\t\t%s })",
+			     NAME(w, request, TARGET), NAME(w, request, MW),
+			     export_wr_id(w, GET(request, WR_ID)), WORDS(w, request, FLAGS),
+			     bind_info(w, request));
+}
+
+static bool has_its_requests(const struct writer *w, const struct bf_record *call)
+{
+	uint64_t count = GET(call, COUNT);
+
+	if (count > (uint64_t)(call - w->records) || (!count && GET(call, API) != BF_API_WR))
+		return false;
+	for (const struct bf_record *request = call - count; request < call; request++)
+		if (request->kind != BF_RECORD_REQUEST)
+			return false;
+	return true;
+}
+
+void export_batch(struct writer *w, const struct bf_record *call, const struct bf_record *reply)
+{
+	const char *expression;
+
+	if (!has_its_requests(w, call)) {
+		w->obstacle = "a batch lacks its requests";
+		return;
+	}
+	w->requests = call - GET(call, COUNT);
+	if (GET(call, API) == BF_API_BIND_MW)
+		expression = write_bind(w, w->requests);
+	else if (GET(call, API) == BF_API_WR || GET(call, API) == BF_API_RAW)
+		expression = write_session(w, call);
+	else
+		expression = write_list(w, call);
+	if (expression)
+		export_attempt(w, reply, expression);
+	if (w->is_eager)
+		export_line(w, "let_device_run();");
+}
