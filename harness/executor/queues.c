@@ -5,6 +5,7 @@
 #include <infiniband/efadv.h>
 
 #include "harness/executor/devx.h"
+#include "vnic/control.h"
 
 #define DEFAULT_READERS                                                                            \
 	(IBV_WC_EX_WITH_BYTE_LEN | IBV_WC_EX_WITH_IMM | IBV_WC_EX_WITH_QP_NUM |                    \
@@ -199,12 +200,15 @@ int exec_resize_cq(struct bf_executor *x, struct bf_record *call)
 int exec_arm_cq(struct bf_executor *x, struct bf_record *call)
 {
 	struct object *cq = OBJECT(x, call, TARGET);
+	int result;
 
 	if (cq->cq.devx || !((struct ibv_cq *)cq->handle)->channel)
 		return exec_skip(x, "the CQ has no channel");
 	if (!exec_enter(x, call))
 		return SKIPPED;
-	return exec_return(x, ibv_req_notify_cq(cq->handle, GET(call, SOLICITED_ONLY)));
+	result = exec_return(x, ibv_req_notify_cq(cq->handle, GET(call, SOLICITED_ONLY)));
+	bf_vnic_notice();
+	return result;
 }
 
 int exec_open_xrcd(struct bf_executor *x, struct bf_record *call)

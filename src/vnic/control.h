@@ -39,10 +39,17 @@ void bf_vnic_begin(void);
 bool bf_vnic_step(void);
 
 /*
- * Moves the virtual clock to the next retry or RNR timer and steps. Returns false if no timer
- * runs. An endless retry (rnr_retry 7) keeps its timer, so the caller bounds its calls.
+ * Moves the virtual clock past every retry and RNR timer, so that each waiting request is tried
+ * once more, and steps. A request gives up after at most eight calls. Returns false if no timer
+ * runs, or if all that happened was that endless retries (rnr_retry 7) failed again.
  */
 bool bf_vnic_advance(void);
+
+/*
+ * Lets the device see that CQs have been armed, and does no other work. Call it after
+ * ibv_req_notify_cq: EFA's doorbell is a register, which the next poll overwrites.
+ */
+void bf_vnic_notice(void);
 
 /* What a real device is free to choose. The default of each is 0. */
 enum bf_vnic_choice {

@@ -14,15 +14,13 @@ struct nic_call {
 	struct nic_context *context;
 	struct nic_device *device;
 	struct ib_uverbs_ioctl_hdr *header;
-	size_t driver_input_size;
-	size_t driver_output_size;
 };
 
+/* A method with no `run` destroys the object that its handle names. */
 struct nic_method {
 	uint16_t object;
 	uint16_t method;
 	int (*run)(struct nic_call *call);
-	bool destroys; /* so BF_VNIC_FAIL_COMMAND passes over it */
 };
 
 /* Returns NULL if the call lacks the attribute. */
@@ -34,7 +32,7 @@ const void *bf_nic_input_bytes(const struct nic_call *call, uint16_t id, size_t 
 /* Copies as much of an input as fits and zeroes the rest. Returns whether it was there. */
 bool bf_nic_input(const struct nic_call *call, uint16_t id, void *to, size_t size);
 
-/* An input of 1, 2, 4 or 8 bytes: a number, flags or a constant. */
+/* An input of 4 or 8 bytes, a handle or a descriptor. */
 uint64_t bf_nic_input_number(const struct nic_call *call, uint16_t id, uint64_t if_absent);
 
 /* The object that a handle attribute names, or NULL if it is absent or names none of the type. */
@@ -53,7 +51,10 @@ void bf_nic_output_handle(struct nic_call *call, uint16_t id, const struct nic_o
 void bf_nic_driver_input(const struct nic_call *call, void *to, size_t size);
 void bf_nic_driver_output(struct nic_call *call, const void *from, size_t size);
 
-/* Destroys the object that a handle attribute names: the whole of most destroy methods. */
-int bf_nic_destroy_input(struct nic_call *call, uint16_t id, uint16_t type);
+/* Returns the error, having destroyed the half-made object unless it is 0. */
+int bf_nic_keep_unless(int error, struct nic_object *object);
+
+/* Runs an ioctl of the device's file. */
+int bf_nic_dispatch(struct nic_context *context, struct ib_uverbs_ioctl_hdr *header);
 
 #endif

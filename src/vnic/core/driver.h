@@ -23,30 +23,28 @@ struct nic_driver {
 	size_t context_size;		  /* of the context's `data` */
 	size_t data_size[NIC_KIND_COUNT]; /* of an object's */
 	uint32_t first_qp_number;	  /* there are attributes.base.max_qp of them */
-	bool routes_by_gid;		  /* even if the device is not RoCE */
 	bool has_async_events;
-	/* Methods of its own, which are tried first. The last has no `run`. */
+	bool survives_receive_errors; /* a receive that fails leaves its QP as it was */
+	/* Methods of its own. */
 	const struct nic_method *methods;
+	size_t method_count;
 
 	/* Fills in the device's attributes, port and vectors. Called once. */
 	void (*describe)(struct nic_device *device);
 	int (*open)(struct nic_call *call);
+	/* Optional: describes an open context again, to a library that imports it. */
+	void (*import)(struct nic_call *call);
 	/* Optional. Called after the context's objects are gone. */
 	void (*close)(struct nic_context *context);
 	/* Writes the driver's part of the response. */
-	int (*query_device)(struct nic_call *call);
-	/* Optional: finds the pages for an mmap. Without it, they are found by their `offset`. */
-	int (*map)(struct nic_context *context, uint64_t offset, size_t length, int protection,
-		   struct nic_pages **pages);
+	void (*query_device)(struct nic_call *call);
+	/* Optional: finds the pages for an mmap offset that has a meaning of its own. */
+	struct nic_pages *(*map)(struct nic_context *context, uint64_t offset, int protection);
 
 	int (*alloc_pd)(struct nic_call *call, struct nic_pd *pd);
-	int (*open_xrcd)(struct nic_call *call, struct nic_xrcd *xrcd);
-	/* The core pins the memory afterwards. */
-	int (*reg_mr)(struct nic_call *call, struct nic_key *key);
-	/* Only checks. The core then changes the key, which keeps its value. */
-	int (*rereg_mr)(struct nic_call *call, struct nic_key *key,
-			const struct ib_uverbs_rereg_mr *request);
-	int (*alloc_mw)(struct nic_call *call, struct nic_key *key);
+	/* Those of enum ibv_access_flags that an MR may have. */
+	unsigned memory_rights;
+	bool has_rereg;
 	int (*create_ah)(struct nic_call *call, struct nic_ah *ah);
 	int (*create_cq)(struct nic_call *call, struct nic_cq *cq);
 	/* Sets cq->entries. */
@@ -59,22 +57,22 @@ struct nic_driver {
 	int (*create_qp)(struct nic_call *call, struct nic_qp *qp);
 	/*
 	 * Checks, the transition too (bf_nic_transition_is_legal), and may edit the request. The
-	 * core then stores the attributes and, if the mask has a state, moves the QP.
+	 * core then stores the attributes and, if the mask has a state, moves the QP. Both states
+	 * are filled in, whatever the mask says.
 	 */
 	int (*modify_qp)(struct nic_call *call, struct nic_qp *qp,
 			 struct ib_uverbs_modify_qp *request);
-	/* Optional: edits the response that the core has filled in. */
+	/* Edits the response that the core has filled in. */
 	int (*query_qp)(struct nic_call *call, struct nic_qp *qp, uint32_t mask,
 			struct ib_uverbs_query_qp_resp *response);
 	/* Any object, however it was made, is about to be freed. */
 	void (*destroy)(struct nic_object *object);
 
 	/*
-	 * Optional: called in every step for every QP and SRQ, in any state, before work is taken.
-	 * The place to note doorbells and to look for writes into posted WQEs.
+	 * Optional: called in every step for every QP, in any state, before work is taken: the
+	 * place to look for stray writes into rings.
 	 */
-	void (*observe_qp)(struct nic_qp *qp);
-	void (*observe_srq)(struct nic_srq *srq);
+	void (*observe)(struct nic_qp *qp);
 	/* The QP has entered RESET: its rings start again. */
 	void (*reset)(struct nic_qp *qp);
 	/*
@@ -89,8 +87,8 @@ struct nic_driver {
 	bool (*take_shared_receive)(struct nic_srq *srq, struct nic_receive *receive);
 	/* How many receives are posted and not taken. */
 	uint32_t (*shared_receives)(struct nic_srq *srq);
-	/* Runs a NIC_OP_LOCAL request. It may set send->fault. */
-	enum ibv_wc_status (*execute)(struct nic_qp *qp, struct nic_send *send);
+	/* Runs a NIC_OP_LOCAL request. */
+	enum ibv_wc_status (*execute)(struct nic_qp *qp, const struct nic_send *send);
 	/* Writes a CQE. Returns false, having written nothing, if the CQ is full. */
 	bool (*complete)(struct nic_cq *cq, const struct nic_completion *completion);
 	/*

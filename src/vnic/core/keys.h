@@ -37,7 +37,8 @@ struct nic_access {
 	struct nic_pd *pd; /* the QP's, or its SRQ's */
 	/* 0 for a local read; or one of IBV_ACCESS_LOCAL_WRITE and IBV_ACCESS_REMOTE_*. */
 	unsigned right;
-	unsigned depth; /* a layout adds one as it goes down; too deep is NIC_FAULT_KEY */
+	struct nic_cq *cq; /* where a front end reports what does not fail the access */
+	unsigned depth;	   /* a layout adds one as it goes down; too deep is NIC_FAULT_KEY */
 };
 
 enum nic_direction {
@@ -72,7 +73,6 @@ struct nic_key {
 	uint64_t memory;		 /* of a plain key: the address of its first byte */
 	const struct nic_layout *layout; /* NULL for a plain key */
 	bool is_orphan; /* its memory was unmapped: it reads as zeros and takes any write */
-	LIST_ENTRY(nic_key) link;
 };
 
 /* Finds a key, valid or not, by all 32 bits. By its upper 24, use bf_nic_by_number. */
@@ -84,5 +84,8 @@ enum nic_fault bf_nic_key_check(const struct nic_access *access, uint32_t key, u
 /* Checks the key again, as it may have changed since, and moves the bytes. */
 enum nic_fault bf_nic_key_move(const struct nic_access *access, uint32_t key, uint64_t address,
 			       void *bytes, size_t length, enum nic_direction direction);
+
+/* The program has unmapped a range, whose pages hardware would still hold pinned. */
+void bf_nic_keys_orphan(uint64_t address, uint64_t length);
 
 #endif

@@ -12,6 +12,11 @@
 #include <infiniband/verbs.h>
 #include <rdma/ib_user_verbs.h>
 
+#define NIC_DEVICE_COUNT 6
+#define NIC_PORTS_PER_NODE 8
+#define NIC_MAX_HELD 8
+#define NIC_NO_HANDLE UINT32_MAX
+
 enum nic_kind {
 	NIC_PD,
 	NIC_XRCD,
@@ -20,37 +25,40 @@ enum nic_kind {
 	NIC_CQ,
 	NIC_SRQ,
 	NIC_QP,
-	NIC_OTHER, /* a bare struct nic_object that means something to a front end: a UMEM, a UAR */
+	NIC_OTHER, /* a bare struct nic_object: a UMEM, a UAR, a second handle for an XRC target */
 	NIC_KIND_COUNT,
 };
 
 /* The numbers of one kind on one device, or the handles of one context. */
 struct nic_table {
 	struct nic_object **slots;
+	uint32_t capacity;
 	uint32_t first;
-	uint32_t end;
-	uint32_t next;
-	uint32_t freed_last;
+	uint32_t limit; /* how many there may be */
+	uint32_t used;
+	uint32_t next; /* the slot at which the search for a free one starts */
 };
 
 /* A port on the fabric: its LID, which is also part of its GIDs. Nothing answers at zero. */
 typedef uint16_t nic_address;
 
+TAILQ_HEAD(nic_objects, nic_object);
+
 struct nic_device {
 	const char *name;
 	const struct nic_driver *driver;
-	unsigned index;
 	bool is_roce;
-	bool is_twin;
+	bool is_hidden;
+	unsigned index;
 	nic_address address;
-	/* The driver's `describe` fills in these two, but for GUIDs, the LID and the port's state.
-	 */
+	/* The driver's `describe` fills these in, but for GUIDs, the LID and the port's state. */
 	struct ib_uverbs_ex_query_device_resp attributes;
 	struct ib_uverbs_query_port_resp port;
 	unsigned vectors;
 	struct nic_table numbers[NIC_KIND_COUNT];
 	uint8_t key_tag;
 	uint32_t key_freed_last;
+	uint32_t qp_freed_last;
 };
 
 struct nic_context {
@@ -59,15 +67,14 @@ struct nic_context {
 	bool is_open; /* GET_CONTEXT has succeeded */
 	unsigned descriptors;
 	struct nic_table handles;
-	TAILQ_HEAD(nic_objects, nic_object) objects;
+	struct nic_objects objects;
 	struct nic_channel *events;
 };
 
-#define NIC_MAX_HELD 8
-
 struct nic_object {
 	enum nic_kind kind;
-	uint16_t type; /* what its handle is: UVERBS_OBJECT_QP, MLX5_IB_OBJECT_DEVX_OBJ, ... */
+	uint16_t type;	   /* what its handle is: UVERBS_OBJECT_QP, MLX5_IB_OBJECT_DEVX_OBJ, ... */
+	bool is_inherited; /* from the parent of a fork, for whom it works */
 	uint32_t handle;
 	uint32_t number; /* the PDN, CQN, QPN, ...; for a key, its upper 24 bits */
 	struct nic_context *context;
@@ -81,6 +88,7 @@ struct nic_object {
 	unsigned held_count;
 	struct nic_object *held[NIC_MAX_HELD];
 	TAILQ_ENTRY(nic_object) in_context;
+	TAILQ_ENTRY(nic_object) in_kind;
 };
 
 struct nic_pd {
@@ -89,25 +97,22 @@ struct nic_pd {
 
 struct nic_xrcd {
 	struct nic_object object;
-	uint64_t file[2]; /* the device and inode by which it is shared, or zeros */
-	unsigned opens;
+	uint32_t domain;  /* the same for all that were opened on one file */
+	uint64_t file[2]; /* its device and inode, or zeros */
 };
 
 struct nic_ah {
 	struct nic_object object;
 	struct nic_pd *pd;
-	struct ib_uverbs_ah_attr attributes;
 	nic_address address;
 };
 
 struct nic_cq {
 	struct nic_object object;
 	uint32_t entries; /* as asked; the driver's `create_cq` sets what it gives */
-	uint32_t vector;
-	uint32_t flags; /* IB_UVERBS_CQ_FLAGS_* */
+	uint32_t flags;	  /* IB_UVERBS_CQ_FLAGS_* */
 	bool overrun;
 	struct nic_channel *channel;
-	TAILQ_ENTRY(nic_cq) link;
 };
 
 struct nic_srq {
@@ -118,7 +123,6 @@ struct nic_srq {
 	uint32_t max_wr;
 	uint32_t max_sge;
 	uint32_t limit; /* armed unless zero */
-	TAILQ_ENTRY(nic_srq) link;
 };
 
 enum nic_transport {
@@ -130,7 +134,6 @@ enum nic_transport {
 	NIC_DC_SEND,
 	NIC_DC_TARGET,
 	NIC_SRD,
-	NIC_INERT, /* has states and queues, but what it sends goes nowhere: raw packet */
 	NIC_TRANSPORT_COUNT,
 };
 
@@ -155,17 +158,42 @@ struct nic_qp {
 	uint64_t dc_key;  /* of a DC target */
 	/* Messages of up to this many bytes go into the receive's CQE, with no key check. */
 	uint32_t scatter_limit;
-	/* A write with immediate takes no receive here if its sender asks for that. */
-	bool takes_unsolicited;
+	/* Writes with immediate take no receive. Both ends must agree. */
+	bool is_unsolicited;
 
 	/* The core's own. */
-	bool draining;
 	bool announce_drain;
-	unsigned opens; /* of an XRC target, by OPEN_QP */
+	bool is_harmed; /* by the lie that is aimed at a bystander */
+	uint64_t last_step;
+	uint64_t taken_in_step;
 	TAILQ_HEAD(nic_transfers, nic_transfer) transfers;
 	LIST_HEAD(, nic_arrival) arrivals;
-	TAILQ_ENTRY(nic_qp) link;
 };
+
+extern struct nic_device bf_nic_devices[NIC_DEVICE_COUNT];
+
+/* The live objects of each kind, on all devices, oldest first. */
+extern struct nic_objects bf_nic_live[NIC_KIND_COUNT];
+
+#define NIC_EACH(variable, kind)                                                                   \
+	for ((variable) = (void *)TAILQ_FIRST(&bf_nic_live[kind]); (variable);                     \
+	     (variable) = (void *)TAILQ_NEXT(&(variable)->object, in_kind))
+
+void bf_nic_devices_start(void);
+
+/* Gives the devices the addresses of a node on the fabric. A process on its own is node 0. */
+void bf_nic_devices_place(unsigned node);
+
+/* Numbers and keys are issued from the start again. */
+void bf_nic_devices_rewind(void);
+
+/* NULL unless the address is in this process. */
+struct nic_device *bf_nic_device_at(nic_address address);
+
+struct nic_context *bf_nic_context_new(struct nic_device *device);
+
+/* Drops a descriptor's reference. The last one destroys all of the context's objects. */
+void bf_nic_context_release(struct nic_context *context);
 
 /*
  * Makes an object of the kind's struct, with a handle and a number. Returns NULL if either has run
@@ -174,8 +202,8 @@ struct nic_qp {
  */
 void *bf_nic_object_new(struct nic_context *context, enum nic_kind kind, uint16_t type);
 
-/* Keeps `held` (which may be NULL) busy for as long as `object` lives. */
-void bf_nic_object_hold(struct nic_object *object, void *held);
+/* Keeps `held` (which may be NULL) busy for as long as `object` lives, and returns it. */
+void *bf_nic_object_hold(struct nic_object *object, void *held);
 void bf_nic_object_drop(struct nic_object *object, void *held);
 
 /*
@@ -184,6 +212,9 @@ void bf_nic_object_drop(struct nic_object *object, void *held);
  */
 int bf_nic_object_destroy(struct nic_object *object);
 
+/* Takes a held object's handle away. It is destroyed when its last user is. */
+void bf_nic_object_abandon(struct nic_object *object);
+
 /* These return NULL if there is no such object. */
 void *bf_nic_by_handle(const struct nic_context *context, uint16_t type, uint64_t handle);
 void *bf_nic_by_number(const struct nic_device *device, enum nic_kind kind, uint32_t number);
@@ -191,15 +222,18 @@ void *bf_nic_by_number(const struct nic_device *device, enum nic_kind kind, uint
 /* Returns false if the port's table has no GID at the index. */
 bool bf_nic_gid(const struct nic_device *device, unsigned index, uint8_t gid[16]);
 
-/* Whom a packet from `device` reaches: by LID on InfiniBand, otherwise by GID (NULL: none). */
+/* Whom a packet from `device` reaches: by LID on InfiniBand, otherwise by GID. */
 nic_address bf_nic_route(const struct nic_device *device, uint16_t lid, const uint8_t gid[16]);
 
 /* The Ethernet address that the kernel would resolve for a port. */
 void bf_nic_mac(nic_address address, uint8_t mac[6]);
 
-/* The kernel's ib_modify_qp_is_ok. `mask` is an enum ibv_qp_attr_mask. */
-bool bf_nic_transition_is_legal(enum ibv_qp_type type, enum ibv_qp_state from, enum ibv_qp_state to,
-				uint32_t mask);
+/* The kernel's ib_modify_qp_is_ok, and EFA's variant for SRD. `mask` is an ibv_qp_attr_mask. */
+bool bf_nic_transition_is_legal(enum nic_transport transport, enum ibv_qp_state from,
+				enum ibv_qp_state to, uint32_t mask);
+
+/* Stores the attributes that the request's mask names. */
+void bf_nic_qp_store(struct nic_qp *qp, const struct ib_uverbs_modify_qp *request);
 
 /*
  * Changes the device's state of a QP, with no check. RESET discards its work and calls the driver's
@@ -209,8 +243,5 @@ void bf_nic_qp_move(struct nic_qp *qp, enum ibv_qp_state state);
 
 /* Takes a QP from RTS to SQD, and raises SQ_DRAINED when the WQEs that it has taken are done. */
 void bf_nic_qp_drain(struct nic_qp *qp);
-
-/* Queues an async event of a QP, CQ or SRQ. */
-void bf_nic_raise(struct nic_object *object, enum ibv_event_type event);
 
 #endif

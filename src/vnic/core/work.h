@@ -63,10 +63,10 @@ struct nic_send {
 	uint64_t compare;
 	uint64_t swap_or_add;
 	struct nic_destination destination;
-	bool is_unsolicited;	/* a write with immediate that takes no receive */
 	uint32_t scatter_limit; /* a response of up to this many bytes goes into the CQE */
 	/* For NIC_OP_LOCAL: what bf_vnic_watch_wqes shows, if verbs has a name for it (not 0). */
 	enum ibv_wr_opcode shown_as;
+	uint32_t max_length; /* that the device takes for this opcode */
 	uint32_t sge_count;
 	uint32_t byte_count;
 	struct nic_sge sge[NIC_MAX_SGE];
@@ -113,5 +113,8 @@ struct nic_completion {
  * with QP_FATAL. It is for CQEs that a front end writes of its own accord (signature errors).
  */
 void bf_nic_cq_overrun(struct nic_cq *cq, struct nic_qp *qp);
+
+/* The oldest address handle on the device for that port, or NULL. */
+struct nic_ah *bf_nic_ah_for(const struct nic_device *device, nic_address address);
 
 #endif

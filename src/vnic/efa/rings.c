@@ -1,0 +1,335 @@
+/* Reads EFA's send and receive rings, and writes its completions. */
+#include "vnic/efa/efa.h"
+
+#include <endian.h>
+
+enum efa_status {
+	EFA_OK,
+	EFA_FLUSHED,
+	EFA_INTERNAL_ERROR,
+	EFA_UNSUPPORTED,
+	EFA_BAD_AH,
+	EFA_BAD_LKEY,
+	EFA_BAD_LENGTH,
+	EFA_REMOTE_BAD_ADDRESS,
+	EFA_REMOTE_BAD_QP = 9,
+	EFA_REMOTE_NOT_READY,
+	EFA_REMOTE_BAD_LENGTH,
+	EFA_REMOTE_BAD_STATUS,
+	EFA_REMOTE_UNKNOWN_PEER = 14,
+	EFA_UNREACHABLE,
+	EFA_FEATURE_MISMATCH = 18,
+};
+
+static uint32_t *doorbell(const struct efa_qp *efa, const struct efa_queue *queue)
+{
+	return (uint32_t *)(efa->doorbells->bytes + queue->doorbell_offset);
+}
+
+static uint16_t posted(const struct efa_qp *efa, const struct efa_queue *queue)
+{
+	return bf_nic_load(doorbell(efa, queue)) - queue->taken;
+}
+
+static void check_padding(const struct nic_qp *qp, const struct efa_queue *queue, size_t stride,
+			  const char *name)
+{
+	size_t end = queue->start + queue->depth * stride;
+	size_t before = BF_MIN(queue->start, EFA_GUARD_SIZE);
+	size_t after = BF_MIN(queue->ring->size - end, EFA_GUARD_SIZE);
+
+	if (!bf_nic_is_blank(queue->ring->bytes + end, after) ||
+	    !bf_nic_is_blank(queue->ring->bytes + queue->start - before, before))
+		bf_nic_complain("ring.padding", qp->object.number,
+				"bytes just outside the %s ring of %u descriptors were written",
+				name, queue->depth);
+}
+
+void bf_efa_check_padding(struct nic_qp *qp)
+{
+	const struct efa_qp *efa = qp->object.data;
+
+	check_padding(qp, &efa->send, sizeof(struct efa_send_wqe), "send");
+	check_padding(qp, &efa->receive, sizeof(struct efa_receive_descriptor), "receive");
+}
+
+void bf_efa_reset(struct nic_qp *qp)
+{
+	struct efa_qp *efa = qp->object.data;
+
+	efa->send.taken = 0;
+	efa->receive.taken = 0;
+	bf_nic_publish(doorbell(efa, &efa->send), 0);
+	bf_nic_publish(doorbell(efa, &efa->receive), 0);
+}
+
+/* Copies the next descriptor and consumes it, or returns false. */
+static bool take(const struct nic_qp *qp, struct efa_queue *queue, void *to, size_t size)
+{
+	uint16_t waiting = posted(qp->object.data, queue);
+
+	if (!waiting || !queue->depth)
+		return false;
+	if (waiting > queue->depth)
+		bf_nic_complain("ring.overflow", qp->object.number,
+				"%u descriptors wait in a ring of %u", waiting, queue->depth);
+	bf_nic_dma(to,
+		   queue->ring->bytes + queue->start + (queue->taken & (queue->depth - 1)) * size,
+		   size);
+	queue->taken++;
+	return true;
+}
+
+static void spoil(struct nic_send *send, enum nic_fault fault)
+{
+	send->status = IBV_WC_LOC_QP_OP_ERR;
+	send->fault = fault;
+}
+
+static void refuse(const struct nic_qp *qp, struct nic_send *send, const char *check,
+		   const char *what)
+{
+	bf_nic_complain(check, qp->object.number, "send request %u has %s", send->id, what);
+	spoil(send, NIC_FAULT_MALFORMED);
+}
+
+static uint64_t address_of(const struct efa_buffer *buffer)
+{
+	return (uint64_t)buffer->address_high << 32 | buffer->address_low;
+}
+
+static void decode_buffers(const struct nic_qp *qp, const struct efa_buffer *buffers,
+			   uint32_t count, struct nic_send *send)
+{
+	for (uint32_t i = 0; i < count; i++) {
+		send->sge[send->sge_count++] =
+			(struct nic_sge){ address_of(&buffers[i]), buffers[i].length,
+					  buffers[i].key };
+		if (buffers[i].key & ~EFA_KEY_MASK)
+			refuse(qp, send, "wqe.reserved", "an lkey of more than 24 bits");
+	}
+}
+
+static void decode_send(const struct nic_qp *qp, const struct efa_send_wqe *wqe,
+			struct nic_send *send)
+{
+	send->opcode = wqe->kind & EFA_HAS_IMMEDIATE ? NIC_OP_SEND_IMMEDIATE : NIC_OP_SEND;
+	send->max_length = EFA_MTU;
+	if (wqe->length > (wqe->kind & EFA_IS_INLINE ? EFA_MAX_INLINE : EFA_MAX_SEND_SGE)) {
+		refuse(qp, send, "wqe.size", "more data than a WQE holds");
+	} else if (wqe->kind & EFA_IS_INLINE) {
+		send->flags |= IBV_SEND_INLINE;
+		send->byte_count = wqe->length;
+		memcpy(send->bytes, wqe->bytes, sizeof(wqe->bytes));
+	} else {
+		decode_buffers(qp, wqe->buffers, wqe->length, send);
+	}
+}
+
+static void decode_rdma(const struct nic_qp *qp, const struct efa_send_wqe *wqe,
+			struct nic_send *send)
+{
+	send->opcode = wqe->kind & EFA_HAS_IMMEDIATE ? NIC_OP_WRITE_IMMEDIATE : NIC_OP_WRITE;
+	if ((wqe->kind & EFA_OPERATION_MASK) == EFA_READ)
+		send->opcode = NIC_OP_READ;
+	send->max_length = EFA_MAX_RDMA_SIZE;
+	send->remote_address = address_of(&wqe->buffers[0]);
+	send->remote_key = wqe->buffers[0].key;
+	if (wqe->kind & EFA_IS_INLINE)
+		spoil(send, NIC_FAULT_OPCODE);
+	else if (wqe->length > 1)
+		refuse(qp, send, "wqe.size", "more than one local buffer for RDMA");
+	else if (wqe->length && wqe->buffers[0].length != wqe->buffers[1].length)
+		refuse(qp, send, "wqe.length", "different local and remote lengths");
+	else
+		decode_buffers(qp, &wqe->buffers[1], wqe->length, send);
+}
+
+static void check_control(const struct nic_qp *qp, const struct efa_send_wqe *wqe, bool phase,
+			  struct nic_send *send)
+{
+	uint8_t known_kind = EFA_OPERATION_MASK | EFA_HAS_IMMEDIATE | EFA_IS_INLINE;
+
+	if ((wqe->control & EFA_PHASE) != phase)
+		refuse(qp, send, "wqe.phase", "the phase of another pass through the ring");
+	else if ((wqe->kind & ~known_kind) != EFA_IS_META ||
+		 (wqe->control & ~(EFA_PHASE | EFA_WANTS_COMPLETION)) != EFA_FIRST_AND_LAST)
+		refuse(qp, send, "wqe.control", "wrong control bits");
+	else if ((wqe->kind & EFA_OPERATION_MASK) > EFA_WRITE)
+		refuse(qp, send, "wqe.opcode", "an unknown operation");
+	else if (wqe->reserved || !bf_nic_is_blank(wqe->more_reserved, sizeof(wqe->more_reserved)))
+		refuse(qp, send, "wqe.reserved", "reserved bits set");
+}
+
+bool bf_efa_take_send(struct nic_qp *qp, struct nic_send *send)
+{
+	struct efa_queue *queue = &((struct efa_qp *)qp->object.data)->send;
+	bool phase = queue->taken & queue->depth;
+	struct efa_send_wqe wqe;
+	const struct nic_ah *ah;
+
+	if (!take(qp, queue, &wqe, sizeof(wqe)))
+		return false;
+	send->id = wqe.id;
+	send->flags = wqe.control & EFA_WANTS_COMPLETION ? IBV_SEND_SIGNALED : 0;
+	send->immediate = htobe32(wqe.immediate);
+	send->destination.qp_num = wqe.remote_qpn;
+	send->destination.qkey = wqe.qkey;
+	ah = bf_nic_by_number(qp->object.device, NIC_AH, wqe.ah);
+	if (ah && ah->pd == qp->pd)
+		send->destination.address = ah->address;
+	else
+		spoil(send, NIC_FAULT_AH);
+	check_control(qp, &wqe, phase, send);
+	if ((wqe.kind & EFA_OPERATION_MASK) == EFA_SEND)
+		decode_send(qp, &wqe, send);
+	else
+		decode_rdma(qp, &wqe, send);
+	return true;
+}
+
+bool bf_efa_take_receive(struct nic_qp *qp, struct nic_receive *receive)
+{
+	struct efa_queue *queue = &((struct efa_qp *)qp->object.data)->receive;
+	struct efa_receive_descriptor descriptor;
+	bool is_sound = true;
+
+	while (receive->sge_count < EFA_MAX_RECEIVE_SGE &&
+	       take(qp, queue, &descriptor, sizeof(descriptor))) {
+		uint32_t control = descriptor.key_and_control & ~EFA_KEY_MASK;
+
+		if (!receive->sge_count)
+			receive->id = descriptor.id;
+		is_sound &= (control & ~EFA_LAST_DESCRIPTOR) ==
+			    (receive->sge_count ? 0 : EFA_FIRST_DESCRIPTOR);
+		receive->sge[receive->sge_count++] = (struct nic_sge){
+			(uint64_t)descriptor.address_high << 32 | descriptor.address_low,
+			descriptor.length, descriptor.key_and_control & EFA_KEY_MASK
+		};
+		if (!(control & EFA_LAST_DESCRIPTOR))
+			continue;
+		if (is_sound)
+			return true;
+		break;
+	}
+	if (!receive->sge_count)
+		return false;
+	bf_nic_complain("wqe.control", qp->object.number,
+			"receive request %u lacks its first or its last descriptor", receive->id);
+	receive->status = IBV_WC_LOC_QP_OP_ERR;
+	return true;
+}
+
+static enum efa_status status_of(const struct nic_completion *completion)
+{
+	enum nic_fault fault = completion->fault;
+
+	switch (completion->status) {
+	case IBV_WC_SUCCESS:
+		return EFA_OK;
+	case IBV_WC_WR_FLUSH_ERR:
+		return EFA_FLUSHED;
+	case IBV_WC_LOC_PROT_ERR:
+		return EFA_BAD_LKEY;
+	case IBV_WC_LOC_LEN_ERR:
+		return EFA_BAD_LENGTH;
+	case IBV_WC_REM_ACCESS_ERR:
+		return EFA_REMOTE_BAD_ADDRESS;
+	case IBV_WC_RNR_RETRY_EXC_ERR:
+		return EFA_REMOTE_NOT_READY;
+	case IBV_WC_RETRY_EXC_ERR:
+		return fault == NIC_FAULT_NO_QP ? EFA_REMOTE_BAD_QP : EFA_UNREACHABLE;
+	case IBV_WC_REM_INV_REQ_ERR:
+		return fault == NIC_FAULT_MISMATCH ? EFA_FEATURE_MISMATCH : EFA_REMOTE_BAD_LENGTH;
+	case IBV_WC_REM_OP_ERR:
+		return fault == NIC_FAULT_NO_AH ? EFA_REMOTE_UNKNOWN_PEER : EFA_REMOTE_BAD_STATUS;
+	default:
+		if (fault == NIC_FAULT_AH)
+			return EFA_BAD_AH;
+		return fault == NIC_FAULT_OPCODE ? EFA_UNSUPPORTED : EFA_INTERNAL_ERROR;
+	}
+}
+
+static enum efa_operation operation_of(enum nic_opcode opcode)
+{
+	if (opcode == NIC_OP_WRITE || opcode == NIC_OP_WRITE_IMMEDIATE)
+		return EFA_WRITE;
+	return opcode == NIC_OP_READ ? EFA_READ : EFA_SEND;
+}
+
+static void describe_receive(const struct nic_cq *cq, const struct nic_completion *completion,
+			     struct efa_cqe *cqe)
+{
+	const struct nic_ah *ah = bf_nic_ah_for(cq->object.device, completion->source);
+	const struct efa_cq *efa = cq->object.data;
+
+	cqe->length = completion->length;
+	cqe->source_qp = completion->source_qp;
+	cqe->ah = ah ? ah->object.number : EFA_NO_AH;
+	if (completion->opcode == NIC_OP_WRITE_IMMEDIATE)
+		cqe->length_high = completion->length >> 16;
+	else if (!ah && efa->reports_gid)
+		memcpy(cqe->source_gid, completion->source_gid, sizeof(cqe->source_gid));
+	if (completion->opcode != NIC_OP_SEND) {
+		cqe->flags |= EFA_CQE_HAS_IMMEDIATE;
+		cqe->immediate = be32toh(completion->immediate);
+	}
+	if (completion->is_unsolicited)
+		cqe->flags |= EFA_CQE_UNSOLICITED;
+}
+
+static uint32_t *cq_doorbell(const struct efa_cq *efa)
+{
+	return (uint32_t *)(efa->doorbell->bytes + efa->doorbell_offset);
+}
+
+static uint16_t total_written(const struct efa_cq *efa)
+{
+	return efa->written[EFA_SEND_SUB_CQ] + efa->written[EFA_RECEIVE_SUB_CQ];
+}
+
+bool bf_efa_complete(struct nic_cq *cq, const struct nic_completion *completion)
+{
+	struct efa_cq *efa = cq->object.data;
+	unsigned sub_cq = completion->is_receive ? EFA_RECEIVE_SUB_CQ : EFA_SEND_SUB_CQ;
+	uint32_t index = efa->written[sub_cq], first_word;
+	uint8_t *slot = efa->ring->bytes +
+			(sub_cq * cq->entries + (index & (cq->entries - 1))) * efa->entry_size;
+	struct efa_cqe cqe = {
+		.id = completion->id,
+		.status = status_of(completion),
+		.flags = (index & cq->entries ? 0 : EFA_PHASE) |
+			 (completion->is_receive ? EFA_CQE_OF_RECEIVE : EFA_CQE_OF_SEND) |
+			 operation_of(completion->opcode) << EFA_CQE_OPERATION_SHIFT,
+		.qp_num = completion->qp_num,
+	};
+
+	/* The doorbell counts what has been polled from all sub-CQs together. */
+	if ((uint16_t)(total_written(efa) - bf_nic_load(cq_doorbell(efa))) >= cq->entries)
+		return false;
+	if (completion->is_receive && !completion->status)
+		describe_receive(cq, completion, &cqe);
+	efa->written[sub_cq]++;
+	memcpy(&first_word, &cqe, sizeof(first_word));
+	bf_nic_dma(slot + sizeof(first_word), (uint8_t *)&cqe + sizeof(first_word),
+		   efa->entry_size - sizeof(first_word));
+	bf_nic_publish(slot, first_word);
+	return true;
+}
+
+bool bf_efa_take_notification(struct nic_cq *cq)
+{
+	struct efa_cq *efa = cq->object.data;
+	uint32_t value = bf_nic_load(cq_doorbell(efa));
+
+	if ((value & EFA_CQ_ARMED) &&
+	    bf_nic_replace(cq_doorbell(efa), value, value ^ EFA_CQ_ARMED)) {
+		bf_nic_check_arm_sequence(cq, value >> EFA_CQ_SEQUENCE_SHIFT);
+		efa->is_armed = true;
+		efa->armed_at = value & EFA_CQ_CONSUMED_MASK;
+	}
+	if (!efa->is_armed || efa->armed_at == total_written(efa))
+		return false;
+	efa->is_armed = false;
+	return true;
+}
