@@ -9,6 +9,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "run/journal.h"
 #include "run/process.h"
 
 #define LONGEST_DETOUR 3600000000000ULL
@@ -120,6 +121,11 @@ void bf_board_report(struct bf_board *board, struct bf_seat *seat, const struct 
 	    atomic_exchange(&sighting->mailed, true))
 		return;
 	candidate->finding = *finding;
+	if (seat->is_bystander) {
+		BF_SET_TEXT(candidate->finding.name, "bystander");
+		snprintf(candidate->finding.title, sizeof(finding->title),
+			 "healthy traffic beside bad flows: %.160s", finding->title);
+	}
 	candidate->input = seat->input;
 	candidate->sighting = sighting - board->sightings;
 	candidate->unbounded = seat->unbounded;
@@ -179,6 +185,15 @@ void bf_board_watch(const struct bf_board *board, struct bf_seat *seat)
 	} else if (now - seat->seen_at > seconds * 1e9 && !atomic_exchange(&seat->hung, true)) {
 		kill(seat->process, SIGKILL);
 	}
+}
+
+void bf_board_drop_journal(const struct bf_board *board, unsigned seat)
+{
+	struct bf_target target = bf_board_target(board);
+	struct bf_error ignored;
+
+	bf_journal_close(bf_journal_open(board->run, board->first_journal + seat, &target,
+					 &board->device, &ignored));
 }
 
 bool bf_board_is_poison(const struct bf_board *board, struct bf_text input)

@@ -67,6 +67,7 @@ struct bf_seat {
 	atomic_bool hung;
 	int signal;
 	bool unbounded;
+	bool is_bystander;		 /* its program is healthy, in a stress run */
 	unsigned generation;		 /* of processes */
 	uint64_t slow_time;		 /* spent on programs that are over the usual limits */
 	uint64_t seen_progress, seen_at; /* the campaign's, to tell a hang */
@@ -116,6 +117,9 @@ void bf_board_bury(struct bf_board *board, struct bf_seat *seat);
 
 /* Kills the seat's process if its program has stood still for too long. */
 void bf_board_watch(const struct bf_board *board, struct bf_seat *seat);
+
+/* Says that nothing runs on the seat any more. */
+void bf_board_drop_journal(const struct bf_board *board, unsigned seat);
 
 bool bf_board_is_poison(const struct bf_board *board, struct bf_text input);
 

@@ -15,6 +15,7 @@
 #include "run/choice.h"
 #include "run/process.h"
 
+#define MOST_REAL_SEEDS 400 /* of the shipped scenarios, where each costs many device commands */
 #define GLANCE_SECONDS 0.05
 
 /* Shared with the child, and kept when it dies. */
@@ -23,6 +24,19 @@ struct sieve {
 	uint8_t seen[BF_MAP_SIZE];
 	bool kept[];
 };
+
+static void thin_out(struct bf_texts *seeds, size_t most)
+{
+	size_t stride = seeds->count / most + 1, kept = 0;
+
+	for (size_t i = 0; i < seeds->count; i++) {
+		if (i % stride)
+			free(seeds->items[i]);
+		else
+			seeds->items[kept++] = seeds->items[i];
+	}
+	seeds->count = kept;
+}
 
 int bf_load_seeds(struct bf_texts *texts, const struct bf_strings *paths,
 		  const struct bf_device *device, struct bf_error *error)
@@ -43,6 +57,8 @@ int bf_load_seeds(struct bf_texts *texts, const struct bf_strings *paths,
 		bf_texts_add(texts, bf_program_text(program, NULL));
 	}
 	bf_cases_free(&cases);
+	if (!paths->count && !(device->features & BF_BIT(BF_HAS_VIRTUAL)))
+		thin_out(texts, MOST_REAL_SEEDS);
 	return 0;
 }
 

@@ -6,30 +6,15 @@
 
 #include "fuzz/distill.h"
 #include "run/files.h"
-#include "run/journal.h"
 #include "run/terminal.h"
 
 #define CHORES_INTERVAL 5000000000ULL
-#define RIPE_SECONDS 10	    /* libFuzzer soon replaces most new entries with shorter ones */
-#define MOST_REAL_SEEDS 400 /* of the shipped scenarios, where each costs many device commands */
+#define RIPE_SECONDS 10 /* libFuzzer soon replaces most new entries with shorter ones */
 #define MOST_FALSE_STARTS 20
 #define JOURNALS_BEFORE_OURS 1000
 #define JOURNALS_PER_DEVICE 1000
 
 static const char first_seed[] = "badflow 1\na, b = pair\npost_recv b\npost a\n";
-
-static void thin_out(struct bf_texts *seeds, size_t most)
-{
-	size_t stride = seeds->count / most + 1, kept = 0;
-
-	for (size_t i = 0; i < seeds->count; i++) {
-		if (i % stride)
-			free(seeds->items[i]);
-		else
-			seeds->items[kept++] = seeds->items[i];
-	}
-	seeds->count = kept;
-}
 
 int bf_front_prepare(struct bf_front *front, const struct bf_settings *settings, size_t index,
 		     struct bf_error *error)
@@ -46,8 +31,6 @@ int bf_front_prepare(struct bf_front *front, const struct bf_settings *settings,
 	front->posts = bf_alloc(options->jobs, sizeof(*front->posts));
 	if (!front->board || bf_load_seeds(&front->seeds, &options->seeds, device, error))
 		return -1;
-	if (!options->seeds.count && !(device->features & BF_BIT(BF_HAS_VIRTUAL)))
-		thin_out(&front->seeds, MOST_REAL_SEEDS);
 	return 0;
 }
 
@@ -217,23 +200,13 @@ int bf_front_tend(struct bf_front *front, struct bf_error *error)
 		 bf_triage_flush(front->triage, false, error) || check_device(front, error));
 }
 
-static void drop_journal(const struct bf_front *front, unsigned seat)
-{
-	const struct bf_board *board = front->board;
-	struct bf_target target = bf_board_target(board);
-	struct bf_error ignored;
-
-	bf_journal_close(bf_journal_open(board->run, board->first_journal + seat, &target,
-					 &board->device, &ignored));
-}
-
 void bf_front_halt(struct bf_front *front)
 {
 	for (unsigned seat = 0; front->run && seat < front->board->seat_count; seat++) {
 		if (front->posts[seat].process > 0)
 			bf_engine_stop(front->engine, front->posts[seat].process);
 		front->posts[seat].process = 0;
-		drop_journal(front, seat);
+		bf_board_drop_journal(front->board, seat);
 	}
 }
 

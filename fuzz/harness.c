@@ -25,23 +25,23 @@ struct bf_harness {
 };
 
 /* For the signal handler. */
-static struct bf_seat *own_seat;
+static _Thread_local struct bf_seat *own_seat;
 
 static void note_signal(int number)
 {
-	own_seat->signal = number;
+	if (own_seat)
+		own_seat->signal = number;
 	raise(number);
 }
 
 /* A campaign takes the stack from a second run, so a death needs only to be quick. */
-static void catch_deaths(struct bf_seat *seat)
+static void catch_deaths(void)
 {
 	static const int fatal[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP };
 	static char stack[SIGNAL_STACK_BYTES];
 	struct sigaction action = { .sa_handler = note_signal,
 				    .sa_flags = SA_ONSTACK | SA_RESETHAND | SA_NODEFER };
 
-	own_seat = seat;
 	sigaltstack(&(stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) }, NULL);
 	for (size_t i = 0; i < BF_COUNT(fatal); i++)
 		sigaction(fatal[i], &action, NULL);
@@ -80,8 +80,26 @@ struct bf_harness *bf_harness_join(struct bf_board *board, struct bf_seat *seat)
 		return NULL;
 	}
 	harness->feedback = bf_feedback_new(&board->device, board->features);
-	catch_deaths(seat);
+	catch_deaths();
 	return harness;
+}
+
+struct bf_harness *bf_harness_share(struct bf_harness *original, struct bf_seat *seat)
+{
+	struct bf_harness *harness = bf_alloc(1, sizeof(*harness));
+	struct bf_board *board = original->board;
+	struct bf_target target = bf_board_target(board);
+
+	*harness = (struct bf_harness){ .board = board, .seat = seat };
+	seat->process = getpid();
+	harness->journal = bf_journal_open(board->run, board->first_journal + (seat - board->seats),
+					   &target, &board->device, &seat->error);
+	harness->executor =
+		harness->journal ? bf_executor_share(original->executor, &seat->error) : NULL;
+	if (harness->executor)
+		return harness;
+	free(harness);
+	return NULL;
 }
 
 static void step_around_known_crashes(struct bf_harness *harness)
@@ -203,6 +221,7 @@ static void execute(struct bf_harness *harness, bool unbounded, uint8_t *map,
 	execution.breadcrumb = &seat->breadcrumb;
 	execution.avoid = avoid;
 	execution.avoid_count = bf_board_avoidances(harness->board, bf_now(), avoid);
+	own_seat = seat;
 	seat->unbounded = unbounded;
 	seat->breadcrumb.progress++;
 	seat->running = true;
@@ -243,7 +262,8 @@ bool bf_harness_run(struct bf_harness *harness, struct bf_text input, uint8_t *m
 	harness->was_cut = false;
 	bf_program_free(&harness->program);
 	harness->program = (struct bf_program){ 0 };
-	map[0] = 1; /* an engine gives up on an input with no coverage at all */
+	if (map)
+		map[0] = 1; /* an engine gives up on an input with no coverage at all */
 	if (!input.length || input.length >= BF_MAX_INPUT_BYTES ||
 	    bf_board_is_poison(harness->board, input) ||
 	    bf_program_parse(&harness->program, input.bytes, input.length, "input", &error))

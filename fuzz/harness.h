@@ -16,7 +16,14 @@ struct bf_harness *bf_harness_start(void);
 /* For a child of the campaign itself. On failure the cause is in the seat. */
 struct bf_harness *bf_harness_join(struct bf_board *board, struct bf_seat *seat);
 
-/* Runs one input and sets counters of `map`. Returns false if it showed something or is no program.
+/*
+ * Another harness on the same device context, for a thread that has its own seat. Make them all
+ * before the threads start.
+ */
+struct bf_harness *bf_harness_share(struct bf_harness *original, struct bf_seat *seat);
+
+/* Runs one input and sets counters of `map`, which may be NULL. Returns false if it showed
+ * something or is no program.
  */
 bool bf_harness_run(struct bf_harness *harness, struct bf_text input, uint8_t *map);
 

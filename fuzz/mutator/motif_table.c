@@ -111,7 +111,7 @@ const struct bf_motif bf_motifs[] = {
 	FRESH(8, 0, "q = create_cq @c;a, b = pair $T cq=q {,peer_cq=q} @p;repeat $N;@t end;@s"),
 	FRESH(8, 0, "q = create_cq @c;a, b = pair cq=q {,peer_cq=q} @p;c, d = pair cq=q {,peer_cq=q};"
 		"repeat $N;{,post_recv d;post c;}@t post_recv d;post c;end;settle poll=no;{,@s}@k"
-		"{,e, f = pair cq=q;post_recv f;post e;}@s post_recv d;post c;"),
+		"{,e\\, f = pair cq=q;post_recv f;post e;}@s post_recv d;post c;"),
 	FRESH(3, 0, "q = create_cq @c;r = create_cq @c;a, b = pair cq=q recv_cq=r @p;"
 		"post_recv a;post b;@t settle poll=no;{,@k}@s"),
 	FRESH(5, HAS(CQ_EX), "q = create_cq via=ex;a, b = pair $T cq=q peer_cq=q @p;repeat $N;@t end;"
