@@ -124,7 +124,7 @@ static int report_leak(struct arena *arena, enum bf_gauge gauge, int64_t growth,
 	struct bf_finding finding;
 
 	snprintf(key.check, sizeof(key.check), "stress.%s", gauge_names[gauge]);
-	bf_finding_init(&finding, &arena->board->device, "leak", &key);
+	bf_finding_init(&finding, &arena->board->device, "resources", &key);
 	snprintf(finding.title, sizeof(finding.title), "%s keep growing under stress",
 		 gauge_names[gauge]);
 	snprintf(finding.detail, sizeof(finding.detail),
