@@ -48,20 +48,22 @@ int bf_document_save(struct bf_document *document, const char *path, struct bf_e
 	return status;
 }
 
-static bool is_plain(const char *text)
-{
-	while (*text >= ' ' && *text <= '~')
-		text++;
-	return !*text;
-}
-
+/* Line ends and tabs are kept. */
 static char *visible(const char *text)
 {
 	struct bf_document document;
+	FILE *out = bf_document_open(&document);
 
-	if (is_plain(text))
-		return bf_strdup(text);
-	bf_print_text(bf_document_open(&document), text);
+	while (*text) {
+		int length = strcspn(text, "\t\n");
+		char *piece = bf_format("%.*s", length, text);
+
+		bf_print_text(out, piece);
+		free(piece);
+		text += length;
+		if (*text)
+			fputc(*text++, out);
+	}
 	return bf_document_text(&document);
 }
 
@@ -72,6 +74,13 @@ char *bf_visible_line(const char *text)
 	for (char *gap = line; (gap = strpbrk(gap, "\t\n"));)
 		*gap = ' ';
 	return line;
+}
+
+static bool is_plain(const char *text)
+{
+	while (*text >= ' ' && *text <= '~')
+		text++;
+	return !*text;
 }
 
 static void print_escaped(FILE *out, const char *text)
@@ -89,9 +98,9 @@ static void print_escaped(FILE *out, const char *text)
 		{ "\xef\xbf\xbf", "\\xef\\xbf\\xbf" },
 		{ "\xef", "\xef" },
 	};
-	char *safe = visible(text);
+	char *safe = is_plain(text) ? NULL : visible(text);
 
-	for (const char *at = safe; *at;) {
+	for (const char *at = safe ?: text; *at;) {
 		size_t i = 0;
 
 		at += fwrite(at, 1, strcspn(at, "&<>\"'\xef"), out);

@@ -11,7 +11,8 @@ program() {
 # the saboteur's.
 cases() {
 	local name
-	local -A sizes=([crash]=101 [spin]=102 [abort]=103 [crash_once]=104 [block]=105)
+	local -A sizes=([crash]=101 [spin]=102 [abort]=103 [crash_once]=104 [block]=105 [warn]=106
+		[panic]=107 [unplug]=108)
 	for name; do
 		case $name in
 		good*) program "cases/$name.bf" "a, b = pair" "post_recv b" "w = post a" settle "expect w status=success" ;;
@@ -21,11 +22,11 @@ cases() {
 	done
 }
 
-# Runs badflow with the saboteur.
+saboteur=$scratch/saboteur.so
+cc -D_GNU_SOURCE -g -shared -fPIC -o "$saboteur" "$root/tests/lib/saboteur.c" -ldl || exit 1
+
 sabotaged() {
-	[ -e "$scratch/saboteur.so" ] ||
-		cc -D_GNU_SOURCE -g -shared -fPIC -o "$scratch/saboteur.so" "$root/tests/lib/saboteur.c" -ldl
-	LD_PRELOAD=$scratch/saboteur.so "$badflow" "$@"
+	LD_PRELOAD=$saboteur "$badflow" "$@"
 }
 
 # holds FILTER FILE...: the jq filter is true of the list of all the values in the files.

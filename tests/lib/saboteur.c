@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <infiniband/verbs.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -11,8 +12,30 @@ enum defect {
 	SPIN,
 	ABORT,
 	CRASH_ONCE, /* and never again in this folder */
-	BLOCK,
+	BLOCK, /* likewise */
+	WARN, /* these three only in a guest */
+	PANIC,
+	UNPLUG,
 };
+
+static void write_file(const char *path, const char *text)
+{
+	int descriptor = open(path, O_WRONLY);
+
+	dprintf(descriptor, "%s", text);
+	close(descriptor);
+}
+
+static void harm_guest(int defect)
+{
+	if (defect == WARN)
+		write_file("/dev/kmsg", "<4>WARNING: CPU: 0 PID: 1 at drivers/infiniband/sw/rxe/rxe_cq.c:1 "
+					"rxe_on_purpose+0x10/0x20 [rdma_rxe]\n");
+	if (defect == PANIC)
+		write_file("/proc/sysrq-trigger", "c");
+	if (defect == UNPLUG && system("ip link set veth0 down; ip link set veth1 down"))
+		abort();
+}
 
 struct ibv_cq *ibv_create_cq(struct ibv_context *context, int cqe, void *cq_context,
 			     struct ibv_comp_channel *channel, int vector)
@@ -26,8 +49,10 @@ struct ibv_cq *ibv_create_cq(struct ibv_context *context, int cqe, void *cq_cont
 		abort();
 	if (cqe == CRASH_ONCE && open("crashed", O_CREAT | O_EXCL, 0666) >= 0)
 		raise(SIGBUS);
-	if (cqe == BLOCK && open("blocked", O_CREAT, 0666) >= 0)
+	if (cqe == BLOCK && open("blocked", O_CREAT | O_EXCL, 0666) >= 0)
 		pause();
+	if (getenv("BADFLOW_GUEST"))
+		harm_guest(cqe);
 	while (forever)
 		continue;
 	return real(context, cqe, cq_context, channel, vector);
