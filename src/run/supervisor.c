@@ -249,8 +249,8 @@ static bool needs_room(const struct bf_supervisor *supervisor, const struct bf_t
 	for (size_t i = 0; i < attempt->findings.count; i++) {
 		struct bf_finding finding = attempt->findings.items[i];
 
-		if (bf_baseline_mark(&supervisor->run->baseline, &supervisor->device, NULL,
-				     &finding))
+		if (bf_run_recognise(supervisor->run, &supervisor->device, &finding) ||
+		    finding.known)
 			continue;
 		if (!finding.late)
 			return false;

@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <infiniband/verbs.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum defect {
@@ -12,8 +12,8 @@ enum defect {
 	SPIN,
 	ABORT,
 	CRASH_ONCE, /* and never again in this folder */
-	BLOCK, /* likewise */
-	WARN, /* these three only in a guest */
+	BLOCK,	    /* likewise */
+	WARN,	    /* these three only in a guest */
 	PANIC,
 	UNPLUG,
 };
@@ -22,15 +22,17 @@ static void write_file(const char *path, const char *text)
 {
 	int descriptor = open(path, O_WRONLY);
 
-	dprintf(descriptor, "%s", text);
+	if (write(descriptor, text, strlen(text)) < 0)
+		abort();
 	close(descriptor);
 }
 
 static void harm_guest(int defect)
 {
 	if (defect == WARN)
-		write_file("/dev/kmsg", "<4>WARNING: CPU: 0 PID: 1 at drivers/infiniband/sw/rxe/rxe_cq.c:1 "
-					"rxe_on_purpose+0x10/0x20 [rdma_rxe]\n");
+		write_file("/dev/kmsg",
+			   "<4>WARNING: CPU: 0 PID: 1 at drivers/infiniband/sw/rxe/rxe_cq.c:1 "
+			   "rxe_on_purpose+0x10/0x20 [rdma_rxe]\n");
 	if (defect == PANIC)
 		write_file("/proc/sysrq-trigger", "c");
 	if (defect == UNPLUG && system("ip link set veth0 down; ip link set veth1 down"))

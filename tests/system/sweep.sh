@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# The shipped scenarios on the virtual NICs: nothing new, and the same results however they are run.
+. "$(dirname "$0")/../lib/check.sh"
+. "$root/tests/lib/runs.sh"
+
+check "the sweep finds nothing new" says 0 '^Nothing new' "$badflow" sweep -o whole
+for family in queues memcpy protection mkeys states; do
+	check "at least 20 cases of $family pass" holds \
+		"map(select(.family == \"$family\" and .result == \"pass\").name) | unique | length >= 20" whole/results.jsonl
+done
+check "every case has a result on both devices" \
+	test "$(wc -l <whole/results.jsonl)" -eq $((2 * $("$badflow" list | wc -l)))
+check "every skip says why" holds 'all(.result != "skip" or .reason != "")' whole/results.jsonl
+check "run.json describes the run" holds \
+	'.[0] | .format == 1 and .command == "sweep" and .device == "virt_mlx5,virt_efa" and .executions > 100 and .state == "complete" and ([.host, .kernel, .["rdma-core"], .firmware] | all(. != ""))' \
+	whole/run.json
+check "the full send queue of libmlx5's new API is a known finding" holds \
+	'any(.known and .key.provider == "mlx5" and (.key.fault | test("full")))' whole/findings/*/finding.json
+
+for shard in 1 2 3; do
+	"$badflow" sweep -j "$shard" --shard "$shard/3" -o "shards/$shard" >/dev/null 2>&1
+done
+check "a merge says which shard is missing" says 3 'shard 2 of 3 is missing' "$badflow" merge -o merged shards/{1,3}
+check "the shards merge" exits 0 "$badflow" merge -o merged shards/*
+check "into the same results, line for line" cmp whole/results.jsonl merged/results.jsonl
+counts() { jq -r '"\(.id) \(.count)"' "$1"/findings/*/finding.json; }
+check "and the same findings" diff <(counts whole) <(counts merged)
+
+check "list --json has a name, a family and mirrors for each case" holds \
+	'all(.name and .family and (.mirrors | type == "array")) and any(.mirrors != [])' <("$badflow" list --json)
+
+profile_has_libraries() {
+	perf record -q -e cpu-clock:u -F 10000 -o perf.data "$badflow" sweep -k queues/ -o profiled >/dev/null
+	perf report -i perf.data --stdio --sort dso >dsos 2>/dev/null
+	grep libmlx5.so dsos && grep libefa.so dsos
+}
+if perf record -q -e cpu-clock:u -o perf.data true 2>/dev/null; then
+	check "a profile has samples in libmlx5 and libefa" profile_has_libraries
+else
+	skip "a profile has samples in libmlx5 and libefa" "perf cannot record here"
+fi
