@@ -20,7 +20,7 @@ echo nothing/here >required
 check "a malformed program" refuses 2 'bad.bf:3:1: .*postt' sweep bad.bf
 check "the same in a replay" refuses 2 'bad.bf:3:1: ' replay bad.bf
 check "a missing program" refuses 2 'gone.bf' replay gone.bf
-check "an unknown device" refuses 3 'no_such_0' sweep -d no_such_0 cases
+check "an unknown device" refuses 2 'no_such_0' sweep -d no_such_0 cases
 check "an unwritable folder" refuses 3 'file/out' sweep -o file/out cases
 check "a folder of other files" refuses 2 'holds other files' sweep -o cases cases
 check "a malformed baseline" refuses 2 'bad.json:2:' sweep --baseline bad.json cases
