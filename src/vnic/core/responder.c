@@ -310,8 +310,7 @@ static struct nic_reply admit_rdma(struct visit *visit, unsigned right)
 	visit->access.right = right;
 	if (!qp_grants(visit->qp, right))
 		return reject(visit, IBV_WC_REM_INV_REQ_ERR, NIC_FAULT_RIGHTS);
-	if (visit->qp->transport == NIC_SRD &&
-	    !bf_nic_ah_for(visit->qp->object.device, packet->source))
+	if (visit->qp->transport == NIC_SRD && !bf_nic_ah_for(visit->qp->pd, packet->source))
 		return refusal(IBV_WC_REM_OP_ERR, NIC_FAULT_NO_AH);
 	if (right == IBV_ACCESS_REMOTE_ATOMIC && packet->remote_address % ATOMIC_SIZE &&
 	    !NIC_LIES(SKIP_ALIGNMENT_CHECK))

@@ -81,12 +81,12 @@ void bf_nic_complete(struct nic_qp *qp, struct nic_cq *cq, struct nic_completion
 		bf_nic_write_completion(cq, completion);
 }
 
-struct nic_ah *bf_nic_ah_for(const struct nic_device *device, nic_address address)
+struct nic_ah *bf_nic_ah_for(const struct nic_pd *pd, nic_address address)
 {
 	struct nic_ah *ah;
 
 	NIC_EACH(ah, NIC_AH)
-		if (ah->address == address && ah->object.device == device)
+		if (ah->address == address && ah->pd == pd)
 			break;
 	return ah;
 }

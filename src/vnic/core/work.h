@@ -114,7 +114,7 @@ struct nic_completion {
  */
 void bf_nic_cq_overrun(struct nic_cq *cq, struct nic_qp *qp);
 
-/* The oldest address handle on the device for that port, or NULL. */
-struct nic_ah *bf_nic_ah_for(const struct nic_device *device, nic_address address);
+/* The oldest address handle in the PD for that port, or NULL. */
+struct nic_ah *bf_nic_ah_for(const struct nic_pd *pd, nic_address address);
 
 #endif

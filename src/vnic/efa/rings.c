@@ -12,10 +12,10 @@ enum efa_status {
 	EFA_BAD_LKEY,
 	EFA_BAD_LENGTH,
 	EFA_REMOTE_BAD_ADDRESS,
-	EFA_REMOTE_BAD_QP = 9,
+	EFA_REMOTE_ABORT,
+	EFA_REMOTE_BAD_QP,
 	EFA_REMOTE_NOT_READY,
 	EFA_REMOTE_BAD_LENGTH,
-	EFA_REMOTE_BAD_STATUS,
 	EFA_REMOTE_UNKNOWN_PEER = 14,
 	EFA_UNREACHABLE,
 	EFA_FEATURE_MISMATCH = 18,
@@ -242,7 +242,7 @@ static enum efa_status status_of(const struct nic_completion *completion)
 	case IBV_WC_REM_INV_REQ_ERR:
 		return fault == NIC_FAULT_MISMATCH ? EFA_FEATURE_MISMATCH : EFA_REMOTE_BAD_LENGTH;
 	case IBV_WC_REM_OP_ERR:
-		return fault == NIC_FAULT_NO_AH ? EFA_REMOTE_UNKNOWN_PEER : EFA_REMOTE_BAD_STATUS;
+		return fault == NIC_FAULT_NO_AH ? EFA_REMOTE_UNKNOWN_PEER : EFA_REMOTE_ABORT;
 	default:
 		if (fault == NIC_FAULT_AH)
 			return EFA_BAD_AH;
@@ -260,7 +260,7 @@ static enum efa_operation operation_of(enum nic_opcode opcode)
 static void describe_receive(const struct nic_cq *cq, const struct nic_completion *completion,
 			     struct efa_cqe *cqe)
 {
-	const struct nic_ah *ah = bf_nic_ah_for(cq->object.device, completion->source);
+	const struct nic_ah *ah = bf_nic_ah_for(completion->qp->pd, completion->source);
 	const struct efa_cq *efa = cq->object.data;
 
 	cqe->length = completion->length;
@@ -288,6 +288,7 @@ static uint16_t total_written(const struct efa_cq *efa)
 	return efa->written[EFA_SEND_SUB_CQ] + efa->written[EFA_RECEIVE_SUB_CQ];
 }
 
+/* libefa does not always say how far it has polled, so a full CQ cannot be told, and wraps. */
 bool bf_efa_complete(struct nic_cq *cq, const struct nic_completion *completion)
 {
 	struct efa_cq *efa = cq->object.data;
@@ -304,9 +305,6 @@ bool bf_efa_complete(struct nic_cq *cq, const struct nic_completion *completion)
 		.qp_num = completion->qp_num,
 	};
 
-	/* The doorbell counts what has been polled from all sub-CQs together. */
-	if ((uint16_t)(total_written(efa) - bf_nic_load(cq_doorbell(efa))) >= cq->entries)
-		return false;
 	if (completion->is_receive && !completion->status)
 		describe_receive(cq, completion, &cqe);
 	efa->written[sub_cq]++;

@@ -14,8 +14,10 @@ union cqe {
 	struct mlx5_err_cqe error;
 	struct {
 		uint8_t reserved[16];
-		uint64_t found;
-		uint64_t computed;
+		uint32_t found_high;
+		uint32_t computed_high;
+		uint32_t found_low;
+		uint32_t computed_low;
 		uint16_t syndrome;
 		uint8_t kind;
 		uint8_t is_in_memory;
@@ -188,8 +190,10 @@ void bf_mlx5_report_bad_block(const struct nic_access *access, const struct nic_
 		bf_nic_cq_overrun(access->cq, access->qp);
 		return;
 	}
-	cqe.signature.found = htobe64(bad->found);
-	cqe.signature.computed = htobe64(bad->computed);
+	cqe.signature.found_high = htobe32(bad->found >> 32);
+	cqe.signature.found_low = htobe32(bad->found);
+	cqe.signature.computed_high = htobe32(bad->computed >> 32);
+	cqe.signature.computed_low = htobe32(bad->computed);
 	cqe.signature.syndrome = htobe16(syndromes[bad->part]);
 	cqe.signature.is_in_memory = bad->in_memory;
 	cqe.signature.key = htobe32(key->value);

@@ -20,13 +20,17 @@ static uint8_t *padding(const struct mlx5_qp *mlx5)
 	return mlx5->send_ring + mlx5->send_blocks * MLX5_SEND_WQE_BB;
 }
 
-/* The library pads its rings to a whole page, where AddressSanitizer cannot see an overrun. */
+/*
+ * The library pads its rings, where AddressSanitizer cannot see an overrun: to a whole page,
+ * unless the program brings an allocator of its own, as only somebody else's may.
+ */
 void bf_mlx5_guard_padding(struct nic_qp *qp)
 {
 	struct mlx5_qp *mlx5 = qp->object.data;
-	size_t used = (padding(mlx5) - mlx5->receive_ring) % bf_nic.page_size;
+	size_t size = padding(mlx5) - mlx5->receive_ring;
 
-	mlx5->is_padded = used && used + GUARD_SIZE <= bf_nic.page_size;
+	mlx5->is_padded = !bf_nic.free_running &&
+			  size + GUARD_SIZE <= bf_nic_round_up(size, bf_nic.page_size);
 	if (mlx5->is_padded)
 		memset(padding(mlx5), GUARD_BYTE, GUARD_SIZE);
 }
