@@ -328,6 +328,9 @@ static int create_named(struct bf_executor *x, struct bf_record *call, bf_name_i
 	if (exec_afford_ring(x, bytes) || !exec_choose_pd(x, call) ||
 	    provide_queues(x, call, uses, &planned))
 		return SKIPPED;
+	/* libefa takes the locks of a new QP's CQs. */
+	if (FEATURE(x, EFA) && (exec_in_session(planned.cq) || exec_in_session(planned.recv_cq)))
+		return exec_skip(x, "the call would deadlock inside a poll session");
 	describe_qp(x, call, &planned);
 	qp = exec_create(x, call, bytes);
 	if (!qp)

@@ -5,6 +5,7 @@ vary between action = nothing "", send "post a", receive "post_recv a", query "q
   register "reg_mr", create "create_qp cq=queue", fail "modify_qp a state=err"
 vary taken = 0, 1, 3
 vary flags = none, single_threaded
+when between=create: needs !efa
 when flags=single_threaded: needs !efa
 
 queue = create_cq via=ex cq_flags=$flags
