@@ -16,7 +16,18 @@ enum defect {
 	WARN,	    /* these three only in a guest */
 	PANIC,
 	UNPLUG,
+	LOSE_ONCE, /* the next request, and never another in this folder */
 };
+
+static int (*real_post_send)(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
+
+static int lose_request(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)
+{
+	(void)wr;
+	(void)bad_wr;
+	qp->context->ops.post_send = real_post_send;
+	return 0;
+}
 
 static void write_file(const char *path, const char *text)
 {
@@ -53,6 +64,10 @@ struct ibv_cq *ibv_create_cq(struct ibv_context *context, int cqe, void *cq_cont
 		raise(SIGBUS);
 	if (cqe == BLOCK && open("blocked", O_CREAT | O_EXCL, 0666) >= 0)
 		pause();
+	if (cqe == LOSE_ONCE && open("lost", O_CREAT | O_EXCL, 0666) >= 0) {
+		real_post_send = context->ops.post_send;
+		context->ops.post_send = lose_request;
+	}
 	if (getenv("BADFLOW_GUEST"))
 		harm_guest(cqe);
 	while (forever)

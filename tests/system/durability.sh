@@ -35,7 +35,7 @@ survives_kills() {
 }
 
 began=$(date +%s%3N)
-check "an unbroken sweep finds the two defects" says 1 '^2 new findings' sabotaged "${sweep[@]}" -o whole
+check "an unbroken sweep finds the saboteur's defects" says 1 'create_cq dies of SIGABRT' sabotaged "${sweep[@]}" -o whole
 whole_milliseconds=$((($(date +%s%3N) - began) / 2))
 check "after ${KILLS:-10} kills, a sweep has lost nothing and has the same results" survives_kills
 check "a finished sweep is not run again" says 1 'nothing runs again' sabotaged "${sweep[@]}" -o whole
@@ -80,4 +80,20 @@ if unshare -rm true 2>/dev/null; then
 		"$(declare -p badflow saboteur sweep; declare -f saved survives_full_disks); survives_full_disks"
 else
 	skip "a full disk" "this user cannot make a mount namespace"
+fi
+
+campaign=(fuzz -d virt_efa --baseline none --seed 1 --seeds cases/good.bf --seeds cases/crash.bf)
+campaign_survives_kills() {
+	for _ in $(seq "${KILLS:-5}"); do
+		killed campaign 1500 "${campaign[@]}" -D 1h || return
+	done
+	saved campaign >before
+	exits 1 sabotaged "${campaign[@]}" -D "$(jq '.seconds + 3 | floor' campaign/run.json)s" -o campaign >/dev/null &&
+		! comm -23 before <(saved campaign) | grep . && grep -q '^corpus/' <(saved campaign) &&
+		"$badflow" list campaign/corpus campaign >/dev/null
+}
+if [ -e "$BUILD/badflow-libfuzzer" ]; then
+	check "after ${KILLS:-5} kills, a campaign has lost no finding or corpus entry" campaign_survives_kills
+else
+	skip "a campaign that is killed" "this build has no libFuzzer"
 fi

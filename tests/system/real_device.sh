@@ -12,6 +12,7 @@ cp cases/{good1,unplug}.bf dead && cp cases/good2.bf dead/z.bf
 cp cases/{good1,panic}.bf panic && cp cases/good2.bf panic/z.bf
 program slow/retry.bf "vary len = 1, 2, 3, 4, 5, 6" "a, b = pair timeout=10 retry=2" "modify_qp b state=reset" \
 	"w = post a op=write len=\$len" settle "expect w status=retry_exc_err"
+program late/once.bf "cq = create_cq cqe=109" "a, b = pair" "post a api=post_send op=write" settle
 
 cat >script <<'END'
 step() {
@@ -23,6 +24,7 @@ step() {
 step warning -d rxe0 warning
 step crowd -d rxe0 -j 3 warning
 step slow -d rxe0 --record slow
+step late -d rxe0 late
 step dead -d rxe1 --on-fatal 'echo "$BADFLOW_DEVICE $BADFLOW_RUN" >called' dead
 ip link set veth0 up && ip link set veth1 up
 until badflow devices -d rxe0 >/dev/null 2>&1; do sleep 1; done
@@ -51,6 +53,9 @@ check "without its host's name" lacks badflow-guest
 check "or its address" lacks '192\.0\.2\.'
 check "and is judged again with no device" exits 0 "$badflow" judge -o judged slow.tar.gz
 check "to the same results" cmp slow.run/results.jsonl judged/results.jsonl
+
+check "a deadline that is missed once fails nothing" ended late 0
+check "and makes its case flaky" results late.run late/once=flaky
 
 check "a device that dies ends the sweep" ended dead 1
 check "with one finding that names the last program" holds \

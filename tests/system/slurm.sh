@@ -43,3 +43,21 @@ check "a defect that both nodes met is one finding" holds \
 check "the merged run names its nodes" holds '.[0].host | test("^(one|two)(,(one|two))?$")' job/merged/run.json
 check "--wait exits as the merge does" says 1 'new findings' \
 	env "LD_PRELOAD=$saboteur" "$badflow" submit --wait -o job -n 2 -- "${sweep[@]}"
+
+if [ ! -e "$BUILD/badflow-libfuzzer" ]; then
+	skip "a campaign on Slurm" "this build has no libFuzzer"
+	exit 0
+fi
+cases good
+"$badflow" submit -o campaign -n 2 --seed 40 -- fuzz -d virt_efa -D 8s --seeds cases/good.bf >submitted
+job=$(sed -nE 's/^Submitted job ([0-9]+).*/\1/p' submitted)
+entries() { find "$@" -name '*.bf' -printf '%f\n' | sort -u; }
+has_entries() { [ -n "$(entries "$1")" ]; }
+eventually has_entries campaign/tasks/1/corpus
+entries campaign/tasks/1/corpus >before
+check "a task of a campaign is requeued" requeue "${job}_1"
+check "and the job ends" eventually queue_is_empty
+check "both tasks finished, each with its seed" holds 'map([.seed, .state]) == [[41, "complete"], [42, "complete"]]' campaign/tasks/*/run.json
+check "the requeued one kept its corpus" test -z "$(comm -23 before <(entries campaign/tasks/1/corpus))"
+check "they traded entries" has_entries campaign/exchange
+check "the merged corpus has those of both" diff <(entries campaign/tasks/*/corpus) <(entries campaign/merged/corpus)
