@@ -176,6 +176,8 @@ static void call_plainly(struct writer *w, const struct bf_record *call,
 			 const struct bf_record *reply)
 {
 	export_attempt(w, reply, plain_call(w, call));
+	if (call->op == BF_OP_ARM_CQ)
+		export_line(w, "virtual_nic(\"notice\", 0);");
 }
 
 static void poll_cq(struct writer *w, const struct bf_record *call, const struct bf_record *reply)
@@ -220,7 +222,7 @@ static void choose(struct writer *w, const struct bf_record *call,
 	const struct bf_parameter *parameter;
 
 	if (call->op == BF_OP_STEP)
-		export_line(w, "let_device_run();");
+		export_line(w, "virtual_nic(\"step_once\", 0);");
 	for (size_t i = 0; (parameter = bf_parameter_at(call->op, i)); i++) {
 		unsigned long long value = bf_get(call, parameter->field);
 

@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Every regression replays as known, and exports to a C file that builds and shows its defect.
+# time limit: 300
+. "$(dirname "$0")/../lib/check.sh"
+. "$root/tests/lib/runs.sh"
+
+build() {
+	local libraries
+	read -ra libraries < <(sed -n 's/^ \*   cc repro.c -o repro //p' "$1")
+	cc -Wall -Werror "$1" -o repro "${libraries[@]}"
+}
+
+shows_defect() {
+	local status=0
+	build "$1" || return 1
+	"$badflow" exec -- ./repro || status=$?
+	[ "$status" -eq 1 ] || [ "$status" -gt 128 ]
+}
+
+check "the regressions hold nothing new" says 0 'Nothing new' "$badflow" replay -o known "$root/corpus/regressions"
+"$badflow" replay --baseline none -o found "$root/corpus/regressions" >/dev/null 2>&1
+check "and show their defects" test "$(find found/findings -name repro.c | wc -l)" -ge 5
+for finding in found/findings/*/; do
+	check "C shows: $(jq -r .title "$finding/finding.json")" shows_defect "$finding/repro.c"
+done
+
+# A lie stands for a defect that is later fixed: the same file must then exit with 0.
+for pair in stray_byte:traffic/rdma wrong_status:protection/bad_rkey dropped_completion:traffic/send \
+	missing_event:events/last_wqe wrong_length:traffic/srq; do
+	lie=${pair%:*}
+	BADFLOW_TEST_LIE=$lie "$badflow" sweep -d virt_mlx5 --no-expect -o "$lie" "$root/scenarios/${pair#*:}.bf" >/dev/null 2>&1
+	file=$(find "$lie/findings" -name repro.c | sort | head -n 1)
+	BADFLOW_TEST_LIE=$lie check "$lie: the C file shows it" shows_defect "$file"
+	check "$lie: and passes on an honest device" exits 0 "$badflow" exec -- ./repro
+done
