@@ -25,8 +25,8 @@ for finding in found/findings/*/; do
 done
 
 # A lie stands for a defect that is later fixed: the same file must then exit with 0.
-for pair in stray_byte:traffic/rdma wrong_status:protection/bad_rkey dropped_completion:traffic/send \
-	missing_event:events/last_wqe wrong_length:traffic/srq; do
+for pair in stray_byte_after:traffic/rdma error_as_success:protection/bad_rkey drop_send_completion:traffic/send \
+	no_async_event:events/last_wqe long_receive_length:traffic/srq; do
 	lie=${pair%:*}
 	BADFLOW_TEST_LIE=$lie "$badflow" sweep -d virt_mlx5 --no-expect -o "$lie" "$root/scenarios/${pair#*:}.bf" >/dev/null 2>&1
 	file=$(find "$lie/findings" -name repro.c | sort | head -n 1)

@@ -53,7 +53,7 @@ if [ -d libfuzzer ]; then
 	check "and those replay clean" exits 0 "$badflow" replay -d virt_efa --baseline none -o replayed distilled
 	check "the harness is a plain libFuzzer binary" \
 		env BADFLOW_DEVICE=virt_efa "$BUILD/badflow-libfuzzer" -runs=2000 -seed=1 -max_len=8000 -len_control=0 seeds
-	check "which aborts at a new finding" says 77 'wrong' env BADFLOW_TEST_LIE=stray_byte BADFLOW_DEVICE=virt_efa \
+	check "which aborts at a new finding" says 77 'wrong bytes' env BADFLOW_TEST_LIE=flipped_byte BADFLOW_DEVICE=virt_efa \
 		"$BUILD/badflow-libfuzzer" seeds/send.bf
 fi
 check "an unknown engine is refused" says 2 'libfuzzer or afl' "$badflow" fuzz --engine honggfuzz
