@@ -11,7 +11,7 @@ static enum odds stops_qp(const struct attempt *attempt, enum fault fault)
 {
 	if (!attempt->judge->profile->errors_may_spare_qp)
 		return SURELY;
-	return maybe_if(fault != FAULT_NO_PEER && fault != FAULT_NO_RECEIVE);
+	return fault == FAULT_BAD_AH ? MAYBE : surely_if(!is_remote(fault));
 }
 
 void bfj_fail(struct attempt *attempt, enum fault fault, enum odds odds)
@@ -98,13 +98,14 @@ static enum odds flush_odds(const struct request *request)
 /* Returns true if the request has to wait for its queue to leave SQD. */
 static bool is_held(struct attempt *attempt)
 {
-	const struct request *request = attempt->request;
+	struct request *request = attempt->request;
 	const struct qp *qp = attempt->qp;
 
 	if (request->fate != FATE_POSTED)
 		return false;
-	if (!qp->brake)
-		return bfj_stall(attempt, odds_in(qp->states, STATE(SQD)));
+	request->met_sqd |= !qp->lost && (qp->states & STATE(SQD));
+ if (!qp->brake)
+ return bfj_stall(attempt, odds_in(qp->states, STATE(SQD)));
 	if (request->position <= qp->brake->position)
 		return false;
 	return bfj_stall(attempt,

@@ -106,7 +106,7 @@ static uint64_t of_cq(const struct cq *cq, enum bf_op op)
 	if (!cq)
 		return 0;
 	return WHEN(DESTROY_REFUSED, cq->object.destroy_refused) |
-	       WHEN(DISCARDED, polls && cq->has_lost_qp) | WHEN(RESIZED, polls && cq->resized) |
+	       WHEN(DISCARDED, polls && cq->loss) | WHEN(RESIZED, polls && cq->resized) |
 	       WHEN(OVERRUN, polls && cq->was_strained) |
 	       WHEN(IN_SESSION, !polls && cq->in_session);
 }

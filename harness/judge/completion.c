@@ -12,16 +12,23 @@ void bfj_check_field(struct bf_judge *judge, const struct bf_record *record,
 {
 	const struct bf_field_info *info = &bf_fields[field];
 	uint64_t seen = bf_get(record, field);
-	bool has_words = info->type == BF_TYPE_CHOICE;
+	const char *expected = "right", *observed = "wrong";
 
 	if (!bf_has(record, field) || seen == wanted)
 		return;
+	if (info->type == BF_TYPE_CHOICE) {
+		expected = bfj_word(info->words, wanted);
+		observed = bfj_word(info->words, seen);
+	} else if (info->type == BF_TYPE_FLAGS) {
+		expected = wanted & ~seen ? bfj_word(info->words, wanted & ~seen) : "none";
+		observed = seen & ~wanted ? bfj_word(info->words, seen & ~wanted) : "none";
+	}
 	bfj_report(judge,
 		   &(struct charge){
 			   CHECK_FIELD, request, .fault = field == BF_F_BYTE_LEN ? NULL : "none",
 			   .aspect = info->name,
-			   .expected = has_words ? bfj_word(info->words, wanted) : "right",
-			   .observed = has_words ? bfj_word(info->words, seen) : "wrong",
+			   .expected = expected,
+			   .observed = observed,
 			   .field = field, .subject = request->wr_id, .wanted = wanted },
 		   "%s is %#" PRIx64 " and should be %#" PRIx64, info->name, seen, wanted);
 	/* With a wrong length, wrong bytes are no news. */
@@ -171,7 +178,7 @@ static void learn_from_error(struct bf_judge *judge, struct request *request, ui
 
 	request->failed = true;
 	request->cut_off = flushed || status == STATUS(RETRY_EXC_ERR);
-	if (judge->profile->errors_may_spare_qp && !flushed)
+	if (judge->profile->errors_may_spare_qp && request->fails != SURELY && (!flushed || request->fault == FAULT_BAD_AH))
 		return;
 	qp->error_seen = true;
 	bfj_observe_error(judge, qp, bfj_error_states(judge, qp));
@@ -184,8 +191,9 @@ static void replace_stand_in(struct bf_judge *judge, const struct bf_record *rec
 	if (request->stand_in + 1 != judge->run.violation_count)
 		return;
 	judge->run.violation_count--;
-	request->owner->tainted = false;
-	bfj_report_status(judge, record, request, request->foretold_fault, request->foretold);
+	request->fault = request->foretold_fault;
+ request->owner->tainted = false;
+	bfj_report_status(judge, record, request, request->fault, request->foretold);
 	request->owner->tainted = true;
 	judge->run.violation_count = request->stand_in + 1;
 }
@@ -216,6 +224,12 @@ static void check_status(struct bf_judge *judge, const struct bf_record *record,
 	}
 	bfj_taint(judge, request->owner);
 	bfj_advance(judge);
+}
+
+/* Whether entries of a QP's former life may lie in a CQ, for the library to mistake for new ones. */
+static bool is_haunted(const struct bf_judge *judge, const struct cq *cq)
+{
+	return cq->loss && judge->profile->stale_completions_fail_poll;
 }
 
 static void complete_send(struct bf_judge *judge, const struct bf_record *record,
@@ -277,12 +291,12 @@ static void report_stranger(struct bf_judge *judge, const struct bf_record *reco
 	const struct qp *qp = qp_of(judge, record, cq);
 	const char *reason = request ? reasons[request->fate] : "unknown_wr_id";
 
-	if (cq->has_lost_qp && !judge->profile->purges_completions)
-		reason = "after_discard";
+	if (is_haunted(judge, cq))
+		reason = cq->loss;
 	if (cq->object.tainted || (qp && qp->object.tainted) ||
 	    (request && request->owner->tainted))
 		return;
-	bfj_report_phantom(judge, record, cq->has_lost_qp ? NULL : request, reason);
+	bfj_report_phantom(judge, record, is_haunted(judge, cq) ? NULL : request, reason);
 	bfj_break_cq(judge, cq);
 }
 
@@ -303,6 +317,7 @@ void bfj_completion(struct bf_judge *judge, const struct bf_record *record)
 	cq->polled++;
 	if (bfj_complete_unsolicited(judge, record, cq, request))
 		return;
+	judge->run.haunted = is_haunted(judge, cq) ? cq : NULL;
 	if (!request || (request->fate != FATE_POSTED && request->fate != FATE_DISCARDED))
 		report_stranger(judge, record, request, cq);
 	else if (request->fate == FATE_DISCARDED)
@@ -311,4 +326,5 @@ void bfj_completion(struct bf_judge *judge, const struct bf_record *record)
 		bfj_receive_completion(judge, record, request, cq);
 	else
 		complete_send(judge, record, request, cq);
+	judge->run.haunted = NULL;
 }

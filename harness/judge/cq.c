@@ -193,10 +193,10 @@ void bfj_arm_cq(struct bf_judge *judge, const struct bf_record *result)
 		cq->stirred = cq->debt.certain || cq->debt.possible || cq->stale;
 }
 
-static void report_notification(struct bf_judge *judge, const struct bf_record *result, bool came)
+static void report_notification(struct bf_judge *judge, const struct bf_record *result, const struct cq *cq, bool came)
 {
 	bfj_report(judge,
-		   &(struct charge){ CHECK_NOTIFICATION, .expected = came ? "none" : "event",
+		   &(struct charge){ CHECK_NOTIFICATION, .fault = cq && cq->solicited_only ? "solicited_only" : NULL, .expected = came ? "none" : "event",
 				     .observed = came ? "event" : "none", .field = BF_F_RESULT,
 				     .wanted = came ? EAGAIN : 0,
 				     .late = !came && !DEVICE_HAS(judge, VIRTUAL) },
@@ -216,14 +216,15 @@ void bfj_get_cq_event(struct bf_judge *judge, const struct bf_record *result)
 	if (bf_get(result, BF_F_RESULT)) {
 		if (!channel->due || !bf_get(result, BF_F_LATE))
 			return;
-		report_notification(judge, result, false);
 		for (cq = judge->run.cqs; cq; cq = cq->next)
-			if (cq->channel == channel)
+			if (cq->channel == channel && cq->notification_due) {
+				report_notification(judge, result, cq, false);
 				bfj_forgive_notification(judge, cq);
+			}
 		return;
 	}
 	if (!cq || cq->channel != channel || (!cq->object.tainted && (!cq->arms || !cq->stirred)))
-		report_notification(judge, result, true);
+		report_notification(judge, result, cq, true);
 	if (!cq)
 		return;
 	cq->arms -= cq->arms > 0;
@@ -256,7 +257,7 @@ void bfj_poll(struct bf_judge *judge, const struct bf_record *result)
 	bfj_report(judge,
 		   &(struct charge){ CHECK_POLL,
 				     .operation = op == BF_OP_POLL ? "poll" : "start_poll",
-				     .fault = cq->has_lost_qp ? "after_destroy" : NULL,
+				     .fault = cq->loss,
 				     .expected = "ok", .observed = "error", .field = BF_F_RESULT },
 		   "the poll returned %" PRId64, (int64_t)bf_get(result, BF_F_RETURNED));
 	bfj_break_cq(judge, cq);

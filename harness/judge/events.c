@@ -69,7 +69,8 @@ static void take_event(struct bf_judge *judge, struct object *object, uint32_t e
 	struct srq *srq = (struct srq *)object;
 	struct qp *qp = (struct qp *)object;
 
-	bfj_forgive_events(judge, object, family);
+	object->events_seen |= event;
+ bfj_forgive_events(judge, object, family);
 	if (object->kind == BF_KIND_CQ) {
 		bfj_break_cq(judge, (struct cq *)object);
 	} else if (object->kind == BF_KIND_SRQ && srq->spare_events) {
@@ -112,7 +113,7 @@ static void report_extra(struct bf_judge *judge, const struct surprise *surprise
 	if (object && object->tainted)
 		return;
 	bfj_report(judge,
-		   &(struct charge){ CHECK_EVENT_EXTRA, .operation = "settle", .expected = "none",
+		   &(struct charge){ CHECK_EVENT_EXTRA, .operation = "settle", .fault = object && (object->events_seen & bfj_bit(surprise->event)) ? "repeated" : NULL, .expected = "none",
 				     .observed = bfj_word(bf_words_event, surprise->event),
 				     .line = surprise->line, .field = BF_F_EVENT,
 				     .subject = surprise->event },

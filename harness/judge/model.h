@@ -19,6 +19,7 @@
 #define ATOMIC_BYTES 8
 #define SMALLEST_MTU 256 /* a longer message may fail after part of it has landed */
 #define ENDLESS_RNR_RETRY 7
+#define CONTROLLED_QKEY 0x80000000
 #define MAX_PARENTS 6
 #define MAX_VIOLATIONS 16
 #define ERROR_STATES (STATE(SQE) | STATE(ERR))
@@ -53,7 +54,7 @@ struct object {
 	} parents[MAX_PARENTS];
 	struct object *domain; /* the PD that it is in; for a PD, the one that protects */
 	struct usage usage;
-	uint32_t events_due, events_allowed;
+	uint32_t events_due, events_allowed, events_seen;
 	const struct request *event_cause;
 	bool on_event_list;
 };
@@ -114,7 +115,7 @@ struct cq {
 	bool strained;	/* it may have overrun */
 	bool was_strained, resized;
 	bool in_session;
-	bool has_lost_qp; /* a QP was reset or destroyed with completions outstanding */
+	const char *loss; /* how a QP last went with completions outstanding, or NULL */
 	uint64_t polled;
 	bool armed, solicited_only, stirred, notification_due;
 	unsigned arms; /* that no completion event has answered */
@@ -311,7 +312,7 @@ struct request {
 	struct region *region, *mr; /* the window or mkey; what the window is bound to */
 	struct mkey_change *change;
 	unsigned extra_slots;
-	bool posted_in_error;
+	bool posted_in_error, met_sqd;
 	bool signaled, is_inline, cancelled, mutated;
 	bool odd_atomic; /* its list is not one SGE of 8 bytes */
 
@@ -370,7 +371,8 @@ struct progress {
 	uint64_t drained_at; /* when the device was last idle with its CQs empty */
 	uint64_t reruns, searched, sessions;
 	struct cq *cqs;
-	struct qp *qps;
+	struct cq *haunted; /* the one being polled, if it may hold entries of a QP that has gone */
+ struct qp *qps;
 	struct request *last_request;
 	struct debt debt;
 	unsigned unconfirmed, unlanded, arrivals;

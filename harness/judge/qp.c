@@ -20,12 +20,21 @@ struct qp *bfj_find_qp(const struct bf_judge *judge, bool side, uint32_t number)
 	return bfj_map_get(&judge->numbers, number_key(judge, side, number));
 }
 
+static void note_reuse(struct cq *cq)
+{
+	if (cq && cq->loss && cq->stale)
+		cq->loss = "after_number_reuse";
+}
+
 static void set_number(struct bf_judge *judge, struct qp *qp, uint32_t number)
 {
 	struct qp *old = bfj_find_qp(judge, qp->object.side, number);
 
-	if (old && old != qp)
+	if (old && old != qp) {
 		bfj_disturb(judge, &old->object.usage);
+		note_reuse(old->send_cq);
+		note_reuse(old->receive_cq);
+	}
 	qp->number = number;
 	bfj_map_put(&judge->numbers, number_key(judge, qp->object.side, number), qp);
 }

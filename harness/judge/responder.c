@@ -3,7 +3,7 @@
 
 #include "harness/judge/parts.h"
 
-#define OWN_QKEY 0x80000000
+
 #define LEAST_SAFE_TIMEOUT 8 /* about a millisecond */
 #define LEAST_SAFE_SINGLE_TIMEOUT 16
 
@@ -96,6 +96,8 @@ static void check_connection(struct attempt *attempt)
 	uint32_t qkey = request->qkey;
 
 	target->heard_from = qp;
+ if (qp->object.tainted)
+ bfj_taint(judge, &target->object);
 	if (qp->connected && !is_in_step(judge, qp, target, request->length)) {
 		bfj_lose(judge, target);
 		bfj_lose(judge, bfj_find_qp(judge, target->remote_side, target->remote_number));
@@ -104,9 +106,9 @@ static void check_connection(struct attempt *attempt)
 		bfj_leave_open(attempt);
 	if (target->states & STATE(RTR))
 		bfj_expect_event(judge, &target->object, EVENT(COMM_EST), MAYBE);
-	if (qp->type == BF_QP_UD && (qkey & OWN_QKEY))
+	if (qp->type == BF_QP_UD && (qkey & CONTROLLED_QKEY))
 		qkey = qp->qkey;
-	if (qp->type == BF_QP_SRD && (qkey & OWN_QKEY))
+	if (qp->type == BF_QP_SRD && (qkey & CONTROLLED_QKEY))
 		bfj_fail(attempt, FAULT_BAD_QKEY, MAYBE);
 	else if (!qp->connected && qkey != target->qkey)
 		bfj_fail(attempt, FAULT_BAD_QKEY,

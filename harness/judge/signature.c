@@ -59,7 +59,7 @@ uint64_t bfj_guard(enum bf_signature type, enum bf_seed seed, const uint8_t *dat
 	case BF_SIGNATURE_T10DIF_CSUM:
 		return ip_checksum((uint16_t)start, data, length);
 	case BF_SIGNATURE_CRC32:
-		return crc32_gzip_refl(~start, data, length);
+		return crc32_ieee(~start, data, length);
 	case BF_SIGNATURE_CRC32C:
 		return (uint32_t)~crc32_iscsi((uint8_t *)data, length, start);
 	default:

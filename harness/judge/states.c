@@ -5,9 +5,9 @@
 
 uint32_t bfj_error_states(const struct bf_judge *judge, const struct qp *qp)
 {
-	if (qp->acknowledged || DEVICE_HAS(judge, IWARP))
-		return STATE(ERR);
-	return judge->profile->errors_may_spare_qp ? ERROR_STATES : STATE(SQE);
+	if (judge->profile->errors_may_spare_qp)
+		return ERROR_STATES;
+	return qp->acknowledged || DEVICE_HAS(judge, IWARP) ? STATE(ERR) : STATE(SQE);
 }
 
 enum odds bfj_will_flush(const struct bf_judge *judge, const struct qp *qp)
@@ -141,6 +141,7 @@ void bfj_clear_threats(struct bf_judge *judge, struct qp *qp, uint32_t states)
 
 void bfj_reset_qp(struct bf_judge *judge, struct qp *qp)
 {
+	const char *loss = judge->call.op == BF_OP_DESTROY ? "after_destroy" : "after_reset";
 	bfj_feature(judge, FEATURE_DISCARD, qp->states, bfj_magnitude(qp->sends.count),
 		    bfj_magnitude(qp->own_queue.posted.count) << 1 | !!qp->arrivals);
 	if (qp->states != STATE(RESET)) {
@@ -150,10 +151,10 @@ void bfj_reset_qp(struct bf_judge *judge, struct qp *qp)
 	}
 	if (DEVICE_HAS(judge, IWARP) && qp->reached_rts)
 		bfj_lose(judge, bfj_find_qp(judge, qp->remote_side, qp->remote_number));
-	if (qp->send_cq)
-		qp->send_cq->has_lost_qp |= qp->sends.count != 0;
-	if (qp->receive_cq)
-		qp->receive_cq->has_lost_qp |= qp->own_queue.posted.count || qp->arrivals;
+	if (qp->send_cq && qp->sends.count)
+		qp->send_cq->loss = loss;
+	if (qp->receive_cq && (qp->own_queue.posted.count || qp->arrivals))
+		qp->receive_cq->loss = loss;
 	bfj_discard_sends(judge, qp);
 	bfj_discard_receives(judge, qp);
 	bfj_forgive_notification(judge, qp->send_cq);

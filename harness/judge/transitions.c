@@ -4,7 +4,7 @@
 #define MAX_TIMER 31
 #define MAX_RETRY 7
 #define MAX_PSN 0xffffff
-#define CONTROLLED_QKEY 0x80000000
+
 
 #define BASIC (IBV_QP_PKEY_INDEX | IBV_QP_PORT)
 #define PATH (IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN)

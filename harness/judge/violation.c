@@ -108,6 +108,14 @@ static const char *shape_of(const struct request *request, enum check check)
 	}
 	if (request && request->api == BF_API_WR && request->sge_count > 1 && needs_peer(request))
 		return request->is_inline ? "wr_inline_list" : "wr_sge_list";
+	if (request && request->api == BF_API_WR && request->is_inline && check != CHECK_MISSING)
+		return "wr_inline";
+	if (request && request->met_sqd)
+		return "after_sqd";
+	if (request && request->action == ACTION_ATOMIC && request->remote % ATOMIC_BYTES)
+		return "misaligned";
+	if (request && request->qp->type == BF_QP_UD && (request->qkey & CONTROLLED_QKEY))
+		return "controlled_qkey";
 	if (request && check == CHECK_STATUS && precedes_error(request))
 		return "before_error";
 	if (receive && request && request->arrival.target &&
@@ -132,8 +140,7 @@ static void describe_request(const struct request *request, struct charge *charg
 	bool is_damage = charge->check != CHECK_FIELD && !charge->fault &&
 			 (!request->fault || charge->check == CHECK_WQE);
 
-	if (is_damage && request->foretold)
-		fault = bfj_faults[request->foretold_fault].name;
+	
 	if (is_damage && follows_refusal(request)) {
 		operation =
 			request->qp->history.api == BF_API_POST_SEND ? "post_send" : "wr_complete";
@@ -148,9 +155,11 @@ static void describe_request(const struct request *request, struct charge *charg
 		   (request->fault == FAULT_FLUSHED || request->fault == FAULT_NO_PEER)) {
 		operation = "post";
 	}
-	if (!strcmp(fault, "none") && shape_of(request, charge->check)) {
-		fault = shape_of(request, charge->check);
+	if (charge->check == CHECK_DATA && charge->fault)
 		operation = request->action == ACTION_RECEIVE ? operation : "post";
+	if (!strcmp(fault, "none") && !charge->fault && shape_of(request, charge->check)) {
+		fault = shape_of(request, charge->check);
+ operation = request->action == ACTION_RECEIVE ? operation : "post";
 	}
 	charge->operation = charge->operation ? charge->operation : operation;
 	charge->fault = charge->fault ? charge->fault : fault;
@@ -208,6 +217,21 @@ static void fill_in(struct bf_violation *violation, const struct charge *charge)
 	     charge->aspect ? " " : "", charge->observed, charge->expected);
 }
 
+/* A stale entry that is taken for a new request's can be wrong in any way. It is one defect. */
+static void blame_stale_entry(struct bf_judge *judge, struct charge *charge)
+{
+	const struct cq *cq = judge->run.haunted;
+
+	if (!cq || !cq->stale || charge->field == BF_F_OPCODE)
+		return;
+	charge->check = CHECK_PHANTOM;
+	charge->aspect = NULL;
+	charge->operation = cq->extended ? "next_poll" : "poll";
+	charge->fault = cq->loss;
+	charge->expected = "none";
+	charge->observed = "completion";
+}
+
 void bfj_report(struct bf_judge *judge, const struct charge *given, const char *detail, ...)
 {
 	struct bf_violation *violation = &judge->violations[judge->run.violation_count];
@@ -218,8 +242,9 @@ void bfj_report(struct bf_judge *judge, const struct charge *given, const char *
 		return;
 	if (charge.request)
 		describe_request(charge.request, &charge);
-	if (!charge.operation)
-		charge.operation = bf_operations[judge->call.op].name;
+	blame_stale_entry(judge, &charge);
+ if (!charge.operation)
+ charge.operation = bf_operations[judge->call.op].name;
 	if (!charge.fault)
 		charge.fault = "none";
 	if (!charge.line && judge->run.has_call)

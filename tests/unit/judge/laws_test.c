@@ -102,7 +102,7 @@ static const struct lie {
 	{ busy_cq, "destroy target=2", "destroy target=6", BF_LAW_RETURN, "call.result dereg_mr none ok ebusy" },
 
 	{ bad_rkey, ACCESS_EVENT, "", BF_LAW_STATE, "event.missing settle failed_responder qp_error none" },
-	{ bad_rkey, ACCESS_EVENT, ACCESS_EVENT ACCESS_EVENT, BF_LAW_STATE, "event.extra settle none none qp_access_err" },
+	{ bad_rkey, ACCESS_EVENT, ACCESS_EVENT ACCESS_EVENT, BF_LAW_STATE, "event.extra settle repeated none qp_access_err" },
 	{ bad_rkey, STATE("5", "err"), STATE("5", "rts"), BF_LAW_STATE, "qp.state query_qp failed_responder err rts" },
 	{ good_send, STATE("3", "rts"), STATE("3", "err"), BF_LAW_STATE, "qp.state query_qp none rts err" },
 

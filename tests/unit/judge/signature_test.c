@@ -17,11 +17,23 @@ static void guards_have_their_check_values(void **state BF_UNUSED)
 	static const uint8_t rfc1071[] = { 0x00, 0x01, 0xf2, 0x03, 0xf4, 0xf5, 0xf6, 0xf7 };
 
 	assert_int_equal(bfj_guard(BF_SIGNATURE_T10DIF_CRC, BF_SEED_ZEROS, digits, 9), 0xd0db);
-	assert_int_equal(bfj_guard(BF_SIGNATURE_CRC32, BF_SEED_ONES, digits, 9), 0xcbf43926);
+	assert_int_equal(bfj_guard(BF_SIGNATURE_CRC32, BF_SEED_ONES, digits, 9), 0xfc891918);
 	assert_int_equal(bfj_guard(BF_SIGNATURE_CRC32C, BF_SEED_ONES, digits, 9), 0xe3069283);
 	assert_int_equal(bfj_guard(BF_SIGNATURE_CRC64, BF_SEED_ONES, digits, 9),
 			 0xae8b14860a799888);
 	assert_int_equal(bfj_guard(BF_SIGNATURE_T10DIF_CSUM, BF_SEED_ZEROS, rfc1071, 8), 0x220d);
+}
+
+/* The values that the vendor's own tests expect of its hardware. */
+static void guards_are_those_of_the_hardware(void **state BF_UNUSED)
+{
+	uint8_t block[BLOCK];
+
+	memset(block, 0xa5, sizeof(block));
+	assert_int_equal(bfj_guard(BF_SIGNATURE_CRC32, BF_SEED_ZEROS, block, BLOCK), 0x699aca21);
+	assert_int_equal(bfj_guard(BF_SIGNATURE_CRC32C, BF_SEED_ZEROS, block, BLOCK), 0x4207e6b4);
+	assert_int_equal(bfj_guard(BF_SIGNATURE_T10DIF_CRC, BF_SEED_ZEROS, block, BLOCK), 0x9ec6);
+	assert_int_equal(bfj_guard(BF_SIGNATURE_T10DIF_CRC, BF_SEED_ONES, block, BLOCK), 0xec7d);
 }
 
 static void each_bad_field_is_found(void **state BF_UNUSED)
@@ -58,7 +70,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(guards_have_their_check_values),
-		cmocka_unit_test(each_bad_field_is_found),
+		cmocka_unit_test(guards_are_those_of_the_hardware),
+cmocka_unit_test(each_bad_field_is_found),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
