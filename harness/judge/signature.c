@@ -61,9 +61,9 @@ uint64_t bfj_guard(enum bf_signature type, enum bf_seed seed, const uint8_t *dat
 	case BF_SIGNATURE_CRC32:
 		return crc32_ieee(~start, data, length);
 	case BF_SIGNATURE_CRC32C:
-		return (uint32_t)~crc32_iscsi((uint8_t *)data, length, start);
+		return __builtin_bswap32(~crc32_iscsi((uint8_t *)data, length, start));
 	default:
-		return crc64_xp10(start, data, length);
+		return __builtin_bswap64(crc64_xp10(start, data, length));
 	}
 }
 

@@ -33,7 +33,8 @@ static inline bool is_signed(const struct signature *signature)
 	return signature->memory.type || signature->wire.type;
 }
 
-/* The guard or CRC of one block. */
+/* The guard or CRC of one block, as a big-endian reading of its field. A reflected CRC is stored
+ * with its low byte first. */
 uint64_t bfj_guard(enum bf_signature type, enum bf_seed seed, const uint8_t *data, size_t length);
 
 /* How much data a stream of a domain holds, and how long the stream of so much data is. */

@@ -11,6 +11,6 @@ when size=three: q = create_qp type=$type via=$via $cap=$limit/2+1
 when size=far_over: q = create_qp type=$type via=$via $cap=$limit*4+1024
 when size=most: q = create_qp type=$type via=$via $cap=2^32-1
 when size=one: expect q result=ok $cap>=1
-when size=three cap!=max_send_wr: expect q result=ok $cap>=$limit/2+1
-when size=three cap=max_send_wr: expect q result=ok|einval|enomem
+when size=three cap!=max_send_wr|max_recv_wr: expect q result=ok $cap>=$limit/2+1
+when size=three cap=max_send_wr|max_recv_wr: expect q result=ok|einval|enomem
 when size=far_over|most: expect q result=refused

@@ -18,9 +18,9 @@ static void guards_have_their_check_values(void **state BF_UNUSED)
 
 	assert_int_equal(bfj_guard(BF_SIGNATURE_T10DIF_CRC, BF_SEED_ZEROS, digits, 9), 0xd0db);
 	assert_int_equal(bfj_guard(BF_SIGNATURE_CRC32, BF_SEED_ONES, digits, 9), 0xfc891918);
-	assert_int_equal(bfj_guard(BF_SIGNATURE_CRC32C, BF_SEED_ONES, digits, 9), 0xe3069283);
+	assert_int_equal(bfj_guard(BF_SIGNATURE_CRC32C, BF_SEED_ONES, digits, 9), __builtin_bswap32(0xe3069283));
 	assert_int_equal(bfj_guard(BF_SIGNATURE_CRC64, BF_SEED_ONES, digits, 9),
-			 0xae8b14860a799888);
+			 __builtin_bswap64(0xae8b14860a799888));
 	assert_int_equal(bfj_guard(BF_SIGNATURE_T10DIF_CSUM, BF_SEED_ZEROS, rfc1071, 8), 0x220d);
 }
 
