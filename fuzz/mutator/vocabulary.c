@@ -113,36 +113,39 @@ static const struct word_need *const word_needs[BF_FIELD_COUNT] = {
 		{ "unsolicited", HAS(UNSOLICITED) }),
 };
 
+#define ON(weight, any_of) { weight, any_of, false }
+#define WILD(weight, any_of) { weight, any_of, true }
+
 /* A parameter is worth `weight` on a device with any of the features, and little elsewhere. */
 static const struct parameter_worth {
 	unsigned weight;
 	uint64_t any_of;
 	bool wild; /* any value is likely to make the call fail */
 } worth[BF_FIELD_COUNT] = {
-	[BF_F_LEN] = { 40 }, [BF_F_OP] = { 40 }, [BF_F_FLAGS] = { 30 }, [BF_F_API] = { 30 },
-	[BF_F_SGES] = { 24 }, [BF_F_SGE] = { 16 }, [BF_F_COUNT] = { 30 }, [BF_F_CQ] = { 24 },
-	[BF_F_MAX_SEND_WR] = { 20 }, [BF_F_MAX_RECV_WR] = { 16 }, [BF_F_MAX_SEND_SGE] = { 16 },
-	[BF_F_MAX_RECV_SGE] = { 16 }, [BF_F_MAX_INLINE] = { 20 }, [BF_F_PEER_CQ] = { 16 },
-	[BF_F_VIA] = { 12 }, [BF_F_SIDE] = { 2, 0, true }, [BF_F_VECTOR] = { 2 },
-	[BF_F_TIMEOUT] = { 2, HAS(RC) }, [BF_F_RETRY] = { 2, HAS(RC) },
-	[BF_F_RNR_TIMER] = { 2, HAS(RC) }, [BF_F_RD_ATOMIC] = { 3, HAS(RC) },
-	[BF_F_MTU] = { 3, HAS(RC) }, [BF_F_PSN] = { 3 }, [BF_F_QKEY] = { 3 },
-	[BF_F_PORT] = { 2 }, [BF_F_PKEY_INDEX] = { 2 }, [BF_F_PEER] = { 4, 0, true },
-	[BF_F_STATE] = { 6, 0, true }, [BF_F_PEER_STATE] = { 4, 0, true },
-	[BF_F_WITH] = { 8, 0, true }, [BF_F_WITHOUT] = { 4, 0, true },
-	[BF_F_ACCESS] = { 6, 0, true }, [BF_F_TARGET] = { 6, 0, true },
-	[BF_F_OPS] = { 10, HAS(WR_API) }, [BF_F_AH] = { 3 },
-	[BF_F_SRQ] = { 8, HAS(SRQ) }, [BF_F_XRCD] = { 2, HAS(XRC), true },
-	[BF_F_TD] = { 8, HAS(PARENT_DOMAIN) }, [BF_F_CHANNEL] = { 6, HAS(CHANNEL) },
-	[BF_F_SCATTER] = { 16, HAS(SCATTER_TO_CQE) }, [BF_F_CQE_SIZE] = { 16, HAS(MLX5) },
-	[BF_F_NO_SCATTER] = { 8, HAS(SCATTER_TO_CQE) }, [BF_F_REORDER] = { 8, HAS(SRD) },
-	[BF_F_COMPARE] = { 3, HAS(ATOMIC) }, [BF_F_SWAP] = { 3, HAS(ATOMIC) },
-	[BF_F_INVALIDATE] = { 2, HAS(INVALIDATE), true }, [BF_F_IMM] = { 4 },
-	[BF_F_MEM_SIG] = { 12, HAS(SIGNATURE) }, [BF_F_WIRE_SIG] = { 12, HAS(SIGNATURE) },
-	[BF_F_WQE_FIELD] = { 1, HAS(RAW_WQE), true }, [BF_F_WQE_VALUE] = { 1, HAS(RAW_WQE), true },
-	[BF_F_COMMAND_FIELD] = { 1, HAS(DEVX), true }, [BF_F_COMMAND_VALUE] = { 1, HAS(DEVX), true },
-	[BF_F_FAIL_COMMAND] = { 4, 0, true }, [BF_F_FAIL_MMAP] = { 2, 0, true },
-	[BF_F_FAIL_ALLOC] = { 4, 0, true },
+	[BF_F_LEN] = ON(40, 0), [BF_F_OP] = ON(40, 0), [BF_F_FLAGS] = ON(30, 0), [BF_F_API] = ON(30, 0),
+	[BF_F_SGES] = ON(24, 0), [BF_F_SGE] = ON(16, 0), [BF_F_COUNT] = ON(30, 0), [BF_F_CQ] = ON(24, 0),
+	[BF_F_MAX_SEND_WR] = ON(20, 0), [BF_F_MAX_RECV_WR] = ON(16, 0), [BF_F_MAX_SEND_SGE] = ON(16, 0),
+	[BF_F_MAX_RECV_SGE] = ON(16, 0), [BF_F_MAX_INLINE] = ON(20, 0), [BF_F_PEER_CQ] = ON(16, 0),
+	[BF_F_VIA] = ON(12, 0), [BF_F_SIDE] = { 2, 0, true }, [BF_F_VECTOR] = ON(2, 0),
+	[BF_F_TIMEOUT] = ON(2, HAS(RC)), [BF_F_RETRY] = ON(2, HAS(RC)),
+	[BF_F_RNR_TIMER] = ON(2, HAS(RC)), [BF_F_RD_ATOMIC] = ON(3, HAS(RC)),
+	[BF_F_MTU] = ON(3, HAS(RC)), [BF_F_PSN] = ON(3, 0), [BF_F_QKEY] = ON(3, 0),
+	[BF_F_PORT] = ON(2, 0), [BF_F_PKEY_INDEX] = ON(2, 0), [BF_F_PEER] = WILD(4, 0),
+	[BF_F_STATE] = WILD(6, 0), [BF_F_PEER_STATE] = WILD(4, 0),
+	[BF_F_WITH] = WILD(8, 0), [BF_F_WITHOUT] = WILD(4, 0),
+	[BF_F_ACCESS] = WILD(6, 0), [BF_F_TARGET] = WILD(6, 0),
+	[BF_F_OPS] = ON(10, HAS(WR_API)), [BF_F_AH] = ON(3, 0),
+	[BF_F_SRQ] = ON(8, HAS(SRQ)), [BF_F_XRCD] = WILD(2, HAS(XRC)),
+	[BF_F_TD] = ON(8, HAS(PARENT_DOMAIN)), [BF_F_CHANNEL] = ON(6, HAS(CHANNEL)),
+	[BF_F_SCATTER] = ON(16, HAS(SCATTER_TO_CQE)), [BF_F_CQE_SIZE] = ON(16, HAS(MLX5)),
+	[BF_F_NO_SCATTER] = ON(8, HAS(SCATTER_TO_CQE)), [BF_F_REORDER] = ON(8, HAS(SRD)),
+	[BF_F_COMPARE] = ON(3, HAS(ATOMIC)), [BF_F_SWAP] = ON(3, HAS(ATOMIC)),
+	[BF_F_INVALIDATE] = WILD(2, HAS(INVALIDATE)), [BF_F_IMM] = ON(4, 0),
+	[BF_F_MEM_SIG] = ON(12, HAS(SIGNATURE)), [BF_F_WIRE_SIG] = ON(12, HAS(SIGNATURE)),
+	[BF_F_WQE_FIELD] = WILD(1, HAS(RAW_WQE)), [BF_F_WQE_VALUE] = WILD(1, HAS(RAW_WQE)),
+	[BF_F_COMMAND_FIELD] = WILD(1, HAS(DEVX)), [BF_F_COMMAND_VALUE] = WILD(1, HAS(DEVX)),
+	[BF_F_FAIL_COMMAND] = WILD(4, 0), [BF_F_FAIL_MMAP] = WILD(2, 0),
+	[BF_F_FAIL_ALLOC] = WILD(4, 0),
 };
 /* clang-format on */
 

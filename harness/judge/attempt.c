@@ -104,8 +104,8 @@ static bool is_held(struct attempt *attempt)
 	if (request->fate != FATE_POSTED)
 		return false;
 	request->met_sqd |= !qp->lost && (qp->states & STATE(SQD));
- if (!qp->brake)
- return bfj_stall(attempt, odds_in(qp->states, STATE(SQD)));
+	if (!qp->brake)
+		return bfj_stall(attempt, odds_in(qp->states, STATE(SQD)));
 	if (request->position <= qp->brake->position)
 		return false;
 	return bfj_stall(attempt,

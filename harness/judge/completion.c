@@ -26,9 +26,7 @@ void bfj_check_field(struct bf_judge *judge, const struct bf_record *record,
 	bfj_report(judge,
 		   &(struct charge){
 			   CHECK_FIELD, request, .fault = field == BF_F_BYTE_LEN ? NULL : "none",
-			   .aspect = info->name,
-			   .expected = expected,
-			   .observed = observed,
+			   .aspect = info->name, .expected = expected, .observed = observed,
 			   .field = field, .subject = request->wr_id, .wanted = wanted },
 		   "%s is %#" PRIx64 " and should be %#" PRIx64, info->name, seen, wanted);
 	/* With a wrong length, wrong bytes are no news. */
@@ -178,7 +176,8 @@ static void learn_from_error(struct bf_judge *judge, struct request *request, ui
 
 	request->failed = true;
 	request->cut_off = flushed || status == STATUS(RETRY_EXC_ERR);
-	if (judge->profile->errors_may_spare_qp && request->fails != SURELY && (!flushed || request->fault == FAULT_BAD_AH))
+	if (judge->profile->errors_may_spare_qp && request->fails != SURELY &&
+	    (!flushed || request->fault == FAULT_BAD_AH))
 		return;
 	qp->error_seen = true;
 	bfj_observe_error(judge, qp, bfj_error_states(judge, qp));
@@ -192,7 +191,7 @@ static void replace_stand_in(struct bf_judge *judge, const struct bf_record *rec
 		return;
 	judge->run.violation_count--;
 	request->fault = request->foretold_fault;
- request->owner->tainted = false;
+	request->owner->tainted = false;
 	bfj_report_status(judge, record, request, request->fault, request->foretold);
 	request->owner->tainted = true;
 	judge->run.violation_count = request->stand_in + 1;
@@ -226,7 +225,8 @@ static void check_status(struct bf_judge *judge, const struct bf_record *record,
 	bfj_advance(judge);
 }
 
-/* Whether entries of a QP's former life may lie in a CQ, for the library to mistake for new ones. */
+/* Whether entries of a QP's former life may lie in a CQ, for the library to mistake for new ones.
+ */
 static bool is_haunted(const struct bf_judge *judge, const struct cq *cq)
 {
 	return cq->loss && judge->profile->stale_completions_fail_poll;

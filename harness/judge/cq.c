@@ -193,10 +193,13 @@ void bfj_arm_cq(struct bf_judge *judge, const struct bf_record *result)
 		cq->stirred = cq->debt.certain || cq->debt.possible || cq->stale;
 }
 
-static void report_notification(struct bf_judge *judge, const struct bf_record *result, const struct cq *cq, bool came)
+static void report_notification(struct bf_judge *judge, const struct bf_record *result,
+				const struct cq *cq, bool came)
 {
 	bfj_report(judge,
-		   &(struct charge){ CHECK_NOTIFICATION, .fault = cq && cq->solicited_only ? "solicited_only" : NULL, .expected = came ? "none" : "event",
+		   &(struct charge){ CHECK_NOTIFICATION,
+				     .fault = cq && cq->solicited_only ? "solicited_only" : NULL,
+				     .expected = came ? "none" : "event",
 				     .observed = came ? "event" : "none", .field = BF_F_RESULT,
 				     .wanted = came ? EAGAIN : 0,
 				     .late = !came && !DEVICE_HAS(judge, VIRTUAL) },
@@ -257,8 +260,8 @@ void bfj_poll(struct bf_judge *judge, const struct bf_record *result)
 	bfj_report(judge,
 		   &(struct charge){ CHECK_POLL,
 				     .operation = op == BF_OP_POLL ? "poll" : "start_poll",
-				     .fault = cq->loss,
-				     .expected = "ok", .observed = "error", .field = BF_F_RESULT },
+				     .fault = cq->loss, .expected = "ok", .observed = "error",
+				     .field = BF_F_RESULT },
 		   "the poll returned %" PRId64, (int64_t)bf_get(result, BF_F_RETURNED));
 	bfj_break_cq(judge, cq);
 }

@@ -70,7 +70,7 @@ static void take_event(struct bf_judge *judge, struct object *object, uint32_t e
 	struct qp *qp = (struct qp *)object;
 
 	object->events_seen |= event;
- bfj_forgive_events(judge, object, family);
+	bfj_forgive_events(judge, object, family);
 	if (object->kind == BF_KIND_CQ) {
 		bfj_break_cq(judge, (struct cq *)object);
 	} else if (object->kind == BF_KIND_SRQ && srq->spare_events) {
@@ -112,13 +112,17 @@ static void report_extra(struct bf_judge *judge, const struct surprise *surprise
 
 	if (object && object->tainted)
 		return;
-	bfj_report(judge,
-		   &(struct charge){ CHECK_EVENT_EXTRA, .operation = "settle", .fault = object && (object->events_seen & bfj_bit(surprise->event)) ? "repeated" : NULL, .expected = "none",
-				     .observed = bfj_word(bf_words_event, surprise->event),
-				     .line = surprise->line, .field = BF_F_EVENT,
-				     .subject = surprise->event },
-		   "the event came for the %s made on line %u",
-		   object ? bf_kind_name(object->kind) : "device", object ? object->line : 0);
+	bfj_report(
+		judge,
+		&(struct charge){
+			CHECK_EVENT_EXTRA, .operation = "settle",
+			.fault = object && (object->events_seen & bfj_bit(surprise->event))
+					 ? "repeated"
+					 : NULL,
+			.expected = "none", .observed = bfj_word(bf_words_event, surprise->event),
+			.line = surprise->line, .field = BF_F_EVENT, .subject = surprise->event },
+		"the event came for the %s made on line %u",
+		object ? bf_kind_name(object->kind) : "device", object ? object->line : 0);
 	if (object && object->kind == BF_KIND_CQ)
 		bfj_break_cq(judge, (struct cq *)object);
 	else if (object)

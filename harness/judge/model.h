@@ -372,7 +372,7 @@ struct progress {
 	uint64_t reruns, searched, sessions;
 	struct cq *cqs;
 	struct cq *haunted; /* the one being polled, if it may hold entries of a QP that has gone */
- struct qp *qps;
+	struct qp *qps;
 	struct request *last_request;
 	struct debt debt;
 	unsigned unconfirmed, unlanded, arrivals;

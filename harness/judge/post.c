@@ -134,7 +134,7 @@ static void check_refusal(struct bf_judge *judge, const struct bf_record *result
 				 request,
 				 call_name(judge),
 				 reason ? bfj_refusals[reason].name : NULL,
- bfj_word(bf_words_result, wanted),
+				 bfj_word(bf_words_result, wanted),
 				 bfj_word(bf_words_result, error),
 				 bfj_refusals[reason].basis,
 				 .field = BF_F_RESULT,

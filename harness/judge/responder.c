@@ -3,7 +3,6 @@
 
 #include "harness/judge/parts.h"
 
-
 #define LEAST_SAFE_TIMEOUT 8 /* about a millisecond */
 #define LEAST_SAFE_SINGLE_TIMEOUT 16
 
@@ -96,8 +95,8 @@ static void check_connection(struct attempt *attempt)
 	uint32_t qkey = request->qkey;
 
 	target->heard_from = qp;
- if (qp->object.tainted)
- bfj_taint(judge, &target->object);
+	if (qp->object.tainted)
+		bfj_taint(judge, &target->object);
 	if (qp->connected && !is_in_step(judge, qp, target, request->length)) {
 		bfj_lose(judge, target);
 		bfj_lose(judge, bfj_find_qp(judge, target->remote_side, target->remote_number));

@@ -40,14 +40,16 @@ static void report_missing_arrivals(struct bf_judge *judge, struct receive_queue
 
 		if (!arrival->certain || (cq && arrival->cq != cq))
 			continue;
-		/* A network may drop what nobody acknowledges. In loopback, a rerun tells chance from a defect. */
-		if (late && !sender->qp->acknowledged && !DEVICE_HAS(judge, LOOPBACK) && !DEVICE_HAS(judge, IWARP)) {
+		/* A network may drop what nobody acknowledges. In loopback, a rerun tells chance
+		 * from a defect. */
+		if (late && !sender->qp->acknowledged && !DEVICE_HAS(judge, LOOPBACK) &&
+		    !DEVICE_HAS(judge, IWARP)) {
 			arrival->odds = MAYBE;
 			bfj_update_arrival(judge, sender);
 			continue;
 		}
 		receive->sender = receive == sender ? NULL : sender;
- report_missing(judge, receive, arrival->fault, arrival->statuses, late);
+		report_missing(judge, receive, arrival->fault, arrival->statuses, late);
 		bfj_taint(judge, &arrival->target->object);
 		bfj_lose_queue(judge, queue);
 	}

@@ -140,7 +140,6 @@ static void describe_request(const struct request *request, struct charge *charg
 	bool is_damage = charge->check != CHECK_FIELD && !charge->fault &&
 			 (!request->fault || charge->check == CHECK_WQE);
 
-	
 	if (is_damage && follows_refusal(request)) {
 		operation =
 			request->qp->history.api == BF_API_POST_SEND ? "post_send" : "wr_complete";
@@ -159,7 +158,7 @@ static void describe_request(const struct request *request, struct charge *charg
 		operation = request->action == ACTION_RECEIVE ? operation : "post";
 	if (!strcmp(fault, "none") && !charge->fault && shape_of(request, charge->check)) {
 		fault = shape_of(request, charge->check);
- operation = request->action == ACTION_RECEIVE ? operation : "post";
+		operation = request->action == ACTION_RECEIVE ? operation : "post";
 	}
 	charge->operation = charge->operation ? charge->operation : operation;
 	charge->fault = charge->fault ? charge->fault : fault;
@@ -243,8 +242,8 @@ void bfj_report(struct bf_judge *judge, const struct charge *given, const char *
 	if (charge.request)
 		describe_request(charge.request, &charge);
 	blame_stale_entry(judge, &charge);
- if (!charge.operation)
- charge.operation = bf_operations[judge->call.op].name;
+	if (!charge.operation)
+		charge.operation = bf_operations[judge->call.op].name;
 	if (!charge.fault)
 		charge.fault = "none";
 	if (!charge.line && judge->run.has_call)

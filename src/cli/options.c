@@ -24,12 +24,12 @@ struct unit {
 static const struct unit size_units[] = {
 	{ "", 1 }, { "b", 1 },
 	{ "k", 0x1p10 }, { "kib", 0x1p10 }, { "m", 0x1p20 }, { "mib", 0x1p20 },
-	{ "g", 0x1p30 }, { "gib", 0x1p30 }, { "t", 0x1p40 }, { "tib", 0x1p40 }, { NULL },
+	{ "g", 0x1p30 }, { "gib", 0x1p30 }, { "t", 0x1p40 }, { "tib", 0x1p40 }, { 0 },
 };
 
 static const struct unit time_units[] = {
 	{ "ms", 1e-3 }, { "s", 1 }, { "sec", 1 }, { "m", 60 }, { "min", 60 }, { "h", 3600 },
-	{ "d", 86400 }, { "w", 604800 }, { NULL },
+	{ "d", 86400 }, { "w", 604800 }, { 0 },
 };
 /* clang-format on */
 
@@ -199,7 +199,7 @@ static void add_shared_options(struct parser *parser, struct bf_settings *settin
 		{ "strict", 0, BF_OPTION_FLAG, .value = &settings->strict },
 		{ "require", 0, BF_OPTION_TEXT, .value = &settings->require },
 		{ "record", 0, BF_OPTION_FLAG, .value = &settings->record },
-		{ NULL },
+		{ 0 },
 	};
 
 	add_options(parser, options);

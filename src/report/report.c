@@ -10,7 +10,7 @@ const struct bf_report_format bf_report_formats[] = {
 	{ "html", ".html", "report.html", bf_html_print },
 	{ "junit", ".xml", "junit.xml", bf_junit_print },
 	{ "tap", ".tap", NULL, bf_tap_print },
-	{ NULL },
+	{ 0 },
 };
 
 /* A campaign has no cases, and what it does not meet again may well be there still. */

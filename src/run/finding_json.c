@@ -15,20 +15,20 @@ struct text_member {
 	{ name, offsetof(struct bf_finding, member), sizeof(((struct bf_finding *)0)->member) }
 
 static const struct text_member head_members[] = {
-	TEXT("id", id), TEXT("title", title), TEXT("kind", kind), { NULL },
+	TEXT("id", id), TEXT("title", title), TEXT("kind", kind), { 0 },
 };
 
 static const struct text_member key_members[] = {
 	TEXT("provider", key.provider), TEXT("operation", key.operation), TEXT("check", key.check),
 	TEXT("fault", key.fault), TEXT("expected", key.expected), TEXT("observed", key.observed),
-	{ NULL },
+	{ 0 },
 };
 
 static const struct text_member tail_members[] = {
 	TEXT("statement", statement), TEXT("device", device), TEXT("case", name),
 	TEXT("source", source), TEXT("detail", detail), TEXT("basis", basis), TEXT("model", model),
 	TEXT("reason", reason), TEXT("options", options), TEXT("site", site), TEXT("stack", stack),
-	TEXT("log", log), { NULL },
+	TEXT("log", log), { 0 },
 };
 /* clang-format on */
 

@@ -19,7 +19,8 @@ enum defect {
 	LOSE_ONCE, /* the next request, and never another in this folder */
 };
 
-static int (*real_post_send)(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
+static int (*real_post_send)(struct ibv_qp *qp, struct ibv_send_wr *wr,
+			     struct ibv_send_wr **bad_wr);
 
 static int lose_request(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)
 {

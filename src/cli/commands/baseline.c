@@ -34,7 +34,7 @@ static int run(int argc, char **argv, struct bf_error *error)
 	const char *output = "-";
 	const struct bf_option options[] = {
 		{ "output", 'o', BF_OPTION_TEXT, .value = &output },
-		{ NULL },
+		{ 0 },
 	};
 	struct bf_loaded_runs runs = { 0 };
 	struct bf_strings paths = { 0 };

@@ -140,7 +140,7 @@ static int run(int argc, char **argv, struct bf_error *error)
 		{ "gid-index", 'x', BF_OPTION_COUNT, &gid_index, 0, UINT8_MAX },
 		{ "peer-dev", 0, BF_OPTION_TEXT, .value = &settings.target.peer_device },
 		{ "json", 0, BF_OPTION_FLAG, .value = &json },
-		{ NULL },
+		{ 0 },
 	};
 	int status = bf_options_parse(argc, argv, options, NULL, NULL, error);
 

@@ -28,7 +28,7 @@ static int run(int argc, char **argv, struct bf_error *error)
 	const struct bf_option options[] = {
 		{ "json", 0, BF_OPTION_FLAG, .value = &json },
 		{ "all", 0, BF_OPTION_FLAG, .value = &all },
-		{ NULL },
+		{ 0 },
 	};
 	struct bf_loaded_runs runs = { 0 };
 	struct bf_strings paths = { 0 };

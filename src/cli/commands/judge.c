@@ -34,7 +34,7 @@ static int run(int argc, char **argv, struct bf_error *error)
 		{ "baseline", 0, BF_OPTION_TEXT, .value = &settings.baseline },
 		{ "profile", 0, BF_OPTION_TEXT, .value = &settings.target.profile },
 		{ "strict", 0, BF_OPTION_FLAG, .value = &settings.strict },
-		{ NULL },
+		{ 0 },
 	};
 	struct bf_strings paths = { 0 };
 	int status = bf_options_parse(argc, argv, options, NULL, &paths, error);

@@ -44,7 +44,7 @@ static int run(int argc, char **argv, struct bf_error *error)
 		{ "shard", 0, BF_OPTION_SHARD, .value = &choice.shard },
 		{ "json", 0, BF_OPTION_FLAG, .value = &json },
 		{ "programs", 0, BF_OPTION_FLAG, .value = &programs },
-		{ NULL },
+		{ 0 },
 	};
 	int status = bf_options_parse(argc, argv, options, NULL, &choice.paths, error) ||
 		     bf_choice_load(&choice, &cases, error) ||

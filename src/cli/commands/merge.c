@@ -12,7 +12,7 @@ static int run(int argc, char **argv, struct bf_error *error)
 						       .count = argc } };
 	const struct bf_option options[] = {
 		{ "output", 'o', BF_OPTION_TEXT, .value = &settings.output },
-		{ NULL },
+		{ 0 },
 	};
 	struct bf_strings paths = { 0 };
 	char *folder = NULL;

@@ -30,7 +30,7 @@ static int run(int argc, char **argv, struct bf_error *error)
 	struct bf_subject subject = { .reduction.seconds = DEFAULT_SECONDS };
 	const struct bf_option options[] = {
 		{ "duration", 'D', BF_OPTION_DURATION, .value = &subject.reduction.seconds },
-		{ NULL },
+		{ 0 },
 	};
 	struct bf_strings paths = { 0 };
 	struct bf_settings settings;

@@ -55,7 +55,7 @@ static int run(int argc, char **argv, struct bf_error *error)
 	const char *output = "regressions";
 	const struct bf_option options[] = {
 		{ "output", 'o', BF_OPTION_TEXT, .value = &output },
-		{ NULL },
+		{ 0 },
 	};
 	struct bf_strings paths = { 0 };
 	int status = bf_options_parse(argc, argv, options, NULL, &paths, error);

@@ -53,7 +53,7 @@ static int run(int argc, char **argv, struct bf_error *error)
 		{ "repeat", 0, BF_OPTION_COUNT, &sweep.repeat, 1, 0 },
 		{ "match", 'k', BF_OPTION_LIST, .value = &sweep.choice.patterns },
 		{ "no-expect", 0, BF_OPTION_FLAG, .value = &sweep.no_expect },
-		{ NULL },
+		{ 0 },
 	};
 	struct bf_settings settings;
 	int status = bf_options_parse(argc, argv, options, &settings, &sweep.choice.paths, error)

@@ -39,7 +39,7 @@ static int run(int argc, char **argv, struct bf_error *error)
 	const struct bf_option options[] = {
 		{ "output", 'o', BF_OPTION_TEXT, .value = &output },
 		{ "format", 0, BF_OPTION_TEXT, .value = &name },
-		{ NULL },
+		{ 0 },
 	};
 	const struct bf_report_format *format;
 	struct bf_strings paths = { 0 };

@@ -48,7 +48,7 @@ static int run(int argc, char **argv, struct bf_error *error)
 		{ "sbatch", 0, BF_OPTION_LIST, .value = &submission.sbatch },
 		{ "wait", 0, BF_OPTION_FLAG, .value = &submission.wait },
 		{ "dry-run", 0, BF_OPTION_FLAG, .value = &submission.dry_run },
-		{ NULL },
+		{ 0 },
 	};
 	int status = bf_options_parse(argc, argv, options, NULL, &submission.command, error)
 			     ?: check_command(&submission, error);

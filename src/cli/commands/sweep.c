@@ -15,7 +15,7 @@ static int run(int argc, char **argv, struct bf_error *error)
 		{ "shard", 0, BF_OPTION_SHARD, .value = &sweep.choice.shard },
 		{ "jobs", 'j', BF_OPTION_COUNT, &sweep.jobs, 1, BF_MAX_TOGETHER },
 		{ "no-expect", 0, BF_OPTION_FLAG, .value = &sweep.no_expect },
-		{ NULL },
+		{ 0 },
 	};
 	struct bf_settings settings;
 	char *folder = NULL;

@@ -18,7 +18,8 @@ static void guards_have_their_check_values(void **state BF_UNUSED)
 
 	assert_int_equal(bfj_guard(BF_SIGNATURE_T10DIF_CRC, BF_SEED_ZEROS, digits, 9), 0xd0db);
 	assert_int_equal(bfj_guard(BF_SIGNATURE_CRC32, BF_SEED_ONES, digits, 9), 0xfc891918);
-	assert_int_equal(bfj_guard(BF_SIGNATURE_CRC32C, BF_SEED_ONES, digits, 9), __builtin_bswap32(0xe3069283));
+	assert_int_equal(bfj_guard(BF_SIGNATURE_CRC32C, BF_SEED_ONES, digits, 9),
+			 __builtin_bswap32(0xe3069283));
 	assert_int_equal(bfj_guard(BF_SIGNATURE_CRC64, BF_SEED_ONES, digits, 9),
 			 __builtin_bswap64(0xae8b14860a799888));
 	assert_int_equal(bfj_guard(BF_SIGNATURE_T10DIF_CSUM, BF_SEED_ZEROS, rfc1071, 8), 0x220d);
@@ -71,7 +72,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(guards_have_their_check_values),
 		cmocka_unit_test(guards_are_those_of_the_hardware),
-cmocka_unit_test(each_bad_field_is_found),
+		cmocka_unit_test(each_bad_field_is_found),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

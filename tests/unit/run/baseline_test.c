@@ -16,7 +16,8 @@
 	"\"provider\": \"rxe\", \"operation\": \"batch\", \"check\": \"crash\", "                  \
 	"\"expected\": \"return\", \"observed\": \"SIGSEGV\""
 #define FILE_WITH(entry)                                                                           \
-	"{\"format\": 1, \"entries\": [\n{\"kind\": \"defect\", \"reason\": \"why\",\n" entry "}]}"
+	"{\"format\": 1, \"entries\": [\n{\"kind\": \"defect\", \"reason\": \"why\",\n" entry "}]" \
+											      "}"
 
 static const struct bf_device rxe = { .name = "rxe0", .provider = "rxe", .library = "44.0" };
 
@@ -84,7 +85,8 @@ static void a_known_finding_stands_for_no_new_one_at_its_site(void **state BF_UN
 
 static void an_entry_holds_only_for_its_versions(void **state BF_UNUSED)
 {
-	const char *text = FILE_WITH(STATUS_KEY ", \"kernel\": \"6.12\", \"rdma-core\": \"44..56\"");
+	const char *text =
+		FILE_WITH(STATUS_KEY ", \"kernel\": \"6.12\", \"rdma-core\": \"44..56\"");
 
 	assert_true(knows(text, status_key, "6.12.57+deb13-amd64"));
 	assert_false(knows(text, status_key, "6.1.0-41-amd64"));
@@ -117,10 +119,12 @@ static void ranges_are_read_as_people_write_them(void **state BF_UNUSED)
 static void a_typed_file_means_what_the_clean_one_does(void **state BF_UNUSED)
 {
 	const char *typed =
-		"\xef\xbb\xbf# \xd0\xbb\xd0\xb0\xd0\xb1 \"\r\n{\t\"Format\": 1, /* } */ \"ENTRIES\": [ \r\n"
+		"\xef\xbb\xbf# \xd0\xbb\xd0\xb0\xd0\xb1 \"\r\n{\t\"Format\": 1, /* } */ "
+		"\"ENTRIES\": [ \r\n"
 		"{\"Kind\": \"Deviation\", \"reason\": \"see http://x/#1\", // why\r\n"
 		"\"provider\": \"RXE\", \"operation\": [\"post.write\", \"post.send \",],\r\n"
-		"\"check\": \"completion.status\", \"fault\": \"bad_lkey\", \"rdma_core\": \"44\",\r\n"
+		"\"check\": \"completion.status\", \"fault\": \"bad_lkey\", \"rdma_core\": "
+		"\"44\",\r\n"
 		"\"expected\": \"IBV_WC_LOC_PROT_ERR\", \"observed\": \"Wr_Flush_Err\",},],}";
 
 	assert_true(knows(typed, status_key, "6.12"));
@@ -146,7 +150,8 @@ static void mistakes_name_their_place(void **state BF_UNUSED)
 		struct bf_baseline baseline;
 		struct bf_error error;
 
-		if (!bf_baseline_parse(&baseline, rows[i].text, strlen(rows[i].text), "b.json", &error))
+		if (!bf_baseline_parse(&baseline, rows[i].text, strlen(rows[i].text), "b.json",
+				       &error))
 			fail_msg("row %zu is accepted", i);
 		assert_int_equal(error.status, BF_EXIT_USAGE);
 		if (!strstr(error.message, rows[i].message))

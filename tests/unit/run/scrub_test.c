@@ -29,8 +29,13 @@ static void what_names_a_site_goes(void **state BF_UNUSED)
 static void the_rest_stays(void **state BF_UNUSED)
 {
 	static const char *const texts[] = {
-		"sge=0x7f0040:64:0x2a1", "mlx5_core 0000:3b:00.0", "verbs.c:120", "6.12.57",
-		"lab70 n22 an2",	 "at 12:30:01",		   "",
+		"sge=0x7f0040:64:0x2a1",
+		"mlx5_core 0000:3b:00.0",
+		"verbs.c:120",
+		"6.12.57",
+		"lab70 n22 an2",
+		"at 12:30:01",
+		"",
 	};
 
 	for (size_t i = 0; i < BF_COUNT(texts); i++)
