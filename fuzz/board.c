@@ -94,9 +94,9 @@ struct bf_target bf_board_target(const struct bf_board *board)
 }
 
 /* NULL if the table is full. */
-static struct bf_sighting *find_sighting(struct bf_board *board, const char *id)
+static struct bf_sighting *find_sighting(struct bf_board *board, const struct bf_finding *finding)
 {
-	uint64_t key = XXH3_64bits(id, strlen(id)) | 1;
+	uint64_t key = XXH3_64bits_withSeed(finding->id, strlen(finding->id), finding->symptom) | 1;
 
 	for (size_t i = 0; i < BF_BOARD_SIGHTINGS; i++) {
 		struct bf_sighting *sighting =
@@ -111,7 +111,7 @@ static struct bf_sighting *find_sighting(struct bf_board *board, const char *id)
 
 void bf_board_report(struct bf_board *board, struct bf_seat *seat, const struct bf_finding *finding)
 {
-	struct bf_sighting *sighting = find_sighting(board, finding->id);
+	struct bf_sighting *sighting = find_sighting(board, finding);
 	struct bf_candidate *candidate = &seat->mail[seat->mail_sent % BF_SEAT_MAIL];
 
 	if (!sighting)

@@ -35,6 +35,20 @@ const struct bf_finding *bf_attempt_shows(const struct bf_attempt *attempt,
 	return NULL;
 }
 
+/* A finding stays the same if its symptom does and it loses its suspect. */
+static const struct bf_finding *find_again(const struct bf_attempt *attempt,
+					   const struct bf_finding *wanted)
+{
+	const struct bf_finding *shown = bf_attempt_shows(attempt, wanted);
+	const struct bf_finding *first = attempt->findings.items;
+
+	if (!wanted->has_suspect)
+		return shown;
+	if (shown)
+		return shown->symptom == wanted->symptom ? shown : NULL;
+	return !first->has_suspect && first->symptom == wanted->symptom ? first : NULL;
+}
+
 static bool run(struct search *search, const struct bf_program *program, bool ignore_wqes)
 {
 	struct bf_job job = search->reduction->job;
@@ -56,7 +70,7 @@ static enum bf_trial test(void *context, const struct bf_program *program)
 		return BF_TRIAL_GIVE_UP;
 	if (!run(search, program, false))
 		return BF_TRIAL_LOST;
-	shown = bf_attempt_shows(&search->attempt, &search->reduction->finding);
+	shown = find_again(&search->attempt, &search->reduction->finding);
 	if (!shown || (search->must_lead && shown != search->attempt.findings.items))
 		return BF_TRIAL_LOST;
 	finding = *shown;

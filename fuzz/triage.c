@@ -205,7 +205,7 @@ static int examine(struct bf_triage *triage, const struct bf_candidate *candidat
 	if (!strcmp(finding->kind, "kernel")) {
 		/* The kernel warns once of many things, and may not survive a second time. */
 		status = save(triage, finding, candidate->input.text, NULL, error);
-	} else if (bf_key_is_crash(&finding->key) ||
+	} else if (bf_key_is_crash(&finding->key) || finding->has_suspect ||
 		   !bf_run_recognise(triage->run, &triage->board->device, finding)) {
 		repeats = false;
 		if (!triage->board->fatal && !open_tools(triage, candidate, &cut_short) &&

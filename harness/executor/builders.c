@@ -80,14 +80,15 @@ static void set_destination(struct bf_executor *x, const struct qp *qp,
 
 static void build_post(struct bf_executor *x, const struct qp *qp, const struct bf_record *request)
 {
-	/* ibv_wr_post(3) lets the setters come in either order, so both are used. */
+	/* ibv_wr_post(3) lets the setters come in either order. A local operation takes none. */
 	bool data_first = GET(request, SETTER) == BF_SETTER_LIST;
 	bool has_data = GET(request, OP) != IBV_WR_LOCAL_INV;
 
 	build_opcode(qp->extended, request);
 	if (has_data && data_first)
 		set_data(qp->extended, request);
-	set_destination(x, qp, request);
+	if (has_data)
+		set_destination(x, qp, request);
 	if (has_data && !data_first)
 		set_data(qp->extended, request);
 }
@@ -98,7 +99,6 @@ static void build_bind(struct bf_executor *x, const struct qp *qp, const struct 
 
 	exec_bind_info(x, request, &info);
 	ibv_wr_bind_mw(qp->extended, OBJECT(x, request, MW)->handle, GET(request, RKEY), &info);
-	set_destination(x, qp, request);
 }
 
 static void build_raw(const struct qp *qp, const struct bf_record *request)

@@ -87,12 +87,14 @@ bool exec_announce(struct bf_executor *x, struct bf_record *call)
 	struct bf_breadcrumb *breadcrumb = x->breadcrumb;
 
 	locate(x, call);
-	breadcrumb->op = call->op;
+	/* The ways to poll share their code, so a crash in any of them has one key. */
+	breadcrumb->op =
+		call->op > BF_OP_POLL && call->op <= BF_OP_END_POLL ? BF_OP_POLL : call->op;
 	breadcrumb->line = call->line;
 	breadcrumb->circumstances = 0;
 	if (execution->breadcrumb || execution->avoid_count)
 		breadcrumb->circumstances = bf_judge_circumstances(x->judge, call);
-	if (!is_avoided(execution, call->op, breadcrumb->circumstances))
+	if (!is_avoided(execution, breadcrumb->op, breadcrumb->circumstances))
 		return true;
 	x->run.outcome->avoided_calls++;
 	exec_skip(x, reason);

@@ -187,7 +187,8 @@ static void build_post(struct writer *w, const struct bf_record *request)
 	export_line(w, "ibv_wr_%s);", builder(w, request));
 	if (has_data && data_first)
 		set_data(w, request);
-	set_destination(w, request);
+	if (has_data)
+		set_destination(w, request);
 	if (has_data && !data_first)
 		set_data(w, request);
 }
@@ -342,7 +343,6 @@ static void build(struct writer *w, const struct bf_record *request, enum bf_api
 
 		export_line(w, "ibv_wr_bind_mw(qpx, %s, %s, &(struct ibv_mw_bind_info)%s);",
 			    NAME(w, request, MW), rkey, bind_info(w, request));
-		set_destination(w, request);
 	} else {
 		export_line(w, "mlx5dv_wr_memcpy(direct(qpx), %s, %s, %s, %s, %lluULL);",
 			    export_symbol(w, BF_F_LKEY, GET(request, RKEY)),

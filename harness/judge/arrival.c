@@ -26,11 +26,20 @@ static bool keeps_turn(const struct attempt *attempt, const struct receive_queue
 	       (DEVICE_HAS(attempt->judge, VIRTUAL) && last->arrival.odds == SURELY);
 }
 
+/* In a mixed queue, the receive that was counted for a message may have been another's. */
+static bool may_be_mistaken(const struct request *request, const struct receive_queue *queue)
+{
+	return queue->mixed && request->fate == FATE_POSTED && request->qp->acknowledged &&
+	       queue->arrivals > queue->posted.count;
+}
+
 static enum odds is_starved(struct attempt *attempt, struct receive_queue *queue)
 {
 	const struct arrival *arrival = &attempt->request->arrival;
 	uint32_t wanted = queue->arrivals + !arrival->pending;
 
+	if (arrival->target && !arrival->pending)
+		return MAYBE;
 	if (!queue->posted.count)
 		return SURELY;
 	if (queue->mixed)
@@ -74,7 +83,8 @@ void bfj_seek_receive(struct attempt *attempt)
 		return;
 	if (queue->lost)
 		bfj_leave_open(attempt);
-	if (request->arrival.target && !request->arrival.pending)
+	if (request->arrival.target && !request->arrival.pending &&
+	    !may_be_mistaken(request, queue))
 		return;
 	bfj_note_usage(judge, &queue->senders, request);
 	if (!request->arrival.pending && !keeps_turn(attempt, queue))

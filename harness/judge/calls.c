@@ -5,6 +5,8 @@
 
 #include "harness/judge/parts.h"
 
+#define MODEST_OBJECTS 256 /* beyond this, a device may have run out */
+
 static const char *const destructors[] = {
 	"dealloc_pd", "dealloc_td",  "dereg_mr",   "dealloc_mw", "destroy_mkey", "destroy_channel",
 	"destroy_cq", "destroy_srq", "close_xrcd", "destroy_qp", "destroy_ah",
@@ -98,7 +100,8 @@ bool bfj_check_result(struct bf_judge *judge, const struct bf_record *result,
 		return !error;
 	if (error && op != BF_OP_REREG_MR && op != BF_OP_CANCEL)
 		bfj_check_sign(judge, result, call_name(judge));
-	if (ruling->refused != surely_if(!error) || involves_tainted(judge))
+	if (ruling->refused != surely_if(!error) || involves_tainted(judge) ||
+	    (error == ENOMEM && judge->objects.count > MODEST_OBJECTS))
 		return !error;
 	charge.operation = call_name(judge);
 	charge.expected = error ? "ok" : "refused";

@@ -16,7 +16,7 @@
 	X(FAILURE_INJECTED, "failure_injected") X(DISCARDED, "discarded_completions")              \
 	X(OVERRUN, "cq_overrun") X(IN_SESSION, "in_poll_session") X(PD, "kind=pd")                 \
 	X(REGION, "kind=region") X(CQ, "kind=cq") X(SRQ, "kind=srq") X(QP, "kind=qp")              \
-	X(TARGET_QP, "target_qp") X(RESIZED, "resized")
+	X(TARGET_QP, "target_qp") X(RESIZED, "resized") X(REUSED, "number_reused")
 /* clang-format on */
 
 #define AS_BIT(id, name) BIT_##id,
@@ -39,6 +39,10 @@ static uint64_t of_request(const struct request *request, const struct admission
 	const enum odds *reasons = admission->reasons;
 	bool receives = request->action == ACTION_RECEIVE;
 
+	const struct qp *qp = request->qp;
+
+	if (qp && !qp->srq && !(receives ? qp->own_queue.depth : qp->depth))
+		return WHEN(NO_RECV_WR, receives) | WHEN(NO_SEND_WR, !receives);
 	return WHEN(SQ_FULL, reasons[REFUSAL_FULL] && !receives) |
 	       WHEN(RQ_FULL, reasons[REFUSAL_FULL] && receives) |
 	       WHEN(API_WR, request->api == BF_API_WR && !receives) |
@@ -107,7 +111,7 @@ static uint64_t of_cq(const struct cq *cq, enum bf_op op)
 		return 0;
 	return WHEN(DESTROY_REFUSED, cq->object.destroy_refused) |
 	       WHEN(DISCARDED, polls && cq->loss) | WHEN(RESIZED, polls && cq->resized) |
-	       WHEN(OVERRUN, polls && cq->was_strained) |
+	       WHEN(OVERRUN, polls && cq->was_strained) | WHEN(REUSED, polls && cq->saw_reuse) |
 	       WHEN(IN_SESSION, !polls && cq->in_session);
 }
 

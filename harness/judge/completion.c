@@ -68,13 +68,11 @@ void bfj_report_status(struct bf_judge *judge, const struct bf_record *record,
 void bfj_report_phantom(struct bf_judge *judge, const struct bf_record *record,
 			const struct request *request, const char *fault)
 {
-	const struct cq *cq = bfj_object(judge, record, BF_F_CQ, BF_KIND_CQ);
 	uint64_t status = bf_get(record, BF_F_STATUS);
 
 	bfj_report(judge,
-		   &(struct charge){ CHECK_PHANTOM, request,
-				     .operation = cq && cq->extended ? "next_poll" : "poll",
-				     .fault = fault, .expected = "none", .observed = "completion",
+		   &(struct charge){ CHECK_PHANTOM, request, .operation = "poll", .fault = fault,
+				     .expected = "none", .observed = "completion",
 				     .line = request ? 0 : record->line, .field = BF_F_WR_ID,
 				     .subject = bf_get(record, BF_F_WR_ID) },
 		   "wr_id %#" PRIx64 " completed with %s", bf_get(record, BF_F_WR_ID),
@@ -291,6 +289,12 @@ static void report_stranger(struct bf_judge *judge, const struct bf_record *reco
 	const struct qp *qp = qp_of(judge, record, cq);
 	const char *reason = request ? reasons[request->fate] : "unknown_wr_id";
 
+	if (request && request->extra_slots && request->fate >= FATE_COMPLETED)
+		reason = "several_wqes";
+	else if (request && request->fate == FATE_COMPLETED && cq->extended)
+		reason = "completed_twice.cq_ex";
+	else if (!request && cq->extended)
+		reason = "unknown_wr_id.cq_ex";
 	if (is_haunted(judge, cq))
 		reason = cq->loss;
 	if (cq->object.tainted || (qp && qp->object.tainted) ||

@@ -98,13 +98,16 @@ void bfj_update_send_debt(struct bf_judge *judge, struct request *request)
 {
 	enum odds fails = opposite(odds_in(request->statuses, STATUS(SUCCESS)));
 	enum odds comes = request->signaled ? SURELY : fails;
+	/* A request of several WQEs may take a CQ entry for each, which can overrun the CQ. */
+	uint32_t strays = fails || request->qp->signals_all ? request->extra_slots : 0;
 
 	if (request->fate != FATE_POSTED || !request->statuses)
 		return;
 	if (request->may_stall || request->owner->tainted)
 		comes = both(comes, MAYBE);
 	bfj_set_debt(judge, request->qp->send_cq, &request->debt,
-		     (struct debt){ comes == SURELY, comes == MAYBE, request->slow }, fails);
+		     (struct debt){ comes == SURELY, (comes == MAYBE) + strays, request->slow },
+		     fails);
 }
 
 void bfj_break_cq(struct bf_judge *judge, struct cq *cq)
@@ -258,10 +261,8 @@ void bfj_poll(struct bf_judge *judge, const struct bf_record *result)
 	if (cq->stale && judge->profile->stale_completions_fail_poll)
 		return;
 	bfj_report(judge,
-		   &(struct charge){ CHECK_POLL,
-				     .operation = op == BF_OP_POLL ? "poll" : "start_poll",
-				     .fault = cq->loss, .expected = "ok", .observed = "error",
-				     .field = BF_F_RESULT },
+		   &(struct charge){ CHECK_POLL, .operation = "poll", .fault = cq->loss,
+				     .expected = "ok", .observed = "error", .field = BF_F_RESULT },
 		   "the poll returned %" PRId64, (int64_t)bf_get(result, BF_F_RETURNED));
 	bfj_break_cq(judge, cq);
 }

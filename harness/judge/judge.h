@@ -43,6 +43,12 @@ struct bf_violation {
 	enum bf_layer layer; /* unknown unless the trace proves it */
 	bool late;	     /* it rests on a missed deadline */
 	/*
+	 * A hash of what was seen, and whether the key blames it on something unusual that came
+	 * with it. A minimiser drops the suspect if the symptom stays without it.
+	 */
+	uint64_t symptom;
+	bool has_suspect;
+	/*
 	 * For a reproducer's check: what is wrong in the record that showed it. WR_ID stands for a
 	 * completion that should not have come, COMPLETIONS for a missing one (`subject` is its
 	 * wr_id), EVENT for a missing or extra event (its type), BYTES for memory (the address).

@@ -113,7 +113,7 @@ struct cq {
 	struct debt debt;
 	uint32_t stale; /* entries that may lie in it and stand for no live request */
 	bool strained;	/* it may have overrun */
-	bool was_strained, resized;
+	bool was_strained, resized, saw_reuse;
 	bool in_session;
 	const char *loss; /* how a QP last went with completions outstanding, or NULL */
 	uint64_t polled;
@@ -364,6 +364,11 @@ struct surprise {
 	unsigned line;
 };
 
+/* A call that, if a library mishandles it, puts a ring out of step. Any symptom can follow. */
+struct hazard {
+	const char *operation, *name;
+};
+
 /* What a reset clears. */
 struct progress {
 	uint64_t now;
@@ -388,6 +393,7 @@ struct progress {
 	bool has_signatures;
 	bool has_call;
 	const char *last_refusal;
+	struct hazard hazard; /* the latest */
 	unsigned requests, inexact_requests, completions;
 	size_t violation_count;
 };

@@ -41,6 +41,7 @@ struct charge {
 	enum bf_field field;
 	uint64_t subject, wanted;
 	bool late;
+	bool has_suspect;
 };
 
 #define WORDS_SIZE 96

@@ -35,6 +35,9 @@ static void accept_request(struct bf_judge *judge, struct request *request)
 	bfj_feature(judge, FEATURE_SHAPE, request->action << 8 | request->is_inline,
 		    bfj_magnitude(request->length), BF_MIN(request->sge_count, 4U));
 	if (request->action == ACTION_RECEIVE) {
+		if (!request->sge_count)
+			judge->run.hazard = (struct hazard){ qp ? "post_recv" : "post_srq_recv",
+							     "after_no_sge" };
 		bfj_post_receive(judge, request);
 		return;
 	}
@@ -202,6 +205,8 @@ static size_t judge_batch(struct bf_judge *judge, const struct bf_record *result
 			return survey.first_suspect < count ? survey.first_suspect : 0;
 		}
 		check_refusal(judge, result, &survey, judge->batch.items[accepted]);
+		if (!is_list && survey.refused.reasons[REFUSAL_FULL])
+			judge->run.hazard = (struct hazard){ call_name(judge), *history };
 	}
 	if (survey.first_barred < accepted)
 		report_accepted(judge, &survey);

@@ -24,6 +24,8 @@ static void note_reuse(struct cq *cq)
 {
 	if (cq && cq->loss && cq->stale)
 		cq->loss = "after_number_reuse";
+	if (cq)
+		cq->saw_reuse |= cq->loss && cq->stale;
 }
 
 static void set_number(struct bf_judge *judge, struct qp *qp, uint32_t number)
@@ -154,6 +156,11 @@ static void attach_queues(struct bf_judge *judge, struct qp *qp, const struct bf
 	}
 }
 
+static bool is_broken(const struct cq *cq)
+{
+	return cq && cq->object.tainted;
+}
+
 void bfj_create_qp(struct bf_judge *judge, const struct bf_record *result)
 {
 	enum bf_qp_type type = ARGUMENT(judge, TYPE);
@@ -177,7 +184,7 @@ void bfj_create_qp(struct bf_judge *judge, const struct bf_record *result)
 	/* An iWARP QP has no states to speak of until it is connected. */
 	if (DEVICE_HAS(judge, IWARP) || (qp->srq && qp->srq->xrcd))
 		bfj_lose(judge, qp);
-	if (qp->srq && qp->srq->xrcd)
+	if ((qp->srq && qp->srq->xrcd) || is_broken(qp->send_cq) || is_broken(qp->receive_cq))
 		bfj_taint(judge, &qp->object);
 }
 

@@ -206,6 +206,7 @@ void bfj_lose_queue(struct bf_judge *judge, struct receive_queue *queue)
 		;
 	for (struct request *receive = queue->posted.first; receive; receive = receive->next) {
 		receive->soiled = true;
+		bfj_blur(judge, &receive->place);
 		bfj_mark_inexact(judge, receive);
 	}
 	for (struct request *sender = queue->first_arrival; sender; sender = sender->arrival.next)

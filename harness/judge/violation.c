@@ -144,8 +144,7 @@ static void describe_request(const struct request *request, struct charge *charg
 		operation =
 			request->qp->history.api == BF_API_POST_SEND ? "post_send" : "wr_complete";
 		fault = request->qp->history.name;
-		if (charge->check == CHECK_WQE)
-			charge->aspect = "changed";
+		charge->has_suspect = true;
 	} else if (request->action == ACTION_RECEIVE) {
 		operation = request->qp ? "post_recv" : "post_srq_recv";
 	} else if (charge->check == CHECK_WQE) {
@@ -158,6 +157,7 @@ static void describe_request(const struct request *request, struct charge *charg
 		operation = request->action == ACTION_RECEIVE ? operation : "post";
 	if (!strcmp(fault, "none") && !charge->fault && shape_of(request, charge->check)) {
 		fault = shape_of(request, charge->check);
+		charge->has_suspect = true;
 		operation = request->action == ACTION_RECEIVE ? operation : "post";
 	}
 	charge->operation = charge->operation ? charge->operation : operation;
@@ -200,6 +200,7 @@ static void fill_in(struct bf_violation *violation, const struct charge *charge)
 		.line = charge->line,
 		.layer = in_library ? BF_LAYER_LIBRARY : BF_LAYER_UNKNOWN,
 		.late = charge->late,
+		.has_suspect = charge->has_suspect,
 		.field = charge->field,
 		.subject = charge->subject,
 		.wanted = charge->wanted,
@@ -225,10 +226,36 @@ static void blame_stale_entry(struct bf_judge *judge, struct charge *charge)
 		return;
 	charge->check = CHECK_PHANTOM;
 	charge->aspect = NULL;
-	charge->operation = cq->extended ? "next_poll" : "poll";
+	charge->operation = "poll";
+	charge->has_suspect = true;
 	charge->fault = cq->loss;
 	charge->expected = "none";
 	charge->observed = "completion";
+}
+
+static uint64_t symptom_of(const struct charge *charge)
+{
+	const char *const parts[] = { charge->aspect ?: "", charge->expected, charge->observed };
+	uint64_t hash = charge->check;
+
+	for (size_t i = 0; i < BF_COUNT(parts); i++)
+		hash = XXH3_64bits_withSeed(parts[i], strlen(parts[i]), hash);
+	return hash;
+}
+
+static bool follows_hazard(const struct bf_judge *judge, const struct charge *charge)
+{
+	return judge->run.hazard.name && !judge->run.haunted && charge->field != BF_F_OPCODE &&
+	       (charge->check < CHECK_RESULT || charge->check == CHECK_WQE ||
+		charge->check == CHECK_COMPLAINT);
+}
+
+/* The title keeps the symptom. */
+static void merge_symptoms(struct bf_violation *violation)
+{
+	COPY(violation->check, "aftermath");
+	COPY(violation->expected, "no_harm");
+	COPY(violation->observed, "harm");
 }
 
 void bfj_report(struct bf_judge *judge, const struct charge *given, const char *detail, ...)
@@ -248,7 +275,15 @@ void bfj_report(struct bf_judge *judge, const struct charge *given, const char *
 		charge.fault = "none";
 	if (!charge.line && judge->run.has_call)
 		charge.line = judge->call.line;
+	if (follows_hazard(judge, given)) {
+		charge.operation = judge->run.hazard.operation;
+		charge.fault = judge->run.hazard.name;
+		charge.has_suspect = true;
+	}
 	fill_in(violation, &charge);
+	violation->symptom = symptom_of(given);
+	if (follows_hazard(judge, given))
+		merge_symptoms(violation);
 	for (const struct bf_violation *old = judge->violations; old < violation; old++)
 		if (same_key(old, violation))
 			return;

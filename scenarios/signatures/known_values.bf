@@ -2,7 +2,7 @@ badflow 1
 # The signature of a known block is the published one.
 needs signature
 vary kind args size value = t10dif_ones "mem_sig=t10dif_crc seed=ones" 8 0xec7d5678abcdef90, \
-  t10dif_zeros "mem_sig=t10dif_crc seed=zeros" 8 0x9ec65678abcdef90, crc32 "mem_sig=crc32" 4 0x699aca21
+  t10dif_zeros "mem_sig=t10dif_crc seed=zeros" 8 0x9ec65678abcdef90, crc32 "mem_sig=crc32 seed=zeros" 4 0x699aca21
 
 a, b = pair scatter=off
 near = reg_mr pd=a len=512

@@ -255,6 +255,8 @@ void bf_finding_from_violation(struct bf_finding *finding, const struct bf_devic
 	BF_SET_TEXT(finding->basis, violation->basis ?: "");
 	finding->line = violation->line;
 	finding->late = violation->late;
+	finding->symptom = violation->symptom;
+	finding->has_suspect = violation->has_suspect;
 	finding->layer = violation->layer;
 	if (bf_vnic_is_device(device->name)) {
 		BF_SET_TEXT(finding->model, laws[violation->law].model);

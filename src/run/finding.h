@@ -30,7 +30,9 @@ struct bf_finding {
 	char kind[16]; /* docs/run-folder.md lists them */
 	enum bf_layer layer;
 	bool known;
-	bool late;		    /* it rests on a missed deadline */
+	bool late;	  /* it rests on a missed deadline */
+	bool has_suspect; /* with the symptom, as in a violation; neither is saved */
+	uint64_t symptom;
 	uint64_t count;		    /* how many cases or inputs met it */
 	unsigned reproduced, tries; /* of its program, the first sighting included */
 	int64_t time;		    /* of the first sighting, in seconds since 1970 */

@@ -6,6 +6,7 @@
 #include "run/files.h"
 #include "run/journal.h"
 #include "run/terminal.h"
+#include "run/worker.h"
 
 int bf_run_open(struct bf_run *run, const struct bf_settings *settings, const char *selection,
 		struct bf_error *error)
@@ -71,6 +72,7 @@ static void add_baseline_option(struct bf_finding *finding, const char *baseline
 int bf_run_add_finding(struct bf_run *run, struct bf_finding *finding,
 		       const struct bf_evidence *evidence, struct bf_error *error)
 {
+	bf_finding_symbolize(finding);
 	if (run->settings->baseline && !strstr(finding->options, " --baseline "))
 		add_baseline_option(finding, run->settings->baseline);
 	if (bf_finding_save(run->folder.path, finding, evidence, error) < 0)

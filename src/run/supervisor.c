@@ -102,7 +102,6 @@ static int save(struct bf_supervisor *supervisor, struct bf_finding *finding, co
 {
 	struct bf_evidence evidence = { program, trace, supervisor->settings->target.profile };
 
-	bf_finding_symbolize(finding);
 	if (bf_run_add_finding(supervisor->run, finding, &evidence, error))
 		return -1;
 	/* What the program does not show again may be the work of one before it. */
