@@ -35,7 +35,7 @@ const struct bf_finding *bf_attempt_shows(const struct bf_attempt *attempt,
 	return NULL;
 }
 
-/* A finding stays the same if its symptom does and it loses its suspect. */
+/* A finding stays the same if its symptom does and it loses its suspect, or gets another. */
 static const struct bf_finding *find_again(const struct bf_attempt *attempt,
 					   const struct bf_finding *wanted)
 {
@@ -46,7 +46,7 @@ static const struct bf_finding *find_again(const struct bf_attempt *attempt,
 		return shown;
 	if (shown)
 		return shown->symptom == wanted->symptom ? shown : NULL;
-	return !first->has_suspect && first->symptom == wanted->symptom ? first : NULL;
+	return first->symptom == wanted->symptom ? first : NULL;
 }
 
 static bool run(struct search *search, const struct bf_program *program, bool ignore_wqes)

@@ -87,6 +87,7 @@ bool exec_announce(struct bf_executor *x, struct bf_record *call)
 	struct bf_breadcrumb *breadcrumb = x->breadcrumb;
 
 	locate(x, call);
+	x->run.announced = call->op;
 	/* The ways to poll share their code, so a crash in any of them has one key. */
 	breadcrumb->op =
 		call->op > BF_OP_POLL && call->op <= BF_OP_END_POLL ? BF_OP_POLL : call->op;
@@ -142,7 +143,7 @@ bool exec_enter(struct bf_executor *x, struct bf_record *call)
 static int start_reply(struct bf_executor *x, int result)
 {
 	x->breadcrumb->in_library = false;
-	bf_record_init(&x->reply, BF_RECORD_RETURN, x->breadcrumb->op);
+	bf_record_init(&x->reply, BF_RECORD_RETURN, x->run.announced);
 	SET(&x->reply, RESULT, result);
 	if (x->run.injecting && injected_failures() != x->run.injected)
 		SET(&x->reply, INJECTED, true);

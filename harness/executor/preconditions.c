@@ -145,6 +145,10 @@ const char *exec_api_obstacle(struct bf_executor *x, const struct bf_record *req
 		return "a DevX QP takes only hand-written WQEs";
 	if (window && exec_is_datagram(qp->type))
 		return "a datagram QP cannot bind a window";
+	/* libmlx5 sizes the send queue for the builders alone, and a bind is the largest request.
+	 */
+	if (window && qp->ops && !(qp->ops & IBV_QP_EX_WITH_BIND_MW))
+		return "the QP was not created with this builder";
 	if (api == BF_API_BIND_MW)
 		return window && x->batch.count == 1 && qp->type != BF_QP_DC
 			       ? NULL

@@ -281,8 +281,9 @@ struct run {
 	const char *first_skipped; /* the reason of the first statement that was */
 	unsigned first_skipped_line;
 	bool stopped;
-	bool abandoned; /* a call that the judge counts on was stepped around */
-	bool settled;	/* nothing has happened since a full settle */
+	bool abandoned;	      /* a call that the judge counts on was stepped around */
+	bool settled;	      /* nothing has happened since a full settle */
+	enum bf_op announced; /* the call in progress */
 	bool eager, injecting, keeps_shadows;
 	uint64_t injected;
 	uint64_t moved; /* bytes */

@@ -69,7 +69,7 @@ uint64_t exec_default_ops(struct bf_executor *x, const struct binding *uses, enu
 {
 	uint64_t ops = uses->named_ops;
 
-	if (type == BF_QP_DC || (type == BF_QP_SRD && (uses->auto_ops & ~SEND_OPS)))
+	if (ops || type == BF_QP_DC || (type == BF_QP_SRD && (uses->auto_ops & ~SEND_OPS)))
 		ops |= uses->auto_ops;
 	/* One request that the QP cannot carry is skipped. It must not make the creation fail. */
 	for (size_t i = 0; ops && i < BF_COUNT(ops_of_feature); i++)
@@ -122,7 +122,7 @@ static size_t survey_post(struct bf_executor *x, size_t first)
 		 (api == BF_API_AUTO &&
 		  bf_statement_find(&program->statements[first], BF_F_FINISH)))
 		target->named_ops |= ops;
-	else if (api == BF_API_AUTO)
+	else
 		target->auto_ops |= ops;
 	return last;
 }

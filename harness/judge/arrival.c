@@ -79,6 +79,10 @@ void bfj_seek_receive(struct attempt *attempt)
 		bfj_fail(attempt, FAULT_NO_RECEIVE, SURELY);
 		return;
 	}
+	/* No page says what a write with immediate does between QPs that differ in this. */
+	if (request->action == ACTION_WRITE &&
+	    ((qp->flags ^ attempt->target->flags) & BF_QP_UNSOLICITED))
+		bfj_leave_open(attempt);
 	if (is_unsolicited(attempt))
 		return;
 	if (queue->lost)
@@ -127,6 +131,8 @@ static void add_arrival(struct attempt *attempt, struct receive_queue *queue)
 	};
 	arrival->scattered = is_send && target->scatters_receives && arrival->cq &&
 			     request->length <= arrival->cq->scatter_bytes;
+	if (queue->lost && !queue->arrivals)
+		bfj_soil_queue(judge, queue);
 	*(queue->last_arrival ? &queue->last_arrival->arrival.next : &queue->first_arrival) =
 		request;
 	queue->last_arrival = request;
@@ -197,7 +203,8 @@ static void check_any_receive(struct attempt *attempt, struct receive_queue *que
 	const struct arrival *arrival = &attempt->request->arrival;
 	bool was_risky = queue->risky;
 
-	fail_receive(attempt, FAULT_SHORT_RECEIVE, maybe_if(arrival->length > queue->shortest));
+	fail_receive(attempt, FAULT_SHORT_RECEIVE,
+		     maybe_if(queue->met && arrival->length > queue->shortest));
 	fail_receive(attempt, FAULT_BAD_RECEIVE_LKEY, maybe_if(queue->faulty));
 	queue->risky = bfj_is_risky(queue);
 	if (queue->risky && !was_risky)

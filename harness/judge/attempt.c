@@ -90,6 +90,8 @@ static enum odds flush_odds(const struct request *request)
 		return NEVER;
 	if (in_error == SURELY && !request->ran)
 		return SURELY;
+	if (qp->lost && in_error != SURELY)
+		return MAYBE;
 	if (!qp->ordered)
 		return maybe_if(in_error && !bfj_is_exempt(qp, request));
 	return either(qp->halted, maybe_if(qp->threat.outside || qp->error_seen));
@@ -210,7 +212,8 @@ static void run_message(struct attempt *attempt)
 	if (attempt->reach)
 		bfj_respond(attempt);
 	/* A signature is checked on the way out, whatever becomes of the message. */
-	if (!responds && !attempt->waits && !attempt->delivery && !attempt->arrives && sets_out)
+	if (!responds && !(attempt->waits && request->waited) && !attempt->delivery &&
+	    !attempt->arrives && sets_out)
 		bfj_sign(judge, request, local, attempt->qp, true, MAYBE);
 }
 

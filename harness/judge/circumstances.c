@@ -41,8 +41,11 @@ static uint64_t of_request(const struct request *request, const struct admission
 
 	const struct qp *qp = request->qp;
 
-	if (qp && !qp->srq && !(receives ? qp->own_queue.depth : qp->depth))
-		return WHEN(NO_RECV_WR, receives) | WHEN(NO_SEND_WR, !receives);
+	if (receives && qp && !qp->srq && !qp->own_queue.depth)
+		return BF_BIT(BIT_NO_RECV_WR);
+	/* The builders of the new API share the test for a full queue. */
+	if (!receives && reasons[REFUSAL_FULL] && request->api == BF_API_RAW)
+		return BF_BIT(BIT_SQ_FULL) | BF_BIT(BIT_API_WR);
 	return WHEN(SQ_FULL, reasons[REFUSAL_FULL] && !receives) |
 	       WHEN(RQ_FULL, reasons[REFUSAL_FULL] && receives) |
 	       WHEN(API_WR, request->api == BF_API_WR && !receives) |

@@ -55,7 +55,7 @@ static void learn_from_qp_event(struct bf_judge *judge, struct qp *qp, uint32_t 
 	if (event == EVENT(SQ_DRAINED) && qp->brake)
 		qp->states &= ~STATE(RTS);
 	if (event == EVENT(QP_LAST_WQE_REACHED))
-		qp->last_wqe_seen |= was_due || !qp->resets;
+		qp->last_wqe_seen |= was_due || !qp->resets || (qp->states & STATE(ERR));
 	/* After a RESET, an event that was not owed may be left over from before it. */
 	if ((event & (ERROR_EVENTS | EVENT(QP_LAST_WQE_REACHED))) && (was_due || !qp->resets) &&
 	    (qp->states & STATE(ERR)) && qp->type != BF_QP_DCT)

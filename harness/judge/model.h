@@ -458,6 +458,14 @@ static inline bool needs_peer(const struct request *request)
 	return request->action <= ACTION_ATOMIC;
 }
 
+static inline bool has_empty_sge(const struct request *request)
+{
+	for (size_t i = 0; i < request->sge_count; i++)
+		if (!request->sges[i].length)
+			return true;
+	return false;
+}
+
 static inline bool is_datagram(const struct qp *qp)
 {
 	return qp->type == BF_QP_UD || qp->type == BF_QP_SRD;

@@ -274,6 +274,7 @@ struct request *bfj_meet_receive(struct bf_judge *judge, struct receive_queue *q
 void bfj_place_receive(struct bf_judge *judge, struct request *receive, const struct place *place);
 /* A place may be written by a receive, though nobody can say with what. */
 void bfj_soil_receive(struct bf_judge *judge, struct request *receive, const struct place *place);
+void bfj_soil_queue(struct bf_judge *judge, struct receive_queue *queue);
 bool bfj_is_risky(const struct receive_queue *queue);
 void bfj_mix_queue(struct bf_judge *judge, struct receive_queue *queue);
 /* Call it when arrivals or receives have gone. */

@@ -22,6 +22,16 @@ static void copy_inline(struct bf_judge *judge, struct request *request)
 		bfj_forget_payload(request);
 }
 
+static void note_hazard(struct bf_judge *judge, const struct request *receive)
+{
+	const char *operation = receive->qp ? "post_recv" : "post_srq_recv";
+
+	if (!receive->sge_count)
+		judge->run.hazard = (struct hazard){ operation, "after_no_sge" };
+	else if (!receive->qp && has_empty_sge(receive))
+		judge->run.hazard = (struct hazard){ operation, "after_empty_sge" };
+}
+
 static void accept_request(struct bf_judge *judge, struct request *request)
 {
 	struct qp *qp = request->qp;
@@ -35,9 +45,7 @@ static void accept_request(struct bf_judge *judge, struct request *request)
 	bfj_feature(judge, FEATURE_SHAPE, request->action << 8 | request->is_inline,
 		    bfj_magnitude(request->length), BF_MIN(request->sge_count, 4U));
 	if (request->action == ACTION_RECEIVE) {
-		if (!request->sge_count)
-			judge->run.hazard = (struct hazard){ qp ? "post_recv" : "post_srq_recv",
-							     "after_no_sge" };
+		note_hazard(judge, request);
 		bfj_post_receive(judge, request);
 		return;
 	}

@@ -197,6 +197,12 @@ void bfj_update_flush_debt(struct bf_judge *judge, struct qp *qp)
 	bfj_set_debt(judge, qp->receive_cq, &qp->flush_debt, debt, SURELY);
 }
 
+void bfj_soil_queue(struct bf_judge *judge, struct receive_queue *queue)
+{
+	for (struct request *receive = queue->posted.first; receive; receive = receive->next)
+		bfj_soil_receive(judge, receive, &receive->place);
+}
+
 void bfj_lose_queue(struct bf_judge *judge, struct receive_queue *queue)
 {
 	if (queue->lost)
@@ -204,11 +210,9 @@ void bfj_lose_queue(struct bf_judge *judge, struct receive_queue *queue)
 	queue->lost = true;
 	while (bfj_meet_receive(judge, queue))
 		;
-	for (struct request *receive = queue->posted.first; receive; receive = receive->next) {
-		receive->soiled = true;
-		bfj_blur(judge, &receive->place);
+	bfj_soil_queue(judge, queue);
+	for (struct request *receive = queue->posted.first; receive; receive = receive->next)
 		bfj_mark_inexact(judge, receive);
-	}
 	for (struct request *sender = queue->first_arrival; sender; sender = sender->arrival.next)
 		bfj_update_arrival(judge, sender);
 	bfj_forgive_events(judge, queue->owner, EVENT(SRQ_LIMIT_REACHED));

@@ -148,7 +148,9 @@ static void check_overruns(struct bf_judge *judge, bool idle, bool polled)
 			bfj_report_missing_events(judge, false);
 			bfj_break_cq(judge, cq);
 		} else if (polled && !cq->debt.certain && (idle || !cq->debt.possible)) {
-			bfj_relieve(judge, cq);
+			/* What is stalled now may yet be flushed all at once. */
+			if (cq->debt.possible <= cq->size)
+				bfj_relieve(judge, cq);
 		}
 	}
 }

@@ -99,6 +99,9 @@ static struct ruling rule_on_step(const struct bf_judge *judge, const struct qp 
 						  (judge->profile->refuses_sqd || from == to))),
 					NULL };
 	}
+	/* A driver that has not heard of the error takes this for RTS to RTS. */
+	if (from == IBV_QPS_SQE && !(given & IBV_QP_STATE))
+		return (struct ruling){ MAYBE, NULL };
 	return (struct ruling){ SURELY, "illegal_transition" };
 }
 
@@ -176,5 +179,9 @@ void bfj_rule_on_transition(const struct bf_judge *judge, const struct qp *qp,
 	for (states &= states - 1; states; states &= states - 1)
 		ruling->refused =
 			join(ruling->refused, rule_on_step(judge, qp, bfj_lowest(states)).refused);
+	/* The driver may send the command for another state than the device is in. */
+	if (qp->software_state == IBV_QPS_RTS && (qp->states & STATE(SQE)) &&
+	    ARGUMENT(judge, STATE) == IBV_QPS_RTS)
+		bfj_rule(ruling, MAYBE, "unseen_error");
 	rule_on_values(judge, qp, ruling);
 }

@@ -78,14 +78,6 @@ static bool follows_refusal(const struct request *request)
 	       request->position <= qp->history.until;
 }
 
-static bool has_empty_sge(const struct request *request)
-{
-	for (size_t i = 0; i < request->sge_count; i++)
-		if (!request->sges[i].length)
-			return true;
-	return false;
-}
-
 static bool precedes_error(const struct request *request)
 {
 	for (const struct request *later = request->successor; later; later = later->successor)

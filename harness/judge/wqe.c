@@ -89,13 +89,15 @@ void bfj_complaint(struct bf_judge *judge, const struct bf_record *record)
 	struct qp *qp = bfj_find_qp(judge, false, number);
 	struct qp *twin = bfj_find_qp(judge, true, number);
 	const struct qp *suspect = qp && (!twin || qp->total_sends) ? qp : twin;
-	bool is_damage = suspect && suspect->history.name;
+	const char *history = suspect ? suspect->history.name : NULL;
+
+	if (suspect && suspect->resets && suspect->total_sends > suspect->sends.count)
+		history = "after_reset";
 
 	if (!(qp && (qp->garbled || qp->object.tainted)) &&
 	    !(twin && (twin->garbled || twin->object.tainted)))
 		bfj_report(judge,
-			   &(struct charge){ CHECK_COMPLAINT, .operation = "post",
-					     .fault = is_damage ? suspect->history.name : NULL,
+			   &(struct charge){ CHECK_COMPLAINT, .operation = "post", .fault = history,
 					     .aspect = record->text ? record->text : "other",
 					     .expected = "well_formed", .observed = "malformed",
 					     .line = record->line },
