@@ -104,7 +104,7 @@ static void admit_receive(const struct bf_judge *judge, const struct request *re
 		return;
 	}
 	/* An SRQ's receive that was discarded may keep its slot until the CQ is polled past it. */
-	if (!qp && (queue->lost || (queue->discarded && !judge->profile->purges_completions)))
+	if (!qp && (queue->lost || (queue->discarded && !is_purged_queue(judge, queue))))
 		full = MAYBE;
 	if (qp && qp->software_state == IBV_QPS_RESET && qp->type != BF_QP_DEVX)
 		give(admission, REFUSAL_RECEIVE_STATE, DEVICE_HAS(judge, IWARP) ? MAYBE : SURELY);

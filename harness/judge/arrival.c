@@ -85,8 +85,10 @@ void bfj_seek_receive(struct attempt *attempt)
 		bfj_leave_open(attempt);
 	if (is_unsolicited(attempt))
 		return;
-	if (queue->lost)
+	if (queue->lost) {
+		bfj_lose(judge, attempt->target);
 		bfj_leave_open(attempt);
+	}
 	if (request->arrival.target && !request->arrival.pending &&
 	    !may_be_mistaken(request, queue))
 		return;

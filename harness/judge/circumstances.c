@@ -16,7 +16,8 @@
 	X(FAILURE_INJECTED, "failure_injected") X(DISCARDED, "discarded_completions")              \
 	X(OVERRUN, "cq_overrun") X(IN_SESSION, "in_poll_session") X(PD, "kind=pd")                 \
 	X(REGION, "kind=region") X(CQ, "kind=cq") X(SRQ, "kind=srq") X(QP, "kind=qp")              \
-	X(TARGET_QP, "target_qp") X(RESIZED, "resized") X(REUSED, "number_reused")
+	X(TARGET_QP, "target_qp") X(RESIZED, "resized") X(REUSED, "number_reused")             \
+	X(LARGE_CQE, "response_in_large_cqe") X(EMPTY_RECEIVE, "empty_receive")
 /* clang-format on */
 
 #define AS_BIT(id, name) BIT_##id,
@@ -115,6 +116,7 @@ static uint64_t of_cq(const struct cq *cq, enum bf_op op)
 	return WHEN(DESTROY_REFUSED, cq->object.destroy_refused) |
 	       WHEN(DISCARDED, polls && cq->loss) | WHEN(RESIZED, polls && cq->resized) |
 	       WHEN(OVERRUN, polls && cq->was_strained) | WHEN(REUSED, polls && cq->saw_reuse) |
+	       WHEN(LARGE_CQE, polls && cq->scattered && cq->scatter_bytes > SMALL_CQE_PAYLOAD) |
 	       WHEN(IN_SESSION, !polls && cq->in_session);
 }
 
@@ -143,6 +145,8 @@ uint64_t bf_judge_circumstances(struct bf_judge *judge, const struct bf_record *
 
 	if (target)
 		bits |= of_target(target, call->op);
+	if (call->op >= BF_OP_POLL && call->op <= BF_OP_END_POLL)
+		bits |= WHEN(EMPTY_RECEIVE, judge->run.has_empty_receive);
 	if (call->op == BF_OP_BATCH)
 		return bits | of_batch(judge);
 	return call->op < BF_OP_POST ? bits | of_sizes(judge, call) : bits;

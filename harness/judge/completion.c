@@ -259,7 +259,7 @@ static void complete_discarded(struct bf_judge *judge, const struct bf_record *r
 			       struct request *request, struct cq *cq)
 {
 	bool is_purged = judge->profile->purges_completions && !cq->devx &&
-			 (request->qp || !bfj_queue_of(request)->lost);
+			 (request->qp || is_purged_queue(judge, bfj_queue_of(request)));
 
 	request->fate = FATE_COMPLETED;
 	cq->stale -= cq->stale > 0;
@@ -319,6 +319,8 @@ void bfj_completion(struct bf_judge *judge, const struct bf_record *record)
 	bfj_feature(judge, FEATURE_RING, BF_OP_POLL, cq->polled >= cq->size,
 		    bfj_magnitude(cq->debt.certain));
 	cq->polled++;
+	if (judge->call.op == BF_OP_START_POLL || judge->call.op == BF_OP_NEXT_POLL)
+		cq->held++;
 	if (bfj_complete_unsolicited(judge, record, cq, request))
 		return;
 	judge->run.haunted = is_haunted(judge, cq) ? cq : NULL;

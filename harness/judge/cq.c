@@ -29,7 +29,7 @@ void bfj_forgive_notification(struct bf_judge *judge, struct cq *cq)
 void bfj_check_strain(struct bf_judge *judge, struct cq *cq)
 {
 	if (cq->strained || cq->object.tainted ||
-	    (uint64_t)cq->debt.certain + cq->debt.possible + cq->stale <= cq->size)
+	    (uint64_t)cq->debt.certain + cq->debt.possible + cq->stale + cq->held <= cq->size)
 		return;
 	cq->strained = cq->was_strained = true;
 	judge->run.strained++;
@@ -146,7 +146,8 @@ void bfj_create_cq(struct bf_judge *judge, const struct bf_record *result)
 	cq->size = bfj_check_cap(judge, result, BF_F_CQE);
 	cq->channel = bfj_argument(judge, BF_F_CHANNEL, BF_KIND_CHANNEL);
 	bfj_keep(&cq->object, cq->channel, SURELY);
-	cq->scatter_bytes = ARGUMENT(judge, CQE_SIZE) == 128 ? 64 : 32;
+	cq->scatter_bytes =
+		ARGUMENT(judge, CQE_SIZE) == 128 ? 2 * SMALL_CQE_PAYLOAD : SMALL_CQE_PAYLOAD;
 	cq->extended = via == BF_VIA_EX || via == BF_VIA_DV;
 	cq->tells_unsolicited = ARGUMENT(judge, READERS) & BF_READER_UNSOLICITED;
 	cq->devx = via == BF_VIA_DEVX;
@@ -248,6 +249,8 @@ void bfj_poll(struct bf_judge *judge, const struct bf_record *result)
 		return;
 	if (op == BF_OP_START_POLL || op == BF_OP_END_POLL)
 		cq->in_session = op == BF_OP_START_POLL && !error;
+	if (op == BF_OP_END_POLL)
+		cq->held = 0;
 	if (op == BF_OP_POLL && !error && bf_get(result, BF_F_COUNT) > ARGUMENT(judge, COUNT))
 		bfj_report(judge,
 			   &(struct charge){ CHECK_POLL, .expected = "at_most_count",

@@ -17,6 +17,7 @@
 
 #define GRH_BYTES 40
 #define ATOMIC_BYTES 8
+#define SMALL_CQE_PAYLOAD 32
 #define SMALLEST_MTU 256 /* a longer message may fail after part of it has landed */
 #define ENDLESS_RNR_RETRY 7
 #define CONTROLLED_QKEY 0x80000000
@@ -112,8 +113,10 @@ struct cq {
 	bool extended, devx, ignores_overrun, tells_unsolicited;
 	struct debt debt;
 	uint32_t stale; /* entries that may lie in it and stand for no live request */
+	uint32_t held;	/* entries that an open session has read, and not yet given back */
 	bool strained;	/* it may have overrun */
 	bool was_strained, resized, saw_reuse;
+	bool scattered; /* a response may have travelled in one of its entries */
 	bool in_session;
 	const char *loss; /* how a QP last went with completions outstanding, or NULL */
 	uint64_t polled;
@@ -391,6 +394,7 @@ struct progress {
 	bool claims_opaque; /* some offered message has unknown bytes */
 	bool memory_shown;
 	bool has_signatures;
+	bool has_empty_receive;
 	bool has_call;
 	const char *last_refusal;
 	struct hazard hazard; /* the latest */
@@ -464,6 +468,13 @@ static inline bool has_empty_sge(const struct request *request)
 		if (!request->sges[i].length)
 			return true;
 	return false;
+}
+
+/* Whether a RESET removes the completions of an SRQ. A QP does not know the CQs of XRC's. */
+static inline bool is_purged_queue(const struct bf_judge *judge, const struct receive_queue *queue)
+{
+	return judge->profile->purges_completions && !queue->lost &&
+	       !((const struct srq *)queue->owner)->xrcd;
 }
 
 static inline bool is_datagram(const struct qp *qp)

@@ -26,6 +26,8 @@ static void note_hazard(struct bf_judge *judge, const struct request *receive)
 {
 	const char *operation = receive->qp ? "post_recv" : "post_srq_recv";
 
+	judge->run.has_empty_receive |=
+		!receive->sge_count || (!receive->qp && has_empty_sge(receive));
 	if (!receive->sge_count)
 		judge->run.hazard = (struct hazard){ operation, "after_no_sge" };
 	else if (!receive->qp && has_empty_sge(receive))
@@ -57,6 +59,7 @@ static void accept_request(struct bf_judge *judge, struct request *request)
 	if (qp->software_state < IBV_QPS_RTS ||
 	    (request->api == BF_API_RAW && request->extra_slots))
 		bfj_lose(judge, qp);
+	qp->send_cq->scattered |= request->scattered;
 	bfj_enqueue(judge, request);
 	bfj_feature(judge, FEATURE_RING, request->action, qp->sends.count == qp->depth,
 		    qp->depth && request->position >= qp->depth
@@ -192,6 +195,21 @@ static void report_bad_wr(struct bf_judge *judge, const struct survey *survey, u
 	bfj_taint(judge, request->owner);
 }
 
+static void note_full_queue(struct bf_judge *judge, const struct survey *survey)
+{
+	if (survey->refused.reasons[REFUSAL_FULL])
+		judge->run.hazard = (struct hazard){ call_name(judge), "after_queue_full" };
+}
+
+static size_t judge_abort(struct bf_judge *judge)
+{
+	struct survey survey;
+
+	survey_batch(judge, SIZE_MAX, &survey);
+	note_full_queue(judge, &survey);
+	return 0;
+}
+
 /* Judges the call, and returns how many of its requests were accepted. */
 static size_t judge_batch(struct bf_judge *judge, const struct bf_record *result,
 			  const char **history)
@@ -213,8 +231,8 @@ static size_t judge_batch(struct bf_judge *judge, const struct bf_record *result
 			return survey.first_suspect < count ? survey.first_suspect : 0;
 		}
 		check_refusal(judge, result, &survey, judge->batch.items[accepted]);
-		if (!is_list && survey.refused.reasons[REFUSAL_FULL])
-			judge->run.hazard = (struct hazard){ call_name(judge), *history };
+		if (!is_list)
+			note_full_queue(judge, &survey);
 	}
 	if (survey.first_barred < accepted)
 		report_accepted(judge, &survey);
@@ -241,7 +259,7 @@ void bfj_batch(struct bf_judge *judge, const struct bf_record *result)
 		judge->batch.count = 0;
 		return;
 	}
-	accepted = aborted ? 0 : judge_batch(judge, result, &history);
+	accepted = aborted ? judge_abort(judge) : judge_batch(judge, result, &history);
 	for (size_t i = 0; i < judge->batch.count && !judge->run.surrendered; i++) {
 		struct request *request = judge->batch.items[i];
 

@@ -104,10 +104,13 @@ void bfj_mix_queue(struct bf_judge *judge, struct receive_queue *queue)
 /* Gives the new receive to the first message that has none. */
 static void feed_starved(struct bf_judge *judge, struct receive_queue *queue)
 {
+	uint64_t shortest = queue->met ? queue->shortest : UINT64_MAX;
+	bool was_faulty = queue->faulty;
 	struct request *receive = bfj_meet_receive(judge, queue);
 
 	if (queue->mixed) {
-		if (queue->met == queue->arrivals || bfj_is_risky(queue) != queue->risky)
+		if (queue->met == queue->arrivals || queue->faulty != was_faulty ||
+		    queue->shortest < BF_MIN(shortest, queue->longest))
 			bfj_disturb(judge, &queue->senders);
 		queue->crowded = queue->met < queue->arrivals;
 		return;
@@ -199,8 +202,11 @@ void bfj_update_flush_debt(struct bf_judge *judge, struct qp *qp)
 
 void bfj_soil_queue(struct bf_judge *judge, struct receive_queue *queue)
 {
-	for (struct request *receive = queue->posted.first; receive; receive = receive->next)
-		bfj_soil_receive(judge, receive, &receive->place);
+	for (struct request *receive = queue->posted.first; receive; receive = receive->next) {
+		bfj_blur(judge, &receive->place);
+		occupy_receive(judge, queue, receive);
+		bfj_blur(judge, &receive->place);
+	}
 }
 
 void bfj_lose_queue(struct bf_judge *judge, struct receive_queue *queue)
@@ -237,6 +243,9 @@ static void discard_arrivals(struct bf_judge *judge, struct qp *qp, struct recei
 		if (shared || queue == &qp->unsolicited)
 			bfj_add_stale(judge, arrival->cq);
 		bfj_remove_arrival(judge, sender);
+		/* A datagram that has not left yet may reach the QP in its next life. */
+		if (is_datagram(sender->qp) && !sender->confirmed && sender->fate == FATE_POSTED)
+			*arrival = (struct arrival){ 0 };
 	}
 	bfj_tidy_queue(judge, queue);
 }

@@ -176,6 +176,17 @@ static void complete_flushed(struct bf_judge *judge, const struct bf_record *rec
 	bfj_observe_error(judge, qp, STATE(ERR));
 }
 
+static void doubt_arrivals(struct bf_judge *judge, struct receive_queue *queue)
+{
+	for (struct request *sender = queue->first_arrival; sender; sender = sender->arrival.next) {
+		judge->run.searched++;
+		if (sender->arrival.statuses & ANY_ERROR) {
+			sender->arrival.odds = MAYBE;
+			bfj_update_arrival(judge, sender);
+		}
+	}
+}
+
 static void complete_arrival(struct bf_judge *judge, const struct bf_record *record,
 			     struct request *receive, struct request *sender)
 {
@@ -188,13 +199,17 @@ static void complete_arrival(struct bf_judge *judge, const struct bf_record *rec
 		bfj_mark_inexact(judge, receive);
 	bfj_check_field(judge, record, receive, BF_F_QP_NUM, target->number);
 	if (!receive->failed) {
+		/* Without a length, nothing tells one datagram from another. */
+		receive->soiled |= is_twin && !bf_has(record, BF_F_BYTE_LEN);
 		check_fields(judge, record, receive, sender, 0);
 		deliver(judge, receive, sender);
 	}
 	if (receive->qp && !arrival->certain)
 		bfj_pay_debt(judge, target->receive_cq, &target->flush_debt);
 	/* After an error nobody can say which of several messages it was, so they all stay. */
-	if (!(receive->failed && is_twin)) {
+	if (receive->failed && is_twin) {
+		doubt_arrivals(judge, queue);
+	} else {
 		bfj_pay_debt(judge, arrival->cq, &arrival->debt);
 		bfj_remove_arrival(judge, sender);
 	}

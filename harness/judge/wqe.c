@@ -73,7 +73,7 @@ void bfj_wqe(struct bf_judge *judge, const struct bf_record *record)
 		return;
 	qp->undecoded = request->successor;
 	field = find_difference(judge, request, record);
-	if (!field || (request->fault == FAULT_TOO_LONG && field == BF_F_SGE))
+	if (!field || (bfj_is_too_long(judge, request) && field == BF_F_SGE))
 		return;
 	bfj_report(judge,
 		   &(struct charge){ CHECK_WQE, request, .aspect = bf_fields[field].name,

@@ -16,6 +16,13 @@
 /* Present only in a process that has the sanitizer. */
 void __sanitizer_set_death_callback(void (*callback)(void)) __attribute__((weak));
 const char *__asan_get_report_description(void) __attribute__((weak));
+const char *__asan_default_options(void);
+
+/* A library may ask for any size, as long as it copes with a refusal. */
+const char *__asan_default_options(void)
+{
+	return "allocator_may_return_null=1";
+}
 void __ubsan_get_current_report_data(const char **kind, const char **message, const char **file,
 				     unsigned *line, unsigned *column, char **address)
 	__attribute__((weak));
