@@ -128,10 +128,18 @@ static struct ibv_cq *create_verbs_cq(struct bf_executor *x, const struct bf_rec
 	return handle;
 }
 
-/* A size above the limit is refused before it costs anything. */
+/* A size above the limit is refused before anything is pinned. */
 static uint64_t cq_bytes(const struct bf_executor *x, uint64_t entries)
 {
 	return entries > LIMIT(x, MAX_CQE) ? 0 : entries * CQE_BYTES;
+}
+
+/* libmlx5 fills a ring of up to 2^25 entries before it asks the kernel. */
+static int afford_cq(struct bf_executor *x, uint64_t entries)
+{
+	bool is_filled = FEATURE(x, MLX5) && entries < BF_BIT(25);
+
+	return exec_afford_ring(x, is_filled ? entries * CQE_BYTES : cq_bytes(x, entries));
 }
 
 int exec_create_cq(struct bf_executor *x, struct bf_record *call)
@@ -148,7 +156,7 @@ int exec_create_cq(struct bf_executor *x, struct bf_record *call)
 		return exec_skip(x, obstacle);
 	if (GET(call, VIA) == BF_VIA_EX || GET(call, VIA) == BF_VIA_DV)
 		SET_DEFAULT(call, READERS, DEFAULT_READERS);
-	if (exec_choose_side(x, call) || exec_afford_ring(x, bytes))
+	if (exec_choose_side(x, call) || afford_cq(x, GET(call, CQE)))
 		return SKIPPED;
 	cq = exec_create(x, call, bytes);
 	if (!cq)
@@ -188,7 +196,7 @@ int exec_resize_cq(struct bf_executor *x, struct bf_record *call)
 		return exec_skip(x, "the call would deadlock inside a poll session");
 	if (bytes > x->link->pin_budget / 2)
 		return exec_forbid(x, "over the budget of pinned memory");
-	if (exec_afford_ring(x, bytes) || !exec_enter(x, call))
+	if (afford_cq(x, GET(call, CQE)) || !exec_enter(x, call))
 		return SKIPPED;
 	if (!exec_leave(x, ibv_resize_cq(handle, GET(call, CQE)))) {
 		cq->cq.entries = handle->cqe;

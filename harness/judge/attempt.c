@@ -106,10 +106,17 @@ static bool is_held(struct attempt *attempt)
 	if (request->fate != FATE_POSTED)
 		return false;
 	request->met_sqd |= !qp->lost && (qp->states & STATE(SQD));
+	/* What was posted before the move to SQD may have begun, and is then finished. */
 	if (!qp->brake)
-		return bfj_stall(attempt, odds_in(qp->states, STATE(SQD)));
+		return bfj_stall(attempt,
+				 both(odds_in(qp->states, STATE(SQD)),
+				      request->position < qp->drain_position ? MAYBE : SURELY));
 	if (request->position <= qp->brake->position)
 		return false;
+	/* A signature error stops the queue at the next fence. */
+	if ((request->flags & IBV_SEND_FENCE) && !request->waited && !request->ran &&
+	    !qp->may_stall && !qp->halted)
+		bfj_expect_event(attempt->judge, &request->qp->object, EVENT(SQ_DRAINED), SURELY);
 	return bfj_stall(attempt,
 			 (request->flags & IBV_SEND_FENCE) || qp->software_state == IBV_QPS_SQD
 				 ? SURELY
@@ -355,8 +362,6 @@ bool bfj_attempt(struct bf_judge *judge, struct request *request)
 	bfj_conclude_arrival(&attempt);
 	conclude_at_responder(&attempt);
 	bfj_update_send_debt(judge, request);
-	if (request->qp->brake == request && !request->ran && !request->may_stall)
-		bfj_expect_event(judge, &request->qp->object, EVENT(SQ_DRAINED), SURELY);
 	request->ran = true;
 	request->ran_at = judge->run.now;
 	return true;

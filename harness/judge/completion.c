@@ -177,6 +177,9 @@ static void learn_from_error(struct bf_judge *judge, struct request *request, ui
 	if (judge->profile->errors_may_spare_qp && request->fails != SURELY &&
 	    (!flushed || request->fault == FAULT_BAD_AH))
 		return;
+	/* The QP may have been taken out of SQE since. */
+	if (qp->lost && (bfj_error_states(judge, qp) & STATE(SQE)))
+		return;
 	qp->error_seen = true;
 	bfj_observe_error(judge, qp, bfj_error_states(judge, qp));
 }

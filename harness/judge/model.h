@@ -219,6 +219,7 @@ struct qp {
 	bool impatient;	       /* a queued request needs no peer, so it may overtake */
 	uint32_t extra_slots;  /* that its sends may hold, beyond one each */
 	uint64_t total_sends;
+	uint64_t drain_position; /* of the first send after the last move to SQD */
 	bool dirty, awake;
 
 	struct receive_queue own_queue;

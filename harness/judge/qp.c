@@ -231,6 +231,7 @@ static void move_to(struct bf_judge *judge, struct qp *qp, enum ibv_qp_state sta
 		qp->brake = NULL;
 	bfj_clear_threats(judge, qp, 1U << state);
 	if (state == IBV_QPS_SQD && qp->software_state != IBV_QPS_SQD) {
+		qp->drain_position = qp->total_sends;
 		bfj_expect_event(judge, &qp->object, EVENT(SQ_DRAINED), MAYBE);
 		if ((mask & IBV_QP_EN_SQD_ASYNC_NOTIFY) && !qp->unconfirmed)
 			bfj_expect_event(judge, &qp->object, EVENT(SQ_DRAINED), SURELY);
