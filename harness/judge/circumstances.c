@@ -13,11 +13,12 @@
 	X(NO_SEND_SGE, "max_send_sge=0") X(NO_RECV_SGE, "max_recv_sge=0") X(NO_WR, "max_wr=0")     \
 	X(NO_SGE, "max_sge=0") X(NO_CQE, "cqe=0") X(NO_LEN, "len=0") X(OVER_LIMIT, "over_limit")   \
 	X(DESTROY_REFUSED, "destroy_refused") X(IN_USE, "in_use")                                  \
-	X(FAILURE_INJECTED, "failure_injected") X(DISCARDED, "discarded_completions")              \
+	X(FAILURE_INJECTED, "failure_injected") X(AFTER_RESET, "after_reset")              \
 	X(OVERRUN, "cq_overrun") X(IN_SESSION, "in_poll_session") X(PD, "kind=pd")                 \
 	X(REGION, "kind=region") X(CQ, "kind=cq") X(SRQ, "kind=srq") X(QP, "kind=qp")              \
 	X(TARGET_QP, "target_qp") X(RESIZED, "resized") X(REUSED, "number_reused")             \
-	X(LARGE_CQE, "response_in_large_cqe") X(EMPTY_RECEIVE, "empty_receive")
+	X(LARGE_CQE, "response_in_large_cqe") X(EMPTY_RECEIVE, "empty_receive")                    \
+	X(AFTER_DESTROY, "after_destroy")
 /* clang-format on */
 
 #define AS_BIT(id, name) BIT_##id,
@@ -114,7 +115,8 @@ static uint64_t of_cq(const struct cq *cq, enum bf_op op)
 	if (!cq)
 		return 0;
 	return WHEN(DESTROY_REFUSED, cq->object.destroy_refused) |
-	       WHEN(DISCARDED, polls && cq->loss) | WHEN(RESIZED, polls && cq->resized) |
+	       WHEN(AFTER_RESET, polls && cq->saw_reset) |
+	       WHEN(AFTER_DESTROY, polls && cq->saw_destroy) | WHEN(RESIZED, polls && cq->resized) |
 	       WHEN(OVERRUN, polls && cq->was_strained) | WHEN(REUSED, polls && cq->saw_reuse) |
 	       WHEN(LARGE_CQE, polls && cq->scattered && cq->scatter_bytes > SMALL_CQE_PAYLOAD) |
 	       WHEN(IN_SESSION, !polls && cq->in_session);

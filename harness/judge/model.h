@@ -116,7 +116,8 @@ struct cq {
 	uint32_t held;	/* entries that an open session has read, and not yet given back */
 	bool strained;	/* it may have overrun */
 	bool was_strained, resized, saw_reuse;
-	bool scattered; /* a response may have travelled in one of its entries */
+	bool saw_reset, saw_destroy; /* of a QP that had completions outstanding */
+	bool scattered;		     /* a response may have travelled in one of its entries */
 	bool in_session;
 	const char *loss; /* how a QP last went with completions outstanding, or NULL */
 	uint64_t polled;

@@ -139,9 +139,17 @@ void bfj_clear_threats(struct bf_judge *judge, struct qp *qp, uint32_t states)
 	update_debts(judge, qp);
 }
 
+static void note_loss(const struct bf_judge *judge, struct cq *cq)
+{
+	bool destroys = judge->call.op == BF_OP_DESTROY;
+
+	cq->loss = destroys ? "after_destroy" : "after_reset";
+	cq->saw_destroy |= destroys;
+	cq->saw_reset |= !destroys;
+}
+
 void bfj_reset_qp(struct bf_judge *judge, struct qp *qp)
 {
-	const char *loss = judge->call.op == BF_OP_DESTROY ? "after_destroy" : "after_reset";
 	bfj_feature(judge, FEATURE_DISCARD, qp->states, bfj_magnitude(qp->sends.count),
 		    bfj_magnitude(qp->own_queue.posted.count) << 1 | !!qp->arrivals);
 	if (qp->states != STATE(RESET)) {
@@ -152,9 +160,9 @@ void bfj_reset_qp(struct bf_judge *judge, struct qp *qp)
 	if (DEVICE_HAS(judge, IWARP) && qp->reached_rts)
 		bfj_lose(judge, bfj_find_qp(judge, qp->remote_side, qp->remote_number));
 	if (qp->send_cq && qp->sends.count)
-		qp->send_cq->loss = loss;
+		note_loss(judge, qp->send_cq);
 	if (qp->receive_cq && (qp->own_queue.posted.count || qp->arrivals))
-		qp->receive_cq->loss = loss;
+		note_loss(judge, qp->receive_cq);
 	bfj_discard_sends(judge, qp);
 	bfj_discard_receives(judge, qp);
 	bfj_forgive_notification(judge, qp->send_cq);
