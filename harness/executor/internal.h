@@ -124,6 +124,7 @@ void exec_keep_completion(struct request *request, const struct bf_record *compl
 
 /* survey.c, interpret.c */
 void exec_survey(struct bf_executor *x);
+uint64_t exec_ops_of_type(enum bf_qp_type type);
 uint64_t exec_builder_of(uint64_t op);
 uint64_t exec_default_ops(struct bf_executor *x, const struct binding *uses, enum bf_qp_type type);
 void exec_interpret(struct bf_executor *x);

@@ -145,9 +145,9 @@ const char *exec_api_obstacle(struct bf_executor *x, const struct bf_record *req
 		return "a DevX QP takes only hand-written WQEs";
 	if (window && exec_is_datagram(qp->type))
 		return "a datagram QP cannot bind a window";
-	/* libmlx5 sizes the send queue for the builders alone, and a bind is the largest request.
-	 */
-	if (window && qp->ops && !(qp->ops & IBV_QP_EX_WITH_BIND_MW))
+	/* libmlx5 sizes the WQEs for the builders alone, whichever call posts them. */
+	if (qp->ops && (exec_builder_needed(request) & exec_ops_of_type(qp->type) & ~qp->ops) &&
+	    FEATURE(x, MLX5))
 		return "the QP was not created with this builder";
 	if (api == BF_API_BIND_MW)
 		return window && x->batch.count == 1 && qp->type != BF_QP_DC

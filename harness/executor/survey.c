@@ -46,6 +46,11 @@ static const struct {
 	{ BF_BIT(BF_HAS_RAW_WQE), DV_OP(RAW_WQE) },
 };
 
+uint64_t exec_ops_of_type(enum bf_qp_type type)
+{
+	return ops_of_type[type];
+}
+
 uint64_t exec_builder_of(uint64_t op)
 {
 	return op < BF_COUNT(builders) ? builders[op] : 0;

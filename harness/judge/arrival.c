@@ -20,7 +20,8 @@ static bool keeps_turn(const struct attempt *attempt, const struct receive_queue
 
 	if (!last)
 		return true;
-	if (last->qp != qp || !qp->ordered || attempt->judge->profile->unordered_queues)
+	if (last->qp != qp || !qp->ordered || attempt->judge->profile->unordered_queues ||
+	    (last->fate == FATE_DISCARDED && !last->arrival.certain))
 		return false;
 	return qp->acknowledged || DEVICE_HAS(attempt->judge, IWARP) ||
 	       (DEVICE_HAS(attempt->judge, VIRTUAL) && last->arrival.odds == SURELY);

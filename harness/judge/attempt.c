@@ -192,7 +192,8 @@ static void check_message(struct attempt *attempt, struct place *local)
 	}
 	attempt->cause = local->cause;
 	bfj_fail(attempt, FAULT_BAD_LKEY,
-		 request->scattered ? maybe_if(local->faulty) : local->faulty);
+		 request->scattered || request->odd_atomic ? maybe_if(local->faulty)
+							   : local->faulty);
 	if (request->scattered)
 		bfj_add_unchecked(request->sges, request->sge_count, request->length, local);
 }

@@ -218,7 +218,9 @@ void bfj_retire(struct bf_judge *judge, struct request *request, enum fate fate)
 
 	request->fate = fate;
 	bfj_list_remove(&qp->sends, request);
-	qp->extra_slots -= request->extra_slots;
+	/* Its completion may be that of its first WQE, so the others stay until the next one. */
+	qp->extra_slots -= qp->trailing_slots;
+	qp->trailing_slots = request->extra_slots;
 	bfj_set_debt(judge, qp->send_cq, &request->debt, (struct debt){ 0 }, NEVER);
 	if ((qp->acknowledged || request->confirmed || has_response(request)) &&
 	    !may_land_late(judge, request))

@@ -42,7 +42,9 @@ static enum odds invalidate_fault(struct bf_judge *judge, struct request *reques
 	 */
 	if (bfj_is_doubtful(region, request) || !at->object.domain)
 		return MAYBE;
-	if (region->object.domain != at->object.domain || region->rkey != request->invalidate ||
+	/* The tag of a key that is not valid has no meaning. */
+	if (region->object.domain != at->object.domain ||
+	    (region->valid && region->rkey != request->invalidate) ||
 	    region->window_type == IBV_MW_TYPE_1)
 		return SURELY;
 	if (region->object.kind == BF_KIND_MR || !region->valid)

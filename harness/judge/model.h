@@ -212,13 +212,14 @@ struct qp {
 	struct request *queued;	     /* the first that the model has not run */
 	struct request *last_send;
 	struct request *undecoded;
-	struct request *brake; /* its signature error stops the queue */
-	enum odds halted;      /* the next send that is run follows one that failed */
-	enum odds halted_base; /* the same for the first unconfirmed one */
-	bool may_stall;	       /* the next send may wait behind another for ever */
-	bool overshoots;       /* a send fails only after later ones have left */
-	bool impatient;	       /* a queued request needs no peer, so it may overtake */
-	uint32_t extra_slots;  /* that its sends may hold, beyond one each */
+	struct request *brake;	 /* its signature error stops the queue */
+	enum odds halted;	 /* the next send that is run follows one that failed */
+	enum odds halted_base;	 /* the same for the first unconfirmed one */
+	bool may_stall;		 /* the next send may wait behind another for ever */
+	bool overshoots;	 /* a send fails only after later ones have left */
+	bool impatient;		 /* a queued request needs no peer, so it may overtake */
+	uint32_t extra_slots;	 /* that its sends may hold, beyond one each */
+	uint32_t trailing_slots; /* those of them that belong to the last one retired */
 	uint64_t total_sends;
 	uint64_t drain_position; /* of the first send after the last move to SQD */
 	bool dirty, awake;

@@ -22,7 +22,15 @@ static void copy_inline(struct bf_judge *judge, struct request *request)
 		bfj_forget_payload(request);
 }
 
-static void note_hazard(struct bf_judge *judge, const struct request *receive)
+/* The top bit of a length is a flag in some devices' WQEs. */
+static void note_send_hazard(struct bf_judge *judge, const struct request *request)
+{
+	for (size_t i = 0; i < request->sge_count && needs_peer(request); i++)
+		if (request->sges[i].length > INT32_MAX)
+			judge->run.hazard = (struct hazard){ "post", "after_2gib_sge" };
+}
+
+static void note_receive_hazard(struct bf_judge *judge, const struct request *receive)
 {
 	const char *operation = receive->qp ? "post_recv" : "post_srq_recv";
 
@@ -47,10 +55,11 @@ static void accept_request(struct bf_judge *judge, struct request *request)
 	bfj_feature(judge, FEATURE_SHAPE, request->action << 8 | request->is_inline,
 		    bfj_magnitude(request->length), BF_MIN(request->sge_count, 4U));
 	if (request->action == ACTION_RECEIVE) {
-		note_hazard(judge, request);
+		note_receive_hazard(judge, request);
 		bfj_post_receive(judge, request);
 		return;
 	}
+	note_send_hazard(judge, request);
 	if (request->is_inline && !has_response(request))
 		copy_inline(judge, request);
 	qp->garbled |= bfj_lacks_opcode(judge, request) || bfj_is_unspecified(judge, request);

@@ -179,6 +179,7 @@ void bfj_rule_on_transition(const struct bf_judge *judge, const struct qp *qp,
 	for (states &= states - 1; states; states &= states - 1)
 		ruling->refused =
 			join(ruling->refused, rule_on_step(judge, qp, bfj_lowest(states)).refused);
+	bfj_rule(ruling, maybe_if(judge->run.strained && qp->reached_rts), "cq_overrun");
 	/* The driver may send the command for another state than the device is in. */
 	if (qp->software_state == IBV_QPS_RTS && (qp->states & STATE(SQE)) &&
 	    ARGUMENT(judge, STATE) == IBV_QPS_RTS)

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Relative to the running program, which is in a build folder, PREFIX/bin or PREFIX/lib/badflow. */
 static const char *const folders[] = {
@@ -16,10 +17,11 @@ static const char *const folders[] = {
 
 char *bf_resource_path(const char *name, struct bf_error *error)
 {
-	char program[PATH_MAX];
+	char program[PATH_MAX] = "";
 	const char *home;
 
-	if (!realpath("/proc/self/exe", program)) {
+	/* The link still names the folder when an upgrade has replaced the program. */
+	if (readlink("/proc/self/exe", program, sizeof(program) - 1) < 0) {
 		bf_fail(error, BF_EXIT_ENVIRONMENT, "/proc/self/exe: %s", strerror(errno));
 		return NULL;
 	}
