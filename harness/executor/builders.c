@@ -42,6 +42,8 @@ static void set_inline_data(struct ibv_qp_ex *qp, const struct bf_record *reques
 {
 	struct ibv_data_buf buffers[MAX_SGES];
 
+	buffers[0] = (struct ibv_data_buf){ 0 };
+
 	for (size_t i = 0; i < request->sge_count; i++)
 		buffers[i] = (struct ibv_data_buf){ (void *)(uintptr_t)request->sges[i].address,
 						    request->sges[i].length };

@@ -47,6 +47,8 @@ static void choose_attributes(struct bf_executor *x, const struct object *qp,
 	const struct side *sides = x->link->sides;
 	uint64_t rights = exec_remote_rights(x);
 
+	assert(qp);
+
 	SET_DEFAULT(call, ACCESS,
 		    qp->qp.type == BF_QP_UC ? rights & IBV_ACCESS_REMOTE_WRITE : rights);
 	SET_DEFAULT(call, MTU, BF_MIN(sides[0].port.active_mtu, sides[1].port.active_mtu));
@@ -161,6 +163,7 @@ int exec_modify_qp(struct bf_executor *x, struct bf_record *call)
 static int move_with(struct bf_executor *x, struct object *qp, enum ibv_qp_state state,
 		     struct bf_record *modify)
 {
+	assert(qp);
 	SET(modify, TARGET, qp->id);
 	SET(modify, STATE, state);
 	UNSET(modify, PEER);
@@ -210,6 +213,7 @@ static bool passes_through(const struct end *end, enum ibv_qp_state state)
 {
 	const struct qp *qp = &end->qp->qp;
 
+	assert(end->qp);
 	if (qp->type == BF_QP_DCT)
 		return state > qp->state && state <= end->goal && state <= IBV_QPS_RTR;
 	return state == IBV_QPS_RESET ? qp->state != IBV_QPS_RESET : state <= end->goal;

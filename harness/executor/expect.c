@@ -226,6 +226,7 @@ static void expect_bytes(struct bf_executor *x, const struct bf_statement *state
 		return;
 	}
 	bytes = (struct extent){ (uint8_t *)(uintptr_t)GET(&call, BYTES), GET(&call, LEN) };
+	assert(bytes.start);
 	if (HAS(&call, SAME_AS) &&
 	    memcmp(bytes.start, (const void *)(uintptr_t)GET(&call, SAME_AS), bytes.length) != 0)
 		fail(x, BF_F_BYTES, "a copy", "other bytes", "not the same as the other range");

@@ -246,6 +246,7 @@ int exec_fresh_bytes(struct bf_executor *x, struct object *pd, struct request *o
 	     domain->pool_used + room > domain->pool->region.length) &&
 	    grow_pool(x, domain->root))
 		return SKIPPED;
+	assert(domain->pool);
 	start = domain->pool->region.memory + domain->pool_used;
 	domain->pool_used += room;
 	span->region = domain->pool;
@@ -318,6 +319,7 @@ int exec_fill(struct bf_executor *x, struct bf_record *call)
 	for (const struct watch *watch = x->run.active_watches; watch; watch = watch->next_active) {
 		if (!lies_in(GET(call, BYTES), length, watch->start, watch->length))
 			continue;
+		assert(start);
 		for (size_t i = 0; i < length; i++)
 			start[i] = filled_byte(call, i, start[i]);
 		if (watch->shadow)

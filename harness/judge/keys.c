@@ -90,6 +90,8 @@ enum odds bfj_key_fault(struct bf_judge *judge, struct request *request, const s
 	struct region *earlier = request->region;
 	enum odds odds;
 
+	assert(region || (request->action != ACTION_BIND && request->action != ACTION_MKEY));
+
 	/* Run again, it would stumble over its own effect. */
 	if (request->ran && region && region->changer == request) {
 		if (request->mr && request->mr->changed_at > request->ran_at)

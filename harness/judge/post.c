@@ -54,7 +54,7 @@ static void accept_request(struct bf_judge *judge, struct request *request)
 		    qp ? qp->type << 8 | qp->states : 0, request->flags);
 	bfj_feature(judge, FEATURE_SHAPE, request->action << 8 | request->is_inline,
 		    bfj_magnitude(request->length), BF_MIN(request->sge_count, 4U));
-	if (request->action == ACTION_RECEIVE) {
+	if (request->action == ACTION_RECEIVE || !qp) {
 		note_receive_hazard(judge, request);
 		bfj_post_receive(judge, request);
 		return;

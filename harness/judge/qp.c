@@ -307,11 +307,12 @@ static void check_queried_cap(struct bf_judge *judge, const struct bf_record *re
 static void report_state(struct bf_judge *judge, struct qp *qp, uint64_t state)
 {
 	const struct request *cause = qp->threat.first;
+	const char *fault = judge->run.failure_injected ? "injected_failure" : NULL;
 	char expected[WORDS_SIZE];
 
 	bfj_report(judge,
 		   &(struct charge){ CHECK_STATE, .operation = "query_qp",
-				     .fault = !cause		? NULL
+				     .fault = !cause		? fault
 					      : cause->qp == qp ? "failed_send"
 								: "failed_responder",
 				     .expected = bfj_words(bf_words_state, qp->states, expected),

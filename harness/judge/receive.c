@@ -163,7 +163,8 @@ void bfj_tidy_queue(struct bf_judge *judge, struct receive_queue *queue)
 {
 	if (queue->arrivals || queue->lost)
 		return;
-	for (struct request *receive = queue->posted.first; queue->met; receive = receive->next) {
+	for (struct request *receive = queue->posted.first; receive && queue->met;
+	     receive = receive->next) {
 		release(judge, receive);
 		receive->met = false;
 		queue->met--;

@@ -199,8 +199,10 @@ static void complete_arrival(struct bf_judge *judge, const struct bf_record *rec
 		bfj_mark_inexact(judge, receive);
 	bfj_check_field(judge, record, receive, BF_F_QP_NUM, target->number);
 	if (!receive->failed) {
-		/* Without a length, nothing tells one datagram from another. */
+		/* Only its length tells a datagram from another, and only its QP a connection. */
 		receive->soiled |= is_twin && !bf_has(record, BF_F_BYTE_LEN);
+		receive->soiled |=
+			queue->mixed && target->connected && !bf_has(record, BF_F_QP_NUM);
 		check_fields(judge, record, receive, sender, 0);
 		deliver(judge, receive, sender);
 	}

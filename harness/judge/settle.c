@@ -155,6 +155,20 @@ static void check_overruns(struct bf_judge *judge, bool idle, bool polled)
 	}
 }
 
+/* libefa does not poll a sub-CQ that no QP uses. */
+static bool may_hide_entries(const struct bf_judge *judge, const struct cq *cq)
+{
+	bool sends = false, receives = false;
+
+	if (!judge->profile->stale_completions_fail_poll)
+		return false;
+	for (const struct qp *qp = judge->run.qps; qp && !(sends && receives); qp = qp->next) {
+		sends |= qp->object.alive && qp->send_cq == cq;
+		receives |= qp->object.alive && qp->receive_cq == cq;
+	}
+	return !(sends && receives);
+}
+
 void bfj_settled(struct bf_judge *judge, const struct bf_record *record)
 {
 	const struct cq *cq = bfj_object(judge, record, BF_F_CQ, BF_KIND_CQ);
@@ -180,7 +194,8 @@ void bfj_settled(struct bf_judge *judge, const struct bf_record *record)
 	if (whole && idle && polled) {
 		judge->run.drained_at = judge->run.now;
 		for (struct cq *each = judge->run.cqs; each; each = each->next)
-			each->stale = 0;
+			if (each->stale && !may_hide_entries(judge, each))
+				each->stale = 0;
 	}
 	if (!judge->run.unconfirmed && !judge->run.arrivals)
 		bfj_arena_empty(&judge->payloads);

@@ -128,7 +128,7 @@ static void check_field(const struct signature *signature, enum bf_signature typ
 			uint64_t correct, struct signature_error *error)
 {
 	uint64_t wrong = (stored ^ correct) & bits_of_mask(signature->check_mask);
-	uint64_t bits = UINT64_MAX << (64 - 8 * field_bytes(type));
+	uint64_t bits = field_bytes(type) < 8 ? ~(UINT64_MAX >> 8 * field_bytes(type)) : UINT64_MAX;
 
 	if (is_t10dif(type) && escapes(signature, stored)) {
 		wrong &= ~GUARD_BITS;

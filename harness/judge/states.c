@@ -159,6 +159,9 @@ void bfj_reset_qp(struct bf_judge *judge, struct qp *qp)
 	}
 	if (DEVICE_HAS(judge, IWARP) && qp->reached_rts)
 		bfj_lose(judge, bfj_find_qp(judge, qp->remote_side, qp->remote_number));
+	if (judge->call.op == BF_OP_DESTROY && qp->receive_cq && !qp->srq &&
+	    !(qp->depth && qp->own_queue.depth))
+		judge->run.hazard = (struct hazard){ "destroy_qp", "after_one_way_qp" };
 	if (qp->send_cq && qp->sends.count)
 		note_loss(judge, qp->send_cq);
 	if (qp->receive_cq && (qp->own_queue.posted.count || qp->arrivals))

@@ -3,37 +3,78 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The index of the first range that starts at or after the address. */
+static size_t first_from(const struct bf_trace_shelf *shelf, uint64_t address)
+{
+	size_t low = 0, high = shelf->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (shelf->ranges[middle].address < address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static unsigned shelf_for(size_t size)
+{
+	return size ? 63 - __builtin_clzll(size) : 0;
+}
+
 struct bf_trace_range *bf_trace_ranges_find(const struct bf_trace_ranges *ranges, uint64_t address,
 					    size_t size)
 {
-	for (size_t i = 0; i < ranges->count; i++)
-		if (ranges->ranges[i].address == address && ranges->ranges[i].size == size)
-			return &ranges->ranges[i];
+	const struct bf_trace_shelf *shelf = &ranges->shelves[shelf_for(size)];
+
+	for (size_t i = first_from(shelf, address);
+	     i < shelf->count && shelf->ranges[i].address == address; i++)
+		if (shelf->ranges[i].size == size)
+			return &shelf->ranges[i];
 	return NULL;
+}
+
+/* Returns whether some range holds all of the record. None is longer than `longest`. */
+static bool update_shelf(struct bf_trace_shelf *shelf, uint64_t longest,
+			 const struct bf_record *record)
+{
+	uint64_t address = bf_get(record, BF_F_ADDRESS);
+	bool is_inside = false;
+
+	for (size_t i = first_from(shelf, address - BF_MIN(address, longest));
+	     i < shelf->count && shelf->ranges[i].address <= address; i++) {
+		struct bf_trace_range *range = &shelf->ranges[i];
+		uint64_t offset = address - range->address;
+
+		if (offset < range->size && record->byte_count <= range->size - offset) {
+			memcpy(range->bytes + offset, record->bytes, record->byte_count);
+			is_inside = true;
+		}
+	}
+	return is_inside;
 }
 
 void bf_trace_ranges_update(struct bf_trace_ranges *ranges, const struct bf_record *record)
 {
 	uint64_t address = bf_get(record, BF_F_ADDRESS);
-	size_t size = record->byte_count;
+	size_t size = record->byte_count, at;
+	struct bf_trace_shelf *shelf = &ranges->shelves[shelf_for(size)];
 	bool is_inside = false;
 
 	if ((record->kind != BF_RECORD_WRITE && record->kind != BF_RECORD_MEMORY) || !size)
 		return;
-	for (size_t i = 0; i < ranges->count; i++) {
-		struct bf_trace_range *range = &ranges->ranges[i];
-		uint64_t offset = address - range->address;
-
-		if (offset < range->size && size <= range->size - offset) {
-			memcpy(range->bytes + offset, record->bytes, size);
-			is_inside = true;
-		}
-	}
+	for (unsigned i = shelf_for(size); i < BF_COUNT(ranges->shelves); i++)
+		is_inside |= update_shelf(&ranges->shelves[i], 2 * BF_BIT(i) - 1, record);
 	if (is_inside)
 		return;
-	ranges->ranges = bf_reserve(ranges->ranges, &ranges->capacity, ranges->count + 1,
-				    sizeof(*ranges->ranges));
-	ranges->ranges[ranges->count++] =
+	at = first_from(shelf, address);
+	shelf->ranges = bf_reserve(shelf->ranges, &shelf->capacity, shelf->count + 1,
+				   sizeof(*shelf->ranges));
+	memmove(&shelf->ranges[at + 1], &shelf->ranges[at],
+		(shelf->count++ - at) * sizeof(*shelf->ranges));
+	shelf->ranges[at] =
 		(struct bf_trace_range){ address, size,
 					 memcpy(bf_resize(NULL, size, 1), record->bytes, size) };
 	ranges->total_size += size;
@@ -41,7 +82,9 @@ void bf_trace_ranges_update(struct bf_trace_ranges *ranges, const struct bf_reco
 
 void bf_trace_ranges_free(struct bf_trace_ranges *ranges)
 {
-	for (size_t i = 0; i < ranges->count; i++)
-		free(ranges->ranges[i].bytes);
-	free(ranges->ranges);
+	for (size_t i = 0; i < BF_COUNT(ranges->shelves); i++) {
+		for (size_t j = 0; j < ranges->shelves[i].count; j++)
+			free(ranges->shelves[i].ranges[j].bytes);
+		free(ranges->shelves[i].ranges);
+	}
 }

@@ -79,12 +79,10 @@ static void pass_signal(struct relay *relay)
 
 	caught_signal = 0;
 	relay->status = 128 + number;
-	if (!relay->started) {
-		cancel(relay, relay->status);
-	} else if (!relay->grace_ends) {
+	if (relay->started && !relay->grace_ends) {
 		relay->grace_ends = bf_now() + GRACE_SECONDS * SECOND;
 		bf_channel_send(&relay->machine.channel, BF_MESSAGE_SIGNAL, &number, 1);
-	} else if (bf_now() + (GRACE_SECONDS - 1) * SECOND > relay->grace_ends) {
+	} else if (!relay->started || bf_now() + (GRACE_SECONDS - 1) * SECOND > relay->grace_ends) {
 		/* Not within a second, since timeout(1) sends each signal twice. */
 		cancel(relay, relay->status);
 	}

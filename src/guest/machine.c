@@ -32,7 +32,7 @@
  */
 #define KERNEL_ARGUMENTS                                                                           \
 	"quiet panic=-1 no_timer_check tsc=reliable mitigations=off cryptomgr.notests nokaslr "    \
-	"printk.devkmsg=on kasan_multi_shot dummy.numdummies=0"
+	"printk.devkmsg=on kasan_multi_shot"
 
 /* The guest runs the host's own programs, so it has the host's architecture. */
 static const struct architecture {

@@ -78,6 +78,7 @@ static int compare_finding_changes(const void *left, const void *right)
 	const struct bf_finding_change *b = right;
 	int order = b->worse - a->worse;
 
+	assert((a->after || a->before) && (b->after || b->before));
 	if (!order)
 		order = strcmp(bf_finding_change_name(a), bf_finding_change_name(b));
 	return order ? order : strcmp((a->after ?: a->before)->id, (b->after ?: b->before)->id);

@@ -73,7 +73,8 @@ static struct bf_merged_defect *find_same_crash(const struct bf_combined *combin
 	if (finding->known || !bf_key_is_crash(&finding->key))
 		return NULL;
 	for (size_t i = 0; i < combined->defect_count; i++) {
-		const struct bf_finding *other = combined->defects[i].finding;
+		const struct bf_finding *other =
+			combined->defects[i].finding; // NOLINT: not NULL with a count
 
 		if (!other->known &&
 		    (bf_finding_repeats(finding, other) || bf_finding_repeats(other, finding)))

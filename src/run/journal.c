@@ -201,8 +201,9 @@ static int save_death(const struct recovery *recovery, struct bf_finding *findin
 
 	json_array_foreach(programs, index, program)
 		bf_strings_add(&texts, bf_json_string(program, "text"));
-	status = bf_finding_save(recovery->run, finding,
-				 &(struct bf_evidence){ .program = texts.items[0] }, error);
+	status = bf_finding_save(
+		recovery->run, finding,
+		&(struct bf_evidence){ .program = texts.count ? texts.items[0] : NULL }, error);
 	if (status > 0 && texts.count > 1)
 		status = bf_finding_save_suspects(recovery->run, finding->id, &texts, error);
 	bf_strings_free(&texts);

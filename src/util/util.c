@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-int bf_fail(struct bf_error *error, enum bf_exit status, const char *format, ...)
+void bf_set_error(struct bf_error *error, enum bf_exit status, const char *format, ...)
 {
 	va_list arguments;
 
@@ -15,7 +15,6 @@ int bf_fail(struct bf_error *error, enum bf_exit status, const char *format, ...
 	va_start(arguments, format);
 	vsnprintf(error->message, sizeof(error->message), format, arguments);
 	va_end(arguments);
-	return -1;
 }
 
 static void *or_die(void *memory)

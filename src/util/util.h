@@ -2,6 +2,7 @@
 #ifndef BF_UTIL_UTIL_H
 #define BF_UTIL_UTIL_H
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -28,8 +29,14 @@ struct bf_error {
 	char message[1024];
 };
 
-/* Fills in the error and returns -1. */
-int bf_fail(struct bf_error *error, enum bf_exit status, const char *format, ...) BF_PRINTF(3, 4);
+void bf_set_error(struct bf_error *error, enum bf_exit status, const char *format, ...)
+	BF_PRINTF(3, 4);
+/* Fills in the error and gives -1, in a way that the compiler's analyses can see. */
+#define bf_fail(...)                                                                               \
+	({                                                                                         \
+		bf_set_error(__VA_ARGS__);                                                         \
+		-1;                                                                                \
+	})
 
 /* These end the process with BF_EXIT_ENVIRONMENT when memory runs out. bf_alloc zeroes. */
 void *bf_alloc(size_t count, size_t size) __attribute__((returns_nonnull, malloc));

@@ -140,6 +140,7 @@ void bf_nic_object_abandon(struct nic_object *object)
 	bf_nic_events_detach(object);
 	if (object->handle == NIC_NO_HANDLE)
 		return;
+	assert(context);
 	table_remove(&context->handles, object->handle);
 	context->handles.next = BF_MIN(context->handles.next, object->handle);
 	TAILQ_REMOVE(&context->objects, object, in_context);

@@ -19,7 +19,7 @@
 
 _Static_assert(sizeof(off_t) == 8 && sizeof(long) == 8, "the names that end in 64 are aliases");
 
-#define ALIAS(name, target) extern __typeof__(name) name __attribute__((alias(#target)))
+#define ALIAS(name, target) extern __typeof__(name)(name) __attribute__((alias(#target)))
 
 #define LOCKED(expression)                                                                         \
 	({                                                                                         \

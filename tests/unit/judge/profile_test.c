@@ -36,8 +36,10 @@ static uint64_t lkey_bits(const char *provider, const char *site)
 	struct bf_profile *profile = load(provider, site, &error);
 	uint64_t bits;
 
-	if (!profile)
+	if (!profile) {
 		fail_msg("%s", error.message);
+		return 0;
+	}
 	bits = profile->lkey_bits;
 	bf_profile_free(profile);
 	return bits;

@@ -143,7 +143,7 @@ static void escapes_need_their_tags(void **state BF_UNUSED)
 	struct bf_mlx5_signature signature = { DIF(), DIF(), 0xff, 0 };
 
 	make_blocks(&signature);
-	memcpy(memory + 512, "\x00\x00\xff\xff\xff\xff\xff\x00", 8);
+	memcpy(memory + 512, (uint8_t[]){ 0, 0, 0xff, 0xff, 0xff, 0xff, 0xff, 0 }, 8);
 	assert_int_equal(run(&signature, 0, 520, false).part, BF_MLX5_BAD_GUARD);
 	signature.memory.escape = BF_MLX5_ESCAPE_APP;
 	assert_int_equal(run(&signature, 0, 520, false).part, BF_MLX5_BAD_NOTHING);

@@ -1,0 +1,31 @@
+# shellcheck shell=bash disable=SC2154  # $badflow is the caller's
+# What the benchmarks of campaigns share. Sourcing it enters a scratch folder, which $KEEP can name.
+
+if [ -n "${KEEP:-}" ]; then
+	mkdir -p "$KEEP" && cd "$KEEP" || exit 3
+else
+	scratch=$(mktemp -d)
+	trap 'rm -rf "$scratch"' EXIT
+	cd "$scratch" || exit 3
+fi
+
+# first_sighting RUN PATTERN: the seconds until a new finding whose key matches was saved, or nothing.
+first_sighting() {
+	local findings=("$1"/findings/*/finding.json)
+	[ -e "${findings[0]}" ] || return 0
+	jq -rs --arg key "$2" '(.[0].started | fromdate) as $start | .[1:] |
+		map(select((.known | not) and ([.key[]] | join(" ") | test($key))).time - $start) | min // empty' \
+		"$1/run.json" "${findings[@]}"
+}
+
+# fuzz_until TEST RUN DEVICE OPTION...: a campaign that is stopped once `TEST RUN DEVICE` succeeds.
+fuzz_until() {
+	local campaign
+	"$badflow" fuzz -o "$2" -d "$3" "${@:4}" >"$2.log" 2>&1 &
+	campaign=$!
+	while kill -0 "$campaign" 2>/dev/null; do
+		sleep 2
+		! "$1" "$2" "$3" || kill "$campaign" 2>/dev/null || true
+	done
+	wait "$campaign" || true
+}
