@@ -146,7 +146,7 @@ static void renew_detours(struct bf_board *board, const struct bf_breadcrumb *br
 
 		if (detour->avoidance.op == breadcrumb->op &&
 		    !(detour->avoidance.circumstances & ~breadcrumb->circumstances)) {
-			detour->duration = BF_MIN(2 * detour->duration, LONGEST_DETOUR);
+			detour->duration = BF_MIN(4 * detour->duration, LONGEST_DETOUR);
 			detour->until = bf_now() + detour->duration;
 		}
 	}
@@ -156,10 +156,11 @@ void bf_board_bury(struct bf_board *board, struct bf_seat *seat)
 {
 	uint64_t hash = XXH3_64bits(seat->input.text, seat->input.length);
 	struct bf_finding finding;
-	char signal[16];
+	char buffer[16];
 
 	if (seat->running) {
-		bf_signal_name(seat->signal ?: SIGKILL, signal, sizeof(signal));
+		const char *signal =
+			bf_signal_name(seat->signal ?: SIGKILL, buffer, sizeof(buffer));
 		bf_finding_from_crash(&finding, &board->device, &seat->breadcrumb,
 				      seat->hung ? "hang" : "crash", seat->hung ? "hang" : signal);
 		bf_board_report(board, seat, &finding);

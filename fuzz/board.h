@@ -65,6 +65,7 @@ struct bf_seat {
 	_Atomic pid_t process;
 	atomic_bool running; /* still set when the next process comes, if this one died */
 	atomic_bool hung;
+	atomic_bool is_spoilt; /* an earlier program may have damaged its process */
 	int signal;
 	bool unbounded;
 	bool is_bystander;		 /* its program is healthy, in a stress run */
@@ -80,6 +81,7 @@ struct bf_seat {
 };
 
 struct bf_board {
+	bool has_threads; /* its seats share one process, in a stress run */
 	/* The target's strings, which mean nothing in another process; "" stands for NULL. */
 	char peer_device[64], profile[PATH_MAX];
 	struct bf_target target;

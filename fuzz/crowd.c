@@ -165,6 +165,7 @@ void bf_crowd_main(struct bf_board *board, const struct bf_texts *programs, uint
 		host = bf_host_open(target.device, target.peer_device, target.port);
 	report->sample_count = 0;
 	board->seats[BF_BYSTANDER_SEAT].is_bystander = true;
+	board->has_threads = true;
 	start(members);
 	sleep_until(begin + BF_MIN(length / ALONE_SHARE, LONGEST_ALONE));
 	requests = bystanders_requests(&crowd, board);

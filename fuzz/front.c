@@ -159,8 +159,6 @@ static int check_engine(struct bf_front *front, unsigned index, struct bf_error 
 {
 	struct bf_seat *seat = &front->board->seats[index];
 	struct bf_post *post = &front->posts[index];
-	bool was_running;
-
 	if (seat->error.message[0]) {
 		*error = seat->error;
 		return front->board->device.features & BF_BIT(BF_HAS_VIRTUAL) ? -1 : check_device(front, error) ?: -1;
@@ -169,11 +167,9 @@ static int check_engine(struct bf_front *front, unsigned index, struct bf_error 
 	if (waitpid(post->process, NULL, WNOHANG) != post->process)
 		return 0;
 	post->process = 0;
-	was_running = seat->running;
 	bf_board_bury(front->board, seat);
-	post->false_starts = was_running && seat->tally.executions != post->executions
-				     ? 0
-				     : post->false_starts + 1;
+	post->false_starts =
+		seat->tally.executions != post->executions ? 0 : post->false_starts + 1;
 	if (post->false_starts < MOST_FALSE_STARTS)
 		return 1;
 	return bf_fail(error, BF_EXIT_ENVIRONMENT, "the engine keeps ending; see %s/worker%u.log%s",

@@ -259,6 +259,8 @@ bool bf_harness_run(struct bf_harness *harness, struct bf_text input, uint8_t *m
 	struct bf_outcome outcome;
 	struct bf_error error;
 
+	if (atomic_exchange(&seat->is_spoilt, false))
+		_exit(0);
 	harness->was_cut = false;
 	bf_program_free(&harness->program);
 	harness->program = (struct bf_program){ 0 };

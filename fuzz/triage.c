@@ -9,11 +9,12 @@
 
 #define MINIMIZE_SECONDS 10.0
 #define LEAST_MINIMIZE_SECONDS 0.3
-#define FIRST_DETOUR_SECONDS 4
+#define FIRST_DETOUR_SECONDS 60
 #define TRIES 10
 #define HANG_TRIES 2
 #define CONFIRMING_TRIES 3
 #define VIRTUAL_HANG_SECONDS 1
+#define TRIAL_HANG_SECONDS 0.1 /* while minimising a hang; the result gets the full time */
 #define MOST_CHANCES 8 /* inputs with one key that may fail to repeat before we stop asking */
 
 /* What became of one of the board's sightings. */
@@ -55,6 +56,11 @@ void bf_triage_free(struct bf_triage *triage)
 	bf_worker_free(triage->worker);
 	bf_attempt_free(&triage->attempt);
 	free(triage);
+}
+
+static bool is_virtual(const struct bf_triage *triage)
+{
+	return triage->board->device.features & BF_BIT(BF_HAS_VIRTUAL);
 }
 
 static bool is_hang(const struct bf_finding *finding)
@@ -139,6 +145,7 @@ static int measure_and_save(struct bf_triage *triage, const struct bf_program *p
 static int investigate(struct bf_triage *triage, const struct bf_program *program,
 		       struct bf_reduction *reduction, bool *repeats, struct bf_error *error)
 {
+	double hang_seconds = reduction->job.hang_seconds;
 	struct bf_program small = { 0 };
 	struct bf_avoidance avoidance;
 	struct bf_error cut_short;
@@ -148,7 +155,10 @@ static int investigate(struct bf_triage *triage, const struct bf_program *progra
 	if (confirm(triage, program, reduction, repeats, error) || !*repeats)
 		return *repeats ? -1 : 0;
 	bf_program_copy(&small, program);
+	if (is_hang(&reduction->finding) && hang_seconds)
+		reduction->job.hang_seconds = TRIAL_HANG_SECONDS;
 	bf_reduce(reduction, &small, &cut_short);
+	reduction->job.hang_seconds = hang_seconds;
 	/* The small program has lost the circumstances that the crash does not need. */
 	if (bf_key_avoidance(&reduction->finding.key, &avoidance))
 		bf_board_add_detour(triage->board, avoidance, FIRST_DETOUR_SECONDS);
@@ -185,9 +195,10 @@ static void give_another_chance(struct bf_triage *triage, const struct bf_candid
 		triage->board->sightings[candidate->sighting].mailed = false;
 }
 
-static int examine(struct bf_triage *triage, const struct bf_candidate *candidate, double seconds,
+static int examine(struct bf_triage *triage, struct bf_seat *seat, double seconds,
 		   struct bf_error *error)
 {
+	const struct bf_candidate *candidate = bf_seat_mail(seat);
 	struct bf_reduction reduction = { .job.execution = bf_fuzz_execution(candidate->unbounded),
 					  .finding = candidate->finding,
 					  .seconds = seconds };
@@ -199,7 +210,7 @@ static int examine(struct bf_triage *triage, const struct bf_candidate *candidat
 	bool repeats = true;
 	int status = 0;
 
-	if (triage->board->device.features & BF_BIT(BF_HAS_VIRTUAL))
+	if (is_virtual(triage))
 		reduction.job.hang_seconds =
 			VIRTUAL_HANG_SECONDS * BF_MAX(triage->target.timeout_scale, 1);
 	if (!strcmp(finding->kind, "kernel")) {
@@ -218,6 +229,9 @@ static int examine(struct bf_triage *triage, const struct bf_candidate *candidat
 		triage->journal = NULL;
 		bf_program_free(&program);
 	}
+	if (!repeats && is_virtual(triage) && !is_hang(&candidate->finding) &&
+	    !triage->board->has_threads)
+		seat->is_spoilt = true;
 	if (!repeats)
 		give_another_chance(triage, candidate);
 	else if (bf_findings_find(&triage->run->findings, finding->id))
@@ -238,12 +252,30 @@ int bf_triage_mail(struct bf_triage *triage, uint64_t deadline, struct bf_error 
 						 ? BF_MIN((deadline - now) / 1e9, MINIMIZE_SECONDS)
 						 : 0;
 
-			if (examine(triage, bf_seat_mail(seat),
-				    BF_MAX(seconds, LEAST_MINIMIZE_SECONDS), error))
+			if (examine(triage, seat, BF_MAX(seconds, LEAST_MINIMIZE_SECONDS), error))
 				return -1;
 		}
 	}
 	return 0;
+}
+
+/*
+ * A virtual NIC leaves nothing to chance, so what a program does not show alone is the work of an
+ * earlier one, which has damaged the library's memory. Any symptom can follow from that.
+ */
+static void blame_earlier_program(struct bf_finding *finding)
+{
+	char *title = bf_format("an earlier program has damaged the process: %s", finding->title);
+
+	BF_SET_TEXT(finding->key.operation, "harness");
+	BF_SET_TEXT(finding->key.check, "aftermath");
+	BF_SET_TEXT(finding->key.fault, "earlier_program");
+	BF_SET_TEXT(finding->key.expected, "no_harm");
+	BF_SET_TEXT(finding->key.observed, "harm");
+	BF_SET_TEXT(finding->title, title);
+	finding->hazards = 0;
+	bf_key_id(&finding->key, finding->id);
+	free(title);
 }
 
 static int save_unrepeated(struct bf_triage *triage, struct verdict *verdict,
@@ -253,6 +285,8 @@ static int save_unrepeated(struct bf_triage *triage, struct verdict *verdict,
 	size_t saved = triage->run->findings.count;
 
 	finding->tries += bf_stop_requested() ? 0 : CONFIRMING_TRIES;
+	if (is_virtual(triage) && !triage->board->has_threads && !bf_stop_requested())
+		blame_earlier_program(finding);
 	bf_finding_log(
 		finding,
 		"The program alone did not show this again; one before it may have a part in it.");

@@ -8,6 +8,7 @@
 
 #define DEFAULT_PIN_BUDGET (256ULL << 20)
 #define DEFAULT_OBJECT_BUDGET 1024
+#define CONFIRMING_RUNS 16 /* libmlx5 takes a new doorbell page for each of its first QPs */
 #define VIRTUAL_PIN_BUDGET BF_BIT(42)
 #define DEFAULT_ACK_TIMEOUT 14 /* 67 ms: a loaded host still answers within seven of these */
 
@@ -192,7 +193,7 @@ static bool has_grown(const struct growth *growth)
 	       growth->census.objects > 0 || growth->descriptors > 0;
 }
 
-/* Libraries keep some things from their first use. A leak is what a second run adds again. */
+/* Libraries keep some things from their first uses. A leak is what each further run adds again. */
 static void confirm_growth(struct bf_executor *x, struct growth *growth)
 {
 	struct bf_execution execution = *x->run.execution;
@@ -214,7 +215,7 @@ static void record_census(struct bf_executor *x, struct growth *growth)
 
 	if (x->link->shared || x->run.abandoned || !growth->clean)
 		return;
-	if (has_grown(growth))
+	for (unsigned i = 0; i < CONFIRMING_RUNS && has_grown(growth); i++)
 		confirm_growth(x, growth);
 	bf_record_init(&census, BF_RECORD_CENSUS, 0);
 	SET(&census, HEAP, BF_MAX(growth->census.heap, 0));

@@ -282,7 +282,7 @@ static void print_main(FILE *out, const struct bf_device *device, bool is_leak)
 	fputs("\";\n\tstruct ibv_device **device;\n\tint shows;\n\n"
 	      "\tsetvbuf(stdout, NULL, _IONBF, 0);\n"
 	      "\tgid_index = argc > 2 ? atoi(argv[2]) : 0;\n"
-	      "\tvirtual_nic(\"manual\", 1);\n"
+	      "\talarm(virtual_nic(\"manual\", 1) < 0 ? 300 : 10); /* ends a hang */\n"
 	      "\tNEED(device = ibv_get_device_list(NULL));\n"
 	      "\twhile (*device && strcmp(ibv_get_device_name(*device), name))\n\t\tdevice++;\n"
 	      "\terrno = ENODEV;\n"

@@ -43,6 +43,10 @@ void bfj_report_status(struct bf_judge *judge, const struct bf_record *record,
 	/* The key names the fault's own statuses, however a race has widened them. */
 	uint32_t typical = fault && (rules[fault] & allowed) ? rules[fault] : allowed;
 	const struct request *sender = request->sender ? request->sender : request;
+	/* A receive that seems too short may be one whose length was cut to 16 bits. */
+	bool is_long = judge->run.has_long_receive &&
+		       (bf_get(record, BF_F_STATUS) == IBV_WC_LOC_LEN_ERR ||
+			bf_get(record, BF_F_STATUS) == IBV_WC_REM_INV_REQ_ERR);
 	char expected[WORDS_SIZE], all[WORDS_SIZE], name[WORDS_SIZE];
 
 	/* A check that is missing is another defect for each thing that can be wrong with a key. */
@@ -53,8 +57,14 @@ void bfj_report_status(struct bf_judge *judge, const struct bf_record *record,
 
 	if (allowed & STATUS(SUCCESS) && !(fault && (rules[fault] & allowed)))
 		typical = STATUS(SUCCESS);
+	if (is_long) {
+		snprintf(name, sizeof(name), "long_receive");
+		typical = STATUS(SUCCESS);
+	}
 	bfj_report(judge,
-		   &(struct charge){ CHECK_STATUS, request, .fault = fault ? name : NULL,
+		   &(struct charge){ CHECK_STATUS, request, .fault = fault || is_long ? name : NULL,
+				     .operation = is_long && needs_peer(request) ? "post" : NULL,
+				     .has_suspect = is_long,
 				     .expected = bfj_words(bf_words_status, typical, expected),
 				     .observed =
 					     bfj_word(bf_words_status, bf_get(record, BF_F_STATUS)),

@@ -104,10 +104,11 @@ static void note_call(struct bf_judge *judge, const struct bf_record *record)
 			judge->call.values[field] = record->values[field];
 		}
 	judge->run.has_call = true;
-	if (record->op == BF_OP_CHOOSE)
-		judge->run.failure_armed |= ARGUMENT(judge, FAIL_COMMAND) ||
-					    ARGUMENT(judge, FAIL_MMAP) ||
-					    ARGUMENT(judge, FAIL_ALLOC);
+	if (record->op != BF_OP_CHOOSE)
+		return;
+	judge->run.failure_armed |= ARGUMENT(judge, FAIL_COMMAND) || ARGUMENT(judge, FAIL_MMAP) ||
+				    ARGUMENT(judge, FAIL_ALLOC);
+	judge->run.has_ring_offset |= ARGUMENT(judge, RING_OFFSET) != 0;
 }
 
 static void handle_return(struct bf_judge *judge, const struct bf_record *record)

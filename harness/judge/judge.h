@@ -48,6 +48,7 @@ struct bf_violation {
 	 */
 	uint64_t symptom;
 	bool has_suspect;
+	uint32_t hazards; /* of an aftermath: all that the program has met, as bits of bf_hazards */
 	/*
 	 * For a reproducer's check: what is wrong in the record that showed it. WR_ID stands for a
 	 * completion that should not have come, COMPLETIONS for a missing one (`subject` is its
@@ -59,6 +60,23 @@ struct bf_violation {
 };
 
 /* Where a provider differs from the contract on purpose. */
+/* A call that, if a library mishandles it, puts a ring out of step. Any symptom can follow. */
+enum bf_hazard_id {
+	BF_HAZARD_NONE,
+	BF_HAZARD_QUEUE_FULL,
+	BF_HAZARD_NO_SGE,
+	BF_HAZARD_SRQ_NO_SGE,
+	BF_HAZARD_SRQ_EMPTY_SGE,
+	BF_HAZARD_2GIB_SGE,
+	BF_HAZARD_ONE_WAY_QP,
+	BF_HAZARD_RESET_WITH_WORK,
+	BF_HAZARD_COUNT,
+};
+
+extern const struct bf_hazard {
+	const char *operation, *name;
+} bf_hazards[BF_HAZARD_COUNT];
+
 struct bf_profile;
 
 /*

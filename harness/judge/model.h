@@ -370,11 +370,6 @@ struct surprise {
 	unsigned line;
 };
 
-/* A call that, if a library mishandles it, puts a ring out of step. Any symptom can follow. */
-struct hazard {
-	const char *operation, *name;
-};
-
 /* What a reset clears. */
 struct progress {
 	uint64_t now;
@@ -397,10 +392,11 @@ struct progress {
 	bool claims_opaque; /* some offered message has unknown bytes */
 	bool memory_shown;
 	bool has_signatures;
-	bool has_empty_receive;
+	bool has_empty_receive, has_long_receive, has_ring_offset;
 	bool has_call;
 	const char *last_refusal;
-	struct hazard hazard; /* the latest */
+	enum bf_hazard_id hazard; /* the latest */
+	uint32_t hazards;
 	unsigned requests, inexact_requests, completions;
 	size_t violation_count;
 };

@@ -48,6 +48,7 @@ struct charge {
 
 void bfj_report(struct bf_judge *judge, const struct charge *charge, const char *detail, ...)
 	BF_PRINTF(3, 4);
+void bfj_note_hazard(struct bf_judge *judge, enum bf_hazard_id hazard);
 /* A word, or "other". */
 const char *bfj_word(const struct bf_word *words, uint64_t value);
 /* "a|b" for a set whose bits are numbered by the words' values. */

@@ -27,19 +27,18 @@ static void note_send_hazard(struct bf_judge *judge, const struct request *reque
 {
 	for (size_t i = 0; i < request->sge_count && needs_peer(request); i++)
 		if (request->sges[i].length > INT32_MAX)
-			judge->run.hazard = (struct hazard){ "post", "after_2gib_sge" };
+			bfj_note_hazard(judge, BF_HAZARD_2GIB_SGE);
 }
 
 static void note_receive_hazard(struct bf_judge *judge, const struct request *receive)
 {
-	const char *operation = receive->qp ? "post_recv" : "post_srq_recv";
-
+	judge->run.has_long_receive |= receive->length > UINT16_MAX;
 	judge->run.has_empty_receive |=
 		!receive->sge_count || (!receive->qp && has_empty_sge(receive));
 	if (!receive->sge_count)
-		judge->run.hazard = (struct hazard){ operation, "after_no_sge" };
+		bfj_note_hazard(judge, receive->qp ? BF_HAZARD_NO_SGE : BF_HAZARD_SRQ_NO_SGE);
 	else if (!receive->qp && has_empty_sge(receive))
-		judge->run.hazard = (struct hazard){ operation, "after_empty_sge" };
+		bfj_note_hazard(judge, BF_HAZARD_SRQ_EMPTY_SGE);
 }
 
 static void accept_request(struct bf_judge *judge, struct request *request)
@@ -207,7 +206,7 @@ static void report_bad_wr(struct bf_judge *judge, const struct survey *survey, u
 static void note_full_queue(struct bf_judge *judge, const struct survey *survey)
 {
 	if (survey->refused.reasons[REFUSAL_FULL])
-		judge->run.hazard = (struct hazard){ call_name(judge), "after_queue_full" };
+		bfj_note_hazard(judge, BF_HAZARD_QUEUE_FULL);
 }
 
 static size_t judge_abort(struct bf_judge *judge)

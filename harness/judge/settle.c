@@ -212,6 +212,9 @@ void bfj_census(struct bf_judge *judge, const struct bf_record *record)
 		BF_F_HEAP,
 	};
 	const char *refusal = judge->run.last_refusal;
+	const char *fault = judge->run.failure_injected ? "injected_failure"
+			    : refusal			? "refused"
+							: NULL;
 
 	bfj_report_extra_events(judge);
 	/* One leaked object holds memory and mappings too, so only the first kind is reported. */
@@ -220,12 +223,14 @@ void bfj_census(struct bf_judge *judge, const struct bf_record *record)
 
 		if (growth <= 0)
 			continue;
+		if (fields[i] == BF_F_MAPPINGS && judge->run.has_ring_offset) {
+			refusal = NULL;
+			fault = "ring_offset";
+		}
 		bfj_report(
 			judge,
 			&(struct charge){ CHECK_LEAK, .operation = refusal ? refusal : "teardown",
-					  .fault = judge->run.failure_injected ? "injected_failure"
-						   : refusal		       ? "refused"
-									       : NULL,
+					  .fault = fault, .has_suspect = judge->run.has_ring_offset,
 					  .aspect = bf_fields[fields[i]].name, .expected = "none",
 					  .observed = "growth", .field = fields[i] },
 			"%s grew by %" PRId64 " over the program", bf_fields[fields[i]].name,

@@ -139,13 +139,15 @@ void bfj_clear_threats(struct bf_judge *judge, struct qp *qp, uint32_t states)
 	update_debts(judge, qp);
 }
 
-static void note_loss(const struct bf_judge *judge, struct cq *cq)
+static void note_loss(struct bf_judge *judge, struct cq *cq)
 {
 	bool destroys = judge->call.op == BF_OP_DESTROY;
 
 	cq->loss = destroys ? "after_destroy" : "after_reset";
 	cq->saw_destroy |= destroys;
 	cq->saw_reset |= !destroys;
+	if (!destroys && judge->profile->stale_completions_fail_poll)
+		bfj_note_hazard(judge, BF_HAZARD_RESET_WITH_WORK);
 }
 
 void bfj_reset_qp(struct bf_judge *judge, struct qp *qp)
@@ -161,7 +163,7 @@ void bfj_reset_qp(struct bf_judge *judge, struct qp *qp)
 		bfj_lose(judge, bfj_find_qp(judge, qp->remote_side, qp->remote_number));
 	if (judge->call.op == BF_OP_DESTROY && qp->receive_cq && !qp->srq &&
 	    !(qp->depth && qp->own_queue.depth))
-		judge->run.hazard = (struct hazard){ "destroy_qp", "after_one_way_qp" };
+		bfj_note_hazard(judge, BF_HAZARD_ONE_WAY_QP);
 	if (qp->send_cq && qp->sends.count)
 		note_loss(judge, qp->send_cq);
 	if (qp->receive_cq && (qp->own_queue.posted.count || qp->arrivals))

@@ -38,6 +38,16 @@ static const char *const action_names[ACTION_COUNT] = {
 	"post.send", "post.write", "post.read", "post.atomic", "post.local_inv", "post_bind",
 	"post_memcpy", "post_mkey", "post.invalid", "post_recv",
 };
+
+const struct bf_hazard bf_hazards[BF_HAZARD_COUNT] = {
+	[BF_HAZARD_QUEUE_FULL] = { "wr_complete", "after_queue_full" },
+	[BF_HAZARD_NO_SGE] = { "post_recv", "after_no_sge" },
+	[BF_HAZARD_SRQ_NO_SGE] = { "post_srq_recv", "after_no_sge" },
+	[BF_HAZARD_SRQ_EMPTY_SGE] = { "post_srq_recv", "after_empty_sge" },
+	[BF_HAZARD_2GIB_SGE] = { "post", "after_2gib_sge" },
+	[BF_HAZARD_ONE_WAY_QP] = { "destroy_qp", "after_one_way_qp" },
+	[BF_HAZARD_RESET_WITH_WORK] = { "modify_qp", "after_reset_with_work" },
+};
 /* clang-format on */
 
 const char *bfj_word(const struct bf_word *words, uint64_t value)
@@ -235,16 +245,25 @@ static uint64_t symptom_of(const struct charge *charge)
 	return hash;
 }
 
+void bfj_note_hazard(struct bf_judge *judge, enum bf_hazard_id hazard)
+{
+	judge->run.hazard = hazard;
+	judge->run.hazards |= BF_BIT(hazard);
+}
+
 static bool follows_hazard(const struct bf_judge *judge, const struct charge *charge)
 {
-	return judge->run.hazard.name && !judge->run.haunted && charge->field != BF_F_OPCODE &&
+	return judge->run.hazard && !charge->has_suspect && !judge->run.haunted &&
+	       charge->field != BF_F_OPCODE &&
 	       (charge->check < CHECK_RESULT || charge->check == CHECK_WQE ||
+		(charge->check == CHECK_RESULT && charge->request) ||
 		charge->check == CHECK_COMPLAINT);
 }
 
 /* The title keeps the symptom. */
-static void merge_symptoms(struct bf_violation *violation)
+static void merge_symptoms(struct bf_violation *violation, uint32_t hazards)
 {
+	violation->hazards = hazards;
 	COPY(violation->check, "aftermath");
 	COPY(violation->expected, "no_harm");
 	COPY(violation->observed, "harm");
@@ -268,14 +287,14 @@ void bfj_report(struct bf_judge *judge, const struct charge *given, const char *
 	if (!charge.line && judge->run.has_call)
 		charge.line = judge->call.line;
 	if (follows_hazard(judge, given)) {
-		charge.operation = judge->run.hazard.operation;
-		charge.fault = judge->run.hazard.name;
+		charge.operation = bf_hazards[judge->run.hazard].operation;
+		charge.fault = bf_hazards[judge->run.hazard].name;
 		charge.has_suspect = true;
 	}
 	fill_in(violation, &charge);
 	violation->symptom = symptom_of(given);
 	if (follows_hazard(judge, given))
-		merge_symptoms(violation);
+		merge_symptoms(violation, judge->run.hazards);
 	for (const struct bf_violation *old = judge->violations; old < violation; old++)
 		if (same_key(old, violation))
 			return;

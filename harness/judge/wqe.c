@@ -1,6 +1,7 @@
 /* Compares what a virtual NIC found in a send queue with what the program posted. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "harness/judge/parts.h"
 
@@ -91,13 +92,17 @@ void bfj_complaint(struct bf_judge *judge, const struct bf_record *record)
 	const struct qp *suspect = qp && (!twin || qp->total_sends) ? qp : twin;
 	const char *history = suspect ? suspect->history.name : NULL;
 
-	if (suspect && suspect->resets && suspect->total_sends > suspect->sends.count)
+	bool follows_reset =
+		suspect && suspect->resets && record->text && !strcmp(record->text, "wqe.phase");
+
+	if (follows_reset)
 		history = "after_reset";
 
 	if (!(qp && (qp->garbled || qp->object.tainted)) &&
 	    !(twin && (twin->garbled || twin->object.tainted)))
 		bfj_report(judge,
 			   &(struct charge){ CHECK_COMPLAINT, .operation = "post", .fault = history,
+					     .has_suspect = follows_reset,
 					     .aspect = record->text ? record->text : "other",
 					     .expected = "well_formed", .observed = "malformed",
 					     .line = record->line },

@@ -7,5 +7,6 @@ when via=ex: needs cq_ex
 
 queue = create_cq via=$via $args
 when size=one|odd|last_vector: expect queue result=ok
+when size=zero: expect queue result=ok|einval
 when size=odd: expect queue cqe>=1000
 when size!=one|odd|zero|last_vector: expect queue result=refused

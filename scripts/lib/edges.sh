@@ -74,6 +74,10 @@ test_edges() {
 	for source in $(sources tests/tools bench); do
 		program "${source%.c}" libbadflow.a "$source"
 	done
+	if [ -n "$libfuzzer_linker" ]; then
+		program tests/fuzz/parsers libbadflow.a tests/fuzz/parsers.c
+		echo "  cc = $(ninja_text "$libfuzzer_linker") -fsanitize=fuzzer"
+	fi
 	$have_cmocka || return 0
 	mapfile -t files < <(sources tests/unit | grep -v '_test\.c$')
 	archive libtests.a obj "${files[@]}"

@@ -89,20 +89,45 @@ static bool knows_key(const struct bf_known *known, struct bf_key *key)
 	return false;
 }
 
+/* An aftermath is keyed by the program's last hazard, but may be that of an earlier one. */
+static bool knows_finding(const struct bf_known *known, struct bf_finding *finding)
+{
+	struct bf_key key = finding->key;
+	const char *symptom = strchr(finding->title, ':');
+
+	if (knows_key(known, &key)) {
+		finding->key = key;
+		return true;
+	}
+	for (unsigned hazard = 0; symptom && hazard < BF_HAZARD_COUNT; hazard++) {
+		char *title;
+
+		if (!(finding->hazards & BF_BIT(hazard)))
+			continue;
+		BF_SET_TEXT(key.operation, bf_hazards[hazard].operation);
+		BF_SET_TEXT(key.fault, bf_hazards[hazard].name);
+		if (!knows_key(known, &key))
+			continue;
+		finding->key = key;
+		title = bf_format("%s [%s]%s", key.operation, key.fault, symptom);
+		BF_SET_TEXT(finding->title, title);
+		free(title);
+		return true;
+	}
+	return false;
+}
+
 const struct bf_known *bf_baseline_mark(const struct bf_baseline *baseline,
 					const struct bf_device *device, const char *kernel,
 					struct bf_finding *finding)
 {
 	for (size_t i = 0; i < baseline->count; i++) {
 		const struct bf_known *known = &baseline->entries[i];
-		struct bf_key key = finding->key;
-
-		if (!knows_key(known, &key) || !bf_known_applies(known, device, kernel))
+		if (!bf_known_applies(known, device, kernel) || !knows_finding(known, finding))
 			continue;
-		finding->key = key;
 		finding->known = true;
 		BF_SET_TEXT(finding->reason, known->reason);
-		bf_key_id(&key, finding->id);
+		bf_key_id(&finding->key, finding->id);
 		return known;
 	}
 	return NULL;

@@ -257,6 +257,7 @@ void bf_finding_from_violation(struct bf_finding *finding, const struct bf_devic
 	finding->late = violation->late;
 	finding->symptom = violation->symptom;
 	finding->has_suspect = violation->has_suspect;
+	finding->hazards = violation->hazards;
 	finding->layer = violation->layer;
 	if (bf_vnic_is_device(device->name)) {
 		BF_SET_TEXT(finding->model, laws[violation->law].model);

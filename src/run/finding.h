@@ -31,7 +31,8 @@ struct bf_finding {
 	enum bf_layer layer;
 	bool known;
 	bool late;	  /* it rests on a missed deadline */
-	bool has_suspect; /* with the symptom, as in a violation; neither is saved */
+	bool has_suspect; /* with the symptom and the hazards, as in a violation; none is saved */
+	uint32_t hazards;
 	uint64_t symptom;
 	uint64_t count;		    /* how many cases or inputs met it */
 	unsigned reproduced, tries; /* of its program, the first sighting included */

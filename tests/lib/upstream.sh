@@ -5,7 +5,7 @@
 # upstream DEVICE [TEST]...: prints "RESULT NAME" for each test, and its log to DEVICE.log.
 upstream() {
 	BADFLOW_FABRIC=upstream-$$ timeout 300 "$badflow" exec -d "$1" -- /usr/bin/python3 -c '
-import sys, unittest
+import random, sys, unittest
 sys.path[:0] = [".", "tests"]
 device, names = sys.argv[1], sys.argv[2:]
 sys.argv[1:] = ["--dev", device]
@@ -16,6 +16,7 @@ class Result(unittest.TextTestResult):
     def startTest(self, test):
         super().startTest(test)
         self.outcome = "fail"
+        random.seed(1)
     def addSuccess(self, test):
         self.outcome = "pass"
     def addSkip(self, test, reason):

@@ -15,7 +15,7 @@ required=(
 
 # Runs the indented or fenced commands of a page in an empty folder, with this badflow.
 run_page() {
-	mkdir "$1" && cd "$1" && PATH=$BUILD:$PATH bash -ec "$(awk '/^```$/ { on = 0 } on; /^```sh$/ { on = 1 }' "$root/$2")"
+	mkdir -p "$1" && cd "$1" && PATH=$BUILD:$PATH bash -ec "$(awk '/^```$/ { on = 0 } on; /^```sh$/ { on = 1 }' "$root/$2")"
 }
 
 "$badflow" list --json >cases
@@ -34,5 +34,9 @@ done
 if [ "$(uname -m)" = x86_64 ]; then
 	check "the tutorial runs as it is written" says 0 'exit status 136' run_page tutorial docs/tutorial.md
 fi
+run_readme() {
+	mkdir readme && ln -s "$root/corpus" readme/corpus && run_page readme README.md
+}
+check "the README runs as it is written" says 0 'exit status 1' run_readme
 check "the example of the language passes" says 0 ' 2 pass' "$badflow" sweep -d virt_mlx5 -o example \
 	"$(sed -n '/^    badflow 1/,/^[A-Z]/s/^    //p' "$root/docs/language.md" >example.bf && echo example.bf)"

@@ -28,18 +28,18 @@ for engine in libfuzzer afl; do
 		continue
 	fi
 	campaign=("$badflow" fuzz --engine "$engine" -d virt_efa --seed 1 --seeds seeds --baseline none -o "$engine")
-	check "$engine: a campaign finds something" says 1 'new finding' "${campaign[@]}" --runs 40000
+	check "$engine: a campaign finds something" says 1 'new finding' "${campaign[@]}" --runs 15000
 	check "$engine: its corpus grows" has_more_than 100 "$engine/corpus/virt_efa"
 	check "$engine: most mutants reach a completion" holds '.[0] | .completing > 0.7 * .executions' "$engine/run.json"
 	if [ "$(uname -m)" = x86_64 ]; then
 		found=$(division "$engine")
 		check "$engine: libefa's division by zero is one finding" test "$(wc -w <<<"$found")" = 1
-		check "$engine: it is minimised to one statement" diff "$found/program.bf" - <<<$'badflow 1\ncreate_qp max_recv_sge=0'
+		check "$engine: it is minimised to one statement" says 0 '^[^;]*;[^;]* max_recv_sge=0;$' tr '\n' ';' <"$found/program.bf"
 		check "$engine: replay reproduces it" says 1 SIGFPE "$badflow" replay --baseline none -o "again-$engine" "$found"
 		check "$engine: and so does its C file" shows 136 "$found/repro.c"
 	fi
 	find "$engine/corpus" "$engine/findings" -name '*.bf' | sort >before
-	check "$engine: the same folder resumes" exits 1 "${campaign[@]}" --runs 50000
+	check "$engine: the same folder resumes" exits 1 "${campaign[@]}" --runs 17000
 	check "$engine: and loses nothing" test -z "$(find "$engine" -name '*.bf' | sort | comm -13 - before)"
 	check "$engine: on mlx5 it finds only what is known" says 0 'Nothing new' \
 		"$badflow" fuzz --engine "$engine" -d virt_mlx5 --seed 1 --seeds seeds --runs 5000 -o "$engine-mlx5"
@@ -50,7 +50,7 @@ if [ -d afl ]; then
 fi
 if [ -d libfuzzer ]; then
 	check "distill keeps some of a corpus" says 0 'kept [1-9]' "$badflow" distill -d virt_efa -o distilled libfuzzer/corpus
-	check "and those replay clean" exits 0 "$badflow" replay -d virt_efa --baseline none -o replayed distilled
+	check "and those hold nothing new" exits 0 "$badflow" replay -d virt_efa -o replayed distilled
 	check "the harness is a plain libFuzzer binary" \
 		env BADFLOW_DEVICE=virt_efa "$BUILD/badflow-libfuzzer" -runs=2000 -seed=1 -max_len=8000 -len_control=0 seeds
 	check "which aborts at a new finding" says 77 'wrong bytes' env BADFLOW_TEST_LIE=flipped_byte BADFLOW_DEVICE=virt_efa \

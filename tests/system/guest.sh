@@ -69,7 +69,7 @@ END
 cd ..
 
 "$badflow" guest --kernel 6.1 -- \
-	sh -c 'trap "echo tidied; exit 5" TERM; uname -r >release; sleep 1000 & wait' >output &
+	sh -c 'trap "echo tidied; exit 5" TERM; uname -r >partial; mv partial release; sleep 1000 & wait' >output &
 guest=$!
 await release
 qemu=$(pgrep -P $guest)

@@ -98,7 +98,7 @@ static int run(int argc, char **argv, struct bf_error *error)
 const struct bf_command bf_command_exec = {
 	.name = "exec",
 	.summary = "run any verbs program on the virtual NICs",
-	.help = "usage: badflow exec [-d DEV]... [--choices FILE] -- COMMAND [ARGUMENT]...\n"
+	.help = "Usage: badflow exec [-d DEV]... [--choices FILE] -- COMMAND [ARGUMENT]...\n"
 		"\n"
 		"Runs a dynamically linked program, which then sees the virtual NICs and no other\n"
 		"RDMA device. All that one user runs in this way can reach each other, unless\n"

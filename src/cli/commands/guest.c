@@ -68,7 +68,7 @@ static int run(int argc, char **argv, struct bf_error *error)
 const struct bf_command bf_command_guest = {
 	.name = "guest",
 	.summary = "run a command in a QEMU guest that has software RDMA devices",
-	.help = "usage: badflow guest [OPTION]... -- COMMAND [ARGUMENT]...\n"
+	.help = "Usage: badflow guest [OPTION]... -- COMMAND [ARGUMENT]...\n"
 		"\n"
 		"Runs a command as root in a guest with rxe0 and rxe1 (and siw0, if the kernel "
 		"has\n"

@@ -15,9 +15,8 @@
 #define CRASH_KEY                                                                                  \
 	"\"provider\": \"rxe\", \"operation\": \"batch\", \"check\": \"crash\", "                  \
 	"\"expected\": \"return\", \"observed\": \"SIGSEGV\""
-#define FILE_WITH(entry)                                                                           \
-	"{\"format\": 1, \"entries\": [\n{\"kind\": \"defect\", \"reason\": \"why\",\n" entry "}]" \
-											      "}"
+#define FILE_START "{\"format\": 1, \"entries\": [\n{\"kind\": \"defect\", \"reason\": \"why\",\n"
+#define FILE_WITH(entry) FILE_START entry "}]}"
 
 static const struct bf_device rxe = { .name = "rxe0", .provider = "rxe", .library = "44.0" };
 
