@@ -88,6 +88,7 @@ bool exec_announce(struct bf_executor *x, struct bf_record *call)
 
 	locate(x, call);
 	x->run.announced = call->op;
+	breadcrumb->polled_cq = 0;
 	/* The ways to poll share their code, so a crash in any of them has one key. */
 	breadcrumb->op =
 		call->op > BF_OP_POLL && call->op <= BF_OP_END_POLL ? BF_OP_POLL : call->op;

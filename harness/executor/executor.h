@@ -67,6 +67,8 @@ struct bf_breadcrumb {
 	enum bf_op op;	   /* the primitive call, as in the trace */
 	unsigned line;
 	uint64_t circumstances;
+	enum bf_op poll;    /* a poll is recorded only once it has found something; */
+	uint32_t polled_cq; /* until then this is its CQ, and otherwise 0 */
 	bool in_library; /* otherwise the process was in badflow's own code, or the virtual NIC's */
 };
 

@@ -125,6 +125,8 @@ static bool announce(struct bf_executor *x, struct bf_record *call, enum bf_op o
 	SET(call, TARGET, cq->id);
 	if (!exec_announce(x, call))
 		return false;
+	x->breadcrumb->poll = op;
+	x->breadcrumb->polled_cq = cq->id;
 	exec_enter_library(x);
 	return true;
 }

@@ -202,7 +202,9 @@ static void report_notification(struct bf_judge *judge, const struct bf_record *
 {
 	bfj_report(judge,
 		   &(struct charge){ CHECK_NOTIFICATION,
-				     .fault = cq && cq->solicited_only ? "solicited_only" : NULL,
+				     .fault = cq && cq->solicited_only	   ? "solicited_only"
+					      : judge->run.polled_extended ? "cq_ex"
+									   : NULL,
 				     .expected = came ? "none" : "event",
 				     .observed = came ? "event" : "none", .field = BF_F_RESULT,
 				     .wanted = came ? EAGAIN : 0,
@@ -249,6 +251,7 @@ void bfj_poll(struct bf_judge *judge, const struct bf_record *result)
 		return;
 	if (op == BF_OP_START_POLL || op == BF_OP_END_POLL)
 		cq->in_session = op == BF_OP_START_POLL && !error;
+	judge->run.polled_extended |= op != BF_OP_POLL;
 	if (op == BF_OP_END_POLL)
 		cq->held = 0;
 	if (op == BF_OP_POLL && !error && bf_get(result, BF_F_COUNT) > ARGUMENT(judge, COUNT))

@@ -100,7 +100,8 @@ static bool precedes_error(const struct request *request)
  * What is out of the ordinary about a request that has no fault, or NULL. It keeps the key of a
  * known defect from covering every valid request.
  */
-static const char *shape_of(const struct request *request, enum check check)
+static const char *shape_of(const struct bf_judge *judge, const struct request *request,
+			    enum check check)
 {
 	const struct request *receive = request->arrival.receive;
 
@@ -128,6 +129,8 @@ static const char *shape_of(const struct request *request, enum check check)
 		return "long_receive";
 	if ((receive && has_empty_sge(receive)) || (request && has_empty_sge(request)))
 		return "empty_sge";
+	if (judge->run.polled_extended && (check == CHECK_MISSING || check == CHECK_ORDER))
+		return "cq_ex";
 	return NULL;
 }
 
@@ -135,7 +138,8 @@ static const char *shape_of(const struct request *request, enum check check)
  * The opcode is part of the key only where it can matter. Damage by a refused batch, a flush and a
  * dead peer are the same defect whatever request met them.
  */
-static void describe_request(const struct request *request, struct charge *charge)
+static void describe_request(const struct bf_judge *judge, const struct request *request,
+			     struct charge *charge)
 {
 	const char *operation = action_names[request->action];
 	const char *fault = bfj_faults[request->fault].name;
@@ -157,8 +161,8 @@ static void describe_request(const struct request *request, struct charge *charg
 	}
 	if (charge->check == CHECK_DATA && charge->fault)
 		operation = request->action == ACTION_RECEIVE ? operation : "post";
-	if (!strcmp(fault, "none") && !charge->fault && shape_of(request, charge->check)) {
-		fault = shape_of(request, charge->check);
+	if (!strcmp(fault, "none") && !charge->fault && shape_of(judge, request, charge->check)) {
+		fault = shape_of(judge, request, charge->check);
 		charge->has_suspect = true;
 		operation = request->action == ACTION_RECEIVE ? operation : "post";
 	}
@@ -278,7 +282,7 @@ void bfj_report(struct bf_judge *judge, const struct charge *given, const char *
 	if (is_excused(judge, &charge) || judge->run.violation_count == MAX_VIOLATIONS)
 		return;
 	if (charge.request)
-		describe_request(charge.request, &charge);
+		describe_request(judge, charge.request, &charge);
 	blame_stale_entry(judge, &charge);
 	if (!charge.operation)
 		charge.operation = bf_operations[judge->call.op].name;

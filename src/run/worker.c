@@ -418,6 +418,19 @@ static void add_context(const struct bf_worker *worker, struct bf_finding *findi
 	}
 }
 
+/* A reproducer needs the call that the worker died in. */
+static void add_fatal_poll(char **trace, const struct bf_breadcrumb *breadcrumb)
+{
+	char *before = *trace;
+
+	if (!breadcrumb->in_library || !breadcrumb->polled_cq)
+		return;
+	*trace =
+		bf_format("%scall %s target=%u%s\n", before, bf_operations[breadcrumb->poll].name,
+			  breadcrumb->polled_cq, breadcrumb->poll == BF_OP_POLL ? " count=16" : "");
+	free(before);
+}
+
 void bf_worker_collect(struct bf_worker *worker, struct bf_attempt *attempt)
 {
 	const struct bf_mailbox *mailbox = worker->mailbox;
@@ -441,6 +454,8 @@ void bf_worker_collect(struct bf_worker *worker, struct bf_attempt *attempt)
 	/* A death can come in the middle of a line. */
 	if (attempt->trace && strrchr(attempt->trace, '\n'))
 		strrchr(attempt->trace, '\n')[1] = '\0';
+	if (attempt->trace && attempt->died)
+		add_fatal_poll(&attempt->trace, &worker->mailbox->breadcrumb);
 	worker->state = IDLE;
 	if (attempt->died)
 		bf_worker_refresh(worker);

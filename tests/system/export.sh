@@ -25,7 +25,7 @@ for finding in found/findings/*/; do
 done
 
 # A lie stands for a defect that is later fixed: the same file must then exit with 0.
-for pair in stray_byte_after:traffic/rdma error_as_success:protection/bad_rkey drop_send_completion:traffic/send \
+for pair in stray_byte_after:traffic/rdma error_as_success:protection/wrong_pd drop_send_completion:traffic/send \
 	no_async_event:events/last_wqe long_receive_length:traffic/srq; do
 	lie=${pair%:*}
 	BADFLOW_TEST_LIE=$lie "$badflow" sweep -d virt_mlx5 --no-expect -o "$lie" "$root/scenarios/${pair#*:}.bf" >/dev/null 2>&1
