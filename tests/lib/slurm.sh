@@ -47,8 +47,9 @@ queue_is_empty() {
 }
 
 # requeue JOB: Slurm would hold it back for two minutes.
+# Slurm revokes the credential of a job that starts again within the same second.
 requeue() {
-	scontrol requeue "$1" && eventually is_pending "$1" && scontrol update "JobId=$1" StartTime=now
+	scontrol requeue "$1" && eventually is_pending "$1" && scontrol update "JobId=$1" StartTime=now+2
 }
 
 is_pending() {

@@ -1,0 +1,3 @@
+badflow 1
+a, b = pair
+post a op=read

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# The whole catalogue on a real kernel's rxe, which is the judge's outside witness.
+# time limit: 800
+. "$(dirname "$0")/../lib/check.sh"
+. "$root/tests/lib/runs.sh"
+
+cat >script <<'END'
+badflow sweep -d rxe0 -o whole >whole.log 2>&1
+badflow sweep -d rxe0 --peer-dev rxe1 -k 'traffic/*' -o peers >peers.log 2>&1
+END
+"$badflow" guest -- sh script >guest.log 2>&1
+ends_well() { grep -vE '^(rxe0: [0-9]+ of|known )' "$1.log" && grep -q '^Nothing new' "$1.log"; }
+check "the sweep finds nothing new on rxe" ends_well whole
+check "at least 1,400 cases pass" holds 'map(select(.result == "pass")) | length >= 1400' whole/results.jsonl
+check "two rxe devices are peers" ends_well peers
+check "and carry traffic" holds 'map(select(.result == "pass")) | length >= 50' peers/results.jsonl
