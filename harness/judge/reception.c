@@ -253,7 +253,9 @@ static bool check_receive(struct bf_judge *judge, const struct bf_record *record
 		return false;
 	}
 	if (!allowed) {
-		bfj_report_phantom(judge, record, receive, "no_message");
+		bfj_report_phantom(judge, record, receive,
+				   status == STATUS(WR_FLUSH_ERR) ? "flushed_outside_err"
+								  : "no_message");
 		return false;
 	}
 	if (allowed & status)
