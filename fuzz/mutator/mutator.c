@@ -327,10 +327,15 @@ static void wrap(struct mutation *mutation, enum bf_op op, size_t count)
 
 static bool repeat(struct mutation *mutation)
 {
+	size_t count = 1 + below(mutation, 4);
 	if (!go_to(mutation, one_in(mutation, 8) ? is_not_end : is_action))
 		return false;
-	wrap(mutation, BF_OP_REPEAT,
-	     run_length(mutation->program, mutation->at, 1 + below(mutation, 4)));
+	if (is_send(current(mutation)) && mutation->at &&
+	    current(mutation)[-1].op == BF_OP_POST_RECV && !one_in(mutation, 8)) {
+		mutation->at--;
+		count++;
+	}
+	wrap(mutation, BF_OP_REPEAT, run_length(mutation->program, mutation->at, count));
 	return bf_draw_argument(mutation, bf_parameter_at(BF_OP_REPEAT, 0));
 }
 
@@ -402,6 +407,28 @@ static bool apply_one(struct mutation *mutation)
 	return picked && picked->apply(mutation);
 }
 
+static bool has_receive(const struct bf_program *program, size_t first, size_t end)
+{
+	while (first < end && program->statements[first].op != BF_OP_POST_RECV)
+		first++;
+	return first < end;
+}
+
+/* A loop of sends with no receives only waits, and so would the programs made from it. */
+static void feed_loops(struct mutation *mutation)
+{
+	const struct bf_program *program = mutation->program;
+
+	for (mutation->at = 0; mutation->at < program->statement_count; mutation->at++) {
+		size_t loop = bf_enclosing(program, mutation->at);
+
+		if (current(mutation)->op == BF_OP_POST && is_repeat(&program->statements[loop]) &&
+		    !has_receive(program, loop - BF_MIN(loop, 2),
+				 bf_program_block_end(program, loop)))
+			bf_support_request(mutation);
+	}
+}
+
 static bool carries_traffic(struct mutation *mutation)
 {
 	return go_to(mutation, is_pair) && go_to(mutation, is_send);
@@ -420,6 +447,7 @@ static bool mutate(struct mutation *mutation)
 		mutation->at = program->statement_count;
 		bf_insert_motif(mutation, BF_MOTIF_TRAFFIC);
 	}
+	feed_loops(mutation);
 	while (program->statement_count > MAX_STATEMENTS)
 		remove_run(mutation);
 	return !bf_program_check(program, &where);

@@ -310,6 +310,13 @@ static void conclude_at_responder(struct attempt *attempt)
 	}
 }
 
+/* Whether it may end in more ways than one fault alone allows. */
+static bool is_widened(const struct bf_judge *judge, const struct request *request)
+{
+	return (request->statuses & (request->statuses - 1)) &&
+	       (!request->fault || (request->statuses & ~judge->profile->statuses[request->fault]));
+}
+
 static void conclude_at_requester(struct attempt *attempt)
 {
 	struct request *request = attempt->request;
@@ -334,7 +341,7 @@ static void conclude_at_requester(struct attempt *attempt)
 	if (request->fails)
 		bfj_threaten(attempt->judge, qp, bfj_error_states(attempt->judge, qp),
 			     request->may_stall ? MAYBE : request->fails, request, false);
-	if (request->may_stall || (request->statuses & (request->statuses - 1)))
+	if (request->may_stall || is_widened(attempt->judge, request))
 		bfj_mark_inexact(attempt->judge, request);
 }
 
