@@ -129,6 +129,7 @@ void bf_board_report(struct bf_board *board, struct bf_seat *seat, const struct 
 	candidate->input = seat->input;
 	candidate->sighting = sighting - board->sightings;
 	candidate->unbounded = seat->unbounded;
+	candidate->avoided = seat->avoided;
 	seat->mail_sent++;
 }
 

@@ -27,11 +27,18 @@ struct bf_input {
 };
 
 /* A program that showed something, before triage. */
+/* The crashes that a program was run around. */
+struct bf_avoidances {
+	struct bf_avoidance items[BF_BOARD_AVOIDANCES];
+	size_t count;
+};
+
 struct bf_candidate {
 	struct bf_finding finding;
 	struct bf_input input;
 	unsigned sighting;
 	bool unbounded; /* it ran with slow waits and all its steps */
+	struct bf_avoidances avoided;
 };
 
 /* One key as the engines saw it. Triage decides which finding it counts for. */
@@ -74,6 +81,7 @@ struct bf_seat {
 	uint64_t seen_progress, seen_at; /* the campaign's, to tell a hang */
 	struct bf_breadcrumb breadcrumb;
 	struct bf_input input;
+	struct bf_avoidances avoided;
 	struct bf_tally tally;
 	struct bf_error error; /* why it cannot work */
 	_Atomic unsigned mail_sent, mail_taken;

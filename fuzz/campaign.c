@@ -45,6 +45,8 @@ static int show(struct campaign *campaign, struct bf_error *error)
 	struct bf_sample sample = { .findings = run->findings.count };
 	size_t fresh = bf_run_new_findings(run);
 	uint64_t now = bf_now();
+	double seconds_left = now < campaign->deadline ? (campaign->deadline - now) / 1e9 : 0;
+	bool is_timed = !campaign->options->executions;
 	char left[32], quiet[32];
 
 	for (size_t i = 0; i < campaign->front_count; i++) {
@@ -57,14 +59,13 @@ static int show(struct campaign *campaign, struct bf_error *error)
 	campaign->next_view = now + VIEW_NANOSECONDS;
 	json_object_set_new(run->folder.run, "corpus", json_integer(sample.corpus));
 	json_object_set_new(run->folder.run, "features", json_integer(sample.features));
-	bf_progress(
-		"%s left; %.0f/s; corpus %" PRIu64 "; features %" PRIu64
-		"; %zu new, %zu known; nothing new for %s",
-		bf_duration_text(now < campaign->deadline ? (campaign->deadline - now) / 1e9 : 0,
-				 left, sizeof(left)),
-		campaign->counted.executions * 1e9 / (now - run->folder.opened + 1), sample.corpus,
-		sample.features, fresh, run->findings.count - fresh,
-		bf_duration_text((now - campaign->last_news) / 1e9, quiet, sizeof(quiet)));
+	bf_progress("%s%s%.0f/s; corpus %" PRIu64 "; features %" PRIu64
+		    "; %zu new, %zu known; nothing new for %s",
+		    is_timed ? bf_duration_text(seconds_left, left, sizeof(left)) : "",
+		    is_timed ? " left; " : "",
+		    campaign->counted.executions * 1e9 / (now - run->folder.opened + 1),
+		    sample.corpus, sample.features, fresh, run->findings.count - fresh,
+		    bf_duration_text((now - campaign->last_news) / 1e9, quiet, sizeof(quiet)));
 	return bf_folder_sample(&run->folder, &sample, error);
 }
 

@@ -213,14 +213,14 @@ static void execute(struct bf_harness *harness, bool unbounded, uint8_t *map,
 		    struct bf_outcome *outcome)
 {
 	struct bf_execution execution = bf_fuzz_execution(unbounded);
-	struct bf_avoidance avoid[BF_BOARD_AVOIDANCES];
 	struct bf_seat *seat = harness->seat;
 	struct bf_finding finding;
 
 	write_journal(harness);
 	execution.breadcrumb = &seat->breadcrumb;
-	execution.avoid = avoid;
-	execution.avoid_count = bf_board_avoidances(harness->board, bf_now(), avoid);
+	seat->avoided.count = bf_board_avoidances(harness->board, bf_now(), seat->avoided.items);
+	execution.avoid = seat->avoided.items;
+	execution.avoid_count = seat->avoided.count;
 	own_seat = seat;
 	seat->unbounded = unbounded;
 	seat->breadcrumb.progress++;

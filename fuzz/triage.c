@@ -213,6 +213,10 @@ static int examine(struct bf_triage *triage, struct bf_seat *seat, double second
 	if (is_virtual(triage))
 		reduction.job.hang_seconds =
 			VIRTUAL_HANG_SECONDS * BF_MAX(triage->target.timeout_scale, 1);
+	/* Otherwise a known crash would come first, and hide this. The minimiser drops those calls.
+	 */
+	reduction.job.execution.avoid = candidate->avoided.items;
+	reduction.job.execution.avoid_count = candidate->avoided.count;
 	if (!strcmp(finding->kind, "kernel")) {
 		/* The kernel warns once of many things, and may not survive a second time. */
 		status = save(triage, finding, candidate->input.text, NULL, error);

@@ -126,6 +126,22 @@ static const struct request *earlier(const struct bf_executor *x, const struct r
 									     : NULL;
 }
 
+/* A write that nobody acknowledges may complete before a real device has delivered it. */
+static bool has_written(struct bf_executor *x, const struct request *writer,
+			const struct request *carrier)
+{
+	struct timespec pause = { .tv_nsec = MILLISECOND };
+
+	for (unsigned turn = 0; !exec_wrote(x, writer->contents, carrier->contents); turn++) {
+		if (x->link->is_virtual || x->run.expectation_failed ||
+		    turn > LANDING_MILLISECONDS * x->link->timeout_scale)
+			return false;
+		x->breadcrumb->progress++;
+		nanosleep(&pause, NULL);
+	}
+	return true;
+}
+
 static void check_data(struct bf_executor *x, const struct request *writer, bf_name_id name)
 {
 	const struct request *carrier = x->bindings[name].request;
@@ -134,7 +150,7 @@ static void check_data(struct bf_executor *x, const struct request *writer, bf_n
 		if (!writer->contents || !writer->contents->destination || !carrier->contents ||
 		    !carrier->contents->carried)
 			exec_forbid(x, "`data` cannot follow these bytes; use expect_bytes");
-		else if (!exec_wrote(x, writer->contents, carrier->contents))
+		else if (!has_written(x, writer, carrier))
 			fail(x, BF_F_DATA, "what was carried", "other bytes", "other bytes");
 	}
 }

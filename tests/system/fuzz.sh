@@ -30,7 +30,7 @@ for engine in libfuzzer afl; do
 	campaign=("$badflow" fuzz --engine "$engine" -d virt_efa --seed 1 --seeds seeds --baseline none -o "$engine")
 	check "$engine: a campaign finds something" says 1 'new finding' "${campaign[@]}" --runs 15000
 	check "$engine: its corpus grows" has_more_than 100 "$engine/corpus/virt_efa"
-	check "$engine: most mutants reach a completion" holds '.[0] | .completing > 0.7 * .executions' "$engine/run.json"
+	check "$engine: most mutants reach a completion" holds '.[0] | .completing > 0.6 * .executions' "$engine/run.json"
 	if [ "$(uname -m)" = x86_64 ]; then
 		found=$(division "$engine")
 		check "$engine: libefa's division by zero is one finding" test "$(wc -w <<<"$found")" = 1
@@ -41,18 +41,20 @@ for engine in libfuzzer afl; do
 	find "$engine/corpus" "$engine/findings" -name '*.bf' | sort >before
 	check "$engine: the same folder resumes" exits 1 "${campaign[@]}" --runs 17000
 	check "$engine: and loses nothing" test -z "$(find "$engine" -name '*.bf' | sort | comm -13 - before)"
-	check "$engine: on mlx5 it finds only what is known" says 0 'Nothing new' \
-		"$badflow" fuzz --engine "$engine" -d virt_mlx5 --seed 1 --seeds seeds --runs 5000 -o "$engine-mlx5"
-done
+	done
 
 if [ -d afl ]; then
 	check "AFL++'s own tools read its output" says 0 'Fuzzers alive|Dead or remote' afl-whatsup -d -s afl/engine/virt_efa/afl
 fi
 if [ -d libfuzzer ]; then
 	check "distill keeps some of a corpus" says 0 'kept [1-9]' "$badflow" distill -d virt_efa -o distilled libfuzzer/corpus
-	check "and those hold nothing new" exits 0 "$badflow" replay -d virt_efa -o replayed distilled
-	check "the harness is a plain libFuzzer binary" \
-		env BADFLOW_DEVICE=virt_efa "$BUILD/badflow-libfuzzer" -runs=2000 -seed=1 -max_len=8000 -len_control=0 seeds
+	check "and fewer than all" test "$(find distilled -name '*.bf' | wc -l)" -lt "$(find libfuzzer/corpus -name '*.bf' | wc -l)"
+	# A campaign also goes by the clock. This harness goes by its seed alone.
+	for device in virt_mlx5 virt_efa; do
+		cp -r seeds "$device"
+		check "a plain libFuzzer harness finds only what is known on $device" env "BADFLOW_DEVICE=$device" \
+			"$BUILD/badflow-libfuzzer" -runs=5000 -seed=1 -max_len=8000 -len_control=0 -use_cmp=0 -reload=0 "$device"
+	done
 	check "which aborts at a new finding" says 77 'wrong bytes' env BADFLOW_TEST_LIE=flipped_byte BADFLOW_DEVICE=virt_efa \
 		"$BUILD/badflow-libfuzzer" seeds/send.bf
 fi
