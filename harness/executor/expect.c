@@ -3,6 +3,9 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <time.h>
+
+#define LANDING_MILLISECONDS 500
 
 static void name_operation(const struct bf_executor *x, bf_name_id name, char *text, size_t size)
 {

@@ -156,7 +156,8 @@ static void check_remote_memory(struct attempt *attempt, struct place *place)
 		bfj_fail(attempt, FAULT_MISALIGNED,
 			 maybe_if(place->count > 1 || place->extents[0].address % ATOMIC_BYTES));
 	if (has_response(request) && qp->connected)
-		bfj_fail(attempt, FAULT_READ_DEPTH, maybe_if(target->reads_in < BF_MAX(qp->reads_out, 1U)));
+		bfj_fail(attempt, FAULT_READ_DEPTH,
+			 maybe_if(target->reads_in < BF_MAX(qp->reads_out, 1U)));
 	if (barred)
 		place->count = 0;
 	if (attempt->failing && takes_receive(request)) {
