@@ -108,9 +108,10 @@ static void write_record(void *context, const struct bf_record *record)
 	if (child->trace_is_full)
 		return;
 	bf_trace_write(child->writer, record);
+	/* A poll is recorded only after it has returned, so any record may be the last. */
+	fflush(child->trace);
 	if (record->kind != BF_RECORD_CALL)
 		return;
-	fflush(child->trace);
 	child->trace_is_full = ftell(child->trace) > MAX_TRACE_BYTES;
 	if (child->trace_is_full)
 		fputs("# The rest is missing: the trace is over its limit.\n", child->trace);
