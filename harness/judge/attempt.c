@@ -195,7 +195,8 @@ static void check_message(struct attempt *attempt, struct place *local)
 		 request->scattered || request->odd_atomic ? maybe_if(local->faulty)
 							   : local->faulty);
 	if (request->scattered)
-		bfj_add_unchecked(request->sges, request->sge_count, request->length, local);
+		bfj_add_unchecked(request->sges, request->sge_count,
+				  request->odd_atomic ? ATOMIC_BYTES : request->length, local);
 }
 
 static void run_message(struct attempt *attempt)

@@ -156,6 +156,7 @@ void bfj_set_domain(struct object *object, struct object *pd, enum odds hold)
 	if (!pd)
 		return;
 	object->domain = pd->domain;
+	object->pd = pd;
 	bfj_keep(object, pd->domain, hold);
 	if (pd != pd->domain)
 		bfj_keep(object, pd, MAYBE);

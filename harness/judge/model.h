@@ -54,6 +54,7 @@ struct object {
 		enum odds odds;
 	} parents[MAX_PARENTS];
 	struct object *domain; /* the PD that it is in; for a PD, the one that protects */
+	struct object *pd;     /* the one that it was made with, which may be a parent domain */
 	struct usage usage;
 	uint32_t events_due, events_allowed, events_seen;
 	const struct request *event_cause;

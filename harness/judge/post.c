@@ -1,4 +1,5 @@
 /* Law 4 for the calls that post requests, and what becomes of each request. */
+#include <errno.h>
 #include <inttypes.h>
 
 #include "harness/judge/parts.h"
@@ -147,6 +148,13 @@ static bool allows_errno(const struct bf_judge *judge, const struct admission *a
 	return false;
 }
 
+static bool binds_across_parent_domain(const struct request *request)
+{
+	return request->action == ACTION_BIND &&
+	       request->mr->object.pd != request->region->object.pd &&
+	       request->mr->object.domain == request->region->object.domain;
+}
+
 static void check_refusal(struct bf_judge *judge, const struct bf_record *result,
 			  const struct survey *survey, struct request *request)
 {
@@ -168,6 +176,11 @@ static void check_refusal(struct bf_judge *judge, const struct bf_record *result
 	if (bf_get(result, BF_F_INJECTED))
 		return;
 	bfj_check_sign(judge, result, charge.operation);
+	if (error == EPERM && binds_across_parent_domain(request)) {
+		charge.check = CHECK_RESULT;
+		charge.fault = "parent_domain";
+		charge.expected = "ok";
+	}
 	if (!allows_errno(judge, &survey->refused, error))
 		bfj_report(judge, &charge, "the post failed with errno %d", error);
 	if (!reason)

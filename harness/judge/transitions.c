@@ -181,8 +181,8 @@ void bfj_rule_on_transition(const struct bf_judge *judge, const struct qp *qp,
 			join(ruling->refused, rule_on_step(judge, qp, bfj_lowest(states)).refused);
 	bfj_rule(ruling, maybe_if(judge->run.strained && qp->reached_rts), "cq_overrun");
 	/* The driver may send the command for another state than the device is in. */
-	if (qp->software_state == IBV_QPS_RTS && (qp->states & STATE(SQE)) &&
+	if (qp->software_state == IBV_QPS_RTS && (qp->states & (STATE(SQE) | STATE(SQD))) &&
 	    ARGUMENT(judge, STATE) == IBV_QPS_RTS)
-		bfj_rule(ruling, MAYBE, "unseen_error");
+		bfj_rule(ruling, MAYBE, "unseen_state");
 	rule_on_values(judge, qp, ruling);
 }

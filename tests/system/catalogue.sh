@@ -22,6 +22,25 @@ run_page() {
 check "all 34 required tests are mirrored, and no others" \
 	diff <(printf '%s\n' "${required[@]}" | sort) <(jq -r '.mirrors[]' cases | sort -u)
 check "there are 34 of them" test "${#required[@]}" = 34
+# Prints each required test that does not simply pass on the NIC that it is written for.
+exceptions() {
+	local patterns
+	mapfile -t patterns < <(jq -r 'select(.mirrors != []) | "-k", .name' cases)
+	"$badflow" sweep -o mirrored "${patterns[@]}" >/dev/null || return
+	jq -rs --slurpfile results mirrored/results.jsonl '[.[] | .name as $name | .mirrors[] | . as $test |
+		(if test("_srd|_(state|rq|sq|sgl)_bad_flow") then "virt_efa" else "virt_mlx5" end) as $device |
+		$results[] | select(.name == $name and .device == $device and .result != "pass") |
+		"\($test) \(.result)"] | unique[]' cases
+}
+expected_exceptions() {
+	echo test_qp_ex_srd_rdma_read known
+	! "$badflow" --version | grep -q '^rdma-core 44' ||
+		printf 'test_qp_ex_srd_rdma_%s skip\n' unsolicited_write_with_imm write write_with_imm
+	echo test_resize_srq skip
+}
+check "they pass, but for those that the NIC or the library lacks" diff <(exceptions) <(expected_exceptions)
+check "the data of EFA's read is checked, though its opcode is known" says 1 'wrong bytes' \
+	env BADFLOW_TEST_LIE=flipped_byte "$badflow" sweep -d virt_efa -k 'traffic/rdma/*api=wr,op=read,len=1000' -o lied
 check "there are at least 2,000 cases" test "$(wc -l <cases)" -ge 2000
 check "DevX works on RoCE too" says 0 ' 1 pass' "$badflow" sweep -d virt_mlx5_roce -k devx/send_imm_traffic -o roce
 check "two virtual NICs are peers" says 0 'Nothing new' \

@@ -12,5 +12,9 @@ END
 ends_well() { grep -vE '^(rxe0: [0-9]+ of|known )' "$1.log" && grep -q '^Nothing new' "$1.log"; }
 check "the sweep finds nothing new on rxe" ends_well whole
 check "at least 1,400 cases pass" holds 'map(select(.result == "pass")) | length >= 1400' whole/results.jsonl
+"$badflow" list --json >cases
+check "test_resize_srq is among them" holds --slurpfile cases cases \
+	'($cases | map(select(.mirrors | index("test_resize_srq")).name)) as $names |
+	map(select(.name | IN($names[])).result) | unique == ["pass"]' whole/results.jsonl
 check "two rxe devices are peers" ends_well peers
 check "and carry traffic" holds 'map(select(.result == "pass")) | length >= 50' peers/results.jsonl
