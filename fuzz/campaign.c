@@ -133,6 +133,9 @@ static int open_run(struct campaign *campaign, const struct bf_settings *setting
 	}
 	if (bf_run_open(run, settings, "", error))
 		return -1;
+	for (size_t i = 0; i < campaign->front_count; i++)
+		if (bf_run_apply_baseline(run, &campaign->fronts[i].board->device, error))
+			return -1;
 	json_object_set_new(run->folder.run, "engine",
 			    json_string(campaign->engine.is_afl ? "afl" : "libfuzzer"));
 	json_object_set_new(run->folder.run, "seed", json_integer(options->seed & INT64_MAX));

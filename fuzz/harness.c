@@ -10,6 +10,7 @@
 #include "run/journal.h"
 
 #define SLOW_SHARE 25 /* programs over the usual limits get one part of the time in this many */
+#define MOST_UNTIDY_PROGRAMS 1000
 #define SIGNAL_STACK_BYTES (64 << 10)
 
 struct bf_harness {
@@ -22,6 +23,7 @@ struct bf_harness {
 	struct bf_host *host;
 	struct bf_program program;
 	bool was_cut;
+	unsigned untidy_programs;
 };
 
 /* For the signal handler. */
@@ -242,6 +244,10 @@ static void execute(struct bf_harness *harness, bool unbounded, uint8_t *map,
 		read_kernel_log(harness);
 	if (outcome->fatal)
 		harness->board->fatal = true;
+	/* What a library holds for objects that were not destroyed goes only with the process. */
+	if (outcome->left_objects && !(++harness->untidy_programs % MOST_UNTIDY_PROGRAMS) &&
+	    !harness->baseline && !harness->board->has_threads)
+		seat->is_spoilt = true;
 }
 
 static void count(struct bf_tally *tally, const struct bf_outcome *outcome)

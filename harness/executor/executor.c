@@ -231,6 +231,7 @@ static void reopen(struct bf_executor *x, struct bf_outcome *outcome)
 {
 	struct bf_error error;
 
+	outcome->left_objects = true;
 	exec_close_link(x->link);
 	x->link->broken = exec_open_link(x->link, &error);
 	outcome->fatal |= x->link->broken;

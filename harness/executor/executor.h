@@ -92,6 +92,7 @@ struct bf_execution {
 };
 
 struct bf_outcome {
+	bool left_objects; /* some could not be destroyed, so the device was opened again */
 	/*
 	 * Why the program proves nothing, or "": the device lacks what it needs, it is over a
 	 * budget, it was stopped, or a statement that an `expect` line depends on was skipped.

@@ -40,6 +40,7 @@ static bool destroy_all(struct bf_executor *x, enum bf_kind kind)
 bool exec_tear_down(struct bf_executor *x)
 {
 	struct bf_record record;
+	struct object *channel;
 	bool clean = true;
 
 	x->run.statement = NULL;
@@ -56,6 +57,9 @@ bool exec_tear_down(struct bf_executor *x)
 	exec_record_memory(x, true);
 	for (size_t i = 0; i < BF_COUNT(order); i++)
 		clean &= destroy_all(x, order[i]);
+	TAILQ_FOREACH(channel, LIVING(x, BF_KIND_CHANNEL), living)
+		if (!x->link->shared)
+			close(((struct ibv_comp_channel *)channel->handle)->fd);
 	exec_collect_complaints(x);
 	return clean;
 }

@@ -18,7 +18,7 @@
 	X(REGION, "kind=region") X(CQ, "kind=cq") X(SRQ, "kind=srq") X(QP, "kind=qp")              \
 	X(TARGET_QP, "target_qp") X(RESIZED, "resized") X(REUSED, "number_reused")             \
 	X(LARGE_CQE, "response_in_large_cqe") X(EMPTY_RECEIVE, "empty_receive")                    \
-	X(AFTER_DESTROY, "after_destroy")
+	X(AFTER_DESTROY, "after_destroy") X(ORPHAN, "parent_domain_gone")
 /* clang-format on */
 
 #define AS_BIT(id, name) BIT_##id,
@@ -127,6 +127,7 @@ static uint64_t of_target(const struct object *target, enum bf_op op)
 	const struct qp *qp = (const struct qp *)target;
 	uint64_t bits = WHEN(DESTROY_REFUSED, target->destroy_refused);
 
+	bits |= WHEN(ORPHAN, target->pd && target->pd != target->domain && !target->pd->alive);
 	if (target->kind == BF_KIND_CQ)
 		bits |= of_cq((const struct cq *)target, op);
 	if (target->kind == BF_KIND_QP)

@@ -42,12 +42,12 @@ static enum odds invalidate_fault(struct bf_judge *judge, struct request *reques
 	 */
 	if (bfj_is_doubtful(region, request) || !at->object.domain)
 		return MAYBE;
-	/* The tag of a key that is not valid has no meaning. */
-	if (region->object.domain != at->object.domain ||
-	    (region->valid && region->rkey != request->invalidate) ||
+	if (!region->valid && region->object.domain == at->object.domain)
+		return MAYBE;
+	if (region->object.domain != at->object.domain || region->rkey != request->invalidate ||
 	    region->window_type == IBV_MW_TYPE_1)
 		return SURELY;
-	if (region->object.kind == BF_KIND_MR || !region->valid)
+	if (region->object.kind == BF_KIND_MR)
 		return MAYBE;
 	if (region->object.kind == BF_KIND_MKEY)
 		return maybe_if(remote && !(region->mkey_flags & MKEY_REMOTE_INVALIDATE));

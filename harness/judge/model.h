@@ -392,7 +392,7 @@ struct progress {
 	bool surrendered;   /* only crashes and leaks can still be told */
 	bool claims_opaque; /* some offered message has unknown bytes */
 	bool memory_shown;
-	bool has_signatures, polled_extended;
+	bool has_signatures, signatures_doubtful, polled_extended;
 	bool has_empty_receive, has_long_receive, has_ring_offset;
 	bool has_call;
 	const char *last_refusal;

@@ -326,6 +326,8 @@ void bfj_cancel(struct bf_judge *judge, const struct bf_record *result)
 		return;
 	request->cancelled = is_held;
 	qp->garbled |= !is_held;
-	if (!is_held)
-		bfj_lose(judge, qp);
+	if (is_held)
+		return;
+	/* It may have become a no-op, whatever was wrong with it. */
+	bfj_taint(judge, &qp->object);
 }

@@ -59,6 +59,8 @@ static void occupy_receive(struct bf_judge *judge, struct receive_queue *queue,
 	bfj_place_receive(judge, receive, place);
 	receive->landed = false;
 	receive->soiled = bfj_occupy(judge, place, &accessor) || place->vague || queue->lost;
+	if (queue->lost)
+		bfj_blur(judge, place);
 	receive->payload.blurs = judge->shadow.blurs;
 	queue->faulty |= place->faulty || place->signer;
 	queue->shortest = BF_MIN(queue->met ? queue->shortest : UINT64_MAX, receive->length);
@@ -206,7 +208,6 @@ void bfj_soil_queue(struct bf_judge *judge, struct receive_queue *queue)
 	for (struct request *receive = queue->posted.first; receive; receive = receive->next) {
 		bfj_blur(judge, &receive->place);
 		occupy_receive(judge, queue, receive);
-		bfj_blur(judge, &receive->place);
 	}
 }
 

@@ -199,10 +199,8 @@ static void complete_arrival(struct bf_judge *judge, const struct bf_record *rec
 		bfj_mark_inexact(judge, receive);
 	bfj_check_field(judge, record, receive, BF_F_QP_NUM, target->number);
 	if (!receive->failed) {
-		/* Only its length tells a datagram from another, and only its QP a connection. */
+		/* Only its length tells one datagram from another. */
 		receive->soiled |= is_twin && !bf_has(record, BF_F_BYTE_LEN);
-		receive->soiled |=
-			queue->mixed && target->connected && !bf_has(record, BF_F_QP_NUM);
 		check_fields(judge, record, receive, sender, 0);
 		deliver(judge, receive, sender);
 	}
@@ -292,6 +290,9 @@ void bfj_receive_completion(struct bf_judge *judge, const struct bf_record *reco
 		    sender ? sender->opcode << 8 | sender->arrival.fault : 0,
 		    bfj_lowest(status_of(record)) << 3 | cq->extended << 2 | !receive->qp << 1 |
 			    (sender && sender->arrival.scattered));
+	/* Without its QP, a completion does not say whose message has come. */
+	if (!receive->qp && queue->mixed && !bf_has(record, BF_F_QP_NUM))
+		bfj_lose_queue(judge, queue);
 	if (qp && qp->lost && !(qp->states == STATE(ERR) && flushed && !sender))
 		bfj_lose_queue(judge, queue);
 	if (!queue->lost &&

@@ -168,6 +168,8 @@ void bfj_reset_qp(struct bf_judge *judge, struct qp *qp)
 		note_loss(judge, qp->send_cq);
 	if (qp->receive_cq && (qp->own_queue.posted.count || qp->arrivals))
 		note_loss(judge, qp->receive_cq);
+	/* The report of a signature error goes with the QP's completions. */
+	judge->run.signatures_doubtful |= judge->run.has_signatures && !judge->run.tearing_down;
 	bfj_discard_sends(judge, qp);
 	bfj_discard_receives(judge, qp);
 	bfj_forgive_notification(judge, qp->send_cq);

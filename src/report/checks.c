@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "report/document.h"
+#include "report/summary.h"
 
 static const enum bf_grade grades[BF_RESULT_KINDS] = {
 	[BF_PASS] = BF_GRADE_PASSED,	   [BF_FAIL] = BF_GRADE_FAILED,
@@ -82,10 +83,12 @@ static void add_runs(struct bf_checks *checks, const struct bf_combined *combine
 	json_t *problem;
 	size_t index;
 
-	if (!combined->results.count) {
+	if (!combined->results.count || bf_nothing_ran(combined)) {
 		check.name = bf_combined_text(combined, "command");
-		check.grade = executions > 0 ? BF_GRADE_PASSED : BF_GRADE_BROKEN;
-		check.message = bf_format("%.0f programs ran", executions);
+		check.grade = bf_nothing_ran(combined) ? BF_GRADE_BROKEN : BF_GRADE_PASSED;
+		check.message = bf_nothing_ran(combined)
+					? bf_strdup("nothing could run")
+					: bf_format("%.0f programs ran", executions);
 		check.details = bf_strdup("");
 		add(checks, &check);
 	}

@@ -54,6 +54,24 @@ static size_t shard_count(const struct bf_loaded_run *run)
 	return slash ? strtoul(slash + 1, NULL, 10) : 0;
 }
 
+/* Shards belong together if they chose the same cases, for devices of the same providers. */
+static char *sweep_of(const struct bf_loaded_run *run)
+{
+	struct bf_document document;
+	FILE *out = bf_document_open(&document);
+	const char *option = BF_PATH("--shard %s", bf_run_text(run, "shard"));
+	const char *selection = bf_run_text(run, "selection"), *own = strstr(selection, option);
+	const json_t *device;
+	size_t index;
+
+	fprintf(out, "%zu ", shard_count(run));
+	if (own)
+		fprintf(out, "%.*s%s", (int)(own - selection), selection, own + strlen(option));
+	json_array_foreach(json_object_get(run->facts, "devices"), index, device)
+		fprintf(out, " %s", bf_json_string(device, "provider"));
+	return bf_document_text(&document);
+}
+
 static void add_missing_shards(json_t *problems, json_t *present, size_t count)
 {
 	struct bf_document document;
@@ -78,18 +96,21 @@ static void add_missing_shards(json_t *problems, json_t *present, size_t count)
 
 void bf_add_missing_shards(json_t *problems, const struct bf_loaded_run *const *runs, size_t count)
 {
-	json_t *present = json_object();
+	json_t *sweeps = json_object(), *present;
+	const char *name;
 
-	for (size_t i = 0; i < count; i++)
-		json_object_set_new(present, bf_run_text(runs[i], "shard"), json_true());
 	for (size_t i = 0; i < count; i++) {
-		const char *checked = BF_PATH("all of %zu", shard_count(runs[i]));
+		char *sweep = sweep_of(runs[i]);
 
-		if (!json_object_get(present, checked))
-			add_missing_shards(problems, present, shard_count(runs[i]));
-		json_object_set_new(present, checked, json_true());
+		if (!json_object_get(sweeps, sweep))
+			json_object_set_new(sweeps, sweep, json_object());
+		json_object_set_new(json_object_get(sweeps, sweep), bf_run_text(runs[i], "shard"),
+				    json_true());
+		free(sweep);
 	}
-	json_decref(present);
+	json_object_foreach(sweeps, name, present)
+		add_missing_shards(problems, present, strtoul(name, NULL, 10));
+	json_decref(sweeps);
 }
 
 json_t *bf_problems_of(const struct bf_loaded_run *const *runs, size_t count)

@@ -11,7 +11,7 @@
 #define CASES_NAMED 10
 #define SKIP_REASONS_NAMED 5
 
-static bool nothing_ran(const struct bf_combined *combined)
+bool bf_nothing_ran(const struct bf_combined *combined)
 {
 	/* A shard may be empty, or hold only cases that skip. The merged run is judged as a whole.
 	 */
@@ -28,7 +28,7 @@ enum bf_exit bf_combined_status(const struct bf_combined *combined)
 	if (combined->new_count || combined->tally[BF_FAIL] ||
 	    (combined->strict && combined->defect_count))
 		return BF_EXIT_FINDINGS;
-	if (nothing_ran(combined) || combined->tally[BF_INCOMPLETE] ||
+	if (bf_nothing_ran(combined) || combined->tally[BF_INCOMPLETE] ||
 	    json_array_size(combined->problems))
 		return BF_EXIT_ENVIRONMENT;
 	return BF_EXIT_OK;
@@ -46,7 +46,7 @@ char *bf_combined_headline(const struct bf_combined *combined)
 		return bf_format("%zu case%s failed", failed, bf_plural(failed));
 	if (combined->strict && known)
 		return bf_format("%zu known finding%s, under --strict", known, bf_plural(known));
-	if (nothing_ran(combined))
+	if (bf_nothing_ran(combined))
 		return bf_strdup("Nothing could run");
 	return bf_strdup(bf_combined_status(combined) ? "Unfinished, with nothing new so far"
 						      : "Nothing new");
@@ -113,7 +113,7 @@ static void print_tallies(const struct bf_combined *combined)
 	json_object_foreach(devices, key, count)
 		print_device(combined, key);
 	json_object_foreach(reasons, key, count)
-		if (nothing_ran(combined) && named++ < SKIP_REASONS_NAMED)
+		if (bf_nothing_ran(combined) && named++ < SKIP_REASONS_NAMED)
 			bf_say(stdout, BF_PLAIN, "%" JSON_INTEGER_FORMAT " skipped: %s",
 			       json_integer_value(count), key);
 	json_decref(reasons);

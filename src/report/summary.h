@@ -4,6 +4,8 @@
 
 #include "report/combined.h"
 
+bool bf_nothing_ran(const struct bf_combined *combined);
+
 /* 1 if a finding or a case fails the runs; else 3 if they are unfinished or nothing ran; else 0. */
 enum bf_exit bf_combined_status(const struct bf_combined *combined);
 

@@ -67,6 +67,17 @@ int bf_file_append(int descriptor, const char *path, const char *line, struct bf
 	return ftruncate(descriptor, end) ?: -1;
 }
 
+int bf_check_output(const char *path, const char *ending, struct bf_error *error)
+{
+	struct stat status;
+
+	if (!path || stat(path, &status) || !S_ISREG(status.st_mode) || !status.st_size ||
+	    !strcasecmp(path + strlen(path) - BF_MIN(strlen(path), strlen(ending)), ending))
+		return 0;
+	return bf_fail(error, BF_EXIT_USAGE, "%s exists and is no %s file, so it is left alone",
+		       path, ending);
+}
+
 const char *bf_partial_path(char *buffer, const char *path)
 {
 	const char *slash = strrchr(path, '/');

@@ -22,6 +22,9 @@ int bf_file_fail(struct bf_error *error, const char *verb, const char *path);
 
 bool bf_file_exists(const char *path);
 
+/* Refuses an output that would replace a file whose name does not end so. `path` may be NULL. */
+int bf_check_output(const char *path, const char *ending, struct bf_error *error);
+
 /* A new name for something unfinished, beside `path`. The buffer has BF_PATH_SIZE bytes. */
 const char *bf_partial_path(char *buffer, const char *path);
 

@@ -113,6 +113,7 @@ static int load(struct bf_folder *folder, struct bf_error *error)
 	if (!folder->run)
 		return -1;
 	folder->resumed = true;
+	folder->earlier = json_deep_copy(folder->run);
 	folder->executions = bf_json_count(folder->run, "executions");
 	folder->earlier_seconds = json_number_value(json_object_get(folder->run, "seconds"));
 	bf_remove_partials(folder->path);
@@ -269,6 +270,9 @@ int bf_folder_restart(struct bf_folder *folder, struct bf_error *error)
 		bf_remove_tree(previous);
 	if (bf_make_folders(previous, error))
 		return -1;
+	if (folder->earlier && !bf_file_exists(BF_PATH("%s/run.json", previous)) &&
+	    bf_json_write(BF_PATH("%s/run.json", previous), folder->earlier, error))
+		return -1;
 	for (size_t i = 0; i < BF_COUNT(names); i++) {
 		const char *from = BF_PATH("%s/%s", folder->path, names[i]);
 		const char *to = BF_PATH("%s/%s", previous, names[i]);
@@ -354,6 +358,7 @@ void bf_folder_close(struct bf_folder *folder)
 {
 	if (folder->path && folder->lock >= 0)
 		close(folder->lock);
+	json_decref(folder->earlier);
 	json_decref(folder->run);
 	free(folder->path);
 	*folder = (struct bf_folder){ .lock = -1 };

@@ -16,6 +16,7 @@
 
 struct bf_folder {
 	char *path;
+	json_t *earlier;     /* run.json as it was found, or NULL */
 	json_t *run;	     /* run.json; the owner may set further members */
 	uint64_t executions; /* over all sittings; the owner adds to it */
 	bool resumed;

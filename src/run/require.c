@@ -69,6 +69,20 @@ int bf_required_load(struct bf_required *required, const char *path, const struc
 	return 0;
 }
 
+const char *bf_required_stray_device(const struct bf_required *required,
+				     const struct bf_strings *devices)
+{
+	for (size_t i = 0; i < required->devices.count; i++) {
+		bool matches = false;
+
+		for (size_t j = 0; j < devices->count; j++)
+			matches |= !fnmatch(required->devices.items[i], devices->items[j], 0);
+		if (!matches)
+			return required->devices.items[i];
+	}
+	return NULL;
+}
+
 bool bf_required_has(const struct bf_required *required, const char *name, const char *device)
 {
 	for (size_t i = 0; i < required->names.count; i++)

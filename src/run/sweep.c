@@ -201,6 +201,12 @@ static int prepare(struct sweep *sweep, struct bf_error *error)
 	     bf_required_load(&sweep->required, settings->require, &sweep->cases, error)) ||
 	    bf_choice_narrow(&sweep->options->choice, &sweep->cases, error))
 		return -1;
+	const char *stray = bf_required_stray_device(&sweep->required, &settings->devices);
+
+	if (stray)
+		bf_say(stderr, BF_RED,
+		       "%s: no device of this run matches '%s', so its lines require nothing.",
+		       settings->require, stray);
 	for (size_t i = 0; i < settings->devices.count; i++) {
 		sweep->supervisors[i] = bf_supervisor_prepare(settings, i, error);
 		if (!sweep->supervisors[i])

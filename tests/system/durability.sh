@@ -42,6 +42,7 @@ check "a finished sweep is not run again" says 1 'nothing runs again' sabotaged 
 echo "settle" >>cases/good.bf
 check "unless a case has changed" says 1 'whole/previous' sabotaged "${sweep[@]}" -o whole
 check "and then its old results are kept" test -s whole/previous/results.jsonl
+check "as a run that can be compared" exits 0 "$badflow" diff whole/previous whole
 check "another sweep is refused there" says 2 'holds another run' "$badflow" sweep -o whole cases
 
 for signal in INT TERM; do
@@ -57,6 +58,7 @@ for signal in INT TERM; do
 	wait $process
 	check "SIG$signal stops a sweep, with exit status 3" test $? = 3
 	check "and leaves no process" has_no_process "$signal"
+	check "which diff does not take for a pass" says 3 'was interrupted' "$badflow" diff whole "$signal"
 	check "and its cases are incomplete" results "$signal" block=incomplete good=incomplete
 done
 

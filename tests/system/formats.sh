@@ -20,9 +20,12 @@ check "and compared" exits 0 "$badflow" diff 1/sweep 1/sweep
 check "a finding replays under the same id" says 1 '^new +eaa5a3497c0c' \
 	"$badflow" replay --baseline none -o replayed 1/sweep/findings/*
 check "the corpus runs" says 0 'virt_efa +[0-9]+ pass' "$badflow" replay -d virt_efa -o corpus 1/campaign/corpus
+check "a run's findings go back to their NIC" test "$("$badflow" replay -o back 1/campaign | grep -c '^virt_')" = 1
 if [ -x "$BUILD/badflow-libfuzzer" ]; then
+	cp -r 1/campaign first
 	check "the campaign resumes" says 1 '^new +eaa5a3497c0c' \
 		"$badflow" fuzz -d virt_efa --runs 300 --seed 1 --seeds 1/read.bf --baseline none -o 1/campaign
+	check "under another baseline" says 0 '^known +eaa5a3497c0c' "$badflow" fuzz -d virt_efa --runs 1 --seed 1 --seeds 1/read.bf -o first
 	check "from where it was" holds '.[0].executions >= 300 and .[0].started == .[1].started' 1/campaign/run.json "$root/tests/formats/1/campaign/run.json"
 fi
 

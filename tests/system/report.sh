@@ -27,6 +27,8 @@ check "its counts are those of its cases" says 0 '^6 6 2 2 2$' xpath \
 check "a name stays text there" says 0 '<img id=pwned src=x>"'\''&amp; \]\]>' xpath 'string(//failure/../@name)'
 check "a failure holds the bug report, in lines" says 0 '^  replay +badflow replay -d virt_' xpath 'string(//failure)'
 
+"$badflow" sweep -d virt_efa -k 'memcpy/*' -o nothing >/dev/null
+check "a sweep in which nothing ran is an error in JUnit" grep -q '<error.*nothing could run' nothing/junit.xml
 "$badflow" report -o out.tap tuesday >/dev/null
 check "prove reads the TAP: 6 tests, of which 2 fail" says 1 'Tests: 6 Failed: 2\)' prove --exec cat out.tap
 "$badflow" report -o out.tap monday >/dev/null

@@ -23,6 +23,10 @@ done
 check "a merge says which shard is missing" says 3 'shard 2 of 3 is missing' "$badflow" merge -o merged shards/{1,3}
 check "the shards merge" exits 0 "$badflow" merge -o merged shards/*
 check "into the same results, line for line" cmp whole/results.jsonl merged/results.jsonl
+check "the merged run may be named again" exits 0 "$badflow" merge -o merged merged shards/*
+check "but not in place of its sources" says 2 'merged into itself' "$badflow" merge -o merged merged whole
+"$badflow" sweep -k memcpy/ --shard 2/3 -o other >/dev/null
+check "a shard of another sweep fills no gap" says 3 'shard 2 of 3 is missing' "$badflow" merge -o mixed shards/{1,3} other
 counts() { jq -r '"\(.id) \(.count)"' "$1"/findings/*/finding.json; }
 check "and the same findings" diff <(counts whole) <(counts merged)
 

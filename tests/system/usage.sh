@@ -33,6 +33,12 @@ check "a bad shard" refuses 2 'shard.*4/3' sweep --shard 4/3
 check "a bad number" refuses 2 "jobs.*'many'" sweep -j many
 check "a folder that is no run" refuses 2 'cases is not a run folder' report cases
 check "a file that is no bundle" refuses 2 'file is not a bundle' judge file
+check "an export over its input" refuses 2 'good.bf exists and is no .c file' export -o cases/good.bf cases/good.bf
+echo 'cases virt_eef' >typo
+check "a required device that is not there" says 0 "matches 'virt_eef'" "$badflow" sweep --require typo -o run cases
+check "a bundle over its run" refuses 2 'results.jsonl exists' bundle -o run/results.jsonl run
+check "a report over a baseline" refuses 2 'bad.json exists' report -o bad.json run
+check "a run where a finding belongs" refuses 2 'run/findings/\*' promote run
 check "a task's own option" refuses 2 'its own --shard' submit -o job -- sweep --shard 1/2
 
 has_help() { "$badflow" "$1" --help >help && grep -q "^Usage: badflow $1" help && grep -qE '^Examples?:' help; }

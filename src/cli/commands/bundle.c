@@ -15,7 +15,7 @@ static int pack(const char *folder, const char *output, struct bf_error *error)
 	const char *usual = BF_PATH("%s.tar.gz", basename(realpath(folder, absolute) ?: folder));
 	const char *path = output ?: usual;
 
-	if (bf_bundle_pack(folder, path, error))
+	if (bf_check_output(path, "gz", error) || bf_bundle_pack(folder, path, error))
 		return -1;
 	if (!bf_file_exists(BF_PATH("%s/traces", folder)))
 		bf_say(stderr, BF_PLAIN,

@@ -1,8 +1,22 @@
 #include "cli/command.h"
 #include "cli/options.h"
 #include "report/changes.h"
+#include "report/problems.h"
 
 #define CASES_NAMED 5
+
+static int check_finished(const struct bf_loaded_run *run, struct bf_error *error)
+{
+	json_t *problems = bf_problems_of(&run, 1);
+	int status = 0;
+
+	if (json_array_size(problems))
+		status = bf_fail(error, BF_EXIT_ENVIRONMENT,
+				 "%s, so what is gone may only not have run",
+				 json_string_value(json_array_get(problems, 0)));
+	json_decref(problems);
+	return status;
+}
 
 static int compare(const struct bf_loaded_runs *runs, bool json, bool all, struct bf_error *error)
 {
@@ -17,7 +31,7 @@ static int compare(const struct bf_loaded_runs *runs, bool json, bool all, struc
 		bf_changes_print_json(stdout, &changes);
 	else
 		bf_changes_print(stdout, &changes, all ? SIZE_MAX : CASES_NAMED);
-	status = changes.worse ? BF_EXIT_FINDINGS : BF_EXIT_OK;
+	status = changes.worse ? BF_EXIT_FINDINGS : check_finished(&runs->items[1], error);
 	bf_changes_free(&changes);
 	return status;
 }
@@ -49,7 +63,7 @@ const struct bf_command bf_command_diff = {
 		"Shows the versions, findings and results that differ. If each run has one device, "
 		"the\n"
 		"two are compared whatever their names. It exits 1 if the second run has new "
-		"failures.\n"
+		"failures, and else 3 if it did not finish.\n"
 		"\n"
 		"Options:\n"
 		"      --all              name every case that changed\n"

@@ -57,7 +57,7 @@ static int run(int argc, char **argv, struct bf_error *error)
 	struct bf_strings paths = { 0 };
 	struct bf_settings settings;
 	int status = bf_options_parse(argc, argv, NULL, &settings, &paths, error)
-			     ?: export(&settings, &paths, error);
+			     ?: bf_check_output(settings.output, ".c", error) ?: export(&settings, &paths, error);
 
 	bf_strings_free(&paths);
 	bf_settings_free(&settings);

@@ -5,6 +5,35 @@
 #include "cli/command.h"
 #include "cli/options.h"
 #include "report/summary.h"
+#include "run/folder.h"
+
+/* A pattern may name the output too. That is harmless if all that it was made from is named again.
+ */
+static int drop_output(struct bf_strings *paths, const char *output, struct bf_error *error)
+{
+	struct bf_error ignored;
+	const json_t *source;
+	size_t count, index;
+	json_t *earlier;
+	int status = 0;
+
+	bf_drop_repeated_paths(paths, NULL);
+	count = paths->count;
+	bf_drop_repeated_paths(paths, output);
+	earlier = count > paths->count ? bf_run_load(output, &ignored) : NULL;
+	count = paths->count;
+	json_array_foreach(json_object_get(earlier, "merged"), index, source) {
+		bf_strings_add(paths, json_string_value(source) ?: "");
+		bf_drop_repeated_paths(paths, NULL);
+		if (paths->count > count)
+			status = bf_fail(error, BF_EXIT_USAGE,
+					 "%s cannot be merged into itself; give -o a new folder",
+					 output);
+		paths->count = count;
+	}
+	json_decref(earlier);
+	return status;
+}
 
 static int run(int argc, char **argv, struct bf_error *error)
 {
@@ -20,8 +49,7 @@ static int run(int argc, char **argv, struct bf_error *error)
 
 	if (bf_options_parse(argc, argv, options, NULL, &paths, error))
 		return -1;
-	bf_drop_repeated_paths(&paths, settings.output);
-	status = bf_merge(&settings, &paths, &folder, error) ?: bf_conclude(folder, 0, error);
+	status = drop_output(&paths, settings.output, error) ?: bf_merge(&settings, &paths, &folder, error) ?: bf_conclude(folder, 0, error);
 	free(folder);
 	bf_strings_free(&paths);
 	return status;

@@ -32,6 +32,9 @@ static int promote(const char *folder, const char *output, struct bf_error *erro
 	char *program, *path;
 	int status;
 
+	if (bf_file_exists(BF_PATH("%s/run.json", folder)))
+		return bf_fail(error, BF_EXIT_USAGE, "%s is a run; name one of %s/findings/*",
+			       folder, folder);
 	if (bf_finding_load(&finding, folder, error) ||
 	    (!is_file && bf_make_folders(output, error)))
 		return -1;

@@ -9,13 +9,27 @@
 #include "run/terminal.h"
 #include "vnic/control.h"
 
+static bool is_run_of_one_device(const char *path, struct bf_finding *first)
+{
+	struct bf_findings findings = { 0 };
+	struct bf_error ignored;
+	bool agree = !bf_findings_load(&findings, path, &ignored) && findings.count;
+
+	for (size_t i = 0; i < findings.count; i++)
+		agree &= !strcmp(findings.items[i].device, findings.items[0].device);
+	if (agree)
+		*first = findings.items[0];
+	bf_findings_free(&findings);
+	return agree;
+}
+
 /* A finding of a virtual NIC goes back to that NIC. A real device is used only if it is named. */
 static void follow_finding(struct bf_settings *settings, const char *path,
 			   struct bf_finding *finding)
 {
 	struct bf_error ignored;
 
-	if (bf_finding_load(finding, path, &ignored))
+	if (bf_finding_load(finding, path, &ignored) && !is_run_of_one_device(path, finding))
 		return;
 	if (!bf_vnic_is_device(finding->device)) {
 		bf_say(stderr, BF_PLAIN,

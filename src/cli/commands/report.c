@@ -26,7 +26,8 @@ static int write_report(const struct bf_report *report, const struct bf_strings 
 	const char *usual = format->file ? BF_PATH("%s/%s", folder, format->file) : "-";
 	const char *path = output ?: usual;
 
-	if (bf_report_write(report, format, path, error))
+	if (bf_check_output(path, format->extension, error) ||
+	    bf_report_write(report, format, path, error))
 		return -1;
 	if (strcmp(path, "-") != 0)
 		bf_say(stdout, BF_PLAIN, "%s", path);

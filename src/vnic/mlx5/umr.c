@@ -121,8 +121,9 @@ static bool may_change(struct nic_qp *qp, const struct nic_key *key, uint32_t na
 		return false;
 	if ((flags & MLX5_WQE_UMR_CTRL_FLAG_CHECK_FREE) && key->is_valid)
 		return false;
-	if ((flags & MLX5_WQE_UMR_CTRL_FLAG_CHECK_QPN) && key->is_valid &&
-	    (key->value != named || (key->bound_qp && key->bound_qp != qp->object.number)))
+	if ((flags & MLX5_WQE_UMR_CTRL_FLAG_CHECK_QPN) &&
+	    (key->value != named ||
+	     (key->is_valid && key->bound_qp && key->bound_qp != qp->object.number)))
 		return false;
 	if (!key->window_type)
 		return true;
