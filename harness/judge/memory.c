@@ -202,7 +202,8 @@ static void check_claim(struct bf_judge *judge, const struct claim *claim)
 
 void bfj_check_claims(struct bf_judge *judge)
 {
-	for (size_t i = 0; i < judge->claims.count; i++)
+	/* Where two receives have used one buffer, its bytes are the later one's. */
+	for (size_t i = judge->claims.count; i-- > 0;)
 		check_claim(judge, &judge->claims.items[i]);
 	judge->claims.count = 0;
 	judge->run.memory_shown = false;

@@ -74,11 +74,17 @@ static void occupy_receive(struct bf_judge *judge, struct receive_queue *queue,
 
 struct request *bfj_meet_receive(struct bf_judge *judge, struct receive_queue *queue)
 {
+	uint64_t shortest = queue->met ? queue->shortest : UINT64_MAX;
 	struct request *receive = queue->cursor;
+	bool was_faulty = queue->faulty;
 
 	if (!receive)
 		return NULL;
 	occupy_receive(judge, queue, receive);
+	/* Any of the messages may meet it. */
+	if (queue->mixed &&
+	    (queue->faulty != was_faulty || queue->shortest < BF_MIN(shortest, queue->longest)))
+		bfj_disturb(judge, &queue->senders);
 	receive->met = true;
 	queue->cursor = receive->next;
 	queue->met++;
@@ -106,13 +112,10 @@ void bfj_mix_queue(struct bf_judge *judge, struct receive_queue *queue)
 /* Gives the new receive to the first message that has none. */
 static void feed_starved(struct bf_judge *judge, struct receive_queue *queue)
 {
-	uint64_t shortest = queue->met ? queue->shortest : UINT64_MAX;
-	bool was_faulty = queue->faulty;
 	struct request *receive = bfj_meet_receive(judge, queue);
 
 	if (queue->mixed) {
-		if (queue->met == queue->arrivals || queue->faulty != was_faulty ||
-		    queue->shortest < BF_MIN(shortest, queue->longest))
+		if (queue->met == queue->arrivals)
 			bfj_disturb(judge, &queue->senders);
 		queue->crowded = queue->met < queue->arrivals;
 		return;
