@@ -167,7 +167,7 @@ static void admit_mkey(const struct request *request, struct admission *admissio
 	     maybe_if((request->access & ~(REMOTE_RIGHTS | IBV_ACCESS_LOCAL_WRITE)) ||
 		      (signs &&
 		       (change->signature.has_copy_mask || change->signature.dif_flags > 7 ||
-			BF_MAX(length, mkey->length) > UINT32_MAX || mkey->signature_doubtful))));
+			BF_MAX(length, mkey->length) > INT32_MAX || mkey->signature_doubtful))));
 }
 
 static void admit_message(const struct bf_judge *judge, const struct request *request,

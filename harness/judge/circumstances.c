@@ -18,7 +18,8 @@
 	X(REGION, "kind=region") X(CQ, "kind=cq") X(SRQ, "kind=srq") X(QP, "kind=qp")              \
 	X(TARGET_QP, "target_qp") X(RESIZED, "resized") X(REUSED, "number_reused")             \
 	X(LARGE_CQE, "response_in_large_cqe") X(EMPTY_RECEIVE, "empty_receive")                    \
-	X(AFTER_DESTROY, "after_destroy") X(ORPHAN, "parent_domain_gone")
+	X(AFTER_DESTROY, "after_destroy") X(ORPHAN, "parent_domain_gone")                     \
+	X(AFTER_FINDING, "after_finding") X(UNBOUND, "invalidates_unbound_window")
 /* clang-format on */
 
 #define AS_BIT(id, name) BIT_##id,
@@ -62,7 +63,24 @@ static uint64_t of_request(const struct request *request, const struct admission
 	       WHEN(ODD_REQUEST, reasons[REFUSAL_REQUEST]) | WHEN(MUTATED, request->mutated);
 }
 
-static uint64_t of_batch(const struct bf_judge *judge)
+static bool may_invalidate_unbound_window(struct bf_judge *judge, const struct request *request)
+{
+	if (request->action != ACTION_INVALIDATE &&
+	    (request->action != ACTION_SEND || request->opcode != IBV_WR_SEND_WITH_INV))
+		return false;
+	for (unsigned side = 0; side < 2; side++) {
+		const struct region *window =
+			bfj_find_key(judge, NULL, side, request->invalidate, true);
+
+		if (window && window->window_type &&
+		    (!window->valid || window->doubtful || judge->run.unconfirmed ||
+		     judge->batch.count > 1 || judge->run.blind))
+			return true;
+	}
+	return false;
+}
+
+static uint64_t of_batch(struct bf_judge *judge)
 {
 	uint32_t ahead[2] = { 0, 0 };
 	struct admission admission;
@@ -72,7 +90,8 @@ static uint64_t of_batch(const struct bf_judge *judge)
 		const struct request *request = judge->batch.items[i];
 
 		bfj_admit(judge, request, ahead, &admission);
-		bits |= of_request(request, &admission);
+		bits |= of_request(request, &admission) |
+			WHEN(UNBOUND, may_invalidate_unbound_window(judge, request));
 		ahead[0]++;
 		ahead[1] += 1 + request->extra_slots;
 	}
@@ -144,7 +163,8 @@ static uint64_t of_target(const struct object *target, enum bf_op op)
 uint64_t bf_judge_circumstances(struct bf_judge *judge, const struct bf_record *call)
 {
 	const struct object *target = bfj_object(judge, call, BF_F_TARGET, BF_KIND_ANY_OBJECT);
-	uint64_t bits = WHEN(FAILURE_INJECTED, judge->run.failure_armed);
+	uint64_t bits = WHEN(FAILURE_INJECTED, judge->run.failure_armed) |
+			WHEN(AFTER_FINDING, judge->run.surrendered && judge->run.violation_count);
 
 	if (target)
 		bits |= of_target(target, call->op);

@@ -111,12 +111,12 @@ void bfj_offer_message(struct bf_judge *judge, struct request *request)
 	uint64_t known = 0;
 	uint8_t *bytes;
 
-	if (request->arrival.offered || request->action != ACTION_SEND || !payload->length)
+	if (request->arrival.offered || request->action != ACTION_SEND || !request->length)
 		return;
 	request->arrival.offered = true;
 	for (const struct piece *piece = payload->first; piece; piece = piece->next)
 		known += piece->length;
-	if (known != payload->length || payload->blurs != judge->shadow.blurs) {
+	if (!known || known != payload->length || payload->blurs != judge->shadow.blurs) {
 		judge->run.claims_opaque = true;
 		return;
 	}

@@ -23,12 +23,18 @@ static void copy_inline(struct bf_judge *judge, struct request *request)
 		bfj_forget_payload(request);
 }
 
-/* The top bit of a length is a flag in some devices' WQEs. */
+/* Lengths that do not fit their fields in some devices' WQEs. */
 static void note_send_hazard(struct bf_judge *judge, const struct request *request)
 {
 	for (size_t i = 0; i < request->sge_count && needs_peer(request); i++)
 		if (request->sges[i].length > INT32_MAX)
 			bfj_note_hazard(judge, BF_HAZARD_2GIB_SGE);
+	if (request->action != ACTION_MKEY || !request->change->interleaved)
+		return;
+	for (size_t i = 0; i < request->change->layout.count; i++)
+		if (request->change->layout.entries[i].length + request->change->layout.skip >
+		    UINT16_MAX)
+			bfj_note_hazard(judge, BF_HAZARD_LONG_STRIDE);
 }
 
 static void note_receive_hazard(struct bf_judge *judge, const struct request *receive)
@@ -312,6 +318,7 @@ void bfj_cancel(struct bf_judge *judge, const struct bf_record *result)
 	bfj_rule(&ruling, surely_if(!(qp->states & STATE(SQD))), "not_sqd");
 	bfj_rule(&ruling, maybe_if(qp->states != STATE(SQD) || !(qp->flags & BF_QP_SIG_PIPELINING)),
 		 "not_sqd");
+	bfj_rule(&ruling, maybe_if(is_posted && request->cancelled), "cancelled");
 	if (!bfj_check_result(judge, result, &ruling) || qp->object.tainted)
 		return;
 	if (!qp->lost &&

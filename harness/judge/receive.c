@@ -68,7 +68,7 @@ static void occupy_receive(struct bf_judge *judge, struct receive_queue *queue,
 		return;
 	bfj_resolve(judge, &reach, receive->sges, receive->sge_count, LONGEST_SCATTERED, place);
 	bfj_add_unchecked(receive->sges, receive->sge_count, LONGEST_SCATTERED, place);
-	if (place->vague && !in_turn)
+	if ((place->vague || place->faulty) && !in_turn)
 		bfj_soil_receive(judge, receive, place);
 }
 

@@ -123,6 +123,13 @@ static void deliver(struct bf_judge *judge, struct request *receive, struct requ
 		receive->place.vague || receive->payload.blurs != judge->shadow.blurs ||
 		(receive->place.signer && (!arrival->converted || arrival->queue->mixed)) ||
 		(receive->place.faulty && arrival->queue->mixed);
+	if (receive->soiled && arrival->scattered) {
+		struct place *bare = &judge->places[PLACE_SPARE];
+
+		bare->count = 0;
+		bfj_add_unchecked(receive->sges, receive->sge_count, arrival->length, bare);
+		bfj_blur(judge, bare);
+	}
 	if (receive->soiled)
 		return;
 	if (sender->payload.blurs != judge->shadow.blurs ||
@@ -200,7 +207,8 @@ static void complete_arrival(struct bf_judge *judge, const struct bf_record *rec
 	bfj_check_field(judge, record, receive, BF_F_QP_NUM, target->number);
 	if (!receive->failed) {
 		/* Only its length tells one datagram from another. */
-		receive->soiled |= is_twin && !bf_has(record, BF_F_BYTE_LEN);
+		receive->soiled |=
+			queue->mixed && !target->connected && !bf_has(record, BF_F_BYTE_LEN);
 		check_fields(judge, record, receive, sender, 0);
 		deliver(judge, receive, sender);
 	}

@@ -230,6 +230,9 @@ static void serve_rdma(struct attempt *attempt)
 	struct place *remote = &judge->places[PLACE_REMOTE];
 	enum odds begun, served;
 
+	/* SRD's responder needs an address handle for the requester, which may have failed. */
+	if (attempt->qp->type == BF_QP_SRD && judge->run.failure_injected)
+		bfj_leave_open(attempt);
 	check_remote_memory(attempt, remote);
 	begun = both(attempt->reach, opposite(attempt->failing));
 	if (request->length > SMALLEST_MTU && remote->count)

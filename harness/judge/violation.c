@@ -47,6 +47,7 @@ const struct bf_hazard bf_hazards[BF_HAZARD_COUNT] = {
 	[BF_HAZARD_2GIB_SGE] = { "post", "after_2gib_sge" },
 	[BF_HAZARD_ONE_WAY_QP] = { "destroy_qp", "after_one_way_qp" },
 	[BF_HAZARD_RESET_WITH_WORK] = { "modify_qp", "after_reset_with_work" },
+	[BF_HAZARD_LONG_STRIDE] = { "post_mkey", "after_long_stride" },
 };
 /* clang-format on */
 

@@ -89,6 +89,16 @@ static bool knows_key(const struct bf_known *known, struct bf_key *key)
 	return false;
 }
 
+bool bf_parse_avoidance(const char *text, struct bf_avoidance *avoidance)
+{
+	struct bf_key key = { .check = "crash" };
+	int length = strcspn(text, " ");
+
+	snprintf(key.operation, sizeof(key.operation), "%.*s", length, text);
+	BF_SET_TEXT(key.fault, text + length + strspn(text + length, " "));
+	return bf_key_avoidance(&key, avoidance);
+}
+
 /* An aftermath is keyed by the program's last hazard, but may be that of an earlier one. */
 static bool knows_finding(const struct bf_known *known, struct bf_finding *finding)
 {

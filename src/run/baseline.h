@@ -28,6 +28,7 @@ struct bf_known {
 	const char *device;			 /* a shell pattern; NULL is any */
 	const char *kind;			 /* "defect" or "deviation" */
 	const char *reason;
+	const char *avoid;	 /* "OPERATION CIRCUMSTANCE,...", or NULL */
 	char *reproducer;	 /* the path of a program, or NULL */
 	struct bf_strings cases; /* shell patterns of the cases that fail by it */
 };
@@ -58,6 +59,9 @@ bool bf_known_applies(const struct bf_known *known, const struct bf_device *devi
 const struct bf_known *bf_baseline_mark(const struct bf_baseline *baseline,
 					const struct bf_device *device, const char *kernel,
 					struct bf_finding *finding);
+
+/* False if the text of an entry's `avoid` names no operation and circumstances. */
+bool bf_parse_avoidance(const char *text, struct bf_avoidance *avoidance);
 
 /* The entry by which a case should fail on this device, or NULL. `path` is the case's file. */
 const struct bf_known *bf_baseline_expects(const struct bf_baseline *baseline,

@@ -41,6 +41,7 @@ static const struct member {
 	{ "rdma-core", offsetof(struct bf_known, library), RANGE, false },
 	{ "firmware", offsetof(struct bf_known, firmware), RANGE, false },
 	{ "device", offsetof(struct bf_known, device), TEXT, false },
+	{ "avoid", offsetof(struct bf_known, avoid), TEXT, false },
 };
 
 /* In any letter case, and with _ for -. */

@@ -204,7 +204,8 @@ static int save_death(const struct recovery *recovery, struct bf_finding *findin
 	status = bf_finding_save(
 		recovery->run, finding,
 		&(struct bf_evidence){ .program = texts.count ? texts.items[0] : NULL }, error);
-	if (status > 0 && texts.count > 1)
+	/* With several workers, the finding may have been saved from another's journal. */
+	if (!status || (status > 0 && texts.count > 1))
 		status = bf_finding_save_suspects(recovery->run, finding->id, &texts, error);
 	bf_strings_free(&texts);
 	return status < 0 ? -1 : fail_cases(recovery->run, programs, finding, error);
