@@ -17,6 +17,8 @@ const char *const bf_motif_holes[128] = {
 	['c'] = "{,,cqe={1,2,3,4,7,8,16,32} }{,[cq_ex]via=ex,[cq_ex]via=ex,[mlx5]cqe_size=128}",
 	['p'] = "{,max_send_wr={1,2,3,4,8} }{,max_recv_wr={1,2,3,4,8} }{,,[scatter_to_cqe]scatter=on}",
 	['w'] = "{,settle;,settle;,step;,settle poll=no;,poll a;,poll b;}",
+	/* Any way to spread a pair over two CQs. */
+	['x'] = "cq={q,r} {,recv_cq={q,r},recv_cq={q,r}} {,peer_cq={q,r}}",
 	/* A message with its receive, a one-sided request, either, and one that fails. */
 	['m'] = "post_recv b len={$L+40,$L+40,$L,8192} {,,sges=2};"
 		"post a $A op={send,send,[immediate]send_imm} len=$L {,,sges=2};",
@@ -114,6 +116,8 @@ const struct bf_motif bf_motifs[] = {
 		"{,e\\, f = pair cq=q;post_recv f;post e;}@s post_recv d;post c;"),
 	FRESH(3, 0, "q = create_cq @c;r = create_cq @c;a, b = pair cq=q recv_cq=r @p;"
 		"post_recv a;post b;@t settle poll=no;{,@k}@s"),
+	FRESH(5, 0, "q = create_cq @c;r = create_cq @c;a, b = pair @x;c, d = pair @x;{,e\\, f = pair @x;}"
+		"{,@t}@k{,@k}{,e\\, f = pair @x;}post_recv d;post c;post_recv c;post d;"),
 	FRESH(5, HAS(CQ_EX), "q = create_cq via=ex;a, b = pair $T cq=q peer_cq=q @p;repeat $N;@t end;"
 		"{,@f}start_poll q;repeat $N;{,@t}next_poll q;end;end_poll q;@t@s"),
 	FRESH(4, HAS(RESIZE_CQ), "q = create_cq @c;a, b = pair cq=q {,peer_cq=q};"
