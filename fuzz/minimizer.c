@@ -124,6 +124,9 @@ static void shrink_number(struct search *search, size_t index, size_t slot)
 	struct bf_value value = argument_at(search->program, index, slot)->value;
 	uint64_t fails = 0, works = value.constant;
 
+	if (value.base == BF_BASE_ROUND &&
+	    try_value(search, index, slot, (struct bf_value){ .constant = value.constant }))
+		return;
 	if (value.base) {
 		if (try_value(search, index, slot, (struct bf_value){ .constant = 1 }) ||
 		    try_value(search, index, slot, (struct bf_value){ .constant = 2 }) ||

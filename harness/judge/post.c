@@ -237,6 +237,14 @@ static size_t judge_abort(struct bf_judge *judge)
 	return 0;
 }
 
+static bool builds_mkey(const struct bf_judge *judge)
+{
+	for (size_t i = 0; i < judge->batch.count; i++)
+		if (judge->batch.items[i]->action == ACTION_MKEY)
+			return true;
+	return false;
+}
+
 /* Judges the call, and returns how many of its requests were accepted. */
 static size_t judge_batch(struct bf_judge *judge, const struct bf_record *result,
 			  const char **history)
@@ -251,8 +259,9 @@ static size_t judge_batch(struct bf_judge *judge, const struct bf_record *result
 	survey_batch(judge, is_list ? bad_wr : SIZE_MAX, &survey);
 	if (bf_get(result, BF_F_RESULT)) {
 		accepted = is_list ? bad_wr : 0;
-		*history =
-			survey.refused.reasons[REFUSAL_FULL] ? "after_queue_full" : "after_refusal";
+		*history = survey.refused.reasons[REFUSAL_FULL] ? "after_queue_full"
+			   : builds_mkey(judge)			? "after_dropped_mkey"
+								: "after_refusal";
 		if (accepted >= count) {
 			report_bad_wr(judge, &survey, bad_wr);
 			return survey.first_suspect < count ? survey.first_suspect : 0;
@@ -278,7 +287,9 @@ static void note_history(struct qp *qp, const char *history, const struct reques
 void bfj_batch(struct bf_judge *judge, const struct bf_record *result)
 {
 	bool aborted = ARGUMENT(judge, FINISH) == BF_FINISH_ABORT;
-	const char *history = aborted ? "after_abort" : NULL;
+	const char *history = !aborted		   ? NULL
+			      : builds_mkey(judge) ? "after_dropped_mkey"
+						   : "after_abort";
 	struct request *first = judge->batch.count ? judge->batch.items[0] : NULL;
 	size_t accepted;
 

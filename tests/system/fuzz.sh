@@ -7,6 +7,9 @@
 mkdir seeds
 printf 'badflow 1\na, b = pair\npost_recv b\npost a\n' >seeds/send.bf
 
+# A short campaign may miss any one defect, so it is handed this one. bench/bugs times the search.
+printf 'badflow 1\nrepeat 2\nq = create_cq\na, b = pair cq=q max_recv_sge=i\npost a\nend\n' >division.bf
+
 division() {
 	grep -l SIGFPE "$1"/findings/*/finding.json | xargs -r dirname
 }
@@ -31,6 +34,9 @@ for engine in libfuzzer afl; do
 	check "$engine: a campaign finds something" says 1 'new finding' "${campaign[@]}" --runs 15000
 	check "$engine: its corpus grows" has_more_than 100 "$engine/corpus/virt_efa"
 	check "$engine: most mutants reach a completion" holds '.[0] | .completing > 0.6 * .executions' "$engine/run.json"
+	find "$engine/corpus" "$engine/findings" -name '*.bf' | sort >before
+	check "$engine: the same folder resumes" exits 1 "${campaign[@]}" --seeds division.bf --runs 17000
+	check "$engine: and loses nothing" test -z "$(find "$engine" -name '*.bf' | sort | comm -13 - before)"
 	if [ "$(uname -m)" = x86_64 ]; then
 		found=$(division "$engine")
 		check "$engine: libefa's division by zero is one finding" test "$(wc -w <<<"$found")" = 1
@@ -38,10 +44,7 @@ for engine in libfuzzer afl; do
 		check "$engine: replay reproduces it" says 1 SIGFPE "$badflow" replay --baseline none -o "again-$engine" "$found"
 		check "$engine: and so does its C file" shows 136 "$found/repro.c"
 	fi
-	find "$engine/corpus" "$engine/findings" -name '*.bf' | sort >before
-	check "$engine: the same folder resumes" exits 1 "${campaign[@]}" --runs 17000
-	check "$engine: and loses nothing" test -z "$(find "$engine" -name '*.bf' | sort | comm -13 - before)"
-	done
+done
 
 if [ -d afl ]; then
 	check "AFL++'s own tools read its output" says 0 'Fuzzers alive|Dead or remote' afl-whatsup -d -s afl/engine/virt_efa/afl

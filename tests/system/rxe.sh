@@ -13,6 +13,7 @@ ends_well() { grep -vE '^(rxe0: [0-9]+ of|known )' "$1.log" && grep -q '^Nothing
 check "the sweep finds nothing new on rxe" ends_well whole
 check "at least 1,400 cases pass" holds 'map(select(.result == "pass")) | length >= 1400' whole/results.jsonl
 "$badflow" list --json >cases
+# shellcheck disable=SC2016  # jq expands them
 check "test_resize_srq is among them" holds --slurpfile cases cases \
 	'($cases | map(select(.mirrors | index("test_resize_srq")).name)) as $names |
 	map(select(.name | IN($names[])).result) | unique == ["pass"]' whole/results.jsonl
