@@ -10,6 +10,7 @@
 #include "run/journal.h"
 
 #define SLOW_SHARE 25 /* programs over the usual limits get one part of the time in this many */
+#define LEAST_SLOW_TIME 500000000 /* nanoseconds for one of them, however little is saved up */
 #define MOST_UNTIDY_PROGRAMS 1000
 #define SIGNAL_STACK_BYTES (64 << 10)
 
@@ -211,14 +212,17 @@ static void write_journal(struct bf_harness *harness)
 		_exit(seat->error.status);
 }
 
-static void execute(struct bf_harness *harness, bool unbounded, uint8_t *map,
+/* With a deadline, that stands in for the usual limits. */
+static void execute(struct bf_harness *harness, uint64_t deadline, uint8_t *map,
 		    struct bf_outcome *outcome)
 {
+	bool unbounded = deadline;
 	struct bf_execution execution = bf_fuzz_execution(unbounded);
 	struct bf_seat *seat = harness->seat;
 	struct bf_finding finding;
 
 	write_journal(harness);
+	execution.deadline = deadline;
 	execution.breadcrumb = &seat->breadcrumb;
 	seat->avoided.count = bf_board_avoidances(harness->board, bf_now(), seat->avoided.items);
 	execution.avoid = seat->avoided.items;
@@ -279,7 +283,7 @@ bool bf_harness_run(struct bf_harness *harness, struct bf_text input, uint8_t *m
 	seat->input.length = input.length;
 	memcpy(seat->input.text, input.bytes, input.length);
 	seat->input.text[input.length] = '\0';
-	execute(harness, false, map, &outcome);
+	execute(harness, 0, map, &outcome);
 	count(&seat->tally, &outcome);
 	harness->was_cut = (outcome.cut || outcome.slow) && !outcome.verdict.violation_count;
 	return !outcome.verdict.violation_count;
@@ -288,14 +292,16 @@ bool bf_harness_run(struct bf_harness *harness, struct bf_text input, uint8_t *m
 void bf_harness_catch_up(struct bf_harness *harness)
 {
 	struct bf_outcome outcome;
-	uint64_t start;
+	uint64_t start, share;
 
 	if (!harness->was_cut || harness->baseline)
 		return;
 	harness->was_cut = false;
 	start = bf_now();
-	if (harness->seat->slow_time * SLOW_SHARE > start - harness->board->started)
+	share = (start - harness->board->started) / SLOW_SHARE;
+	if (harness->seat->slow_time > share)
 		return;
-	execute(harness, true, NULL, &outcome);
+	execute(harness, start + share - harness->seat->slow_time + LEAST_SLOW_TIME, NULL,
+		&outcome);
 	harness->seat->slow_time += bf_now() - start;
 }

@@ -84,6 +84,7 @@ struct bf_execution {
 	bool ignore_wqes;   /* judge only what an application could see of a virtual NIC */
 	bool no_slow_waits; /* stop the program where it would wait for retries on a real device */
 	unsigned max_steps; /* stop after this many statements; BF_MAX_STEPS by default */
+	uint64_t deadline;  /* stop once bf_now() has passed this; none by default */
 	uint64_t max_bytes; /* skip requests once they have moved this much; no limit by default */
 	struct bf_breadcrumb *breadcrumb;
 	const struct bf_avoidance *avoid;
@@ -108,7 +109,7 @@ struct bf_outcome {
 	unsigned avoided_calls;
 	unsigned commands; /* calls that go to the kernel or the firmware */
 	bool slow;	   /* it waited for retries to run out */
-	bool cut;	   /* it met max_steps or max_bytes */
+	bool cut;	   /* it met max_steps, the deadline or max_bytes */
 	bool fatal;	   /* the device raised DEVICE_FATAL or lost its port */
 };
 

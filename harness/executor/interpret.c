@@ -194,13 +194,14 @@ static size_t run_statement(struct bf_executor *x, size_t index)
 
 void exec_interpret(struct bf_executor *x)
 {
+	uint64_t deadline = x->run.execution->deadline;
 	unsigned most = x->run.execution->max_steps;
 	size_t index = 0;
 
 	if (!most || most > BF_MAX_STEPS)
 		most = BF_MAX_STEPS;
 	for (unsigned steps = 0; index < x->run.program->statement_count; steps++) {
-		if (steps == most) {
+		if (steps == most || (deadline && bf_now() > deadline)) {
 			x->run.outcome->cut = true;
 			exec_stop(x, "the program runs too many statements");
 		}

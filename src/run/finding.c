@@ -28,7 +28,7 @@ static const struct {
 
 void bf_set_text(char *array, size_t size, const char *text)
 {
-	size_t length = strnlen(text, size - 1);
+	size_t length = BF_MIN(strlen(text), size - 1);
 
 	memmove(array, text, length);
 	array[length] = '\0';
