@@ -233,6 +233,9 @@ static void reopen(struct bf_executor *x, struct bf_outcome *outcome)
 
 	outcome->left_objects = true;
 	exec_close_link(x->link);
+	/* Or the context's own objects would take their numbers from the program before. */
+	if (x->link->is_virtual)
+		bf_vnic_begin();
 	x->link->broken = exec_open_link(x->link, &error);
 	outcome->fatal |= x->link->broken;
 	x->is_cold = true;

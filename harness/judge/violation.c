@@ -130,6 +130,9 @@ static const char *shape_of(const struct bf_judge *judge, const struct request *
 		return "long_receive";
 	if ((receive && has_empty_sge(receive)) || (request && has_empty_sge(request)))
 		return "empty_sge";
+	if (receive && request && check != CHECK_MISSING && follows_refusal(request) &&
+	    !strcmp(request->qp->history.name, "after_refusal"))
+		return "after_refused_send";
 	if (judge->run.polled_extended && (check == CHECK_MISSING || check == CHECK_ORDER))
 		return "cq_ex";
 	return NULL;
