@@ -213,13 +213,6 @@ struct bf_feedback *bf_feedback_new(const struct bf_device *device, uint8_t *his
 	return feedback;
 }
 
-void bf_feedback_free(struct bf_feedback *feedback)
-{
-	if (feedback->kcov)
-		bf_kcov_close(feedback->kcov);
-	free(feedback);
-}
-
 void bf_feedback_execute(struct bf_feedback *feedback, struct bf_executor *executor,
 			 const struct bf_program *program, struct bf_execution execution,
 			 struct bf_outcome *outcome, uint8_t *map)

@@ -14,7 +14,6 @@ struct bf_feedback;
 
 /* `history` is a map in which every counter that was ever set is marked, or NULL. */
 struct bf_feedback *bf_feedback_new(const struct bf_device *device, uint8_t *history);
-void bf_feedback_free(struct bf_feedback *feedback);
 
 /* Runs a program, and sets counters of `map` for what happened. */
 void bf_feedback_execute(struct bf_feedback *feedback, struct bf_executor *executor,

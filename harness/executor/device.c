@@ -10,19 +10,6 @@
 #define HOP_LIMIT 64
 #define MOST_GIDS 256
 
-char **bf_real_device_names(void)
-{
-	int count = 0;
-	struct ibv_device **devices = bf_vnic_attached() ? NULL : ibv_get_device_list(&count);
-	char **names = bf_alloc(BF_MAX(count, 0) + 1, sizeof(*names));
-
-	for (int i = 0; devices && i < count; i++)
-		names[i] = bf_strdup(ibv_get_device_name(devices[i]));
-	if (devices)
-		ibv_free_device_list(devices);
-	return names;
-}
-
 static int no_such_device(const char *name, struct ibv_device **devices, struct bf_error *error)
 {
 	char *known;

@@ -121,7 +121,4 @@ void bf_execute(struct bf_executor *executor, const struct bf_program *program,
 const char *bf_unmet_need(const struct bf_device *device, const struct bf_program *program,
 			  char *reason, size_t size);
 
-/* The names of the host's real devices, NULL-terminated; the caller frees them and the array. */
-char **bf_real_device_names(void);
-
 #endif

@@ -26,7 +26,7 @@ void bfj_forgive_notification(struct bf_judge *judge, struct cq *cq)
 		set_notification_due(judge, cq, false);
 }
 
-void bfj_check_strain(struct bf_judge *judge, struct cq *cq)
+static void check_strain(struct bf_judge *judge, struct cq *cq)
 {
 	if (cq->strained || cq->object.tainted ||
 	    (uint64_t)cq->debt.certain + cq->debt.possible + cq->stale + cq->held <= cq->size)
@@ -48,7 +48,7 @@ void bfj_add_stale(struct bf_judge *judge, struct cq *cq)
 		return;
 	cq->stale++;
 	cq->stirred = true;
-	bfj_check_strain(judge, cq);
+	check_strain(judge, cq);
 }
 
 static void change_debt(struct debt *total, const struct debt *old, const struct debt *new)
@@ -91,7 +91,7 @@ void bfj_set_debt(struct bf_judge *judge, struct cq *cq, struct debt *held, stru
 	change_debt(&judge->run.debt, held, &debt);
 	*held = debt;
 	if (grows)
-		bfj_check_strain(judge, cq);
+		check_strain(judge, cq);
 }
 
 void bfj_update_send_debt(struct bf_judge *judge, struct request *request)
@@ -175,7 +175,7 @@ void bfj_resize_cq(struct bf_judge *judge, const struct bf_record *result)
 	cq->resized = true;
 	/* The resize takes an entry of its own. */
 	cq->stale++;
-	bfj_check_strain(judge, cq);
+	check_strain(judge, cq);
 	cq->stale--;
 }
 

@@ -260,7 +260,6 @@ void bfj_pay_debt(struct bf_judge *judge, struct cq *cq, struct debt *held);
 void bfj_update_send_debt(struct bf_judge *judge, struct request *request);
 void bfj_forgive_notification(struct bf_judge *judge, struct cq *cq);
 void bfj_add_stale(struct bf_judge *judge, struct cq *cq);
-void bfj_check_strain(struct bf_judge *judge, struct cq *cq);
 void bfj_relieve(struct bf_judge *judge, struct cq *cq);
 /* Nothing more can be expected of a CQ, or of the QPs on it. */
 void bfj_break_cq(struct bf_judge *judge, struct cq *cq);

@@ -17,7 +17,7 @@ static const struct {
 	{ "aborted", "was aborted by an error or a dead device" },
 };
 
-void bf_problem_add(json_t *problems, const char *format, ...)
+static BF_PRINTF(2, 3) void add_problem(json_t *problems, const char *format, ...)
 {
 	struct bf_document document;
 	va_list arguments;
@@ -43,7 +43,7 @@ static void add_state(json_t *problems, const struct bf_loaded_run *run)
 	}
 	for (size_t i = 0; i < BF_COUNT(unfinished) && !json_array_size(inherited); i++) {
 		if (!strcmp(bf_run_text(run, "state"), unfinished[i].state))
-			bf_problem_add(problems, "%s %s", run->path, unfinished[i].problem);
+			add_problem(problems, "%s %s", run->path, unfinished[i].problem);
 	}
 }
 
@@ -89,8 +89,8 @@ static void add_missing_shards(json_t *problems, json_t *present, size_t count)
 	}
 	list = bf_document_text(&document);
 	if (missing)
-		bf_problem_add(problems, "shard%s %s of %zu %s missing", bf_plural(missing), list,
-			       count, missing == 1 ? "is" : "are");
+		add_problem(problems, "shard%s %s of %zu %s missing", bf_plural(missing), list,
+			    count, missing == 1 ? "is" : "are");
 	free(list);
 }
 

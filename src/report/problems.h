@@ -8,6 +8,5 @@
 json_t *bf_problems_of(const struct bf_loaded_run *const *runs, size_t count);
 
 void bf_add_missing_shards(json_t *problems, const struct bf_loaded_run *const *runs, size_t count);
-void bf_problem_add(json_t *problems, const char *format, ...) BF_PRINTF(2, 3);
 
 #endif

@@ -16,7 +16,8 @@ void bf_choice_free(struct bf_choice *choice)
 	bf_strings_free(&choice->patterns);
 }
 
-bool bf_name_matches(const char *pattern, const char *name)
+/* A pattern with no wildcard may match any part of the name. */
+static bool name_matches(const char *pattern, const char *name)
 {
 	if (strpbrk(pattern, "*?["))
 		return !fnmatch(pattern, name, 0);
@@ -144,7 +145,7 @@ static int check_pattern(const char *pattern, const struct bf_cases *cases, stru
 	struct bf_suggestion family = { .text = pattern, .length = strcspn(pattern, "/*") };
 
 	for (size_t i = 0; i < cases->count; i++) {
-		if (bf_name_matches(pattern, cases->cases[i].name))
+		if (name_matches(pattern, cases->cases[i].name))
 			return 0;
 		bf_suggest(&family, cases->cases[i].family);
 	}
@@ -158,7 +159,7 @@ static int check_pattern(const char *pattern, const struct bf_cases *cases, stru
 static bool is_wanted(const struct bf_strings *patterns, const char *name)
 {
 	for (size_t i = 0; i < patterns->count; i++)
-		if (bf_name_matches(patterns->items[i], name))
+		if (name_matches(patterns->items[i], name))
 			return true;
 	return !patterns->count;
 }

@@ -14,9 +14,6 @@ struct bf_choice {
 
 void bf_choice_free(struct bf_choice *choice);
 
-/* Whether a name matches a shell pattern. A pattern with no wildcard may match any part of it. */
-bool bf_name_matches(const char *pattern, const char *name);
-
 /* Loads the cases of the paths, sorted by name. Where two share a name, the later gets a number. */
 int bf_choice_load(const struct bf_choice *choice, struct bf_cases *cases, struct bf_error *error);
 

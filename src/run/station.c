@@ -56,15 +56,6 @@ void bf_supervisor_attach(struct bf_supervisor *supervisor, struct bf_run *run)
 	note_unwatched(supervisor);
 }
 
-struct bf_supervisor *bf_supervisor_new(struct bf_run *run, size_t index, struct bf_error *error)
-{
-	struct bf_supervisor *supervisor = bf_supervisor_prepare(run->settings, index, error);
-
-	if (supervisor)
-		bf_supervisor_attach(supervisor, run);
-	return supervisor;
-}
-
 static void dismiss_crowd(struct bf_supervisor *supervisor)
 {
 	while (supervisor->crowd_count)

@@ -29,10 +29,10 @@ void bf_trial_free(struct bf_trial *trial);
 
 struct bf_supervisor;
 
-/* For the device at `index` in the run's settings. It runs the preflight. */
-struct bf_supervisor *bf_supervisor_new(struct bf_run *run, size_t index, struct bf_error *error);
-
-/* The same before there is a run, so that a wrong device leaves no folder. Then attach the run. */
+/*
+ * For the device at `index` in the settings. It runs the preflight before there is a run, so that a
+ * wrong device leaves no folder. Then attach the run.
+ */
 struct bf_supervisor *bf_supervisor_prepare(const struct bf_settings *settings, size_t index,
 					    struct bf_error *error);
 void bf_supervisor_attach(struct bf_supervisor *supervisor, struct bf_run *run);

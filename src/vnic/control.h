@@ -116,7 +116,6 @@ void bf_vnic_watch_wqes(void (*watch)(const struct bf_vnic_wqe *wqe, void *conte
  * on the one that the environment variable BADFLOW_TEST_LIE names, and it outlasts bf_vnic_begin.
  * bf_vnic_lie turns one on (NULL: none) and returns false if there is no such lie.
  */
-const char *bf_vnic_lie_name(size_t index);
 bool bf_vnic_lie(const char *name);
 
 #endif

@@ -18,11 +18,6 @@ static struct {
 	uint8_t payload[NIC_MAX_SCATTER];
 } held;
 
-const char *bf_vnic_lie_name(size_t index)
-{
-	return index < BF_COUNT(names) ? names[index] : NULL;
-}
-
 bool bf_vnic_lie(const char *name)
 {
 	size_t index = 0;
