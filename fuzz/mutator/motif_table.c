@@ -138,6 +138,8 @@ const struct bf_motif bf_motifs[] = {
 		"repeat s.max_wr: post c len=$L;"),
 	FRESH(3, HAS(PARENT_DOMAIN), "t = alloc_td;p = parent_domain {,td=t};{q = create_cq,q = create_cq pd=p};"
 		"a, b = pair pd=p cq=q @p;@t@w{,destroy t;,destroy p;}@t"),
+	FRESH(2, 0, "p = alloc_pd;q = create_cq @c;a, b = pair pd=p cq=q;{,@t}destroy {p,q};"
+		"{@t,@t,[memcpy]post_memcpy a;,[mkey]k = create_mkey pd=p;post_mkey a mkey=k @l;@u}"),
 	FRESH(2, HAS(SIGNATURE), "a, b = pair qp_flags=sig_pipelining;"
 		"k = create_mkey pd=a mkey_flags=indirect|signature;post_mkey a mkey=k @g @b;settle;"
 		"@u w = post a api=wr $O flags={signaled|fence,fence};@t settle;check_mkey k;cancel a w;"

@@ -49,6 +49,10 @@ static uint64_t of_request(const struct request *request, const struct admission
 	/* The builders of the new API share the test for a full queue. */
 	if (!receives && reasons[REFUSAL_FULL] && request->api == BF_API_RAW)
 		return BF_BIT(BIT_SQ_FULL) | BF_BIT(BIT_API_WR);
+	/* An entry that outlives a RESET in an overrun CQ makes the queue look full. */
+	if (!receives && request->api != BF_API_POST_SEND && qp && qp->resets && qp->send_cq &&
+	    qp->send_cq->was_strained)
+		return BF_BIT(BIT_SQ_FULL) | BF_BIT(BIT_API_WR);
 	return WHEN(SQ_FULL, reasons[REFUSAL_FULL] && !receives) |
 	       WHEN(RQ_FULL, reasons[REFUSAL_FULL] && receives) |
 	       WHEN(API_WR, request->api == BF_API_WR && !receives) |
@@ -60,6 +64,8 @@ static uint64_t of_request(const struct request *request, const struct admission
 	       WHEN(NO_QUEUE, reasons[REFUSAL_NO_QUEUE]) |
 	       WHEN(BAD_MEMCPY, reasons[REFUSAL_MEMCPY_LENGTH]) |
 	       WHEN(BAD_MKEY, reasons[REFUSAL_LAYOUT_SIZE] || reasons[REFUSAL_MKEY_ATTRIBUTES]) |
+	       WHEN(DESTROY_REFUSED,
+		    request->action == ACTION_MEMCPY && qp->object.domain->destroy_refused) |
 	       WHEN(ODD_REQUEST, reasons[REFUSAL_REQUEST]) | WHEN(MUTATED, request->mutated);
 }
 

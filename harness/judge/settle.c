@@ -148,8 +148,12 @@ static void check_overruns(struct bf_judge *judge, bool idle, bool polled)
 			bfj_report_missing_events(judge, false);
 			bfj_break_cq(judge, cq);
 		} else if (polled && !cq->debt.certain && (idle || !cq->debt.possible)) {
+			/* Nothing tells whether entries that need not have come were overwritten.
+			 */
+			if (cq->ignores_overrun)
+				bfj_break_cq(judge, cq);
 			/* What is stalled now may yet be flushed all at once. */
-			if (cq->debt.possible <= cq->size)
+			else if (cq->debt.possible <= cq->size)
 				bfj_relieve(judge, cq);
 		}
 	}

@@ -46,6 +46,7 @@ static void note_error(struct bf_judge *judge, struct region *mkey, struct reque
 static void stop_pipeline(struct bf_judge *judge, struct request *request, struct qp *at,
 			  enum odds odds)
 {
+	bfj_expect_event(judge, &at->object, EVENT(SQ_DRAINED), MAYBE);
 	if (odds != SURELY || at != request->qp || at->brake) {
 		if (at->brake != request || odds != SURELY)
 			bfj_lose(judge, at);
@@ -53,7 +54,6 @@ static void stop_pipeline(struct bf_judge *judge, struct request *request, struc
 	}
 	at->brake = request;
 	at->states |= STATE(SQD);
-	bfj_expect_event(judge, &at->object, EVENT(SQ_DRAINED), MAYBE);
 }
 
 void bfj_sign(struct bf_judge *judge, struct request *request, const struct place *place,

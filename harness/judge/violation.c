@@ -114,6 +114,9 @@ static const char *shape_of(const struct bf_judge *judge, const struct request *
 		return request->is_inline ? "wr_inline_list" : "wr_sge_list";
 	if (request && request->api == BF_API_WR && request->is_inline && check != CHECK_MISSING)
 		return "wr_inline";
+	if (request && request->action == ACTION_MEMCPY &&
+	    request->qp->object.domain->destroy_refused)
+		return "memcpy_after_refused_dealloc";
 	if (request && request->met_sqd)
 		return "after_sqd";
 	if (request && request->action == ACTION_ATOMIC && request->remote % ATOMIC_BYTES)

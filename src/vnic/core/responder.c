@@ -229,7 +229,8 @@ static enum nic_fault invalidate(const struct visit *visit)
 
 	if (!key || !key->remote_invalidate)
 		return NIC_FAULT_KEY;
-	if (key->pd != visit->access.pd ||
+	/* Only the receive's buffers belong to the PD of an SRQ. An XRC target has no other. */
+	if (key->pd != (visit->qp->xrcd ? visit->access.pd : visit->qp->pd) ||
 	    (key->bound_qp && key->bound_qp != visit->qp->object.number))
 		return NIC_FAULT_DOMAIN;
 	if (!NIC_LIES(SKIP_INVALIDATION)) {
