@@ -127,6 +127,13 @@ uint32_t bfj_check_cap(struct bf_judge *judge, const struct bf_record *result, e
 					     .field = field, .wanted = asked },
 			   "%s was asked to be %" PRIu64 " and came back as %" PRIu64,
 			   bf_fields[field].name, asked, given);
+	else if (given > asked && given > INT32_MAX)
+		bfj_report(judge,
+			   &(struct charge){ CHECK_CAPS, .aspect = bf_fields[field].name,
+					     .expected = "as_asked", .observed = "negative",
+					     .field = field, .wanted = asked },
+			   "%s was asked to be %" PRIu64 " and came back as %" PRId32,
+			   bf_fields[field].name, asked, (int32_t)given);
 	return given;
 }
 

@@ -39,7 +39,7 @@ static void check_strain(struct bf_judge *judge, struct cq *cq)
 void bfj_relieve(struct bf_judge *judge, struct cq *cq)
 {
 	judge->run.strained -= cq->strained;
-	cq->strained = false;
+	cq->strained = cq->lapsed = false;
 }
 
 void bfj_add_stale(struct bf_judge *judge, struct cq *cq)
@@ -80,6 +80,7 @@ void bfj_set_debt(struct bf_judge *judge, struct cq *cq, struct debt *held, stru
 
 	if (!cq)
 		return;
+	cq->lapsed |= cq->strained && debt.certain + debt.possible < held->certain + held->possible;
 	if (debt.certain < held->certain)
 		bfj_forgive_notification(judge, cq);
 	if (debt.certain + debt.possible)

@@ -52,6 +52,10 @@ static bool is_free_to_raise(const struct object *object)
 
 static void learn_from_qp_event(struct bf_judge *judge, struct qp *qp, uint32_t event, bool was_due)
 {
+	if ((event & ERROR_EVENTS) && qp->error_unheard) {
+		qp->error_unheard = false;
+		return;
+	}
 	if (event == EVENT(SQ_DRAINED) && qp->brake)
 		qp->states &= ~STATE(RTS);
 	if (event == EVENT(QP_LAST_WQE_REACHED))

@@ -116,6 +116,7 @@ struct cq {
 	uint32_t stale; /* entries that may lie in it and stand for no live request */
 	uint32_t held;	/* entries that an open session has read, and not yet given back */
 	bool strained;	/* it may have overrun */
+	bool lapsed;	/* since then, an entry that it may have got was written off */
 	bool was_strained, resized, saw_reuse;
 	bool saw_reset, saw_destroy; /* of a QP that had completions outstanding */
 	bool scattered;		     /* a response may have travelled in one of its entries */
@@ -197,6 +198,7 @@ struct qp {
 	bool reached_rts;
 	bool last_wqe_seen;
 	unsigned resets;
+	bool error_unheard; /* the event of an error before a RESET may still come */
 	bool lost;
 	bool garbled; /* it was given a request that no WQE can express */
 	bool has_windows;

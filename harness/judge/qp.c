@@ -73,7 +73,7 @@ static void rule_on_sges(const struct bf_judge *judge, struct ruling *ruling, en
 {
 	uint64_t sges = bf_get(&judge->call, field), limit = device_limit(judge, field);
 
-	bfj_rule(ruling, surely_if(sges / 2 > limit), bf_fields[field].name);
+	bfj_rule(ruling, surely_if(sges / 4 > limit), bf_fields[field].name);
 	bfj_rule(ruling, maybe_if(!sges || sges > BF_MIN(limit, MODEST_SGES)),
 		 bf_fields[field].name);
 }
@@ -179,6 +179,9 @@ void bfj_create_qp(struct bf_judge *judge, const struct bf_record *result)
 	attach_queues(judge, qp, result);
 	if (type != BF_QP_DCT)
 		set_number(judge, qp, bf_get(result, BF_F_QP_NUM));
+	/* The library's own size checks rest on this number. */
+	if (qp->max_inline > INT32_MAX)
+		bfj_taint(judge, &qp->object);
 	bfj_feature(judge, FEATURE_SHAPE, type << 8 | ARGUMENT(judge, VIA),
 		    qp->flags << 4 | qp->signals_all << 2 | ARGUMENT(judge, SCATTER), !!qp->srq);
 	/* An iWARP QP has no states to speak of until it is connected. */

@@ -150,7 +150,7 @@ static void check_overruns(struct bf_judge *judge, bool idle, bool polled)
 		} else if (polled && !cq->debt.certain && (idle || !cq->debt.possible)) {
 			/* Nothing tells whether entries that need not have come were overwritten.
 			 */
-			if (cq->ignores_overrun)
+			if (cq->ignores_overrun || (cq->lapsed && !DEVICE_HAS(judge, ASYNC_EVENTS)))
 				bfj_break_cq(judge, cq);
 			/* What is stalled now may yet be flushed all at once. */
 			else if (cq->debt.possible <= cq->size)
