@@ -294,6 +294,9 @@ void bfj_batch(struct bf_judge *judge, const struct bf_record *result)
 	size_t accepted;
 
 	if (!first || judge->run.surrendered) {
+		/* Nothing is judged, but the key of a crash still says if the queue may be full. */
+		if (first && first->qp && first->action != ACTION_RECEIVE)
+			first->qp->extra_slots += judge->batch.count;
 		judge->batch.count = 0;
 		return;
 	}

@@ -174,7 +174,7 @@ void bfj_reset_qp(struct bf_judge *judge, struct qp *qp)
 	bfj_discard_receives(judge, qp);
 	bfj_forgive_notification(judge, qp->send_cq);
 	bfj_forgive_notification(judge, qp->receive_cq);
-	qp->error_unheard |= qp->object.events_due & ERROR_EVENTS;
+	qp->error_unheard |= qp->object.events_allowed & ERROR_EVENTS;
 	bfj_forgive_events(judge, &qp->object, UINT32_MAX);
 	qp->lost = qp->object.tainted || DEVICE_HAS(judge, IWARP);
 	qp->send_session = qp->receive_session = 0;

@@ -17,6 +17,10 @@ check "run.json describes the run" holds \
 check "the full send queue of libmlx5's new API is a known finding" holds \
 	'any(.known and .key.provider == "mlx5" and (.key.fault | test("full")))' whole/findings/*/finding.json
 
+check "programs at the edge of what the judge knows give nothing new" says 0 '^Nothing new' \
+	"$badflow" replay -d virt_mlx5 -o edges "$root/tests/edges"
+check "and none of them skips" holds 'length > 0 and all(.result != "skip")' edges/results.jsonl
+
 for shard in 1 2 3; do
 	"$badflow" sweep -j "$shard" --shard "$shard/3" -o "shards/$shard" >/dev/null 2>&1
 done
