@@ -48,6 +48,7 @@ const struct bf_hazard bf_hazards[BF_HAZARD_COUNT] = {
 	[BF_HAZARD_ONE_WAY_QP] = { "destroy_qp", "after_one_way_qp" },
 	[BF_HAZARD_RESET_WITH_WORK] = { "modify_qp", "after_reset_with_work" },
 	[BF_HAZARD_LONG_STRIDE] = { "post_mkey", "after_long_stride" },
+	[BF_HAZARD_POLL_AFTER_DESTROY] = { "poll", "after_destroy" },
 };
 /* clang-format on */
 
