@@ -59,7 +59,6 @@ struct bf_violation {
 	uint64_t wanted; /* one allowed value; for EVENT, whether it should have come */
 };
 
-/* Where a provider differs from the contract on purpose. */
 /* A call that, if a library mishandles it, puts a ring out of step. Any symptom can follow. */
 enum bf_hazard_id {
 	BF_HAZARD_NONE,
@@ -72,6 +71,7 @@ enum bf_hazard_id {
 	BF_HAZARD_RESET_WITH_WORK,
 	BF_HAZARD_LONG_STRIDE,
 	BF_HAZARD_POLL_AFTER_DESTROY,
+	BF_HAZARD_CROWDED_MKEY,
 	BF_HAZARD_COUNT,
 };
 
@@ -79,6 +79,7 @@ extern const struct bf_hazard {
 	const char *operation, *name;
 } bf_hazards[BF_HAZARD_COUNT];
 
+/* Where a provider differs from the contract on purpose. */
 struct bf_profile;
 
 /*

@@ -203,6 +203,7 @@ struct qp {
 	bool garbled; /* it was given a request that no WQE can express */
 	bool has_windows;
 	struct history history;
+	uint32_t mkey_requests;
 
 	uint32_t access, qkey, mtu, timeout, retry, rnr_retry, reads_out, reads_in;
 	uint32_t send_psn, receive_psn, remote_number;

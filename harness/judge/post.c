@@ -37,6 +37,18 @@ static void note_send_hazard(struct bf_judge *judge, const struct request *reque
 			bfj_note_hazard(judge, BF_HAZARD_LONG_STRIDE);
 }
 
+/* An mkey request fills up to four blocks of a ring, of which a small WQE has only one or two. */
+static void note_crowding(struct bf_judge *judge, struct qp *qp, const struct request *request)
+{
+	static const uint32_t extra_blocks = 3, roomy_inline = 128;
+	uint32_t waiting = qp->sends.count;
+
+	qp->mkey_requests += request->action == ACTION_MKEY;
+	if (waiting > 1 && qp->mkey_requests && qp->max_inline < roomy_inline &&
+	    waiting + extra_blocks * BF_MIN(qp->mkey_requests, waiting) > qp->depth)
+		bfj_note_hazard(judge, BF_HAZARD_CROWDED_MKEY);
+}
+
 static void note_receive_hazard(struct bf_judge *judge, const struct request *receive)
 {
 	judge->run.has_long_receive |= receive->length > UINT16_MAX;
@@ -76,6 +88,7 @@ static void accept_request(struct bf_judge *judge, struct request *request)
 		bfj_lose(judge, qp);
 	qp->send_cq->scattered |= request->scattered;
 	bfj_enqueue(judge, request);
+	note_crowding(judge, qp, request);
 	bfj_feature(judge, FEATURE_RING, request->action, qp->sends.count == qp->depth,
 		    qp->depth && request->position >= qp->depth
 			    ? 1 + request->position % qp->depth % 4
