@@ -29,6 +29,12 @@ static const char *past_newline(const char *at, const char *end)
 	return starts_with(at, end, "\r\n") ? at + 2 : at + (at < end);
 }
 
+/* Most bytes: those that start no space, comment or continuation. */
+static bool is_plain(unsigned char byte)
+{
+	return byte > '#' && byte < 0x80 && byte != '\\';
+}
+
 static size_t blank_length(const char *at, const char *end)
 {
 	if ((unsigned char)*at < 0x80)
@@ -63,7 +69,8 @@ const char *bf_line_skip(struct bf_line *line)
 {
 	size_t length;
 
-	while ((length = bf_line_space(line, line->at)))
+	while (line->at < line->end && !is_plain(*line->at) &&
+	       (length = bf_line_space(line, line->at)))
 		line->at += length;
 	return line->at;
 }
@@ -118,7 +125,7 @@ static char last_symbol(const char *at, const char *newline)
 	char last = 0;
 
 	while (at < newline && *at != '#') {
-		size_t blank = blank_length(at, newline);
+		size_t blank = is_plain(*at) ? 0 : blank_length(at, newline);
 
 		if (!blank)
 			last = *at;

@@ -1,6 +1,5 @@
 #include "program/words.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <infiniband/mlx5dv.h>
 #include <infiniband/verbs.h>
@@ -230,14 +229,6 @@ static const char *const other_spellings[][2] = {
 	{ "off", "no" },
 };
 /* clang-format on */
-
-bool bf_word_is(const char *word, const char *text, size_t length)
-{
-	for (size_t i = 0; i < length; i++)
-		if (!word[i] || (word[i] != text[i] && word[i] != tolower((unsigned char)text[i])))
-			return false;
-	return !word[length];
-}
 
 const char *bf_word_text(const struct bf_word *words, uint64_t value)
 {

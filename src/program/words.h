@@ -211,7 +211,16 @@ extern const struct bf_word bf_words_access[], bf_words_api[], bf_words_attribut
 	bf_words_wc_flags[], bf_words_wqe_field[];
 
 /* Whether the text, which need not end in a NUL, is the word in any letter case. */
-bool bf_word_is(const char *word, const char *text, size_t length);
+static inline bool bf_word_is(const char *word, const char *text, size_t length)
+{
+	for (size_t i = 0; i < length; i++) {
+		bool is_capital = text[i] >= 'A' && text[i] <= 'Z';
+
+		if (!word[i] || (word[i] != text[i] && !(is_capital && word[i] == (text[i] | ' '))))
+			return false;
+	}
+	return !word[length];
+}
 
 /* The word for a value, or NULL. */
 const char *bf_word_text(const struct bf_word *words, uint64_t value);

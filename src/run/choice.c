@@ -144,11 +144,11 @@ static int check_pattern(const char *pattern, const struct bf_cases *cases, stru
 {
 	struct bf_suggestion family = { .text = pattern, .length = strcspn(pattern, "/*") };
 
-	for (size_t i = 0; i < cases->count; i++) {
+	for (size_t i = 0; i < cases->count; i++)
 		if (name_matches(pattern, cases->cases[i].name))
 			return 0;
+	for (size_t i = 0; i < cases->count; i++)
 		bf_suggest(&family, cases->cases[i].family);
-	}
 	if (family.best && family.distance)
 		return bf_fail(error, BF_EXIT_USAGE, "no case matches '%s'; did you mean '%s%s'?",
 			       pattern, family.best, pattern + family.length);
