@@ -117,7 +117,7 @@ const struct bf_motif bf_motifs[] = {
 	FRESH(3, 0, "q = create_cq @c;r = create_cq @c;a, b = pair cq=q recv_cq=r @p;"
 		"post_recv a;post b;@t settle poll=no;{,@k}@s"),
 	FRESH(5, 0, "q = create_cq @c;r = create_cq @c;a, b = pair @x;c, d = pair @x;{,e\\, f = pair @x;}"
-		"{,@t}@k{,@k}{,e\\, f = pair @x;}post_recv d;post c;post_recv c;post d;"),
+		"{,@t}@k{,@k}{,g\\, h = pair @x;}post_recv d;post c;post_recv c;post d;"),
 	FRESH(5, HAS(CQ_EX), "q = create_cq via=ex;a, b = pair $T cq=q peer_cq=q @p;repeat $N;@t end;"
 		"{,@f}start_poll q;repeat $N;{,@t}next_poll q;end;end_poll q;@t@s"),
 	FRESH(4, HAS(RESIZE_CQ), "q = create_cq @c;a, b = pair cq=q {,peer_cq=q};"

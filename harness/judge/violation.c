@@ -99,6 +99,11 @@ static bool precedes_error(const struct request *request)
 	return false;
 }
 
+static bool may_be_stepped_over(const struct bf_judge *judge, enum check check)
+{
+	return judge->run.polled_extended && (check == CHECK_MISSING || check == CHECK_ORDER);
+}
+
 /*
  * What is out of the ordinary about a request that has no fault, or NULL. It keeps the key of a
  * known defect from covering every valid request.
@@ -138,9 +143,7 @@ static const char *shape_of(const struct bf_judge *judge, const struct request *
 	if (receive && request && check != CHECK_MISSING && follows_refusal(request) &&
 	    !strcmp(request->qp->history.name, "after_refusal"))
 		return "after_refused_send";
-	if (judge->run.polled_extended && (check == CHECK_MISSING || check == CHECK_ORDER))
-		return "cq_ex";
-	return NULL;
+	return may_be_stepped_over(judge, check) ? "cq_ex" : NULL;
 }
 
 /*
@@ -168,6 +171,8 @@ static void describe_request(const struct bf_judge *judge, const struct request 
 		   (request->fault == FAULT_FLUSHED || request->fault == FAULT_NO_PEER)) {
 		operation = "post";
 	}
+	if (request->fault == FAULT_FLUSHED && may_be_stepped_over(judge, charge->check))
+		fault = "cq_ex";
 	if (charge->check == CHECK_DATA && charge->fault)
 		operation = request->action == ACTION_RECEIVE ? operation : "post";
 	if (!strcmp(fault, "none") && !charge->fault && shape_of(judge, request, charge->check)) {
