@@ -221,6 +221,27 @@ void bf_board_add_detour(struct bf_board *board, struct bf_avoidance avoidance, 
 	board->detour_count++;
 }
 
+int bf_board_avoid_known(struct bf_board *board, const struct bf_baseline *baseline,
+			 struct bf_error *error)
+{
+	static const double for_ever = 1e9;
+
+	for (size_t i = 0; i < baseline->count; i++) {
+		const struct bf_known *known = &baseline->entries[i];
+		struct bf_avoidance avoidance;
+
+		if (!known->avoid || !bf_known_applies(known, &board->device, NULL))
+			continue;
+		if (!bf_parse_avoidance(known->avoid, &avoidance))
+			return bf_fail(
+				error, BF_EXIT_USAGE,
+				"%s: \"avoid\": \"%s\" is not an operation and its circumstances",
+				baseline->path, known->avoid);
+		bf_board_add_detour(board, avoidance, for_ever);
+	}
+	return 0;
+}
+
 size_t bf_board_avoidances(const struct bf_board *board, uint64_t now,
 			   struct bf_avoidance avoid[BF_BOARD_AVOIDANCES])
 {

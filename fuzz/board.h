@@ -11,6 +11,7 @@
 
 #include "fuzz/feedback.h"
 #include "fuzz/mutator/mutator.h"
+#include "run/baseline.h"
 #include "run/finding.h"
 
 /* "DESCRIPTOR:SEAT", in the environment of an engine that a campaign started. */
@@ -137,6 +138,10 @@ bool bf_board_is_poison(const struct bf_board *board, struct bf_text input);
 const struct bf_candidate *bf_seat_mail(const struct bf_seat *seat);
 
 void bf_board_add_detour(struct bf_board *board, struct bf_avoidance avoidance, double seconds);
+
+/* What takes the host down cannot be tried again to see whether it still does. */
+int bf_board_avoid_known(struct bf_board *board, const struct bf_baseline *baseline,
+			 struct bf_error *error);
 
 /* Copies the avoidances that hold at a time, or with 0 all of them. Returns their number. */
 size_t bf_board_avoidances(const struct bf_board *board, uint64_t now,

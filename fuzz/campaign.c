@@ -117,27 +117,6 @@ static int wind_up(struct campaign *campaign, int status, struct bf_error *error
 	return bf_folder_save(&campaign->run.folder, state, status ? &later : error) ?: status;
 }
 
-/* What takes the host down cannot be tried again to see whether it still does. */
-static int avoid_known(struct bf_board *board, const struct bf_run *run, struct bf_error *error)
-{
-	static const double for_ever = 1e9;
-
-	for (size_t i = 0; i < run->baseline.count; i++) {
-		const struct bf_known *known = &run->baseline.entries[i];
-		struct bf_avoidance avoidance;
-
-		if (!known->avoid || !bf_known_applies(known, &board->device, NULL))
-			continue;
-		if (!bf_parse_avoidance(known->avoid, &avoidance))
-			return bf_fail(
-				error, BF_EXIT_USAGE,
-				"%s: \"avoid\": \"%s\" is not an operation and its circumstances",
-				run->baseline.path, known->avoid);
-		bf_board_add_detour(board, avoidance, for_ever);
-	}
-	return 0;
-}
-
 static int open_run(struct campaign *campaign, const struct bf_settings *settings,
 		    struct bf_error *error)
 {
@@ -158,7 +137,7 @@ static int open_run(struct campaign *campaign, const struct bf_settings *setting
 		struct bf_board *board = campaign->fronts[i].board;
 
 		if (bf_run_apply_baseline(run, &board->device, error) ||
-		    avoid_known(board, run, error))
+		    bf_board_avoid_known(board, &run->baseline, error))
 			return -1;
 	}
 	json_object_set_new(run->folder.run, "engine",

@@ -191,6 +191,8 @@ static int stress_device(struct arena *arena, const struct bf_stress_options *op
 	struct bf_error later;
 	int status;
 
+	if (bf_board_avoid_known(board, &arena->run->baseline, error))
+		return -1;
 	BF_SET_TEXT(board->run, arena->run->folder.path);
 	board->first_journal = FIRST_JOURNAL;
 	arena->triage = bf_triage_new(arena->run, board, FIRST_JOURNAL + board->seat_count);

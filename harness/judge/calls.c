@@ -257,5 +257,6 @@ void bfj_destroy(struct bf_judge *judge, const struct bf_record *result)
 	}
 	if (object->users[SURELY] || (object->kind == BF_KIND_PD && object->users[MAYBE]))
 		bfj_surrender(judge);
+	judge->run.lost_signed_mkey |= object->kind == BF_KIND_MKEY && judge->run.has_signatures;
 	bury(judge, object);
 }

@@ -301,6 +301,10 @@ void bfj_receive_completion(struct bf_judge *judge, const struct bf_record *reco
 	/* Without its QP, a completion does not say whose message has come. */
 	if (!receive->qp && queue->mixed && !bf_has(record, BF_F_QP_NUM))
 		bfj_lose_queue(judge, queue);
+	/* Without its length, it does not say which of a UC QP's messages were dropped. */
+	if (queue->mixed && sender && sender->qp->connected && !sender->qp->acknowledged &&
+	    queue->arrivals > 1 && !receive->failed && !bf_has(record, BF_F_BYTE_LEN))
+		bfj_lose_queue(judge, queue);
 	if (qp && qp->lost && !(qp->states == STATE(ERR) && flushed && !sender))
 		bfj_lose_queue(judge, queue);
 	if (!queue->lost &&

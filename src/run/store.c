@@ -9,6 +9,8 @@
 #include "run/files.h"
 #include "run/folder.h"
 
+#define MOST_SUSPECTS 9999
+
 /* Returns a descriptor whose closing unlocks, or -1. */
 static int lock_findings(const char *run, struct bf_error *error)
 {
@@ -180,8 +182,14 @@ int bf_finding_save_suspects(const char *run, const char *id, const struct bf_st
 {
 	const char *folder = BF_PATH("%s/findings/%s/suspects", run, id);
 	int status = bf_make_folders(folder, error);
+	char **earlier = bf_list_folder(folder);
+	size_t number = 0;
 
-	for (size_t i = 0; i < programs->count && !status; i++)
-		status = write_text(folder, BF_PATH("%04zu.bf", i + 1), programs->items[i], error);
+	while (earlier[number])
+		number++;
+	bf_free_names(earlier);
+	for (size_t i = 0; i < programs->count && number < MOST_SUSPECTS && !status; i++)
+		status = write_text(folder, BF_PATH("%04zu.bf", ++number), programs->items[i],
+				    error);
 	return status;
 }

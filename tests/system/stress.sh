@@ -11,3 +11,8 @@ check "it gives the bystander's two speeds on each device" holds \
 check "and no growth" holds '.[0].stress | all(.descriptors == 0 and .kernel_objects <= 0)' calm/run.json
 check "a lie aimed at the bystander is caught" says 1 'healthy traffic beside bad flows' \
 	env BADFLOW_TEST_LIE=bystander "$badflow" stress -d virt_mlx5 -D 5s -o lied "${families[@]}"
+
+echo '{"format": 1, "entries": [{"reason": "test", "kind": "defect", "provider": "efa", "avoid": "create_qp max_recv_sge=0",
+	"operation": "host", "check": "kernel.oops", "fault": "none", "expected": "no report", "observed": "oops"}]}' >fatal.json
+check "a call that the baseline says to avoid is never made" says 0 'Nothing new' "$badflow" stress -d virt_efa -D 1s \
+	--baseline fatal.json -o careful "$root/corpus/regressions/efa_no_recv_sge.bf" "$root/scenarios/traffic/send.bf"
