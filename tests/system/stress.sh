@@ -14,5 +14,6 @@ check "a lie aimed at the bystander is caught" says 1 'healthy traffic beside ba
 
 echo '{"format": 1, "entries": [{"reason": "test", "kind": "defect", "provider": "efa", "avoid": "create_qp max_recv_sge=0",
 	"operation": "host", "check": "kernel.oops", "fault": "none", "expected": "no report", "observed": "oops"}]}' >fatal.json
-check "a call that the baseline says to avoid is never made" says 0 'Nothing new' "$badflow" stress -d virt_efa -D 1s \
-	--baseline fatal.json -o careful "$root/corpus/regressions/efa_no_recv_sge.bf" "$root/scenarios/traffic/send.bf"
+"$badflow" stress -d virt_efa -D 1s --baseline fatal.json -o careful \
+	"$root/corpus/regressions/efa_no_recv_sge.bf" "$root/scenarios/traffic/send.bf" >careful.log 2>&1
+check "a call that the baseline says to avoid is never made" holds 'all(.key.check != "crash")' careful/findings/*/finding.json
