@@ -247,8 +247,9 @@ void exec_note_completion(struct bf_executor *x, const struct bf_record *complet
 	if (request->result || request->completions > 1)
 		return;
 	fill = fill_of(request);
+	/* A send's completion stands for those before it. A receive's frees one slot. */
 	if (fill && (int32_t)(request->position - fill->retired) > 0)
-		fill->retired = request->position;
+		fill->retired = request->is_receive ? fill->retired + 1 : request->position;
 	if (request->ah)
 		request->ah->in_use--;
 	if (request->destination)

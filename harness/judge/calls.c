@@ -218,6 +218,8 @@ static void bury(struct bf_judge *judge, struct object *object)
 {
 	if (object->kind == BF_KIND_QP)
 		bfj_reset_qp(judge, (struct qp *)object);
+	if (object->kind == BF_KIND_MKEY && ((struct region *)object)->error_odds)
+		bfj_note_hazard(judge, BF_HAZARD_MKEY_WITH_ERROR);
 	object->alive = false;
 	if (object->kind & BF_KIND_REGION)
 		bfj_change_region(judge, (struct region *)object, NULL);
@@ -257,6 +259,5 @@ void bfj_destroy(struct bf_judge *judge, const struct bf_record *result)
 	}
 	if (object->users[SURELY] || (object->kind == BF_KIND_PD && object->users[MAYBE]))
 		bfj_surrender(judge);
-	judge->run.lost_signed_mkey |= object->kind == BF_KIND_MKEY && judge->run.has_signatures;
 	bury(judge, object);
 }

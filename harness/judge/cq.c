@@ -242,13 +242,6 @@ void bfj_get_cq_event(struct bf_judge *judge, const struct bf_record *result)
 	bfj_forgive_notification(judge, cq);
 }
 
-static const char *cause_of_failed_poll(const struct bf_judge *judge, const struct cq *cq)
-{
-	if (cq->loss)
-		return cq->loss;
-	return judge->run.lost_signed_mkey ? "after_mkey_destroy" : NULL;
-}
-
 void bfj_poll(struct bf_judge *judge, const struct bf_record *result)
 {
 	struct cq *cq = bfj_argument(judge, BF_F_TARGET, BF_KIND_CQ);
@@ -277,9 +270,8 @@ void bfj_poll(struct bf_judge *judge, const struct bf_record *result)
 	if (cq->stale && judge->profile->stale_completions_fail_poll)
 		return;
 	bfj_report(judge,
-		   &(struct charge){ CHECK_POLL, .operation = "poll",
-				     .fault = cause_of_failed_poll(judge, cq), .expected = "ok",
-				     .observed = "error", .field = BF_F_RESULT },
+		   &(struct charge){ CHECK_POLL, .operation = "poll", .fault = cq->loss,
+				     .expected = "ok", .observed = "error", .field = BF_F_RESULT },
 		   "the poll returned %" PRId64, (int64_t)bf_get(result, BF_F_RETURNED));
 	bfj_break_cq(judge, cq);
 }

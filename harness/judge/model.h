@@ -396,7 +396,6 @@ struct progress {
 	bool claims_opaque; /* some offered message has unknown bytes */
 	bool memory_shown;
 	bool has_signatures, signatures_doubtful, polled_extended;
-	bool lost_signed_mkey;
 	bool has_empty_receive, has_long_receive, has_ring_offset;
 	bool has_call;
 	const char *last_refusal;

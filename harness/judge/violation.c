@@ -50,6 +50,7 @@ const struct bf_hazard bf_hazards[BF_HAZARD_COUNT] = {
 	[BF_HAZARD_LONG_STRIDE] = { "post_mkey", "after_long_stride" },
 	[BF_HAZARD_POLL_AFTER_DESTROY] = { "poll", "after_destroy" },
 	[BF_HAZARD_CROWDED_MKEY] = { "post_mkey", "after_crowded_mkey" },
+	[BF_HAZARD_MKEY_WITH_ERROR] = { "destroy_mkey", "after_signature_error" },
 };
 /* clang-format on */
 
