@@ -238,18 +238,21 @@ static void fill_in(struct bf_violation *violation, const struct charge *charge)
 	     charge->aspect ? " " : "", charge->observed, charge->expected);
 }
 
+static bool may_be_stale(const struct bf_judge *judge)
+{
+	return judge->run.haunted && judge->run.haunted->stale;
+}
+
 /* A stale entry that is taken for a new request's can be wrong in any way. It is one defect. */
 static void blame_stale_entry(struct bf_judge *judge, struct charge *charge)
 {
-	const struct cq *cq = judge->run.haunted;
-
-	if (!cq || !cq->stale || charge->field == BF_F_OPCODE)
+	if (!may_be_stale(judge) || charge->field == BF_F_OPCODE)
 		return;
 	charge->check = CHECK_PHANTOM;
 	charge->aspect = NULL;
 	charge->operation = "poll";
 	charge->has_suspect = true;
-	charge->fault = cq->loss;
+	charge->fault = judge->run.haunted->loss;
 	charge->expected = "none";
 	charge->observed = "completion";
 }
@@ -272,7 +275,7 @@ void bfj_note_hazard(struct bf_judge *judge, enum bf_hazard_id hazard)
 
 static bool follows_hazard(const struct bf_judge *judge, const struct charge *charge)
 {
-	return judge->run.hazard && !charge->has_suspect && !judge->run.haunted &&
+	return judge->run.hazard && !charge->has_suspect && !may_be_stale(judge) &&
 	       charge->field != BF_F_OPCODE &&
 	       (charge->check < CHECK_RESULT || charge->check == CHECK_WQE ||
 		(charge->check == CHECK_RESULT && charge->request) ||
