@@ -45,8 +45,10 @@ int bf_load_seeds(struct bf_texts *texts, const struct bf_strings *paths,
 	struct bf_cases cases = { 0 };
 	char reason[200];
 
-	if (bf_choice_load(&choice, &cases, error))
+	if (bf_choice_load(&choice, &cases, error)) {
+		bf_cases_free(&cases);
 		return -1;
+	}
 	for (size_t i = 0; i < cases.count; i++) {
 		struct bf_program *program = &cases.cases[i].program;
 

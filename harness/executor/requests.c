@@ -265,7 +265,9 @@ static void move_window(struct bf_executor *x, const struct bf_record *call, str
 	window->rkey = GET(call, RKEY);
 	window->base = GET(call, ACCESS) & IBV_ACCESS_ZERO_BASED ? 0 : GET(call, ADDRESS);
 	window->length = GET(call, LEN);
-	window->memory = OBJECT(x, call, MR)->region.memory + GET(call, OFFSET);
+	/* The offset may lie anywhere, which is undefined for a pointer. */
+	window->memory =
+		(uint8_t *)((uintptr_t)OBJECT(x, call, MR)->region.memory + GET(call, OFFSET));
 }
 
 static int lay_out(struct bf_executor *x, const struct bf_record *call, struct region *mkey)

@@ -39,6 +39,8 @@ int main(int argc, char **argv)
 	struct bf_error error;
 	struct bf_host *host;
 	struct bf_kcov *kcov;
+	struct ibv_pd *pd;
+	struct ibv_cq *cq;
 
 	if (!context) {
 		fputs("usage: host_watch DEVICE\n", stderr);
@@ -56,12 +58,12 @@ int main(int argc, char **argv)
 	else
 		printf("kcov: %s\n", error.message);
 	print_leaks(host, "tidy", getpid());
-	ibv_alloc_pd(context);
-	ibv_create_cq(context, 1, NULL, NULL, 0);
+	pd = ibv_alloc_pd(context);
+	cq = ibv_create_cq(context, 1, NULL, NULL, 0);
 	print_leaks(host, "untidy", getpid());
 	print_leaks(host, "neighbour", getppid());
 	print_leaks(host, "again", getpid());
 	bf_kcov_close(kcov);
 	bf_host_close(host);
-	return ibv_close_device(context);
+	return ibv_destroy_cq(cq) || ibv_dealloc_pd(pd) || ibv_close_device(context);
 }

@@ -296,7 +296,7 @@ int main(int argc, char **argv)
 	if (!fork()) {
 		close(there[1]);
 		run(&second);
-		return 0;
+		_exit(0);
 	}
 	close(back[1]);
 	run(&first);
