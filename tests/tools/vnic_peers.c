@@ -92,7 +92,7 @@ static void create(struct end *end)
 	int rights = IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE;
 
 	end->is_efa = strstr(end->device, "efa");
-	end->context = open_device(end->device);
+	end->context = end->context ?: open_device(end->device);
 	REQUIRE(!ibv_query_port(end->context, 1, &end->port));
 	REQUIRE((wanted.pd = end->pd = ibv_alloc_pd(end->context)));
 	end->cq = ibv_create_cq(end->context, 8, NULL, ibv_create_comp_channel(end->context), 0);
