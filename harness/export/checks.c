@@ -103,8 +103,10 @@ static const char *test(struct writer *w, size_t index, const struct bf_violatio
 {
 	const struct bf_record *record = &w->records[index];
 
-	if (record->kind == BF_RECORD_COMPLAINT)
+	if (record->kind == BF_RECORD_COMPLAINT) {
+		export_line(w, "let_device_run();");
 		return "virtual_nic(\"complaints\", 0) > 0";
+	}
 	if (violation->field == BF_F_BYTES)
 		return export_phrase(w, "*(%s) != %#x", export_pointer(w, violation->subject),
 				     (uint8_t)violation->wanted);
