@@ -38,10 +38,10 @@ static void note_send_hazard(struct bf_judge *judge, const struct request *reque
 }
 
 /* An mkey request fills up to four blocks of a ring, of which a small WQE has only one or two. */
-static void note_crowding(struct bf_judge *judge, struct qp *qp, const struct request *request)
+static void note_crowding(struct bf_judge *judge, const struct request *request, uint32_t waiting)
 {
 	static const uint32_t extra_blocks = 3, roomy_inline = 128;
-	uint32_t waiting = qp->sends.count;
+	struct qp *qp = request->qp;
 
 	qp->mkey_requests += request->action == ACTION_MKEY;
 	if (waiting > 1 && qp->mkey_requests && qp->max_inline < roomy_inline &&
@@ -88,19 +88,22 @@ static void accept_request(struct bf_judge *judge, struct request *request)
 		bfj_lose(judge, qp);
 	qp->send_cq->scattered |= request->scattered;
 	bfj_enqueue(judge, request);
-	note_crowding(judge, qp, request);
+	note_crowding(judge, request, qp->sends.count);
 	bfj_feature(judge, FEATURE_RING, request->action, qp->sends.count == qp->depth,
 		    qp->depth && request->position >= qp->depth
 			    ? 1 + request->position % qp->depth % 4
 			    : 0);
 }
 
-static void drop_request(struct request *request, enum fate fate)
+static void drop_request(struct bf_judge *judge, struct request *request, enum fate fate)
 {
 	request->fate = fate;
+	if (request->action != ACTION_MKEY)
+		return;
+	/* It was written to the ring before it was dropped. */
+	note_crowding(judge, request, request->qp->sends.count + 1);
 	/* The library keeps what the setters told it, and the man page says so. */
-	if (request->action == ACTION_MKEY &&
-	    (request->change->resets_signature || is_signed(&request->change->signature)))
+	if (request->change->resets_signature || is_signed(&request->change->signature))
 		request->region->library_doubtful = true;
 }
 
@@ -323,7 +326,7 @@ void bfj_batch(struct bf_judge *judge, const struct bf_record *result)
 		if (i < accepted)
 			accept_request(judge, request);
 		else
-			drop_request(request, aborted ? FATE_ABORTED : FATE_REFUSED);
+			drop_request(judge, request, aborted ? FATE_ABORTED : FATE_REFUSED);
 	}
 	if (first->action != ACTION_RECEIVE)
 		note_history(first->qp, history, first, accepted);

@@ -97,7 +97,8 @@ static enum odds error_is_known(const struct bf_judge *judge, const struct regio
 	if (mkey->doubtful || mkey->signature_doubtful || judge->run.blind ||
 	    (mkey->transfers && mkey->checked_blurs != judge->shadow.blurs))
 		return MAYBE;
-	if (mkey->error_odds == SURELY && judge->run.signatures_doubtful)
+	if (mkey->error_odds == SURELY &&
+	    (judge->run.signatures_doubtful || mkey->library_doubtful))
 		return MAYBE;
 	if (mkey->error_odds != SURELY)
 		return mkey->error_odds;
