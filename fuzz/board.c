@@ -221,24 +221,34 @@ void bf_board_add_detour(struct bf_board *board, struct bf_avoidance avoidance, 
 	board->detour_count++;
 }
 
-int bf_board_avoid_known(struct bf_board *board, const struct bf_baseline *baseline,
-			 struct bf_error *error)
+int bf_known_avoidances(const struct bf_baseline *baseline, const struct bf_device *device,
+			struct bf_avoidances *avoid, struct bf_error *error)
 {
-	static const double for_ever = 1e9;
-
-	for (size_t i = 0; i < baseline->count; i++) {
+	avoid->count = 0;
+	for (size_t i = 0; i < baseline->count && avoid->count < BF_COUNT(avoid->items); i++) {
 		const struct bf_known *known = &baseline->entries[i];
-		struct bf_avoidance avoidance;
 
-		if (!known->avoid || !bf_known_applies(known, &board->device, NULL))
+		if (!known->avoid || !bf_known_applies(known, device, NULL))
 			continue;
-		if (!bf_parse_avoidance(known->avoid, &avoidance))
+		if (!bf_parse_avoidance(known->avoid, &avoid->items[avoid->count++]))
 			return bf_fail(
 				error, BF_EXIT_USAGE,
 				"%s: \"avoid\": \"%s\" is not an operation and its circumstances",
 				baseline->path, known->avoid);
-		bf_board_add_detour(board, avoidance, for_ever);
 	}
+	return 0;
+}
+
+int bf_board_avoid_known(struct bf_board *board, const struct bf_baseline *baseline,
+			 struct bf_error *error)
+{
+	static const double for_ever = 1e9;
+	struct bf_avoidances avoid;
+
+	if (bf_known_avoidances(baseline, &board->device, &avoid, error))
+		return -1;
+	for (size_t i = 0; i < avoid.count; i++)
+		bf_board_add_detour(board, avoid.items[i], for_ever);
 	return 0;
 }
 

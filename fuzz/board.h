@@ -139,6 +139,9 @@ const struct bf_candidate *bf_seat_mail(const struct bf_seat *seat);
 
 void bf_board_add_detour(struct bf_board *board, struct bf_avoidance avoidance, double seconds);
 
+/* The calls that the baseline says take this device's host down. */
+int bf_known_avoidances(const struct bf_baseline *baseline, const struct bf_device *device,
+			struct bf_avoidances *avoid, struct bf_error *error);
 /* What takes the host down cannot be tried again to see whether it still does. */
 int bf_board_avoid_known(struct bf_board *board, const struct bf_baseline *baseline,
 			 struct bf_error *error);

@@ -239,7 +239,8 @@ static int record_death(const struct recovery *recovery, const json_t *entry,
 	bf_baseline_mark(recovery->baseline, &device, bf_json_string(entry, "kernel"), &finding);
 	if (save_death(recovery, &finding, programs, error))
 		return -1;
-	bf_findings_add(recovery->found, &finding);
+	if (!bf_findings_find(recovery->found, finding.id))
+		bf_findings_add(recovery->found, &finding);
 	return 0;
 }
 

@@ -17,3 +17,5 @@ echo '{"format": 1, "entries": [{"reason": "test", "kind": "defect", "provider":
 "$badflow" stress -d virt_efa -D 1s --baseline fatal.json -o careful \
 	"$root/corpus/regressions/efa_no_recv_sge.bf" "$root/scenarios/traffic/send.bf" >careful.log 2>&1
 check "a call that the baseline says to avoid is never made" holds 'all(.key.check != "crash")' careful/findings/*/finding.json
+{ cat "$root/corpus/regressions/efa_no_recv_sge.bf" && echo alloc_pd; } >padded.bf
+check "minimize tries no program that makes it" says 0 'alloc_pd' "$badflow" minimize -d virt_efa --baseline fatal.json padded.bf

@@ -2,11 +2,27 @@
 
 #include "cli/command.h"
 #include "cli/options.h"
+#include "fuzz/board.h"
 #include "fuzz/minimizer.h"
 #include "fuzz/subject.h"
 #include "run/terminal.h"
 
 #define DEFAULT_SECONDS 120
+
+/* A smaller program may make a call that the given one does not. */
+static int spare_host(struct bf_reduction *reduction, const char *choice,
+		      struct bf_avoidances *avoid, struct bf_error *error)
+{
+	struct bf_baseline baseline = { 0 };
+	int status =
+		bf_baseline_load(&baseline, choice, error) ||
+		bf_known_avoidances(&baseline, bf_worker_device(reduction->worker), avoid, error);
+
+	bf_baseline_free(&baseline);
+	reduction->job.execution.avoid = avoid->items;
+	reduction->job.execution.avoid_count = avoid->count;
+	return -status;
+}
 
 static int minimize(struct bf_subject *subject, const char *output, struct bf_error *error)
 {
@@ -33,9 +49,11 @@ static int run(int argc, char **argv, struct bf_error *error)
 		{ 0 },
 	};
 	struct bf_strings paths = { 0 };
+	struct bf_avoidances avoid = { 0 };
 	struct bf_settings settings;
 	int status = bf_options_parse(argc, argv, options, &settings, &paths, error) ||
 		     bf_subject_open(&subject, &settings, &paths, error) ||
+		     spare_host(&subject.reduction, settings.baseline, &avoid, error) ||
 		     minimize(&subject, settings.output, error);
 
 	bf_subject_close(&subject);
