@@ -96,7 +96,9 @@ struct bf_target bf_board_target(const struct bf_board *board)
 /* NULL if the table is full. */
 static struct bf_sighting *find_sighting(struct bf_board *board, const struct bf_finding *finding)
 {
-	uint64_t key = XXH3_64bits_withSeed(finding->id, strlen(finding->id), finding->symptom) | 1;
+	/* One that the baseline knows by an alias must not stand for those that have none. */
+	uint64_t seed = finding->symptom + !finding->aliases[0];
+	uint64_t key = XXH3_64bits_withSeed(finding->id, strlen(finding->id), seed) | 1;
 
 	for (size_t i = 0; i < BF_BOARD_SIGHTINGS; i++) {
 		struct bf_sighting *sighting =

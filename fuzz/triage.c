@@ -278,6 +278,7 @@ static void blame_earlier_program(struct bf_finding *finding)
 	BF_SET_TEXT(finding->key.observed, "harm");
 	BF_SET_TEXT(finding->title, title);
 	finding->hazards = 0;
+	finding->aliases[0] = '\0';
 	bf_key_id(&finding->key, finding->id);
 	free(title);
 }

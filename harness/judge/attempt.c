@@ -21,6 +21,7 @@ void bfj_fail(struct attempt *attempt, enum fault fault, enum odds odds)
 	if (!met)
 		return;
 	attempt->failing = either(attempt->failing, odds);
+	attempt->request->may_lack_peer |= fault == FAULT_NO_PEER && !attempt->qp->lost;
 	if (odds > attempt->fault_odds) {
 		attempt->fault = fault;
 		attempt->fault_odds = odds;

@@ -19,7 +19,8 @@
 	X(TARGET_QP, "target_qp") X(RESIZED, "resized") X(REUSED, "number_reused")             \
 	X(LARGE_CQE, "response_in_large_cqe") X(EMPTY_RECEIVE, "empty_receive")                    \
 	X(AFTER_DESTROY, "after_destroy") X(ORPHAN, "parent_domain_gone")                     \
-	X(AFTER_FINDING, "after_finding") X(UNBOUND, "invalidates_unbound_window")
+	X(AFTER_FINDING, "after_finding") X(UNBOUND, "invalidates_unbound_window")        \
+	X(EMPTY_SGE, "empty_sge_before_data")
 /* clang-format on */
 
 #define AS_BIT(id, name) BIT_##id,
@@ -86,6 +87,20 @@ static bool may_invalidate_unbound_window(struct bf_judge *judge, const struct r
 	return false;
 }
 
+static bool gathers_past_empty_sge(const struct request *request)
+{
+	bool met_empty = false;
+
+	if (!needs_peer(request) || request->is_inline || has_response(request))
+		return false;
+	for (size_t i = 0; i < request->sge_count; i++) {
+		if (met_empty && request->sges[i].length)
+			return true;
+		met_empty |= !request->sges[i].length;
+	}
+	return false;
+}
+
 static uint64_t of_batch(struct bf_judge *judge)
 {
 	uint32_t ahead[2] = { 0, 0 };
@@ -97,6 +112,7 @@ static uint64_t of_batch(struct bf_judge *judge)
 
 		bfj_admit(judge, request, ahead, &admission);
 		bits |= of_request(request, &admission) |
+			WHEN(EMPTY_SGE, gathers_past_empty_sge(request)) |
 			WHEN(UNBOUND, may_invalidate_unbound_window(judge, request));
 		ahead[0]++;
 		ahead[1] += 1 + request->extra_slots;

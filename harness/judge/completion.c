@@ -194,18 +194,47 @@ static void learn_from_error(struct bf_judge *judge, struct request *request, ui
 	bfj_observe_error(judge, qp, bfj_error_states(judge, qp));
 }
 
-/* Which side is polled first is chance. The sender's report wins, so that the key is not. */
+static void mark_sends(struct bf_judge *judge, const struct qp *qp, uint64_t last, size_t index)
+{
+	if (!qp || index >= judge->run.violation_count)
+		return;
+	for (struct request *send = qp->sends.first; send && send->position <= last;
+	     send = send->next) {
+		if (send->foretold || !send->ran || qp->object.tainted)
+			continue;
+		send->foretold = send->statuses;
+		send->foretold_fault = send->fault;
+		send->stand_in = index;
+	}
+}
+
+void bfj_suspect_sends(struct bf_judge *judge, const struct qp *qp, size_t index)
+{
+	mark_sends(judge, qp, UINT64_MAX, index);
+	mark_sends(judge, qp->heard_from, UINT64_MAX, index);
+}
+
+void bfj_suspect_sender(struct bf_judge *judge, const struct request *sender, size_t index)
+{
+	if (sender)
+		mark_sends(judge, sender->qp, sender->position, index);
+}
+
+/* What is seen first is chance. The sender's report wins, so that the key is not. */
 static void replace_stand_in(struct bf_judge *judge, const struct bf_record *record,
 			     struct request *request)
 {
-	if (request->stand_in + 1 != judge->run.violation_count)
+	size_t count = judge->run.violation_count;
+
+	if (judge->run.replaced & bfj_bit(request->stand_in))
 		return;
-	judge->run.violation_count--;
+	judge->run.replaced |= bfj_bit(request->stand_in);
 	request->fault = request->foretold_fault;
 	request->owner->tainted = false;
 	bfj_report_status(judge, record, request, request->fault, request->foretold);
 	request->owner->tainted = true;
-	judge->run.violation_count = request->stand_in + 1;
+	if (judge->run.violation_count > count)
+		bfj_replace(judge, request->stand_in);
 }
 
 static void check_status(struct bf_judge *judge, const struct bf_record *record,

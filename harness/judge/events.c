@@ -56,6 +56,7 @@ static void learn_from_qp_event(struct bf_judge *judge, struct qp *qp, uint32_t 
 		qp->error_unheard = false;
 		return;
 	}
+	qp->draining &= event != EVENT(SQ_DRAINED);
 	if (event == EVENT(SQ_DRAINED) && qp->brake)
 		qp->states &= ~STATE(RTS);
 	if (event == EVENT(QP_LAST_WQE_REACHED))
@@ -113,6 +114,7 @@ void bfj_event(struct bf_judge *judge, const struct bf_record *record)
 static void report_extra(struct bf_judge *judge, const struct surprise *surprise)
 {
 	struct object *object = surprise->object;
+	size_t index = judge->run.violation_count;
 
 	if (object && object->tainted)
 		return;
@@ -127,6 +129,8 @@ static void report_extra(struct bf_judge *judge, const struct surprise *surprise
 			.line = surprise->line, .field = BF_F_EVENT, .subject = surprise->event },
 		"the event came for the %s made on line %u",
 		object ? bf_kind_name(object->kind) : "device", object ? object->line : 0);
+	if (object && object->kind == BF_KIND_QP)
+		bfj_suspect_sends(judge, (struct qp *)object, index);
 	if (object && object->kind == BF_KIND_CQ)
 		bfj_break_cq(judge, (struct cq *)object);
 	else if (object)

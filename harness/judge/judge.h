@@ -29,6 +29,8 @@ enum bf_layer {
  * The five strings from `check` to `observed`, with the provider, are a finding's key. So they are
  * classes: stable, free of addresses and counts, and the same however one defect was reached.
  */
+#define BF_ALIASES_SIZE 768
+
 struct bf_violation {
 	enum bf_law law;
 	char check[40];	     /* "completion.status" */
@@ -49,6 +51,8 @@ struct bf_violation {
 	uint64_t symptom;
 	bool has_suspect;
 	uint32_t hazards; /* of an aftermath: all that the program has met, as bits of bf_hazards */
+	/* Other keys that fit it, each a line of "OPERATION CHECK FAULT EXPECTED OBSERVED". */
+	char aliases[BF_ALIASES_SIZE];
 	/*
 	 * For a reproducer's check: what is wrong in the record that showed it. WR_ID stands for a
 	 * completion that should not have come, COMPLETIONS for a missing one (`subject` is its

@@ -197,6 +197,7 @@ struct qp {
 	bool error_seen;      /* a send has completed in error */
 	bool reached_rts;
 	bool last_wqe_seen;
+	bool draining; /* it is in SQD, and has not said that it has drained */
 	unsigned resets;
 	bool error_unheard; /* the event of an error before a RESET may still come */
 	bool lost;
@@ -322,7 +323,8 @@ struct request {
 	struct region *region, *mr; /* the window or mkey; what the window is bound to */
 	struct mkey_change *change;
 	unsigned extra_slots;
-	bool posted_in_error, met_sqd;
+	bool posted_in_error, may_be_posted_in_error, met_sqd, may_lack_peer, uses_list_setter;
+	bool beyond_depth; /* its queue may have been full when it was accepted */
 	bool signaled, is_inline, cancelled, mutated;
 	bool odd_atomic; /* its list is not one SGE of 8 bytes */
 
@@ -333,8 +335,8 @@ struct request {
 	enum odds delivery;  /* that it has its effect */
 	enum odds key_fault; /* of a bind, an invalidation or an mkey's configuration */
 	bool ran, waited, confirmed, failed;
-	/* Its receive ended wrongly: what it was to get, and the violation that its own can
-	 * replace. */
+	/* Something that depends on it went wrong: what it was to get, and the violation that its
+	 * own can replace. */
 	uint32_t foretold;
 	enum fault foretold_fault;
 	size_t stand_in;
@@ -401,6 +403,7 @@ struct progress {
 	const char *last_refusal;
 	enum bf_hazard_id hazard; /* the latest */
 	uint32_t hazards;
+	uint32_t replaced; /* the violations that have given way to their cause, as bits */
 	unsigned requests, inexact_requests, completions;
 	size_t violation_count;
 };

@@ -48,6 +48,8 @@ struct charge {
 
 void bfj_report(struct bf_judge *judge, const struct charge *charge, const char *detail, ...)
 	BF_PRINTF(3, 4);
+/* The latest violation takes the place of an earlier one, which was its echo. */
+void bfj_replace(struct bf_judge *judge, size_t index);
 void bfj_note_hazard(struct bf_judge *judge, enum bf_hazard_id hazard);
 /* A word, or "other". */
 const char *bfj_word(const struct bf_word *words, uint64_t value);
@@ -72,6 +74,19 @@ void bfj_feature(struct bf_judge *judge, enum feature_kind kind, uint32_t first,
 		 uint32_t third);
 /* The number of bits in a number, as a class of sizes. */
 uint32_t bfj_magnitude(uint64_t number);
+
+/* shapes.c */
+
+struct shapes {
+	const char *chief; /* for the key of a request that has no fault, or NULL */
+	const char *names[12];
+	size_t count;
+};
+
+void bfj_find_shapes(const struct bf_judge *judge, const struct request *request, enum check check,
+		     struct shapes *shapes);
+bool bfj_follows_refusal(const struct request *request);
+bool bfj_may_be_stepped_over(const struct bf_judge *judge, enum check check);
 
 /* calls.c */
 
@@ -360,6 +375,12 @@ void bfj_check_field(struct bf_judge *judge, const struct bf_record *record,
 		     const struct request *request, enum bf_field field, uint64_t wanted);
 void bfj_report_status(struct bf_judge *judge, const struct bf_record *record,
 		       const struct request *request, enum fault fault, uint32_t allowed);
+/*
+ * If the violation at `index` was made, it gives way to a wrong status of a send that has not been
+ * polled yet: this sender or one before it; any send of this QP, or to it.
+ */
+void bfj_suspect_sender(struct bf_judge *judge, const struct request *sender, size_t index);
+void bfj_suspect_sends(struct bf_judge *judge, const struct qp *qp, size_t index);
 void bfj_report_phantom(struct bf_judge *judge, const struct bf_record *record,
 			const struct request *request, const char *fault);
 void bfj_settled(struct bf_judge *judge, const struct bf_record *record);

@@ -67,6 +67,7 @@ static void accept_request(struct bf_judge *judge, struct request *request)
 	request->fate = FATE_POSTED;
 	request->posted_at = judge->run.now;
 	request->posted_in_error = qp && qp->states == STATE(ERR);
+	request->may_be_posted_in_error = qp && (qp->states & STATE(ERR));
 	judge->run.requests++;
 	bfj_feature(judge, FEATURE_POST, request->opcode << 8 | request->action << 4 | request->api,
 		    qp ? qp->type << 8 | qp->states : 0, request->flags);
@@ -78,6 +79,7 @@ static void accept_request(struct bf_judge *judge, struct request *request)
 		return;
 	}
 	note_send_hazard(judge, request);
+	request->beyond_depth = qp->sends.count >= qp->depth;
 	if (request->is_inline && !has_response(request))
 		copy_inline(judge, request);
 	qp->garbled |= bfj_lacks_opcode(judge, request) || bfj_is_unspecified(judge, request);

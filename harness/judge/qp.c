@@ -235,6 +235,7 @@ static void move_to(struct bf_judge *judge, struct qp *qp, enum ibv_qp_state sta
 	bfj_clear_threats(judge, qp, 1U << state);
 	if (state == IBV_QPS_SQD && qp->software_state != IBV_QPS_SQD) {
 		qp->drain_position = qp->total_sends;
+		qp->draining = true;
 		bfj_expect_event(judge, &qp->object, EVENT(SQ_DRAINED), MAYBE);
 		if ((mask & IBV_QP_EN_SQD_ASYNC_NOTIFY) && !qp->unconfirmed)
 			bfj_expect_event(judge, &qp->object, EVENT(SQ_DRAINED), SURELY);
@@ -311,6 +312,7 @@ static void report_state(struct bf_judge *judge, struct qp *qp, uint64_t state)
 {
 	const struct request *cause = qp->threat.first;
 	const char *fault = judge->run.failure_injected ? "injected_failure" : NULL;
+	size_t index = judge->run.violation_count;
 	char expected[WORDS_SIZE];
 
 	bfj_report(judge,
@@ -323,6 +325,7 @@ static void report_state(struct bf_judge *judge, struct qp *qp, uint64_t state)
 				     .field = BF_F_STATE, .wanted = bfj_lowest(qp->states) },
 		   "the QP made on line %u, of type %s", qp->object.line,
 		   bfj_word(bf_words_type, qp->type));
+	bfj_suspect_sends(judge, qp, index);
 	bfj_taint(judge, &qp->object);
 }
 

@@ -270,11 +270,7 @@ static bool check_receive(struct bf_judge *judge, const struct bf_record *record
 			  allowed);
 	if (sender && (status & ANY_ERROR) && (allowed & ANY_ERROR))
 		return true;
-	if (sender && judge->run.violation_count > reported) {
-		sender->foretold = sender->statuses;
-		sender->foretold_fault = sender->fault;
-		sender->stand_in = reported;
-	}
+	bfj_suspect_sender(judge, sender, reported);
 	return false;
 }
 

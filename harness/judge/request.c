@@ -164,6 +164,8 @@ void bfj_request(struct bf_judge *judge, const struct bf_record *record)
 	request->signaled =
 		(request->flags & IBV_SEND_SIGNALED) || (request->qp && request->qp->signals_all);
 	request->is_inline = request->flags & IBV_SEND_INLINE;
+	request->uses_list_setter =
+		request->api == BF_API_WR && bf_get(record, BF_F_SETTER) == BF_SETTER_LIST;
 	request->mutated = bf_get(record, BF_F_WQE_FIELD) != BF_WQE_NONE;
 	request->position = UINT64_MAX;
 	copy_sges(judge, request, record->sges, record->sge_count);

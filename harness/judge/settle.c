@@ -8,6 +8,7 @@ static void report_missing(struct bf_judge *judge, struct request *request, enum
 {
 	const char *expected = statuses & STATUS(SUCCESS) ? "success" : "error";
 	const char *name = fault ? bfj_faults[fault].name : NULL;
+	size_t index = judge->run.violation_count;
 
 	if (statuses == STATUS(WR_FLUSH_ERR))
 		expected = "wr_flush_err";
@@ -19,6 +20,7 @@ static void report_missing(struct bf_judge *judge, struct request *request, enum
 				     .subject = request->wr_id, .wanted = 1, .late = late },
 		   "wr_id %#" PRIx64 " had not completed when %s", request->wr_id,
 		   late ? "the deadline passed" : "the device had nothing left to do");
+	bfj_suspect_sender(judge, request->sender, index);
 	bfj_taint(judge, request->owner);
 }
 

@@ -91,8 +91,11 @@ void bfj_threaten(struct bf_judge *judge, struct qp *qp, uint32_t states, enum o
 		if (outside != was_outside || !qp->ordered)
 			bfj_disturb_qp(judge, qp);
 	}
-	if (DEVICE_HAS(judge, IWARP) && !outside)
+	/* On iWARP a failed send ends the stream, which may be announced at both ends. */
+	if (DEVICE_HAS(judge, IWARP) && !outside) {
+		bfj_expect_event(judge, &qp->object, ERROR_EVENTS, MAYBE);
 		bfj_lose(judge, bfj_find_qp(judge, qp->remote_side, qp->remote_number));
+	}
 	update_debts(judge, qp);
 }
 

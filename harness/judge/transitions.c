@@ -180,6 +180,10 @@ void bfj_rule_on_transition(const struct bf_judge *judge, const struct qp *qp,
 		ruling->refused =
 			join(ruling->refused, rule_on_step(judge, qp, bfj_lowest(states)).refused);
 	bfj_rule(ruling, maybe_if(judge->run.strained && qp->reached_rts), "cq_overrun");
+	/* A real device takes time to drain, and until then need not go back to RTS. */
+	if (qp->software_state == IBV_QPS_SQD && qp->draining && !DEVICE_HAS(judge, VIRTUAL) &&
+	    ARGUMENT(judge, STATE) == IBV_QPS_RTS)
+		bfj_rule(ruling, MAYBE, "draining");
 	/* The driver may send the command for another state than the device is in. */
 	if (qp->software_state == IBV_QPS_RTS && (qp->states & (STATE(SQE) | STATE(SQD))) &&
 	    ARGUMENT(judge, STATE) == IBV_QPS_RTS)

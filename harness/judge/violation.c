@@ -84,82 +84,20 @@ uint32_t bfj_magnitude(uint64_t number)
 	return number ? 64 - __builtin_clzll(number) : 0;
 }
 
-static bool follows_refusal(const struct request *request)
-{
-	const struct qp *qp = request->qp;
-
-	return qp && request->action != ACTION_RECEIVE && qp->history.name &&
-	       request->position <= qp->history.until;
-}
-
-static bool precedes_error(const struct request *request)
-{
-	for (const struct request *later = request->successor; later; later = later->successor)
-		if (later->fault > FAULT_FLUSHED)
-			return true;
-	return false;
-}
-
-static bool may_be_stepped_over(const struct bf_judge *judge, enum check check)
-{
-	return judge->run.polled_extended && (check == CHECK_MISSING || check == CHECK_ORDER);
-}
-
-/*
- * What is out of the ordinary about a request that has no fault, or NULL. It keeps the key of a
- * known defect from covering every valid request.
- */
-static const char *shape_of(const struct bf_judge *judge, const struct request *request,
-			    enum check check)
-{
-	const struct request *receive = request->arrival.receive;
-
-	if (request->action == ACTION_RECEIVE) {
-		receive = request;
-		request = request->sender;
-	}
-	if (request && request->api == BF_API_WR && request->sge_count > 1 && needs_peer(request))
-		return request->is_inline ? "wr_inline_list" : "wr_sge_list";
-	if (request && request->api == BF_API_WR && request->is_inline && check != CHECK_MISSING)
-		return "wr_inline";
-	if (request && request->action == ACTION_MEMCPY &&
-	    request->qp->object.domain->destroy_refused)
-		return "memcpy_after_refused_dealloc";
-	if (request && request->met_sqd)
-		return "after_sqd";
-	if (request && request->action == ACTION_ATOMIC && request->remote % ATOMIC_BYTES)
-		return "misaligned";
-	if (request && request->qp->type == BF_QP_UD && (request->qkey & CONTROLLED_QKEY))
-		return "controlled_qkey";
-	if (request && check == CHECK_STATUS && precedes_error(request))
-		return "before_error";
-	if (receive && request && request->arrival.target &&
-	    request->arrival.target->object.domain &&
-	    request->arrival.target->object.domain != receive->owner->domain)
-		return "srq_in_other_pd";
-	if (receive && receive->length > UINT16_MAX)
-		return "long_receive";
-	if ((receive && has_empty_sge(receive)) || (request && has_empty_sge(request)))
-		return "empty_sge";
-	if (receive && request && check != CHECK_MISSING && follows_refusal(request) &&
-	    !strcmp(request->qp->history.name, "after_refusal"))
-		return "after_refused_send";
-	return may_be_stepped_over(judge, check) ? "cq_ex" : NULL;
-}
-
 /*
  * The opcode is part of the key only where it can matter. Damage by a refused batch, a flush and a
  * dead peer are the same defect whatever request met them.
  */
-static void describe_request(const struct bf_judge *judge, const struct request *request,
+static void describe_request(const struct bf_judge *judge, const struct shapes *shapes,
 			     struct charge *charge)
 {
+	const struct request *request = charge->request;
 	const char *operation = action_names[request->action];
 	const char *fault = bfj_faults[request->fault].name;
 	bool is_damage = charge->check != CHECK_FIELD && !charge->fault &&
 			 (!request->fault || charge->check == CHECK_WQE);
 
-	if (is_damage && follows_refusal(request)) {
+	if (is_damage && bfj_follows_refusal(request)) {
 		operation =
 			request->qp->history.api == BF_API_POST_SEND ? "post_send" : "wr_complete";
 		fault = request->qp->history.name;
@@ -172,12 +110,12 @@ static void describe_request(const struct bf_judge *judge, const struct request 
 		   (request->fault == FAULT_FLUSHED || request->fault == FAULT_NO_PEER)) {
 		operation = "post";
 	}
-	if (request->fault == FAULT_FLUSHED && may_be_stepped_over(judge, charge->check))
+	if (request->fault == FAULT_FLUSHED && bfj_may_be_stepped_over(judge, charge->check))
 		fault = "cq_ex";
 	if (charge->check == CHECK_DATA && charge->fault)
 		operation = request->action == ACTION_RECEIVE ? operation : "post";
-	if (!strcmp(fault, "none") && !charge->fault && shape_of(judge, request, charge->check)) {
-		fault = shape_of(judge, request, charge->check);
+	if (!strcmp(fault, "none") && !charge->fault && shapes->chief) {
+		fault = shapes->chief;
 		charge->has_suspect = true;
 		operation = request->action == ACTION_RECEIVE ? operation : "post";
 	}
@@ -282,9 +220,37 @@ static bool follows_hazard(const struct bf_judge *judge, const struct charge *ch
 		charge->check == CHECK_COMPLAINT);
 }
 
-/* The title keeps the symptom. */
-static void merge_symptoms(struct bf_violation *violation, uint32_t hazards)
+static void add_alias(struct bf_violation *violation, const char *operation, const char *fault,
+		      const struct bf_violation *symptom)
 {
+	size_t used = strlen(violation->aliases), room = sizeof(violation->aliases) - used;
+	char alias[sizeof(violation->aliases)];
+	size_t length = COPY(alias, "%s %s %s %s %s\n", operation, symptom->check, fault,
+			     symptom->expected, symptom->observed);
+
+	if (length < room)
+		memcpy(violation->aliases + used, alias, length + 1);
+}
+
+/* A request can be unusual in several ways, and its key names only one. */
+static void add_shapes(struct bf_violation *violation, const struct request *request,
+		       const struct shapes *shapes)
+{
+	for (size_t i = 0; i < shapes->count; i++) {
+		const char *operation = request->action != ACTION_RECEIVE ? "post"
+					: request->qp			  ? "post_recv"
+									  : "post_srq_recv";
+
+		if (strcmp(shapes->names[i], violation->fault) != 0)
+			add_alias(violation, operation, shapes->names[i], violation);
+	}
+}
+
+/* The title keeps the symptom, and so does an alias. */
+static void merge_symptoms(struct bf_violation *violation, const struct charge *plain,
+			   uint32_t hazards)
+{
+	add_alias(violation, plain->operation, plain->fault, violation);
 	violation->hazards = hazards;
 	COPY(violation->check, "aftermath");
 	COPY(violation->expected, "no_harm");
@@ -294,13 +260,16 @@ static void merge_symptoms(struct bf_violation *violation, uint32_t hazards)
 void bfj_report(struct bf_judge *judge, const struct charge *given, const char *detail, ...)
 {
 	struct bf_violation *violation = &judge->violations[judge->run.violation_count];
-	struct charge charge = *given;
+	struct charge charge = *given, plain;
+	struct shapes shapes = { 0 };
 	va_list arguments;
 
 	if (is_excused(judge, &charge) || judge->run.violation_count == MAX_VIOLATIONS)
 		return;
-	if (charge.request)
-		describe_request(judge, charge.request, &charge);
+	if (charge.request) {
+		bfj_find_shapes(judge, charge.request, charge.check, &shapes);
+		describe_request(judge, &shapes, &charge);
+	}
 	blame_stale_entry(judge, &charge);
 	if (!charge.operation)
 		charge.operation = bf_operations[judge->call.op].name;
@@ -308,6 +277,7 @@ void bfj_report(struct bf_judge *judge, const struct charge *given, const char *
 		charge.fault = "none";
 	if (!charge.line && judge->run.has_call)
 		charge.line = judge->call.line;
+	plain = charge;
 	if (follows_hazard(judge, given)) {
 		charge.operation = bf_hazards[judge->run.hazard].operation;
 		charge.fault = bf_hazards[judge->run.hazard].name;
@@ -315,8 +285,9 @@ void bfj_report(struct bf_judge *judge, const struct charge *given, const char *
 	}
 	fill_in(violation, &charge);
 	violation->symptom = symptom_of(given);
+	add_shapes(violation, charge.request, &shapes);
 	if (follows_hazard(judge, given))
-		merge_symptoms(violation, judge->run.hazards);
+		merge_symptoms(violation, &plain, judge->run.hazards);
 	for (const struct bf_violation *old = judge->violations; old < violation; old++)
 		if (same_key(old, violation))
 			return;
@@ -324,6 +295,23 @@ void bfj_report(struct bf_judge *judge, const struct charge *given, const char *
 	vsnprintf(violation->detail, sizeof(violation->detail), detail, arguments);
 	va_end(arguments);
 	judge->run.violation_count++;
+}
+
+void bfj_replace(struct bf_judge *judge, size_t index)
+{
+	struct bf_violation *echo = &judge->violations[index];
+	struct bf_violation *cause = &judge->violations[--judge->run.violation_count];
+
+	/* Baselines may know the echo, under any of its names. */
+	if (strcmp(echo->check, cause->check) != 0) {
+		size_t used;
+
+		add_alias(cause, echo->operation, echo->fault, echo);
+		used = strlen(cause->aliases);
+		if (used + strlen(echo->aliases) < sizeof(cause->aliases))
+			memcpy(cause->aliases + used, echo->aliases, strlen(echo->aliases) + 1);
+	}
+	*echo = *cause;
 }
 
 void bfj_feature(struct bf_judge *judge, enum feature_kind kind, uint32_t first, uint32_t second,

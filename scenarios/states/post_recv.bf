@@ -4,7 +4,12 @@ needs !iwarp
 vary type = reliable, ud, uc
 vary state = reset, init, rtr, rts, err
 
-a, b = pair type=$type peer_state=$state
+when state!=err: a, b = pair type=$type peer_state=$state
+# The flush of an earlier receive shows that the device has finished its move to ERR.
+when state=err: a, b = pair type=$type peer_state=init
+when state=err: post_recv b
+when state=err: modify_qp b state=err
+when state=err: settle
 r = post_recv b
 when state=rtr|rts: w = post a
 settle

@@ -99,31 +99,56 @@ bool bf_parse_avoidance(const char *text, struct bf_avoidance *avoidance)
 	return bf_key_avoidance(&key, avoidance);
 }
 
-/* An aftermath is keyed by the program's last hazard, but may be that of an earlier one. */
-static bool knows_finding(const struct bf_known *known, struct bf_finding *finding)
+/* The title starts with the operation and the fault, and goes on with the symptom. */
+static void rename_finding(struct bf_finding *finding, const struct bf_key *key)
 {
-	struct bf_key key = finding->key;
 	const char *symptom = strchr(finding->title, ':');
 
-	if (knows_key(known, &key)) {
-		finding->key = key;
-		return true;
-	}
-	for (unsigned hazard = 0; symptom && hazard < BF_HAZARD_COUNT; hazard++) {
-		char *title;
+	if (symptom && (!strcmp(key->check, finding->key.check) || finding->hazards)) {
+		char *title = bf_format("%s [%s]%s", key->operation, key->fault, symptom);
 
+		BF_SET_TEXT(finding->title, title);
+		free(title);
+	}
+	finding->key = *key;
+}
+
+static bool knows_own_key(const struct bf_known *known, struct bf_finding *finding)
+{
+	return knows_key(known, &finding->key);
+}
+
+/* An aftermath is keyed by the program's last hazard, but may be that of an earlier one. */
+static bool knows_hazard(const struct bf_known *known, struct bf_finding *finding)
+{
+	struct bf_key key = finding->key;
+
+	for (unsigned hazard = 0; hazard < BF_HAZARD_COUNT; hazard++) {
 		if (!(finding->hazards & BF_BIT(hazard)))
 			continue;
 		BF_SET_TEXT(key.operation, bf_hazards[hazard].operation);
 		BF_SET_TEXT(key.fault, bf_hazards[hazard].name);
-		if (!knows_key(known, &key))
-			continue;
-		finding->key = key;
-		title = bf_format("%s [%s]%s", key.operation, key.fault, symptom);
-		BF_SET_TEXT(finding->title, title);
-		free(title);
-		return true;
+		if (knows_key(known, &key)) {
+			rename_finding(finding, &key);
+			return true;
+		}
 	}
+	return false;
+}
+
+static bool knows_alias(const struct bf_known *known, struct bf_finding *finding)
+{
+	struct bf_key key = finding->key;
+	int length;
+
+	for (const char *alias = finding->aliases;
+	     sscanf(alias, "%39s %39s %39s %95s %95s%n", key.operation, key.check, key.fault,
+		    key.expected, key.observed, &length) == 5;
+	     alias += length)
+		if (knows_key(known, &key)) {
+			rename_finding(finding, &key);
+			return true;
+		}
 	return false;
 }
 
@@ -131,9 +156,18 @@ const struct bf_known *bf_baseline_mark(const struct bf_baseline *baseline,
 					const struct bf_device *device, const char *kernel,
 					struct bf_finding *finding)
 {
-	for (size_t i = 0; i < baseline->count; i++) {
-		const struct bf_known *known = &baseline->entries[i];
-		if (!bf_known_applies(known, device, kernel) || !knows_finding(known, finding))
+	/* The closest name wins, whichever entry comes first. */
+	static bool (*const ways[])(const struct bf_known *, struct bf_finding *) = {
+		knows_own_key,
+		knows_hazard,
+		knows_alias,
+	};
+
+	for (size_t i = 0; i < BF_COUNT(ways) * baseline->count; i++) {
+		const struct bf_known *known = &baseline->entries[i % baseline->count];
+
+		if (!bf_known_applies(known, device, kernel) ||
+		    !ways[i / baseline->count](known, finding))
 			continue;
 		finding->known = true;
 		BF_SET_TEXT(finding->reason, known->reason);
@@ -158,6 +192,19 @@ static bool lists_case(const struct bf_known *known, const char *name)
 		if (!fnmatch(known->cases.items[i], name, 0))
 			return true;
 	return false;
+}
+
+const struct bf_known *bf_baseline_forbids(const struct bf_baseline *baseline,
+					   const struct bf_device *device, const char *name)
+{
+	for (size_t i = 0; i < baseline->count; i++) {
+		const struct bf_known *known = &baseline->entries[i];
+
+		if (known->avoid && lists_case(known, name) &&
+		    bf_known_applies(known, device, NULL))
+			return known;
+	}
+	return NULL;
 }
 
 const struct bf_known *bf_baseline_expects(const struct bf_baseline *baseline,

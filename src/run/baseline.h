@@ -63,6 +63,10 @@ const struct bf_known *bf_baseline_mark(const struct bf_baseline *baseline,
 /* False if the text of an entry's `avoid` names no operation and circumstances. */
 bool bf_parse_avoidance(const char *text, struct bf_avoidance *avoidance);
 
+/* The entry by which a case would take this host down, or NULL. */
+const struct bf_known *bf_baseline_forbids(const struct bf_baseline *baseline,
+					   const struct bf_device *device, const char *name);
+
 /* The entry by which a case should fail on this device, or NULL. `path` is the case's file. */
 const struct bf_known *bf_baseline_expects(const struct bf_baseline *baseline,
 					   const struct bf_device *device, const char *kernel,

@@ -257,6 +257,7 @@ void bf_finding_from_violation(struct bf_finding *finding, const struct bf_devic
 	finding->late = violation->late;
 	finding->symptom = violation->symptom;
 	finding->has_suspect = violation->has_suspect;
+	BF_SET_TEXT(finding->aliases, violation->aliases);
 	finding->hazards = violation->hazards;
 	finding->layer = violation->layer;
 	if (bf_vnic_is_device(device->name)) {

@@ -31,9 +31,10 @@ struct bf_finding {
 	enum bf_layer layer;
 	bool known;
 	bool late;	  /* it rests on a missed deadline */
-	bool has_suspect; /* with the symptom and the hazards, as in a violation; none is saved */
+	bool has_suspect; /* this and the next three are as in a violation; none is saved */
 	uint32_t hazards;
 	uint64_t symptom;
+	char aliases[BF_ALIASES_SIZE];
 	uint64_t count;		    /* how many cases or inputs met it */
 	unsigned reproduced, tries; /* of its program, the first sighting included */
 	int64_t time;		    /* of the first sighting, in seconds since 1970 */

@@ -150,6 +150,17 @@ static int announce(struct bf_supervisor *supervisor, const struct bf_trial *tri
 	return status;
 }
 
+/* An oops ends or blocks the process that met it, which is no second defect. */
+static void drop_deaths(struct bf_findings *findings)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < findings->count; i++)
+		if (!bf_key_is_crash(&findings->items[i].key))
+			findings->items[kept++] = findings->items[i];
+	findings->count = kept;
+}
+
 /* The log lines that are no finding themselves go with the findings that are there already. */
 static void take_news(struct bf_supervisor *supervisor, struct bf_host_news *news,
 		      struct bf_findings *findings)
@@ -167,6 +178,7 @@ static void take_news(struct bf_supervisor *supervisor, struct bf_host_news *new
 		if (!bf_findings_find(findings, finding.id))
 			bf_findings_add(findings, &finding);
 		if (news->reports[i].fatal) {
+			drop_deaths(findings);
 			declare_dead(supervisor, news->reports[i].title);
 			supervisor->death_is_reported = true;
 		}

@@ -129,15 +129,30 @@ static size_t default_jobs(const struct pass *pass)
 		      count_cases(pass, WAITING) / CASES_WORTH_A_WORKER + 1);
 }
 
+/* Why a case does not run, or NULL. */
+static const char *obstacle(const struct pass *pass, const struct bf_case *next, char *reason,
+			    size_t size)
+{
+	const char *unmet = bf_unmet_need(pass->device, &next->program, reason, size);
+	const struct bf_known *known;
+
+	if (unmet || pass->sweep->options->is_replay)
+		return unmet;
+	known = bf_baseline_forbids(&pass->sweep->run.baseline, pass->device, next->name);
+	if (!known)
+		return NULL;
+	snprintf(reason, size, "it would take the host down: %s", known->reason);
+	return reason;
+}
+
 static int skip_unmet(struct pass *pass, struct bf_error *error)
 {
 	struct sweep *sweep = pass->sweep;
-	char reason[200];
+	char reason[600];
 
 	for (size_t i = 0; i < sweep->cases.count; i++) {
 		const struct bf_case *next = &sweep->cases.cases[i];
-		const char *unmet =
-			bf_unmet_need(pass->device, &next->program, reason, sizeof(reason));
+		const char *unmet = obstacle(pass, next, reason, sizeof(reason));
 
 		if (pass->progress[i] != WAITING || !unmet)
 			continue;

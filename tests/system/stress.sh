@@ -19,3 +19,10 @@ echo '{"format": 1, "entries": [{"reason": "test", "kind": "defect", "provider":
 check "a call that the baseline says to avoid is never made" holds 'all(.key.check != "crash")' careful/findings/*/finding.json
 { cat "$root/corpus/regressions/efa_no_recv_sge.bf" && echo alloc_pd; } >padded.bf
 check "minimize tries no program that makes it" says 0 'alloc_pd' "$badflow" minimize -d virt_efa --baseline fatal.json padded.bf
+
+cases crash good
+sed 's/"avoid"/"cases": ["cases\/crash"], &/' fatal.json >listed.json
+sabotaged sweep -d virt_efa --baseline listed.json -o spared cases >spared.log 2>&1
+check "a sweep skips the cases that such an entry lists" results spared crash=skip good=pass
+check "and says why" grep -q 'it would take the host down: test' spared/results.jsonl
+check "but replay runs them" says 1 SIGSEGV sabotaged replay -d virt_efa --baseline listed.json cases

@@ -215,6 +215,59 @@ static void one_defect_does_not_hide_another(void **state BF_UNUSED)
 	free(once);
 }
 
+static void assert_sole_violation(const char *trace, const char *key, const char *aliases)
+{
+	struct court court;
+
+	try(&court, trace);
+	assert_keys(&court, key);
+	assert_string_equal(court.verdict.violations[0].aliases, aliases);
+	adjourn(&court);
+}
+
+/* clang-format off */
+static void an_echo_gives_way_to_its_cause(void **state BF_UNUSED)
+{
+	const char *cause = "completion.status post.send none success general_err";
+
+	assert_sole_violation(PAIR RECEIVE SEND STATE("3", "err") FAILED("2", "general_err"),
+			      cause, "query_qp qp.state none rts err\n");
+	assert_sole_violation(PAIR RECEIVE SEND ACCESS_EVENT "settled poll=no idle=yes\n" FAILED("2", "general_err"),
+			      cause, "settle event.extra none none qp_access_err\n");
+	assert_sole_violation(PAIR RECEIVE SEND "settled poll=yes late=yes cq=4\n" FAILED("2", "general_err"),
+			      cause, "post_recv completion.missing none success none\n");
+	assert_sole_violation(PAIR RECEIVE SEND STATE("3", "err") SENT,
+			      "qp.state query_qp none rts err", "");
+}
+
+static void what_a_key_leaves_out_is_an_alias(void **state BF_UNUSED)
+{
+	assert_sole_violation(PAIR CALL("modify_qp", "target=5 state=err mask=state", "")
+			      POST("post", "3", "wr_id=1 op=read flags=signaled sge=0x1008:2:0x12 remote=0x2008 rkey=0x22") SETTLED,
+			      "completion.missing post.read bad_lkey error none",
+			      "post completion.missing no_peer error none\n");
+	assert_sole_violation(PAIR POST("post_recv", "5", "wr_id=1") SEND FAILED("2", "rem_op_err"),
+			      "aftermath post_recv after_no_sge no_harm harm",
+			      "post.send completion.status short_receive rem_inv_req_err rem_op_err\n");
+}
+
+static void a_real_qp_may_stay_in_sqd_until_it_has_drained(void **state BF_UNUSED)
+{
+#define DRAIN CALL("modify_qp", "target=3 state=sqd mask=state", "")
+#define REFUSED "call modify_qp target=3 state=rts mask=state\nreturn modify_qp result=einval returned=22\n"
+	char *early = edit(PAIR DRAIN REFUSED, "virtual|", "");
+	char *drained = edit(PAIR DRAIN "event target=3 event=sq_drained\n" REFUSED, "virtual|", "");
+	struct court court;
+
+	try(&court, early);
+	assert_keys(&court, NULL);
+	adjourn(&court);
+	assert_sole_violation(drained, "call.result modify_qp none ok einval", "");
+	free(drained);
+	free(early);
+}
+/* clang-format on */
+
 static void assert_owed(const char *trace, unsigned completions, unsigned events)
 {
 	struct bf_owed owed;
@@ -273,6 +326,9 @@ int main(void)
 		cmocka_unit_test(honest_traces_are_clean),
 		cmocka_unit_test(each_lie_is_one_violation),
 		cmocka_unit_test(one_defect_does_not_hide_another),
+		cmocka_unit_test(an_echo_gives_way_to_its_cause),
+		cmocka_unit_test(what_a_key_leaves_out_is_an_alias),
+		cmocka_unit_test(a_real_qp_may_stay_in_sqd_until_it_has_drained),
 		cmocka_unit_test(settle_waits_for_what_is_owed),
 		cmocka_unit_test(only_a_race_is_inexact),
 		cmocka_unit_test(a_full_queue_is_a_circumstance),

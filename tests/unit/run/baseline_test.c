@@ -55,6 +55,27 @@ static void every_part_of_the_key_has_to_match(void **state BF_UNUSED)
 	}
 }
 
+static void a_finding_is_known_by_an_alias(void **state BF_UNUSED)
+{
+	const char *text = FILE_WITH(STATUS_KEY);
+	struct bf_finding finding = { .key = status_key, .title = "post [odd]: a wrong status" };
+	struct bf_baseline baseline;
+	struct bf_error error;
+
+	assert_int_equal(bf_baseline_parse(&baseline, text, strlen(text), "b.json", &error), 0);
+	BF_SET_TEXT(finding.key.fault, "odd");
+	BF_SET_TEXT(finding.aliases, "post.send completion.status bad_lkey loc_prot_err success\n");
+	assert_null(bf_baseline_mark(&baseline, &rxe, "", &finding));
+	assert_string_equal(finding.key.fault, "odd");
+	BF_SET_TEXT(finding.aliases,
+		    "post completion.status cq_ex loc_prot_err wr_flush_err\n"
+		    "post.send completion.status bad_lkey loc_prot_err wr_flush_err\n");
+	assert_non_null(bf_baseline_mark(&baseline, &rxe, "", &finding));
+	assert_string_equal(finding.key.fault, "bad_lkey");
+	assert_string_equal(finding.title, "post.send [bad_lkey]: a wrong status");
+	bf_baseline_free(&baseline);
+}
+
 static void a_known_crash_hides_no_other(void **state BF_UNUSED)
 {
 	const char *full = FILE_WITH(CRASH_KEY ", \"fault\": \"sq_full, new_api\"");
@@ -162,6 +183,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_part_of_the_key_has_to_match),
+		cmocka_unit_test(a_finding_is_known_by_an_alias),
 		cmocka_unit_test(a_known_crash_hides_no_other),
 		cmocka_unit_test(a_known_finding_stands_for_no_new_one_at_its_site),
 		cmocka_unit_test(an_entry_holds_only_for_its_versions),
