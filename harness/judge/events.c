@@ -114,6 +114,7 @@ void bfj_event(struct bf_judge *judge, const struct bf_record *record)
 static void report_extra(struct bf_judge *judge, const struct surprise *surprise)
 {
 	struct object *object = surprise->object;
+	struct qp *qp = object && object->kind == BF_KIND_QP ? (struct qp *)object : NULL;
 	size_t index = judge->run.violation_count;
 
 	if (object && object->tainted)
@@ -121,7 +122,7 @@ static void report_extra(struct bf_judge *judge, const struct surprise *surprise
 	bfj_report(
 		judge,
 		&(struct charge){
-			CHECK_EVENT_EXTRA, .operation = "settle",
+			CHECK_EVENT_EXTRA, .qp = qp, .operation = "settle",
 			.fault = object && (object->events_seen & bfj_bit(surprise->event))
 					 ? "repeated"
 					 : NULL,
@@ -129,8 +130,8 @@ static void report_extra(struct bf_judge *judge, const struct surprise *surprise
 			.line = surprise->line, .field = BF_F_EVENT, .subject = surprise->event },
 		"the event came for the %s made on line %u",
 		object ? bf_kind_name(object->kind) : "device", object ? object->line : 0);
-	if (object && object->kind == BF_KIND_QP)
-		bfj_suspect_sends(judge, (struct qp *)object, index);
+	if (qp)
+		bfj_suspect_sends(judge, qp, index);
 	if (object && object->kind == BF_KIND_CQ)
 		bfj_break_cq(judge, (struct cq *)object);
 	else if (object)

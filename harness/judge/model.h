@@ -199,6 +199,7 @@ struct qp {
 	bool last_wqe_seen;
 	bool draining; /* it is in SQD, and has not said that it has drained */
 	unsigned resets;
+	bool reset_with_sends;
 	bool error_unheard; /* the event of an error before a RESET may still come */
 	bool lost;
 	bool garbled; /* it was given a request that no WQE can express */

@@ -40,6 +40,7 @@ struct charge {
 	unsigned line;
 	enum bf_field field;
 	uint64_t subject, wanted;
+	const struct qp *qp; /* of a charge that is about no request */
 	bool late;
 	bool has_suspect;
 };
@@ -85,6 +86,8 @@ struct shapes {
 
 void bfj_find_shapes(const struct bf_judge *judge, const struct request *request, enum check check,
 		     struct shapes *shapes);
+/* The QP of a charge, or one that it talks to, has been reset with sends outstanding. */
+bool bfj_follows_busy_reset(const struct bf_judge *judge, const struct charge *charge);
 bool bfj_follows_refusal(const struct request *request);
 bool bfj_may_be_stepped_over(const struct bf_judge *judge, enum check check);
 

@@ -14,6 +14,22 @@ bool bfj_follows_refusal(const struct request *request)
 	       request->position <= qp->history.until;
 }
 
+static bool was_reset_with_sends(const struct qp *qp)
+{
+	return qp && qp->reset_with_sends;
+}
+
+bool bfj_follows_busy_reset(const struct bf_judge *judge, const struct charge *charge)
+{
+	const struct request *request = charge->request;
+	const struct qp *qp = request ? request->qp : charge->qp;
+
+	if (request && request->sender && was_reset_with_sends(request->sender->qp))
+		return true;
+	return qp && (was_reset_with_sends(qp) ||
+		      was_reset_with_sends(bfj_find_qp(judge, qp->remote_side, qp->remote_number)));
+}
+
 bool bfj_may_be_stepped_over(const struct bf_judge *judge, enum check check)
 {
 	return judge->run.polled_extended && (check == CHECK_MISSING || check == CHECK_ORDER);

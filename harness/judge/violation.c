@@ -220,16 +220,22 @@ static bool follows_hazard(const struct bf_judge *judge, const struct charge *ch
 		charge->check == CHECK_COMPLAINT);
 }
 
+static void append_aliases(struct bf_violation *violation, const char *lines)
+{
+	size_t used = strlen(violation->aliases), length = strlen(lines);
+
+	if (used + length < sizeof(violation->aliases))
+		memcpy(violation->aliases + used, lines, length + 1);
+}
+
 static void add_alias(struct bf_violation *violation, const char *operation, const char *fault,
 		      const struct bf_violation *symptom)
 {
-	size_t used = strlen(violation->aliases), room = sizeof(violation->aliases) - used;
 	char alias[sizeof(violation->aliases)];
-	size_t length = COPY(alias, "%s %s %s %s %s\n", operation, symptom->check, fault,
-			     symptom->expected, symptom->observed);
 
-	if (length < room)
-		memcpy(violation->aliases + used, alias, length + 1);
+	COPY(alias, "%s %s %s %s %s\n", operation, symptom->check, fault, symptom->expected,
+	     symptom->observed);
+	append_aliases(violation, alias);
 }
 
 /* A request can be unusual in several ways, and its key names only one. */
@@ -288,6 +294,9 @@ void bfj_report(struct bf_judge *judge, const struct charge *given, const char *
 	add_shapes(violation, charge.request, &shapes);
 	if (follows_hazard(judge, given))
 		merge_symptoms(violation, &plain, judge->run.hazards);
+	if (charge.check < CHECK_RESULT && bfj_follows_busy_reset(judge, &charge))
+		append_aliases(violation,
+			       "modify_qp aftermath after_reset_with_sends no_harm harm\n");
 	for (const struct bf_violation *old = judge->violations; old < violation; old++)
 		if (same_key(old, violation))
 			return;
@@ -304,12 +313,8 @@ void bfj_replace(struct bf_judge *judge, size_t index)
 
 	/* Baselines may know the echo, under any of its names. */
 	if (strcmp(echo->check, cause->check) != 0) {
-		size_t used;
-
 		add_alias(cause, echo->operation, echo->fault, echo);
-		used = strlen(cause->aliases);
-		if (used + strlen(echo->aliases) < sizeof(cause->aliases))
-			memcpy(cause->aliases + used, echo->aliases, strlen(echo->aliases) + 1);
+		append_aliases(cause, echo->aliases);
 	}
 	*echo = *cause;
 }

@@ -103,8 +103,10 @@ bool bf_parse_avoidance(const char *text, struct bf_avoidance *avoidance)
 static void rename_finding(struct bf_finding *finding, const struct bf_key *key)
 {
 	const char *symptom = strchr(finding->title, ':');
+	bool keeps_symptom = !strcmp(key->check, finding->key.check) ||
+			     !strcmp(key->check, "aftermath") || finding->hazards;
 
-	if (symptom && (!strcmp(key->check, finding->key.check) || finding->hazards)) {
+	if (symptom && keeps_symptom) {
 		char *title = bf_format("%s [%s]%s", key->operation, key->fault, symptom);
 
 		BF_SET_TEXT(finding->title, title);

@@ -251,6 +251,18 @@ static void what_a_key_leaves_out_is_an_alias(void **state BF_UNUSED)
 			      "post.send completion.status short_receive rem_inv_req_err rem_op_err\n");
 }
 
+static void only_a_reset_that_discards_sends_is_an_alias(void **state BF_UNUSED)
+{
+#define RECONNECT CALL("modify_qp", "target=3 state=reset mask=state", "") CALL("modify_qp", "target=5 state=reset mask=state", "") \
+	UP("3", "5", "50") UP("5", "3", "30")
+	const char *key = "qp.state query_qp none rts err";
+	const char *alias = "modify_qp aftermath after_reset_with_sends no_harm harm\n";
+
+	assert_sole_violation(PAIR SEND RECONNECT STATE("3", "err"), key, alias);
+	assert_sole_violation(PAIR SEND RECONNECT STATE("5", "err"), key, alias);
+	assert_sole_violation(PAIR RECEIVE RECONNECT STATE("5", "err"), key, "");
+}
+
 static void a_real_qp_may_stay_in_sqd_until_it_has_drained(void **state BF_UNUSED)
 {
 #define DRAIN CALL("modify_qp", "target=3 state=sqd mask=state", "")
@@ -328,6 +340,7 @@ int main(void)
 		cmocka_unit_test(one_defect_does_not_hide_another),
 		cmocka_unit_test(an_echo_gives_way_to_its_cause),
 		cmocka_unit_test(what_a_key_leaves_out_is_an_alias),
+		cmocka_unit_test(only_a_reset_that_discards_sends_is_an_alias),
 		cmocka_unit_test(a_real_qp_may_stay_in_sqd_until_it_has_drained),
 		cmocka_unit_test(settle_waits_for_what_is_owed),
 		cmocka_unit_test(only_a_race_is_inexact),
