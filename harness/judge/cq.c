@@ -252,7 +252,8 @@ void bfj_poll(struct bf_judge *judge, const struct bf_record *result)
 		return;
 	if (op == BF_OP_START_POLL || op == BF_OP_END_POLL)
 		cq->in_session = op == BF_OP_START_POLL && !error;
-	judge->run.polled_extended |= op != BF_OP_POLL;
+	cq->polled_extended |= op != BF_OP_POLL;
+	judge->run.polled_extended |= cq->polled_extended;
 	if (cq->saw_destroy && cq->extended && judge->profile->stale_completions_fail_poll)
 		bfj_note_hazard(judge, BF_HAZARD_POLL_AFTER_DESTROY);
 	if (op == BF_OP_END_POLL)

@@ -114,7 +114,6 @@ void bfj_event(struct bf_judge *judge, const struct bf_record *record)
 static void report_extra(struct bf_judge *judge, const struct surprise *surprise)
 {
 	struct object *object = surprise->object;
-	struct qp *qp = object && object->kind == BF_KIND_QP ? (struct qp *)object : NULL;
 	size_t index = judge->run.violation_count;
 
 	if (object && object->tainted)
@@ -122,7 +121,7 @@ static void report_extra(struct bf_judge *judge, const struct surprise *surprise
 	bfj_report(
 		judge,
 		&(struct charge){
-			CHECK_EVENT_EXTRA, .qp = qp, .operation = "settle",
+			CHECK_EVENT_EXTRA, .object = object, .operation = "settle",
 			.fault = object && (object->events_seen & bfj_bit(surprise->event))
 					 ? "repeated"
 					 : NULL,
@@ -130,8 +129,8 @@ static void report_extra(struct bf_judge *judge, const struct surprise *surprise
 			.line = surprise->line, .field = BF_F_EVENT, .subject = surprise->event },
 		"the event came for the %s made on line %u",
 		object ? bf_kind_name(object->kind) : "device", object ? object->line : 0);
-	if (qp)
-		bfj_suspect_sends(judge, qp, index);
+	if (object && object->kind == BF_KIND_QP)
+		bfj_suspect_sends(judge, (struct qp *)object, index);
 	if (object && object->kind == BF_KIND_CQ)
 		bfj_break_cq(judge, (struct cq *)object);
 	else if (object)
@@ -153,7 +152,7 @@ static void report_missing(struct bf_judge *judge, struct object *object, uint32
 
 	bfj_report(
 		judge,
-		&(struct charge){ CHECK_EVENT_MISSING, .operation = "settle",
+		&(struct charge){ CHECK_EVENT_MISSING, .object = object, .operation = "settle",
 				  .fault = cause ? "failed_responder" : NULL,
 				  .expected = cause ? "qp_error"
 						    : bfj_words(bf_words_event, events, expected),

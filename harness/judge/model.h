@@ -120,7 +120,7 @@ struct cq {
 	bool was_strained, resized, saw_reuse;
 	bool saw_reset, saw_destroy; /* of a QP that had completions outstanding */
 	bool scattered;		     /* a response may have travelled in one of its entries */
-	bool in_session;
+	bool in_session, polled_extended;
 	const char *loss; /* how a QP last went with completions outstanding, or NULL */
 	uint64_t polled;
 	bool armed, solicited_only, stirred, notification_due;
@@ -199,7 +199,7 @@ struct qp {
 	bool last_wqe_seen;
 	bool draining; /* it is in SQD, and has not said that it has drained */
 	unsigned resets;
-	bool reset_with_sends;
+	uint32_t traits;    /* as bits of enum trait */
 	bool error_unheard; /* the event of an error before a RESET may still come */
 	bool lost;
 	bool garbled; /* it was given a request that no WQE can express */

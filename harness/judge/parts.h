@@ -40,7 +40,7 @@ struct charge {
 	unsigned line;
 	enum bf_field field;
 	uint64_t subject, wanted;
-	const struct qp *qp; /* of a charge that is about no request */
+	const struct object *object; /* of a charge that is about no request */
 	bool late;
 	bool has_suspect;
 };
@@ -86,10 +86,29 @@ struct shapes {
 
 void bfj_find_shapes(const struct bf_judge *judge, const struct request *request, enum check check,
 		     struct shapes *shapes);
-/* The QP of a charge, or one that it talks to, has been reset with sends outstanding. */
-bool bfj_follows_busy_reset(const struct bf_judge *judge, const struct charge *charge);
 bool bfj_follows_refusal(const struct request *request);
 bool bfj_may_be_stepped_over(const struct bf_judge *judge, enum check check);
+
+/* traits.c */
+
+enum trait {
+	TRAIT_RESET_WITH_SENDS,
+	TRAIT_WR_INLINE,
+	TRAIT_WR_UNEQUAL_SGES,
+	TRAIT_SRQ_IN_OTHER_PD,
+	TRAIT_CQ_EX,
+	TRAIT_COUNT,
+};
+
+struct trait_name {
+	const char *operation, *fault;
+};
+
+extern const struct trait_name bfj_traits[TRAIT_COUNT];
+
+void bfj_note_traits(const struct request *send);
+/* Those of the QP or CQ that a charge is about, and of its peer, as bits. */
+uint32_t bfj_traits_of(const struct bf_judge *judge, const struct charge *charge);
 
 /* calls.c */
 

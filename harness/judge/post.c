@@ -79,6 +79,7 @@ static void accept_request(struct bf_judge *judge, struct request *request)
 		return;
 	}
 	note_send_hazard(judge, request);
+	bfj_note_traits(request);
 	request->beyond_depth = qp->sends.count >= qp->depth;
 	if (request->is_inline && !has_response(request))
 		copy_inline(judge, request);

@@ -316,7 +316,7 @@ static void report_state(struct bf_judge *judge, struct qp *qp, uint64_t state)
 	char expected[WORDS_SIZE];
 
 	bfj_report(judge,
-		   &(struct charge){ CHECK_STATE, .qp = qp, .operation = "query_qp",
+		   &(struct charge){ CHECK_STATE, .object = &qp->object, .operation = "query_qp",
 				     .fault = !cause		? fault
 					      : cause->qp == qp ? "failed_send"
 								: "failed_responder",

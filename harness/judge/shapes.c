@@ -14,22 +14,6 @@ bool bfj_follows_refusal(const struct request *request)
 	       request->position <= qp->history.until;
 }
 
-static bool was_reset_with_sends(const struct qp *qp)
-{
-	return qp && qp->reset_with_sends;
-}
-
-bool bfj_follows_busy_reset(const struct bf_judge *judge, const struct charge *charge)
-{
-	const struct request *request = charge->request;
-	const struct qp *qp = request ? request->qp : charge->qp;
-
-	if (request && request->sender && was_reset_with_sends(request->sender->qp))
-		return true;
-	return qp && (was_reset_with_sends(qp) ||
-		      was_reset_with_sends(bfj_find_qp(judge, qp->remote_side, qp->remote_number)));
-}
-
 bool bfj_may_be_stepped_over(const struct bf_judge *judge, enum check check)
 {
 	return judge->run.polled_extended && (check == CHECK_MISSING || check == CHECK_ORDER);
@@ -83,6 +67,7 @@ static void add_doubts(struct shapes *shapes, const struct request *request,
 	add(shapes, send && send->sge_count == 1 && send->uses_list_setter && needs_peer(send),
 	    send ? list_setter(send) : NULL);
 	add(shapes, check == CHECK_MISSING && request->may_be_posted_in_error, "posted_in_error");
+	add(shapes, check == CHECK_PHANTOM && send && precedes_error(send), "before_error");
 	add(shapes, request->beyond_depth, "beyond_depth");
 	add(shapes, request->may_lack_peer, bfj_faults[FAULT_NO_PEER].name);
 }

@@ -173,7 +173,8 @@ void bfj_reset_qp(struct bf_judge *judge, struct qp *qp)
 		note_loss(judge, qp->receive_cq);
 	/* The report of a signature error goes with the QP's completions. */
 	judge->run.signatures_doubtful |= judge->run.has_signatures && !judge->run.tearing_down;
-	qp->reset_with_sends |= qp->sends.count && judge->call.op != BF_OP_DESTROY;
+	if (qp->sends.count && judge->call.op != BF_OP_DESTROY)
+		qp->traits |= BF_BIT(TRAIT_RESET_WITH_SENDS);
 	bfj_discard_sends(judge, qp);
 	bfj_discard_receives(judge, qp);
 	bfj_forgive_notification(judge, qp->send_cq);

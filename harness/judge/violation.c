@@ -252,6 +252,17 @@ static void add_shapes(struct bf_violation *violation, const struct request *req
 	}
 }
 
+static void add_traits(struct bf_violation *violation, uint32_t traits)
+{
+	static const struct bf_violation harm = { .check = "aftermath",
+						  .expected = "no_harm",
+						  .observed = "harm" };
+
+	for (size_t i = 0; i < TRAIT_COUNT; i++)
+		if (traits & BF_BIT(i))
+			add_alias(violation, bfj_traits[i].operation, bfj_traits[i].fault, &harm);
+}
+
 /* The title keeps the symptom, and so does an alias. */
 static void merge_symptoms(struct bf_violation *violation, const struct charge *plain,
 			   uint32_t hazards)
@@ -294,9 +305,8 @@ void bfj_report(struct bf_judge *judge, const struct charge *given, const char *
 	add_shapes(violation, charge.request, &shapes);
 	if (follows_hazard(judge, given))
 		merge_symptoms(violation, &plain, judge->run.hazards);
-	if (charge.check < CHECK_RESULT && bfj_follows_busy_reset(judge, &charge))
-		append_aliases(violation,
-			       "modify_qp aftermath after_reset_with_sends no_harm harm\n");
+	if (charge.check < CHECK_RESULT)
+		add_traits(violation, bfj_traits_of(judge, &charge));
 	for (const struct bf_violation *old = judge->violations; old < violation; old++)
 		if (same_key(old, violation))
 			return;

@@ -263,6 +263,23 @@ static void only_a_reset_that_discards_sends_is_an_alias(void **state BF_UNUSED)
 	assert_sole_violation(PAIR RECEIVE RECONNECT STATE("5", "err"), key, "");
 }
 
+static void what_a_connection_has_been_through_is_an_alias(void **state BF_UNUSED)
+{
+#define LISTED(first) "request post target=3 api=wr wr_id=2 op=send sge=0x1008:" first ":0x11 sge=0x100c:2:0x11\n" CALL("batch", "target=3 count=1", "")
+	const char *key = "qp.state query_qp none rts err";
+	char *wide = edit(PAIR, "max_send_sge=1", "max_send_sge=2");
+	char *unequal = bf_format("%s%s", wide, LISTED("1") STATE("5", "err"));
+	char *equal = bf_format("%s%s", wide, LISTED("2") STATE("5", "err"));
+
+	assert_sole_violation(unequal, key, "post aftermath after_wr_unequal_sges no_harm harm\n");
+	assert_sole_violation(equal, key, "");
+	assert_sole_violation(PAIR "call start_poll target=2\nreturn start_poll result=enoent\n" STATE("5", "err"),
+			      key, "poll aftermath after_cq_ex no_harm harm\n");
+	free(equal);
+	free(unequal);
+	free(wide);
+}
+
 static void a_real_qp_may_stay_in_sqd_until_it_has_drained(void **state BF_UNUSED)
 {
 #define DRAIN CALL("modify_qp", "target=3 state=sqd mask=state", "")
@@ -341,6 +358,7 @@ int main(void)
 		cmocka_unit_test(an_echo_gives_way_to_its_cause),
 		cmocka_unit_test(what_a_key_leaves_out_is_an_alias),
 		cmocka_unit_test(only_a_reset_that_discards_sends_is_an_alias),
+		cmocka_unit_test(what_a_connection_has_been_through_is_an_alias),
 		cmocka_unit_test(a_real_qp_may_stay_in_sqd_until_it_has_drained),
 		cmocka_unit_test(settle_waits_for_what_is_owed),
 		cmocka_unit_test(only_a_race_is_inexact),
