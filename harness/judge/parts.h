@@ -84,8 +84,10 @@ struct shapes {
 	size_t count;
 };
 
-void bfj_find_shapes(const struct bf_judge *judge, const struct request *request, enum check check,
+void bfj_find_shapes(struct bf_judge *judge, const struct request *request, enum check check,
 		     struct shapes *shapes);
+/* A later send of its queue is faulty, even if the model holds that it is never reached. */
+bool bfj_may_be_overtaken(struct bf_judge *judge, const struct request *send);
 bool bfj_follows_refusal(const struct request *request);
 bool bfj_may_be_stepped_over(const struct bf_judge *judge, enum check check);
 

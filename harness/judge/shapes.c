@@ -2,6 +2,7 @@
  * What is out of the ordinary about a request. It enters the key of a violation, so that a known
  * defect does not cover every valid request.
  */
+#include <stdlib.h>
 #include <string.h>
 
 #include "harness/judge/parts.h"
@@ -23,6 +24,30 @@ static bool precedes_error(const struct request *request)
 {
 	for (const struct request *later = request->successor; later; later = later->successor)
 		if (later->fault > FAULT_FLUSHED)
+			return true;
+	return false;
+}
+
+static bool would_fail_locally(struct bf_judge *judge, const struct request *send)
+{
+	struct qp *qp = send->qp;
+	struct reach reach = { NULL, qp, qp->object.domain, qp->object.side, .rights = 0 };
+	struct place place = { 0 };
+
+	if (bfj_lacks_opcode(judge, send) || bfj_is_too_long(judge, send))
+		return true;
+	if (!needs_peer(send) || send->is_inline || has_response(send))
+		return false;
+	bfj_resolve(judge, &reach, send->sges, send->sge_count, UINT64_MAX, &place);
+	free(place.extents);
+	return place.faulty;
+}
+
+bool bfj_may_be_overtaken(struct bf_judge *judge, const struct request *send)
+{
+	for (const struct request *later = send ? send->successor : NULL; later;
+	     later = later->successor)
+		if (later->fault > FAULT_FLUSHED || would_fail_locally(judge, later))
 			return true;
 	return false;
 }
@@ -67,12 +92,11 @@ static void add_doubts(struct shapes *shapes, const struct request *request,
 	add(shapes, send && send->sge_count == 1 && send->uses_list_setter && needs_peer(send),
 	    send ? list_setter(send) : NULL);
 	add(shapes, check == CHECK_MISSING && request->may_be_posted_in_error, "posted_in_error");
-	add(shapes, check == CHECK_PHANTOM && send && precedes_error(send), "before_error");
 	add(shapes, request->beyond_depth, "beyond_depth");
 	add(shapes, request->may_lack_peer, bfj_faults[FAULT_NO_PEER].name);
 }
 
-void bfj_find_shapes(const struct bf_judge *judge, const struct request *request, enum check check,
+void bfj_find_shapes(struct bf_judge *judge, const struct request *request, enum check check,
 		     struct shapes *shapes)
 {
 	bool receives = request->action == ACTION_RECEIVE;
@@ -93,4 +117,9 @@ void bfj_find_shapes(const struct bf_judge *judge, const struct request *request
 	add(shapes, bfj_may_be_stepped_over(judge, check), "cq_ex");
 	shapes->chief = shapes->count ? shapes->names[0] : NULL;
 	add_doubts(shapes, request, send, check);
+	add(shapes,
+	    !receives &&
+		    (check == CHECK_PHANTOM || (check == CHECK_STATUS && !precedes_error(send))) &&
+		    bfj_may_be_overtaken(judge, send),
+	    "before_error");
 }

@@ -303,6 +303,9 @@ void bfj_report(struct bf_judge *judge, const struct charge *given, const char *
 	fill_in(violation, &charge);
 	violation->symptom = symptom_of(given);
 	add_shapes(violation, charge.request, &shapes);
+	if (charge.check == CHECK_STATE &&
+	    bfj_may_be_overtaken(judge, ((const struct qp *)charge.object)->sends.first))
+		add_alias(violation, plain.operation, "before_error", violation);
 	if (follows_hazard(judge, given))
 		merge_symptoms(violation, &plain, judge->run.hazards);
 	if (charge.check < CHECK_RESULT)

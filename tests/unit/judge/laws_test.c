@@ -280,6 +280,18 @@ static void what_a_connection_has_been_through_is_an_alias(void **state BF_UNUSE
 	free(wide);
 }
 
+static void an_error_that_overtakes_a_waiting_send_is_an_alias(void **state BF_UNUSED)
+{
+#define LATER(key) POST("post", "3", "wr_id=3 op=send flags=signaled sge=0x1008:4:" key)
+	const char *extra = "completion.extra poll stalled none completion";
+
+	assert_sole_violation(PAIR SEND LATER("0x99") STATE("3", "err"), "qp.state query_qp none rts err",
+			      "query_qp qp.state before_error rts err\n");
+	assert_sole_violation(PAIR SEND LATER("0x99") FAILED("2", "wr_flush_err"), extra,
+			      "post completion.extra before_error none completion\n");
+	assert_sole_violation(PAIR SEND LATER("0x11") FAILED("2", "wr_flush_err"), extra, "");
+}
+
 static void a_real_qp_may_stay_in_sqd_until_it_has_drained(void **state BF_UNUSED)
 {
 #define DRAIN CALL("modify_qp", "target=3 state=sqd mask=state", "")
@@ -359,6 +371,7 @@ int main(void)
 		cmocka_unit_test(what_a_key_leaves_out_is_an_alias),
 		cmocka_unit_test(only_a_reset_that_discards_sends_is_an_alias),
 		cmocka_unit_test(what_a_connection_has_been_through_is_an_alias),
+		cmocka_unit_test(an_error_that_overtakes_a_waiting_send_is_an_alias),
 		cmocka_unit_test(a_real_qp_may_stay_in_sqd_until_it_has_drained),
 		cmocka_unit_test(settle_waits_for_what_is_owed),
 		cmocka_unit_test(only_a_race_is_inexact),
