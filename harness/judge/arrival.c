@@ -220,6 +220,7 @@ void bfj_fill_receive(struct attempt *attempt)
 	struct arrival *arrival = &request->arrival;
 	struct receive_queue *queue =
 		is_unsolicited(attempt) ? &attempt->target->unsolicited : queue_of(attempt);
+	bool may_land;
 
 	attempt->arrives = either(both(attempt->reach, either(attempt->whole, MAYBE)),
 				  maybe_if(attempt->receive_statuses));
@@ -241,8 +242,9 @@ void bfj_fill_receive(struct attempt *attempt)
 	if (attempt->failing && request->opcode == IBV_WR_SEND_WITH_INV)
 		attempt->arrives = MAYBE;
 	bfj_next_stage(attempt);
-	attempt->delivery =
-		both(attempt->delivery, either(attempt->reach, maybe_if(attempt->fits)));
+	/* The message may be in place before the invalidation fails. */
+	may_land = attempt->fits || attempt->receive_fault == FAULT_BAD_REMOTE_INVALIDATE;
+	attempt->delivery = both(attempt->delivery, either(attempt->reach, maybe_if(may_land)));
 }
 
 void bfj_update_arrival(struct bf_judge *judge, struct request *request)

@@ -6,6 +6,12 @@ static bool is_remote(enum fault fault)
 	return fault >= FAULT_NO_PEER;
 }
 
+/* A responder may acknowledge a send before it tries the invalidation (IBA 9.4.1.1.1). */
+static bool may_go_unheard(enum fault fault)
+{
+	return fault == FAULT_BAD_REMOTE_INVALIDATE;
+}
+
 /* The odds that a QP stops when one of its sends meets this fault. */
 static enum odds stops_qp(const struct attempt *attempt, enum fault fault)
 {
@@ -17,6 +23,7 @@ static enum odds stops_qp(const struct attempt *attempt, enum fault fault)
 void bfj_fail(struct attempt *attempt, enum fault fault, enum odds odds)
 {
 	enum odds met = both(attempt->reach, odds);
+	enum odds heard = may_go_unheard(fault) ? both(odds, MAYBE) : odds;
 
 	if (!met)
 		return;
@@ -33,8 +40,8 @@ void bfj_fail(struct attempt *attempt, enum fault fault, enum odds odds)
 	if (attempt->silent)
 		return;
 	attempt->statuses |= attempt->judge->profile->statuses[fault];
-	attempt->success = both(attempt->success, opposite(odds));
-	attempt->fatal = either(attempt->fatal, both(odds, stops_qp(attempt, fault)));
+	attempt->success = both(attempt->success, opposite(heard));
+	attempt->fatal = either(attempt->fatal, both(heard, stops_qp(attempt, fault)));
 	attempt->slow |= fault == FAULT_NO_PEER || fault == FAULT_NO_RECEIVE;
 }
 
@@ -303,6 +310,8 @@ static void conclude_at_responder(struct attempt *attempt)
 	if (!harm || !target)
 		return;
 	request->victim = target;
+	if (may_go_unheard(attempt->receive_fault) && !target->threat.unheard)
+		target->threat.unheard = request;
 	bfj_threaten(judge, target, STATE(ERR), harm, request, true);
 	bfj_expect_event(judge, &target->object, attempt->events | EVENT(QP_FATAL), MAYBE);
 	if (harm == SURELY && !attempt->receive_statuses && target->doom == request &&

@@ -166,9 +166,10 @@ struct srq {
 /* Why a QP may be in error, if that is not known yet. */
 struct threat {
 	struct request *first;
-	bool several; /* requests */
-	bool mixed;   /* they are of several streams, or a call is among them */
-	bool outside; /* it may fail through no send of its own */
+	struct request *unheard; /* the first that may stop it and succeed all the same */
+	bool several;		 /* requests */
+	bool mixed;		 /* they are of several streams, or a call is among them */
+	bool outside;		 /* it may fail through no send of its own */
 };
 
 /* A refused or aborted batch, and the sends that may have suffered from it. */

@@ -281,6 +281,8 @@ static size_t judge_batch(struct bf_judge *judge, const struct bf_record *result
 		*history = survey.refused.reasons[REFUSAL_FULL] ? "after_queue_full"
 			   : builds_mkey(judge)			? "after_dropped_mkey"
 								: "after_refusal";
+		if (survey.refused.reasons[REFUSAL_SEND_STATE])
+			first->qp->traits |= BF_BIT(TRAIT_SEND_BEFORE_RTS);
 		if (accepted >= count) {
 			report_bad_wr(judge, &survey, bad_wr);
 			return survey.first_suspect < count ? survey.first_suspect : 0;

@@ -96,11 +96,19 @@ static void add_doubts(struct shapes *shapes, const struct request *request,
 	add(shapes, request->may_lack_peer, bfj_faults[FAULT_NO_PEER].name);
 }
 
+/* The send that a receive depends on: for its message, or for the error that flushes it. */
+static const struct request *sender_of(const struct request *receive, enum check check)
+{
+	if (receive->sender || check != CHECK_MISSING || !receive->qp)
+		return receive->sender;
+	return receive->qp->doom;
+}
+
 void bfj_find_shapes(struct bf_judge *judge, const struct request *request, enum check check,
 		     struct shapes *shapes)
 {
 	bool receives = request->action == ACTION_RECEIVE;
-	const struct request *send = receives ? request->sender : request;
+	const struct request *send = receives ? sender_of(request, check) : request;
 	const struct request *receive = receives ? request : request->arrival.receive;
 
 	shapes->count = 0;

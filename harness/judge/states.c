@@ -23,6 +23,8 @@ bool bfj_is_exempt(const struct qp *qp, const struct request *request)
 
 	if (!threat->first || threat->mixed || threat->first->qp != request->qp)
 		return false;
+	if (threat->unheard && threat->unheard->position < request->position)
+		return false;
 	if (request->qp->ordered && request->qp->acknowledged)
 		return !threat->first->confirmed;
 	return !threat->several && threat->first == request;

@@ -6,6 +6,7 @@
 
 const struct trait_name bfj_traits[TRAIT_COUNT] = {
 	[TRAIT_RESET_WITH_SENDS] = { "modify_qp", "after_reset_with_sends" },
+	[TRAIT_SEND_BEFORE_RTS] = { "post", "after_send_before_rts" },
 	[TRAIT_WR_INLINE] = { "post", "after_wr_inline" },
 	[TRAIT_WR_UNEQUAL_SGES] = { "post", "after_wr_unequal_sges" },
 	[TRAIT_SRQ_IN_OTHER_PD] = { "create_qp", "after_srq_in_other_pd" },

@@ -61,6 +61,10 @@ static const char good_read[] = PAIR
 	POST("post", "3", "wr_id=1 op=read flags=signaled sge=0x1008:2:0x11 remote=0x2008 rkey=0x22")
 	"completion cq=2 wr_id=1 status=success opcode=read byte_len=2 qp_num=30\n" SETTLED
 	"memory address=0x1000 size=32 at=8:bbbb\n";
+#define INVALIDATED "completion cq=4 wr_id=1 status=rem_inv_req_err qp_num=50\n"
+static const char late_invalidation[] = PAIR RECEIVE
+	POST("post", "3", "wr_id=2 op=send_inv invalidate=0x99 flags=signaled sge=0x1008:4:0x11") WRITE("3", "0x22")
+	SENT FAILED("3", "retry_exc_err") INVALIDATED SETTLED DELIVERED STATE("5", "err");
 
 static const struct lie {
 	const char *trace, *truth, *lie;
@@ -86,6 +90,9 @@ static const struct lie {
 	{ two_writes, WRITTEN("2"), FAILED("2", "wr_flush_err"), BF_LAW_STATUS, "completion.status post.write none success wr_flush_err" },
 	{ deregistered_in_flight, WRITTEN("1") SETTLED DELIVERED, FAILED("1", "rem_access_err") SETTLED UNTOUCHED, 0, NULL },
 	{ deregistered_in_flight, WRITTEN("1"), FAILED("1", "loc_len_err"), BF_LAW_STATUS, "completion.status post.write bad_rkey rem_access_err loc_len_err" },
+	{ late_invalidation, SENT FAILED("3", "retry_exc_err"), FAILED("2", "rem_op_err") FAILED("3", "wr_flush_err"), 0, NULL },
+	{ late_invalidation, FAILED("3", "retry_exc_err"), WRITTEN("3"), 0, NULL },
+	{ late_invalidation, "status=rem_inv_req_err", "status=success opcode=recv byte_len=4", BF_LAW_STATUS, "completion.status post_recv bad_remote_invalidate error success" },
 
 	{ good_send, "at=8:aaaaaaaa", "at=8:aaaaabaa", BF_LAW_MEMORY, "memory.data post.send none sent other" },
 	{ good_send, "at=8:aaaaaaaa", "at=8:aaaaaaaaaa", BF_LAW_MEMORY, "memory.stray post_recv none unchanged changed" },
@@ -275,6 +282,10 @@ static void what_a_connection_has_been_through_is_an_alias(void **state BF_UNUSE
 	assert_sole_violation(equal, key, "");
 	assert_sole_violation(PAIR "call start_poll target=2\nreturn start_poll result=enoent\n" STATE("5", "err"),
 			      key, "poll aftermath after_cq_ex no_harm harm\n");
+	assert_sole_violation(PAIR CALL("modify_qp", "target=3 state=reset mask=state", "")
+			      "request post target=3 api=wr wr_id=2 op=send\ncall batch target=3 count=1\n"
+			      "return batch result=einval returned=22\n" UP("3", "5", "50") STATE("3", "err"),
+			      key, "post aftermath after_send_before_rts no_harm harm\n");
 	free(equal);
 	free(unequal);
 	free(wide);
@@ -290,6 +301,14 @@ static void an_error_that_overtakes_a_waiting_send_is_an_alias(void **state BF_U
 	assert_sole_violation(PAIR SEND LATER("0x99") FAILED("2", "wr_flush_err"), extra,
 			      "post completion.extra before_error none completion\n");
 	assert_sole_violation(PAIR SEND LATER("0x11") FAILED("2", "wr_flush_err"), extra, "");
+}
+
+static void a_missing_flush_has_the_aliases_of_the_send_that_causes_it(void **state BF_UNUSED)
+{
+	assert_sole_violation(PAIR CALL("modify_qp", "target=3 state=sqd mask=state", "") RECEIVE WRITE("2", "0x23")
+			      CALL("modify_qp", "target=3 state=rts mask=state", "") "settled cq=4 poll=yes idle=no late=yes\n",
+			      "completion.missing post_recv qp_in_error wr_flush_err none",
+			      "post_recv completion.missing after_sqd wr_flush_err none\n");
 }
 
 static void a_real_qp_may_stay_in_sqd_until_it_has_drained(void **state BF_UNUSED)
@@ -372,6 +391,7 @@ int main(void)
 		cmocka_unit_test(only_a_reset_that_discards_sends_is_an_alias),
 		cmocka_unit_test(what_a_connection_has_been_through_is_an_alias),
 		cmocka_unit_test(an_error_that_overtakes_a_waiting_send_is_an_alias),
+		cmocka_unit_test(a_missing_flush_has_the_aliases_of_the_send_that_causes_it),
 		cmocka_unit_test(a_real_qp_may_stay_in_sqd_until_it_has_drained),
 		cmocka_unit_test(settle_waits_for_what_is_owed),
 		cmocka_unit_test(only_a_race_is_inexact),
