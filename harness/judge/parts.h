@@ -37,6 +37,7 @@ struct charge {
 	const struct request *request;
 	const char *operation, *fault, *expected, *observed, *basis;
 	const char *aspect; /* the last part of the check's name, if that varies */
+	const char *alias;  /* another fault that a baseline may know it by */
 	unsigned line;
 	enum bf_field field;
 	uint64_t subject, wanted;

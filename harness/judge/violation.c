@@ -303,6 +303,8 @@ void bfj_report(struct bf_judge *judge, const struct charge *given, const char *
 	fill_in(violation, &charge);
 	violation->symptom = symptom_of(given);
 	add_shapes(violation, charge.request, &shapes);
+	if (charge.alias)
+		add_alias(violation, plain.operation, charge.alias, violation);
 	if (charge.check == CHECK_STATE &&
 	    bfj_may_be_overtaken(judge, ((const struct qp *)charge.object)->sends.first))
 		add_alias(violation, plain.operation, "before_error", violation);

@@ -317,12 +317,15 @@ static void a_real_qp_may_stay_in_sqd_until_it_has_drained(void **state BF_UNUSE
 #define REFUSED "call modify_qp target=3 state=rts mask=state\nreturn modify_qp result=einval returned=22\n"
 	char *early = edit(PAIR DRAIN REFUSED, "virtual|", "");
 	char *drained = edit(PAIR DRAIN "event target=3 event=sq_drained\n" REFUSED, "virtual|", "");
+	char *reset = edit(early, "state=rts mask=state\n", "state=reset mask=state\n");
 	struct court court;
 
 	try(&court, early);
 	assert_keys(&court, NULL);
 	adjourn(&court);
 	assert_sole_violation(drained, "call.result modify_qp none ok einval", "");
+	assert_sole_violation(reset, "call.result modify_qp none ok einval", "modify_qp call.result draining ok einval\n");
+	free(reset);
 	free(drained);
 	free(early);
 }
