@@ -185,9 +185,10 @@ static void check_message(struct attempt *attempt, struct place *local)
 	struct request *request = attempt->request;
 	struct object *ah = request->ah;
 	enum odds too_long = surely_if(bfj_is_too_long(attempt->judge, request));
+	/* A datagram that is too long may also be dropped in silence, and unread. */
+	bool may_vanish = too_long && attempt->qp->type == BF_QP_UD;
 
-	/* A datagram that is too long may also be dropped in silence. */
-	if (too_long && attempt->qp->type == BF_QP_UD) {
+	if (may_vanish) {
 		bfj_fail(attempt, FAULT_TOO_LONG, MAYBE);
 		attempt->whole = NEVER;
 	} else {
@@ -200,8 +201,8 @@ static void check_message(struct attempt *attempt, struct place *local)
 	}
 	attempt->cause = local->cause;
 	bfj_fail(attempt, FAULT_BAD_LKEY,
-		 request->scattered || request->odd_atomic ? maybe_if(local->faulty)
-							   : local->faulty);
+		 request->scattered || request->odd_atomic || may_vanish ? maybe_if(local->faulty)
+									 : local->faulty);
 	if (request->scattered)
 		bfj_add_unchecked(request->sges, request->sge_count,
 				  request->odd_atomic ? ATOMIC_BYTES : request->length, local);

@@ -84,12 +84,12 @@ void bfj_check_sign(struct bf_judge *judge, const struct bf_record *result, cons
 			   returned);
 }
 
-static bool moves_draining_qp(const struct bf_judge *judge)
+static bool may_move_draining_qp(const struct bf_judge *judge)
 {
 	const struct qp *qp = bfj_argument(judge, BF_F_TARGET, BF_KIND_QP);
 
 	return judge->call.op == BF_OP_MODIFY_QP && qp && qp->software_state == IBV_QPS_SQD &&
-	       qp->draining;
+	       (qp->draining || qp->redrained);
 }
 
 bool bfj_check_result(struct bf_judge *judge, const struct bf_record *result,
@@ -112,7 +112,7 @@ bool bfj_check_result(struct bf_judge *judge, const struct bf_record *result,
 	    (error == ENOMEM && judge->objects.count > MODEST_OBJECTS))
 		return !error;
 	charge.operation = call_name(judge);
-	charge.alias = moves_draining_qp(judge) ? "draining" : NULL;
+	charge.alias = may_move_draining_qp(judge) ? "draining" : NULL;
 	charge.expected = error ? "ok" : "refused";
 	charge.observed = bfj_word(bf_words_result, error);
 	charge.wanted = error ? 0 : BF_RESULT_REFUSED;

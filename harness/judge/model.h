@@ -198,7 +198,8 @@ struct qp {
 	bool error_seen;      /* a send has completed in error */
 	bool reached_rts;
 	bool last_wqe_seen;
-	bool draining; /* it is in SQD, and has not said that it has drained */
+	bool draining;	/* it is in SQD, and has not said that it has drained */
+	bool redrained; /* it went from SQD to SQD, which a device may take for a new drain */
 	unsigned resets;
 	uint32_t traits;    /* as bits of enum trait */
 	bool error_unheard; /* the event of an error before a RESET may still come */

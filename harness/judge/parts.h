@@ -97,6 +97,7 @@ bool bfj_may_be_stepped_over(const struct bf_judge *judge, enum check check);
 enum trait {
 	TRAIT_RESET_WITH_SENDS,
 	TRAIT_SEND_BEFORE_RTS,
+	TRAIT_BIND_BEHIND_SEND,
 	TRAIT_WR_INLINE,
 	TRAIT_WR_UNEQUAL_SGES,
 	TRAIT_SRQ_IN_OTHER_PD,

@@ -233,6 +233,7 @@ static void move_to(struct bf_judge *judge, struct qp *qp, enum ibv_qp_state sta
 	if (state == IBV_QPS_RTS)
 		qp->brake = NULL;
 	bfj_clear_threats(judge, qp, 1U << state);
+	qp->redrained = state == IBV_QPS_SQD && qp->software_state == IBV_QPS_SQD;
 	if (state == IBV_QPS_SQD && qp->software_state != IBV_QPS_SQD) {
 		qp->drain_position = qp->total_sends;
 		qp->draining = true;

@@ -7,6 +7,7 @@
 const struct trait_name bfj_traits[TRAIT_COUNT] = {
 	[TRAIT_RESET_WITH_SENDS] = { "modify_qp", "after_reset_with_sends" },
 	[TRAIT_SEND_BEFORE_RTS] = { "post", "after_send_before_rts" },
+	[TRAIT_BIND_BEHIND_SEND] = { "post_bind", "after_bind_behind_send" },
 	[TRAIT_WR_INLINE] = { "post", "after_wr_inline" },
 	[TRAIT_WR_UNEQUAL_SGES] = { "post", "after_wr_unequal_sges" },
 	[TRAIT_SRQ_IN_OTHER_PD] = { "create_qp", "after_srq_in_other_pd" },
@@ -15,6 +16,8 @@ const struct trait_name bfj_traits[TRAIT_COUNT] = {
 
 void bfj_note_traits(const struct request *send)
 {
+	if (send->action == ACTION_BIND && send->qp->sends.count)
+		send->qp->traits |= BF_BIT(TRAIT_BIND_BEHIND_SEND);
 	if (send->api != BF_API_WR)
 		return;
 	if (send->is_inline) {

@@ -27,7 +27,7 @@
 /* QPs 3 and 5 are connected. Key 0x11 covers 16 bytes at 0x1008, and 0x22 as many at 0x2008. */
 #define PAIR \
 	"badflow-trace 1\ndevice name=\"d\" provider=\"any\" firmware=\"\" library=\"1\" " \
-	"features=rc|read|write|immediate|async_events|virtual|loopback max_cqe=64\n" \
+	"features=rc|read|write|immediate|async_events|virtual|loopback max_cqe=64 mtu_bytes=4096\n" \
 	CALL("alloc_pd", "id=1", "") QP("3", "2", "30") QP("5", "4", "50") UP("3", "5", "50") UP("5", "3", "30") \
 	"write address=0x1000 hex=aa*32\nwrite address=0x2000 hex=bb*32\n" \
 	CALL("reg_mr", "id=6 pd=1 address=0x1008 len=16 access=local_write", "lkey=0x11 rkey=0x11") \
@@ -66,6 +66,14 @@ static const char late_invalidation[] = PAIR RECEIVE
 	POST("post", "3", "wr_id=2 op=send_inv invalidate=0x99 flags=signaled sge=0x1008:4:0x11") WRITE("3", "0x22")
 	SENT FAILED("3", "retry_exc_err") INVALIDATED SETTLED DELIVERED STATE("5", "err");
 
+#define DATAGRAM_QP \
+	CALL("create_qp", "id=8 pd=1 cq=2 recv_cq=2 type=ud max_send_wr=2 max_send_sge=1", "qp_num=80 max_send_wr=2") \
+	CALL("modify_qp", "target=8 state=init mask=state|pkey_index|port|qkey port=1", "") \
+	CALL("modify_qp", "target=8 state=rtr mask=state", "") CALL("modify_qp", "target=8 state=rts mask=state|sq_psn", "")
+static const char unread_datagram[] = PAIR DATAGRAM_QP
+	POST("post", "8", "wr_id=2 op=send flags=signaled sge=0x1008:8192:0x99")
+	"completion cq=2 wr_id=2 status=success opcode=send qp_num=80\n" SETTLED;
+
 static const struct lie {
 	const char *trace, *truth, *lie;
 	enum bf_law law;
@@ -90,6 +98,7 @@ static const struct lie {
 	{ two_writes, WRITTEN("2"), FAILED("2", "wr_flush_err"), BF_LAW_STATUS, "completion.status post.write none success wr_flush_err" },
 	{ deregistered_in_flight, WRITTEN("1") SETTLED DELIVERED, FAILED("1", "rem_access_err") SETTLED UNTOUCHED, 0, NULL },
 	{ deregistered_in_flight, WRITTEN("1"), FAILED("1", "loc_len_err"), BF_LAW_STATUS, "completion.status post.write bad_rkey rem_access_err loc_len_err" },
+	{ unread_datagram, ":8192:", ":8:", BF_LAW_STATUS, "completion.status post.send bad_lkey.key loc_prot_err success" },
 	{ late_invalidation, SENT FAILED("3", "retry_exc_err"), FAILED("2", "rem_op_err") FAILED("3", "wr_flush_err"), 0, NULL },
 	{ late_invalidation, FAILED("3", "retry_exc_err"), WRITTEN("3"), 0, NULL },
 	{ late_invalidation, "status=rem_inv_req_err", "status=success opcode=recv byte_len=4", BF_LAW_STATUS, "completion.status post_recv bad_remote_invalidate error success" },
@@ -286,6 +295,9 @@ static void what_a_connection_has_been_through_is_an_alias(void **state BF_UNUSE
 			      "request post target=3 api=wr wr_id=2 op=send\ncall batch target=3 count=1\n"
 			      "return batch result=einval returned=22\n" UP("3", "5", "50") STATE("3", "err"),
 			      key, "post aftermath after_send_before_rts no_harm harm\n");
+	assert_sole_violation(PAIR CALL("alloc_mw", "id=8 pd=1 mw_type=2", "rkey=0x300") SEND
+			      POST("post_bind", "3", "wr_id=3 mw=8 mr=7 address=0x2008 len=0 rkey=0x301") STATE("5", "err"),
+			      key, "post_bind aftermath after_bind_behind_send no_harm harm\n");
 	free(equal);
 	free(unequal);
 	free(wide);
@@ -317,6 +329,7 @@ static void a_real_qp_may_stay_in_sqd_until_it_has_drained(void **state BF_UNUSE
 #define REFUSED "call modify_qp target=3 state=rts mask=state\nreturn modify_qp result=einval returned=22\n"
 	char *early = edit(PAIR DRAIN REFUSED, "virtual|", "");
 	char *drained = edit(PAIR DRAIN "event target=3 event=sq_drained\n" REFUSED, "virtual|", "");
+	char *again = edit(drained, REFUSED, DRAIN REFUSED);
 	char *reset = edit(early, "state=rts mask=state\n", "state=reset mask=state\n");
 	struct court court;
 
@@ -325,6 +338,8 @@ static void a_real_qp_may_stay_in_sqd_until_it_has_drained(void **state BF_UNUSE
 	adjourn(&court);
 	assert_sole_violation(drained, "call.result modify_qp none ok einval", "");
 	assert_sole_violation(reset, "call.result modify_qp none ok einval", "modify_qp call.result draining ok einval\n");
+	assert_sole_violation(again, "call.result modify_qp none ok einval", "modify_qp call.result draining ok einval\n");
+	free(again);
 	free(reset);
 	free(drained);
 	free(early);
