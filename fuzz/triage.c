@@ -295,6 +295,7 @@ static int save_unrepeated(struct bf_triage *triage, struct verdict *verdict,
 	bf_finding_log(
 		finding,
 		"The program alone did not show this again; one before it may have a part in it.");
+	bf_finding_quote(finding, verdict->unrepeated->input.text);
 	if (save(triage, finding, verdict->unrepeated->input.text, NULL, error))
 		return -1;
 	BF_SET_TEXT(verdict->id, finding->id);

@@ -189,6 +189,15 @@ void bf_circumstances_sort(char *list, size_t size)
 	free(copy);
 }
 
+void bf_finding_quote(struct bf_finding *finding, const char *program)
+{
+	for (unsigned line = 1; program && line < finding->line; line++)
+		program = strchr(program, '\n') ? strchr(program, '\n') + 1 : NULL;
+	if (program && finding->line)
+		snprintf(finding->statement, sizeof(finding->statement), "%.*s",
+			 (int)strcspn(program, "\n"), program);
+}
+
 const struct bf_statement *bf_finding_statement(const struct bf_finding *finding,
 						const struct bf_program *program)
 {

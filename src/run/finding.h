@@ -122,6 +122,8 @@ void bf_finding_from_crash(struct bf_finding *finding, const struct bf_device *d
 			   const struct bf_breadcrumb *breadcrumb, const char *check,
 			   const char *observed);
 
+/* Sets the statement to the finding's line of a program's text, if there is one. */
+void bf_finding_quote(struct bf_finding *finding, const char *program);
 /* The statement on the finding's line, in the program that it came from, or NULL. */
 const struct bf_statement *bf_finding_statement(const struct bf_finding *finding,
 						const struct bf_program *program);

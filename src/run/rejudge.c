@@ -60,15 +60,6 @@ static int add_finding(struct hearing *hearing, struct bf_finding *finding,
 	return 0;
 }
 
-static void quote_statement(struct bf_finding *finding, const char *program)
-{
-	for (unsigned line = 1; program && line < finding->line; line++)
-		program = strchr(program, '\n') ? strchr(program, '\n') + 1 : NULL;
-	if (program && finding->line)
-		snprintf(finding->statement, sizeof(finding->statement), "%.*s",
-			 (int)strcspn(program, "\n"), program);
-}
-
 static int add_violations(struct hearing *hearing, bool was_flaky)
 {
 	json_t *facts = hearing->appeal->run.folder.run;
@@ -82,7 +73,7 @@ static int add_violations(struct hearing *hearing, bool was_flaky)
 
 		bf_finding_from_violation(&finding, &hearing->device, &verdict.violations[i]);
 		BF_SET_TEXT(finding.name, hearing->trial.name ?: "");
-		quote_statement(&finding, hearing->evidence.program);
+		bf_finding_quote(&finding, hearing->evidence.program);
 		if (finding.late && was_flaky)
 			BF_SET_TEXT(hearing->trial.flaky, finding.title);
 		else if (add_finding(hearing, &finding, &hearing->evidence))

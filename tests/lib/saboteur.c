@@ -57,6 +57,9 @@ struct ibv_cq *ibv_create_cq(struct ibv_context *context, int cqe, void *cq_cont
 	typeof(ibv_create_cq) *real = dlvsym(RTLD_NEXT, "ibv_create_cq", "IBVERBS_1.1");
 	volatile int forever = cqe == SPIN;
 
+	/* A campaign would otherwise find the others too. */
+	if (getenv("ONLY_CRASH_ONCE") && cqe != CRASH_ONCE)
+		return real(context, cqe, cq_context, channel, vector);
 	if (cqe == CRASH)
 		raise(SIGSEGV);
 	if (cqe == ABORT)

@@ -60,6 +60,10 @@ if [ -d libfuzzer ]; then
 	done
 	check "which aborts at a new finding" says 77 'wrong bytes' env BADFLOW_TEST_LIE=flipped_byte BADFLOW_DEVICE=virt_efa \
 		"$BUILD/badflow-libfuzzer" seeds/send.bf
+	cases crash_once
+	ONLY_CRASH_ONCE=1 sabotaged fuzz -d virt_mlx5 --seeds cases/crash_once.bf --seed 1 -D 1s -o once >once.log 2>&1
+	check "what never repeats is kept, with its statement" holds \
+		'any(.key.fault == "earlier_program" and (.statement | test("create_cq.*104")))' once/findings/*/finding.json
 fi
 check "an unknown engine is refused" says 2 'libfuzzer or afl' "$badflow" fuzz --engine honggfuzz
 printf 'badflow 1\npostt a\n' >bad.bf
