@@ -112,6 +112,9 @@ bool bfj_check_result(struct bf_judge *judge, const struct bf_record *result,
 	    (error == ENOMEM && judge->objects.count > MODEST_OBJECTS))
 		return !error;
 	charge.operation = call_name(judge);
+	/* A refused move may only show that the QP is in another state than it should be. */
+	if (op == BF_OP_MODIFY_QP && error)
+		charge.object = bfj_argument(judge, BF_F_TARGET, BF_KIND_QP);
 	charge.alias = may_move_draining_qp(judge) ? "draining" : NULL;
 	charge.expected = error ? "ok" : "refused";
 	charge.observed = bfj_word(bf_words_result, error);

@@ -53,6 +53,16 @@ static uint32_t of_connection(const struct bf_judge *judge, const struct qp *qp)
 	return of_qp(qp) | of_qp(bfj_find_qp(judge, qp->remote_side, qp->remote_number));
 }
 
+static uint32_t of_users(const struct bf_judge *judge, const struct cq *cq)
+{
+	uint32_t traits = of_cq(cq);
+
+	for (const struct qp *qp = judge->run.qps; qp; qp = qp->next)
+		if (qp->send_cq == cq || qp->receive_cq == cq)
+			traits |= of_connection(judge, qp);
+	return traits;
+}
+
 uint32_t bfj_traits_of(const struct bf_judge *judge, const struct charge *charge)
 {
 	const struct request *request = charge->request;
@@ -64,6 +74,6 @@ uint32_t bfj_traits_of(const struct bf_judge *judge, const struct charge *charge
 	if (object && object->kind == BF_KIND_QP)
 		return of_connection(judge, (const struct qp *)object);
 	if (object && object->kind == BF_KIND_CQ)
-		return of_cq((const struct cq *)object);
+		return of_users(judge, (const struct cq *)object);
 	return 0;
 }

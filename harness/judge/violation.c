@@ -310,7 +310,7 @@ void bfj_report(struct bf_judge *judge, const struct charge *given, const char *
 		add_alias(violation, plain.operation, "before_error", violation);
 	if (follows_hazard(judge, given))
 		merge_symptoms(violation, &plain, judge->run.hazards);
-	if (charge.check < CHECK_RESULT)
+	if (charge.check < CHECK_RESULT || (charge.check == CHECK_RESULT && charge.object))
 		add_traits(violation, bfj_traits_of(judge, &charge));
 	for (const struct bf_violation *old = judge->violations; old < violation; old++)
 		if (same_key(old, violation))

@@ -282,6 +282,8 @@ static void only_a_reset_that_discards_sends_is_an_alias(void **state BF_UNUSED)
 static void what_a_connection_has_been_through_is_an_alias(void **state BF_UNUSED)
 {
 #define LISTED(first) "request post target=3 api=wr wr_id=2 op=send sge=0x1008:" first ":0x11 sge=0x100c:2:0x11\n" CALL("batch", "target=3 count=1", "")
+#define INLINE "request post target=3 api=wr wr_id=2 op=send flags=inline\n" CALL("batch", "target=3 count=1", "")
+	const char *inline_alias = "post aftermath after_wr_inline no_harm harm\n";
 	const char *key = "qp.state query_qp none rts err";
 	char *wide = edit(PAIR, "max_send_sge=1", "max_send_sge=2");
 	char *unequal = bf_format("%s%s", wide, LISTED("1") STATE("5", "err"));
@@ -289,6 +291,10 @@ static void what_a_connection_has_been_through_is_an_alias(void **state BF_UNUSE
 
 	assert_sole_violation(unequal, key, "post aftermath after_wr_unequal_sges no_harm harm\n");
 	assert_sole_violation(equal, key, "");
+	assert_sole_violation(PAIR INLINE "event target=2 event=cq_err\n" "settled poll=yes idle=no\n",
+			      "event.extra settle none none cq_err", inline_alias);
+	assert_sole_violation(PAIR INLINE "call modify_qp target=3 state=sqd mask=state\nreturn modify_qp result=einval returned=22\n",
+			      "call.result modify_qp none ok einval", inline_alias);
 	assert_sole_violation(PAIR "call start_poll target=2\nreturn start_poll result=enoent\n" STATE("5", "err"),
 			      key, "poll aftermath after_cq_ex no_harm harm\n");
 	assert_sole_violation(PAIR CALL("modify_qp", "target=3 state=reset mask=state", "")
