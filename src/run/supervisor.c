@@ -134,6 +134,36 @@ static int settle_finding(struct inquiry *inquiry, size_t index, struct bf_error
 	return 0;
 }
 
+/* An attempt with such a finding is never given up. The kernel says some things only once. */
+static bool shows_something_new(const struct bf_supervisor *supervisor,
+				const struct bf_attempt *attempt, bool *late)
+{
+	for (size_t i = 0; i < attempt->findings.count; i++) {
+		struct bf_finding finding = attempt->findings.items[i];
+
+		if (bf_run_recognise(supervisor->run, &supervisor->device, &finding) ||
+		    (finding.known && strcmp(finding.kind, "kernel") != 0))
+			continue;
+		if (!finding.late)
+			return true;
+		*late = true;
+	}
+	return false;
+}
+
+/* A case that stopped at a slow wait has not been checked to its end, so it runs again whole. */
+static bool postpone(const struct bf_supervisor *supervisor, struct bf_trial *trial)
+{
+	const struct bf_outcome *outcome = &trial->attempt.outcome;
+	bool late = false;
+
+	if (!trial->job.execution.no_slow_waits || !outcome->slow || !trial->name ||
+	    !outcome->skipped[0])
+		return false;
+	trial->job.execution.no_slow_waits = false;
+	return !shows_something_new(supervisor, &trial->attempt, &late);
+}
+
 /* Even if the further tries are cut short, what has been seen is saved. */
 static int conclude(struct bf_supervisor *supervisor, struct bf_trial *trial, bool *surprised,
 		    struct bf_error *error)
@@ -142,8 +172,7 @@ static int conclude(struct bf_supervisor *supervisor, struct bf_trial *trial, bo
 	const struct bf_outcome *outcome = &trial->attempt.outcome;
 	int status, unsaved = 0;
 
-	trial->postponed = trial->job.execution.no_slow_waits && outcome->slow && trial->name &&
-			   outcome->skipped[0] && !trial->attempt.findings.count;
+	trial->postponed = postpone(supervisor, trial);
 	if (trial->postponed)
 		return 0;
 	take_attempt(&inquiry, &trial->attempt);
@@ -237,25 +266,16 @@ int bf_supervisor_check(struct bf_supervisor *supervisor, struct bf_error *error
 
 /*
  * In a crowd a program has a smaller budget, its neighbours can make it late, and a report from the
- * host does not say whose it is. An attempt that has shown something else new is never given up.
+ * host does not say whose it is.
  */
 static bool needs_room(const struct bf_supervisor *supervisor, const struct bf_trial *trial,
 		       bool host_reported)
 {
 	const struct bf_attempt *attempt = &trial->attempt;
-	bool needs = host_reported || attempt->outcome.skipped[0];
+	bool late = false;
 
-	for (size_t i = 0; i < attempt->findings.count; i++) {
-		struct bf_finding finding = attempt->findings.items[i];
-
-		if (bf_run_recognise(supervisor->run, &supervisor->device, &finding) ||
-		    finding.known)
-			continue;
-		if (!finding.late)
-			return false;
-		needs = true;
-	}
-	return needs && supervisor->host;
+	return supervisor->host && !shows_something_new(supervisor, attempt, &late) &&
+	       (late || host_reported || attempt->outcome.skipped[0]);
 }
 
 int bf_supervise(struct bf_supervisor *supervisor, struct bf_trial *trials, size_t count,

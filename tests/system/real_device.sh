@@ -12,6 +12,9 @@ cp cases/{good1,unplug}.bf dead && cp cases/good2.bf dead/z.bf
 cp cases/{good1,panic}.bf panic && cp cases/good2.bf panic/z.bf
 program slow/retry.bf "vary len = 1, 2, 3, 4, 5, 6" "a, b = pair timeout=10 retry=2" "modify_qp b state=reset" \
 	"w = post a op=write len=\$len" settle "expect w status=retry_exc_err"
+# librxe leaves bad_wr unset at both posts to a QP in RESET, and the baseline knows it.
+program masked/retry.bf "idle = create_qp" "post idle api=post_send" "a, b = pair timeout=10 retry=2" \
+	"modify_qp b state=reset" "post a op=write" settle "other = create_qp" "post_recv other"
 program late/once.bf "cq = create_cq cqe=109" "a, b = pair" "post a api=post_send op=write" settle
 
 cat >script <<'END'
@@ -24,6 +27,7 @@ step() {
 step warning -d rxe0 warning
 step crowd -d rxe0 -j 3 warning
 step slow -d rxe0 --record slow
+step masked -d rxe0 masked
 step late -d rxe0 late
 step dead -d rxe1 --on-fatal 'echo "$BADFLOW_DEVICE $BADFLOW_RUN" >called' dead
 ip link set veth0 up && ip link set veth1 up
@@ -47,6 +51,8 @@ check "a watcher that cannot work says so" holds '.[0].unwatched.rxe0.health' wa
 check "cases that wait for retries pass" ended slow 0
 check "after they were put off, to run side by side" holds '.[0].executions >= 12' slow.run/run.json
 check "the counters that moved are kept" holds '.[0].counters.rxe0.retry_exceeded_err >= 6' slow.run/run.json
+check "a known finding before the wait does not hide what follows it" holds \
+	'map(.key.operation) | sort == ["post_recv", "post_send"]' masked.run/findings/*/finding.json
 check "a recorded run is bundled" exits 0 "$badflow" bundle -o slow.tar.gz slow.run
 lacks() { grep -rqE "$1" slow.run/run.json && ! tar -xzOf slow.tar.gz | grep -E "$1"; }
 check "without its host's name" lacks badflow-guest
