@@ -4,7 +4,7 @@ needs rc !iwarp
 vary next need = write write, fetch_add atomic, window1 mw1, window2 mw2
 needs $need
 
-a, b = pair type=rc rnr_retry=3
+a, b = pair type=rc rnr_retry=6 rnr_timer=24
 memory = reg_mr pd=a
 when next=window1: window = alloc_mw pd=a mw_type=1
 when next=window2: window = alloc_mw pd=a mw_type=2
