@@ -20,7 +20,7 @@
 
 /* Shared with the child, and kept when it dies. */
 struct sieve {
-	size_t next;
+	size_t next, finished;
 	uint8_t seen[BF_MAP_SIZE];
 	bool kept[];
 };
@@ -107,6 +107,7 @@ static void sift(struct sieve *sieve, const struct bf_texts *texts, struct bf_bo
 		is_sound = bf_harness_run(harness, (struct bf_text){ text, strlen(text) }, map);
 		bf_counters_take(map);
 		sieve->kept[index] = is_sound && adds_to(sieve->seen, map);
+		sieve->finished = sieve->next;
 	}
 	_exit(BF_EXIT_OK);
 }
@@ -117,15 +118,18 @@ static int run_child(struct sieve *sieve, const struct bf_texts *texts, struct b
 {
 	struct bf_seat *seat = board->seats;
 	size_t first = sieve->next;
-	pid_t child = fork();
-	int status = 0;
+	int status = 0, ending;
+	pid_t child;
 
+	sieve->finished = first;
+	seat->is_spoilt = false;
+	child = fork();
 	if (child < 0)
 		return bf_fail(error, BF_EXIT_ENVIRONMENT, "cannot start a process: %s",
 			       strerror(errno));
 	if (!child)
 		sift(sieve, texts, board);
-	while (!bf_process_reap(child, GLANCE_SECONDS, NULL)) {
+	while (!bf_process_reap(child, GLANCE_SECONDS, &ending)) {
 		bf_board_watch(board, seat);
 		status = between(context, error);
 		if (status) {
@@ -143,6 +147,9 @@ static int run_child(struct sieve *sieve, const struct bf_texts *texts, struct b
 	if (sieve->next == first)
 		return bf_fail(error, BF_EXIT_ENVIRONMENT, "a process died while it opened %s",
 			       board->device.name);
+	/* A spoilt process retires before it runs the program that it has taken. */
+	if (!ending && sieve->finished > first)
+		sieve->next = sieve->finished;
 	return between(context, error);
 }
 

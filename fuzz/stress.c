@@ -171,6 +171,8 @@ static int stress(struct arena *arena, double seconds, struct bf_error *error)
 {
 	int status = bf_distill(&arena->programs, arena->board, look, arena, error);
 
+	/* No thread can have had a part in what has been seen so far. */
+	status = status ?: bf_triage_flush(arena->triage, true, error);
 	if (!status && !arena->programs.count)
 		return bf_fail(error, BF_EXIT_ENVIRONMENT, "no program runs cleanly on %s",
 			       arena->board->device.name);

@@ -17,7 +17,7 @@ void bf_triage_free(struct bf_triage *triage);
 /* Deals with the seats' mail. Minimising ends at `deadline`, by bf_now. */
 int bf_triage_mail(struct bf_triage *triage, uint64_t deadline, struct bf_error *error);
 
-/* Brings the saved counts up to date. The last call also saves what was seen and never repeated. */
+/* Brings the saved counts up to date. `is_last` also saves what was seen and never repeated. */
 int bf_triage_flush(struct bf_triage *triage, bool is_last, struct bf_error *error);
 
 #endif

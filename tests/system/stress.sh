@@ -12,6 +12,13 @@ check "and no growth" holds '.[0].stress | all(.descriptors == 0 and .kernel_obj
 check "a lie aimed at the bystander is caught" says 1 'healthy traffic beside bad flows' \
 	env BADFLOW_TEST_LIE=bystander "$badflow" stress -d virt_mlx5 -D 5s -o lied "${families[@]}"
 
+cases crash_once good
+ONLY_CRASH_ONCE=1 sabotaged stress -d virt_mlx5 -D 1s -o once cases >once.log 2>&1
+check "what never repeats, and came before the threads, is laid to an earlier program" holds \
+	'map(.key.fault) == ["earlier_program"]' once/findings/*/finding.json
+check "and the program after it is not lost" grep 'runs of 1 program' once.log
+rm -r cases
+
 echo '{"format": 1, "entries": [{"reason": "test", "kind": "defect", "provider": "efa", "avoid": "create_qp max_recv_sge=0",
 	"operation": "host", "check": "kernel.oops", "fault": "none", "expected": "no report", "observed": "oops"}]}' >fatal.json
 "$badflow" stress -d virt_efa -D 1s --baseline fatal.json -o careful \
