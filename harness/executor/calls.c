@@ -80,6 +80,14 @@ static bool is_avoided(const struct bf_execution *execution, enum bf_op op, uint
 	return false;
 }
 
+static size_t count_violations(const struct bf_executor *x)
+{
+	struct bf_verdict verdict;
+
+	bf_judge_verdict(x->judge, &verdict);
+	return verdict.violation_count;
+}
+
 bool exec_announce(struct bf_executor *x, struct bf_record *call)
 {
 	static const char reason[] = "stepped around a known crash";
@@ -96,6 +104,8 @@ bool exec_announce(struct bf_executor *x, struct bf_record *call)
 	breadcrumb->circumstances = 0;
 	if (execution->breadcrumb || execution->avoid_count)
 		breadcrumb->circumstances = bf_judge_circumstances(x->judge, call);
+	if (breadcrumb->circumstances)
+		x->run.violations_before_call = count_violations(x);
 	if (!is_avoided(execution, breadcrumb->op, breadcrumb->circumstances))
 		return true;
 	x->run.outcome->avoided_calls++;
@@ -171,7 +181,13 @@ int exec_leave_with(struct bf_executor *x, const void *handle)
 
 int exec_reply(struct bf_executor *x)
 {
+	struct bf_breadcrumb *breadcrumb = x->breadcrumb;
+
 	exec_record(x, &x->reply);
+	if (breadcrumb->circumstances && count_violations(x) > x->run.violations_before_call) {
+		breadcrumb->faulty_op = breadcrumb->op;
+		breadcrumb->faulty_circumstances = breadcrumb->circumstances;
+	}
 	return GET(&x->reply, RESULT);
 }
 

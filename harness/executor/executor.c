@@ -273,6 +273,7 @@ void bf_execute(struct bf_executor *x, const struct bf_program *program,
 		exec_warm_up(x);
 	}
 	x->breadcrumb = execution->breadcrumb ? execution->breadcrumb : &x->own_breadcrumb;
+	x->breadcrumb->faulty_circumstances = 0;
 	run_once(x, program, execution, outcome, &growth);
 	record_census(x, &growth);
 	conclude(x, outcome);

@@ -70,6 +70,9 @@ struct bf_breadcrumb {
 	enum bf_op poll;    /* a poll is recorded only once it has found something; */
 	uint32_t polled_cq; /* until then this is its CQ, and otherwise 0 */
 	bool in_library; /* otherwise the process was in badflow's own code, or the virtual NIC's */
+	/* The latest call that had circumstances and broke a rule. It may have damaged memory. */
+	enum bf_op faulty_op;
+	uint64_t faulty_circumstances; /* 0 if there was none */
 };
 
 /* A call is stepped around if it is this operation and has all of these circumstances. */

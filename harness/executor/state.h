@@ -284,6 +284,7 @@ struct run {
 	bool abandoned;	      /* a call that the judge counts on was stepped around */
 	bool settled;	      /* nothing has happened since a full settle */
 	enum bf_op announced; /* the call in progress */
+	size_t violations_before_call;
 	bool eager, injecting, keeps_shadows;
 	uint64_t injected;
 	uint64_t moved; /* bytes */

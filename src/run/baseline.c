@@ -144,7 +144,7 @@ static bool knows_alias(const struct bf_known *known, struct bf_finding *finding
 	int length;
 
 	for (const char *alias = finding->aliases;
-	     sscanf(alias, "%39s %39s %39s %95s %95s%n", key.operation, key.check, key.fault,
+	     sscanf(alias, "%39s %39s %511s %95s %95s%n", key.operation, key.check, key.fault,
 		    key.expected, key.observed, &length) == 5;
 	     alias += length)
 		if (knows_key(known, &key)) {

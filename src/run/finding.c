@@ -323,6 +323,20 @@ static void name_circumstances(char *list, size_t size, uint64_t circumstances)
 	bf_circumstances_sort(list, size);
 }
 
+/* A stray write kills its own call or something later, as the layout of the heap has it. */
+static void suspect_faulty_call(struct bf_finding *finding, const struct bf_breadcrumb *breadcrumb)
+{
+	const struct bf_key *key = &finding->key;
+	char fault[sizeof(key->fault)] = "";
+
+	if (!breadcrumb->faulty_circumstances || breadcrumb->faulty_op >= BF_OP_COUNT)
+		return;
+	name_circumstances(fault, sizeof(fault), breadcrumb->faulty_circumstances);
+	snprintf(finding->aliases, sizeof(finding->aliases), "%.39s %s %s %s %s",
+		 bf_operations[breadcrumb->faulty_op].name, key->check, fault, key->expected,
+		 key->observed);
+}
+
 void bf_finding_from_crash(struct bf_finding *finding, const struct bf_device *device,
 			   const struct bf_breadcrumb *breadcrumb, const char *check,
 			   const char *observed)
@@ -345,6 +359,8 @@ void bf_finding_from_crash(struct bf_finding *finding, const struct bf_device *d
 		 in_call ? key.operation : "between library calls, the process",
 		 is_hang ? "never returns" : verb, is_hang ? "" : observed, circumstances);
 	finding->line = breadcrumb->line;
+	if (!in_call && !is_hang)
+		suspect_faulty_call(finding, breadcrumb);
 	if (bf_vnic_is_device(device->name))
 		BF_SET_TEXT(finding->model, "its limits, and its answers to the calls so far");
 }

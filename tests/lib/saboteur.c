@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum defect {
@@ -17,6 +18,7 @@ enum defect {
 	PANIC,
 	UNPLUG,
 	LOSE_ONCE, /* the next request, and never another in this folder */
+	TRAMPLE,   /* takes a send with three SGEs, and leaves its memory unreadable */
 };
 
 static int (*real_post_send)(struct ibv_qp *qp, struct ibv_send_wr *wr,
@@ -28,6 +30,14 @@ static int lose_request(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_se
 	(void)bad_wr;
 	qp->context->ops.post_send = real_post_send;
 	return 0;
+}
+
+static int trample(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)
+{
+	if (wr->num_sge != 3)
+		return real_post_send(qp, wr, bad_wr);
+	return mprotect((void *)(uintptr_t)(wr->sg_list->addr & -(uint64_t)getpagesize()), 1,
+			PROT_NONE);
 }
 
 static void write_file(const char *path, const char *text)
@@ -71,6 +81,10 @@ struct ibv_cq *ibv_create_cq(struct ibv_context *context, int cqe, void *cq_cont
 	if (cqe == LOSE_ONCE && open("lost", O_CREAT | O_EXCL, 0666) >= 0) {
 		real_post_send = context->ops.post_send;
 		context->ops.post_send = lose_request;
+	}
+	if (cqe == TRAMPLE && context->ops.post_send != trample) {
+		real_post_send = context->ops.post_send;
+		context->ops.post_send = trample;
 	}
 	if (getenv("BADFLOW_GUEST"))
 		harm_guest(cqe);

@@ -43,6 +43,15 @@ check "a known case that passes is fixed" says 0 '^fixed  cases/crash ' \
 check "diff shows what is newly wrong" says 1 'appeared +create_cq dies of SIGABRT' "$badflow" diff fixed both
 check "and exits 0 for what got better" says 0 'gone +create_cq' "$badflow" diff both fixed
 
+program stray/write.bf "cq = create_cq cqe=110" "a, b = pair max_send_sge=1" "post a api=post_send sges=3" settle
+for fault in too_many_sges sq_full; do
+	echo '{"format": 1, "entries": [{"reason": "test", "kind": "defect", "provider": "efa", "operation": "batch",
+		"check": "crash", "fault": "'$fault'", "expected": "return", "observed": "SIGSEGV"}]}' >$fault.json
+	sweep --baseline $fault.json -o $fault stray >$fault.log 2>&1
+done
+check "a crash after a faulty call is known if that call is known to crash" grep '^known .*between library calls' too_many_sges.log
+check "but not if it is in other circumstances" grep '^new .*between library calls' sq_full.log
+
 printf '\357\273\277# ours\r\ncases/skip \tvirt_*\r\n' >required
 check "a required case that skips fails the run" says 1 'cases/skip on virt_efa: it is required' \
 	"$badflow" sweep -d virt_efa --require required -o required-run cases
