@@ -5,8 +5,8 @@
 
 #include "run/baseline.h"
 #include "run/files.h"
-#include "run/lenient.h"
 #include "run/version.h"
+#include "util/lenient.h"
 #include "util/resource.h"
 #include "util/suggest.h"
 

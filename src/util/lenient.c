@@ -1,4 +1,4 @@
-#include "run/lenient.h"
+#include "util/lenient.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
  * JSON as people type it: with a BOM, comments (#, // and C's) and trailing commas. It also keeps
  * what jansson does not: where each thing stood, for messages.
  */
-#ifndef BF_RUN_LENIENT_H
-#define BF_RUN_LENIENT_H
+#ifndef BF_UTIL_LENIENT_H
+#define BF_UTIL_LENIENT_H
 
 #include <jansson.h>
 
