@@ -1,11 +1,12 @@
 /* Reads profiles: the contract, amended by a provider's file and then by a site's. */
-#include <errno.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "harness/judge/contract.h"
+#include "util/lenient.h"
 #include "util/resource.h"
 
 #define PROFILE_FORMAT 1
@@ -180,7 +181,7 @@ static int amend(struct bf_profile *profile, json_t *root, const char *provider,
 				       problem);
 	}
 	/* One run can cover several providers, so another's file is checked but not applied. */
-	if (!strcmp(owner, provider))
+	if (!strcasecmp(owner, provider))
 		*profile = amended;
 	return 0;
 }
@@ -188,19 +189,13 @@ static int amend(struct bf_profile *profile, json_t *root, const char *provider,
 static int read_file(struct bf_profile *profile, const char *provider, const char *path,
 		     struct bf_error *error)
 {
-	FILE *file = fopen(path, "re");
-	json_error_t problem;
-	json_t *root;
+	struct bf_lenient document;
 	int result;
 
-	if (!file)
-		return bf_fail(error, BF_EXIT_USAGE, "%s: %s", path, strerror(errno));
-	root = json_loadf(file, JSON_REJECT_DUPLICATES, &problem);
-	fclose(file);
-	if (!root)
-		return bf_fail(error, BF_EXIT_USAGE, "%s:%d: %s", path, problem.line, problem.text);
-	result = amend(profile, root, provider, path, error);
-	json_decref(root);
+	if (bf_lenient_load(&document, path, error))
+		return -1;
+	result = amend(profile, document.root, provider, path, error);
+	bf_lenient_free(&document);
 	return result;
 }
 

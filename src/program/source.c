@@ -268,8 +268,8 @@ static int read_version(struct bf_line *line)
 	return bf_line_ended(line) ? 0 : bf_line_unexpected(line, "the end of the line");
 }
 
-int bf_source_open(struct bf_source *source, const char *text, size_t length, const char *path,
-		   struct bf_error *error)
+int bf_source_start(struct bf_source *source, const char *text, size_t length, const char *path,
+		    struct bf_error *error)
 {
 	struct bf_line line = { .source = source };
 	const char *end = text + length, *nul;
@@ -281,8 +281,16 @@ int bf_source_open(struct bf_source *source, const char *text, size_t length, co
 	if (starts_with(text, end, "\xff\xfe") || starts_with(text, end, "\xfe\xff"))
 		return bf_line_fail(&line, text, "the file is UTF-16; save it as UTF-8");
 	nul = length ? memchr(text, 0, length) : NULL;
-	if (nul)
-		return bf_line_fail(&line, nul, "a NUL byte: this is not a text file");
+	return nul ? bf_line_fail(&line, nul, "a NUL byte: this is not a text file") : 0;
+}
+
+int bf_source_open(struct bf_source *source, const char *text, size_t length, const char *path,
+		   struct bf_error *error)
+{
+	struct bf_line line;
+
+	if (bf_source_start(source, text, length, path, error))
+		return -1;
 	if (!bf_source_next(source, &line))
 		return bf_line_fail(&line, text,
 				    "the file is empty; a program starts with `badflow 1`");

@@ -33,7 +33,11 @@ struct bf_token {
 /* For "%.*s". Long tokens are cut short. */
 #define BF_TOKEN(token) (int)BF_MIN((token).length, 60), (token).text
 
-/* Checks the size, the encoding and the `badflow 1` line, and moves past it. */
+/* Checks the size and the encoding. */
+int bf_source_start(struct bf_source *source, const char *text, size_t length, const char *path,
+		    struct bf_error *error);
+
+/* The same for a program: it also checks the `badflow 1` line, and moves past it. */
 int bf_source_open(struct bf_source *source, const char *text, size_t length, const char *path,
 		   struct bf_error *error);
 

@@ -19,9 +19,11 @@ void bf_choice_free(struct bf_choice *choice)
 /* A pattern with no wildcard may match any part of the name. */
 static bool name_matches(const char *pattern, const char *name)
 {
-	if (strpbrk(pattern, "*?["))
-		return !fnmatch(pattern, name, 0);
-	return strstr(name, pattern);
+	char *valid = bf_valid_text(pattern);
+	bool matches = strpbrk(valid, "*?[") ? !fnmatch(valid, name, 0) : !!strstr(name, valid);
+
+	free(valid);
+	return matches;
 }
 
 static bool is_finding(const char *path)
@@ -119,6 +121,17 @@ static void make_names_unique(struct bf_cases *cases)
 	qsort(cases->cases, cases->count, sizeof(*cases->cases), compare_cases);
 }
 
+/* A case has the name that results.jsonl can hold, so that its result is found again. */
+static void make_names_valid(struct bf_cases *cases)
+{
+	for (size_t i = 0; i < cases->count; i++) {
+		char *name = cases->cases[i].name;
+
+		cases->cases[i].name = bf_valid_text(name);
+		free(name);
+	}
+}
+
 int bf_choice_load(const struct bf_choice *choice, struct bf_cases *cases, struct bf_error *error)
 {
 	int status = 0;
@@ -136,6 +149,7 @@ int bf_choice_load(const struct bf_choice *choice, struct bf_cases *cases, struc
 	if (!cases->count)
 		return bf_fail(error, BF_EXIT_USAGE, "%s holds no program or finding",
 			       choice->paths.count ? choice->paths.items[0] : "scenarios");
+	make_names_valid(cases);
 	make_names_unique(cases);
 	return 0;
 }

@@ -226,23 +226,26 @@ void bf_free_names(char **names)
 	free(names);
 }
 
-json_t *bf_json_text(const char *text)
+char *bf_valid_text(const char *text)
 {
 	static const char replacement[] = "\xef\xbf\xbd";
-	json_t *string = json_string(text);
-	char *clean, *end;
+	char *valid = bf_alloc(strlen(text) + 1, strlen(replacement)), *end = valid;
 
-	if (string)
-		return string;
-	clean = end = bf_alloc(strlen(text) + 1, strlen(replacement));
 	while (*text) {
 		size_t length = bf_character_length(text);
 
 		end = length ? mempcpy(end, text, length) : stpcpy(end, replacement);
 		text += BF_MAX(length, 1);
 	}
-	string = json_string(clean);
-	free(clean);
+	return valid;
+}
+
+json_t *bf_json_text(const char *text)
+{
+	char *valid = bf_valid_text(text);
+	json_t *string = json_string_nocheck(valid);
+
+	free(valid);
 	return string;
 }
 

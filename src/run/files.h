@@ -66,7 +66,10 @@ void bf_remove_tree(const char *path);
 char **bf_list_folder(const char *path);
 void bf_free_names(char **names);
 
-/* A JSON string of any bytes: invalid UTF-8 becomes U+FFFD. */
+/* A copy in which invalid UTF-8 has become U+FFFD, for the caller to free. */
+char *bf_valid_text(const char *text);
+
+/* A JSON string of any bytes, by the same rule. */
 json_t *bf_json_text(const char *text);
 
 /* A member's text, or "" if it is missing or no string. */

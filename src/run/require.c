@@ -58,6 +58,7 @@ int bf_required_load(struct bf_required *required, const char *path, const struc
 			       path);
 	if (!strncmp(rest, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
 		rest += strlen(BYTE_ORDER_MARK);
+	bf_mend_line_ends(rest);
 	for (char *line, *word; (line = strsep(&rest, "\n"));) {
 		const char *problem = add_line(required, line, cases, &word);
 

@@ -1,10 +1,12 @@
 #include "util/lenient.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define MAX_FILE_BYTES (1 << 20)
 #define BLANKS " \t\r\n"
 
 /* From its opening quote to just past its closing one. */
@@ -99,10 +101,34 @@ int bf_lenient_parse(struct bf_lenient *document, const char *text, size_t lengt
 		mark = 0;
 	*document = (struct bf_lenient){ .path = path, .length = length - mark };
 	document->text = memcpy(bf_alloc(length + 1, 1), text + mark, length - mark);
+	bf_mend_line_ends(document->text);
 	if (!load(document, error))
 		return 0;
 	bf_lenient_free(document);
 	return -1;
+}
+
+int bf_lenient_load(struct bf_lenient *document, const char *path, struct bf_error *error)
+{
+	FILE *in = fopen(path, "re");
+	size_t length;
+	char *text;
+	int status;
+
+	if (!in)
+		return bf_fail(error, BF_EXIT_USAGE, "%s: %s", path, strerror(errno));
+	text = bf_resize(NULL, MAX_FILE_BYTES + 1, 1);
+	length = fread(text, 1, MAX_FILE_BYTES + 1, in);
+	if (ferror(in))
+		status = bf_fail(error, BF_EXIT_USAGE, "%s: %s", path, strerror(errno));
+	else if (length > MAX_FILE_BYTES)
+		status = bf_fail(error, BF_EXIT_USAGE, "%s: larger than the limit of %d bytes",
+				 path, MAX_FILE_BYTES);
+	else
+		status = bf_lenient_parse(document, text, length, path, error);
+	free(text);
+	fclose(in);
+	return status;
 }
 
 void bf_lenient_free(struct bf_lenient *document)

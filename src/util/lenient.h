@@ -19,6 +19,8 @@ struct bf_lenient {
 /* Errors read "PATH:LINE:COLUMN: cause". On failure there is nothing to free. */
 int bf_lenient_parse(struct bf_lenient *document, const char *text, size_t length, const char *path,
 		     struct bf_error *error);
+/* The same for a file of settings, which may have a MiB. */
+int bf_lenient_load(struct bf_lenient *document, const char *path, struct bf_error *error);
 void bf_lenient_free(struct bf_lenient *document);
 
 /*

@@ -72,6 +72,13 @@ void *bf_reserve(void *array, size_t *capacity, size_t count, size_t size)
 	return bf_resize(array, *capacity, size);
 }
 
+void bf_mend_line_ends(char *text)
+{
+	for (; (text = strchr(text, '\r')); text++)
+		if (text[1] != '\n')
+			*text = '\n';
+}
+
 uint64_t bf_now(void)
 {
 	struct timespec now;

@@ -51,6 +51,9 @@ void bf_text_close(FILE *out);
 /* Returns the array with room for `count` elements, doubling *capacity as needed. */
 void *bf_reserve(void *array, size_t *capacity, size_t count, size_t size);
 
+/* Turns each CR that ends a line by itself into LF. */
+void bf_mend_line_ends(char *text);
+
 /* Nanoseconds on the monotonic clock. */
 uint64_t bf_now(void);
 

@@ -1,7 +1,4 @@
-/*
- * The file of `badflow exec --choices`: the line "badflow-choices 1", and then lines of a choice's
- * name and its value. Blank lines and lines that start with # are skipped.
- */
+/* The choices of the virtual NICs, and how `badflow exec` passes them on. */
 #ifndef BF_VNIC_CHOICES_H
 #define BF_VNIC_CHOICES_H
 
@@ -16,8 +13,5 @@
 
 /* The name that programs give a choice, or NULL past the last. */
 const char *bf_vnic_choice_name(enum bf_vnic_choice choice);
-
-/* Returns the value for BF_VNIC_CHOICES_VARIABLE, for the caller to free, or NULL. */
-char *bf_vnic_read_choices(const char *path, struct bf_error *error);
 
 #endif

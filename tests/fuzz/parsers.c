@@ -9,9 +9,9 @@
 #include "harness/trace/text.h"
 #include "program/scenario.h"
 #include "run/baseline.h"
+#include "run/choices_file.h"
 #include "run/files.h"
 #include "run/require.h"
-#include "vnic/choices.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -111,7 +111,7 @@ static void parse_settings(const char *text, size_t length)
 		bf_profile_free(profile);
 	bf_required_load(&required, path, &(struct bf_cases){ &only, 1, 1 }, &error);
 	bf_required_free(&required);
-	free(bf_vnic_read_choices(path, &error));
+	free(bf_choices_file_read(path, &error));
 	close(file);
 }
 

@@ -83,7 +83,7 @@ printf 'badflow-choices 1\n# the context\nfail_command 1\n' >choices
 check "a choice reaches the device" says 1 'Failed to open' \
 	"$badflow" exec -d virt_efa --choices choices -- ibv_devinfo
 printf 'badflow-choices 1\nburst 1\nbursts 2\n' >choices
-check "a bad choice is named by file and line" says 2 'choices:3: no such choice' \
+check "a bad choice is named by file and line" says 2 'choices:3:1: no such choice' \
 	"$badflow" exec --choices choices -- true
 
 for device in virt_mlx5 virt_mlx5_roce virt_efa; do

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "run/choices_file.h"
 #include "util/resource.h"
 #include "vnic/choices.h"
 
@@ -29,7 +30,7 @@ static int show_device(const char *name, struct bf_error *error)
 
 static int make_choices(const char *path, struct bf_error *error)
 {
-	char *choices = bf_vnic_read_choices(path, error);
+	char *choices = bf_choices_file_read(path, error);
 
 	if (!choices)
 		return -1;

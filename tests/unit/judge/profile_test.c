@@ -59,7 +59,7 @@ static void files_amend_the_contract_in_turn(void **state BF_UNUSED)
 static void a_bad_file_is_refused(void **state BF_UNUSED)
 {
 	static const char *const text_and_error[][2] = {
-		{ "{\n,", ":2: " },
+		{ "{\n,", ":2:1: " },
 		{ "{\"format\":2}", "is newer than" },
 		{ "{\"format\":1}", "a profile needs" },
 		{ SITE("efa", ENTRY("colour", "1")), "entry \"colour\": there is no such entry" },
