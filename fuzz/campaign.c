@@ -133,6 +133,9 @@ static int open_run(struct campaign *campaign, const struct bf_settings *setting
 	}
 	if (bf_run_open(run, settings, "", error))
 		return -1;
+	for (size_t i = 0; i < campaign->front_count; i++)
+		bf_supervisor_attach(campaign->fronts[i].supervisor, run);
+	bf_folder_check_profile(&run->folder, settings->target.profile);
 	for (size_t i = 0; i < campaign->front_count; i++) {
 		struct bf_board *board = campaign->fronts[i].board;
 

@@ -14,6 +14,7 @@
 #include "fuzz/harness.h"
 #include "run/choice.h"
 #include "run/process.h"
+#include "run/require.h"
 
 #define MOST_REAL_SEEDS 400 /* of the shipped scenarios, where each costs many device commands */
 #define GLANCE_SECONDS 0.05
@@ -38,14 +39,35 @@ static void thin_out(struct bf_texts *seeds, size_t most)
 	seeds->count = kept;
 }
 
-int bf_load_seeds(struct bf_texts *texts, const struct bf_strings *paths,
+static int check_required(const char *path, const struct bf_cases *cases,
+			  const struct bf_device *device, struct bf_error *error)
+{
+	struct bf_required required = { 0 };
+	int status = bf_required_load(&required, path, cases, error);
+	char reason[200];
+
+	for (size_t i = 0; i < cases->count && !status; i++) {
+		const struct bf_case *next = &cases->cases[i];
+
+		if (bf_required_has(&required, next->name, device->name) &&
+		    bf_unmet_need(device, &next->program, reason, sizeof(reason)))
+			status = bf_fail(error, BF_EXIT_FINDINGS,
+					 "%s requires %s, which cannot run on %s: %s", path,
+					 next->name, device->name, reason);
+	}
+	bf_required_free(&required);
+	return status;
+}
+
+int bf_load_seeds(struct bf_texts *texts, const struct bf_strings *paths, const char *require,
 		  const struct bf_device *device, struct bf_error *error)
 {
 	struct bf_choice choice = { .paths = *paths };
 	struct bf_cases cases = { 0 };
 	char reason[200];
 
-	if (bf_choice_load(&choice, &cases, error)) {
+	if (bf_choice_load(&choice, &cases, error) ||
+	    (require && check_required(require, &cases, device, error))) {
 		bf_cases_free(&cases);
 		return -1;
 	}

@@ -8,9 +8,10 @@
 
 /*
  * Appends the cases under the paths, or with none the shipped scenarios, that can run on the
- * device, without their `expect` lines.
+ * device, without their `expect` lines. It fails if one that the file `require` (or NULL) lists
+ * cannot.
  */
-int bf_load_seeds(struct bf_texts *texts, const struct bf_strings *paths,
+int bf_load_seeds(struct bf_texts *texts, const struct bf_strings *paths, const char *require,
 		  const struct bf_device *device, struct bf_error *error);
 
 /*

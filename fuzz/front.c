@@ -29,7 +29,8 @@ int bf_front_prepare(struct bf_front *front, const struct bf_settings *settings,
 	device = bf_supervisor_device(front->supervisor);
 	front->board = bf_board_new(&target, device, options->jobs, error);
 	front->posts = bf_alloc(options->jobs, sizeof(*front->posts));
-	if (!front->board || bf_load_seeds(&front->seeds, &options->seeds, device, error))
+	if (!front->board ||
+	    bf_load_seeds(&front->seeds, &options->seeds, settings->require, device, error))
 		return -1;
 	return 0;
 }
@@ -143,7 +144,6 @@ int bf_front_start(struct bf_front *front, struct bf_run *run, size_t index, str
 		front->exchange = bf_format("%s/%s", front->options->exchange, board->device.name);
 	board->first_journal = JOURNALS_BEFORE_OURS + index * JOURNALS_PER_DEVICE;
 	front->triage = bf_triage_new(run, board, board->first_journal + board->seat_count);
-	bf_supervisor_attach(front->supervisor, run);
 	bf_remove_partials(front->corpus);
 	if (bf_make_folders(front->corpus, error) ||
 	    (front->exchange && bf_make_folders(front->exchange, error)) || fill_pool(front, error))

@@ -220,9 +220,22 @@ static int prepare(struct arena *arena, const struct bf_settings *settings, size
 	if (arena->supervisor)
 		arena->board = bf_board_new(&target, bf_supervisor_device(arena->supervisor),
 					    options->jobs + 1, error);
-	return arena->board ? bf_load_seeds(&arena->programs, &options->paths,
+	return arena->board ? bf_load_seeds(&arena->programs, &options->paths, settings->require,
 					    &arena->board->device, error)
 			    : -1;
+}
+
+static int open_run(struct bf_run *run, const struct bf_settings *settings, struct arena *arenas,
+		    struct bf_error *error)
+{
+	if (bf_run_open(run, settings, "", error))
+		return -1;
+	for (size_t i = 0; i < settings->devices.count; i++) {
+		arenas[i].run = run;
+		bf_supervisor_attach(arenas[i].supervisor, run);
+	}
+	bf_folder_check_profile(&run->folder, settings->target.profile);
+	return 0;
 }
 
 int bf_stress(const struct bf_settings *settings, const struct bf_stress_options *options,
@@ -236,15 +249,12 @@ int bf_stress(const struct bf_settings *settings, const struct bf_stress_options
 
 	for (size_t i = 0; i < count && !status; i++)
 		status = prepare(&arenas[i], settings, i, options, error);
-	status = status ?: bf_run_open(&run, settings, "", error);
+	status = status ?: open_run(&run, settings, arenas, error);
 	*folder = status ? NULL : bf_strdup(run.folder.path);
 	for (size_t i = 0; i < count; i++) {
-		arenas[i].run = &run;
-		if (!status) {
-			bf_supervisor_attach(arenas[i].supervisor, &run);
+		if (!status)
 			status = bf_folder_save(&run.folder, "running", error)
 					 ?: stress_device(&arenas[i], options, error);
-		}
 		bf_supervisor_free(arenas[i].supervisor);
 		if (arenas[i].board)
 			bf_board_free(arenas[i].board);

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "run/terminal.h"
 #include "util/suggest.h"
 
 #define MAX_OPTIONS 48
@@ -155,6 +156,7 @@ static const struct {
 
 struct parser {
 	const char *command;
+	struct bf_strings without_effect;
 	struct bf_option options[MAX_OPTIONS];
 	size_t count;
 	struct option long_options[MAX_OPTIONS + 1];
@@ -167,6 +169,10 @@ static void add_options(struct parser *parser, const struct bf_option *option)
 		bool has_value = option->type != BF_OPTION_FLAG;
 		char *end = strchr(parser->letters, '\0');
 
+		if (option->type == BF_OPTION_NO_EFFECT) {
+			bf_strings_add(&parser->without_effect, option->name);
+			continue;
+		}
 		parser->long_options[parser->count] = (struct option){
 			.name = option->name,
 			.has_arg = has_value ? required_argument : no_argument,
@@ -214,10 +220,14 @@ static const struct bf_option *find_option(const struct parser *parser, int code
 }
 
 /* `text` is NULL if the value is missing. */
-static int take_option(const struct bf_option *option, const char *text, struct bf_error *error)
+static int take_option(const struct parser *parser, const struct bf_option *option,
+		       const char *text, struct bf_error *error)
 {
 	char letter[sizeof("-x/")] = "", bounds[48] = "";
 
+	if (bf_strings_contain(&parser->without_effect, option->name))
+		bf_say(stderr, BF_YELLOW, "--%s has no effect on %s.", option->name,
+		       parser->command);
 	if (option->type == BF_OPTION_FLAG) {
 		*(bool *)option->value = true;
 		return 0;
@@ -279,7 +289,8 @@ static int take_words(const struct parser *parser, int argc, char **argv,
 		else if (code == '?')
 			status = refuse_option(parser, word, error);
 		else
-			status = take_option(find_option(parser, code == ':' ? optopt : code),
+			status = take_option(parser,
+					     find_option(parser, code == ':' ? optopt : code),
 					     code == ':' ? NULL : optarg, error);
 	}
 	for (int i = optind; i < argc && !status; i++)
@@ -308,14 +319,16 @@ int bf_options_parse(int argc, char **argv, const struct bf_option *options,
 {
 	/* Operands are returned in place, and a missing value is told from an unknown option. */
 	struct parser parser = { .command = argv[0], .letters = "-:" };
+	int status;
 
 	add_options(&parser, options);
 	if (settings) {
 		*settings = (struct bf_settings){ .target.gid_index = -1 };
 		add_shared_options(&parser, settings);
 	}
-	if (!take_words(&parser, argc, argv, operands, error) &&
-	    !(settings && complete_settings(settings, argc, argv, error)))
+	status = take_words(&parser, argc, argv, operands, error);
+	bf_strings_free(&parser.without_effect);
+	if (!status && !(settings && complete_settings(settings, argc, argv, error)))
 		return 0;
 	if (settings)
 		bf_settings_free(settings);

@@ -6,15 +6,16 @@
 
 /* Each type says what `value` points at. An option that is not given leaves its value alone. */
 enum bf_option_type {
-	BF_OPTION_FLAG,	    /* bool */
-	BF_OPTION_TEXT,	    /* const char * */
-	BF_OPTION_LIST,	    /* struct bf_strings: the option may be repeated */
-	BF_OPTION_COUNT,    /* unsigned, from `least` to `most` (0: no bound) */
-	BF_OPTION_NUMBER,   /* uint64_t, decimal or hex */
-	BF_OPTION_SIZE,	    /* uint64_t bytes: 4096, 4k, 256MiB */
-	BF_OPTION_FACTOR,   /* double, above 0 */
-	BF_OPTION_DURATION, /* double seconds: 90, 500ms, 2m, 1h30m, 3d */
-	BF_OPTION_SHARD,    /* struct bf_shard: I/N */
+	BF_OPTION_FLAG,	     /* bool */
+	BF_OPTION_TEXT,	     /* const char * */
+	BF_OPTION_LIST,	     /* struct bf_strings: the option may be repeated */
+	BF_OPTION_COUNT,     /* unsigned, from `least` to `most` (0: no bound) */
+	BF_OPTION_NUMBER,    /* uint64_t, decimal or hex */
+	BF_OPTION_SIZE,	     /* uint64_t bytes: 4096, 4k, 256MiB */
+	BF_OPTION_FACTOR,    /* double, above 0 */
+	BF_OPTION_DURATION,  /* double seconds: 90, 500ms, 2m, 1h30m, 3d */
+	BF_OPTION_SHARD,     /* struct bf_shard: I/N */
+	BF_OPTION_NO_EFFECT, /* none: see BF_NO_EFFECT */
 };
 
 struct bf_option {
@@ -24,6 +25,11 @@ struct bf_option {
 	void *value;
 	unsigned least, most;
 };
+
+/* A row for a shared option that means nothing to this command. It is taken, with a warning. */
+/* clang-format off */
+#define BF_NO_EFFECT(name) { name, 0, BF_OPTION_NO_EFFECT, .value = NULL }
+/* clang-format on */
 
 /*
  * Parses a command's own options (or NULL) and, unless `settings` is NULL, the shared ones, which

@@ -142,8 +142,14 @@ int bf_choice_load(const struct bf_choice *choice, struct bf_cases *cases, struc
 		status = shipped ? bf_cases_load(cases, shipped, error) : -1;
 		free(shipped);
 	}
-	for (size_t i = 0; i < choice->paths.count && !status; i++)
+	for (size_t i = 0; i < choice->paths.count && !status; i++) {
+		size_t before = cases->count;
+
 		status = load_path(cases, choice->paths.items[i], error);
+		if (!status && cases->count == before && choice->paths.count > 1)
+			bf_say(stderr, BF_YELLOW, "%s holds no program or finding.",
+			       choice->paths.items[i]);
+	}
 	if (status)
 		return -1;
 	if (!cases->count)

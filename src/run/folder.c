@@ -13,6 +13,8 @@
 #include "config.h"
 #include "harness/host/host.h"
 #include "run/files.h"
+#include "run/terminal.h"
+#include "util/lenient.h"
 #include "util/library.h"
 #include "vnic/control.h"
 
@@ -304,6 +306,30 @@ void bf_folder_describe(struct bf_folder *folder, const struct bf_device *device
 	json_array_insert_new(devices, index, entry);
 	json_array_foreach(devices, index, entry)
 		append_word(folder->run, "firmware", bf_json_string(entry, "firmware"), index == 0);
+}
+
+void bf_folder_check_profile(const struct bf_folder *folder, const char *profile)
+{
+	const json_t *devices = json_object_get(folder->run, "devices"), *device;
+	struct bf_lenient document;
+	struct bf_error ignored;
+	const char *provider;
+	bool applies = false;
+	size_t index;
+
+	if (!profile || bf_lenient_load(&document, profile, &ignored))
+		return;
+	provider = bf_json_string(document.root, "provider");
+	json_array_foreach(devices, index, device)
+		applies |= !strcasecmp(provider, bf_json_string(device, "provider"));
+	device = json_array_get(devices, 0);
+	if (!applies)
+		bf_say(stderr, BF_YELLOW,
+		       "%s changes nothing: no device of this run has the provider '%s'. That of "
+		       "%s is '%s'.",
+		       profile, provider, bf_json_string(device, "name"),
+		       bf_json_string(device, "provider"));
+	bf_lenient_free(&document);
 }
 
 double bf_folder_seconds(const struct bf_folder *folder)

@@ -44,6 +44,9 @@ int bf_folder_restart(struct bf_folder *folder, struct bf_error *error);
 void bf_folder_describe(struct bf_folder *folder, const struct bf_device *device,
 			const char *summary);
 
+/* Warns if a site's profile (or NULL) is for none of the devices that have been entered. */
+void bf_folder_check_profile(const struct bf_folder *folder, const char *profile);
+
 /* Over all sittings. */
 double bf_folder_seconds(const struct bf_folder *folder);
 

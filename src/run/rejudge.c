@@ -293,6 +293,7 @@ static int open_run(struct appeal *appeal, const struct bf_settings *settings,
 	for (size_t i = 0; i < BF_COUNT(members); i++)
 		json_object_set(run->folder.run, members[i],
 				json_object_get(appeal->facts, members[i]));
+	bf_folder_check_profile(&run->folder, settings->target.profile);
 	run->kernel = bf_json_string(appeal->facts, "kernel");
 	return bf_ledger_open(&appeal->ledger, run, &nothing, error);
 }

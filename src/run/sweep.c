@@ -285,6 +285,7 @@ static int open_run(struct sweep *sweep, char **folder, struct bf_error *error)
 			json_sprintf("%u/%u", choice->shard.index, choice->shard.count));
 	for (size_t i = 0; i < sweep->settings->devices.count; i++)
 		bf_supervisor_attach(sweep->supervisors[i], &sweep->run);
+	bf_folder_check_profile(&sweep->run.folder, sweep->settings->target.profile);
 	if (resume_or_restart(sweep, error) ||
 	    bf_ledger_open(&sweep->ledger, &sweep->run, &sweep->required, error))
 		return -1;

@@ -15,9 +15,20 @@ static int discard_mail(void *board, BF_UNUSED struct bf_error *error)
 	return 0;
 }
 
-static int distill_for(const struct bf_target *target, const struct bf_strings *paths,
-		       const char *folder, struct bf_error *error)
+static int spare_host(struct bf_board *board, const char *choice, struct bf_error *error)
 {
+	struct bf_baseline baseline = { 0 };
+	int status = bf_baseline_load(&baseline, choice, error)
+			     ?: bf_board_avoid_known(board, &baseline, error);
+
+	bf_baseline_free(&baseline);
+	return status;
+}
+
+static int distill_for(const struct bf_settings *settings, const struct bf_target *target,
+		       const struct bf_strings *paths, struct bf_error *error)
+{
+	const char *folder = settings->output;
 	struct bf_worker *worker = bf_worker_new(target, error);
 	struct bf_board *board =
 		worker ? bf_board_new(target, bf_worker_device(worker), 1, error) : NULL;
@@ -28,8 +39,9 @@ static int distill_for(const struct bf_target *target, const struct bf_strings *
 	bf_worker_free(worker);
 	if (!board)
 		return -1;
-	status = bf_load_seeds(&texts, paths, &board->device, error)
-			 ?: bf_make_folders(folder, error);
+	status = -(spare_host(board, settings->baseline, error) ||
+		   bf_load_seeds(&texts, paths, settings->require, &board->device, error) ||
+		   bf_make_folders(folder, error));
 	before = texts.count;
 	status = status ?: bf_distill(&texts, board, discard_mail, board, error);
 	for (size_t i = 0; i < texts.count && !status; i++)
@@ -44,9 +56,15 @@ static int distill_for(const struct bf_target *target, const struct bf_strings *
 
 static int run(int argc, char **argv, struct bf_error *error)
 {
+	static const struct bf_option options[] = {
+		BF_NO_EFFECT("on-fatal"),
+		BF_NO_EFFECT("strict"),
+		BF_NO_EFFECT("record"),
+		{ 0 },
+	};
 	struct bf_strings paths = { 0 };
 	struct bf_settings settings;
-	int status = bf_options_parse(argc, argv, NULL, &settings, &paths, error);
+	int status = bf_options_parse(argc, argv, options, &settings, &paths, error);
 
 	if (!status && (!settings.output || !paths.count))
 		status = bf_fail(error, BF_EXIT_USAGE,
@@ -54,7 +72,7 @@ static int run(int argc, char **argv, struct bf_error *error)
 	for (size_t i = 0; !status && i < settings.devices.count; i++) {
 		struct bf_target target = bf_settings_target(&settings, i, 1);
 
-		status = distill_for(&target, &paths, settings.output, error);
+		status = distill_for(&settings, &target, &paths, error);
 	}
 	bf_strings_free(&paths);
 	bf_settings_free(&settings);

@@ -54,9 +54,13 @@ static int export(const struct bf_settings *settings, const struct bf_strings *p
 
 static int run(int argc, char **argv, struct bf_error *error)
 {
+	static const struct bf_option options[] = {
+		BF_NO_EFFECT("on-fatal"), BF_NO_EFFECT("baseline"), BF_NO_EFFECT("strict"),
+		BF_NO_EFFECT("require"),  BF_NO_EFFECT("record"),   { 0 },
+	};
 	struct bf_strings paths = { 0 };
 	struct bf_settings settings;
-	int status = bf_options_parse(argc, argv, NULL, &settings, &paths, error)
+	int status = bf_options_parse(argc, argv, options, &settings, &paths, error)
 			     ?: bf_check_output(settings.output, ".c", error) ?: export(&settings, &paths, error);
 
 	bf_strings_free(&paths);

@@ -21,6 +21,7 @@ static int run(int argc, char **argv, struct bf_error *error)
 		{ "seed", 0, BF_OPTION_NUMBER, .value = &campaign.seed },
 		{ "seeds", 0, BF_OPTION_LIST, .value = &campaign.seeds },
 		{ "exchange", 0, BF_OPTION_TEXT, .value = &campaign.exchange },
+		BF_NO_EFFECT("record"),
 		{ 0 },
 	};
 	struct bf_settings settings;

@@ -46,6 +46,10 @@ static int run(int argc, char **argv, struct bf_error *error)
 	struct bf_subject subject = { .reduction.seconds = DEFAULT_SECONDS };
 	const struct bf_option options[] = {
 		{ "duration", 'D', BF_OPTION_DURATION, .value = &subject.reduction.seconds },
+		BF_NO_EFFECT("on-fatal"),
+		BF_NO_EFFECT("strict"),
+		BF_NO_EFFECT("require"),
+		BF_NO_EFFECT("record"),
 		{ 0 },
 	};
 	struct bf_strings paths = { 0 };

@@ -14,6 +14,7 @@ static int run(int argc, char **argv, struct bf_error *error)
 	const struct bf_option options[] = {
 		{ "duration", 'D', BF_OPTION_DURATION, .value = &stress.seconds },
 		{ "jobs", 'j', BF_OPTION_COUNT, &stress.jobs, 1, MOST_JOBS },
+		BF_NO_EFFECT("record"),
 		{ 0 },
 	};
 	struct bf_settings settings;
