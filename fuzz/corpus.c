@@ -31,8 +31,11 @@ static char *read_entry(const char *path)
 	struct bf_program program = { 0 };
 	struct bf_error ignored;
 	size_t length;
-	char *text = bf_file_read(path, BF_MAX_INPUT_BYTES, &length, &ignored), *canonical = NULL;
+	char *text, *canonical = NULL;
 
+	if (bf_check_plain(path, &ignored))
+		return NULL;
+	text = bf_file_read(path, BF_MAX_INPUT_BYTES, &length, &ignored);
 	if (text && !bf_program_parse(&program, text, length, path, &ignored) &&
 	    program.statement_count)
 		canonical = bf_program_text(&program, NULL);

@@ -179,6 +179,7 @@ static int extract(const char *path, const char *folder, struct bf_error *error)
 				    folder,
 				    NULL };
 	char *complaints = NULL;
+	struct bf_error refusal;
 	int status;
 
 	if (access(path, R_OK))
@@ -189,6 +190,8 @@ static int extract(const char *path, const char *folder, struct bf_error *error)
 		return -1;
 	if (status || !bf_file_exists(BF_PATH("%s/run.json", folder)))
 		return bf_fail(error, BF_EXIT_USAGE, "%s is not a bundle, or is damaged", path);
+	if (bf_check_plain(folder, &refusal))
+		return bf_fail(error, BF_EXIT_USAGE, "%s, unpacked: %.900s", path, refusal.message);
 	return 0;
 }
 

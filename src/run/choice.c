@@ -31,6 +31,11 @@ static bool is_finding(const char *path)
 	return bf_file_exists(BF_PATH("%s/finding.json", path));
 }
 
+static int load_finding(struct bf_cases *cases, const char *program, struct bf_error *error)
+{
+	return bf_check_plain(program, error) ?: bf_cases_load(cases, program, error);
+}
+
 /* A finding may have no program, as when a device died before anything ran. */
 static int load_findings(struct bf_cases *cases, const char *folder, struct bf_error *error)
 {
@@ -41,7 +46,7 @@ static int load_findings(struct bf_cases *cases, const char *folder, struct bf_e
 		const char *program = BF_PATH("%s/%s/program.bf", folder, names[i]);
 
 		if (bf_file_exists(program))
-			status = bf_cases_load(cases, program, error);
+			status = load_finding(cases, program, error);
 	}
 	bf_free_names(names);
 	return status;
@@ -66,9 +71,9 @@ static int load_path(struct bf_cases *cases, const char *path, struct bf_error *
 	int folder_length = basename(path) - path;
 
 	if (!strcmp(basename(path), "finding.json"))
-		return bf_cases_load(cases, BF_PATH("%.*sprogram.bf", folder_length, path), error);
+		return load_finding(cases, BF_PATH("%.*sprogram.bf", folder_length, path), error);
 	if (is_finding(path))
-		return bf_cases_load(cases, BF_PATH("%s/program.bf", path), error);
+		return load_finding(cases, BF_PATH("%s/program.bf", path), error);
 	if (bf_file_exists(BF_PATH("%s/run.json", path)))
 		return load_findings(cases, BF_PATH("%s/findings", path), error);
 	if (holds_only_findings(path))

@@ -42,6 +42,29 @@ bool bf_file_exists(const char *path)
 	return access(path, F_OK) == 0;
 }
 
+int bf_check_plain(const char *path, struct bf_error *error)
+{
+	struct stat file;
+	char **names;
+	int status = 0;
+
+	if (lstat(path, &file))
+		return errno == ENOENT || errno == ENOTDIR ? 0 : bf_file_fail(error, "read", path);
+	if (S_ISREG(file.st_mode))
+		return 0;
+	if (!S_ISDIR(file.st_mode))
+		return bf_fail(
+			error, BF_EXIT_USAGE, "%s is %s; only files and folders are read", path,
+			S_ISLNK(file.st_mode) ? "a symbolic link" : "a FIFO, socket or device");
+	if (access(path, R_OK | X_OK) && errno != ENOENT)
+		return bf_file_fail(error, "read", path);
+	names = bf_list_folder(path);
+	for (size_t i = 0; names[i] && !status; i++)
+		status = bf_check_plain(BF_PATH("%s/%s", path, names[i]), error);
+	bf_free_names(names);
+	return status;
+}
+
 int bf_write_all(int descriptor, const void *bytes, size_t length)
 {
 	while (length) {

@@ -22,6 +22,12 @@ int bf_file_fail(struct bf_error *error, const char *verb, const char *path);
 
 bool bf_file_exists(const char *path);
 
+/*
+ * Refuses a symbolic link, FIFO, socket or device at or under `path`, and a folder that cannot be
+ * listed. What others send must not make us read another file, or wait. A missing path passes.
+ */
+int bf_check_plain(const char *path, struct bf_error *error);
+
 /* Refuses an output that would replace a file whose name does not end so. `path` may be NULL. */
 int bf_check_output(const char *path, const char *ending, struct bf_error *error);
 

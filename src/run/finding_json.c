@@ -79,9 +79,14 @@ json_t *bf_finding_to_json(const struct bf_finding *finding)
 
 int bf_finding_load(struct bf_finding *finding, const char *folder, struct bf_error *error)
 {
+	static const char *const parts[] = { "finding.json", "program.bf", "trace.txt" };
 	const char *path = BF_PATH("%s/finding.json", folder);
-	json_t *object = bf_json_read(path, BF_FINDING_FORMAT, error);
+	json_t *object;
 
+	for (size_t i = 0; i < BF_COUNT(parts); i++)
+		if (bf_check_plain(BF_PATH("%s/%s", folder, parts[i]), error))
+			return -1;
+	object = bf_json_read(path, BF_FINDING_FORMAT, error);
 	if (!object)
 		return -1;
 	*finding = (struct bf_finding){

@@ -96,12 +96,17 @@ static int refuse_strangers(const char *path, struct bf_error *error)
 
 json_t *bf_run_load(const char *run, struct bf_error *error)
 {
+	static const char *const parts[] = { "run.json", "results.jsonl", "timeline.jsonl",
+					     "findings", "traces",	  "journal" };
 	const char *path = BF_PATH("%s/run.json", run);
 
 	if (!bf_file_exists(run)) {
 		bf_file_fail(error, "read", run);
 		return NULL;
 	}
+	for (size_t i = 0; i < BF_COUNT(parts); i++)
+		if (bf_check_plain(BF_PATH("%s/%s", run, parts[i]), error))
+			return NULL;
 	if (!bf_file_exists(path) && errno != EACCES) {
 		bf_fail(error, BF_EXIT_USAGE, "%s is not a run folder: it has no run.json", run);
 		return NULL;

@@ -67,7 +67,7 @@ int bf_folder_sample(struct bf_folder *folder, const struct bf_sample *sample,
 /* Unlocks it, and writes nothing. */
 void bf_folder_close(struct bf_folder *folder);
 
-/* Reads the run.json of a folder, without a lock. */
+/* Reads the run.json of a folder, without a lock. It checks the rest with bf_check_plain. */
 json_t *bf_run_load(const char *run, struct bf_error *error);
 
 /* What is stored beside finding.json. Each may be NULL. repro.c is made from the trace. */
