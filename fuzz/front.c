@@ -208,8 +208,12 @@ void bf_front_halt(struct bf_front *front)
 
 int bf_front_finish(struct bf_front *front, struct bf_error *error)
 {
+	struct bf_tally sum = { 0 };
+
 	if (!front->run)
 		return 0;
+	bf_front_tally(front, &sum);
+	bf_folder_add_requests(&front->run->folder, front->board->device.name, sum.requests);
 	if (bf_triage_mail(front->triage, 0, error) ||
 	    bf_triage_flush(front->triage, true, error) || harvest(front, 0, error))
 		return -1;

@@ -202,8 +202,11 @@ static int stress_device(struct arena *arena, const struct bf_stress_options *op
 			     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	status = arena->report == MAP_FAILED ? bf_fail(error, BF_EXIT_ENVIRONMENT, "out of memory")
 					     : stress(arena, options->seconds, error);
-	for (unsigned seat = 0; seat < board->seat_count; seat++)
+	for (unsigned seat = 0; seat < board->seat_count; seat++) {
 		bf_board_drop_journal(board, seat);
+		bf_folder_add_requests(&arena->run->folder, board->device.name,
+				       board->seats[seat].tally.requests);
+	}
 	arena->run->folder.executions += executions(board);
 	status = bf_triage_flush(arena->triage, true, status ? &later : error) ?: status;
 	bf_triage_free(arena->triage);

@@ -16,7 +16,7 @@ static int read_run(struct bf_loaded_run *run, const char *path, struct bf_error
 		length--;
 	run->path = bf_format("%.*s", (int)length, path);
 	run->facts = bf_run_load(run->path, error);
-	if (!run->facts || bf_results_load(&run->results, run->path, error) ||
+	if (!run->facts || bf_results_load_checked(&run->results, run->path, run->facts, error) ||
 	    bf_findings_load(&run->findings, run->path, error))
 		return -1;
 	bf_results_sort(&run->results);
@@ -29,6 +29,31 @@ static int add_run(struct bf_loaded_runs *runs, const char *path, struct bf_erro
 		bf_reserve(runs->items, &runs->capacity, runs->count + 1, sizeof(*runs->items));
 	runs->items[runs->count] = (struct bf_loaded_run){ 0 };
 	return read_run(&runs->items[runs->count++], path, error);
+}
+
+/* Tasks that never started leave no folder, so one that did carries the problem. */
+static int count_tasks(struct bf_loaded_run *task, size_t started, const char *job,
+		       struct bf_error *error)
+{
+	const char *path = BF_PATH("%s/" BF_JOB_FILE, job);
+	json_t *description;
+	size_t tasks;
+
+	if (!bf_file_exists(path))
+		return 0;
+	description = bf_check_plain(path, error) ? NULL : bf_json_read(path, BF_JOB_FORMAT, error);
+	if (!description)
+		return -1;
+	tasks = bf_json_count(description, "tasks");
+	json_decref(description);
+	if (started < tasks)
+		json_object_set_new(
+			task->facts, "problems",
+			json_pack("[o]",
+				  bf_json_text(BF_PATH(
+					  "only %zu of the %zu tasks of %s started; see %s/logs",
+					  started, tasks, job, job))));
+	return 0;
 }
 
 static int add_tasks(struct bf_loaded_runs *runs, const char *job, struct bf_error *error)
@@ -45,7 +70,7 @@ static int add_tasks(struct bf_loaded_runs *runs, const char *job, struct bf_err
 	if (!status && runs->count == before)
 		return bf_fail(error, BF_EXIT_ENVIRONMENT, "no task of %s has started; see %s/logs",
 			       job, job);
-	return status;
+	return status ?: count_tasks(&runs->items[before], runs->count - before, job, error);
 }
 
 int bf_loaded_runs_read(struct bf_loaded_runs *runs, const struct bf_strings *paths,

@@ -69,6 +69,7 @@ static void describe(struct bf_folder *folder, const struct bf_combined *combine
 	for (size_t i = 0; i < combined->run_count; i++)
 		json_array_append_new(merged, bf_json_text(combined->runs[i]->path));
 	describe_devices(facts, combined);
+	json_object_set_new(facts, "results", json_integer(combined->results.count));
 	json_object_update_new(facts,
 			       json_pack("{so so sb ss}", "merged", merged, "problems",
 					 describe_problems(combined), "strict", combined->strict,

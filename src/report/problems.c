@@ -17,6 +17,9 @@ static const struct {
 	{ "aborted", "was aborted by an error or a dead device" },
 };
 
+/* The members of run.json in which the shards of one sweep agree. */
+static const char *const shared_by_shards[] = { "rdma-core", "badflow", "catalogue" };
+
 static BF_PRINTF(2, 3) void add_problem(json_t *problems, const char *format, ...)
 {
 	struct bf_document document;
@@ -34,6 +37,7 @@ static BF_PRINTF(2, 3) void add_problem(json_t *problems, const char *format, ..
 static void add_state(json_t *problems, const struct bf_loaded_run *run)
 {
 	json_t *inherited = json_object_get(run->facts, "problems");
+	const char *state = bf_run_text(run, "state"), *problem = "does not say that it finished";
 	json_t *sentence;
 	size_t index;
 
@@ -41,9 +45,26 @@ static void add_state(json_t *problems, const struct bf_loaded_run *run)
 		if (json_is_string(sentence))
 			json_array_append(problems, sentence);
 	}
-	for (size_t i = 0; i < BF_COUNT(unfinished) && !json_array_size(inherited); i++) {
-		if (!strcmp(bf_run_text(run, "state"), unfinished[i].state))
-			add_problem(problems, "%s %s", run->path, unfinished[i].problem);
+	for (size_t i = 0; i < BF_COUNT(unfinished); i++) {
+		if (!strcmp(state, unfinished[i].state))
+			problem = unfinished[i].problem;
+	}
+	if (strcmp(state, "complete") != 0)
+		add_problem(problems, "%s %s", run->path, problem);
+}
+
+/* Programs that post nothing put no question to the device. */
+static void add_idle_devices(json_t *problems, const struct bf_loaded_run *run)
+{
+	const char *device;
+	json_t *requests;
+
+	json_object_foreach(json_object_get(run->facts, "device_requests"), device, requests) {
+		if (!json_integer_value(requests))
+			add_problem(problems,
+				    "%s made no work request on %s; give it more time, larger "
+				    "budgets or other programs",
+				    run->path, device);
 	}
 }
 
@@ -94,31 +115,70 @@ static void add_missing_shards(json_t *problems, json_t *present, size_t count)
 	free(list);
 }
 
+/* The member in which two shards differ, or NULL. */
+static const char *difference(const struct bf_loaded_run *a, const struct bf_loaded_run *b)
+{
+	for (size_t i = 0; i < BF_COUNT(shared_by_shards); i++) {
+		if (strcmp(bf_run_text(a, shared_by_shards[i]),
+			   bf_run_text(b, shared_by_shards[i])) != 0)
+			return shared_by_shards[i];
+	}
+	return NULL;
+}
+
+/* Checks that the shards which agree with `first` are all there, and marks them in `taken`. */
+static void check_shards(json_t *problems, const struct bf_loaded_run *const *runs, size_t count,
+			 size_t first, bool *taken)
+{
+	const struct bf_loaded_run *run = runs[first], *stranger = NULL;
+	size_t before = json_array_size(problems);
+	json_t *present = json_object();
+	char *sweep = sweep_of(run);
+
+	for (size_t i = first; i < count; i++) {
+		char *other = sweep_of(runs[i]);
+
+		if (!strcmp(sweep, other) && difference(run, runs[i])) {
+			stranger = runs[i];
+		} else if (!strcmp(sweep, other)) {
+			json_object_set_new(present, bf_run_text(runs[i], "shard"), json_true());
+			taken[i] = true;
+		}
+		free(other);
+	}
+	add_missing_shards(problems, present, shard_count(run));
+	if (stranger && json_array_size(problems) > before) {
+		const char *member = difference(run, stranger);
+
+		add_problem(
+			problems,
+			"%s and %s are not shards of one sweep: their %s differs, '%s' and '%s'",
+			run->path, stranger->path, member, bf_run_text(run, member),
+			bf_run_text(stranger, member));
+	}
+	free(sweep);
+	json_decref(present);
+}
+
 void bf_add_missing_shards(json_t *problems, const struct bf_loaded_run *const *runs, size_t count)
 {
-	json_t *sweeps = json_object(), *present;
-	const char *name;
+	bool *taken = bf_alloc(count, sizeof(*taken));
 
 	for (size_t i = 0; i < count; i++) {
-		char *sweep = sweep_of(runs[i]);
-
-		if (!json_object_get(sweeps, sweep))
-			json_object_set_new(sweeps, sweep, json_object());
-		json_object_set_new(json_object_get(sweeps, sweep), bf_run_text(runs[i], "shard"),
-				    json_true());
-		free(sweep);
+		if (!taken[i] && shard_count(runs[i]))
+			check_shards(problems, runs, count, i, taken);
 	}
-	json_object_foreach(sweeps, name, present)
-		add_missing_shards(problems, present, strtoul(name, NULL, 10));
-	json_decref(sweeps);
+	free(taken);
 }
 
 json_t *bf_problems_of(const struct bf_loaded_run *const *runs, size_t count)
 {
 	json_t *problems = json_array();
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		add_state(problems, runs[i]);
+		add_idle_devices(problems, runs[i]);
+	}
 	/* The report of one shard does not claim to be the whole. */
 	if (count > 1)
 		bf_add_missing_shards(problems, runs, count);

@@ -103,10 +103,10 @@ static int pack_findings(const struct packing *packing, struct bf_error *error)
 	return status;
 }
 
-static int pack_results(const struct packing *packing, struct bf_error *error)
+static int pack_results(const struct packing *packing, const json_t *facts, struct bf_error *error)
 {
 	struct bf_results results = { 0 };
-	int status = bf_results_load(&results, packing->from, error);
+	int status = bf_results_load_checked(&results, packing->from, facts, error);
 
 	for (size_t i = 0; i < results.count; i++) {
 		char *reason = bf_scrub(results.items[i].reason, packing->hosts);
@@ -155,7 +155,7 @@ int bf_bundle_pack(const char *run, const char *path, struct bf_error *error)
 				   bf_json_string(facts, "host") };
 	int status = !folder || bf_make_folders(packing.to, error) ||
 		     pack_json(&packing, "run.json", BF_RUN_FORMAT, error) ||
-		     pack_results(&packing, error) || pack_findings(&packing, error) ||
+		     pack_results(&packing, facts, error) || pack_findings(&packing, error) ||
 		     pack_as_is(&packing, "traces", error) ||
 		     pack_as_is(&packing, "timeline.jsonl", error) || archive(folder, path, error);
 

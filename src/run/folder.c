@@ -313,6 +313,13 @@ void bf_folder_describe(struct bf_folder *folder, const struct bf_device *device
 		append_word(folder->run, "firmware", bf_json_string(entry, "firmware"), index == 0);
 }
 
+void bf_folder_add_requests(struct bf_folder *folder, const char *device, uint64_t requests)
+{
+	if (!json_is_object(json_object_get(folder->run, "device_requests")))
+		json_object_set_new(folder->run, "device_requests", json_object());
+	bf_json_tally(json_object_get(folder->run, "device_requests"), device, requests);
+}
+
 void bf_folder_check_profile(const struct bf_folder *folder, const char *profile)
 {
 	const json_t *devices = json_object_get(folder->run, "devices"), *device;

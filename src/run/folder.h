@@ -44,6 +44,9 @@ int bf_folder_restart(struct bf_folder *folder, struct bf_error *error);
 void bf_folder_describe(struct bf_folder *folder, const struct bf_device *device,
 			const char *summary);
 
+/* Adds to the work requests that a campaign or a stress run has made on a device. */
+void bf_folder_add_requests(struct bf_folder *folder, const char *device, uint64_t requests);
+
 /* Warns if a site's profile (or NULL) is for none of the devices that have been entered. */
 void bf_folder_check_profile(const struct bf_folder *folder, const char *profile);
 

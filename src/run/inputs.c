@@ -40,12 +40,42 @@ static void add_settings(FILE *out, const struct bf_settings *settings)
 	add_contents(out, settings->require);
 }
 
+static void add_cases(FILE *out, const struct bf_cases *cases)
+{
+	for (size_t i = 0; i < cases->count; i++) {
+		char *text = bf_program_text(&cases->cases[i].program, NULL);
+
+		fprintf(out, "%s\n%s", cases->cases[i].name, text);
+		free(text);
+	}
+}
+
+/* Takes the text. */
+static char *hash(char *text, size_t length)
+{
+	char *fingerprint = bf_format("%016llx", (unsigned long long)XXH3_64bits(text, length));
+
+	free(text);
+	return fingerprint;
+}
+
+char *bf_cases_fingerprint(const struct bf_cases *cases)
+{
+	size_t length;
+	char *all;
+	FILE *out = bf_text_open(&all, &length);
+
+	add_cases(out, cases);
+	bf_text_close(out);
+	return hash(all, length);
+}
+
 char *bf_inputs_fingerprint(const struct bf_run *run, const struct bf_cases *cases,
 			    const char *options)
 {
 	static const char *const facts[] = { "kernel", "firmware", "rdma-core", "environment" };
-	size_t length, ignored;
-	char *all, *fingerprint;
+	size_t length;
+	char *all;
 	FILE *out = bf_text_open(&all, &length);
 
 	for (size_t i = 0; i < BF_COUNT(facts); i++)
@@ -55,14 +85,7 @@ char *bf_inputs_fingerprint(const struct bf_run *run, const struct bf_cases *cas
 	add_settings(out, run->settings);
 	add_contents(out, run->baseline.path);
 	dl_iterate_phdr(add_object, out);
-	for (size_t i = 0; i < cases->count; i++) {
-		char *text = bf_program_text(&cases->cases[i].program, &ignored);
-
-		fprintf(out, "%s\n%s", cases->cases[i].name, text);
-		free(text);
-	}
+	add_cases(out, cases);
 	bf_text_close(out);
-	fingerprint = bf_format("%016llx", (unsigned long long)XXH3_64bits(all, length));
-	free(all);
-	return fingerprint;
+	return hash(all, length);
 }

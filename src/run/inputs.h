@@ -10,4 +10,7 @@
 char *bf_inputs_fingerprint(const struct bf_run *run, const struct bf_cases *cases,
 			    const char *options);
 
+/* The same for the cases alone, which is equal on every host that has them. */
+char *bf_cases_fingerprint(const struct bf_cases *cases);
+
 #endif

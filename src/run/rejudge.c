@@ -267,7 +267,8 @@ static int judge_all(struct appeal *appeal, struct bf_error *error)
 static int load(struct appeal *appeal, struct bf_error *error)
 {
 	appeal->facts = bf_run_load(appeal->recorded, error);
-	if (!appeal->facts || bf_results_load(&appeal->results, appeal->recorded, error) ||
+	if (!appeal->facts ||
+	    bf_results_load_checked(&appeal->results, appeal->recorded, appeal->facts, error) ||
 	    bf_findings_load(&appeal->findings, appeal->recorded, error))
 		return -1;
 	if (appeal->results.count ? bf_file_exists(BF_PATH("%s/traces", appeal->recorded))

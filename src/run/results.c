@@ -129,28 +129,55 @@ static const char *add_object(struct bf_results *results, const json_t *object)
 	return NULL;
 }
 
-int bf_results_load(struct bf_results *results, const char *run, struct bf_error *error)
+static int read_lines(struct bf_results *results, const char *path, bool is_finished,
+		      struct bf_error *error)
 {
-	const char *path = BF_PATH("%s/results.jsonl", run);
 	const char *problem = NULL;
 	json_error_t cause;
 	unsigned number = 0;
-	char *text, *end;
+	char *text, *line, *end;
+	size_t length;
 
 	if (!bf_file_exists(path))
 		return 0;
-	text = bf_file_read(path, MAX_RESULTS_BYTES, NULL, error);
+	text = bf_file_read(path, MAX_RESULTS_BYTES, &length, error);
 	if (!text)
 		return -1;
-	for (char *line = text; !problem && (end = strchr(line, '\n')); line = end + 1) {
+	for (line = text; !problem && (end = strchr(line, '\n')); line = end + 1) {
 		json_t *object = json_loadb(line, end - line, 0, &cause);
 
 		number++;
 		problem = object ? add_object(results, object) : cause.text;
 		json_decref(object);
 	}
+	if (!problem && is_finished && line != text + length) {
+		number++;
+		problem = strlen(text) < length ? "a NUL byte; the file is damaged"
+						: "the line has no end; the file is damaged";
+	}
 	free(text);
 	return problem ? bf_fail(error, BF_EXIT_USAGE, "%s:%u: %s", path, number, problem) : 0;
+}
+
+int bf_results_load(struct bf_results *results, const char *run, struct bf_error *error)
+{
+	return read_lines(results, BF_PATH("%s/results.jsonl", run), false, error);
+}
+
+int bf_results_load_checked(struct bf_results *results, const char *run, const json_t *facts,
+			    struct bf_error *error)
+{
+	const char *path = BF_PATH("%s/results.jsonl", run);
+	bool is_finished = !strcmp(bf_json_string(facts, "state"), "complete");
+	size_t expected = bf_json_count(facts, "results");
+
+	if (read_lines(results, path, is_finished, error))
+		return -1;
+	if (is_finished && results->count < expected)
+		return bf_fail(error, BF_EXIT_USAGE,
+			       "%s: it has %zu of the run's %zu results; the file is damaged", path,
+			       results->count, expected);
+	return 0;
 }
 
 int bf_results_save(const struct bf_results *results, const char *run, struct bf_error *error)

@@ -45,8 +45,16 @@ struct bf_result *bf_results_find(const struct bf_results *results, const char *
 /* The line with its newline, for the caller to free. */
 char *bf_result_line(const struct bf_result *result);
 
-/* Appends the results of a run folder, which may have none. An unfinished last line is ignored. */
+/*
+ * Appends the results of a run folder, which may have none. It stops at an unfinished line, or at
+ * the NUL bytes that a host's death can leave.
+ */
 int bf_results_load(struct bf_results *results, const char *run, struct bf_error *error);
+
+/* The same into an empty list. If `facts`, its run.json, says that it is complete, none may lack.
+ */
+int bf_results_load_checked(struct bf_results *results, const char *run, const json_t *facts,
+			    struct bf_error *error);
 
 /* Replaces the results of a run folder. */
 int bf_results_save(const struct bf_results *results, const char *run, struct bf_error *error);

@@ -98,6 +98,16 @@ static int check_folder(const struct job *job, struct bf_error *error)
 	return 0;
 }
 
+static int write_description(const struct job *job, struct bf_error *error)
+{
+	json_t *description =
+		json_pack("{si si}", "format", BF_JOB_FORMAT, "tasks", job->submission->tasks);
+	int status = bf_json_write(BF_PATH("%s/" BF_JOB_FILE, job->folder), description, error);
+
+	json_decref(description);
+	return status;
+}
+
 static int lay_out(struct job *job, struct bf_error *error)
 {
 	const char *folder = job->submission->folder;
@@ -112,8 +122,9 @@ static int lay_out(struct job *job, struct bf_error *error)
 		return bf_fail(error, BF_EXIT_USAGE,
 			       "Slurm cannot write logs to a path with %% or \\ in it: %s",
 			       job->folder);
-	return write_script(job, "task.sh", task_script(job), error)
-		       ?: write_script(job, "merge.sh", merge_script(job), error);
+	return -(write_description(job, error) ||
+		 write_script(job, "task.sh", task_script(job), error) ||
+		 write_script(job, "merge.sh", merge_script(job), error));
 }
 
 /* With --parsable the last line is the id, after any warnings. */

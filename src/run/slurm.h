@@ -6,6 +6,9 @@
 
 /* In a job's folder, a run folder for each task. */
 #define BF_TASKS_FOLDER "tasks"
+/* And a file that says how many "tasks" there should be. */
+#define BF_JOB_FILE "job.json"
+#define BF_JOB_FORMAT 1
 
 struct bf_submission {
 	const char *folder;	   /* which every node can reach at this path */

@@ -26,6 +26,7 @@ struct sweep {
 	const struct bf_settings *settings;
 	const struct bf_sweep_options *options;
 	struct bf_cases cases;
+	char *catalogue; /* of a shard: the fingerprint of the cases that it is cut from */
 	struct bf_required required;
 	struct bf_supervisor **supervisors; /* of each device */
 	struct bf_run run;
@@ -213,8 +214,11 @@ static int prepare(struct sweep *sweep, struct bf_error *error)
 
 	if (bf_choice_load(&sweep->options->choice, &sweep->cases, error) ||
 	    (settings->require &&
-	     bf_required_load(&sweep->required, settings->require, &sweep->cases, error)) ||
-	    bf_choice_narrow(&sweep->options->choice, &sweep->cases, error))
+	     bf_required_load(&sweep->required, settings->require, &sweep->cases, error)))
+		return -1;
+	if (sweep->options->choice.shard.count)
+		sweep->catalogue = bf_cases_fingerprint(&sweep->cases);
+	if (bf_choice_narrow(&sweep->options->choice, &sweep->cases, error))
 		return -1;
 	const char *stray = bf_required_stray_device(&sweep->required, &settings->devices);
 
@@ -280,9 +284,13 @@ static int open_run(struct sweep *sweep, char **folder, struct bf_error *error)
 		return -1;
 	sweep->run.print_known |= sweep->options->is_replay;
 	if (choice->shard.count)
-		json_object_set_new(
-			sweep->run.folder.run, "shard",
-			json_sprintf("%u/%u", choice->shard.index, choice->shard.count));
+		json_object_update_new(
+			sweep->run.folder.run,
+			json_pack("{so ss}", "shard",
+				  json_sprintf("%u/%u", choice->shard.index, choice->shard.count),
+				  "catalogue", sweep->catalogue));
+	json_object_set_new(sweep->run.folder.run, "results",
+			    json_integer(sweep->cases.count * sweep->settings->devices.count));
 	for (size_t i = 0; i < sweep->settings->devices.count; i++)
 		bf_supervisor_attach(sweep->supervisors[i], &sweep->run);
 	bf_folder_check_profile(&sweep->run.folder, sweep->settings->target.profile);
@@ -324,6 +332,7 @@ int bf_sweep(const struct bf_settings *settings, const struct bf_sweep_options *
 	for (size_t i = 0; i < settings->devices.count; i++)
 		bf_supervisor_free(sweep.supervisors[i]);
 	free(sweep.supervisors);
+	free(sweep.catalogue);
 	bf_ledger_close(&sweep.ledger);
 	bf_run_close(&sweep.run);
 	bf_required_free(&sweep.required);

@@ -1,20 +1,27 @@
 #include "cli/command.h"
 #include "cli/options.h"
 #include "report/changes.h"
-#include "report/problems.h"
+#include "report/summary.h"
 
 #define CASES_NAMED 5
 
-static int check_finished(const struct bf_loaded_run *run, struct bf_error *error)
+static int check_finished(struct bf_loaded_run *run, struct bf_error *error)
 {
-	json_t *problems = bf_problems_of(&run, 1);
+	struct bf_combined combined;
 	int status = 0;
 
-	if (json_array_size(problems))
+	bf_combine_all(&combined, &(struct bf_loaded_runs){ .items = run, .count = 1 });
+	if (json_array_size(combined.problems))
 		status = bf_fail(error, BF_EXIT_ENVIRONMENT,
 				 "%s, so what is gone may only not have run",
-				 json_string_value(json_array_get(problems, 0)));
-	json_decref(problems);
+				 json_string_value(json_array_get(combined.problems, 0)));
+	else if (bf_nothing_ran(&combined))
+		status = bf_fail(error, BF_EXIT_ENVIRONMENT, "nothing could run in %s", run->path);
+	else if (combined.tally[BF_INCOMPLETE])
+		status = bf_fail(error, BF_EXIT_ENVIRONMENT,
+				 "%s has incomplete cases, so what is gone may only not have run",
+				 run->path);
+	bf_combined_free(&combined);
 	return status;
 }
 
