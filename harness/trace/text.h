@@ -20,6 +20,8 @@
 #define BF_TRACE_FORMAT 1
 /* Of watched memory, in a trace that is read. */
 #define BF_TRACE_MAX_BYTES (300 << 20)
+/* The last line of a trace that its writer gave up. */
+#define BF_TRACE_CUT_MARK "# The rest is missing: the trace is over its limit.\n"
 
 extern const char *const bf_record_kind_names[BF_RECORD_KIND_COUNT];
 

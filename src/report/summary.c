@@ -134,6 +134,8 @@ static void print_summary(const struct bf_combined *combined, const char *folder
 
 	print_defects(combined);
 	print_cases(combined, BF_FAIL, BF_RED);
+	if (!json_array_size(combined->problems))
+		print_cases(combined, BF_INCOMPLETE, BF_YELLOW);
 	print_cases(combined, BF_FLAKY, BF_YELLOW);
 	print_cases(combined, BF_FIXED, BF_GREEN);
 	print_tallies(combined);

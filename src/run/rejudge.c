@@ -27,6 +27,8 @@ struct hearing {
 	struct bf_judge *judge;
 	struct bf_error *error;
 	bool failed;
+	bool has_teardown;
+	bool is_whole; /* the trace goes to the end of its program */
 	struct bf_evidence evidence;
 	struct bf_trial trial;
 };
@@ -45,6 +47,8 @@ static void hear_record(void *context, const struct bf_record *record)
 	}
 	if (hearing->judge)
 		bf_judge_record(hearing->judge, record);
+	hearing->has_teardown |= record->kind == BF_RECORD_TEARDOWN;
+	hearing->is_whole = record->kind == BF_RECORD_CENSUS;
 }
 
 static int add_finding(struct hearing *hearing, struct bf_finding *finding,
@@ -85,7 +89,9 @@ static int add_violations(struct hearing *hearing, bool was_flaky)
 static int hear(struct hearing *hearing, const char *path, bool was_flaky)
 {
 	struct bf_trace_sink sink = { hear_record, hearing };
-	FILE *in = fopen(path, "re");
+	const char *trace = hearing->evidence.trace, *last = strrchr(trace, '\n');
+	/* Half a line could read as another record. */
+	FILE *in = fmemopen((char *)trace, last ? last + 1 - trace : 0, "r");
 	int status;
 
 	if (!in)
@@ -177,40 +183,64 @@ static int hear_case(struct hearing *hearing, const struct bf_result *result, co
 	hearing->evidence.trace = trace;
 	hearing->evidence.program = program;
 	status = trace ? hear(hearing, path, result->kind == BF_FLAKY) : -1;
+	/* Not every program gets a census, but its text is always the end of the file. */
+	if (!status && hearing->has_teardown && *program && !strstr(trace, BF_TRACE_CUT_MARK))
+		hearing->is_whole = true;
 	free(program);
 	free(trace);
 	return status;
+}
+
+static bool lacks_a_finding(const struct appeal *appeal, const struct bf_result *result)
+{
+	size_t missing = (strlen(result->findings) + 1) / BF_FINDING_ID_SIZE;
+
+	for (size_t i = 0; i < appeal->findings.count; i++)
+		missing -= !!strstr(result->findings, appeal->findings.items[i].id);
+	return missing;
+}
+
+/* A case with no finding passes only if all that it did has been judged. */
+static int add_result(struct hearing *hearing, const struct bf_result *result)
+{
+	struct bf_ledger *ledger = &hearing->appeal->ledger;
+	struct bf_case unrun = { .name = result->name, .family = result->family };
+	bool has_findings = hearing->trial.findings.count;
+
+	/* It skipped, and is required; or it never ran. */
+	if (!has_findings && !*result->findings &&
+	    (result->kind == BF_FAIL || result->kind == BF_SKIP || result->kind == BF_INCOMPLETE))
+		return bf_ledger_add_unrun(ledger, &unrun, result->device, result->kind,
+					   result->reason, hearing->error);
+	if (lacks_a_finding(hearing->appeal, result))
+		return bf_ledger_add_unrun(ledger, &unrun, result->device, BF_INCOMPLETE,
+					   "the recorded run lacks one of its findings",
+					   hearing->error);
+	if (!has_findings && !hearing->is_whole)
+		return bf_ledger_add_unrun(ledger, &unrun, result->device, BF_INCOMPLETE,
+					   "its trace is missing or cut short", hearing->error);
+	return bf_ledger_add_trial(ledger, &hearing->trial, &hearing->device, hearing->error);
 }
 
 static int judge_case(struct appeal *appeal, const struct bf_result *result, struct bf_error *error)
 {
 	char *name = bf_trace_path(result->device, result->name);
 	const char *path = BF_PATH("%s/%s", appeal->recorded, name);
-	bool has_trace = bf_file_exists(path);
 	struct hearing hearing;
 	int status;
 
 	free(name);
-	if (!has_trace && !*result->findings)
-		return bf_ledger_add_unrun(
-			&appeal->ledger,
-			&(struct bf_case){ .name = result->name, .family = result->family },
-			result->device, result->kind, result->reason, error);
 	start_hearing(&hearing, appeal, result->device, error);
 	hearing.trial =
 		(struct bf_trial){ .name = result->name, .family = result->family, .path = "" };
-	if (result->kind == BF_SKIP)
-		BF_SET_TEXT(hearing.trial.attempt.outcome.skipped, result->reason);
-	status = has_trace ? hear_case(&hearing, result, path) : 0;
+	status = bf_file_exists(path) ? hear_case(&hearing, result, path) : 0;
 	for (size_t i = 0; i < appeal->findings.count && !status; i++) {
 		const struct bf_finding *old = &appeal->findings.items[i];
 
-		if (strstr(result->findings, old->id) && !(has_trace && is_the_judges(old)))
+		if (strstr(result->findings, old->id) && !(hearing.is_whole && is_the_judges(old)))
 			status = carry_over(&hearing, old);
 	}
-	status = status
-			 ?: bf_ledger_add_trial(&appeal->ledger, &hearing.trial, &hearing.device,
-						error);
+	status = status ?: add_result(&hearing, result);
 	bf_trial_free(&hearing.trial);
 	return status;
 }
@@ -223,23 +253,23 @@ static bool belongs_to_a_case(const struct appeal *appeal, const char *id)
 	return false;
 }
 
-/* A campaign's finding has its own trace. */
+/* By its own trace: a campaign has no other, and a case's may not show what is rare. */
 static int judge_finding(struct appeal *appeal, const struct bf_finding *old,
 			 struct bf_error *error)
 {
 	char *program = read_evidence(appeal, old->id, "program.bf");
 	char *trace = read_evidence(appeal, old->id, "trace.txt");
 	struct hearing hearing;
-	int status;
+	int status = 0;
 
 	start_hearing(&hearing, appeal, old->device, error);
 	hearing.evidence.program = program;
 	hearing.evidence.trace = trace;
-	if (trace && is_the_judges(old))
+	if (trace && *trace && is_the_judges(old))
 		status =
 			hear(&hearing,
 			     BF_PATH("%s/findings/%s/trace.txt", appeal->recorded, old->id), false);
-	else
+	if (!status && !hearing.is_whole)
 		status = carry_over(&hearing, old);
 	bf_trial_free(&hearing.trial);
 	free(trace);
@@ -256,9 +286,12 @@ static int judge_all(struct appeal *appeal, struct bf_error *error)
 		status = bf_stop_requested() ? bf_fail(error, BF_EXIT_ENVIRONMENT, "interrupted")
 					     : judge_case(appeal, &appeal->results.items[i], error);
 	}
-	for (size_t i = 0; i < appeal->findings.count && !status; i++)
-		if (!belongs_to_a_case(appeal, appeal->findings.items[i].id))
-			status = judge_finding(appeal, &appeal->findings.items[i], error);
+	for (size_t i = 0; i < appeal->findings.count && !status; i++) {
+		const struct bf_finding *old = &appeal->findings.items[i];
+
+		if (!belongs_to_a_case(appeal, old->id) || old->reproduced < old->tries)
+			status = judge_finding(appeal, old, error);
+	}
 	if (status || bf_ledger_finish(&appeal->ledger, error))
 		return -1;
 	return bf_folder_save(&appeal->run.folder, "complete", error);
@@ -278,22 +311,41 @@ static int load(struct appeal *appeal, struct bf_error *error)
 		       "that run has no traces to judge; make it with --record");
 }
 
+static void inherit_problems(json_t *facts, const json_t *recorded)
+{
+	const char *state = bf_json_string(recorded, "state");
+	json_t *problems = json_array();
+
+	json_array_extend(problems, json_object_get(recorded, "problems"));
+	if (strcmp(state, "complete") != 0)
+		json_array_append_new(
+			problems,
+			json_sprintf("the recorded run did not finish: its state is '%s'", state));
+	json_object_set_new(facts, "problems", problems);
+}
+
 /* The new run is about the recorded host, and not this one. */
 static int open_run(struct appeal *appeal, const struct bf_settings *settings,
 		    struct bf_error *error)
 {
-	static const char *const members[] = { "host",	   "kernel",  "machine",   "system",
-					       "firmware", "devices", "rdma-core", "environment",
-					       "counters", "shard",   "unwatched" };
+	static const char *const members[] = { "host",		 "kernel",	"machine",
+					       "system",	 "firmware",	"devices",
+					       "rdma-core",	 "environment", "counters",
+					       "shard",		 "catalogue",	"unwatched",
+					       "device_requests" };
 	static const struct bf_required nothing;
 	struct bf_run *run = &appeal->run;
 
 	if (bf_run_open(run, settings, "", error) ||
 	    (run->folder.resumed && bf_run_restart(run, error)))
 		return -1;
-	for (size_t i = 0; i < BF_COUNT(members); i++)
+	for (size_t i = 0; i < BF_COUNT(members); i++) {
+		json_object_del(run->folder.run, members[i]);
 		json_object_set(run->folder.run, members[i],
 				json_object_get(appeal->facts, members[i]));
+	}
+	json_object_set_new(run->folder.run, "results", json_integer(appeal->results.count));
+	inherit_problems(run->folder.run, appeal->facts);
 	bf_folder_check_profile(&run->folder, settings->target.profile);
 	run->kernel = bf_json_string(appeal->facts, "kernel");
 	return bf_ledger_open(&appeal->ledger, run, &nothing, error);
@@ -308,6 +360,7 @@ int bf_rejudge(const struct bf_settings *given, const char *recorded, char **fol
 	const char *devices = bf_json_string(appeal.facts, "device");
 
 	settings.devices = (struct bf_strings){ .items = &devices, .count = 1 };
+	settings.strict |= json_is_true(json_object_get(appeal.facts, "strict"));
 	status = status || open_run(&appeal, &settings, error) || judge_all(&appeal, error);
 	*folder = status ? NULL : bf_strdup(appeal.run.folder.path);
 	bf_ledger_close(&appeal.ledger);
