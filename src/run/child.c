@@ -114,7 +114,7 @@ static void write_record(void *context, const struct bf_record *record)
 		return;
 	child->trace_is_full = ftell(child->trace) > MAX_TRACE_BYTES;
 	if (child->trace_is_full)
-		fputs("# The rest is missing: the trace is over its limit.\n", child->trace);
+		fputs(BF_TRACE_CUT_MARK, child->trace);
 }
 
 static void report_violations(struct child *child, const struct bf_verdict *verdict)
