@@ -1,16 +1,18 @@
 #include "fuzz/board.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "run/files.h"
 #include "run/journal.h"
 #include "run/process.h"
+#include "run/terminal.h"
 
 #define LONGEST_DETOUR 3600000000000ULL
 #define VIRTUAL_HANG_SECONDS 3
@@ -30,8 +32,7 @@ static struct bf_board *map_board(int descriptor, size_t size, struct bf_error *
 
 	if (board != MAP_FAILED)
 		return board;
-	bf_fail(error, BF_EXIT_ENVIRONMENT, "cannot map the campaign's memory: %s",
-		strerror(errno));
+	bf_file_fail(error, "map", "the campaign's memory");
 	return NULL;
 }
 
@@ -42,8 +43,7 @@ struct bf_board *bf_board_new(const struct bf_target *target, const struct bf_de
 	struct bf_board *board;
 
 	if (descriptor < 0 || ftruncate(descriptor, board_size(seats))) {
-		bf_fail(error, BF_EXIT_ENVIRONMENT, "cannot create the campaign's memory: %s",
-			strerror(errno));
+		bf_file_fail(error, "create", "the campaign's memory");
 		return NULL;
 	}
 	board = map_board(descriptor, board_size(seats), error);
@@ -65,6 +65,12 @@ void bf_board_free(struct bf_board *board)
 	munmap(board, board_size(board->seat_count));
 }
 
+/* AFL++ keeps its children's wait status to itself. */
+static void note_exit(int status BF_UNUSED, void *seat)
+{
+	((struct bf_seat *)seat)->exited = true;
+}
+
 struct bf_board *bf_board_join(const char *variable, struct bf_seat **seat, struct bf_error *error)
 {
 	char *rest;
@@ -78,8 +84,10 @@ struct bf_board *bf_board_join(const char *variable, struct bf_seat **seat, stru
 		return NULL;
 	}
 	board = map_board(descriptor, status.st_size, error);
-	if (board)
-		*seat = &board->seats[index];
+	if (!board)
+		return NULL;
+	*seat = &board->seats[index];
+	on_exit(note_exit, *seat);
 	return board;
 }
 
@@ -155,15 +163,24 @@ static void renew_detours(struct bf_board *board, const struct bf_breadcrumb *br
 	}
 }
 
+static bool died_by_itself(const struct bf_seat *seat)
+{
+	return seat->signal || seat->exited || seat->hung;
+}
+
 void bf_board_bury(struct bf_board *board, struct bf_seat *seat)
 {
 	uint64_t hash = XXH3_64bits(seat->input.text, seat->input.length);
 	struct bf_finding finding;
 	char buffer[16];
 
-	if (seat->running) {
-		const char *signal =
-			bf_signal_name(seat->signal ?: SIGKILL, buffer, sizeof(buffer));
+	if (seat->running && !died_by_itself(seat)) {
+		board->kills++;
+	} else if (seat->running) {
+		const char *signal = seat->signal
+					     ? bf_signal_name(seat->signal, buffer, sizeof(buffer))
+					     : "exit";
+
 		bf_finding_from_crash(&finding, &board->device, &seat->breadcrumb,
 				      seat->hung ? "hang" : "crash", seat->hung ? "hang" : signal);
 		bf_board_report(board, seat, &finding);
@@ -173,7 +190,38 @@ void bf_board_bury(struct bf_board *board, struct bf_seat *seat)
 	}
 	seat->running = false;
 	seat->hung = false;
+	seat->exited = false;
 	seat->signal = 0;
+}
+
+bool bf_board_reap(struct bf_board *board, struct bf_seat *seats, unsigned count, int status)
+{
+	bool has_culprit = false, was_killed;
+
+	for (unsigned i = 0; i < count; i++)
+		has_culprit |= died_by_itself(&seats[i]);
+	was_killed = !has_culprit && bf_process_was_killed(status);
+	board->kills += was_killed && !seats->error.message[0];
+	for (struct bf_seat *seat = seats; seat < seats + count; seat++) {
+		if (!has_culprit && !was_killed) {
+			seat->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+			seat->exited = WIFEXITED(status);
+		}
+		/* Where one thread ended the process, the others are not to blame. */
+		if (!died_by_itself(seat))
+			seat->running = false;
+		bf_board_bury(board, seat);
+	}
+	return was_killed;
+}
+
+unsigned bf_board_report_kills(struct bf_board *board)
+{
+	unsigned kills = atomic_exchange(&board->kills, 0);
+
+	if (kills)
+		bf_say(stderr, BF_YELLOW, "%s: " BF_KILLED_NOTE, board->device.name);
+	return kills;
 }
 
 void bf_board_watch(const struct bf_board *board, struct bf_seat *seat)

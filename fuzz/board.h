@@ -74,7 +74,8 @@ struct bf_seat {
 	atomic_bool running; /* still set when the next process comes, if this one died */
 	atomic_bool hung;
 	atomic_bool is_spoilt; /* an earlier program may have damaged its process */
-	int signal;
+	int signal;	       /* by which its process died, unless that came from outside */
+	bool exited;	       /* something in its process called exit */
 	bool unbounded;
 	bool is_bystander;		 /* its program is healthy, in a stress run */
 	unsigned generation;		 /* of processes */
@@ -99,7 +100,8 @@ struct bf_board {
 	int descriptor; /* for the engines to inherit */
 	unsigned first_journal;
 	uint64_t started;
-	atomic_bool fatal; /* the device is gone, so the workers wait */
+	atomic_bool fatal;	/* the device is gone, so the workers wait */
+	_Atomic unsigned kills; /* of its processes from outside, since they were last reported */
 
 	_Atomic unsigned detour_count;
 	struct bf_detour detours[BF_BOARD_AVOIDANCES];
@@ -123,8 +125,20 @@ struct bf_target bf_board_target(const struct bf_board *board);
 void bf_board_report(struct bf_board *board, struct bf_seat *seat,
 		     const struct bf_finding *finding);
 
-/* If the seat's last process died in a program, reports that and clears the seat. */
+/*
+ * If the seat's last process died in a program, reports that and clears the seat. A death with no
+ * `signal`, `exited` or `hung` is a kill from outside, and no finding.
+ */
 void bf_board_bury(struct bf_board *board, struct bf_seat *seat);
+
+/*
+ * The same for a parent, which has the wait status of the process of `count`
+ * seats. Returns whether it was killed from outside.
+ */
+bool bf_board_reap(struct bf_board *board, struct bf_seat *seats, unsigned count, int status);
+
+/* Tells the user of the kills from outside since the last call, and returns their number. */
+unsigned bf_board_report_kills(struct bf_board *board);
 
 /* Kills the seat's process if its program has stood still for too long. */
 void bf_board_watch(const struct bf_board *board, struct bf_seat *seat);

@@ -1,5 +1,6 @@
 #include "fuzz/crowd.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -126,10 +127,13 @@ static uint64_t bystanders_requests(struct crowd *crowd, const struct bf_board *
 	return requests;
 }
 
-static void start(struct member *member)
+static void start(struct bf_board *board, struct member *member)
 {
-	if (pthread_create(&member->thread, NULL, work, member))
-		_exit(BF_EXIT_ENVIRONMENT);
+	errno = pthread_create(&member->thread, NULL, work, member);
+	if (!errno)
+		return;
+	bf_file_fail(&board->seats->error, "start a thread for", board->device.name);
+	_exit(BF_EXIT_ENVIRONMENT);
 }
 
 static struct member *gather(struct crowd *crowd, struct bf_board *board)
@@ -166,14 +170,14 @@ void bf_crowd_main(struct bf_board *board, const struct bf_texts *programs, uint
 	report->sample_count = 0;
 	board->seats[BF_BYSTANDER_SEAT].is_bystander = true;
 	board->has_threads = true;
-	start(members);
+	start(board, members);
 	sleep_until(begin + BF_MIN(length / ALONE_SHARE, LONGEST_ALONE));
 	requests = bystanders_requests(&crowd, board);
 	report->alone = (requests - before) * 1e9 / (bf_now() - begin);
 	begin = bf_now();
 	length = deadline > begin ? deadline - begin : 0;
 	for (size_t seat = 1; seat < board->seat_count; seat++)
-		start(&members[seat]);
+		start(board, &members[seat]);
 	for (unsigned i = 1; i <= BF_CROWD_SAMPLES; i++) {
 		sleep_until(begin + length / BF_CROWD_SAMPLES * i);
 		sample(&crowd, host, report);

@@ -1,6 +1,5 @@
 #include "fuzz/distill.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -13,15 +12,18 @@
 #include "fuzz/edit.h"
 #include "fuzz/harness.h"
 #include "run/choice.h"
+#include "run/files.h"
 #include "run/process.h"
 #include "run/require.h"
 
 #define MOST_REAL_SEEDS 400 /* of the shipped scenarios, where each costs many device commands */
 #define GLANCE_SECONDS 0.05
+#define MOST_KILLS 20 /* from outside, with no program finished between them */
 
 /* Shared with the child, and kept when it dies. */
 struct sieve {
 	size_t next, finished;
+	unsigned kills;
 	uint8_t seen[BF_MAP_SIZE];
 	bool kept[];
 };
@@ -130,6 +132,7 @@ static void sift(struct sieve *sieve, const struct bf_texts *texts, struct bf_bo
 		bf_counters_take(map);
 		sieve->kept[index] = is_sound && adds_to(sieve->seen, map);
 		sieve->finished = sieve->next;
+		sieve->kills = 0;
 	}
 	_exit(BF_EXIT_OK);
 }
@@ -141,14 +144,14 @@ static int run_child(struct sieve *sieve, const struct bf_texts *texts, struct b
 	struct bf_seat *seat = board->seats;
 	size_t first = sieve->next;
 	int status = 0, ending;
+	bool was_killed;
 	pid_t child;
 
 	sieve->finished = first;
 	seat->is_spoilt = false;
 	child = fork();
 	if (child < 0)
-		return bf_fail(error, BF_EXIT_ENVIRONMENT, "cannot start a process: %s",
-			       strerror(errno));
+		return bf_file_fail(error, "start a process for", board->device.name);
 	if (!child)
 		sift(sieve, texts, board);
 	while (!bf_process_reap(child, GLANCE_SECONDS, &ending)) {
@@ -161,16 +164,19 @@ static int run_child(struct sieve *sieve, const struct bf_texts *texts, struct b
 			return status;
 		}
 	}
-	bf_board_bury(board, seat);
+	was_killed = bf_board_reap(board, seat, 1, ending);
 	if (seat->error.message[0]) {
 		*error = seat->error;
 		return -1;
 	}
-	if (sieve->next == first)
+	if (was_killed && ++sieve->kills == MOST_KILLS)
+		return bf_fail(error, BF_EXIT_ENVIRONMENT, "%s: " BF_KILLED_ERROR,
+			       board->device.name);
+	if (!was_killed && sieve->next == first)
 		return bf_fail(error, BF_EXIT_ENVIRONMENT, "a process died while it opened %s",
 			       board->device.name);
 	/* A spoilt process retires before it runs the program that it has taken. */
-	if (!ending && sieve->finished > first)
+	if (was_killed || (!ending && sieve->finished > first))
 		sieve->next = sieve->finished;
 	return between(context, error);
 }

@@ -1,6 +1,5 @@
 #include "fuzz/engine.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -81,7 +80,7 @@ static void run_libfuzzer(const struct bf_engine *engine, unsigned seed)
 	      "-print_funcs=0", "-timeout=0", "-rss_limit_mb=0", "-detect_leaks=0", "-reload=10",
 	      "-report_slow_units=1000000", "-entropic_scale_per_exec_time=1", "-use_cmp=0",
 	      "-handle_segv=0", "-handle_bus=0", "-handle_fpe=0", "-handle_ill=0", "-handle_abrt=0",
-	      BF_ENGINE_POOL, NULL);
+	      "-handle_int=0", "-handle_term=0", BF_ENGINE_POOL, NULL);
 }
 
 static void run_afl(const struct bf_engine *engine, const struct bf_board *board, unsigned seat,
@@ -133,8 +132,7 @@ pid_t bf_engine_start(const struct bf_engine *engine, struct bf_board *board, un
 	pid_t child = fork();
 
 	if (child < 0)
-		return bf_fail(error, BF_EXIT_ENVIRONMENT, "cannot start the engine: %s",
-			       strerror(errno));
+		return bf_file_fail(error, "start an engine for", board->device.name);
 	if (child)
 		return child;
 	if (prepare_child(engine, board, seat, folder)) {

@@ -1,11 +1,13 @@
 #include "fuzz/front.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 
 #include "fuzz/distill.h"
 #include "run/files.h"
+#include "run/process.h"
 #include "run/terminal.h"
 
 #define CHORES_INTERVAL 5000000000ULL
@@ -79,11 +81,17 @@ static int check_device(struct bf_front *front, struct bf_error *error)
 	return 0;
 }
 
+static void count_kills(struct bf_front *front)
+{
+	bf_json_tally(front->run->folder.run, "kills", bf_board_report_kills(front->board));
+}
+
 static int while_sifting(void *context, struct bf_error *error)
 {
 	struct bf_front *front = context;
 
 	bf_progress("%s: running the seeds", front->board->device.name);
+	count_kills(front);
 	if (bf_triage_mail(front->triage, front->deadline, error) ||
 	    (front->board->fatal && check_device(front, error)))
 		return -1;
@@ -159,15 +167,23 @@ static int check_engine(struct bf_front *front, unsigned index, struct bf_error 
 {
 	struct bf_seat *seat = &front->board->seats[index];
 	struct bf_post *post = &front->posts[index];
+	int ending;
+
 	if (seat->error.message[0]) {
 		*error = seat->error;
 		return front->board->device.features & BF_BIT(BF_HAS_VIRTUAL) ? -1 : check_device(front, error) ?: -1;
 	}
-	bf_board_watch(front->board, seat);
-	if (waitpid(post->process, NULL, WNOHANG) != post->process)
+	if (waitpid(post->process, &ending, WNOHANG) != post->process) {
+		bf_board_watch(front->board, seat);
 		return 0;
+	}
 	post->process = 0;
-	bf_board_bury(front->board, seat);
+	/* afl-fuzz runs no program itself, and answers SIGTERM by exiting with 0. */
+	if (front->engine->is_afl && ending && !bf_process_was_killed(ending))
+		bf_board_bury(front->board, seat);
+	else
+		bf_board_reap(front->board, seat, 1,
+			      front->engine->is_afl ? W_EXITCODE(0, SIGTERM) : ending);
 	post->false_starts =
 		seat->tally.executions != post->executions ? 0 : post->false_starts + 1;
 	if (post->false_starts < MOST_FALSE_STARTS)
@@ -182,6 +198,7 @@ int bf_front_tend(struct bf_front *front, struct bf_error *error)
 	for (unsigned seat = 0; seat < front->board->seat_count; seat++)
 		if (check_engine(front, seat, error) < 0)
 			return -1;
+	count_kills(front);
 	/* Triage comes first, so that a new engine already steps around what killed the last. */
 	if (bf_triage_mail(front->triage, front->deadline, error) ||
 	    (front->board->fatal && check_device(front, error)))

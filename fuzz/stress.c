@@ -18,7 +18,9 @@
 #define GLANCE_SECONDS 0.1
 #define FIRST_JOURNAL 1000
 #define MOST_DEATHS 20
-#define RISING_SAMPLES 5 /* a cache fills and then stays; a leak rises at every look */
+#define MOST_KILLS 20	    /* from outside, with no program finished between them */
+#define GROWTH_SECONDS 10.0 /* or half of the run: before that, a process's caches still fill */
+#define RISING_SAMPLES 5    /* a cache fills and then stays; a leak rises at every look */
 
 static const char *const gauge_names[BF_GAUGE_COUNT] = { "heap_blocks", "mappings", "descriptors",
 							 "kernel_objects", "resident_kib" };
@@ -32,6 +34,8 @@ struct arena {
 	struct bf_texts programs;
 	struct bf_crowd_report *report;
 	uint64_t deadline;
+	unsigned deaths, kills;
+	bool judges_growth;
 };
 
 static uint64_t executions(const struct bf_board *board)
@@ -56,6 +60,7 @@ static int look(void *context, struct bf_error *error)
 		}
 		bf_board_watch(board, seat);
 	}
+	bf_json_tally(arena->run->folder.run, "kills", bf_board_report_kills(board));
 	if (bf_triage_mail(arena->triage, UINT64_MAX, error) ||
 	    (board->fatal && bf_supervisor_check(arena->supervisor, error)))
 		return -1;
@@ -67,31 +72,19 @@ static int look(void *context, struct bf_error *error)
 	return bf_folder_sample(&arena->run->folder, &sample, error);
 }
 
-/* One thread ended the process, and the others are not to blame. */
-static void bury(struct bf_board *board)
-{
-	bool is_known = false;
-
-	for (unsigned seat = 0; seat < board->seat_count; seat++)
-		is_known |= board->seats[seat].signal || board->seats[seat].hung;
-	for (struct bf_seat *seat = board->seats; seat < board->seats + board->seat_count; seat++) {
-		if (is_known && !seat->signal && !seat->hung)
-			seat->running = false;
-		bf_board_bury(board, seat);
-	}
-}
-
 /* Returns 1 if the crowd died before its time. */
 static int run_crowd(struct arena *arena, struct bf_error *error)
 {
+	struct bf_board *board = arena->board;
+	uint64_t before = executions(board);
 	pid_t child = fork();
 	int ending;
 
 	if (child < 0)
-		return bf_fail(error, BF_EXIT_ENVIRONMENT, "cannot start a process");
+		return bf_file_fail(error, "start a process for", board->device.name);
 	if (!child) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		bf_crowd_main(arena->board, &arena->programs, arena->deadline, arena->report);
+		bf_crowd_main(board, &arena->programs, arena->deadline, arena->report);
 	}
 	while (!bf_process_reap(child, GLANCE_SECONDS, &ending)) {
 		if (look(arena, error)) {
@@ -100,7 +93,10 @@ static int run_crowd(struct arena *arena, struct bf_error *error)
 			return -1;
 		}
 	}
-	bury(arena->board);
+	if (bf_board_reap(board, board->seats, board->seat_count, ending))
+		arena->kills = executions(board) == before ? arena->kills + 1 : 0;
+	else
+		arena->deaths += ending != 0;
 	return look(arena, error) ?: ending != 0;
 }
 
@@ -148,7 +144,8 @@ static int conclude(struct arena *arena, struct bf_error *error)
 		growth[gauge] = last[gauge] - first[gauge];
 		json_object_set_new(figures, gauge_names[gauge], json_integer(growth[gauge]));
 		/* The resident size is badflow's own too, so it is shown and not judged. */
-		if (!status && gauge != BF_GAUGE_RESIDENT && keeps_rising(report, gauge))
+		if (!status && arena->judges_growth && gauge != BF_GAUGE_RESIDENT &&
+		    keeps_rising(report, gauge))
 			status = report_leak(arena, gauge, growth[gauge], error);
 	}
 	bf_run_note(arena->run, "stress", arena->board->device.name, figures);
@@ -162,7 +159,30 @@ static int conclude(struct arena *arena, struct bf_error *error)
 	       " descriptors, %" PRId64 " kernel objects, %" PRId64 " KiB resident.",
 	       growth[BF_GAUGE_HEAP], growth[BF_GAUGE_MAPPINGS], growth[BF_GAUGE_DESCRIPTORS],
 	       growth[BF_GAUGE_OBJECTS], growth[BF_GAUGE_RESIDENT]);
+	if (!arena->judges_growth)
+		bf_say(stdout, BF_YELLOW,
+		       "  The last process started late, so its growth is not judged.");
 	return status;
+}
+
+static int run_crowds(struct arena *arena, double seconds, struct bf_error *error)
+{
+	const char *device = arena->board->device.name;
+	int status = 1;
+
+	arena->deadline = bf_now() + seconds * 1e9;
+	while (status == 1 && bf_now() < arena->deadline) {
+		if (arena->kills == MOST_KILLS)
+			return bf_fail(error, BF_EXIT_ENVIRONMENT, "%s: " BF_KILLED_ERROR, device);
+		if (arena->deaths > MOST_DEATHS)
+			return bf_fail(error, BF_EXIT_ENVIRONMENT,
+				       "%s cannot go on: its process has died %u times", device,
+				       arena->deaths);
+		arena->judges_growth =
+			bf_now() + BF_MIN(seconds / 2, GROWTH_SECONDS) * 1e9 <= arena->deadline;
+		status = run_crowd(arena, error);
+	}
+	return BF_MIN(status, 0);
 }
 
 /* Programs that show a finding on their own are reported and left out, so the rest is the crowd's.
@@ -176,14 +196,8 @@ static int stress(struct arena *arena, double seconds, struct bf_error *error)
 	if (!status && !arena->programs.count)
 		return bf_fail(error, BF_EXIT_ENVIRONMENT, "no program runs cleanly on %s",
 			       arena->board->device.name);
-	arena->deadline = bf_now() + seconds * 1e9;
-	for (unsigned deaths = 0; !status; deaths++) {
-		status = run_crowd(arena, error);
-		if (status != 1 || bf_now() > arena->deadline || deaths == MOST_DEATHS)
-			return status < 0 ? -1 : conclude(arena, error) ?: bf_supervisor_check(arena->supervisor, error);
-		status = 0;
-	}
-	return status;
+	return -(status || run_crowds(arena, seconds, error) || conclude(arena, error) ||
+		 bf_supervisor_check(arena->supervisor, error));
 }
 
 static int stress_device(struct arena *arena, const struct bf_stress_options *options,

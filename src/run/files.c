@@ -27,14 +27,33 @@ const char *bf_path_format(char *buffer, const char *format, ...)
 	return buffer;
 }
 
+/* What to do about an error that is the host's, or NULL. */
+static const char *cure_for(int cause)
+{
+	switch (cause) {
+	case ENOSPC:
+	case EDQUOT:
+		return "; what was saved is intact, so make room and run the command again";
+	case EMFILE:
+		return "; raise the limit on open files (ulimit -n), or lower -j";
+	case EAGAIN:
+		return "; raise the limit on processes (ulimit -u, or the cgroup's), or lower -j";
+	case ENOMEM:
+		return "; raise the limit on memory (ulimit -v, or the cgroup's), or lower -j";
+	case EFBIG:
+		return "; raise the limit on the size of files (ulimit -f)";
+	default:
+		return NULL;
+	}
+}
+
 int bf_file_fail(struct bf_error *error, const char *verb, const char *path)
 {
-	bool full = errno == ENOSPC || errno == EDQUOT;
+	const char *cure = cure_for(errno);
 
-	return bf_fail(error, strcmp(verb, "read") ? BF_EXIT_ENVIRONMENT : BF_EXIT_USAGE,
-		       "cannot %s %s: %s%s", verb, path, strerror(errno),
-		       full ? "; what was saved is intact, so make room and run the command again"
-			    : "");
+	return bf_fail(error,
+		       cure || strcmp(verb, "read") != 0 ? BF_EXIT_ENVIRONMENT : BF_EXIT_USAGE,
+		       "cannot %s %s: %s%s", verb, path, strerror(errno), cure ?: "");
 }
 
 bool bf_file_exists(const char *path)

@@ -17,7 +17,7 @@
 #define BF_PATH_SIZE 4352
 const char *bf_path_format(char *buffer, const char *format, ...) BF_PRINTF(2, 3);
 
-/* Fills in "cannot VERB PATH: " and errno's cause, and returns -1. */
+/* Fills in "cannot VERB PATH: " and errno's cause, with the limit if it met one. Returns -1. */
 int bf_file_fail(struct bf_error *error, const char *verb, const char *path);
 
 bool bf_file_exists(const char *path);

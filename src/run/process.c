@@ -30,6 +30,16 @@ bool bf_process_reap(pid_t child, double seconds, int *status)
 	return true;
 }
 
+bool bf_process_was_killed(int status)
+{
+	static const int signals[] = { SIGKILL, SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGXCPU };
+
+	for (size_t i = 0; i < BF_COUNT(signals); i++)
+		if (WIFSIGNALED(status) && WTERMSIG(status) == signals[i])
+			return true;
+	return WIFEXITED(status) && WEXITSTATUS(status) == BF_EXIT_ENVIRONMENT;
+}
+
 const char *bf_signal_name(int signal_number, char *buffer, size_t size)
 {
 	static const char *const names[NSIG] = {

@@ -25,6 +25,14 @@ int bf_process_run(const struct bf_process *process, char **output, struct bf_er
 /* Waits for a child to end, and returns false if it has not in time. `status` may be NULL. */
 bool bf_process_reap(pid_t child, double seconds, int *status);
 
+/*
+ * Whether a wait status says that a person, the OOM killer or a limit of the host ended one of our
+ * processes, and not anything that it ran.
+ */
+bool bf_process_was_killed(int status);
+#define BF_KILLED_NOTE "a process was killed from outside or ran out of memory; starting another"
+#define BF_KILLED_ERROR "its processes keep being killed from outside, or run out of memory"
+
 /* "SIGSEGV", the same with every C library. */
 const char *bf_signal_name(int signal_number, char *buffer, size_t size);
 

@@ -55,6 +55,17 @@ static int show_progress(const struct pass *pass, struct bf_error *error)
 				error);
 }
 
+static int add_result(const struct pass *pass, const struct bf_case *done,
+		      const struct bf_trial *trial, struct bf_error *error)
+{
+	struct bf_ledger *ledger = &pass->sweep->ledger;
+
+	if (trial->attempt.killed && !trial->findings.count)
+		return bf_ledger_add_unrun(ledger, done, pass->device->name, BF_INCOMPLETE,
+					   trial->attempt.outcome.skipped, error);
+	return bf_ledger_add_trial(ledger, trial, pass->device, error);
+}
+
 static int run_wave(struct pass *pass, const size_t *indices, size_t count, bool may_postpone,
 		    struct bf_error *error)
 {
@@ -81,8 +92,8 @@ static int run_wave(struct pass *pass, const size_t *indices, size_t count, bool
 			pass->progress[indices[i]] = POSTPONED;
 		if (trials[i].done) {
 			pass->progress[indices[i]] = FINISHED;
-			if (bf_ledger_add_trial(&pass->sweep->ledger, &trials[i], pass->device,
-						error))
+			if (add_result(pass, &pass->sweep->cases.cases[indices[i]], &trials[i],
+				       error))
 				status = -1;
 		}
 		bf_trial_free(&trials[i]);

@@ -1,12 +1,14 @@
 /* The parent's side of a worker. */
 #include "run/worker.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -26,6 +28,8 @@
 #define UNWATCHED_SECONDS 150
 #define STACK_SECONDS 1
 #define KILL_SECONDS 3
+#define MOST_KILLS 5	     /* from outside, of one task */
+#define SPARE_DESCRIPTORS 16 /* for the device, and for what a program creates */
 
 enum state {
 	IDLE,
@@ -52,7 +56,7 @@ struct bf_worker {
 	const struct bf_program *program;
 	struct bf_job job;
 	char *text;
-	bool retried;
+	unsigned kills;
 };
 
 static void close_file(int *descriptor)
@@ -150,10 +154,22 @@ static int interrupted(struct bf_worker *worker, struct bf_error *error)
 	return bf_fail(error, BF_EXIT_ENVIRONMENT, "interrupted");
 }
 
+static bool was_killed(const struct bf_worker *worker)
+{
+	return worker->state == DIED && worker->reaped && !worker->mailbox->death.happened &&
+	       bf_process_was_killed(worker->exit_status);
+}
+
+static void say_killed(const struct bf_worker *worker)
+{
+	bf_say(stderr, BF_YELLOW, "%s: " BF_KILLED_NOTE, worker->target.device);
+}
+
 /* For a task in which a death is an error, not a finding. */
 static int await_success(struct bf_worker *worker, const char *task, struct bf_error *error)
 {
 	char cause[32], *output;
+	int status;
 
 	expect_answer(worker, UNWATCHED_SECONDS, UNWATCHED_SECONDS);
 	while (worker->state == BUSY && !bf_stop_requested())
@@ -166,15 +182,30 @@ static int await_success(struct bf_worker *worker, const char *task, struct bf_e
 		worker->state = IDLE;
 		return 0;
 	}
+	status = was_killed(worker) ? BF_WORKER_NO_PROCESS : -1;
 	if (worker->state == ANSWERED)
 		*error = worker->mailbox->error;
+	else if (was_killed(worker))
+		bf_fail(error, BF_EXIT_ENVIRONMENT, "%s: " BF_KILLED_ERROR, worker->target.device);
 	else
 		bf_fail(error, BF_EXIT_ENVIRONMENT, "%s: %s ended with %s%s%.*s",
 			worker->target.device, task, cause_of_death(worker, cause, sizeof(cause)),
 			*output ? ": " : "", (int)strcspn(output, "\n"), output);
 	free(output);
 	bf_worker_refresh(worker);
-	return -1;
+	return status;
+}
+
+/* A library that finds no free descriptor reports no device, or refuses a valid call. */
+static bool has_spare_descriptors(int highest)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) ||
+	    (rlim_t)highest + SPARE_DESCRIPTORS < limit.rlim_cur)
+		return true;
+	errno = EMFILE;
+	return false;
 }
 
 static int fork_process(struct bf_worker *worker)
@@ -191,7 +222,7 @@ static int fork_process(struct bf_worker *worker)
 	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets))
 		return -1;
 	worker->reaped = false;
-	worker->process = fork();
+	worker->process = has_spare_descriptors(sockets[1]) ? fork() : -1;
 	worker->files.socket = sockets[!worker->process];
 	close(sockets[!!worker->process]);
 	if (worker->process)
@@ -203,15 +234,22 @@ static int fork_process(struct bf_worker *worker)
 
 int bf_worker_process(struct bf_worker *worker, struct bf_error *error)
 {
+	int status = BF_WORKER_NO_PROCESS;
+
 	if (worker->mailbox)
 		return worker->process;
-	if (fork_process(worker) < 0) {
-		bf_file_fail(error, "start a process for", worker->target.device);
-		bf_worker_refresh(worker);
-		return -1;
+	for (unsigned kills = 0; status == BF_WORKER_NO_PROCESS && kills < MOST_KILLS; kills++) {
+		if (kills)
+			say_killed(worker);
+		if (fork_process(worker) < 0) {
+			bf_file_fail(error, "start a process for", worker->target.device);
+			bf_worker_refresh(worker);
+			return BF_WORKER_NO_PROCESS;
+		}
+		status = await_success(worker, "the preflight", error);
 	}
-	if (await_success(worker, "the preflight", error))
-		return -1;
+	if (status)
+		return status;
 	worker->device = worker->mailbox->device;
 	BF_SET_TEXT(worker->summary, worker->mailbox->summary);
 	return worker->process;
@@ -262,8 +300,10 @@ static void hand_over(struct bf_worker *worker, enum bf_child_task task)
 
 int bf_worker_check_health(struct bf_worker *worker, struct bf_error *error)
 {
-	if (bf_worker_process(worker, error) < 0)
-		return -1;
+	int process = bf_worker_process(worker, error);
+
+	if (process < 0)
+		return process;
 	hand_over(worker, BF_CHILD_CHECK_HEALTH);
 	return await_success(worker, "a healthy round trip", error);
 }
@@ -305,20 +345,20 @@ int bf_worker_start(struct bf_worker *worker, const struct bf_program *program,
 	worker->text = bf_program_text(program, &length);
 	worker->program = program;
 	worker->job = *job;
-	worker->retried = false;
+	worker->kills = 0;
 	return send_program(worker, error);
 }
 
-/* SIGKILL comes from a person or the OOM killer, so only a second one is the program's doing. */
 static void retry_if_killed(struct bf_worker *worker)
 {
 	struct bf_worker fresh = *worker;
 	struct bf_error ignored;
 
-	if (worker->state != DIED || worker->retried || worker->mailbox->death.happened ||
-	    WTERMSIG(worker->exit_status) != SIGKILL)
+	if (!was_killed(worker) || worker->kills == MOST_KILLS)
 		return;
-	worker->retried = fresh.retried = true;
+	say_killed(worker);
+	fresh.kills++;
+	worker->kills = MOST_KILLS;
 	fresh.mailbox = NULL;
 	fresh.files = (struct bf_child_files){ -1, -1, -1 };
 	if (send_program(&fresh, &ignored))
@@ -384,6 +424,12 @@ static void collect_death(const struct bf_worker *worker, struct bf_attempt *att
 	add_incident(worker, death, check, cause_of_death(worker, cause, sizeof(cause)), attempt);
 }
 
+static void collect_kill(struct bf_attempt *attempt)
+{
+	attempt->died = attempt->killed = true;
+	BF_SET_TEXT(attempt->outcome.skipped, BF_KILLED_ERROR);
+}
+
 static void collect_answer(const struct bf_mailbox *mailbox, struct bf_attempt *attempt)
 {
 	struct bf_verdict *verdict = &attempt->outcome.verdict;
@@ -439,6 +485,8 @@ void bf_worker_collect(struct bf_worker *worker, struct bf_attempt *attempt)
 	bf_attempt_free(attempt);
 	if (worker->state == ANSWERED)
 		collect_answer(mailbox, attempt);
+	else if (was_killed(worker))
+		collect_kill(attempt);
 	else
 		collect_death(worker, attempt);
 	if (mailbox->undefined.happened)
@@ -470,5 +518,8 @@ int bf_worker_run(struct bf_worker *worker, const struct bf_program *program,
 		if (bf_stop_requested())
 			return interrupted(worker, error);
 	bf_worker_collect(worker, attempt);
+	if (attempt->killed)
+		return bf_fail(error, BF_EXIT_ENVIRONMENT, "%s: " BF_KILLED_ERROR,
+			       worker->target.device);
 	return 0;
 }

@@ -19,7 +19,10 @@ void bf_worker_free(struct bf_worker *worker);
 const struct bf_device *bf_worker_device(const struct bf_worker *worker);
 const char *bf_worker_summary(const struct bf_worker *worker);
 
-/* Starts its process if it has none, and returns the process's id, or -1. */
+/* A failure that says nothing of the device: the host refuses a process, or keeps killing it. */
+#define BF_WORKER_NO_PROCESS (-2)
+
+/* Starts its process if it has none. Returns the process's id, BF_WORKER_NO_PROCESS or -1. */
 int bf_worker_process(struct bf_worker *worker, struct bf_error *error);
 
 bool bf_worker_is_running(const struct bf_worker *worker);
@@ -41,16 +44,17 @@ struct bf_attempt {
 	struct bf_outcome outcome;   /* its verdict has no violations, and features only if asked */
 	bool died;		     /* it crashed or hung, so the outcome is empty */
 	bool unkillable;	     /* and the process is still there */
-	char *program;		     /* the canonical text that ran */
-	char *trace;		     /* if asked, also of a program that died; otherwise NULL */
+	bool killed;   /* from outside, at every try, so it proves nothing and has skipped */
+	char *program; /* the canonical text that ran */
+	char *trace;   /* if asked, also of a program that died; otherwise NULL */
 	uint32_t *features;
 };
 
 void bf_attempt_free(struct bf_attempt *attempt);
 
 /*
- * Runs one program. Fails only if no process can be started or the device no longer opens, or when
- * bf_stop_requested.
+ * Runs one program. Fails only if no process can be started or kept alive, if the device no longer
+ * opens, or when bf_stop_requested.
  */
 int bf_worker_run(struct bf_worker *worker, const struct bf_program *program,
 		  const struct bf_job *job, struct bf_attempt *attempt, struct bf_error *error);
@@ -63,7 +67,7 @@ int bf_worker_start(struct bf_worker *worker, const struct bf_program *program,
 int bf_workers_wait(struct bf_worker *const *workers, size_t count);
 void bf_worker_collect(struct bf_worker *worker, struct bf_attempt *attempt);
 
-/* A healthy round trip. */
+/* A healthy round trip. Returns 0, BF_WORKER_NO_PROCESS or -1. */
 int bf_worker_check_health(struct bf_worker *worker, struct bf_error *error);
 
 /* Turns a stack's addresses into functions and lines. It is slow: do it once, before saving. */

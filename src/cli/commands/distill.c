@@ -12,6 +12,7 @@ static int discard_mail(void *board, BF_UNUSED struct bf_error *error)
 	struct bf_seat *seat = ((struct bf_board *)board)->seats;
 
 	seat->mail_taken = seat->mail_sent;
+	bf_board_report_kills(board);
 	return 0;
 }
 
