@@ -194,7 +194,8 @@ static int start(struct bf_supervisor *supervisor, struct bf_worker *worker,
 	int process = bf_worker_process(worker, error);
 
 	if (process < 0) {
-		declare_dead(supervisor, error->message);
+		if (process != BF_WORKER_NO_PROCESS)
+			declare_dead(supervisor, error->message);
 		return -1;
 	}
 	if (supervisor->host && is_new) {
@@ -284,7 +285,7 @@ void bf_station_check_health(struct bf_supervisor *supervisor, struct bf_finding
 	/* The second try has a new process, so that a harmed library is not taken for the device.
 	 */
 	if (!supervisor->death[0] && bf_worker_check_health(supervisor->solo, &error) &&
-	    bf_worker_check_health(supervisor->solo, &error))
+	    bf_worker_check_health(supervisor->solo, &error) == -1)
 		declare_dead(supervisor, error.message);
 	supervisor->checked = bf_now();
 	if (!supervisor->host)
