@@ -41,6 +41,8 @@ struct bf_finding {
 	unsigned line;		    /* in the program's canonical text; 0 in teardown */
 	char statement[256];
 	char device[64];
+	char library[64], kernel[96], firmware[64]; /* that showed it first; set when it is saved */
+	char gone[400];	  /* if its program no longer shows it: with which versions */
 	char name[256];	  /* of the case, or "" */
 	char source[512]; /* PATH:LINE in the case's file, or "" */
 	char title[200];
@@ -130,6 +132,9 @@ const struct bf_statement *bf_finding_statement(const struct bf_finding *finding
 
 const char *bf_layer_name(enum bf_layer layer);
 
+/* Unless it has versions, gives it those of `facts`, a run.json. */
+void bf_finding_set_versions(struct bf_finding *finding, const json_t *facts);
+
 json_t *bf_finding_to_json(const struct bf_finding *finding);
 
 /* Reads FOLDER/finding.json. */
@@ -137,6 +142,10 @@ int bf_finding_load(struct bf_finding *finding, const char *folder, struct bf_er
 
 /* Appends all the findings of a run folder, in the order of their ids. */
 int bf_findings_load(struct bf_findings *findings, const char *run, struct bf_error *error);
+
+/* The same for those that no longer show, and that no verdict counts. */
+#define BF_GONE_FOLDER "gone"
+int bf_findings_load_gone(struct bf_findings *findings, const char *run, struct bf_error *error);
 
 /* The command that replays the finding stored at `path`, for the caller to free. */
 char *bf_finding_replay_command(const struct bf_finding *finding, const char *path);

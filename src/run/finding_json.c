@@ -28,7 +28,8 @@ static const struct text_member tail_members[] = {
 	TEXT("statement", statement), TEXT("device", device), TEXT("case", name),
 	TEXT("source", source), TEXT("detail", detail), TEXT("basis", basis), TEXT("model", model),
 	TEXT("reason", reason), TEXT("options", options), TEXT("site", site), TEXT("stack", stack),
-	TEXT("log", log), { 0 },
+	TEXT("log", log), TEXT("rdma-core", library), TEXT("kernel", kernel),
+	TEXT("firmware", firmware), TEXT("gone", gone), { 0 },
 };
 /* clang-format on */
 
@@ -59,6 +60,20 @@ static void get_texts(const json_t *object, struct bf_finding *finding,
 	for (; members->name; members++)
 		bf_set_text((char *)finding + members->offset, members->size,
 			    bf_json_string(object, members->name));
+}
+
+void bf_finding_set_versions(struct bf_finding *finding, const json_t *facts)
+{
+	const json_t *device;
+	size_t index;
+
+	if (finding->library[0])
+		return;
+	BF_SET_TEXT(finding->library, bf_json_string(facts, "rdma-core"));
+	BF_SET_TEXT(finding->kernel, bf_json_string(facts, "kernel"));
+	json_array_foreach(json_object_get(facts, "devices"), index, device)
+		if (!strcmp(bf_json_string(device, "name"), finding->device))
+			BF_SET_TEXT(finding->firmware, bf_json_string(device, "firmware"));
 }
 
 json_t *bf_finding_to_json(const struct bf_finding *finding)
@@ -112,14 +127,14 @@ int bf_finding_load(struct bf_finding *finding, const char *folder, struct bf_er
 	return 0;
 }
 
-int bf_findings_load(struct bf_findings *findings, const char *run, struct bf_error *error)
+static int load_all(struct bf_findings *findings, const char *parent, struct bf_error *error)
 {
-	char **ids = bf_list_folder(BF_PATH("%s/findings", run));
+	char **ids = bf_list_folder(parent);
 	struct bf_finding finding;
 	int status = 0;
 
 	for (size_t i = 0; ids[i] && !status; i++) {
-		const char *folder = BF_PATH("%s/findings/%s", run, ids[i]);
+		const char *folder = BF_PATH("%s/%s", parent, ids[i]);
 
 		/* Users leave notes and archives here too. */
 		if (!bf_file_exists(BF_PATH("%s/.", folder)))
@@ -130,4 +145,14 @@ int bf_findings_load(struct bf_findings *findings, const char *run, struct bf_er
 	}
 	bf_free_names(ids);
 	return status;
+}
+
+int bf_findings_load(struct bf_findings *findings, const char *run, struct bf_error *error)
+{
+	return load_all(findings, BF_PATH("%s/findings", run), error);
+}
+
+int bf_findings_load_gone(struct bf_findings *findings, const char *run, struct bf_error *error)
+{
+	return load_all(findings, BF_PATH("%s/" BF_GONE_FOLDER, run), error);
 }

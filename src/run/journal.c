@@ -227,6 +227,8 @@ static int record_death(const struct recovery *recovery, const json_t *entry,
 	BF_SET_TEXT(device.library, bf_json_string(entry, "rdma-core"));
 	if (!blame_from_console(&finding, &device, recovery->console))
 		blame_program(&finding, &device, bf_json_string(first, "text"), recovery->console);
+	bf_finding_set_versions(&finding, entry);
+	BF_SET_TEXT(finding.firmware, device.firmware);
 	BF_SET_TEXT(finding.kind, "host_death");
 	BF_SET_TEXT(finding.name, bf_json_string(first, "name"));
 	BF_SET_TEXT(finding.options, bf_json_string(entry, "options"));

@@ -90,6 +90,7 @@ int bf_run_add_finding(struct bf_run *run, struct bf_finding *finding,
 		       const struct bf_evidence *evidence, struct bf_error *error)
 {
 	bf_finding_symbolize(finding);
+	bf_finding_set_versions(finding, run->folder.run);
 	if (run->settings->baseline && !strstr(finding->options, " --baseline "))
 		add_baseline_option(finding, run->settings->baseline);
 	if (bf_finding_save(run->folder.path, finding, evidence, error) < 0)
