@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "fuzz/front.h"
+#include "fuzz/resume.h"
 #include "run/files.h"
 #include "run/terminal.h"
 
@@ -139,20 +140,32 @@ static int open_run(struct campaign *campaign, const struct bf_settings *setting
 	for (size_t i = 0; i < campaign->front_count; i++) {
 		struct bf_board *board = campaign->fronts[i].board;
 
-		if (bf_run_apply_baseline(run, &board->device, error) ||
+		if (bf_resume(run, i, &board->device, error) ||
 		    bf_board_avoid_known(board, &run->baseline, error))
 			return -1;
 	}
 	json_object_set_new(run->folder.run, "engine",
 			    json_string(campaign->engine.is_afl ? "afl" : "libfuzzer"));
-	json_object_set_new(run->folder.run, "seed", json_integer(options->seed & INT64_MAX));
 	campaign->last_news = bf_now();
 	campaign->deadline =
 		bf_now() + BF_MAX(options->seconds - bf_folder_seconds(&run->folder), 0) * 1e9;
 	campaign->findings = bf_run_new_findings(run);
-	for (size_t i = 0; i < run->findings.count; i++)
-		bf_run_print_finding(run, &run->findings.items[i]);
 	return 0;
+}
+
+/* A folder of an older badflow has only `seed`. */
+static void note_seed(struct bf_folder *folder, uint64_t seed)
+{
+	json_t *seeds = json_object_get(folder->run, "seeds");
+
+	if (!json_is_array(seeds)) {
+		seeds = json_array();
+		json_object_set_new(folder->run, "seeds", seeds);
+		if (folder->executions)
+			json_array_append(seeds, json_object_get(folder->run, "seed"));
+	}
+	json_array_append_new(seeds, json_integer(seed & INT64_MAX));
+	json_object_set(folder->run, "seed", json_array_get(seeds, 0));
 }
 
 int bf_campaign(const struct bf_settings *settings, const struct bf_campaign_options *options,
@@ -169,6 +182,7 @@ int bf_campaign(const struct bf_settings *settings, const struct bf_campaign_opt
 		       *folder);
 		status = bf_folder_save(&campaign.run.folder, "complete", error);
 	} else if (!status) {
+		note_seed(&campaign.run.folder, options->seed);
 		status = wind_up(&campaign,
 				 bf_folder_save(&campaign.run.folder, "running", error)
 					 ?: fight(&campaign, error),

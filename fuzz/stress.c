@@ -9,6 +9,7 @@
 
 #include "fuzz/crowd.h"
 #include "fuzz/distill.h"
+#include "fuzz/resume.h"
 #include "fuzz/triage.h"
 #include "run/files.h"
 #include "run/process.h"
@@ -252,6 +253,9 @@ static int open_run(struct bf_run *run, const struct bf_settings *settings, stru
 		bf_supervisor_attach(arenas[i].supervisor, run);
 	}
 	bf_folder_check_profile(&run->folder, settings->target.profile);
+	for (size_t i = 0; i < settings->devices.count; i++)
+		if (bf_resume(run, i, &arenas[i].board->device, error))
+			return -1;
 	return 0;
 }
 

@@ -202,6 +202,7 @@ int bf_html_print(FILE *out, const struct bf_report *report, struct bf_error *er
 	bf_html_findings(out, combined, false);
 	bf_html_changes(out, report);
 	bf_html_findings(out, combined, true);
+	bf_html_gone_findings(out, combined);
 	bf_html_matrix(out, combined);
 	bf_html_plots(out, &combined->timeline);
 	print_environment(out, combined);

@@ -6,6 +6,7 @@
 #include "report/report.h"
 
 void bf_html_findings(FILE *out, const struct bf_combined *combined, bool known);
+void bf_html_gone_findings(FILE *out, const struct bf_combined *combined);
 void bf_html_changes(FILE *out, const struct bf_report *report);
 void bf_html_matrix(FILE *out, const struct bf_combined *combined);
 void bf_html_plots(FILE *out, const struct bf_timeline *timeline);

@@ -59,6 +59,10 @@ static void print_terms(FILE *out, const struct bf_merged_defect *defect)
 	bf_html_term(out, "Source", finding->source);
 	bf_html_term(out, "Seen on",
 		     BF_PATH("%s%s%s", finding->device, *hosts ? " of " : "", hosts));
+	if (finding->library[0])
+		bf_html_term(out, "Found with",
+			     BF_PATH("rdma-core %s, kernel %s, firmware %s", finding->library,
+				     finding->kernel, finding->firmware));
 	if (finding->model[0])
 		bf_html_term(
 			out, "Model",
@@ -109,4 +113,25 @@ void bf_html_findings(FILE *out, const struct bf_combined *combined, bool known)
 		      out);
 	for (size_t i = first; i < end; i++)
 		print_card(out, &combined->defects[i]);
+}
+
+void bf_html_gone_findings(FILE *out, const struct bf_combined *combined)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < combined->run_count; i++) {
+		const struct bf_loaded_run *run = combined->runs[i];
+
+		for (size_t at = 0; at < run->gone.count; at++) {
+			const struct bf_finding *finding = &run->gone.items[at];
+
+			if (!count++)
+				fputs("<h2 id=\"gone\">Findings that have gone</h2>\n", out);
+			bf_markup(out,
+				  "<p class=\"card\"><b>%s: %s</b><br>Found with rdma-core %s; %s. "
+				  "It is kept in <code>%s/" BF_GONE_FOLDER "/%s</code>.</p>\n",
+				  finding->key.provider, finding->title, finding->library,
+				  finding->gone, run->path, finding->id);
+		}
+	}
 }

@@ -8,6 +8,20 @@
 #include "run/folder.h"
 #include "run/slurm.h"
 
+/* One that a campaign has met again is among the findings too. */
+static int read_gone(struct bf_loaded_run *run, struct bf_error *error)
+{
+	struct bf_findings *gone = &run->gone;
+	int status = bf_findings_load_gone(gone, run->path, error);
+	size_t kept = 0;
+
+	for (size_t i = 0; i < gone->count; i++)
+		if (!bf_findings_find(&run->findings, gone->items[i].id))
+			gone->items[kept++] = gone->items[i];
+	gone->count = kept;
+	return status;
+}
+
 static int read_run(struct bf_loaded_run *run, const char *path, struct bf_error *error)
 {
 	size_t length = strlen(path);
@@ -17,7 +31,7 @@ static int read_run(struct bf_loaded_run *run, const char *path, struct bf_error
 	run->path = bf_format("%.*s", (int)length, path);
 	run->facts = bf_run_load(run->path, error);
 	if (!run->facts || bf_results_load_checked(&run->results, run->path, run->facts, error) ||
-	    bf_findings_load(&run->findings, run->path, error))
+	    bf_findings_load(&run->findings, run->path, error) || read_gone(run, error))
 		return -1;
 	bf_results_sort(&run->results);
 	return bf_timeline_load(&run->timeline, run->path, error);
@@ -101,6 +115,7 @@ void bf_loaded_runs_free(struct bf_loaded_runs *runs)
 		json_decref(run->facts);
 		bf_results_free(&run->results);
 		bf_findings_free(&run->findings);
+		bf_findings_free(&run->gone);
 		free(run->timeline.points);
 	}
 	free(runs->items);

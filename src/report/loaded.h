@@ -11,6 +11,7 @@ struct bf_loaded_run {
 	json_t *facts;		   /* run.json */
 	struct bf_results results; /* sorted */
 	struct bf_findings findings;
+	struct bf_findings gone; /* no longer shown, so no verdict counts them */
 	struct bf_timeline timeline;
 };
 

@@ -64,6 +64,17 @@ static void print_defects(const struct bf_combined *combined)
 	}
 }
 
+static void print_gone(const struct bf_loaded_run *run)
+{
+	for (size_t i = 0; i < run->gone.count; i++) {
+		const struct bf_finding *finding = &run->gone.items[i];
+
+		bf_say(stdout, BF_GREEN, "gone   %s  %s: %s (found with rdma-core %s; %s)",
+		       finding->id, finding->key.provider, finding->title, finding->library,
+		       finding->gone);
+	}
+}
+
 /* The results that need a look and that no finding stands for. */
 static void print_cases(const struct bf_combined *combined, enum bf_result_kind kind,
 			enum bf_colour colour)
@@ -133,6 +144,7 @@ static void print_summary(const struct bf_combined *combined, const char *folder
 	size_t index;
 
 	print_defects(combined);
+	print_gone(combined->runs[0]);
 	print_cases(combined, BF_FAIL, BF_RED);
 	if (!json_array_size(combined->problems))
 		print_cases(combined, BF_INCOMPLETE, BF_YELLOW);

@@ -97,7 +97,8 @@ static int refuse_strangers(const char *path, struct bf_error *error)
 json_t *bf_run_load(const char *run, struct bf_error *error)
 {
 	static const char *const parts[] = { "run.json", "results.jsonl", "timeline.jsonl",
-					     "findings", "traces",	  "journal" };
+					     "findings", BF_GONE_FOLDER,  "traces",
+					     "journal" };
 	const char *path = BF_PATH("%s/run.json", run);
 
 	if (!bf_file_exists(run)) {

@@ -1,0 +1,250 @@
+#include "fuzz/resume.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "fuzz/board.h"
+#include "fuzz/reduce.h"
+#include "run/files.h"
+#include "run/inputs.h"
+#include "run/journal.h"
+#include "run/terminal.h"
+
+#define TRIES 10
+
+struct resumption {
+	struct bf_run *run;
+	const struct bf_device *device;
+	struct bf_target target;
+	unsigned journal_slot;
+	struct bf_avoidances avoid;
+	struct bf_worker *worker;
+	struct bf_attempt attempt; /* the latest */
+	struct bf_error *error;
+};
+
+enum outcome {
+	UNTRIED, /* so it stands as it was found */
+	SHOWN,
+	NOT_SHOWN,
+};
+
+/* A rare finding may stay away by chance, and what harmed the host is not run again unasked. */
+static bool can_be_tried(const struct bf_finding *finding)
+{
+	return finding->reproduced > 1 && 2 * finding->reproduced > finding->tries &&
+	       strcmp(finding->kind, "kernel") != 0 && strcmp(finding->kind, "fatal") != 0 &&
+	       strcmp(finding->kind, "host_death") != 0;
+}
+
+static int run_once(struct resumption *resumption, const struct bf_program *program,
+		    const char *text)
+{
+	struct bf_job job = { .execution = bf_fuzz_execution(true), .trace = true };
+	struct bf_error *error = resumption->error;
+	struct bf_journal *journal =
+		bf_journal_open(resumption->run->folder.path, resumption->journal_slot,
+				&resumption->target, resumption->device, error);
+	int status =
+		journal ? bf_journal_write(journal, &(struct bf_suspect){ .text = text }, 1, error)
+			: -1;
+
+	job.execution.avoid = resumption->avoid.items;
+	job.execution.avoid_count = resumption->avoid.count;
+	if (resumption->worker)
+		bf_worker_refresh(resumption->worker);
+	else if (!status)
+		resumption->worker = bf_worker_new(&resumption->target, error);
+	status = status || !resumption->worker ||
+		 bf_worker_run(resumption->worker, program, &job, &resumption->attempt, error);
+	bf_journal_close(journal);
+	return -status;
+}
+
+/* Whether the latest attempt shows the finding. If so, it is marked as that sighting is. */
+static bool mark_if_shown(const struct resumption *resumption, struct bf_finding *saved)
+{
+	const struct bf_attempt *attempt = &resumption->attempt;
+	const struct bf_finding *same = bf_attempt_shows(attempt, saved);
+	struct bf_finding sighting;
+
+	if (!attempt->findings.count)
+		return false;
+	sighting = same ? *same : attempt->findings.items[0];
+	bf_baseline_mark(&resumption->run->baseline, resumption->device, NULL, &sighting);
+	/* A known finding may have been saved under the id of the baseline's entry. */
+	if (!same && strcmp(sighting.id, saved->id) != 0)
+		return false;
+	saved->known = sighting.known;
+	BF_SET_TEXT(saved->reason, sighting.reason);
+	return true;
+}
+
+/* Returns the outcome, or -1. */
+static int try_again(struct resumption *resumption, struct bf_finding *saved, const char *path)
+{
+	const struct bf_outcome *latest = &resumption->attempt.outcome;
+	struct bf_program program = { 0 };
+	int outcome = NOT_SHOWN;
+	size_t length;
+	char *text;
+
+	if (!can_be_tried(saved) || !bf_file_exists(path))
+		return UNTRIED;
+	text = bf_file_read(path, BF_MAX_FILE_BYTES, &length, resumption->error);
+	if (!text || bf_program_parse(&program, text, length, path, resumption->error))
+		outcome = -1;
+	for (unsigned i = 0; i < TRIES && outcome == NOT_SHOWN; i++) {
+		if (run_once(resumption, &program, text))
+			outcome = -1;
+		else if (mark_if_shown(resumption, saved))
+			outcome = SHOWN;
+		else if (latest->skipped[0] || latest->avoided_calls)
+			outcome = UNTRIED;
+	}
+	bf_program_free(&program);
+	free(text);
+	return outcome;
+}
+
+/* Today's versions have no part in it, since they have not shown it. */
+static void mark_as_found(const struct resumption *resumption, struct bf_finding *saved)
+{
+	struct bf_device device = *resumption->device;
+	struct bf_finding probe = *saved;
+
+	BF_SET_TEXT(device.library, saved->library);
+	BF_SET_TEXT(device.firmware, saved->firmware);
+	saved->known = bf_baseline_mark(&resumption->run->baseline, &device, saved->kernel, &probe);
+	BF_SET_TEXT(saved->reason, saved->known ? probe.reason : "");
+}
+
+/* Moves a finding's folder between two folders of the run, over any that is there. */
+static int move(const struct resumption *resumption, const char *id, const char *from,
+		const char *to)
+{
+	const char *run = resumption->run->folder.path;
+	const char *source = BF_PATH("%s/%s/%s", run, from, id),
+		   *goal = BF_PATH("%s/%s/%s", run, to, id);
+
+	if (bf_make_folders(BF_PATH("%s/%s", run, to), resumption->error))
+		return -1;
+	bf_remove_tree(goal);
+	return rename(source, goal) ? bf_file_fail(resumption->error, "move", source) : 0;
+}
+
+/* A program that has lost its finding may show another now, as after half a fix. */
+static int save_successor(struct resumption *resumption)
+{
+	const struct bf_attempt *attempt = &resumption->attempt;
+	struct bf_evidence evidence = { attempt->program, attempt->trace,
+					resumption->target.profile };
+	struct bf_finding finding;
+
+	if (!attempt->findings.count || attempt->findings.items->late)
+		return 0;
+	finding = attempt->findings.items[0];
+	if (bf_run_recognise(resumption->run, resumption->device, &finding))
+		return 0;
+	return bf_run_add_finding(resumption->run, &finding, &evidence, resumption->error);
+}
+
+static int retire(struct resumption *resumption, struct bf_finding *saved)
+{
+	struct bf_run *run = resumption->run;
+	struct bf_findings *findings = &run->findings;
+
+	snprintf(saved->gone, sizeof(saved->gone),
+		 "its program no longer shows it with rdma-core %s, kernel %.90s and firmware %s",
+		 resumption->device->library, bf_json_string(run->folder.run, "kernel"),
+		 resumption->device->firmware);
+	if (bf_finding_update(run->folder.path, saved, NULL, resumption->error) ||
+	    move(resumption, saved->id, "findings", BF_GONE_FOLDER))
+		return -1;
+	*bf_findings_find(findings, saved->id) = findings->items[findings->count - 1];
+	findings->count--;
+	return save_successor(resumption);
+}
+
+static int review(struct resumption *resumption, struct bf_finding *saved)
+{
+	struct bf_run *run = resumption->run;
+	int outcome = try_again(resumption, saved,
+				BF_PATH("%s/findings/%s/program.bf", run->folder.path, saved->id));
+
+	bf_finding_set_versions(saved, run->folder.earlier);
+	if (outcome < 0)
+		return -1;
+	if (outcome == NOT_SHOWN)
+		return retire(resumption, saved);
+	if (outcome == UNTRIED)
+		mark_as_found(resumption, saved);
+	saved->gone[0] = '\0';
+	*bf_findings_find(&run->findings, saved->id) = *saved;
+	bf_run_print_finding(run, saved);
+	return bf_finding_update(run->folder.path, saved, NULL, resumption->error);
+}
+
+/* A finding that had gone comes back with the build that has its defect. */
+static int review_gone(struct resumption *resumption, struct bf_finding *gone)
+{
+	struct bf_run *run = resumption->run;
+	int outcome;
+
+	if (bf_findings_find(&run->findings, gone->id))
+		return 0;
+	outcome = try_again(
+		resumption, gone,
+		BF_PATH("%s/" BF_GONE_FOLDER "/%s/program.bf", run->folder.path, gone->id));
+	if (outcome != SHOWN)
+		return BF_MIN(outcome, 0);
+	gone->gone[0] = '\0';
+	bf_run_print_finding(run, bf_findings_add(&run->findings, gone));
+	return move(resumption, gone->id, BF_GONE_FOLDER, "findings")
+		       ?: bf_finding_update(run->folder.path, gone, NULL, resumption->error);
+}
+
+static int review_all(struct resumption *resumption)
+{
+	const char *path = resumption->run->folder.path, *device = resumption->device->name;
+	struct bf_findings saved = { 0 }, gone = { 0 };
+	struct bf_error *error = resumption->error;
+	int status = bf_findings_load(&saved, path, error) ||
+		     bf_findings_load_gone(&gone, path, error) ||
+		     bf_known_avoidances(&resumption->run->baseline, resumption->device,
+					 &resumption->avoid, error);
+
+	for (size_t i = 0; i < saved.count && !status; i++) {
+		bf_progress("%s: trying the saved findings again", device);
+		if (!strcmp(saved.items[i].device, device))
+			status = review(resumption, &saved.items[i]);
+	}
+	for (size_t i = 0; i < gone.count && !status; i++)
+		if (!strcmp(gone.items[i].device, device))
+			status = review_gone(resumption, &gone.items[i]);
+	bf_findings_free(&gone);
+	bf_findings_free(&saved);
+	return status ? -1 : 0;
+}
+
+int bf_resume(struct bf_run *run, size_t index, const struct bf_device *device,
+	      struct bf_error *error)
+{
+	struct resumption resumption = { run, device, bf_settings_target(run->settings, index, 1),
+					 index, .error = error };
+	const char *earlier =
+		bf_json_string(json_object_get(run->folder.run, "device_inputs"), device->name);
+	char *inputs = bf_inputs_fingerprint(run, &(struct bf_cases){ 0 }, "");
+	bool has_changed = strcmp(inputs, earlier) != 0;
+	int status = has_changed ? review_all(&resumption) : 0;
+
+	for (size_t i = 0; i < run->findings.count && !has_changed; i++)
+		if (!strcmp(run->findings.items[i].device, device->name))
+			bf_run_print_finding(run, &run->findings.items[i]);
+	if (!status)
+		bf_run_note(run, "device_inputs", device->name, json_string(inputs));
+	free(inputs);
+	bf_worker_free(resumption.worker);
+	bf_attempt_free(&resumption.attempt);
+	return status;
+}
