@@ -47,23 +47,6 @@ bool bf_run_recognise(struct bf_run *run, const struct bf_device *device,
 	return bf_finding_adopt(finding, &run->findings);
 }
 
-int bf_run_apply_baseline(struct bf_run *run, const struct bf_device *device,
-			  struct bf_error *error)
-{
-	for (size_t i = 0; i < run->findings.count; i++) {
-		struct bf_finding *saved = &run->findings.items[i], probe = *saved;
-		bool known = bf_baseline_mark(&run->baseline, device, run->kernel, &probe);
-
-		if (strcmp(saved->device, device->name) != 0 || known == saved->known)
-			continue;
-		saved->known = known;
-		BF_SET_TEXT(saved->reason, known ? probe.reason : "");
-		if (bf_finding_update(run->folder.path, saved, NULL, error))
-			return -1;
-	}
-	return 0;
-}
-
 void bf_run_print_finding(const struct bf_run *run, const struct bf_finding *finding)
 {
 	if (!finding->known || run->print_known)

@@ -35,10 +35,6 @@ bool bf_run_recognise(struct bf_run *run, const struct bf_device *device,
 int bf_run_add_finding(struct bf_run *run, struct bf_finding *finding,
 		       const struct bf_evidence *evidence, struct bf_error *error);
 
-/* Makes the device's saved findings known or new, as the run's baseline now says. */
-int bf_run_apply_baseline(struct bf_run *run, const struct bf_device *device,
-			  struct bf_error *error);
-
 /* Prints a saved finding with its replay command, unless it is known and those are not printed. */
 void bf_run_print_finding(const struct bf_run *run, const struct bf_finding *finding);
 
