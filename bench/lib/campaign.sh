@@ -19,13 +19,18 @@ first_sighting() {
 }
 
 # fuzz_until TEST RUN DEVICE OPTION...: a campaign that is stopped once `TEST RUN DEVICE` succeeds.
+# It fails if the campaign could not run, since what that misses says nothing.
 fuzz_until() {
-	local campaign
+	local campaign status=0
 	"$badflow" fuzz -o "$2" -d "$3" "${@:4}" >"$2.log" 2>&1 &
 	campaign=$!
 	while kill -0 "$campaign" 2>/dev/null; do
 		sleep 2
 		! "$1" "$2" "$3" || kill "$campaign" 2>/dev/null || true
 	done
-	wait "$campaign" || true
+	wait "$campaign" || status=$?
+	[ "$status" -le 1 ] || "$1" "$2" "$3" || {
+		tail -n 3 "$2.log" >&2
+		return 3
+	}
 }
