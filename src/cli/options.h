@@ -50,7 +50,7 @@ int bf_options_parse(int argc, char **argv, const struct bf_option *options,
 	"      --exclusive        nobody else uses the device, so riskier programs may run\n"      \
 	"      --timeout-scale X  multiply every deadline by X\n"                                  \
 	"      --profile FILE     a site's overrides of the provider's profile\n"                  \
-	"      --pin-budget SIZE  memory that the run may pin at once (256MiB)\n"                  \
+	"      --pin-budget SIZE  memory that the run may pin at once (256MiB on a real device)\n" \
 	"      --object-budget N  device objects that the run may hold at once\n"                  \
 	"      --on-fatal CMD     a shell command to run if the device dies\n"                     \
 	"Results:\n"                                                                               \

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "vnic/control.h"
+
 void bf_strings_add(struct bf_strings *strings, const char *item)
 {
 	strings->items =
@@ -30,12 +32,14 @@ struct bf_target bf_settings_target(const struct bf_settings *settings, size_t i
 	struct bf_target target = settings->target;
 
 	target.device = settings->devices.items[index];
-	if (!target.pin_budget)
+	/* A virtual NIC pins nothing, so it keeps the executor's own, far larger default. */
+	if (!target.pin_budget && !bf_vnic_is_device(target.device))
 		target.pin_budget = BF_DEFAULT_PIN_BUDGET;
 	if (!target.object_budget)
 		target.object_budget = BF_DEFAULT_OBJECT_BUDGET;
 	/* Never 0, which would mean the whole default. */
-	target.pin_budget = BF_MAX(target.pin_budget / workers, 1);
+	if (target.pin_budget)
+		target.pin_budget = BF_MAX(target.pin_budget / workers, 1);
 	target.object_budget = BF_MAX(target.object_budget / workers, 1);
 	return target;
 }
