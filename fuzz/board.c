@@ -102,10 +102,14 @@ struct bf_target bf_board_target(const struct bf_board *board)
 }
 
 /* NULL if the table is full. */
-static struct bf_sighting *find_sighting(struct bf_board *board, const struct bf_finding *finding)
+static struct bf_sighting *find_sighting(struct bf_board *board, const struct bf_seat *seat,
+					 const struct bf_finding *finding)
 {
-	/* One that the baseline knows by an alias must not stand for those that have none. */
-	uint64_t seed = finding->symptom + !finding->aliases[0];
+	/* A key may be known after a trigger and new without it, or in format 1 the other way
+	 * round. */
+	uint64_t seed = finding->suspicion.met & board->known & ~seat->repairs
+				? 2
+				: !(finding->suspicion.direct & ~board->known);
 	uint64_t key = XXH3_64bits_withSeed(finding->id, strlen(finding->id), seed) | 1;
 
 	for (size_t i = 0; i < BF_BOARD_SIGHTINGS; i++) {
@@ -119,28 +123,59 @@ static struct bf_sighting *find_sighting(struct bf_board *board, const struct bf
 	return NULL;
 }
 
-void bf_board_report(struct bf_board *board, struct bf_seat *seat, const struct bf_finding *finding)
+static void send_mail(struct bf_seat *seat, struct bf_candidate *candidate)
 {
-	struct bf_sighting *sighting = find_sighting(board, finding);
+	candidate->input = seat->input;
+	candidate->unbounded = seat->unbounded;
+	candidate->repairs = seat->repairs;
+	candidate->avoided = seat->avoided;
+	seat->mail_sent++;
+}
+
+bool bf_board_report(struct bf_board *board, struct bf_seat *seat, const struct bf_finding *finding)
+{
+	struct bf_sighting *sighting = find_sighting(board, seat, finding);
 	struct bf_candidate *candidate = &seat->mail[seat->mail_sent % BF_SEAT_MAIL];
 
 	if (!sighting)
-		return;
+		return false;
 	sighting->count++;
 	if (seat->mail_sent - seat->mail_taken == BF_SEAT_MAIL ||
 	    atomic_exchange(&sighting->mailed, true))
-		return;
+		return sighting->is_known;
 	candidate->finding = *finding;
 	if (seat->is_bystander) {
 		BF_SET_TEXT(candidate->finding.name, "bystander");
 		snprintf(candidate->finding.title, sizeof(finding->title),
 			 "healthy traffic beside bad flows: %.160s", finding->title);
 	}
-	candidate->input = seat->input;
 	candidate->sighting = sighting - board->sightings;
-	candidate->unbounded = seat->unbounded;
-	candidate->avoided = seat->avoided;
-	seat->mail_sent++;
+	candidate->is_sample = false;
+	send_mail(seat, candidate);
+	return false;
+}
+
+void bf_board_ask_for_sample(struct bf_board *board, bf_trigger_set triggers)
+{
+	for (unsigned i = 0; i < board->triggers.count; i++)
+		if (triggers & BF_TRIGGER(i))
+			board->wants_sample[i] = true;
+}
+
+void bf_board_offer(struct bf_board *board, struct bf_seat *seat, bf_trigger_set repaired)
+{
+	struct bf_candidate *candidate = &seat->mail[seat->mail_sent % BF_SEAT_MAIL];
+	bool is_wanted = false;
+
+	/* Most of the room is for findings. */
+	if (seat->mail_sent - seat->mail_taken >= BF_SEAT_MAIL / 2 || board->has_threads)
+		return;
+	for (unsigned i = 0; i < board->triggers.count; i++)
+		is_wanted |= (repaired & BF_TRIGGER(i)) &&
+			     atomic_exchange(&board->wants_sample[i], false);
+	candidate->is_sample = true;
+	if (is_wanted)
+		send_mail(seat, candidate);
 }
 
 const struct bf_candidate *bf_seat_mail(const struct bf_seat *seat)
@@ -158,7 +193,7 @@ static void renew_detours(struct bf_board *board, const struct bf_breadcrumb *br
 		if (detour->avoidance.op == breadcrumb->op &&
 		    !(detour->avoidance.circumstances & ~breadcrumb->circumstances)) {
 			detour->duration = BF_MIN(4 * detour->duration, LONGEST_DETOUR);
-			detour->until = bf_now() + detour->duration;
+			detour->until = BF_MAX(detour->until, bf_now() + detour->duration);
 		}
 	}
 }
@@ -263,7 +298,7 @@ void bf_board_add_detour(struct bf_board *board, struct bf_avoidance avoidance, 
 		if (detour->avoidance.op == avoidance.op &&
 		    detour->avoidance.circumstances == avoidance.circumstances)
 			return;
-	if (board->detour_count == BF_BOARD_AVOIDANCES)
+	if (board->detour_count == BF_MAX_AVOIDANCES)
 		return;
 	detour->avoidance = avoidance;
 	detour->duration = seconds * 1e9;
@@ -271,46 +306,23 @@ void bf_board_add_detour(struct bf_board *board, struct bf_avoidance avoidance, 
 	board->detour_count++;
 }
 
-int bf_known_avoidances(const struct bf_baseline *baseline, const struct bf_device *device,
-			struct bf_avoidances *avoid, struct bf_error *error)
+void bf_board_avoid_known(struct bf_board *board, const struct bf_known_defects *defects)
 {
+	bf_triggers_copy(&board->triggers, &defects->triggers);
+	board->known = bf_known_triggers(defects);
+	board->damaging = board->known & (defects->damaging | defects->fatal);
+	for (size_t i = 0; i < defects->fatal_calls.count; i++)
+		bf_board_add_detour(board, defects->fatal_calls.items[i], BF_FOR_EVER);
+}
+
+void bf_board_avoidances(const struct bf_board *board, struct bf_avoidances *avoid)
+{
+	uint64_t now = bf_now();
+
 	avoid->count = 0;
-	for (size_t i = 0; i < baseline->count && avoid->count < BF_COUNT(avoid->items); i++) {
-		const struct bf_known *known = &baseline->entries[i];
-
-		if (!known->avoid || !bf_known_applies(known, device, NULL))
-			continue;
-		if (!bf_parse_avoidance(known->avoid, &avoid->items[avoid->count++]))
-			return bf_fail(
-				error, BF_EXIT_USAGE,
-				"%s: \"avoid\": \"%s\" is not an operation and its circumstances",
-				baseline->path, known->avoid);
-	}
-	return 0;
-}
-
-int bf_board_avoid_known(struct bf_board *board, const struct bf_baseline *baseline,
-			 struct bf_error *error)
-{
-	static const double for_ever = 1e9;
-	struct bf_avoidances avoid;
-
-	if (bf_known_avoidances(baseline, &board->device, &avoid, error))
-		return -1;
-	for (size_t i = 0; i < avoid.count; i++)
-		bf_board_add_detour(board, avoid.items[i], for_ever);
-	return 0;
-}
-
-size_t bf_board_avoidances(const struct bf_board *board, uint64_t now,
-			   struct bf_avoidance avoid[BF_BOARD_AVOIDANCES])
-{
-	size_t count = 0;
-
 	for (unsigned i = 0; i < board->detour_count; i++)
 		if (now < board->detours[i].until)
-			avoid[count++] = board->detours[i].avoidance;
-	return count;
+			avoid->items[avoid->count++] = board->detours[i].avoidance;
 }
 
 struct bf_execution bf_fuzz_execution(bool unbounded)

@@ -11,14 +11,12 @@
 
 #include "fuzz/feedback.h"
 #include "fuzz/mutator/mutator.h"
-#include "run/baseline.h"
-#include "run/finding.h"
+#include "run/known.h"
 
 /* "DESCRIPTOR:SEAT", in the environment of an engine that a campaign started. */
 #define BF_BOARD_VARIABLE "BADFLOW_BOARD"
 
 #define BF_BOARD_SIGHTINGS 4096
-#define BF_BOARD_AVOIDANCES 32
 #define BF_BOARD_POISONS 4096
 #define BF_SEAT_MAIL 32
 
@@ -28,17 +26,13 @@ struct bf_input {
 };
 
 /* A program that showed something, before triage. */
-/* The crashes that a program was run around. */
-struct bf_avoidances {
-	struct bf_avoidance items[BF_BOARD_AVOIDANCES];
-	size_t count;
-};
-
 struct bf_candidate {
 	struct bf_finding finding;
 	struct bf_input input;
 	unsigned sighting;
 	bool unbounded; /* it ran with slow waits and all its steps */
+	bool is_sample; /* it was repaired, and is to be run as it stands */
+	bf_trigger_set repairs;
 	struct bf_avoidances avoided;
 };
 
@@ -47,10 +41,11 @@ struct bf_sighting {
 	_Atomic uint64_t key;
 	_Atomic uint64_t count;
 	atomic_bool mailed;
+	atomic_bool is_known;
 };
 
 /*
- * A crash is stepped around after each time that it happens, for twice as long as before. So a
+ * A crash is stepped around after each time that it happens, for four times as long as before. So a
  * frequent one costs little, and a condition that is wider than the defect does not close off its
  * neighbourhood.
  */
@@ -65,6 +60,7 @@ struct bf_tally {
 	uint64_t completing; /* programs that reached a completion */
 	uint64_t requests, exact_requests;
 	uint64_t commands;
+	uint64_t gave_up; /* programs that the judge did not follow to their end */
 	uint64_t deaths;
 };
 
@@ -83,6 +79,7 @@ struct bf_seat {
 	uint64_t seen_progress, seen_at; /* the campaign's, to tell a hang */
 	struct bf_breadcrumb breadcrumb;
 	struct bf_input input;
+	bf_trigger_set repairs;
 	struct bf_avoidances avoided;
 	struct bf_tally tally;
 	struct bf_error error; /* why it cannot work */
@@ -92,6 +89,7 @@ struct bf_seat {
 
 struct bf_board {
 	bool has_threads; /* its seats share one process, in a stress run */
+	bool keeps_known; /* a program that shows only known symptoms counts as sound */
 	/* The target's strings, which mean nothing in another process; "" stands for NULL. */
 	char peer_device[64], profile[PATH_MAX];
 	struct bf_target target;
@@ -103,8 +101,12 @@ struct bf_board {
 	atomic_bool fatal;	/* the device is gone, so the workers wait */
 	_Atomic unsigned kills; /* of its processes from outside, since they were last reported */
 
+	struct bf_triggers triggers;
+	bf_trigger_set known;	 /* those of them whose entries count */
+	bf_trigger_set damaging; /* and of these, the ones that the engines never meet */
+	atomic_bool wants_sample[BF_MAX_TRIGGERS];
 	_Atomic unsigned detour_count;
-	struct bf_detour detours[BF_BOARD_AVOIDANCES];
+	struct bf_detour detours[BF_MAX_AVOIDANCES];
 	struct bf_sighting sightings[BF_BOARD_SIGHTINGS];
 	uint64_t poisons[BF_BOARD_POISONS]; /* hashes of inputs that killed a process */
 	uint8_t features[BF_MAP_SIZE];
@@ -121,9 +123,17 @@ struct bf_board *bf_board_join(const char *variable, struct bf_seat **seat, stru
 
 struct bf_target bf_board_target(const struct bf_board *board);
 
-/* Counts a finding of the seat's input, and mails it to the campaign if its key is new. */
-void bf_board_report(struct bf_board *board, struct bf_seat *seat,
+/*
+ * Counts a finding of the seat's input, and mails it to the campaign if its key is new. Returns
+ * whether triage has found that key to be known.
+ */
+bool bf_board_report(struct bf_board *board, struct bf_seat *seat,
 		     const struct bf_finding *finding);
+
+void bf_board_ask_for_sample(struct bf_board *board, bf_trigger_set triggers);
+
+/* Mails the seat's input as a sample, if triage wants one of a trigger that it met. */
+void bf_board_offer(struct bf_board *board, struct bf_seat *seat, bf_trigger_set repaired);
 
 /*
  * If the seat's last process died in a program, reports that and clears the seat. A death with no
@@ -151,18 +161,14 @@ bool bf_board_is_poison(const struct bf_board *board, struct bf_text input);
 /* The oldest candidate, or NULL. It stays until `mail_taken` is increased. */
 const struct bf_candidate *bf_seat_mail(const struct bf_seat *seat);
 
+#define BF_FOR_EVER 1e9
 void bf_board_add_detour(struct bf_board *board, struct bf_avoidance avoidance, double seconds);
 
-/* The calls that the baseline says take this device's host down. */
-int bf_known_avoidances(const struct bf_baseline *baseline, const struct bf_device *device,
-			struct bf_avoidances *avoid, struct bf_error *error);
-/* What takes the host down cannot be tried again to see whether it still does. */
-int bf_board_avoid_known(struct bf_board *board, const struct bf_baseline *baseline,
-			 struct bf_error *error);
+/* Has the engines step around the entries that count, all of which must have been tried. */
+void bf_board_avoid_known(struct bf_board *board, const struct bf_known_defects *defects);
 
-/* Copies the avoidances that hold at a time, or with 0 all of them. Returns their number. */
-size_t bf_board_avoidances(const struct bf_board *board, uint64_t now,
-			   struct bf_avoidance avoid[BF_BOARD_AVOIDANCES]);
+/* The detours that hold now. */
+void bf_board_avoidances(const struct bf_board *board, struct bf_avoidances *avoid);
 
 /* The limits within which a campaign runs its programs. */
 struct bf_execution bf_fuzz_execution(bool unbounded);

@@ -36,6 +36,7 @@ static void count(struct campaign *campaign)
 	bf_json_tally(run->folder.run, "exact_requests",
 		      sum.exact_requests - counted->exact_requests);
 	bf_json_tally(run->folder.run, "commands", sum.commands - counted->commands);
+	bf_json_tally(run->folder.run, "gave_up", sum.gave_up - counted->gave_up);
 	bf_json_tally(run->folder.run, "restarts", sum.deaths - counted->deaths);
 	*counted = sum;
 }
@@ -135,15 +136,12 @@ static int open_run(struct campaign *campaign, const struct bf_settings *setting
 	if (bf_run_open(run, settings, "", error))
 		return -1;
 	for (size_t i = 0; i < campaign->front_count; i++)
-		bf_supervisor_attach(campaign->fronts[i].supervisor, run);
-	bf_folder_check_profile(&run->folder, settings->target.profile);
-	for (size_t i = 0; i < campaign->front_count; i++) {
-		struct bf_board *board = campaign->fronts[i].board;
-
-		if (bf_resume(run, i, &board->device, error) ||
-		    bf_board_avoid_known(board, &run->baseline, error))
+		if (bf_supervisor_attach(campaign->fronts[i].supervisor, run, error))
 			return -1;
-	}
+	bf_folder_check_profile(&run->folder, settings->target.profile);
+	for (size_t i = 0; i < campaign->front_count; i++)
+		if (bf_resume(run, i, campaign->fronts[i].supervisor, error))
+			return -1;
 	json_object_set_new(run->folder.run, "engine",
 			    json_string(campaign->engine.is_afl ? "afl" : "libfuzzer"));
 	campaign->last_news = bf_now();

@@ -16,7 +16,7 @@ enum family {
 	FAMILY_ARGUMENT,
 	FAMILY_SHAPE,
 	FAMILY_OPTION,
-	FAMILY_AFTERMATH,
+	FAMILY_HISTORY,
 };
 
 /* What sets an object apart from one made with the defaults. */
@@ -164,7 +164,7 @@ static void meet(struct bf_feedback *feedback, uint64_t id, uint32_t kind, bool 
 
 	for (unsigned i = 0; i < object->option_count; i++)
 		mark(feedback, FAMILY_OPTION, failed ? 0 : kind, object->options[i]);
-	mark(feedback, FAMILY_AFTERMATH, mix(kind, failed), object->upset);
+	mark(feedback, FAMILY_HISTORY, mix(kind, failed), object->upset);
 }
 
 static void see_completion(struct bf_feedback *feedback, const struct bf_record *record)
@@ -174,7 +174,7 @@ static void see_completion(struct bf_feedback *feedback, const struct bf_record 
 	bool failed = bf_get(record, BF_F_STATUS);
 
 	mark(feedback, FAMILY_SHAPE, request->shape, failed);
-	mark(feedback, FAMILY_AFTERMATH, failed, feedback->last_upset);
+	mark(feedback, FAMILY_HISTORY, failed, feedback->last_upset);
 	meet(feedback, request->target, request->kind, failed);
 	meet(feedback, bf_get(record, BF_F_CQ), request->kind, failed);
 }
@@ -230,9 +230,5 @@ void bf_feedback_execute(struct bf_feedback *feedback, struct bf_executor *execu
 		bf_kcov_collect(feedback->kcov, map, BF_MAP_SIZE);
 	for (size_t i = 0; i < outcome->verdict.feature_count; i++)
 		mark(feedback, FAMILY_JUDGE, outcome->verdict.features[i], 0);
-
-	/* The offspring of a program that shows a defect would mostly show it again. */
-	if (outcome->verdict.violation_count)
-		memset(map, 0, BF_MAP_SIZE);
 	mark(feedback, FAMILY_ALWAYS, 0, 0);
 }

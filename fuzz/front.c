@@ -151,7 +151,9 @@ int bf_front_start(struct bf_front *front, struct bf_run *run, size_t index, str
 	if (front->options->exchange)
 		front->exchange = bf_format("%s/%s", front->options->exchange, board->device.name);
 	board->first_journal = JOURNALS_BEFORE_OURS + index * JOURNALS_PER_DEVICE;
-	front->triage = bf_triage_new(run, board, board->first_journal + board->seat_count);
+	board->keeps_known = true;
+	front->triage = bf_triage_new(run, board, bf_supervisor_defects(front->supervisor),
+				      board->first_journal + board->seat_count);
 	bf_remove_partials(front->corpus);
 	if (bf_make_folders(front->corpus, error) ||
 	    (front->exchange && bf_make_folders(front->exchange, error)) || fill_pool(front, error))
@@ -266,6 +268,7 @@ void bf_front_tally(const struct bf_front *front, struct bf_tally *sum)
 		sum->requests += tally->requests;
 		sum->exact_requests += tally->exact_requests;
 		sum->commands += tally->commands;
+		sum->gave_up += tally->gave_up;
 		sum->deaths += tally->deaths;
 	}
 }

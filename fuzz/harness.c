@@ -8,6 +8,7 @@
 
 #include "harness/host/host.h"
 #include "run/journal.h"
+#include "run/reproducer.h"
 
 #define SLOW_SHARE 25 /* programs over the usual limits get one part of the time in this many */
 #define LEAST_SLOW_TIME 500000000 /* nanoseconds for one of them, however little is saved up */
@@ -17,7 +18,6 @@
 struct bf_harness {
 	struct bf_board *board;
 	struct bf_seat *seat;
-	struct bf_baseline *baseline; /* only when there is no campaign */
 	struct bf_executor *executor;
 	struct bf_feedback *feedback;
 	struct bf_journal *journal;
@@ -26,6 +26,9 @@ struct bf_harness {
 	bool was_cut;
 	unsigned untidy_programs;
 };
+
+/* Only when there is no campaign. */
+static struct bf_known_defects *own_defects;
 
 /* For the signal handler. */
 static _Thread_local struct bf_seat *own_seat;
@@ -105,47 +108,71 @@ struct bf_harness *bf_harness_share(struct bf_harness *original, struct bf_seat 
 	return NULL;
 }
 
-static void step_around_known_crashes(struct bf_harness *harness)
+/* An entry that has no trigger knows its crash by the circumstances. */
+static void step_around_crashes(struct bf_board *board, const struct bf_known *known)
 {
-	static const double for_ever = 1e9;
+	const struct bf_strings *operations = &known->key[BF_KEY_OPERATION];
+	const struct bf_strings *faults = &known->key[BF_KEY_FAULT];
+	struct bf_avoidance avoidance;
+	struct bf_key key = { 0 };
 
-	for (size_t i = 0; i < harness->baseline->count; i++) {
-		const struct bf_known *known = &harness->baseline->entries[i];
-		const struct bf_strings *operations = &known->key[BF_KEY_OPERATION];
-		const struct bf_strings *faults = &known->key[BF_KEY_FAULT];
-		const struct bf_strings *checks = &known->key[BF_KEY_CHECK];
-		struct bf_avoidance avoidance;
-		struct bf_key key = { 0 };
-
-		if (!checks->count || !bf_known_applies(known, &harness->board->device, NULL))
-			continue;
-		BF_SET_TEXT(key.check, checks->items[0]);
-		for (size_t j = 0; j < operations->count * faults->count; j++) {
-			BF_SET_TEXT(key.operation, operations->items[j / faults->count]);
-			BF_SET_TEXT(key.fault, faults->items[j % faults->count]);
-			if (bf_key_avoidance(&key, &avoidance))
-				bf_board_add_detour(harness->board, avoidance, for_ever);
-		}
+	BF_SET_TEXT(key.check, known->key[BF_KEY_CHECK].items[0]);
+	for (size_t i = 0; i < operations->count * faults->count; i++) {
+		BF_SET_TEXT(key.operation, operations->items[i / faults->count]);
+		BF_SET_TEXT(key.fault, faults->items[i % faults->count]);
+		if (bf_key_avoidance(&key, &avoidance))
+			bf_board_add_detour(board, avoidance, BF_FOR_EVER);
 	}
+}
+
+static struct bf_target own_target(void)
+{
+	return (struct bf_target){ .device = getenv("BADFLOW_DEVICE") ?: "virt_mlx5",
+				   .gid_index = -1 };
+}
+
+static __attribute__((noreturn)) void die(const struct bf_error *error)
+{
+	fprintf(stderr, "badflow: %s\n", error->message);
+	_exit(error->status);
+}
+
+void bf_harness_prepare(void)
+{
+	static struct bf_baseline baseline;
+	struct bf_target target = own_target();
+	struct bf_worker *worker;
+	struct bf_error error;
+
+	if (own_defects || getenv(BF_BOARD_VARIABLE))
+		return;
+	if (bf_baseline_load(&baseline, getenv("BADFLOW_BASELINE"), &error))
+		die(&error);
+	worker = bf_worker_new(&target, &error);
+	own_defects = worker ? bf_known_defects_tried(&baseline, worker, &error) : NULL;
+	bf_worker_free(worker);
+	if (!own_defects)
+		die(&error);
 }
 
 static int stand_alone(struct bf_harness *harness, struct bf_error *error)
 {
-	struct bf_target target = { .device = getenv("BADFLOW_DEVICE") ?: "virt_mlx5",
-				    .gid_index = -1 };
+	struct bf_target target = own_target();
 
-	harness->baseline = bf_alloc(1, sizeof(*harness->baseline));
-	if (bf_baseline_load(harness->baseline, getenv("BADFLOW_BASELINE"), error))
-		return -1;
+	bf_harness_prepare();
 	harness->executor = bf_executor_open(&target, error);
 	if (harness->executor)
 		harness->board =
 			bf_board_new(&target, bf_executor_device(harness->executor), 1, error);
 	if (!harness->board)
 		return -1;
+	harness->board->keeps_known = true;
 	harness->seat = harness->board->seats;
 	harness->feedback = bf_feedback_new(&harness->board->device, NULL);
-	step_around_known_crashes(harness);
+	bf_board_avoid_known(harness->board, own_defects);
+	for (size_t i = 0; i < own_defects->count; i++)
+		if (bf_known_counts(&own_defects->items[i]) && !own_defects->items[i].trigger)
+			step_around_crashes(harness->board, own_defects->items[i].entry);
 	return 0;
 }
 
@@ -164,10 +191,9 @@ struct bf_harness *bf_harness_start(void)
 		harness = bf_harness_join(board, seat);
 		error = seat->error;
 	}
-	if (harness)
-		return harness;
-	fprintf(stderr, "badflow: %s\n", error.message);
-	_exit(error.status);
+	if (!harness)
+		die(&error);
+	return harness;
 }
 
 uint64_t bf_harness_features(const struct bf_harness *harness)
@@ -175,14 +201,30 @@ uint64_t bf_harness_features(const struct bf_harness *harness)
 	return harness->board->device.features;
 }
 
-static void report(struct bf_harness *harness, struct bf_finding *finding)
+/* Returns whether it is known. */
+static bool report(struct bf_harness *harness, struct bf_finding *finding)
 {
-	if (!harness->baseline) {
-		bf_board_report(harness->board, harness->seat, finding);
-	} else if (!bf_baseline_mark(harness->baseline, &harness->board->device, NULL, finding)) {
-		bf_finding_print(stderr, finding, NULL);
-		abort();
+	if (!own_defects)
+		return bf_board_report(harness->board, harness->seat, finding);
+	/* The run with every repair will tell. */
+	if ((finding->suspicion.met & harness->board->known & ~harness->seat->repairs) ||
+	    bf_known_mark_by_symptom(own_defects, finding))
+		return true;
+	bf_finding_print(stderr, finding, NULL);
+	abort();
+}
+
+/* What follows a new violation is often its echo. A second defect will come on its own. */
+static bool report_observations(struct bf_harness *harness, const struct bf_observations *seen)
+{
+	struct bf_finding finding;
+
+	for (size_t i = 0; i < seen->count; i++) {
+		bf_finding_from_observation(&finding, &harness->board->device, &seen->items[i]);
+		if (!report(harness, &finding))
+			return false;
 	}
+	return !seen->count || harness->board->keeps_known;
 }
 
 static void read_kernel_log(struct bf_harness *harness)
@@ -212,19 +254,21 @@ static void write_journal(struct bf_harness *harness)
 		_exit(seat->error.status);
 }
 
-/* With a deadline, that stands in for the usual limits. */
-static void execute(struct bf_harness *harness, uint64_t deadline, uint8_t *map,
-		    struct bf_outcome *outcome)
+/* With a deadline, that stands in for the usual limits. Returns whether the program is sound. */
+static bool execute(struct bf_harness *harness, bf_trigger_set repairs, uint64_t deadline,
+		    uint8_t *map, struct bf_outcome *outcome)
 {
 	bool unbounded = deadline;
 	struct bf_execution execution = bf_fuzz_execution(unbounded);
 	struct bf_seat *seat = harness->seat;
-	struct bf_finding finding;
+	bool is_sound;
 
 	write_journal(harness);
 	execution.deadline = deadline;
 	execution.breadcrumb = &seat->breadcrumb;
-	seat->avoided.count = bf_board_avoidances(harness->board, bf_now(), seat->avoided.items);
+	execution.triggers = &harness->board->triggers;
+	execution.repairs = seat->repairs = repairs;
+	bf_board_avoidances(harness->board, &seat->avoided);
 	execution.avoid = seat->avoided.items;
 	execution.avoid_count = seat->avoided.count;
 	own_seat = seat;
@@ -237,21 +281,37 @@ static void execute(struct bf_harness *harness, uint64_t deadline, uint8_t *map,
 	else
 		bf_execute(harness->executor, &harness->program, &execution, outcome);
 	seat->running = false;
-	/* What follows a first violation is often its echo. A second defect will come on its own.
-	 */
-	if (outcome->verdict.violation_count) {
-		bf_finding_from_violation(&finding, &harness->board->device,
-					  outcome->verdict.violations);
-		report(harness, &finding);
-	}
+	is_sound = report_observations(harness, outcome->observations);
+	if (is_sound && outcome->repaired && !own_defects)
+		bf_board_offer(harness->board, seat, outcome->repaired);
 	if (harness->host)
 		read_kernel_log(harness);
 	if (outcome->fatal)
 		harness->board->fatal = true;
 	/* What a library holds for objects that were not destroyed goes only with the process. */
 	if (outcome->left_objects && !(++harness->untidy_programs % MOST_UNTIDY_PROGRAMS) &&
-	    !harness->baseline && !harness->board->has_threads)
+	    !own_defects && !harness->board->has_threads)
 		seat->is_spoilt = true;
+	return is_sound;
+}
+
+/*
+ * A defect that harms no process is not stepped around, so that its neighbourhood is fuzzed. Where
+ * it may have shown, the program runs again with every repair, and that run is judged afresh.
+ */
+static bool examine(struct bf_harness *harness, uint64_t deadline, uint8_t *map,
+		    struct bf_outcome *outcome)
+{
+	const struct bf_board *board = harness->board;
+	bool is_sound = execute(harness, board->has_threads ? board->known : board->damaging,
+				deadline, map, outcome);
+	const struct bf_observations *seen = outcome->observations;
+
+	if (!seen->count || !(seen->met & board->known & ~harness->seat->repairs))
+		return is_sound;
+	if (map)
+		memset(map + 1, 0, BF_MAP_SIZE - 1);
+	return execute(harness, board->known, deadline, map, outcome);
 }
 
 static void count(struct bf_tally *tally, const struct bf_outcome *outcome)
@@ -261,6 +321,7 @@ static void count(struct bf_tally *tally, const struct bf_outcome *outcome)
 	tally->requests += outcome->verdict.requests;
 	tally->exact_requests += outcome->verdict.exact_requests;
 	tally->commands += outcome->commands;
+	tally->gave_up += outcome->verdict.gave_up || outcome->abandoned;
 }
 
 bool bf_harness_run(struct bf_harness *harness, struct bf_text input, uint8_t *map)
@@ -268,6 +329,7 @@ bool bf_harness_run(struct bf_harness *harness, struct bf_text input, uint8_t *m
 	struct bf_seat *seat = harness->seat;
 	struct bf_outcome outcome;
 	struct bf_error error;
+	bool is_sound;
 
 	if (atomic_exchange(&seat->is_spoilt, false))
 		_exit(0);
@@ -283,10 +345,13 @@ bool bf_harness_run(struct bf_harness *harness, struct bf_text input, uint8_t *m
 	seat->input.length = input.length;
 	memcpy(seat->input.text, input.bytes, input.length);
 	seat->input.text[input.length] = '\0';
-	execute(harness, 0, map, &outcome);
+	is_sound = examine(harness, 0, map, &outcome);
 	count(&seat->tally, &outcome);
-	harness->was_cut = (outcome.cut || outcome.slow) && !outcome.verdict.violation_count;
-	return !outcome.verdict.violation_count;
+	harness->was_cut = (outcome.cut || outcome.slow) && is_sound;
+	/* The offspring of a program that shows a defect would mostly show it again. */
+	if (map && !is_sound)
+		memset(map + 1, 0, BF_MAP_SIZE - 1);
+	return is_sound;
 }
 
 void bf_harness_catch_up(struct bf_harness *harness)
@@ -294,14 +359,14 @@ void bf_harness_catch_up(struct bf_harness *harness)
 	struct bf_outcome outcome;
 	uint64_t start, share;
 
-	if (!harness->was_cut || harness->baseline)
+	if (!harness->was_cut || own_defects)
 		return;
 	harness->was_cut = false;
 	start = bf_now();
 	share = (start - harness->board->started) / SLOW_SHARE;
 	if (harness->seat->slow_time > share)
 		return;
-	execute(harness, start + share - harness->seat->slow_time + LEAST_SLOW_TIME, NULL,
+	examine(harness, start + share - harness->seat->slow_time + LEAST_SLOW_TIME, NULL,
 		&outcome);
 	harness->seat->slow_time += bf_now() - start;
 }

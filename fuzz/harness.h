@@ -10,6 +10,13 @@
 
 struct bf_harness;
 
+/*
+ * On its own, it tries the baseline's reproducers. bf_harness_start does that too, but an engine
+ * that forks its processes calls this once before. On failure it prints the cause and ends the
+ * process.
+ */
+void bf_harness_prepare(void);
+
 /* As the environment says. On failure it prints the cause and ends the process. */
 struct bf_harness *bf_harness_start(void);
 
@@ -22,9 +29,8 @@ struct bf_harness *bf_harness_join(struct bf_board *board, struct bf_seat *seat)
  */
 struct bf_harness *bf_harness_share(struct bf_harness *original, struct bf_seat *seat);
 
-/* Runs one input and sets counters of `map`, which may be NULL. Returns false if it showed
- * something or is no program.
- */
+/* Runs one input and sets counters of `map`, which may be NULL. Returns false, with the map
+ * cleared, if it showed something or is no program. */
 bool bf_harness_run(struct bf_harness *harness, struct bf_text input, uint8_t *map);
 
 /*

@@ -7,57 +7,91 @@
 
 struct search {
 	struct bf_reduction *reduction;
+	struct bf_job job;
 	struct bf_attempt attempt;
 	struct bf_error *error;
 	uint64_t deadline;
-	bool must_lead;	 /* no other finding may come before it */
+	size_t place;	 /* no more findings may come before it than did at first */
 	bool is_visible; /* an application could see it, which a reproducer needs */
+	bool is_virtual;
 	int status;
 };
 
-static bool is_same_crash(const struct bf_finding *one, const struct bf_finding *other)
+static bool has_symptom(const struct bf_finding *one, const struct bf_finding *wanted)
 {
-	return !strcmp(one->key.operation, other->key.operation) &&
-	       !strcmp(one->key.check, other->key.check) &&
-	       !strcmp(one->key.observed, other->key.observed) && !strcmp(one->site, other->site);
+	if (!bf_key_is_crash(&wanted->key))
+		return bf_key_covers(&wanted->key, &one->key);
+	return !strcmp(one->key.operation, wanted->key.operation) &&
+	       !strcmp(one->key.check, wanted->key.check) &&
+	       !strcmp(one->key.observed, wanted->key.observed) && !strcmp(one->site, wanted->site);
+}
+
+static const struct bf_finding *find_symptom(const struct bf_findings *findings,
+					     const struct bf_finding *wanted)
+{
+	for (size_t i = 0; i < findings->count; i++)
+		if (has_symptom(&findings->items[i], wanted))
+			return &findings->items[i];
+	return NULL;
 }
 
 const struct bf_finding *bf_attempt_shows(const struct bf_attempt *attempt,
 					  const struct bf_finding *wanted)
 {
-	for (size_t i = 0; i < attempt->findings.count; i++) {
-		const struct bf_finding *finding = &attempt->findings.items[i];
-
-		if (bf_key_is_crash(&wanted->key) ? is_same_crash(finding, wanted)
-						  : !strcmp(finding->id, wanted->id))
-			return finding;
-	}
-	return NULL;
+	return find_symptom(&attempt->findings, wanted);
 }
 
-/* A finding stays the same if its symptom does and it loses its suspect, or gets another. */
-static const struct bf_finding *find_again(const struct bf_attempt *attempt,
-					   const struct bf_finding *wanted)
+struct bf_conclusion *bf_conclusions_find(const struct bf_conclusions *conclusions,
+					  const struct bf_finding *wanted)
 {
-	const struct bf_finding *shown = bf_attempt_shows(attempt, wanted);
-	const struct bf_finding *first = attempt->findings.items;
+	struct bf_conclusion *best = NULL;
 
-	if (!wanted->has_suspect)
-		return shown;
-	if (shown)
-		return shown->symptom == wanted->symptom ? shown : NULL;
-	return first->symptom == wanted->symptom ? first : NULL;
+	for (size_t i = 0; i < conclusions->count; i++) {
+		struct bf_conclusion *next = &conclusions->items[i];
+
+		if (!strcmp(next->finding.id, wanted->id))
+			return next;
+		if ((has_symptom(&next->finding, wanted) || find_symptom(&next->others, wanted)) &&
+		    (!best || next->finding.known == wanted->known))
+			best = next;
+	}
+	return best;
 }
 
 static bool run(struct search *search, const struct bf_program *program, bool ignore_wqes)
 {
-	struct bf_job job = search->reduction->job;
+	struct bf_job job = search->job;
 
 	job.execution.ignore_wqes = ignore_wqes;
 	search->status = search->status
 				 ?: bf_worker_run(search->reduction->worker, program, &job,
 						  &search->attempt, search->error);
 	return !search->status && search->attempt.findings.count;
+}
+
+static const struct bf_finding *shows(struct search *search, const struct bf_program *program)
+{
+	const struct bf_finding *shown =
+		run(search, program, false)
+			? bf_attempt_shows(&search->attempt, &search->reduction->finding)
+			: NULL;
+
+	return shown && (size_t)(shown - search->attempt.findings.items) <= search->place ? shown
+											  : NULL;
+}
+
+/* An earlier trial may have damaged the process. A real device takes long to open, though. */
+static const struct bf_finding *shows_afresh(struct search *search,
+					     const struct bf_program *program)
+{
+	struct bf_worker *worker = search->reduction->worker;
+	bool is_fresh = !bf_worker_is_running(worker);
+	const struct bf_finding *shown = shows(search, program);
+
+	if (!shown || is_fresh || !(search->is_virtual || bf_key_is_crash(&shown->key)))
+		return shown;
+	bf_worker_refresh(worker);
+	return shows(search, program);
 }
 
 static enum bf_trial test(void *context, const struct bf_program *program)
@@ -68,10 +102,8 @@ static enum bf_trial test(void *context, const struct bf_program *program)
 
 	if (search->status || bf_now() > search->deadline || bf_stop_requested())
 		return BF_TRIAL_GIVE_UP;
-	if (!run(search, program, false))
-		return BF_TRIAL_LOST;
-	shown = find_again(&search->attempt, &search->reduction->finding);
-	if (!shown || (search->must_lead && shown != search->attempt.findings.items))
+	shown = shows_afresh(search, program);
+	if (!shown)
 		return BF_TRIAL_LOST;
 	finding = *shown;
 	if (search->is_visible && !run(search, program, true))
@@ -80,17 +112,42 @@ static enum bf_trial test(void *context, const struct bf_program *program)
 	return BF_TRIAL_KEPT;
 }
 
+static bf_trigger_set other_triggers(const struct bf_reduction *reduction)
+{
+	bf_trigger_set triggers = bf_known_triggers(reduction->defects);
+
+	for (size_t i = 0; i < reduction->defects->count; i++) {
+		const struct bf_known_defect *defect = &reduction->defects->items[i];
+
+		if (!strcmp(defect->entry->name ?: "", reduction->finding.defect))
+			triggers &= ~defect->trigger;
+	}
+	return triggers;
+}
+
 int bf_reduce(struct bf_reduction *reduction, struct bf_program *program, struct bf_error *error)
 {
-	struct search search = { reduction, .error = error,
-				 .deadline = bf_now() + reduction->seconds * 1e9 };
 	const struct bf_device *device = bf_worker_device(reduction->worker);
+	struct search search = {
+		reduction,	   reduction->job,
+		.error = error,	   .deadline = bf_now() + reduction->seconds * 1e9,
+		.place = SIZE_MAX, .is_virtual = device->features & BF_BIT(BF_HAS_VIRTUAL)
+	};
+	const struct bf_finding *shown;
+	bf_trigger_set given;
 
-	if (run(&search, program, false))
-		search.must_lead = bf_attempt_shows(&search.attempt, &reduction->finding) ==
-				   search.attempt.findings.items;
-	if ((device->features & BF_BIT(BF_HAS_VIRTUAL)) &&
-	    !bf_key_is_crash(&reduction->finding.key))
+	bf_job_spare_host(&search.job, reduction->defects);
+	search.job.trace = false;
+	given = search.job.execution.repairs;
+	search.job.execution.repairs |= other_triggers(reduction);
+	shown = shows_afresh(&search, program);
+	if (!shown) {
+		search.job.execution.repairs = given;
+		shown = shows_afresh(&search, program);
+	}
+	if (shown)
+		search.place = shown - search.attempt.findings.items;
+	if (search.is_virtual && !bf_key_is_crash(&reduction->finding.key))
 		search.is_visible = run(&search, program, true);
 	bf_minimize(program, test, &search);
 	bf_tidy_names(program);

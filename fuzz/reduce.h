@@ -1,21 +1,30 @@
-/* Shrinks a program on a device, for as long as it shows the same finding first. */
+/* Shrinks a program on a device, for as long as it shows the same finding in a fresh process. */
 #ifndef BF_FUZZ_REDUCE_H
 #define BF_FUZZ_REDUCE_H
 
-#include "run/worker.h"
+#include "run/experiment.h"
 
 struct bf_reduction {
 	struct bf_worker *worker;
-	struct bf_job job;
+	const struct bf_known_defects *defects;
+	struct bf_job job;	   /* under which the program shows it */
 	struct bf_finding finding; /* what to keep; afterwards, as the program now shows it */
 	double seconds;		   /* after which it keeps what it has */
 };
 
-/* The finding of an attempt that is the wanted defect, or NULL. A crash may lose circumstances. */
+/* The finding of an attempt that has the wanted symptom, or NULL. A crash may lose circumstances.
+ */
 const struct bf_finding *bf_attempt_shows(const struct bf_attempt *attempt,
 					  const struct bf_finding *wanted);
 
-/* Fails only if the worker does. */
+/* The conclusion that has the wanted id or symptom, or NULL. Where two have, `known` decides. */
+struct bf_conclusion *bf_conclusions_find(const struct bf_conclusions *conclusions,
+					  const struct bf_finding *wanted);
+
+/*
+ * The other known defects are repaired meanwhile, so that the program does not turn into one that
+ * has the same symptom. Fails only if the worker does.
+ */
 int bf_reduce(struct bf_reduction *reduction, struct bf_program *program, struct bf_error *error);
 
 #endif

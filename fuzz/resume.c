@@ -17,9 +17,10 @@ struct resumption {
 	const struct bf_device *device;
 	struct bf_target target;
 	unsigned journal_slot;
-	struct bf_avoidances avoid;
+	const struct bf_known_defects *defects;
 	struct bf_worker *worker;
-	struct bf_attempt attempt; /* the latest */
+	char *text;			   /* of the latest program */
+	struct bf_conclusions conclusions; /* of that */
 	struct bf_error *error;
 };
 
@@ -40,7 +41,9 @@ static bool can_be_tried(const struct bf_finding *finding)
 static int run_once(struct resumption *resumption, const struct bf_program *program,
 		    const char *text)
 {
-	struct bf_job job = { .execution = bf_fuzz_execution(true), .trace = true };
+	struct bf_experiment experiment = { resumption->defects, .program = program,
+					    .job = { bf_fuzz_execution(true), .trace = true },
+					    .tries_repairs = true };
 	struct bf_error *error = resumption->error;
 	struct bf_journal *journal =
 		bf_journal_open(resumption->run->folder.path, resumption->journal_slot,
@@ -49,41 +52,43 @@ static int run_once(struct resumption *resumption, const struct bf_program *prog
 		journal ? bf_journal_write(journal, &(struct bf_suspect){ .text = text }, 1, error)
 			: -1;
 
-	job.execution.avoid = resumption->avoid.items;
-	job.execution.avoid_count = resumption->avoid.count;
+	bf_job_spare_host(&experiment.job, resumption->defects);
 	if (resumption->worker)
 		bf_worker_refresh(resumption->worker);
 	else if (!status)
 		resumption->worker = bf_worker_new(&resumption->target, error);
+	experiment.runner = bf_worker_runner(resumption->worker);
 	status = status || !resumption->worker ||
-		 bf_worker_run(resumption->worker, program, &job, &resumption->attempt, error);
+		 bf_experiment_run(&experiment, &resumption->conclusions, error);
 	bf_journal_close(journal);
 	return -status;
 }
 
-/* Whether the latest attempt shows the finding. If so, it is marked as that sighting is. */
+static void copy_marks(struct bf_finding *saved, const struct bf_finding *sighting)
+{
+	saved->known = sighting->known;
+	saved->presumed = sighting->presumed;
+	BF_SET_TEXT(saved->defect, sighting->defect);
+	BF_SET_TEXT(saved->reason, sighting->reason);
+}
+
+/* Whether the latest run shows the finding. If so, it is marked as that sighting is. */
 static bool mark_if_shown(const struct resumption *resumption, struct bf_finding *saved)
 {
-	const struct bf_attempt *attempt = &resumption->attempt;
-	const struct bf_finding *same = bf_attempt_shows(attempt, saved);
-	struct bf_finding sighting;
+	const struct bf_conclusions *conclusions = &resumption->conclusions;
+	struct bf_finding plain = *saved;
+	const struct bf_conclusion *same;
 
-	if (!attempt->findings.count)
-		return false;
-	sighting = same ? *same : attempt->findings.items[0];
-	bf_baseline_mark(&resumption->run->baseline, resumption->device, NULL, &sighting);
-	/* A known finding may have been saved under the id of the baseline's entry. */
-	if (!same && strcmp(sighting.id, saved->id) != 0)
-		return false;
-	saved->known = sighting.known;
-	BF_SET_TEXT(saved->reason, sighting.reason);
-	return true;
+	bf_finding_forget(&plain);
+	same = bf_conclusions_find(conclusions, saved) ?: bf_conclusions_find(conclusions, &plain);
+	if (same)
+		copy_marks(saved, &same->finding);
+	return same;
 }
 
 /* Returns the outcome, or -1. */
 static int try_again(struct resumption *resumption, struct bf_finding *saved, const char *path)
 {
-	const struct bf_outcome *latest = &resumption->attempt.outcome;
 	struct bf_program program = { 0 };
 	int outcome = NOT_SHOWN;
 	size_t length;
@@ -99,12 +104,22 @@ static int try_again(struct resumption *resumption, struct bf_finding *saved, co
 			outcome = -1;
 		else if (mark_if_shown(resumption, saved))
 			outcome = SHOWN;
-		else if (latest->skipped[0] || latest->avoided_calls)
+		else if (resumption->conclusions.is_partial)
 			outcome = UNTRIED;
 	}
+	free(resumption->text);
+	resumption->text = bf_program_text(&program, NULL);
 	bf_program_free(&program);
 	free(text);
 	return outcome;
+}
+
+static bool has_trigger(const struct bf_known_defects *defects, const char *name)
+{
+	for (size_t i = 0; i < defects->count; i++)
+		if (defects->items[i].trigger && !strcmp(defects->items[i].entry->name ?: "", name))
+			return true;
+	return false;
 }
 
 /* Today's versions have no part in it, since they have not shown it. */
@@ -115,8 +130,10 @@ static void mark_as_found(const struct resumption *resumption, struct bf_finding
 
 	BF_SET_TEXT(device.library, saved->library);
 	BF_SET_TEXT(device.firmware, saved->firmware);
-	saved->known = bf_baseline_mark(&resumption->run->baseline, &device, saved->kernel, &probe);
-	BF_SET_TEXT(saved->reason, saved->known ? probe.reason : "");
+	bf_finding_forget(&probe);
+	if (bf_baseline_presume(&resumption->run->baseline, &device, saved->kernel, &probe) ||
+	    !has_trigger(resumption->defects, saved->defect))
+		copy_marks(saved, &probe);
 }
 
 /* Moves a finding's folder between two folders of the run, over any that is there. */
@@ -136,17 +153,16 @@ static int move(const struct resumption *resumption, const char *id, const char 
 /* A program that has lost its finding may show another now, as after half a fix. */
 static int save_successor(struct resumption *resumption)
 {
-	const struct bf_attempt *attempt = &resumption->attempt;
-	struct bf_evidence evidence = { attempt->program, attempt->trace,
-					resumption->target.profile };
-	struct bf_finding finding;
+	const struct bf_conclusions *conclusions = &resumption->conclusions;
+	struct bf_conclusion *next = bf_first_new(conclusions) ?: conclusions->items;
 
-	if (!attempt->findings.count || attempt->findings.items->late)
+	if (!next || next->finding.late ||
+	    bf_run_recognise(resumption->run, resumption->device, &next->finding))
 		return 0;
-	finding = attempt->findings.items[0];
-	if (bf_run_recognise(resumption->run, resumption->device, &finding))
-		return 0;
-	return bf_run_add_finding(resumption->run, &finding, &evidence, resumption->error);
+	return bf_run_add_finding(
+		resumption->run, &next->finding,
+		&(struct bf_evidence){ resumption->text, next->trace, resumption->target.profile },
+		resumption->error);
 }
 
 static int retire(struct resumption *resumption, struct bf_finding *saved)
@@ -209,10 +225,8 @@ static int review_all(struct resumption *resumption)
 	const char *path = resumption->run->folder.path, *device = resumption->device->name;
 	struct bf_findings saved = { 0 }, gone = { 0 };
 	struct bf_error *error = resumption->error;
-	int status = bf_findings_load(&saved, path, error) ||
-		     bf_findings_load_gone(&gone, path, error) ||
-		     bf_known_avoidances(&resumption->run->baseline, resumption->device,
-					 &resumption->avoid, error);
+	int status =
+		bf_findings_load(&saved, path, error) || bf_findings_load_gone(&gone, path, error);
 
 	for (size_t i = 0; i < saved.count && !status; i++) {
 		bf_progress("%s: trying the saved findings again", device);
@@ -227,16 +241,23 @@ static int review_all(struct resumption *resumption)
 	return status ? -1 : 0;
 }
 
-int bf_resume(struct bf_run *run, size_t index, const struct bf_device *device,
+int bf_resume(struct bf_run *run, size_t index, struct bf_supervisor *supervisor,
 	      struct bf_error *error)
 {
-	struct resumption resumption = { run, device, bf_settings_target(run->settings, index, 1),
-					 index, .error = error };
+	const struct bf_device *device = bf_supervisor_device(supervisor);
+	struct resumption resumption = { run,
+					 device,
+					 bf_settings_target(run->settings, index, 1),
+					 index,
+					 bf_supervisor_defects(supervisor),
+					 .error = error };
 	const char *earlier =
 		bf_json_string(json_object_get(run->folder.run, "device_inputs"), device->name);
 	char *inputs = bf_inputs_fingerprint(run, &(struct bf_cases){ 0 }, "");
 	bool has_changed = strcmp(inputs, earlier) != 0;
-	int status = has_changed ? review_all(&resumption) : 0;
+	int status = bf_supervisor_try_known(supervisor, error)
+			     ?: has_changed ? review_all(&resumption)
+					    : 0;
 
 	for (size_t i = 0; i < run->findings.count && !has_changed; i++)
 		if (!strcmp(run->findings.items[i].device, device->name))
@@ -245,6 +266,7 @@ int bf_resume(struct bf_run *run, size_t index, const struct bf_device *device,
 		bf_run_note(run, "device_inputs", device->name, json_string(inputs));
 	free(inputs);
 	bf_worker_free(resumption.worker);
-	bf_attempt_free(&resumption.attempt);
+	bf_conclusions_free(&resumption.conclusions);
+	free(resumption.text);
 	return status;
 }

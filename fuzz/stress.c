@@ -85,6 +85,7 @@ static int run_crowd(struct arena *arena, struct bf_error *error)
 		return bf_file_fail(error, "start a process for", board->device.name);
 	if (!child) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		signal(SIGTERM, SIG_DFL);
 		bf_crowd_main(board, &arena->programs, arena->deadline, arena->report);
 	}
 	while (!bf_process_reap(child, GLANCE_SECONDS, &ending)) {
@@ -208,11 +209,10 @@ static int stress_device(struct arena *arena, const struct bf_stress_options *op
 	struct bf_error later;
 	int status;
 
-	if (bf_board_avoid_known(board, &arena->run->baseline, error))
-		return -1;
 	BF_SET_TEXT(board->run, arena->run->folder.path);
 	board->first_journal = FIRST_JOURNAL;
-	arena->triage = bf_triage_new(arena->run, board, FIRST_JOURNAL + board->seat_count);
+	arena->triage = bf_triage_new(arena->run, board, bf_supervisor_defects(arena->supervisor),
+				      FIRST_JOURNAL + board->seat_count);
 	arena->report = mmap(NULL, sizeof(*arena->report), PROT_READ | PROT_WRITE,
 			     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	status = arena->report == MAP_FAILED ? bf_fail(error, BF_EXIT_ENVIRONMENT, "out of memory")
@@ -221,6 +221,7 @@ static int stress_device(struct arena *arena, const struct bf_stress_options *op
 		bf_board_drop_journal(board, seat);
 		bf_folder_add_requests(&arena->run->folder, board->device.name,
 				       board->seats[seat].tally.requests);
+		bf_json_tally(arena->run->folder.run, "gave_up", board->seats[seat].tally.gave_up);
 	}
 	arena->run->folder.executions += executions(board);
 	status = bf_triage_flush(arena->triage, true, status ? &later : error) ?: status;
@@ -250,11 +251,12 @@ static int open_run(struct bf_run *run, const struct bf_settings *settings, stru
 		return -1;
 	for (size_t i = 0; i < settings->devices.count; i++) {
 		arenas[i].run = run;
-		bf_supervisor_attach(arenas[i].supervisor, run);
+		if (bf_supervisor_attach(arenas[i].supervisor, run, error))
+			return -1;
 	}
 	bf_folder_check_profile(&run->folder, settings->target.profile);
 	for (size_t i = 0; i < settings->devices.count; i++)
-		if (bf_resume(run, i, &arenas[i].board->device, error))
+		if (bf_resume(run, i, arenas[i].supervisor, error))
 			return -1;
 	return 0;
 }

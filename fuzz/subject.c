@@ -8,29 +8,45 @@
 
 #define TRIES 3
 
+static const struct bf_conclusion *choose(const struct bf_subject *subject)
+{
+	const struct bf_conclusions *conclusions = &subject->conclusions;
+
+	return (subject->saved.id[0] ? bf_conclusions_find(conclusions, &subject->saved) : NULL)
+		       ?: bf_first_new(conclusions) ?: conclusions->items;
+}
+
 /* Returns 1 if the program shows a finding on this target. */
 static int try_on(struct bf_subject *subject, const struct bf_target *target,
 		  struct bf_error *error)
 {
 	struct bf_reduction *reduction = &subject->reduction;
-	const struct bf_finding *shown = NULL;
-	struct bf_job traced = { .trace = true };
+	struct bf_experiment experiment = { .program = &subject->cases.cases->program,
+					    .job.trace = true,
+					    .tries_repairs = true };
 
 	bf_worker_free(reduction->worker);
+	bf_known_defects_free(subject->defects);
 	reduction->worker = bf_worker_new(target, error);
-	for (unsigned i = 0; i < TRIES && !shown; i++) {
-		if (!reduction->worker ||
-		    bf_worker_run(reduction->worker, &subject->cases.cases->program, &traced,
-				  &subject->attempt, error))
+	subject->defects =
+		reduction->worker
+			? bf_known_defects_new(&subject->baseline,
+					       bf_worker_device(reduction->worker), NULL, error)
+			: NULL;
+	if (!subject->defects)
+		return -1;
+	reduction->defects = experiment.defects = subject->defects;
+	experiment.runner = bf_worker_runner(reduction->worker);
+	for (unsigned i = 0; i < TRIES && !subject->conclusion; i++) {
+		if (bf_experiment_run(&experiment, &subject->conclusions, error))
 			return -1;
-		if (subject->saved.id[0])
-			shown = bf_attempt_shows(&subject->attempt, &subject->saved);
-		if (!shown && subject->attempt.findings.count)
-			shown = subject->attempt.findings.items;
+		subject->conclusion = choose(subject);
 	}
-	if (shown)
-		reduction->finding = *shown;
-	return shown != NULL;
+	if (!subject->conclusion)
+		return 0;
+	reduction->finding = subject->conclusion->finding;
+	reduction->job = bf_conclusion_job(subject->conclusion, reduction->job);
+	return 1;
 }
 
 int bf_subject_open(struct bf_subject *subject, const struct bf_settings *settings,
@@ -42,7 +58,8 @@ int bf_subject_open(struct bf_subject *subject, const struct bf_settings *settin
 
 	if (paths->count != 1)
 		return bf_fail(error, BF_EXIT_USAGE, "name one program or finding");
-	if (bf_choice_load(&choice, &subject->cases, error))
+	if (bf_choice_load(&choice, &subject->cases, error) ||
+	    bf_baseline_load(&subject->baseline, settings->baseline, error))
 		return -1;
 	if (subject->cases.count != 1)
 		return bf_fail(error, BF_EXIT_USAGE,
@@ -69,7 +86,9 @@ int bf_subject_open(struct bf_subject *subject, const struct bf_settings *settin
 void bf_subject_close(struct bf_subject *subject)
 {
 	bf_worker_free(subject->reduction.worker);
-	bf_attempt_free(&subject->attempt);
+	bf_conclusions_free(&subject->conclusions);
+	bf_known_defects_free(subject->defects);
+	bf_baseline_free(&subject->baseline);
 	bf_cases_free(&subject->cases);
 }
 

@@ -10,13 +10,17 @@
 struct bf_subject {
 	struct bf_cases cases; /* just one */
 	struct bf_finding saved;
+	struct bf_baseline baseline;
+	struct bf_known_defects *defects;
+	struct bf_conclusions conclusions;
+	const struct bf_conclusion *conclusion; /* the chosen one of them, with its trace */
 	struct bf_reduction reduction;
-	struct bf_attempt attempt; /* the one that showed the finding, with its trace */
 };
 
 /*
  * Loads a program or a finding's folder, and runs it on each device until it shows a finding: the
- * folder's own, or else the first. A finding of a virtual NIC goes back there unless -d was given.
+ * folder's own, or else the first that is new, or else the first. A finding of a virtual NIC goes
+ * back there unless -d was given.
  */
 int bf_subject_open(struct bf_subject *subject, const struct bf_settings *settings,
 		    const struct bf_strings *paths, struct bf_error *error);

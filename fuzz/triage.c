@@ -8,14 +8,17 @@
 #include "run/terminal.h"
 
 #define MINIMIZE_SECONDS 10.0
+#define KNOWN_MINIMIZE_SECONDS 2.0
 #define LEAST_MINIMIZE_SECONDS 0.3
 #define FIRST_DETOUR_SECONDS 60
 #define TRIES 10
-#define HANG_TRIES 2
+#define FEW_TRIES 2 /* for a known finding, and for a hang, of which each try is slow */
 #define CONFIRMING_TRIES 3
 #define VIRTUAL_HANG_SECONDS 1
 #define TRIAL_HANG_SECONDS 0.1 /* while minimising a hang; the result gets the full time */
-#define MOST_CHANCES 8 /* inputs with one key that may fail to repeat before we stop asking */
+#define MOST_CHANCES 8	/* inputs with one key that may fail to repeat before we stop asking */
+#define SAMPLE_SHARE 25 /* samples get one part of the time in this many */
+#define FIRST_SAMPLE_TIME 2000000000ULL
 
 /* What became of one of the board's sightings. */
 struct verdict {
@@ -32,11 +35,24 @@ struct bf_triage {
 	struct bf_worker *worker;
 	struct bf_journal *journal;
 	unsigned journal_slot;
-	struct bf_attempt attempt;
+	const struct bf_known_defects *defects;
+	uint64_t sample_time; /* spent so far */
 	struct verdict verdicts[BF_BOARD_SIGHTINGS];
 };
 
-struct bf_triage *bf_triage_new(struct bf_run *run, struct bf_board *board, unsigned journal_slot)
+/* The work on one candidate. */
+struct inquiry {
+	struct bf_triage *triage;
+	const struct bf_candidate *candidate;
+	struct bf_program program;
+	struct bf_job
+		job;	/* with the engine's limits and detours, and no repair that can be spared */
+	double seconds; /* for minimising */
+	struct bf_error *error;
+};
+
+struct bf_triage *bf_triage_new(struct bf_run *run, struct bf_board *board,
+				const struct bf_known_defects *defects, unsigned journal_slot)
 {
 	struct bf_triage *triage = bf_alloc(1, sizeof(*triage));
 
@@ -44,6 +60,9 @@ struct bf_triage *bf_triage_new(struct bf_run *run, struct bf_board *board, unsi
 	triage->board = board;
 	triage->target = bf_board_target(board);
 	triage->journal_slot = journal_slot;
+	triage->defects = defects;
+	bf_board_avoid_known(board, defects);
+	bf_board_ask_for_sample(board, board->known & ~defects->fatal);
 	return triage;
 }
 
@@ -54,7 +73,6 @@ void bf_triage_free(struct bf_triage *triage)
 	for (size_t i = 0; i < BF_BOARD_SIGHTINGS; i++)
 		free(triage->verdicts[i].unrepeated);
 	bf_worker_free(triage->worker);
-	bf_attempt_free(&triage->attempt);
 	free(triage);
 }
 
@@ -68,33 +86,17 @@ static bool is_hang(const struct bf_finding *finding)
 	return !strcmp(finding->kind, "hang");
 }
 
-/* A dying engine knows less of its crash than a worker does, so any crash will do. */
-static const struct bf_finding *confirmation(const struct bf_attempt *attempt,
-					     const struct bf_finding *seen)
+/* In a fresh process. False if that was cut short, which proves nothing. */
+static bool run_experiment(const struct inquiry *inquiry, const struct bf_program *program,
+			   const struct bf_job *job, struct bf_conclusions *conclusions)
 {
-	const struct bf_finding *first = attempt->findings.count ? attempt->findings.items : NULL;
+	struct bf_triage *triage = inquiry->triage;
+	struct bf_experiment experiment = { triage->defects, bf_worker_runner(triage->worker),
+					    program, *job, .tries_repairs = true };
+	struct bf_error cut_short;
 
-	if (first && (bf_key_is_crash(&seen->key) || attempt->died))
-		return first;
-	return bf_attempt_shows(attempt, seen);
-}
-
-static int confirm(struct bf_triage *triage, const struct bf_program *program,
-		   struct bf_reduction *reduction, bool *repeats, struct bf_error *error)
-{
-	const struct bf_finding *shown = NULL;
-
-	for (unsigned i = 0; i < CONFIRMING_TRIES && !shown; i++) {
-		bf_worker_refresh(triage->worker);
-		if (bf_worker_run(triage->worker, program, &reduction->job, &triage->attempt,
-				  error))
-			return -1;
-		shown = confirmation(&triage->attempt, &reduction->finding);
-	}
-	*repeats = shown;
-	if (shown)
-		reduction->finding = *shown;
-	return 0;
+	bf_worker_refresh(triage->worker);
+	return !bf_experiment_run(&experiment, conclusions, &cut_short);
 }
 
 static int save(struct bf_triage *triage, struct bf_finding *finding, const char *program,
@@ -108,66 +110,162 @@ static int save(struct bf_triage *triage, struct bf_finding *finding, const char
 	return bf_run_add_finding(triage->run, finding, &evidence, error);
 }
 
-/* Runs the small program in fresh processes, and saves the first run that shows the finding. */
-static int measure_and_save(struct bf_triage *triage, const struct bf_program *program,
-			    struct bf_reduction *reduction, struct bf_error *error)
+/*
+ * Runs a program as a replay would, and counts the runs that show the finding. Returns the trace of
+ * the first, whose values the finding takes, or NULL.
+ */
+static char *measure(const struct inquiry *inquiry, const struct bf_program *program,
+		     struct bf_finding *finding)
 {
-	struct bf_finding *finding = &reduction->finding;
-	unsigned wanted = is_hang(finding) ? HANG_TRIES : TRIES, tries = 0, shown = 0;
-	char *text = bf_program_text(program, NULL), *trace = NULL;
-	struct bf_error cut_short;
-	int status = 0;
+	unsigned wanted = finding->known || is_hang(finding) ? FEW_TRIES : TRIES, tries = 0,
+		 shown = 0;
+	struct bf_conclusions conclusions = { 0 };
+	struct bf_job job = inquiry->job;
+	char *trace = NULL;
 
-	for (; tries < wanted; tries++) {
-		const struct bf_finding *again;
+	job.trace = true;
+	for (; tries < wanted && run_experiment(inquiry, program, &job, &conclusions); tries++) {
+		const struct bf_conclusion *again = bf_conclusions_find(&conclusions, finding);
 
-		reduction->job.trace = !trace;
-		bf_worker_refresh(triage->worker);
-		if (bf_worker_run(triage->worker, program, &reduction->job, &triage->attempt,
-				  &cut_short))
-			break;
-		again = bf_attempt_shows(&triage->attempt, finding);
-		if (again && !shown++) {
-			*finding = *again;
-			trace = bf_strdup(triage->attempt.trace ?: "");
-		}
+		if (!again || again->finding.known != finding->known ||
+		    strcmp(again->finding.defect, finding->defect) != 0 || shown++)
+			continue;
+		*finding = again->finding;
+		trace = bf_strdup(again->trace ?: "");
+		job.trace = false;
 	}
 	finding->reproduced = shown ?: 1;
 	finding->tries = tries + !shown;
+	bf_conclusions_free(&conclusions);
+	return trace;
+}
+
+/* `small` has shown it as `finding` says. If a replay would not, the engine's program is saved. */
+static int measure_and_save(const struct inquiry *inquiry, const struct bf_program *small,
+			    const struct bf_finding *original, struct bf_finding *finding)
+{
+	char *trace = measure(inquiry, small, finding), *text;
+	int status = 0;
+
+	if (!trace) {
+		small = &inquiry->program;
+		*finding = *original;
+		trace = measure(inquiry, small, finding);
+	}
+	text = bf_program_text(small, NULL);
 	/* A busy host can make anything late, so a missed deadline has to repeat. */
-	if (!finding->late || 2 * shown > tries)
-		status = save(triage, finding, text, trace, error);
+	if (!finding->late || (trace && 2 * finding->reproduced > finding->tries))
+		status = save(inquiry->triage, finding, text, trace, inquiry->error);
 	free(trace);
 	free(text);
 	return status;
 }
 
-static int investigate(struct bf_triage *triage, const struct bf_program *program,
-		       struct bf_reduction *reduction, bool *repeats, struct bf_error *error)
+static void shrink(const struct inquiry *inquiry, const struct bf_conclusion *conclusion,
+		   struct bf_program *program, struct bf_finding *finding)
 {
-	double hang_seconds = reduction->job.hang_seconds;
+	struct bf_reduction reduction = { inquiry->triage->worker, inquiry->triage->defects,
+					  bf_conclusion_job(conclusion, inquiry->job), *finding,
+					  inquiry->seconds };
+	struct bf_error cut_short;
+
+	if (finding->known)
+		reduction.seconds = BF_MIN(reduction.seconds, KNOWN_MINIMIZE_SECONDS);
+	if (is_hang(finding) && reduction.job.hang_seconds)
+		reduction.job.hang_seconds = TRIAL_HANG_SECONDS;
+	bf_reduce(&reduction, program, &cut_short);
+	/* The small program has lost the circumstances that the crash does not need. */
+	if (!finding->known)
+		*finding = reduction.finding;
+}
+
+/* Saves a conclusion unless the run has it, and leaves it with the id under which it is saved. */
+static int record(const struct inquiry *inquiry, struct bf_conclusion *conclusion)
+{
+	struct bf_triage *triage = inquiry->triage;
+	struct bf_finding finding = conclusion->finding;
+	bool is_new_crash = bf_key_is_crash(&finding.key) && !finding.known;
 	struct bf_program small = { 0 };
 	struct bf_avoidance avoidance;
-	struct bf_error cut_short;
-	struct bf_finding probe;
+	char plain_id[BF_FINDING_ID_SIZE];
 	int status = 0;
 
-	if (confirm(triage, program, reduction, repeats, error) || !*repeats)
-		return *repeats ? -1 : 0;
-	bf_program_copy(&small, program);
-	if (is_hang(&reduction->finding) && hang_seconds)
-		reduction->job.hang_seconds = TRIAL_HANG_SECONDS;
-	bf_reduce(reduction, &small, &cut_short);
-	reduction->job.hang_seconds = hang_seconds;
-	/* The small program has lost the circumstances that the crash does not need. */
-	if (bf_key_avoidance(&reduction->finding.key, &avoidance))
+	bf_program_copy(&small, &inquiry->program);
+	if (is_new_crash || !bf_run_recognise(triage->run, &triage->board->device, &finding))
+		shrink(inquiry, conclusion, &small, &finding);
+	/* A defect with a trigger has an id of its own, and is repaired instead. */
+	bf_key_id(&finding.key, plain_id);
+	if (!strcmp(plain_id, finding.id) && bf_key_avoidance(&finding.key, &avoidance))
 		bf_board_add_detour(triage->board, avoidance, FIRST_DETOUR_SECONDS);
-	probe = reduction->finding;
-	if (bf_run_recognise(triage->run, &triage->board->device, &probe))
-		reduction->finding = probe;
-	else
-		status = measure_and_save(triage, &small, reduction, error);
+	if (!bf_run_recognise(triage->run, &triage->board->device, &finding))
+		status = measure_and_save(inquiry, &small, &conclusion->finding, &finding);
+	conclusion->finding = finding;
 	bf_program_free(&small);
+	return status;
+}
+
+/* What follows a new finding is often its echo. */
+static int record_all(const struct inquiry *inquiry, const struct bf_conclusions *conclusions,
+		      const struct bf_conclusion *wanted)
+{
+	const struct bf_conclusion *first_new = bf_first_new(conclusions);
+
+	for (size_t i = 0; i < conclusions->count; i++) {
+		struct bf_conclusion *next = &conclusions->items[i];
+
+		if ((next->finding.known || next == first_new || next == wanted) &&
+		    record(inquiry, next))
+			return -1;
+	}
+	return 0;
+}
+
+/* A dying engine knows less of its crash than a worker does, so any crash will do. */
+static struct bf_conclusion *confirmation(const struct bf_conclusions *conclusions,
+					  const struct bf_finding *seen)
+{
+	struct bf_conclusion *same = bf_conclusions_find(conclusions, seen);
+
+	for (size_t i = 0; i < conclusions->count && !same; i++)
+		if (bf_key_is_crash(&conclusions->items[i].finding.key))
+			same = &conclusions->items[i];
+	return same || !bf_key_is_crash(&seen->key) ? same : bf_first_new(conclusions);
+}
+
+/* Returns 1, with the finding as it is saved, if the candidate shows it again. */
+static int investigate(const struct inquiry *inquiry, struct bf_finding *finding)
+{
+	struct bf_conclusions conclusions = { 0 };
+	const struct bf_conclusion *shown = NULL;
+	struct bf_job job = inquiry->job;
+	int status = 0;
+
+	job.execution.repairs = inquiry->candidate->repairs;
+	for (unsigned i = 0; i < CONFIRMING_TRIES && !shown &&
+			     run_experiment(inquiry, &inquiry->program, &job, &conclusions);
+	     i++)
+		shown = confirmation(&conclusions, finding);
+	if (shown) {
+		status = record_all(inquiry, &conclusions, shown) ?: 1;
+		*finding = shown->finding;
+	}
+	bf_conclusions_free(&conclusions);
+	return status;
+}
+
+static int take_sample(const struct inquiry *inquiry)
+{
+	struct bf_triage *triage = inquiry->triage;
+	struct bf_conclusions conclusions = { 0 };
+	uint64_t start = bf_now();
+	size_t saved = triage->run->findings.count;
+	int status = run_experiment(inquiry, &inquiry->program, &inquiry->job, &conclusions)
+			     ? record_all(inquiry, &conclusions, NULL)
+			     : 0;
+
+	if (saved == triage->run->findings.count)
+		triage->sample_time += bf_now() - start;
+	bf_conclusions_free(&conclusions);
 	return status;
 }
 
@@ -195,53 +293,90 @@ static void give_another_chance(struct bf_triage *triage, const struct bf_candid
 		triage->board->sightings[candidate->sighting].mailed = false;
 }
 
+/* Returns 1 if `finding` has been confirmed, and always 0 or -1 for a sample. */
+static int inquire(struct bf_triage *triage, const struct bf_candidate *candidate, double seconds,
+		   struct bf_finding *finding, struct bf_error *error)
+{
+	struct inquiry inquiry = { triage, candidate,
+				   .job.execution = bf_fuzz_execution(candidate->unbounded),
+				   .seconds = seconds, .error = error };
+	struct bf_error cut_short;
+	int status = 0;
+
+	if (is_virtual(triage))
+		inquiry.job.hang_seconds =
+			VIRTUAL_HANG_SECONDS * BF_MAX(triage->target.timeout_scale, 1);
+	/* Otherwise an earlier crash would come first, and hide this. The minimiser drops those
+	 * calls. */
+	inquiry.job.execution.avoid = candidate->avoided.items;
+	inquiry.job.execution.avoid_count = candidate->avoided.count;
+	bf_job_spare_host(&inquiry.job, triage->defects);
+	if (!triage->board->fatal && !open_tools(triage, candidate, &cut_short) &&
+	    !bf_program_parse(&inquiry.program, candidate->input.text, candidate->input.length,
+			      "input", &cut_short))
+		status = candidate->is_sample ? take_sample(&inquiry)
+					      : investigate(&inquiry, finding);
+	bf_journal_close(triage->journal);
+	triage->journal = NULL;
+	bf_program_free(&inquiry.program);
+	return status;
+}
+
 static int examine(struct bf_triage *triage, struct bf_seat *seat, double seconds,
 		   struct bf_error *error)
 {
 	const struct bf_candidate *candidate = bf_seat_mail(seat);
-	struct bf_reduction reduction = { .job.execution = bf_fuzz_execution(candidate->unbounded),
-					  .finding = candidate->finding,
-					  .seconds = seconds };
-	struct bf_finding *finding = &reduction.finding;
 	struct verdict *verdict = &triage->verdicts[candidate->sighting];
+	struct bf_finding finding = candidate->finding;
 	size_t saved = triage->run->findings.count;
-	struct bf_program program = { 0 };
-	struct bf_error cut_short;
-	bool repeats = true;
-	int status = 0;
+	const struct bf_finding *same;
+	int repeats = 1;
 
-	if (is_virtual(triage))
-		reduction.job.hang_seconds =
-			VIRTUAL_HANG_SECONDS * BF_MAX(triage->target.timeout_scale, 1);
-	/* Otherwise a known crash would come first, and hide this. The minimiser drops those calls.
-	 */
-	reduction.job.execution.avoid = candidate->avoided.items;
-	reduction.job.execution.avoid_count = candidate->avoided.count;
-	if (!strcmp(finding->kind, "kernel")) {
-		/* The kernel warns once of many things, and may not survive a second time. */
-		status = save(triage, finding, candidate->input.text, NULL, error);
-	} else if (bf_key_is_crash(&finding->key) || finding->has_suspect ||
-		   !bf_run_recognise(triage->run, &triage->board->device, finding)) {
-		repeats = false;
-		if (!triage->board->fatal && !open_tools(triage, candidate, &cut_short) &&
-		    !bf_program_parse(&program, candidate->input.text, candidate->input.length,
-				      "input", &cut_short)) {
-			reduction.worker = triage->worker;
-			status = investigate(triage, &program, &reduction, &repeats, error);
-		}
-		bf_journal_close(triage->journal);
-		triage->journal = NULL;
-		bf_program_free(&program);
-	}
+	if (candidate->is_sample)
+		return inquire(triage, candidate, seconds, &finding, error);
+	/* The kernel warns once of many things, and may not survive a second time. */
+	if (!strcmp(finding.kind, "kernel"))
+		repeats = save(triage, &finding, candidate->input.text, NULL, error) ?: 1;
+	else if (bf_key_is_crash(&finding.key) ||
+		 !bf_run_recognise(triage->run, &triage->board->device, &finding))
+		repeats = inquire(triage, candidate, seconds, &finding, error);
 	if (!repeats && is_virtual(triage) && !is_hang(&candidate->finding) &&
 	    !triage->board->has_threads)
 		seat->is_spoilt = true;
 	if (!repeats)
 		give_another_chance(triage, candidate);
-	else if (bf_findings_find(&triage->run->findings, finding->id))
-		BF_SET_TEXT(verdict->id, finding->id);
-	verdict->counted += triage->run->findings.count - saved;
-	return status;
+	same = repeats > 0 ? bf_findings_find(&triage->run->findings, finding.id) : NULL;
+	if (same) {
+		BF_SET_TEXT(verdict->id, same->id);
+		verdict->counted += same >= triage->run->findings.items + saved;
+		triage->board->sightings[candidate->sighting].is_known = same->known;
+	}
+	return BF_MIN(repeats, 0);
+}
+
+static bool has_shown(const struct bf_triage *triage, const struct bf_known_defect *defect)
+{
+	for (size_t i = 0; i < triage->run->findings.count; i++)
+		if (!strcmp(triage->run->findings.items[i].defect, defect->entry->name))
+			return true;
+	return false;
+}
+
+/* A defect that has not shown yet gets a head start. What takes the host down is never let through.
+ */
+static void ask_for_samples(struct bf_triage *triage)
+{
+	struct bf_board *board = triage->board;
+	uint64_t share = (bf_now() - board->started) / SAMPLE_SHARE;
+
+	for (size_t i = 0; i < triage->defects->count; i++) {
+		const struct bf_known_defect *defect = &triage->defects->items[i];
+
+		if (bf_known_needs_experiment(defect->entry) &&
+		    triage->sample_time <
+			    share + (has_shown(triage, defect) ? 0 : FIRST_SAMPLE_TIME))
+			bf_board_ask_for_sample(board, defect->trigger);
+	}
 }
 
 int bf_triage_mail(struct bf_triage *triage, uint64_t deadline, struct bf_error *error)
@@ -256,10 +391,12 @@ int bf_triage_mail(struct bf_triage *triage, uint64_t deadline, struct bf_error 
 						 ? BF_MIN((deadline - now) / 1e9, MINIMIZE_SECONDS)
 						 : 0;
 
-			if (examine(triage, seat, BF_MAX(seconds, LEAST_MINIMIZE_SECONDS), error))
+			if ((seconds || !bf_seat_mail(seat)->is_sample) &&
+			    examine(triage, seat, BF_MAX(seconds, LEAST_MINIMIZE_SECONDS), error))
 				return -1;
 		}
 	}
+	ask_for_samples(triage);
 	return 0;
 }
 
@@ -272,14 +409,12 @@ static void blame_earlier_program(struct bf_finding *finding)
 	char *title = bf_format("an earlier program has damaged the process: %s", finding->title);
 
 	BF_SET_TEXT(finding->key.operation, "harness");
-	BF_SET_TEXT(finding->key.check, "aftermath");
+	BF_SET_TEXT(finding->key.check, "damaged_process");
 	BF_SET_TEXT(finding->key.fault, "earlier_program");
 	BF_SET_TEXT(finding->key.expected, "no_harm");
 	BF_SET_TEXT(finding->key.observed, "harm");
 	BF_SET_TEXT(finding->title, title);
-	finding->hazards = 0;
-	finding->aliases[0] = '\0';
-	bf_key_id(&finding->key, finding->id);
+	bf_finding_forget(finding);
 	free(title);
 }
 
@@ -290,8 +425,12 @@ static int save_unrepeated(struct bf_triage *triage, struct verdict *verdict,
 	size_t saved = triage->run->findings.count;
 
 	finding->tries += bf_stop_requested() ? 0 : CONFIRMING_TRIES;
+	finding->suspicion.met &= ~verdict->unrepeated->repairs;
+	finding->suspicion.touched &= ~verdict->unrepeated->repairs;
 	if (is_virtual(triage) && !triage->board->has_threads && !bf_stop_requested())
 		blame_earlier_program(finding);
+	else
+		bf_known_presume_cause(triage->defects, finding);
 	bf_finding_log(
 		finding,
 		"The program alone did not show this again; one before it may have a part in it.");

@@ -1,6 +1,7 @@
 /*
- * Turns what the engines saw on one device into findings: it runs each new key in a fresh process,
- * minimises it, counts how often it repeats, saves it, and has the engines step around a crash.
+ * Turns what the engines saw on one device into findings: it puts each new key to the experiment in
+ * a fresh process, minimises it, counts how often it repeats, saves it, and has the engines step
+ * around a crash. It does the same with samples of the programs that the engines have repaired.
  */
 #ifndef BF_FUZZ_TRIAGE_H
 #define BF_FUZZ_TRIAGE_H
@@ -10,8 +11,10 @@
 
 struct bf_triage;
 
-/* `journal_slot` is its own. */
-struct bf_triage *bf_triage_new(struct bf_run *run, struct bf_board *board, unsigned journal_slot);
+/* Has the engines step around the defects, which must have been tried. `journal_slot` is its own.
+ */
+struct bf_triage *bf_triage_new(struct bf_run *run, struct bf_board *board,
+				const struct bf_known_defects *defects, unsigned journal_slot);
 void bf_triage_free(struct bf_triage *triage);
 
 /* Deals with the seats' mail. Minimising ends at `deadline`, by bf_now. */

@@ -49,6 +49,7 @@ int main(void)
 
 	/* A stopped child would outlive an afl-fuzz that is killed. */
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	bf_harness_prepare();
 	__afl_manual_init();
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	harness = bf_harness_start();

@@ -185,7 +185,10 @@ static void conclude_requests(struct bf_executor *x, size_t accepted, int result
 		exec_withdraw(pending);
 		pending->request->result = result;
 		if (result == SKIPPED && name != BF_NO_NAME)
-			x->bindings[name].skipped = x->run.skip_reason;
+			x->bindings[name].skipped =
+				x->run.repaired_parts ? exec_left_out : x->run.skip_reason;
+		if (x->run.tries_again && name != BF_NO_NAME)
+			x->bindings[name].request = pending->request->previous;
 	}
 	for (size_t i = 0; i < accepted; i++)
 		accept_request(batch->requests[i].request);

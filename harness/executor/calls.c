@@ -22,7 +22,7 @@ void exec_record(struct bf_executor *x, struct bf_record *record)
 	locate(x, record);
 	if (sink)
 		sink->write(sink->context, record);
-	bf_judge_record(x->judge, record);
+	bf_tracker_record(x->tracker, record);
 }
 
 int exec_skip(struct bf_executor *x, const char *reason)
@@ -36,7 +36,7 @@ static void proves_nothing(struct bf_executor *x, const char *reason)
 {
 	struct bf_outcome *outcome = x->run.outcome;
 
-	if (outcome->skipped[0])
+	if (outcome->skipped[0] || reason == exec_left_out)
 		return;
 	if (x->run.statement && x->run.statement->line)
 		snprintf(outcome->skipped, sizeof(outcome->skipped), "line %u: %s",
@@ -62,8 +62,13 @@ void exec_record_skip(struct bf_executor *x)
 	struct bf_record skip;
 
 	bf_record_init(&skip, BF_RECORD_SKIP, x->run.statement->op);
-	skip.text = x->run.skip_reason;
+	/* With other arguments it may be skipped for any reason, which is the repair's doing. */
+	if (x->run.repaired_parts)
+		x->run.skip_reason = exec_left_out;
+	skip.text = x->run.tries_again ? "repaired for a known defect" : x->run.skip_reason;
 	exec_record(x, &skip);
+	if (x->run.skip_reason == exec_left_out)
+		return;
 	x->run.outcome->skipped_statements++;
 	if (!x->run.first_skipped) {
 		x->run.first_skipped = skip.text;
@@ -71,26 +76,21 @@ void exec_record_skip(struct bf_executor *x)
 	}
 }
 
-static bool is_avoided(const struct bf_execution *execution, enum bf_op op, uint64_t circumstances)
+static bool is_avoided(const struct bf_execution *execution, const struct bf_breadcrumb *call)
 {
-	for (size_t i = 0; i < execution->avoid_count; i++)
-		if (execution->avoid[i].op == op &&
-		    !(execution->avoid[i].circumstances & ~circumstances))
+	for (size_t i = 0; i < execution->avoid_count; i++) {
+		const struct bf_avoidance *avoid = &execution->avoid[i];
+
+		if (avoid->op == call->op && !(avoid->circumstances & ~call->circumstances) &&
+		    (!avoid->line || avoid->line == call->line))
 			return true;
+	}
 	return false;
-}
-
-static size_t count_violations(const struct bf_executor *x)
-{
-	struct bf_verdict verdict;
-
-	bf_judge_verdict(x->judge, &verdict);
-	return verdict.violation_count;
 }
 
 bool exec_announce(struct bf_executor *x, struct bf_record *call)
 {
-	static const char reason[] = "stepped around a known crash";
+	const struct bf_meeting *meeting = bf_tracker_announce(x->tracker, call);
 	const struct bf_execution *execution = x->run.execution;
 	struct bf_breadcrumb *breadcrumb = x->breadcrumb;
 
@@ -101,18 +101,15 @@ bool exec_announce(struct bf_executor *x, struct bf_record *call)
 	breadcrumb->op =
 		call->op > BF_OP_POLL && call->op <= BF_OP_END_POLL ? BF_OP_POLL : call->op;
 	breadcrumb->line = call->line;
-	breadcrumb->circumstances = 0;
-	if (execution->breadcrumb || execution->avoid_count)
-		breadcrumb->circumstances = bf_judge_circumstances(x->judge, call);
-	if (breadcrumb->circumstances)
-		x->run.violations_before_call = count_violations(x);
-	if (!is_avoided(execution, breadcrumb->op, breadcrumb->circumstances))
+	breadcrumb->circumstances = meeting->circumstances;
+	if (is_avoided(execution, breadcrumb))
+		x->run.outcome->avoided_calls++;
+	else if (!exec_needs_repair(x, call, meeting))
 		return true;
-	x->run.outcome->avoided_calls++;
-	exec_skip(x, reason);
+	exec_skip(x, exec_left_out);
 	/* Without this call, the judge would miss completions and objects that are not lost. */
 	if (call->op == BF_OP_POLL || call->op == BF_OP_END_POLL || !x->run.statement) {
-		exec_stop(x, reason);
+		exec_stop(x, "a poll or the teardown met a known defect");
 		x->run.abandoned = true;
 	}
 	return false;
@@ -181,13 +178,7 @@ int exec_leave_with(struct bf_executor *x, const void *handle)
 
 int exec_reply(struct bf_executor *x)
 {
-	struct bf_breadcrumb *breadcrumb = x->breadcrumb;
-
 	exec_record(x, &x->reply);
-	if (breadcrumb->circumstances && count_violations(x) > x->run.violations_before_call) {
-		breadcrumb->faulty_op = breadcrumb->op;
-		breadcrumb->faulty_circumstances = breadcrumb->circumstances;
-	}
 	return GET(&x->reply, RESULT);
 }
 

@@ -135,6 +135,8 @@ int exec_modify_qp(struct bf_executor *x, struct bf_record *call)
 	if (obstacle)
 		return exec_skip(x, obstacle);
 	SET(call, MASK, mask);
+	if (mask & IBV_QP_STATE)
+		SET_DEFAULT(call, STATE, IBV_QPS_RESET);
 	choose_attributes(x, qp, call);
 	if (!qp->qp.devx)
 		SET(call, COMMAND_FIELD, BF_COMMAND_NONE);

@@ -39,11 +39,13 @@ static struct ibv_context *open_context(struct link *link, struct ibv_device *de
 	return context ? context : ibv_open_device(device);
 }
 
+/* The context's shared page comes first, since any other is taken from the programs' thread
+ * domains. */
 static void open_doorbell(struct link *link, struct side *side)
 {
-	side->uar = mlx5dv_devx_alloc_uar(side->context, MLX5DV_UAR_ALLOC_TYPE_BF);
+	side->uar = mlx5dv_devx_alloc_uar(side->context, MLX5DV_UAR_ALLOC_TYPE_NC);
 	if (!side->uar)
-		side->uar = mlx5dv_devx_alloc_uar(side->context, MLX5DV_UAR_ALLOC_TYPE_NC);
+		side->uar = mlx5dv_devx_alloc_uar(side->context, MLX5DV_UAR_ALLOC_TYPE_BF);
 	link->has_devx = side->uar && !mlx5dv_devx_query_eqn(side->context, 0, &side->eqn);
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "harness/host/host.h"
+#include "harness/trigger/words.h"
 #include "vnic/control.h"
 
 #define DEFAULT_PIN_BUDGET (256ULL << 20)
@@ -18,8 +19,8 @@ static struct bf_executor *new_executor(struct link *link, struct bf_error *erro
 
 	x->link = link;
 	exec_index_signatures(x);
-	x->judge = bf_judge_new(&link->device, link->profile);
-	x->spare_judge = bf_judge_new(&link->device, link->profile);
+	x->tracker = bf_tracker_new(&link->device, link->profile);
+	x->spare_tracker = bf_tracker_new(&link->device, link->profile);
 	if (!exec_map_memory(x, error))
 		return x;
 	bf_executor_close(x);
@@ -77,8 +78,8 @@ static int prepare_link(struct link *link, const char *profile, struct bf_error 
 		return bf_fail(error, BF_EXIT_USAGE,
 			       "%s cannot reach %s: only one of them is virtual",
 			       link->target.device, peer);
-	if ((link->is_virtual && bf_vnic_attach(error)) || exec_open_link(link, error) ||
-	    exec_describe_devices(link, error))
+	if (bf_words_load(error) || (link->is_virtual && bf_vnic_attach(error)) ||
+	    exec_open_link(link, error) || exec_describe_devices(link, error))
 		return -1;
 	link->profile = bf_profile_load(&link->device, profile, error);
 	return link->profile ? 0 : -1;
@@ -112,8 +113,9 @@ void bf_executor_close(struct bf_executor *x)
 {
 	if (!x)
 		return;
-	bf_judge_free(x->judge);
-	bf_judge_free(x->spare_judge);
+	bf_tracker_free(x->tracker);
+	bf_tracker_free(x->spare_tracker);
+	free(x->repairs);
 	if (x->owns_link)
 		free_link(x->link);
 	exec_unmap_memory(x);
@@ -170,7 +172,10 @@ static void run_once(struct bf_executor *x, const struct bf_program *program,
 	x->run = (struct run){ .program = program, .execution = execution, .outcome = outcome };
 	for (size_t i = 0; i < OBJECT_KINDS; i++)
 		TAILQ_INIT(&x->living[i]);
-	bf_judge_reset(x->judge);
+	x->judge = bf_tracker_judge(x->tracker);
+	bf_tracker_start(x->tracker, execution->triggers,
+			 execution->breadcrumb || execution->avoid_count,
+			 execution->observations ?: &x->observations);
 	exec_watch_device(x);
 	exec_survey(x);
 	bf_take_census(&before);
@@ -197,15 +202,17 @@ static bool has_grown(const struct growth *growth)
 static void confirm_growth(struct bf_executor *x, struct growth *growth)
 {
 	struct bf_execution execution = *x->run.execution;
-	struct bf_judge *judge = x->judge;
+	struct bf_tracker *tracker = x->tracker;
 	struct bf_outcome outcome = { 0 };
 	struct run first = x->run;
 
 	execution.sink = NULL;
 	execution.ignore_expectations = true;
-	x->judge = x->spare_judge;
+	execution.observations = &x->spare_observations;
+	x->tracker = x->spare_tracker;
 	run_once(x, first.program, &execution, &outcome, growth);
-	x->judge = judge;
+	x->tracker = tracker;
+	x->judge = bf_tracker_judge(tracker);
 	x->run = first;
 }
 
@@ -245,23 +252,25 @@ static void conclude(struct bf_executor *x, struct bf_outcome *outcome)
 {
 	const struct run *run = &x->run;
 
-	if (run->expects && run->first_skipped && !outcome->skipped[0])
+	if ((run->expects || !run->operations) && run->first_skipped && !outcome->skipped[0])
 		snprintf(outcome->skipped, sizeof(outcome->skipped), "line %u: %s",
 			 run->first_skipped_line, run->first_skipped);
+	if (!run->operations && !outcome->skipped[0] && !outcome->repaired &&
+	    !outcome->avoided_calls)
+		snprintf(outcome->skipped, sizeof(outcome->skipped), "it calls no library");
 	bf_judge_verdict(x->judge, &outcome->verdict);
-	if (run->expectation_failed && !outcome->skipped[0] && !outcome->verdict.violation_count) {
-		outcome->verdict.violations = &x->failed_expectation;
-		outcome->verdict.violation_count = 1;
-	}
+	outcome->observations = run->execution->observations ?: &x->observations;
+	outcome->abandoned = run->abandoned;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): warming up is a program too, and runs once */
 void bf_execute(struct bf_executor *x, const struct bf_program *program,
 		const struct bf_execution *execution, struct bf_outcome *outcome)
 {
+	static const struct bf_observations nothing;
 	struct growth growth;
 
-	*outcome = (struct bf_outcome){ .fatal = x->link->broken };
+	*outcome = (struct bf_outcome){ .observations = &nothing, .fatal = x->link->broken };
 	if (x->link->broken)
 		snprintf(outcome->skipped, sizeof(outcome->skipped),
 			 "the device can no longer be opened");
@@ -273,7 +282,6 @@ void bf_execute(struct bf_executor *x, const struct bf_program *program,
 		exec_warm_up(x);
 	}
 	x->breadcrumb = execution->breadcrumb ? execution->breadcrumb : &x->own_breadcrumb;
-	x->breadcrumb->faulty_circumstances = 0;
 	run_once(x, program, execution, outcome, &growth);
 	record_census(x, &growth);
 	conclude(x, outcome);

@@ -8,7 +8,7 @@
 #ifndef BF_HARNESS_EXECUTOR_EXECUTOR_H
 #define BF_HARNESS_EXECUTOR_EXECUTOR_H
 
-#include "harness/judge/judge.h"
+#include "harness/trigger/tracker.h"
 #include "program/program.h"
 
 #define BF_DEFAULT_PIN_BUDGET (256 << 20)
@@ -70,15 +70,13 @@ struct bf_breadcrumb {
 	enum bf_op poll;    /* a poll is recorded only once it has found something; */
 	uint32_t polled_cq; /* until then this is its CQ, and otherwise 0 */
 	bool in_library; /* otherwise the process was in badflow's own code, or the virtual NIC's */
-	/* The latest call that had circumstances and broke a rule. It may have damaged memory. */
-	enum bf_op faulty_op;
-	uint64_t faulty_circumstances; /* 0 if there was none */
 };
 
 /* A call is stepped around if it is this operation and has all of these circumstances. */
 struct bf_avoidance {
 	enum bf_op op;
 	uint64_t circumstances;
+	unsigned line; /* only there; 0 is anywhere */
 };
 
 /* All zeros gives the defaults. */
@@ -92,6 +90,9 @@ struct bf_execution {
 	struct bf_breadcrumb *breadcrumb;
 	const struct bf_avoidance *avoid;
 	size_t avoid_count;
+	const struct bf_triggers *triggers;   /* to watch for */
+	bf_trigger_set repairs;		      /* those of them that no call may meet */
+	struct bf_observations *observations; /* where to keep them, if not in the executor */
 	const struct bf_trace_sink *sink;
 };
 
@@ -99,15 +100,14 @@ struct bf_outcome {
 	bool left_objects; /* some could not be destroyed, so the device was opened again */
 	/*
 	 * Why the program proves nothing, or "": the device lacks what it needs, it is over a
-	 * budget, it was stopped, or a statement that an `expect` line depends on was skipped.
-	 * Violations count all the same.
+	 * budget, it was stopped, all its operations were skipped, or a statement that an `expect`
+	 * line depends on was. Violations count all the same.
 	 */
 	char skipped[200];
-	/*
-	 * A failed `expect` line is among the violations only if the judge found none, since it
-	 * would otherwise name the same defect twice.
-	 */
 	struct bf_verdict verdict;
+	const struct bf_observations *observations; /* its violations, and failed `expect` lines */
+	bf_trigger_set repaired;
+	bool abandoned; /* a call was left out that the judge cannot do without */
 	unsigned skipped_statements;
 	unsigned avoided_calls;
 	unsigned commands; /* calls that go to the kernel or the firmware */

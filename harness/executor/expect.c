@@ -24,28 +24,35 @@ static void name_operation(const struct bf_executor *x, bf_name_id name, char *t
 static void fail(struct bf_executor *x, enum bf_field field, const char *expected,
 		 const char *observed, const char *value)
 {
-	struct bf_violation *violation = &x->failed_expectation;
 	const struct bf_statement *statement = x->run.statement;
 	const struct bf_argument *subject = bf_statement_find(
 		statement, statement->op == BF_OP_EXPECT ? BF_F_TARGET : BF_F_BYTES);
+	const struct binding *binding = &x->bindings[subject->name];
+	struct bf_violation failed = { .law = BF_LAW_EXPECTATION,
+				       .fault = "none",
+				       .basis = "the program's own expect line",
+				       .line = statement->line,
+				       .field = field };
+	struct bf_violation *violation = &failed;
 
-	if (x->run.expectation_failed)
+	/* The line was written for a program in which nothing is skipped. */
+	if (x->run.first_skipped || x->run.outcome->skipped[0])
 		return;
 	x->run.expectation_failed = true;
-	*violation = (struct bf_violation){
-		.law = BF_LAW_EXPECTATION,
-		.fault = "none",
-		.basis = "the program's own expect line",
-		.line = statement->line,
-	};
+	violation->objects[0] = binding->object ? binding->object->id : binding->subject;
+	if (binding->request) {
+		violation->objects[0] = binding->request->queue->id;
+		violation->requests[0] = exec_wr_id(x, binding->request);
+	}
 	name_operation(x, subject->name, violation->operation, sizeof(violation->operation));
 	snprintf(violation->check, sizeof(violation->check), "expect.%s", bf_fields[field].name);
 	snprintf(violation->expected, sizeof(violation->expected), "%s", expected);
 	snprintf(violation->observed, sizeof(violation->observed), "%s", observed);
-	snprintf(violation->title, sizeof(violation->title), "%s of %s is %.40s, not %.40s",
+	snprintf(violation->title, sizeof(violation->title), "%s of %.40s is %.40s, not %.40s",
 		 bf_fields[field].name, violation->operation, observed, expected);
 	snprintf(violation->detail, sizeof(violation->detail), "%s.%s is %s",
 		 x->run.program->names[subject->name].text, bf_fields[field].name, value);
+	bf_tracker_fail_expectation(x->tracker, violation);
 }
 
 static void print_value(FILE *out, enum bf_field field, uint64_t value)
@@ -129,6 +136,14 @@ static const struct request *earlier(const struct bf_executor *x, const struct r
 									     : NULL;
 }
 
+/* In any round. One that was skipped for another reason has made the program's lines void. */
+static bool was_left_out(const struct bf_executor *x, const struct request *request)
+{
+	while (request && request->result != SKIPPED)
+		request = earlier(x, request);
+	return request;
+}
+
 /* A write that nobody acknowledges may complete before a real device has delivered it. */
 static bool has_written(struct bf_executor *x, const struct request *writer,
 			const struct request *carrier)
@@ -149,6 +164,8 @@ static void check_data(struct bf_executor *x, const struct request *writer, bf_n
 {
 	const struct request *carrier = x->bindings[name].request;
 
+	if (was_left_out(x, carrier))
+		return;
 	for (; writer && carrier; writer = earlier(x, writer), carrier = earlier(x, carrier)) {
 		if (!writer->contents || !writer->contents->destination || !carrier->contents ||
 		    !carrier->contents->carried)
@@ -198,6 +215,8 @@ static void expect_fields(struct bf_executor *x, const struct bf_statement *stat
 		exec_forbid(x, binding->skipped ? binding->skipped : "the statement never ran");
 		return;
 	}
+	if (binding->is_repaired || was_left_out(x, binding->request))
+		return;
 	for (size_t i = 0; i < statement->argument_count; i++) {
 		enum bf_field field = statement->arguments[i].field;
 		uint64_t value = 0;
@@ -241,7 +260,9 @@ static void expect_bytes(struct bf_executor *x, const struct bf_statement *state
 	if (exec_resolve(x, statement, &call) ||
 	    !exec_is_mapped(x, GET(&call, BYTES), GET(&call, LEN)) ||
 	    (HAS(&call, SAME_AS) && !exec_is_mapped(x, GET(&call, SAME_AS), GET(&call, LEN)))) {
-		exec_forbid(x, "the bytes to check are not there");
+		exec_forbid(x, x->run.skip_reason == exec_left_out
+				       ? exec_left_out
+				       : "the bytes to check are not there");
 		return;
 	}
 	bytes = (struct extent){ (uint8_t *)(uintptr_t)GET(&call, BYTES), GET(&call, LEN) };

@@ -109,6 +109,15 @@ int exec_leave_with(struct bf_executor *x, const void *handle);
 int exec_reply(struct bf_executor *x);
 int exec_return(struct bf_executor *x, int returned);
 
+/* repair.c */
+/* The reason for a skip that is a repair, or follows from one. */
+extern const char exec_left_out[];
+/* Whether the call must not be made as it is. */
+bool exec_needs_repair(struct bf_executor *x, const struct bf_record *call,
+		       const struct bf_meeting *meeting);
+/* Repairs the arguments of a CALL that has been resolved, or the SGEs of a whole REQUEST. */
+void exec_repair(struct bf_executor *x, struct bf_record *call);
+
 /* values.c */
 void exec_index_signatures(struct bf_executor *x);
 void exec_new_call(struct bf_executor *x, struct bf_record *call, enum bf_op op);

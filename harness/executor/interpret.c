@@ -67,6 +67,7 @@ struct binding *exec_bind_result(struct bf_executor *x, bf_name_id name, int res
 
 	binding->statement = x->run.statement - x->run.program->statements;
 	binding->defined = true;
+	binding->is_repaired = x->run.repaired_parts;
 	binding->skipped = result == SKIPPED ? x->run.skip_reason : NULL;
 	binding->result = result;
 	binding->object = NULL;
@@ -89,25 +90,40 @@ static struct object *created(struct bf_executor *x, uint64_t id)
 	return object && object->alive ? object : NULL;
 }
 
+static bool calls_library(enum bf_op op)
+{
+	return op != BF_OP_SETTLE && op != BF_OP_STEP && op != BF_OP_CHOOSE && op != BF_OP_FILL;
+}
+
 /* A creating handler leaves its object in the call's `id`, and `pair` its second in `peer`. */
-static void conclude(struct bf_executor *x, const struct bf_record *call, int result)
+static void bind_results(struct bf_executor *x, const struct bf_record *call, int result)
 {
 	const struct bf_statement *statement = x->run.statement;
 	enum bf_kind kind = bf_operations[statement->op].result;
 	struct binding *binding;
 
-	if (result == SKIPPED)
-		exec_record_skip(x);
 	if (statement->results[1] != BF_NO_NAME)
 		exec_bind_result(x, statement->results[1], result)->object =
 			created(x, GET(call, PEER));
 	if (statement->results[0] == BF_NO_NAME || (kind == BF_KIND_WR && result != SKIPPED))
 		return;
 	binding = exec_bind_result(x, statement->results[0], result);
+	binding->subject = GET(call, TARGET) ?: GET(call, ID);
 	if (kind & BF_KIND_ANY_OBJECT)
 		binding->object = created(x, GET(call, ID));
 	else if (result != SKIPPED)
 		keep_call_facts(binding, &x->reply);
+}
+
+static void conclude(struct bf_executor *x, const struct bf_record *call, int result)
+{
+	if (result == SKIPPED)
+		exec_record_skip(x);
+	else if (!x->batch.statement && calls_library(x->run.statement->op))
+		x->run.operations++;
+	bind_results(x, call, result);
+	if (!x->batch.statement && !x->run.tries_again)
+		x->run.repaired_parts = 0;
 }
 
 static int perform(struct bf_executor *x, struct bf_record *call)
@@ -119,6 +135,8 @@ static int perform(struct bf_executor *x, struct bf_record *call)
 		return exec_skip(x, "the device lacks this operation");
 	if (exec_resolve(x, statement, call))
 		return SKIPPED;
+	if (x->run.repaired_parts)
+		exec_repair(x, call);
 	x->run.settled = false;
 	return handlers[statement->op](x, call);
 }
@@ -147,8 +165,10 @@ static size_t close_block(struct bf_executor *x, size_t index)
 		      x->batch.statement > &x->run.program->statements[loop->statement])) {
 		x->run.statement = x->batch.statement;
 		bf_record_init(&nothing, BF_RECORD_CALL, BF_OP_BATCH);
+		SET(&nothing, TARGET, x->batch.target->id);
 		conclude(x, &nothing, exec_post_batch(x));
-		return index + 1;
+		return x->run.tries_again ? (size_t)(x->run.statement - x->run.program->statements)
+					  : index + 1;
 	}
 	if (++loop->round == loop->rounds) {
 		x->run.depth--;
@@ -177,6 +197,7 @@ static size_t run_statement(struct bf_executor *x, size_t index)
 
 	x->run.statement = statement;
 	x->run.skip_reason = NULL;
+	x->run.tries_again = false;
 	if (statement->op == BF_OP_REPEAT)
 		return open_loop(x, index);
 	if (statement->op == BF_OP_END)
@@ -189,6 +210,8 @@ static size_t run_statement(struct bf_executor *x, size_t index)
 	}
 	result = perform(x, &call);
 	conclude(x, &call, result);
+	if (x->run.tries_again)
+		return index;
 	return statement->op == BF_OP_BATCH && result == SKIPPED ? skip_batch(x, index) : index + 1;
 }
 

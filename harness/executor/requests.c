@@ -335,6 +335,8 @@ int exec_request(struct bf_executor *x, struct bf_record *call)
 	SET(call, WR_ID, exec_wr_id(x, request));
 	if (complete(x, call, request))
 		return SKIPPED;
+	if (x->run.repaired_parts)
+		exec_repair(x, call);
 	obstacle = exec_request_obstacle(x, call);
 	if (obstacle)
 		return exec_skip(x, obstacle);

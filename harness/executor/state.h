@@ -239,9 +239,11 @@ struct batch {
 struct binding {
 	size_t statement;
 	bool defined;
+	bool is_repaired; /* so the lines about it were written for another statement */
 	const char *skipped;
 	int result;
 	struct object *object;
+	uint32_t subject; /* the id of what the statement made or worked on */
 	struct request *request;
 	struct fact facts[MAX_FACTS];
 	size_t fact_count;
@@ -281,10 +283,12 @@ struct run {
 	const char *first_skipped; /* the reason of the first statement that was */
 	unsigned first_skipped_line;
 	bool stopped;
-	bool abandoned;	      /* a call that the judge counts on was stepped around */
-	bool settled;	      /* nothing has happened since a full settle */
-	enum bf_op announced; /* the call in progress */
-	size_t violations_before_call;
+	bool abandoned;	       /* a call that the judge counts on was stepped around */
+	bool settled;	       /* nothing has happened since a full settle */
+	enum bf_op announced;  /* the call in progress */
+	bool tries_again;      /* the statement has met a trigger, and is to run again repaired */
+	size_t repaired_parts; /* of the statement or batch, that have an entry in `repairs` */
+	unsigned operations;   /* statements that reached the library */
 	bool eager, injecting, keeps_shadows;
 	uint64_t injected;
 	uint64_t moved; /* bytes */
@@ -309,13 +313,16 @@ struct bf_executor {
 	struct link *link;
 	bool owns_link;
 	bool is_cold; /* the context is new, and has not been warmed up */
-	struct bf_judge *judge, *spare_judge;
+	struct bf_tracker *tracker, *spare_tracker;
+	struct bf_judge *judge; /* the tracker's */
+	struct bf_observations observations, spare_observations;
+	bf_trigger_set *repairs;
+	size_t repair_capacity;
 	struct bf_breadcrumb *breadcrumb, own_breadcrumb;
 	struct run run;
 	struct batch batch;
 	struct operands operands;
 	struct bf_record reply; /* the RETURN of the last call */
-	struct bf_violation failed_expectation;
 	struct signature signatures[BF_OP_COUNT];
 	struct binding *bindings;
 	size_t binding_capacity;

@@ -142,7 +142,9 @@ int exec_evaluate(struct bf_executor *x, const struct bf_value *value, uint64_t 
 		base = x->run.loops[x->run.depth - 1].round;
 	else if (value->base == BF_BASE_NAME &&
 		 !exec_fact(&x->bindings[value->name], value->field, &base))
-		return exec_skip(x, "a value comes from something that did not happen");
+		return exec_skip(x, x->bindings[value->name].skipped == exec_left_out
+					    ? exec_left_out
+					    : "a value comes from something that did not happen");
 	*number = bf_value_apply(value, base);
 	return 0;
 }

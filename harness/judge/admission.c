@@ -28,6 +28,9 @@ bool bfj_lacks_opcode(const struct bf_judge *judge, const struct request *reques
 
 bool bfj_is_too_long(const struct bf_judge *judge, const struct request *request)
 {
+	/* An atomic moves 8 bytes, whatever its list says. */
+	if (request->action == ACTION_ATOMIC)
+		return false;
 	if (request->qp->type == BF_QP_UD)
 		return request->length > device_limit(judge, BF_F_MTU_BYTES);
 	return request->length > device_limit(judge, request->action == ACTION_SEND

@@ -28,7 +28,6 @@ void bfj_fail(struct attempt *attempt, enum fault fault, enum odds odds)
 	if (!met)
 		return;
 	attempt->failing = either(attempt->failing, odds);
-	attempt->request->may_lack_peer |= fault == FAULT_NO_PEER && !attempt->qp->lost;
 	if (odds > attempt->fault_odds) {
 		attempt->fault = fault;
 		attempt->fault_odds = odds;
@@ -113,7 +112,6 @@ static bool is_held(struct attempt *attempt)
 
 	if (request->fate != FATE_POSTED)
 		return false;
-	request->met_sqd |= !qp->lost && (qp->states & STATE(SQD));
 	/* What was posted before the move to SQD may have begun, and is then finished. */
 	if (!qp->brake)
 		return bfj_stall(attempt,

@@ -84,14 +84,6 @@ void bfj_check_sign(struct bf_judge *judge, const struct bf_record *result, cons
 			   returned);
 }
 
-static bool may_move_draining_qp(const struct bf_judge *judge)
-{
-	const struct qp *qp = bfj_argument(judge, BF_F_TARGET, BF_KIND_QP);
-
-	return judge->call.op == BF_OP_MODIFY_QP && qp && qp->software_state == IBV_QPS_SQD &&
-	       (qp->draining || qp->redrained);
-}
-
 bool bfj_check_result(struct bf_judge *judge, const struct bf_record *result,
 		      const struct ruling *ruling)
 {
@@ -112,10 +104,6 @@ bool bfj_check_result(struct bf_judge *judge, const struct bf_record *result,
 	    (error == ENOMEM && judge->objects.count > MODEST_OBJECTS))
 		return !error;
 	charge.operation = call_name(judge);
-	/* A refused move may only show that the QP is in another state than it should be. */
-	if (op == BF_OP_MODIFY_QP && error)
-		charge.object = bfj_argument(judge, BF_F_TARGET, BF_KIND_QP);
-	charge.alias = may_move_draining_qp(judge) ? "draining" : NULL;
 	charge.expected = error ? "ok" : "refused";
 	charge.observed = bfj_word(bf_words_result, error);
 	charge.wanted = error ? 0 : BF_RESULT_REFUSED;
@@ -186,13 +174,16 @@ void *bfj_create(struct bf_judge *judge, enum bf_kind kind, size_t size, enum od
 	struct object *object = bfj_arena_zeroed(&judge->arena, size);
 
 	object->kind = kind;
+	object->id = ARGUMENT(judge, ID);
 	object->line = judge->call.line;
 	object->side = !DEVICE_HAS(judge, LOOPBACK) && ARGUMENT(judge, SIDE);
 	object->alive = true;
+	object->earlier = judge->run.objects;
+	judge->run.objects = object;
 	bfj_set_domain(object, bfj_argument(judge, BF_F_PD, BF_KIND_PD), hold);
 	bfj_map_put(&judge->objects, ARGUMENT(judge, ID), object);
 	if (ARGUMENT(judge, COMMAND_FIELD))
-		bfj_surrender(judge);
+		bfj_give_up(judge, MUTATED_COMMAND);
 	return object;
 }
 
@@ -230,8 +221,6 @@ static void bury(struct bf_judge *judge, struct object *object)
 {
 	if (object->kind == BF_KIND_QP)
 		bfj_reset_qp(judge, (struct qp *)object);
-	if (object->kind == BF_KIND_MKEY && ((struct region *)object)->error_odds)
-		bfj_note_hazard(judge, BF_HAZARD_MKEY_WITH_ERROR);
 	object->alive = false;
 	if (object->kind & BF_KIND_REGION)
 		bfj_change_region(judge, (struct region *)object, NULL);
@@ -252,6 +241,30 @@ static void bury(struct bf_judge *judge, struct object *object)
 	bfj_release_parents(object);
 }
 
+static bool holds(const struct object *user, const struct object *object)
+{
+	for (size_t i = 0; i < MAX_PARENTS; i++)
+		if (user->parents[i].object == object)
+			return true;
+	return false;
+}
+
+/* No document says what becomes of those that used an object which has gone. Others go on. */
+static void orphan_users(struct bf_judge *judge, const struct object *object)
+{
+	for (struct object *user = judge->run.objects; user; user = user->earlier) {
+		if (!holds(user, object))
+			continue;
+		if (user->kind == BF_KIND_CQ)
+			bfj_break_cq(judge, (struct cq *)user);
+		else if (user->kind & (BF_KIND_QP | BF_KIND_SRQ))
+			bfj_taint(judge, user);
+		else if (user->kind & BF_KIND_REGION)
+			((struct region *)user)->doubtful = true;
+		user->tainted = true;
+	}
+}
+
 void bfj_destroy(struct bf_judge *judge, const struct bf_record *result)
 {
 	struct object *object = bfj_argument(judge, BF_F_TARGET, BF_KIND_ANY_OBJECT);
@@ -270,6 +283,6 @@ void bfj_destroy(struct bf_judge *judge, const struct bf_record *result)
 		return;
 	}
 	if (object->users[SURELY] || (object->kind == BF_KIND_PD && object->users[MAYBE]))
-		bfj_surrender(judge);
+		orphan_users(judge, object);
 	bury(judge, object);
 }

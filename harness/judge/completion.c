@@ -24,10 +24,9 @@ void bfj_check_field(struct bf_judge *judge, const struct bf_record *record,
 		observed = seen & ~wanted ? bfj_word(info->words, seen & ~wanted) : "none";
 	}
 	bfj_report(judge,
-		   &(struct charge){
-			   CHECK_FIELD, request, .fault = field == BF_F_BYTE_LEN ? NULL : "none",
-			   .aspect = info->name, .expected = expected, .observed = observed,
-			   .field = field, .subject = request->wr_id, .wanted = wanted },
+		   &(struct charge){ CHECK_FIELD, request, .fault = "none", .aspect = info->name,
+				     .expected = expected, .observed = observed, .field = field,
+				     .subject = request->wr_id, .wanted = wanted },
 		   "%s is %#" PRIx64 " and should be %#" PRIx64, info->name, seen, wanted);
 	/* With a wrong length, wrong bytes are no news. */
 	if (field == BF_F_BYTE_LEN)
@@ -43,10 +42,6 @@ void bfj_report_status(struct bf_judge *judge, const struct bf_record *record,
 	/* The key names the fault's own statuses, however a race has widened them. */
 	uint32_t typical = fault && (rules[fault] & allowed) ? rules[fault] : allowed;
 	const struct request *sender = request->sender ? request->sender : request;
-	/* A receive that seems too short may be one whose length was cut to 16 bits. */
-	bool is_long = judge->run.has_long_receive &&
-		       (bf_get(record, BF_F_STATUS) == IBV_WC_LOC_LEN_ERR ||
-			bf_get(record, BF_F_STATUS) == IBV_WC_REM_INV_REQ_ERR);
 	char expected[WORDS_SIZE], all[WORDS_SIZE], name[WORDS_SIZE];
 
 	/* A check that is missing is another defect for each thing that can be wrong with a key. */
@@ -57,14 +52,8 @@ void bfj_report_status(struct bf_judge *judge, const struct bf_record *record,
 
 	if (allowed & STATUS(SUCCESS) && !(fault && (rules[fault] & allowed)))
 		typical = STATUS(SUCCESS);
-	if (is_long) {
-		snprintf(name, sizeof(name), "long_receive");
-		typical = STATUS(SUCCESS);
-	}
 	bfj_report(judge,
-		   &(struct charge){ CHECK_STATUS, request, .fault = fault || is_long ? name : NULL,
-				     .operation = is_long && needs_peer(request) ? "post" : NULL,
-				     .has_suspect = is_long,
+		   &(struct charge){ CHECK_STATUS, request, .fault = fault ? name : NULL,
 				     .expected = bfj_words(bf_words_status, typical, expected),
 				     .observed =
 					     bfj_word(bf_words_status, bf_get(record, BF_F_STATUS)),
@@ -110,7 +99,7 @@ static void check_success(struct bf_judge *judge, const struct bf_record *record
 		return;
 	bfj_check_field(judge, record, request, BF_F_OPCODE, opcode_of(request));
 	if (has_response(request) && !judge->profile->omits_read_length &&
-	    !judge->run.has_signatures)
+	    !bfj_may_be_signed(judge, request))
 		bfj_check_field(judge, record, request, BF_F_BYTE_LEN, request->length);
 }
 
@@ -122,7 +111,8 @@ static void learn_from_success(struct bf_judge *judge, struct request *request)
 
 	request->fails = NEVER;
 	if (!arrival->pending || arrival->certain || !qp->acknowledged || qp->lost ||
-	    (arrival->queue->mixed && !qp->connected) || arrival->target->lost)
+	    (arrival->queue->mixed && !qp->connected) || arrival->target->lost ||
+	    request->may_have_come)
 		return;
 	arrival->odds = SURELY;
 	request->may_stall = false;
@@ -265,13 +255,6 @@ static void check_status(struct bf_judge *judge, const struct bf_record *record,
 	bfj_advance(judge);
 }
 
-/* Whether entries of a QP's former life may lie in a CQ, for the library to mistake for new ones.
- */
-static bool is_haunted(const struct bf_judge *judge, const struct cq *cq)
-{
-	return cq->loss && judge->profile->stale_completions_fail_poll;
-}
-
 static void complete_send(struct bf_judge *judge, const struct bf_record *record,
 			  struct request *request, struct cq *cq)
 {
@@ -331,18 +314,10 @@ static void report_stranger(struct bf_judge *judge, const struct bf_record *reco
 	const struct qp *qp = qp_of(judge, record, cq);
 	const char *reason = request ? reasons[request->fate] : "unknown_wr_id";
 
-	if (request && request->extra_slots && request->fate >= FATE_COMPLETED)
-		reason = "several_wqes";
-	else if (request && request->fate == FATE_COMPLETED && cq->extended)
-		reason = "completed_twice.cq_ex";
-	else if (!request && cq->extended)
-		reason = "unknown_wr_id.cq_ex";
-	if (is_haunted(judge, cq))
-		reason = cq->loss;
 	if (cq->object.tainted || (qp && qp->object.tainted) ||
 	    (request && request->owner->tainted))
 		return;
-	bfj_report_phantom(judge, record, is_haunted(judge, cq) ? NULL : request, reason);
+	bfj_report_phantom(judge, record, request, reason);
 	bfj_break_cq(judge, cq);
 }
 
@@ -355,8 +330,8 @@ void bfj_completion(struct bf_judge *judge, const struct bf_record *record)
 	/* Messages in no order make each completion a search, which must not grow without end. */
 	if (judge->run.searched >
 	    FREE_SEARCHES + (uint64_t)SEARCHES_PER_REQUEST * judge->run.requests)
-		bfj_surrender(judge);
-	if (!cq || judge->run.surrendered)
+		bfj_give_up(judge, "too many messages arrive in no fixed order");
+	if (!cq || judge->run.gave_up)
 		return;
 	bfj_feature(judge, FEATURE_RING, BF_OP_POLL, cq->polled >= cq->size,
 		    bfj_magnitude(cq->debt.certain));
@@ -365,7 +340,6 @@ void bfj_completion(struct bf_judge *judge, const struct bf_record *record)
 		cq->held++;
 	if (bfj_complete_unsolicited(judge, record, cq, request))
 		return;
-	judge->run.haunted = is_haunted(judge, cq) ? cq : NULL;
 	if (!request || (request->fate != FATE_POSTED && request->fate != FATE_DISCARDED))
 		report_stranger(judge, record, request, cq);
 	else if (request->fate == FATE_DISCARDED)
@@ -374,5 +348,4 @@ void bfj_completion(struct bf_judge *judge, const struct bf_record *record)
 		bfj_receive_completion(judge, record, request, cq);
 	else
 		complete_send(judge, record, request, cq);
-	judge->run.haunted = NULL;
 }

@@ -202,10 +202,8 @@ static void report_notification(struct bf_judge *judge, const struct bf_record *
 				const struct cq *cq, bool came)
 {
 	bfj_report(judge,
-		   &(struct charge){ CHECK_NOTIFICATION,
-				     .fault = cq && cq->solicited_only	   ? "solicited_only"
-					      : judge->run.polled_extended ? "cq_ex"
-									   : NULL,
+		   &(struct charge){ CHECK_NOTIFICATION, .object = cq ? &cq->object : NULL,
+				     .fault = cq && cq->solicited_only ? "solicited_only" : NULL,
 				     .expected = came ? "none" : "event",
 				     .observed = came ? "event" : "none", .field = BF_F_RESULT,
 				     .wanted = came ? EAGAIN : 0,
@@ -252,10 +250,6 @@ void bfj_poll(struct bf_judge *judge, const struct bf_record *result)
 		return;
 	if (op == BF_OP_START_POLL || op == BF_OP_END_POLL)
 		cq->in_session = op == BF_OP_START_POLL && !error;
-	cq->polled_extended |= op != BF_OP_POLL;
-	judge->run.polled_extended |= cq->polled_extended;
-	if (cq->saw_destroy && cq->extended && judge->profile->stale_completions_fail_poll)
-		bfj_note_hazard(judge, BF_HAZARD_POLL_AFTER_DESTROY);
 	if (op == BF_OP_END_POLL)
 		cq->held = 0;
 	if (op == BF_OP_POLL && !error && bf_get(result, BF_F_COUNT) > ARGUMENT(judge, COUNT))
@@ -271,8 +265,8 @@ void bfj_poll(struct bf_judge *judge, const struct bf_record *result)
 	if (cq->stale && judge->profile->stale_completions_fail_poll)
 		return;
 	bfj_report(judge,
-		   &(struct charge){ CHECK_POLL, .operation = "poll", .fault = cq->loss,
-				     .expected = "ok", .observed = "error", .field = BF_F_RESULT },
+		   &(struct charge){ CHECK_POLL, .operation = "poll", .expected = "ok",
+				     .observed = "error", .field = BF_F_RESULT },
 		   "the poll returned %" PRId64, (int64_t)bf_get(result, BF_F_RETURNED));
 	bfj_break_cq(judge, cq);
 }

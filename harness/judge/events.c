@@ -101,7 +101,7 @@ void bfj_event(struct bf_judge *judge, const struct bf_record *record)
 	/* What happens to a real port is not the program's doing, and spoils all that follows. */
 	if (!object && !DEVICE_HAS(judge, VIRTUAL)) {
 		if (event & (EVENT(DEVICE_FATAL) | EVENT(PORT_ERR)))
-			bfj_surrender(judge);
+			bfj_give_up(judge, "the device or its port has failed");
 		return;
 	}
 	if (object && ((object->events_allowed & event) || is_free_to_raise(object))) {

@@ -151,8 +151,8 @@ void bfj_advance(struct bf_judge *judge)
 
 		qp->awake = false;
 		if (judge->run.reruns > allowed)
-			bfj_surrender(judge);
-		if (judge->run.surrendered)
+			bfj_give_up(judge, "too many requests race with changes");
+		if (judge->run.gave_up)
 			continue;
 		if (qp->dirty)
 			run_again(judge, qp);

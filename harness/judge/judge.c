@@ -108,7 +108,6 @@ static void note_call(struct bf_judge *judge, const struct bf_record *record)
 		return;
 	judge->run.failure_armed |= ARGUMENT(judge, FAIL_COMMAND) || ARGUMENT(judge, FAIL_MMAP) ||
 				    ARGUMENT(judge, FAIL_ALLOC);
-	judge->run.has_ring_offset |= ARGUMENT(judge, RING_OFFSET) != 0;
 }
 
 static void handle_return(struct bf_judge *judge, const struct bf_record *record)
@@ -184,7 +183,7 @@ void bf_judge_owed(struct bf_judge *judge, uint32_t id, struct bf_owed *owed)
 	struct debt debt = judge->run.debt;
 
 	*owed = (struct bf_owed){ 0 };
-	if (judge->run.surrendered) {
+	if (judge->run.gave_up) {
 		owed->possible = true;
 		return;
 	}
@@ -205,11 +204,35 @@ void bf_judge_owed(struct bf_judge *judge, uint32_t id, struct bf_owed *owed)
 	owed->slow = judge->run.debt.slow && (debt.certain || debt.possible);
 }
 
+static bool is_or_notifies(const struct cq *cq, const struct object *object)
+{
+	return cq && (&cq->object == object || (cq->channel && &cq->channel->object == object));
+}
+
+bool bf_judge_has_lost(const struct bf_judge *judge, uint32_t id)
+{
+	const struct object *object = bfj_map_get(&judge->objects, id);
+
+	if (!object || !judge->run.violation_count)
+		return false;
+	if (object->tainted || judge->run.gave_up)
+		return true;
+	if (object->kind & BF_KIND_REGION)
+		return judge->run.blind;
+	for (const struct qp *qp = judge->run.qps; qp; qp = qp->next)
+		if (qp->object.tainted &&
+		    (is_or_notifies(qp->send_cq, object) || is_or_notifies(qp->receive_cq, object)))
+			return true;
+	return false;
+}
+
 void bf_judge_verdict(const struct bf_judge *judge, struct bf_verdict *verdict)
 {
 	*verdict = (struct bf_verdict){
 		.violations = judge->violations,
 		.violation_count = judge->run.violation_count,
+		.reports = judge->run.reports,
+		.gave_up = judge->run.gave_up,
 		.requests = judge->run.requests,
 		.exact_requests = judge->run.requests - judge->run.inexact_requests,
 		.completions = judge->run.completions,

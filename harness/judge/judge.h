@@ -1,7 +1,8 @@
 /*
  * The judge: a reference model of the verbs contract. It is a deterministic state machine with no
  * I/O. A device description, a profile and the records of one program go in; violations come out.
- * After a violation it marks the affected objects unknown and goes on.
+ * After a violation it marks the affected objects unknown and goes on. It knows no defect: a
+ * violation is a symptom, with the objects that it concerns.
  */
 #ifndef BF_HARNESS_JUDGE_JUDGE_H
 #define BF_HARNESS_JUDGE_JUDGE_H
@@ -29,8 +30,6 @@ enum bf_layer {
  * The five strings from `check` to `observed`, with the provider, are a finding's key. So they are
  * classes: stable, free of addresses and counts, and the same however one defect was reached.
  */
-#define BF_ALIASES_SIZE 768
-
 struct bf_violation {
 	enum bf_law law;
 	char check[40];	     /* "completion.status" */
@@ -44,15 +43,10 @@ struct bf_violation {
 	unsigned line;	     /* of the statement at fault */
 	enum bf_layer layer; /* unknown unless the trace proves it */
 	bool late;	     /* it rests on a missed deadline */
-	/*
-	 * A hash of what was seen, and whether the key blames it on something unusual that came
-	 * with it. A minimiser drops the suspect if the symptom stays without it.
-	 */
-	uint64_t symptom;
-	bool has_suspect;
-	uint32_t hazards; /* of an aftermath: all that the program has met, as bits of bf_hazards */
-	/* Other keys that fit it, each a line of "OPERATION CHECK FAULT EXPECTED OBSERVED". */
-	char aliases[BF_ALIASES_SIZE];
+	unsigned serial;     /* from 1, in the order in which they were found */
+	/* The ids of what it concerns, and the wr_ids of its request and that one's counterpart. */
+	uint32_t objects[2];
+	uint64_t requests[2];
 	/*
 	 * For a reproducer's check: what is wrong in the record that showed it. WR_ID stands for a
 	 * completion that should not have come, COMPLETIONS for a missing one (`subject` is its
@@ -62,27 +56,6 @@ struct bf_violation {
 	uint64_t subject;
 	uint64_t wanted; /* one allowed value; for EVENT, whether it should have come */
 };
-
-/* A call that, if a library mishandles it, puts a ring out of step. Any symptom can follow. */
-enum bf_hazard_id {
-	BF_HAZARD_NONE,
-	BF_HAZARD_QUEUE_FULL,
-	BF_HAZARD_NO_SGE,
-	BF_HAZARD_SRQ_NO_SGE,
-	BF_HAZARD_SRQ_EMPTY_SGE,
-	BF_HAZARD_2GIB_SGE,
-	BF_HAZARD_ONE_WAY_QP,
-	BF_HAZARD_RESET_WITH_WORK,
-	BF_HAZARD_LONG_STRIDE,
-	BF_HAZARD_POLL_AFTER_DESTROY,
-	BF_HAZARD_CROWDED_MKEY,
-	BF_HAZARD_MKEY_WITH_ERROR,
-	BF_HAZARD_COUNT,
-};
-
-extern const struct bf_hazard {
-	const char *operation, *name;
-} bf_hazards[BF_HAZARD_COUNT];
 
 /* Where a provider differs from the contract on purpose. */
 struct bf_profile;
@@ -117,23 +90,18 @@ struct bf_owed {
 /* For one CQ or channel, by its id, or for everything with id 0. */
 void bf_judge_owed(struct bf_judge *judge, uint32_t id, struct bf_owed *owed);
 
-/*
- * What is unusual about a call that is about to be made, as a set of bits with stable names, such
- * as "sq_full" and "max_recv_sge=0". A batch's REQUESTs have been recorded, the CALL has not; if
- * the executor then records a SKIP instead, the requests are dropped. With the signal and the
- * operation this is the key of a crash or hang, and the condition on which a known one is stepped
- * around.
- */
-uint64_t bf_judge_circumstances(struct bf_judge *judge, const struct bf_record *call);
-/* NULL for a bit that has no meaning. */
-const char *bf_circumstance_name(unsigned bit);
+/* Whether a violation has put the model out of step with this object. */
+bool bf_judge_has_lost(const struct bf_judge *judge, uint32_t id);
 
 struct bf_verdict {
 	const struct bf_violation *violations;
 	size_t violation_count;
+	unsigned reports;	 /* the latest serial */
 	unsigned requests;	 /* accepted */
 	unsigned exact_requests; /* of those, the ones with a single allowed outcome */
 	unsigned completions;
+	const char
+		*gave_up; /* why only crashes and leaks were checked from some point on, or NULL */
 	/* Hashes of what happened (operation, state, fault, outcome, ring position), for feedback.
 	 */
 	const uint32_t *features;

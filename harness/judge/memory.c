@@ -44,6 +44,37 @@ static struct request *find_neighbour(const struct bf_judge *judge, uint64_t add
 	return NULL;
 }
 
+/* A key that is not an MR's may lead anywhere, and so may a length that has gone wrong. */
+static bool may_reach(struct bf_judge *judge, const struct request *request, uint64_t address)
+{
+	const struct region *remote =
+		bfj_find_key(judge, NULL, !DEVICE_HAS(judge, LOOPBACK) && !request->owner->side,
+			     request->rkey, true);
+
+	if (names_address(request, address, NEARBY) ||
+	    (remote && (remote->object.kind != BF_KIND_MR || remote->start != remote->address)))
+		return true;
+	for (size_t i = 0; i < request->sge_count; i++) {
+		const struct region *local = bfj_find_key(judge, NULL, request->owner->side,
+							  request->sges[i].key, false);
+
+		if (local && (local->object.kind != BF_KIND_MR || local->start != local->address))
+			return true;
+	}
+	return false;
+}
+
+/* Whether a stray byte may be the work of a queue that the model has lost. */
+static bool may_be_echo(struct bf_judge *judge, uint64_t address, const struct request *neighbour)
+{
+	if (!judge->run.blind)
+		return false;
+	for (struct request *request = judge->run.last_request; request; request = request->earlier)
+		if (request->owner->tainted && (!neighbour || may_reach(judge, request, address)))
+			return true;
+	return false;
+}
+
 static void blame(struct bf_judge *judge, const struct mismatch *mismatch)
 {
 	struct request *writer = find_writer(judge, mismatch->address);
@@ -64,10 +95,8 @@ static void blame(struct bf_judge *judge, const struct mismatch *mismatch)
 		.wanted = mismatch->expected,
 	};
 
-	if (!writer && judge->run.blind)
+	if (!writer && may_be_echo(judge, mismatch->address, culprit))
 		return;
-	if (writer && (writer->scattered || (writer->sender && writer->sender->arrival.scattered)))
-		charge.fault = "scatter_to_cqe";
 	if (culprit && (culprit->fate == FATE_REFUSED || culprit->fate == FATE_ABORTED))
 		charge.fault = culprit->fate == FATE_REFUSED ? "refused" : "aborted";
 	bfj_report(judge, &charge,
@@ -84,13 +113,14 @@ void bfj_memory(struct bf_judge *judge, const struct bf_record *record)
 	struct mismatch mismatch;
 
 	judge->run.memory_shown = true;
-	for (size_t done = 0; done < record->byte_count && judge->run.blames < MAX_BLAMES;) {
+	for (size_t done = 0; done < record->byte_count && !judge->run.gave_up;) {
 		done += bfj_shadow_compare(&judge->shadow, address + done, record->bytes + done,
 					   record->byte_count - done, &mismatch);
-		if (mismatch.count) {
-			judge->run.blames++;
-			blame(judge, &mismatch);
-		}
+		if (!mismatch.count)
+			continue;
+		blame(judge, &mismatch);
+		if (++judge->run.blames == MAX_BLAMES)
+			bfj_give_up(judge, "memory is wrong in too many places");
 	}
 }
 

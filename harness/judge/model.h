@@ -21,6 +21,7 @@
 #define SMALLEST_MTU 256 /* a longer message may fail after part of it has landed */
 #define ENDLESS_RNR_RETRY 7
 #define CONTROLLED_QKEY 0x80000000
+#define MUTATED_COMMAND "a DevX command has a mutated field"
 #define MAX_PARENTS 6
 #define MAX_VIOLATIONS 16
 #define ERROR_STATES (STATE(SQE) | STATE(ERR))
@@ -43,6 +44,7 @@ struct usage {
 
 struct object {
 	enum bf_kind kind;
+	uint32_t id;
 	unsigned line;
 	bool side;
 	bool alive;
@@ -53,8 +55,9 @@ struct object {
 		struct object *object;
 		enum odds odds;
 	} parents[MAX_PARENTS];
-	struct object *domain; /* the PD that it is in; for a PD, the one that protects */
-	struct object *pd;     /* the one that it was made with, which may be a parent domain */
+	struct object *earlier; /* in the program */
+	struct object *domain;	/* the PD that it is in; for a PD, the one that protects */
+	struct object *pd;	/* the one that it was made with, which may be a parent domain */
 	struct usage usage;
 	uint32_t events_due, events_allowed, events_seen;
 	const struct request *event_cause;
@@ -117,11 +120,9 @@ struct cq {
 	uint32_t held;	/* entries that an open session has read, and not yet given back */
 	bool strained;	/* it may have overrun */
 	bool lapsed;	/* since then, an entry that it may have got was written off */
-	bool was_strained, resized, saw_reuse;
+	bool was_strained, resized;
 	bool saw_reset, saw_destroy; /* of a QP that had completions outstanding */
-	bool scattered;		     /* a response may have travelled in one of its entries */
-	bool in_session, polled_extended;
-	const char *loss; /* how a QP last went with completions outstanding, or NULL */
+	bool in_session;
 	uint64_t polled;
 	bool armed, solicited_only, stirred, notification_due;
 	unsigned arms; /* that no completion event has answered */
@@ -172,13 +173,6 @@ struct threat {
 	bool outside;		 /* it may fail through no send of its own */
 };
 
-/* A refused or aborted batch, and the sends that may have suffered from it. */
-struct history {
-	const char *name;
-	enum bf_api api;
-	uint64_t until; /* a position; open until the next batch is accepted */
-};
-
 struct qp {
 	struct object object;
 	struct qp *next;
@@ -198,16 +192,12 @@ struct qp {
 	bool error_seen;      /* a send has completed in error */
 	bool reached_rts;
 	bool last_wqe_seen;
-	bool draining;	/* it is in SQD, and has not said that it has drained */
-	bool redrained; /* it went from SQD to SQD, which a device may take for a new drain */
+	bool draining; /* it is in SQD, and has not said that it has drained */
 	unsigned resets;
-	uint32_t traits;    /* as bits of enum trait */
 	bool error_unheard; /* the event of an error before a RESET may still come */
 	bool lost;
 	bool garbled; /* it was given a request that no WQE can express */
 	bool has_windows;
-	struct history history;
-	uint32_t mkey_requests;
 
 	uint32_t access, qkey, mtu, timeout, retry, rnr_retry, reads_out, reads_in;
 	uint32_t send_psn, receive_psn, remote_number;
@@ -229,6 +219,7 @@ struct qp {
 	uint32_t extra_slots;	 /* that its sends may hold, beyond one each */
 	uint32_t trailing_slots; /* those of them that belong to the last one retired */
 	uint64_t total_sends;
+	uint64_t first_position; /* of the first send after the last RESET */
 	uint64_t drain_position; /* of the first send after the last move to SQD */
 	bool dirty, awake;
 
@@ -326,8 +317,6 @@ struct request {
 	struct region *region, *mr; /* the window or mkey; what the window is bound to */
 	struct mkey_change *change;
 	unsigned extra_slots;
-	bool posted_in_error, may_be_posted_in_error, met_sqd, may_lack_peer, uses_list_setter;
-	bool beyond_depth; /* its queue may have been full when it was accepted */
 	bool signaled, is_inline, cancelled, mutated;
 	bool odd_atomic; /* its list is not one SGE of 8 bytes */
 
@@ -343,9 +332,10 @@ struct request {
 	uint32_t foretold;
 	enum fault foretold_fault;
 	size_t stand_in;
-	bool followed; /* a later send has been received */
-	bool cut_off;  /* it failed with no word from its responder */
-	bool landed;   /* it touches no more memory */
+	bool may_have_come; /* to a QP that has been reset or destroyed since */
+	bool followed;	    /* a later send has been received */
+	bool cut_off;	    /* it failed with no word from its responder */
+	bool landed;	    /* it touches no more memory */
 	bool may_stall, stranded, slow, inexact;
 	bool scattered;	   /* its response may travel in the CQE */
 	struct qp *victim; /* the responder that it may take to ERR */
@@ -385,8 +375,8 @@ struct progress {
 	uint64_t epoch;	     /* grows whenever nothing is unconfirmed */
 	uint64_t drained_at; /* when the device was last idle with its CQs empty */
 	uint64_t reruns, searched, sessions;
+	struct object *objects; /* the latest */
 	struct cq *cqs;
-	struct cq *haunted; /* the one being polled, if it may hold entries of a QP that has gone */
 	struct qp *qps;
 	struct request *last_request;
 	struct debt debt;
@@ -396,18 +386,16 @@ struct progress {
 	bool dirty;
 	bool tearing_down;
 	bool failure_armed, failure_injected;
-	bool blind;	    /* bytes that nobody was to write may change */
-	bool surrendered;   /* only crashes and leaks can still be told */
-	bool claims_opaque; /* some offered message has unknown bytes */
+	bool blind;	     /* bytes that nobody was to write may change */
+	const char *gave_up; /* why only crashes and leaks can still be told, or NULL */
+	bool claims_opaque;  /* some offered message has unknown bytes */
 	bool memory_shown;
-	bool has_signatures, signatures_doubtful, polled_extended;
-	bool has_empty_receive, has_long_receive, has_ring_offset;
+	bool has_signatures, signatures_doubtful;
 	bool has_call;
 	const char *last_refusal;
-	enum bf_hazard_id hazard; /* the latest */
-	uint32_t hazards;
-	uint32_t replaced; /* the violations that have given way to their cause, as bits */
-	unsigned requests, inexact_requests, completions;
+	uint32_t replaced;    /* the violations that have given way to their cause, as bits */
+	uint32_t batch_slots; /* that the requests of the coming batch may take */
+	unsigned requests, inexact_requests, completions, reports;
 	size_t violation_count;
 };
 
@@ -469,14 +457,6 @@ static inline bool has_response(const struct request *request)
 static inline bool needs_peer(const struct request *request)
 {
 	return request->action <= ACTION_ATOMIC;
-}
-
-static inline bool has_empty_sge(const struct request *request)
-{
-	for (size_t i = 0; i < request->sge_count; i++)
-		if (!request->sges[i].length)
-			return true;
-	return false;
 }
 
 /* Whether a RESET removes the completions of an SRQ. A QP does not know the CQs of XRC's. */

@@ -37,13 +37,11 @@ struct charge {
 	const struct request *request;
 	const char *operation, *fault, *expected, *observed, *basis;
 	const char *aspect; /* the last part of the check's name, if that varies */
-	const char *alias;  /* another fault that a baseline may know it by */
 	unsigned line;
 	enum bf_field field;
 	uint64_t subject, wanted;
 	const struct object *object; /* of a charge that is about no request */
 	bool late;
-	bool has_suspect;
 };
 
 #define WORDS_SIZE 96
@@ -52,7 +50,6 @@ void bfj_report(struct bf_judge *judge, const struct charge *charge, const char 
 	BF_PRINTF(3, 4);
 /* The latest violation takes the place of an earlier one, which was its echo. */
 void bfj_replace(struct bf_judge *judge, size_t index);
-void bfj_note_hazard(struct bf_judge *judge, enum bf_hazard_id hazard);
 /* A word, or "other". */
 const char *bfj_word(const struct bf_word *words, uint64_t value);
 /* "a|b" for a set whose bits are numbered by the words' values. */
@@ -76,44 +73,6 @@ void bfj_feature(struct bf_judge *judge, enum feature_kind kind, uint32_t first,
 		 uint32_t third);
 /* The number of bits in a number, as a class of sizes. */
 uint32_t bfj_magnitude(uint64_t number);
-
-/* shapes.c */
-
-struct shapes {
-	const char *chief; /* for the key of a request that has no fault, or NULL */
-	const char *names[12];
-	size_t count;
-};
-
-void bfj_find_shapes(struct bf_judge *judge, const struct request *request, enum check check,
-		     struct shapes *shapes);
-/* A later send of its queue is faulty, even if the model holds that it is never reached. */
-bool bfj_may_be_overtaken(struct bf_judge *judge, const struct request *send);
-bool bfj_follows_refusal(const struct request *request);
-bool bfj_may_be_stepped_over(const struct bf_judge *judge, enum check check);
-
-/* traits.c */
-
-enum trait {
-	TRAIT_RESET_WITH_SENDS,
-	TRAIT_SEND_BEFORE_RTS,
-	TRAIT_BIND_BEHIND_SEND,
-	TRAIT_WR_INLINE,
-	TRAIT_WR_UNEQUAL_SGES,
-	TRAIT_SRQ_IN_OTHER_PD,
-	TRAIT_CQ_EX,
-	TRAIT_COUNT,
-};
-
-struct trait_name {
-	const char *operation, *fault;
-};
-
-extern const struct trait_name bfj_traits[TRAIT_COUNT];
-
-void bfj_note_traits(const struct request *send);
-/* Those of the QP or CQ that a charge is about, and of its peer, as bits. */
-uint32_t bfj_traits_of(const struct bf_judge *judge, const struct charge *charge);
 
 /* calls.c */
 
@@ -208,6 +167,8 @@ void bfj_forget_payload(struct request *request);
 
 /* signing.c */
 
+/* Whether a signature may change the length of its message. */
+bool bfj_may_be_signed(struct bf_judge *judge, const struct request *request);
 /* Passes the request's payload through the signature of a place, if it has one. */
 void bfj_sign(struct bf_judge *judge, struct request *request, const struct place *place,
 	      struct qp *at, bool to_wire, enum odds odds);
@@ -352,7 +313,7 @@ void bfj_reset_qp(struct bf_judge *judge, struct qp *qp);
 void bfj_lose(struct bf_judge *judge, struct qp *qp);
 /* After a violation: gives up a QP with its peers, or an SRQ. */
 void bfj_taint(struct bf_judge *judge, struct object *object);
-void bfj_surrender(struct bf_judge *judge);
+void bfj_give_up(struct bf_judge *judge, const char *reason);
 
 /* transitions.c */
 

@@ -23,88 +23,41 @@ static void copy_inline(struct bf_judge *judge, struct request *request)
 		bfj_forget_payload(request);
 }
 
-/* Lengths that do not fit their fields in some devices' WQEs. */
-static void note_send_hazard(struct bf_judge *judge, const struct request *request)
-{
-	for (size_t i = 0; i < request->sge_count && needs_peer(request); i++)
-		if (request->sges[i].length > INT32_MAX)
-			bfj_note_hazard(judge, BF_HAZARD_2GIB_SGE);
-	if (request->action != ACTION_MKEY || !request->change->interleaved)
-		return;
-	for (size_t i = 0; i < request->change->layout.count; i++)
-		if (request->change->layout.entries[i].length + request->change->layout.skip >
-		    UINT16_MAX)
-			bfj_note_hazard(judge, BF_HAZARD_LONG_STRIDE);
-}
-
-/* An mkey request fills up to four blocks of a ring, of which a small WQE has only one or two. */
-static void note_crowding(struct bf_judge *judge, const struct request *request, uint32_t waiting)
-{
-	static const uint32_t extra_blocks = 3, roomy_inline = 128;
-	struct qp *qp = request->qp;
-
-	qp->mkey_requests += request->action == ACTION_MKEY;
-	if (waiting > 1 && qp->mkey_requests && qp->max_inline < roomy_inline &&
-	    waiting + extra_blocks * BF_MIN(qp->mkey_requests, waiting) > qp->depth)
-		bfj_note_hazard(judge, BF_HAZARD_CROWDED_MKEY);
-}
-
-static void note_receive_hazard(struct bf_judge *judge, const struct request *receive)
-{
-	judge->run.has_long_receive |= receive->length > UINT16_MAX;
-	judge->run.has_empty_receive |=
-		!receive->sge_count || (!receive->qp && has_empty_sge(receive));
-	if (!receive->sge_count)
-		bfj_note_hazard(judge, receive->qp ? BF_HAZARD_NO_SGE : BF_HAZARD_SRQ_NO_SGE);
-	else if (!receive->qp && has_empty_sge(receive))
-		bfj_note_hazard(judge, BF_HAZARD_SRQ_EMPTY_SGE);
-}
-
 static void accept_request(struct bf_judge *judge, struct request *request)
 {
 	struct qp *qp = request->qp;
 
 	request->fate = FATE_POSTED;
 	request->posted_at = judge->run.now;
-	request->posted_in_error = qp && qp->states == STATE(ERR);
-	request->may_be_posted_in_error = qp && (qp->states & STATE(ERR));
 	judge->run.requests++;
 	bfj_feature(judge, FEATURE_POST, request->opcode << 8 | request->action << 4 | request->api,
 		    qp ? qp->type << 8 | qp->states : 0, request->flags);
 	bfj_feature(judge, FEATURE_SHAPE, request->action << 8 | request->is_inline,
 		    bfj_magnitude(request->length), BF_MIN(request->sge_count, 4U));
 	if (request->action == ACTION_RECEIVE || !qp) {
-		note_receive_hazard(judge, request);
 		bfj_post_receive(judge, request);
 		return;
 	}
-	note_send_hazard(judge, request);
-	bfj_note_traits(request);
-	request->beyond_depth = qp->sends.count >= qp->depth;
 	if (request->is_inline && !has_response(request))
 		copy_inline(judge, request);
 	qp->garbled |= bfj_lacks_opcode(judge, request) || bfj_is_unspecified(judge, request);
 	if (request->mutated)
-		bfj_surrender(judge);
+		bfj_give_up(judge, "a hand-written WQE has a mutated field");
 	if (qp->software_state < IBV_QPS_RTS ||
 	    (request->api == BF_API_RAW && request->extra_slots))
 		bfj_lose(judge, qp);
-	qp->send_cq->scattered |= request->scattered;
 	bfj_enqueue(judge, request);
-	note_crowding(judge, request, qp->sends.count);
 	bfj_feature(judge, FEATURE_RING, request->action, qp->sends.count == qp->depth,
 		    qp->depth && request->position >= qp->depth
 			    ? 1 + request->position % qp->depth % 4
 			    : 0);
 }
 
-static void drop_request(struct bf_judge *judge, struct request *request, enum fate fate)
+static void drop_request(struct request *request, enum fate fate)
 {
 	request->fate = fate;
 	if (request->action != ACTION_MKEY)
 		return;
-	/* It was written to the ring before it was dropped. */
-	note_crowding(judge, request, request->qp->sends.count + 1);
 	/* The library keeps what the setters told it, and the man page says so. */
 	if (request->change->resets_signature || is_signed(&request->change->signature))
 		request->region->library_doubtful = true;
@@ -173,13 +126,6 @@ static bool allows_errno(const struct bf_judge *judge, const struct admission *a
 	return false;
 }
 
-static bool binds_across_parent_domain(const struct request *request)
-{
-	return request->action == ACTION_BIND &&
-	       request->mr->object.pd != request->region->object.pd &&
-	       request->mr->object.domain == request->region->object.domain;
-}
-
 static void check_refusal(struct bf_judge *judge, const struct bf_record *result,
 			  const struct survey *survey, struct request *request)
 {
@@ -201,11 +147,6 @@ static void check_refusal(struct bf_judge *judge, const struct bf_record *result
 	if (bf_get(result, BF_F_INJECTED))
 		return;
 	bfj_check_sign(judge, result, charge.operation);
-	if (error == EPERM && binds_across_parent_domain(request)) {
-		charge.check = CHECK_RESULT;
-		charge.fault = "parent_domain";
-		charge.expected = "ok";
-	}
 	if (!allows_errno(judge, &survey->refused, error))
 		bfj_report(judge, &charge, "the post failed with errno %d", error);
 	if (!reason)
@@ -225,7 +166,7 @@ static void report_accepted(struct bf_judge *judge, const struct survey *survey)
 	bfj_taint(judge, request->owner);
 	/* It may be one that the model has no meaning for. */
 	if (request->action == ACTION_MKEY || survey->barred_for == REFUSAL_NO_QUEUE)
-		bfj_surrender(judge);
+		bfj_give_up(judge, "a request without a meaning was accepted");
 }
 
 static void report_bad_wr(struct bf_judge *judge, const struct survey *survey, uint64_t bad_wr)
@@ -241,32 +182,8 @@ static void report_bad_wr(struct bf_judge *judge, const struct survey *survey, u
 	bfj_taint(judge, request->owner);
 }
 
-static void note_full_queue(struct bf_judge *judge, const struct survey *survey)
-{
-	if (survey->refused.reasons[REFUSAL_FULL])
-		bfj_note_hazard(judge, BF_HAZARD_QUEUE_FULL);
-}
-
-static size_t judge_abort(struct bf_judge *judge)
-{
-	struct survey survey;
-
-	survey_batch(judge, SIZE_MAX, &survey);
-	note_full_queue(judge, &survey);
-	return 0;
-}
-
-static bool builds_mkey(const struct bf_judge *judge)
-{
-	for (size_t i = 0; i < judge->batch.count; i++)
-		if (judge->batch.items[i]->action == ACTION_MKEY)
-			return true;
-	return false;
-}
-
 /* Judges the call, and returns how many of its requests were accepted. */
-static size_t judge_batch(struct bf_judge *judge, const struct bf_record *result,
-			  const char **history)
+static size_t judge_batch(struct bf_judge *judge, const struct bf_record *result)
 {
 	const struct request *first = judge->batch.items[0];
 	bool is_list = first->action == ACTION_RECEIVE || first->api == BF_API_POST_SEND;
@@ -278,51 +195,32 @@ static size_t judge_batch(struct bf_judge *judge, const struct bf_record *result
 	survey_batch(judge, is_list ? bad_wr : SIZE_MAX, &survey);
 	if (bf_get(result, BF_F_RESULT)) {
 		accepted = is_list ? bad_wr : 0;
-		*history = survey.refused.reasons[REFUSAL_FULL] ? "after_queue_full"
-			   : builds_mkey(judge)			? "after_dropped_mkey"
-								: "after_refusal";
-		if (survey.refused.reasons[REFUSAL_SEND_STATE])
-			first->qp->traits |= BF_BIT(TRAIT_SEND_BEFORE_RTS);
 		if (accepted >= count) {
 			report_bad_wr(judge, &survey, bad_wr);
 			return survey.first_suspect < count ? survey.first_suspect : 0;
 		}
 		check_refusal(judge, result, &survey, judge->batch.items[accepted]);
-		if (!is_list)
-			note_full_queue(judge, &survey);
 	}
 	if (survey.first_barred < accepted)
 		report_accepted(judge, &survey);
 	return accepted;
 }
 
-static void note_history(struct qp *qp, const char *history, const struct request *first,
-			 size_t accepted)
-{
-	if (history)
-		qp->history = (struct history){ history, first->api, UINT64_MAX };
-	else if (accepted && qp->history.until == UINT64_MAX)
-		qp->history.until = qp->total_sends - 1;
-}
-
 void bfj_batch(struct bf_judge *judge, const struct bf_record *result)
 {
 	bool aborted = ARGUMENT(judge, FINISH) == BF_FINISH_ABORT;
-	const char *history = !aborted		   ? NULL
-			      : builds_mkey(judge) ? "after_dropped_mkey"
-						   : "after_abort";
 	struct request *first = judge->batch.count ? judge->batch.items[0] : NULL;
 	size_t accepted;
 
-	if (!first || judge->run.surrendered) {
-		/* Nothing is judged, but the key of a crash still says if the queue may be full. */
+	if (!first || judge->run.gave_up) {
+		/* Nothing is judged, but the facts still say that the queue may be full. */
 		if (first && first->qp && first->action != ACTION_RECEIVE)
 			first->qp->extra_slots += judge->batch.count;
 		judge->batch.count = 0;
 		return;
 	}
-	accepted = aborted ? judge_abort(judge) : judge_batch(judge, result, &history);
-	for (size_t i = 0; i < judge->batch.count && !judge->run.surrendered; i++) {
+	accepted = aborted ? 0 : judge_batch(judge, result);
+	for (size_t i = 0; i < judge->batch.count && !judge->run.gave_up; i++) {
 		struct request *request = judge->batch.items[i];
 
 		request->earlier = judge->run.last_request;
@@ -331,10 +229,8 @@ void bfj_batch(struct bf_judge *judge, const struct bf_record *result)
 		if (i < accepted)
 			accept_request(judge, request);
 		else
-			drop_request(judge, request, aborted ? FATE_ABORTED : FATE_REFUSED);
+			drop_request(request, aborted ? FATE_ABORTED : FATE_REFUSED);
 	}
-	if (first->action != ACTION_RECEIVE)
-		note_history(first->qp, history, first, accepted);
 	judge->batch.count = 0;
 }
 

@@ -20,23 +20,12 @@ struct qp *bfj_find_qp(const struct bf_judge *judge, bool side, uint32_t number)
 	return bfj_map_get(&judge->numbers, number_key(judge, side, number));
 }
 
-static void note_reuse(struct cq *cq)
-{
-	if (cq && cq->loss && cq->stale)
-		cq->loss = "after_number_reuse";
-	if (cq)
-		cq->saw_reuse |= cq->loss && cq->stale;
-}
-
 static void set_number(struct bf_judge *judge, struct qp *qp, uint32_t number)
 {
 	struct qp *old = bfj_find_qp(judge, qp->object.side, number);
 
-	if (old && old != qp) {
+	if (old && old != qp)
 		bfj_disturb(judge, &old->object.usage);
-		note_reuse(old->send_cq);
-		note_reuse(old->receive_cq);
-	}
 	qp->number = number;
 	bfj_map_put(&judge->numbers, number_key(judge, qp->object.side, number), qp);
 }
@@ -233,7 +222,6 @@ static void move_to(struct bf_judge *judge, struct qp *qp, enum ibv_qp_state sta
 	if (state == IBV_QPS_RTS)
 		qp->brake = NULL;
 	bfj_clear_threats(judge, qp, 1U << state);
-	qp->redrained = state == IBV_QPS_SQD && qp->software_state == IBV_QPS_SQD;
 	if (state == IBV_QPS_SQD && qp->software_state != IBV_QPS_SQD) {
 		qp->drain_position = qp->total_sends;
 		qp->draining = true;
@@ -290,7 +278,7 @@ void bfj_modify_qp(struct bf_judge *judge, const struct bf_record *result)
 	if (DEVICE_HAS(judge, IWARP) && qp->reached_rts)
 		bfj_lose(judge, bfj_find_qp(judge, qp->remote_side, qp->remote_number));
 	if (ARGUMENT(judge, COMMAND_FIELD))
-		bfj_surrender(judge);
+		bfj_give_up(judge, MUTATED_COMMAND);
 	else if (ruling.refused == SURELY)
 		bfj_taint(judge, &qp->object);
 	else if (bfj_has_odd_attribute(judge) || DEVICE_HAS(judge, IWARP))

@@ -3,6 +3,8 @@
 
 #include "harness/judge/parts.h"
 
+#define LONGEST_SCATTERED (64 + GRH_BYTES)
+
 struct receive_queue *bfj_queue_of(const struct request *receive)
 {
 	return receive->qp ? &receive->qp->own_queue : &((struct srq *)receive->owner)->queue;
@@ -45,9 +47,6 @@ static bool may_scatter(const struct bf_judge *judge, const struct request *rece
 static void occupy_receive(struct bf_judge *judge, struct receive_queue *queue,
 			   struct request *receive)
 {
-	enum {
-		LONGEST_SCATTERED = 64 + GRH_BYTES
-	};
 	const struct request *sender = queue->last_arrival;
 	bool in_turn = !queue->mixed && !queue->lost && sender && !sender->arrival.scattered;
 	struct accessor accessor = { ROLE_RECEIVE, in_turn ? queue : NULL, &receive->landed,
@@ -159,6 +158,14 @@ void bfj_post_receive(struct bf_judge *judge, struct request *receive)
 
 static void release(struct bf_judge *judge, struct request *receive)
 {
+	struct place *bare = &judge->places[PLACE_SPARE];
+
+	/* The poll copies to the bare addresses, which may have become watched memory by now. */
+	if (receive->soiled && receive->place.faulty && may_scatter(judge, receive)) {
+		bare->count = 0;
+		bfj_add_unchecked(receive->sges, receive->sge_count, LONGEST_SCATTERED, bare);
+		bfj_blur(judge, bare);
+	}
 	if (receive->met && (receive->soiled || receive->fate != FATE_COMPLETED || receive->failed))
 		bfj_blur(judge, &receive->place);
 	receive->landed = true;
@@ -203,7 +210,10 @@ void bfj_update_flush_debt(struct bf_judge *judge, struct qp *qp)
 		debt.certain = count;
 	else if (flushes)
 		debt.possible = count;
-	bfj_set_debt(judge, qp->receive_cq, &qp->flush_debt, debt, SURELY);
+	/* A message that may have come would complete its receive with no error to solicit an
+	 * event. */
+	bfj_set_debt(judge, qp->receive_cq, &qp->flush_debt, debt,
+		     queue->posted.count > qp->arrivals ? SURELY : MAYBE);
 }
 
 void bfj_soil_queue(struct bf_judge *judge, struct receive_queue *queue)
@@ -241,7 +251,9 @@ static void discard_arrivals(struct bf_judge *judge, struct qp *qp, struct recei
 		next = arrival->next;
 		if (arrival->target != qp)
 			continue;
-		if (shared && arrival->certain && !queue->mixed && arrival->receive)
+		/* An entry that an overrun has overwritten never gives its slot back. */
+		if (shared && arrival->certain && !queue->mixed && arrival->receive &&
+		    !(arrival->cq && arrival->cq->was_strained))
 			bfj_retire_receive(judge, arrival->receive, FATE_DISCARDED);
 		else if (shared)
 			bfj_lose_queue(judge, queue);
@@ -249,8 +261,10 @@ static void discard_arrivals(struct bf_judge *judge, struct qp *qp, struct recei
 			bfj_add_stale(judge, arrival->cq);
 		bfj_remove_arrival(judge, sender);
 		/* A datagram that has not left yet may reach the QP in its next life. */
-		if (is_datagram(sender->qp) && !sender->confirmed && sender->fate == FATE_POSTED)
+		if (is_datagram(sender->qp) && !sender->confirmed && sender->fate == FATE_POSTED) {
 			*arrival = (struct arrival){ 0 };
+			sender->may_have_come = true;
+		}
 	}
 	bfj_tidy_queue(judge, queue);
 }

@@ -30,25 +30,26 @@ static bool agrees(const struct bf_record *record, enum bf_field field, uint64_t
 	return !bf_has(record, field) || record->values[field] == value;
 }
 
-static bool looks_like(const struct bf_record *record, const struct request *sender)
+/* In how many fields the completion differs from the message's. */
+static unsigned differences(const struct bf_record *record, const struct request *sender)
 {
 	if (!(sender->arrival.statuses & status_of(record)))
-		return false;
+		return UINT8_MAX;
 	if (status_of(record) != STATUS(SUCCESS))
-		return true;
-	return agrees(record, BF_F_OPCODE, opcode_of(sender)) &&
-	       agrees(record, BF_F_BYTE_LEN, length_of(sender)) &&
-	       (bf_get(record, BF_F_WC_FLAGS) & (IBV_WC_WITH_IMM | IBV_WC_WITH_INV)) ==
-		       flags_of(sender) &&
-	       (!has_immediate(sender) || agrees(record, BF_F_IMM, sender->immediate)) &&
-	       (!is_datagram(sender->qp) || agrees(record, BF_F_REMOTE_QPN, sender->qp->number));
+		return 0;
+	return !agrees(record, BF_F_OPCODE, opcode_of(sender)) +
+	       !agrees(record, BF_F_BYTE_LEN, length_of(sender)) +
+	       2 * ((bf_get(record, BF_F_WC_FLAGS) & (IBV_WC_WITH_IMM | IBV_WC_WITH_INV)) !=
+		    flags_of(sender)) +
+	       (has_immediate(sender) && !agrees(record, BF_F_IMM, sender->immediate)) +
+	       (is_datagram(sender->qp) && !agrees(record, BF_F_REMOTE_QPN, sender->qp->number));
 }
 
 /* The likeliest message. One that differs from the completion is taken only if none agrees. */
 static struct request *find_sender(struct bf_judge *judge, const struct bf_record *record,
 				   const struct receive_queue *queue, const struct cq *cq)
 {
-	struct request *nearest = NULL, *possible = NULL;
+	struct request *nearest = NULL;
 
 	if (!queue->mixed && !queue->lost && queue->owner->kind == BF_KIND_QP &&
 	    queue != &((struct qp *)queue->owner)->unsolicited)
@@ -59,18 +60,14 @@ static struct request *find_sender(struct bf_judge *judge, const struct bf_recor
 		judge->run.searched++;
 		if (sender->arrival.cq != cq || !agrees(record, BF_F_QP_NUM, target->number))
 			continue;
-		if (!nearest)
-			nearest = sender;
-		if (looks_like(record, sender) && (sender->arrival.certain || queue->crowded))
+		if (!differences(record, sender) && (sender->arrival.certain || queue->crowded))
 			return sender;
-		if (looks_like(record, sender) && !possible)
-			possible = sender;
+		if (!nearest || differences(record, sender) < differences(record, nearest))
+			nearest = sender;
 		/* A connection delivers in order. */
 		if (target->connected && sender->qp->acknowledged && bf_has(record, BF_F_QP_NUM))
 			break;
 	}
-	if (possible)
-		return possible;
 	return nearest ? nearest : queue->first_arrival;
 }
 
@@ -80,7 +77,8 @@ static void check_fields(struct bf_judge *judge, const struct bf_record *record,
 	uint64_t seen = bf_get(record, BF_F_WC_FLAGS);
 
 	bfj_check_field(judge, record, blamed, BF_F_OPCODE, opcode_of(sender));
-	if (!judge->run.has_signatures)
+	if (!bfj_may_be_signed(judge, sender) && !bfj_may_be_signed(judge, blamed) &&
+	    !(judge->run.has_signatures && sender->arrival.queue->mixed))
 		bfj_check_field(judge, record, blamed, BF_F_BYTE_LEN, length_of(sender));
 	bfj_check_field(judge, record, blamed, BF_F_WC_FLAGS,
 			(seen & ~KIND_FLAGS) | flags_of(sender) | flags);

@@ -149,7 +149,7 @@ void bfj_request(struct bf_judge *judge, const struct bf_record *record)
 	request->action = action_of(record);
 	if (!owner || !owner->alive ||
 	    (owner->kind == BF_KIND_SRQ && request->action != ACTION_RECEIVE)) {
-		bfj_surrender(judge);
+		bfj_give_up(judge, "a request has no queue");
 		return;
 	}
 	request->wr_id = bf_get(record, BF_F_WR_ID);
@@ -164,8 +164,6 @@ void bfj_request(struct bf_judge *judge, const struct bf_record *record)
 	request->signaled =
 		(request->flags & IBV_SEND_SIGNALED) || (request->qp && request->qp->signals_all);
 	request->is_inline = request->flags & IBV_SEND_INLINE;
-	request->uses_list_setter =
-		request->api == BF_API_WR && bf_get(record, BF_F_SETTER) == BF_SETTER_LIST;
 	request->mutated = bf_get(record, BF_F_WQE_FIELD) != BF_WQE_NONE;
 	request->position = UINT64_MAX;
 	copy_sges(judge, request, record->sges, record->sge_count);
@@ -179,5 +177,7 @@ void bfj_request(struct bf_judge *judge, const struct bf_record *record)
 		read_message(judge, request, record);
 	if ((request->action == ACTION_MKEY || request->action == ACTION_BIND) && !request->region)
 		request->action = ACTION_INVALID;
+	judge->run.batch_slots =
+		(judge->batch.count ? judge->run.batch_slots : 0) + 1 + request->extra_slots;
 	APPEND(judge->batch) = request;
 }

@@ -12,8 +12,6 @@ static void report_missing(struct bf_judge *judge, struct request *request, enum
 
 	if (statuses == STATUS(WR_FLUSH_ERR))
 		expected = "wr_flush_err";
-	if (request->posted_in_error)
-		name = "posted_in_error";
 	bfj_report(judge,
 		   &(struct charge){ CHECK_MISSING, request, .fault = name, .expected = expected,
 				     .observed = "none", .field = BF_F_COMPLETIONS,
@@ -161,7 +159,7 @@ static void check_overruns(struct bf_judge *judge, bool idle, bool polled)
 	}
 }
 
-/* libefa does not poll a sub-CQ that no QP uses. */
+/* Where a provider keeps a part of a CQ for each queue, it need not poll one that none uses. */
 static bool may_hide_entries(const struct bf_judge *judge, const struct cq *cq)
 {
 	bool sends = false, receives = false;
@@ -181,7 +179,7 @@ void bfj_settled(struct bf_judge *judge, const struct bf_record *record)
 	bool idle = bf_get(record, BF_F_IDLE), late = bf_get(record, BF_F_LATE);
 	bool polled = bf_get(record, BF_F_POLL), whole = !bf_has(record, BF_F_CQ);
 
-	if (judge->run.surrendered)
+	if (judge->run.gave_up)
 		return;
 	if (whole || late)
 		bfj_report_extra_events(judge);
@@ -229,18 +227,13 @@ void bfj_census(struct bf_judge *judge, const struct bf_record *record)
 
 		if (growth <= 0)
 			continue;
-		if (fields[i] == BF_F_MAPPINGS && judge->run.has_ring_offset) {
-			refusal = NULL;
-			fault = "ring_offset";
-		}
-		bfj_report(
-			judge,
-			&(struct charge){ CHECK_LEAK, .operation = refusal ? refusal : "teardown",
-					  .fault = fault, .has_suspect = judge->run.has_ring_offset,
-					  .aspect = bf_fields[fields[i]].name, .expected = "none",
-					  .observed = "growth", .field = fields[i] },
-			"%s grew by %" PRId64 " over the program", bf_fields[fields[i]].name,
-			growth);
+		bfj_report(judge,
+			   &(struct charge){
+				   CHECK_LEAK, .operation = refusal ? refusal : "teardown",
+				   .fault = fault, .aspect = bf_fields[fields[i]].name,
+				   .expected = "none", .observed = "growth", .field = fields[i] },
+			   "%s grew by %" PRId64 " over the program", bf_fields[fields[i]].name,
+			   growth);
 		return;
 	}
 }

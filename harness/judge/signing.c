@@ -169,3 +169,22 @@ void bfj_check_mkey(struct bf_judge *judge, const struct bf_record *result)
 		mkey->error_odds = MAYBE;
 	}
 }
+
+static bool is_mkey(const struct region *region)
+{
+	return region && region->object.kind == BF_KIND_MKEY;
+}
+
+bool bfj_may_be_signed(struct bf_judge *judge, const struct request *request)
+{
+	bool side = request->owner->side;
+	bool has_mkey;
+
+	if (!judge->run.has_signatures)
+		return false;
+	has_mkey = is_mkey(bfj_find_key(judge, NULL, !DEVICE_HAS(judge, LOOPBACK) && !side,
+					request->rkey, true));
+	for (size_t i = 0; i < request->sge_count; i++)
+		has_mkey |= is_mkey(bfj_find_key(judge, NULL, side, request->sges[i].key, false));
+	return has_mkey;
+}

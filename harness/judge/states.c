@@ -148,11 +148,8 @@ static void note_loss(struct bf_judge *judge, struct cq *cq)
 {
 	bool destroys = judge->call.op == BF_OP_DESTROY;
 
-	cq->loss = destroys ? "after_destroy" : "after_reset";
 	cq->saw_destroy |= destroys;
 	cq->saw_reset |= !destroys;
-	if (!destroys && judge->profile->stale_completions_fail_poll)
-		bfj_note_hazard(judge, BF_HAZARD_RESET_WITH_WORK);
 }
 
 void bfj_reset_qp(struct bf_judge *judge, struct qp *qp)
@@ -166,17 +163,12 @@ void bfj_reset_qp(struct bf_judge *judge, struct qp *qp)
 	}
 	if (DEVICE_HAS(judge, IWARP) && qp->reached_rts)
 		bfj_lose(judge, bfj_find_qp(judge, qp->remote_side, qp->remote_number));
-	if (judge->call.op == BF_OP_DESTROY && qp->receive_cq && !qp->srq &&
-	    !(qp->depth && qp->own_queue.depth))
-		bfj_note_hazard(judge, BF_HAZARD_ONE_WAY_QP);
 	if (qp->send_cq && qp->sends.count)
 		note_loss(judge, qp->send_cq);
 	if (qp->receive_cq && (qp->own_queue.posted.count || qp->arrivals))
 		note_loss(judge, qp->receive_cq);
 	/* The report of a signature error goes with the QP's completions. */
 	judge->run.signatures_doubtful |= judge->run.has_signatures && !judge->run.tearing_down;
-	if (qp->sends.count && judge->call.op != BF_OP_DESTROY)
-		qp->traits |= BF_BIT(TRAIT_RESET_WITH_SENDS);
 	bfj_discard_sends(judge, qp);
 	bfj_discard_receives(judge, qp);
 	bfj_forgive_notification(judge, qp->send_cq);
@@ -186,7 +178,7 @@ void bfj_reset_qp(struct bf_judge *judge, struct qp *qp)
 	qp->lost = qp->object.tainted || DEVICE_HAS(judge, IWARP);
 	qp->send_session = qp->receive_session = 0;
 	qp->reached_rts = qp->last_wqe_seen = false;
-	qp->history.name = NULL;
+	qp->first_position = qp->total_sends;
 	qp->brake = NULL;
 	qp->software_state = IBV_QPS_RESET;
 	qp->resets++;
@@ -246,8 +238,7 @@ void bfj_taint(struct bf_judge *judge, struct object *object)
 	taint_qp(judge, qp->heard_from);
 }
 
-void bfj_surrender(struct bf_judge *judge)
+void bfj_give_up(struct bf_judge *judge, const char *reason)
 {
-	judge->run.surrendered = true;
-	judge->run.blames = UINT32_MAX;
+	judge->run.gave_up = judge->run.gave_up ?: reason;
 }

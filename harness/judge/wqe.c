@@ -30,29 +30,56 @@ static bool has_same_sges(const struct bf_judge *judge, const struct request *re
 	}
 }
 
-/* The first field in which the WQE differs, or BF_F_NONE. */
-static enum bf_field find_difference(const struct bf_judge *judge, const struct request *request,
-				     const struct bf_record *wqe)
+/* What follows a wrong opcode has no meaning. */
+static bool differs(const struct bf_judge *judge, const struct request *request,
+		    const struct bf_record *wqe, enum bf_field field)
 {
-	uint32_t flags = bf_get(wqe, BF_F_FLAGS);
 	uint32_t kept = IBV_SEND_FENCE | (takes_receive(request) ? IBV_SEND_SOLICITED : 0);
+	uint64_t value = bf_get(wqe, field);
 
 	if (bf_get(wqe, BF_F_OP) != request->opcode)
-		return BF_F_OP;
-	if ((request->flags & kept & ~flags) || !(flags & IBV_SEND_SIGNALED) == request->signaled)
-		return BF_F_FLAGS;
-	if (has_immediate(request) && bf_get(wqe, BF_F_IMM) != request->immediate)
-		return BF_F_IMM;
-	if (request->opcode == IBV_WR_SEND_WITH_INV &&
-	    bf_get(wqe, BF_F_INVALIDATE) != request->invalidate)
-		return BF_F_INVALIDATE;
-	if (request->action != ACTION_SEND && bf_get(wqe, BF_F_REMOTE) != request->remote)
-		return BF_F_REMOTE;
-	if (request->action != ACTION_SEND && bf_get(wqe, BF_F_RKEY) != request->rkey)
-		return BF_F_RKEY;
-	if (request->is_inline)
-		return bf_get(wqe, BF_F_LEN) == request->length ? BF_F_NONE : BF_F_LEN;
-	return bf_get(wqe, BF_F_LEN) || !has_same_sges(judge, request, wqe) ? BF_F_SGE : BF_F_NONE;
+		return field == BF_F_OP;
+	switch (field) {
+	case BF_F_FLAGS:
+		return (request->flags & kept & ~value) ||
+		       !(value & IBV_SEND_SIGNALED) == request->signaled;
+	case BF_F_IMM:
+		return has_immediate(request) && value != request->immediate;
+	case BF_F_INVALIDATE:
+		return request->opcode == IBV_WR_SEND_WITH_INV && value != request->invalidate;
+	case BF_F_REMOTE:
+		return request->action != ACTION_SEND && value != request->remote;
+	case BF_F_RKEY:
+		return request->action != ACTION_SEND && value != request->rkey;
+	case BF_F_LEN:
+		return request->is_inline && value != request->length;
+	case BF_F_SGE:
+		return !request->is_inline && !bfj_is_too_long(judge, request) &&
+		       (bf_get(wqe, BF_F_LEN) || !has_same_sges(judge, request, wqe));
+	default:
+		return false;
+	}
+}
+
+static void compare(struct bf_judge *judge, struct request *request, const struct bf_record *wqe)
+{
+	static const enum bf_field fields[] = { BF_F_OP,     BF_F_FLAGS, BF_F_IMM, BF_F_INVALIDATE,
+						BF_F_REMOTE, BF_F_RKEY,	 BF_F_LEN, BF_F_SGE };
+	bool is_wrong = false;
+
+	for (size_t i = 0; i < BF_COUNT(fields); i++) {
+		if (!differs(judge, request, wqe, fields[i]))
+			continue;
+		is_wrong = true;
+		bfj_report(judge,
+			   &(struct charge){ CHECK_WQE, request,
+					     .aspect = bf_fields[fields[i]].name,
+					     .expected = "as_posted", .observed = "other" },
+			   "the WQE of wr_id %#" PRIx64 " differs from the request in its %s",
+			   request->wr_id, bf_fields[fields[i]].name);
+	}
+	if (is_wrong)
+		bfj_taint(judge, request->owner);
 }
 
 void bfj_wqe(struct bf_judge *judge, const struct bf_record *record)
@@ -60,10 +87,9 @@ void bfj_wqe(struct bf_judge *judge, const struct bf_record *record)
 	struct qp *qp = bfj_find_qp(judge, bf_get(record, BF_F_SIDE), bf_get(record, BF_F_QP_NUM));
 	uint64_t opcode = bf_get(record, BF_F_OP);
 	struct request *request;
-	enum bf_field field;
 
 	if (record->op != BF_OP_POST || !qp || qp->garbled || qp->object.tainted ||
-	    judge->run.surrendered || !bf_has(record, BF_F_OP) || opcode == IBV_WR_LOCAL_INV ||
+	    judge->run.gave_up || !bf_has(record, BF_F_OP) || opcode == IBV_WR_LOCAL_INV ||
 	    opcode == IBV_WR_BIND_MW)
 		return;
 	/* A device need not read a WQE that it flushes. */
@@ -73,15 +99,7 @@ void bfj_wqe(struct bf_judge *judge, const struct bf_record *record)
 	if (!request)
 		return;
 	qp->undecoded = request->successor;
-	field = find_difference(judge, request, record);
-	if (!field || (bfj_is_too_long(judge, request) && field == BF_F_SGE))
-		return;
-	bfj_report(judge,
-		   &(struct charge){ CHECK_WQE, request, .aspect = bf_fields[field].name,
-				     .expected = "as_posted", .observed = "other" },
-		   "the WQE of wr_id %#" PRIx64 " differs from the request in its %s",
-		   request->wr_id, bf_fields[field].name);
-	bfj_taint(judge, &qp->object);
+	compare(judge, request, record);
 }
 
 void bfj_complaint(struct bf_judge *judge, const struct bf_record *record)
@@ -90,19 +108,12 @@ void bfj_complaint(struct bf_judge *judge, const struct bf_record *record)
 	struct qp *qp = bfj_find_qp(judge, false, number);
 	struct qp *twin = bfj_find_qp(judge, true, number);
 	const struct qp *suspect = qp && (!twin || qp->total_sends) ? qp : twin;
-	const char *history = suspect ? suspect->history.name : NULL;
-
-	bool follows_reset =
-		suspect && suspect->resets && record->text && !strcmp(record->text, "wqe.phase");
-
-	if (follows_reset)
-		history = "after_reset";
 
 	if (!(qp && (qp->garbled || qp->object.tainted)) &&
 	    !(twin && (twin->garbled || twin->object.tainted)))
 		bfj_report(judge,
-			   &(struct charge){ CHECK_COMPLAINT, .operation = "post", .fault = history,
-					     .has_suspect = follows_reset,
+			   &(struct charge){ CHECK_COMPLAINT, .operation = "post",
+					     .object = suspect ? &suspect->object : NULL,
 					     .aspect = record->text ? record->text : "other",
 					     .expected = "well_formed", .observed = "malformed",
 					     .line = record->line },

@@ -97,6 +97,18 @@ static int parse_power(struct bf_line *line, wide *number)
 	return 0;
 }
 
+int bf_parse_number(struct bf_line *line, uint64_t *value)
+{
+	const char *start = bf_line_skip(line);
+	wide number;
+
+	if (parse_power(line, &number))
+		return -1;
+	*value = number;
+	return number > UINT64_MAX ? bf_line_fail(line, start, "the number does not fit in 64 bits")
+				   : 0;
+}
+
 static int parse_name(struct bf_line *line, const struct bf_program *program, bf_name_id *id)
 {
 	struct bf_token word = bf_line_word(line);

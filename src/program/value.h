@@ -9,6 +9,9 @@
 int bf_parse_argument_value(struct bf_line *line, const struct bf_program *program,
 			    struct bf_argument *argument);
 
+/* 64, 0x40, 4k or 2^16. */
+int bf_parse_number(struct bf_line *line, uint64_t *value);
+
 /* One of the words. `what` names them in an error. */
 int bf_parse_word(struct bf_line *line, const struct bf_word *words, const char *what,
 		  uint64_t *value);

@@ -4,10 +4,13 @@
 
 #include "report/combined.h"
 
-/* The reason of an entry that nobody has looked at yet starts with this. */
-#define BF_UNREVIEWED "NOT REVIEWED: "
-
-/* A baseline under which the runs find nothing new, held to the versions that they ran on. */
-json_t *bf_draft_baseline(const struct bf_combined *combined);
+/*
+ * The baselines that the runs had, with entries for what they found new. The programs of findings
+ * run again on the virtual NICs, and on those real devices that the settings name, so that their
+ * entries get triggers. `untried` counts the findings whose entries have only their symptoms. NULL
+ * on failure.
+ */
+json_t *bf_draft_baseline(const struct bf_combined *combined, const struct bf_settings *settings,
+			  size_t *untried, struct bf_error *error);
 
 #endif

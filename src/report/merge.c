@@ -42,7 +42,7 @@ static void describe(struct bf_folder *folder, const struct bf_combined *combine
 {
 	static const char *const texts[] = { "host",	  "kernel",   "machine", "system",
 					     "rdma-core", "firmware", "badflow" };
-	static const char *const sums[] = { "requests", "exact_requests" };
+	static const char *const sums[] = { "requests", "exact_requests", "gave_up" };
 	static const char *const objects[] = { "environment", "unwatched" };
 	static const char *const own[] = { "cpus", "guest", "memlock", "tainted" };
 	json_t *facts = folder->run, *merged = json_array();

@@ -75,6 +75,21 @@ static void print_gone(const struct bf_loaded_run *run)
 	}
 }
 
+static void print_fixed_entries(const struct bf_loaded_run *run)
+{
+	const char *device, *name;
+	json_t *standings, *standing;
+
+	json_object_foreach(json_object_get(run->facts, "entries"), device, standings)
+		json_object_foreach(standings, name, standing)
+			if (!strcmp(json_string_value(standing) ?: "", "fixed"))
+				bf_say(stdout, BF_GREEN,
+				       "fixed  entry %s on %s: a reproducer no longer shows it, so "
+				       "it "
+				       "does not count",
+				       name, device);
+}
+
 /* The results that need a look and that no finding stands for. */
 static void print_cases(const struct bf_combined *combined, enum bf_result_kind kind,
 			enum bf_colour colour)
@@ -138,6 +153,7 @@ static void print_summary(const struct bf_combined *combined, const char *folder
 						  [BF_EXIT_ENVIRONMENT] = BF_YELLOW };
 	double requests = bf_combined_sum(combined, "requests");
 	size_t programs = bf_combined_sum(combined, "executions");
+	size_t gave_up = bf_combined_sum(combined, "gave_up");
 	char *headline = bf_combined_headline(combined);
 	char duration[32], exact[96] = "";
 	json_t *problem;
@@ -150,12 +166,16 @@ static void print_summary(const struct bf_combined *combined, const char *folder
 		print_cases(combined, BF_INCOMPLETE, BF_YELLOW);
 	print_cases(combined, BF_FLAKY, BF_YELLOW);
 	print_cases(combined, BF_FIXED, BF_GREEN);
+	print_fixed_entries(combined->runs[0]);
 	print_tallies(combined);
 	if (requests > 0)
 		snprintf(exact, sizeof(exact), "; %.1f%% of %.0f work requests judged exactly",
 			 100 * bf_combined_sum(combined, "exact_requests") / requests, requests);
 	bf_say(stdout, BF_PLAIN, "%zu program%s in %s%s", programs, bf_plural(programs),
 	       bf_duration_text(combined->seconds, duration, sizeof(duration)), exact);
+	if (gave_up)
+		bf_say(stdout, BF_PLAIN, "The judge gave up part of the way through %zu of them.",
+		       gave_up);
 	json_array_foreach(combined->problems, index, problem)
 		bf_say(stdout, BF_YELLOW, "%s", json_string_value(problem));
 	bf_say(stdout, colours[bf_combined_status(combined)], "%s. Report: %s/report.html",

@@ -51,31 +51,54 @@ static bool any_means(const struct bf_strings *alternatives, const char *value)
 	return false;
 }
 
+static bool any_matches(const struct bf_strings *patterns, const char *value)
+{
+	for (size_t i = 0; i < patterns->count; i++)
+		if (strchr(patterns->items[i], '*') &&
+		    !fnmatch(patterns->items[i], value, FNM_CASEFOLD))
+			return true;
+	return false;
+}
+
+bool bf_known_concerns(const struct bf_known *known, const struct bf_device *device)
+{
+	return any_means(&known->key[BF_KEY_PROVIDER], device->provider) &&
+	       (!known->device || !fnmatch(known->device, device->name, 0));
+}
+
 bool bf_known_applies(const struct bf_known *known, const struct bf_device *device,
 		      const char *kernel)
 {
 	struct utsname host;
 
-	if (!any_means(&known->key[BF_KEY_PROVIDER], device->provider))
+	if (!bf_known_concerns(known, device))
 		return false;
 	if (known->kernel && !kernel)
 		kernel = uname(&host) ? "" : host.release;
-	return (!known->device || !fnmatch(known->device, device->name, 0)) &&
-	       bf_range_holds(known->kernel, kernel) &&
+	return bf_range_holds(known->kernel, kernel) &&
 	       bf_range_holds(known->library, device->library) &&
 	       bf_range_holds(known->firmware, device->firmware);
 }
 
-/* A crash that matches takes the entry's circumstances. */
-static bool knows_key(const struct bf_known *known, struct bf_key *key)
+/* Only a trigger keeps a part that is open or has a wildcard from hiding other defects. */
+static bool allows(const struct bf_known *known, enum bf_key_part part, const struct bf_key *key)
+{
+	const struct bf_strings *alternatives = &known->key[part];
+	const char *value = bf_key_part(key, part);
+
+	return !alternatives->count || any_means(alternatives, value) ||
+	       (bf_known_needs_experiment(known) && any_matches(alternatives, value));
+}
+
+bool bf_known_fits(const struct bf_known *known, struct bf_key *key)
 {
 	const struct bf_strings *faults = &known->key[BF_KEY_FAULT];
 
 	for (enum bf_key_part part = 0; part < BF_KEY_PARTS; part++)
-		if (part != BF_KEY_FAULT && !any_means(&known->key[part], bf_key_part(key, part)))
+		if (part != BF_KEY_FAULT && !allows(known, part, key))
 			return false;
-	if (!bf_key_is_crash(key))
-		return any_means(faults, key->fault);
+	if (!bf_key_is_crash(key) || !faults->count)
+		return allows(known, BF_KEY_FAULT, key);
 	for (size_t i = 0; i < faults->count; i++) {
 		struct bf_key general = *key;
 
@@ -99,93 +122,63 @@ bool bf_parse_avoidance(const char *text, struct bf_avoidance *avoidance)
 	return bf_key_avoidance(&key, avoidance);
 }
 
-/* The title starts with the operation and the fault, and goes on with the symptom. */
-static void rename_finding(struct bf_finding *finding, const struct bf_key *key)
+/* A defect with a trigger is one finding, whatever its symptoms. */
+void bf_known_mark(const struct bf_known *known, bool is_presumed, struct bf_finding *finding)
 {
-	const char *symptom = strchr(finding->title, ':');
-	bool keeps_symptom = !strcmp(key->check, finding->key.check) ||
-			     !strcmp(key->check, "aftermath") || finding->hazards;
+	struct bf_key defect = { .check = "defect" };
 
-	if (symptom && keeps_symptom) {
-		char *title = bf_format("%s [%s]%s", key->operation, key->fault, symptom);
-
-		BF_SET_TEXT(finding->title, title);
-		free(title);
-	}
-	finding->key = *key;
+	finding->known = true;
+	finding->presumed = is_presumed;
+	BF_SET_TEXT(finding->reason, known->reason);
+	BF_SET_TEXT(finding->defect, known->name ?: "");
+	BF_SET_TEXT(defect.provider, finding->key.provider);
+	BF_SET_TEXT(defect.fault, finding->defect);
+	bf_key_id(bf_known_needs_experiment(known) ? &defect : &finding->key, finding->id);
 }
 
-static bool knows_own_key(const struct bf_known *known, struct bf_finding *finding)
+const struct bf_known *bf_baseline_presume(const struct bf_baseline *baseline,
+					   const struct bf_device *device, const char *kernel,
+					   struct bf_finding *finding)
 {
-	return knows_key(known, &finding->key);
-}
+	for (size_t i = 0; i < baseline->count; i++) {
+		const struct bf_known *known = &baseline->entries[i];
 
-/* An aftermath is keyed by the program's last hazard, but may be that of an earlier one. */
-static bool knows_hazard(const struct bf_known *known, struct bf_finding *finding)
-{
-	struct bf_key key = finding->key;
-
-	for (unsigned hazard = 0; hazard < BF_HAZARD_COUNT; hazard++) {
-		if (!(finding->hazards & BF_BIT(hazard)))
+		if (bf_known_needs_experiment(known) || !bf_known_applies(known, device, kernel) ||
+		    !bf_known_fits(known, &finding->key))
 			continue;
-		BF_SET_TEXT(key.operation, bf_hazards[hazard].operation);
-		BF_SET_TEXT(key.fault, bf_hazards[hazard].name);
-		if (knows_key(known, &key)) {
-			rename_finding(finding, &key);
-			return true;
-		}
-	}
-	return false;
-}
-
-static bool knows_alias(const struct bf_known *known, struct bf_finding *finding)
-{
-	struct bf_key key = finding->key;
-	int length;
-
-	for (const char *alias = finding->aliases;
-	     sscanf(alias, "%39s %39s %511s %95s %95s%n", key.operation, key.check, key.fault,
-		    key.expected, key.observed, &length) == 5;
-	     alias += length)
-		if (knows_key(known, &key)) {
-			rename_finding(finding, &key);
-			return true;
-		}
-	return false;
-}
-
-const struct bf_known *bf_baseline_mark(const struct bf_baseline *baseline,
-					const struct bf_device *device, const char *kernel,
-					struct bf_finding *finding)
-{
-	/* The closest name wins, whichever entry comes first. */
-	static bool (*const ways[])(const struct bf_known *, struct bf_finding *) = {
-		knows_own_key,
-		knows_hazard,
-		knows_alias,
-	};
-
-	for (size_t i = 0; i < BF_COUNT(ways) * baseline->count; i++) {
-		const struct bf_known *known = &baseline->entries[i % baseline->count];
-
-		if (!bf_known_applies(known, device, kernel) ||
-		    !ways[i / baseline->count](known, finding))
-			continue;
-		finding->known = true;
-		BF_SET_TEXT(finding->reason, known->reason);
-		bf_key_id(&finding->key, finding->id);
+		bf_known_mark(known, true, finding);
 		return known;
 	}
 	return NULL;
 }
 
-static bool is_reproducer(const struct bf_known *known, const char *path)
+char *bf_reproducer_path(const struct bf_baseline *baseline, const char *reproducer)
 {
-	char ours[PATH_MAX], theirs[PATH_MAX];
+	int folder_length = reproducer[0] == '/' ? 0 : basename(baseline->path) - baseline->path;
 
-	/* The names first, which spares nearly every case the system calls. */
-	return known->reproducer && !strcmp(basename(known->reproducer), basename(path)) &&
-	       realpath(known->reproducer, theirs) && realpath(path, ours) && !strcmp(ours, theirs);
+	return bf_format("%.*s%s", folder_length, baseline->path, reproducer);
+}
+
+static bool is_same_file(const struct bf_baseline *baseline, const char *reproducer,
+			 const char *path)
+{
+	char *whole = bf_reproducer_path(baseline, reproducer);
+	char ours[PATH_MAX], theirs[PATH_MAX];
+	bool is_same = realpath(whole, theirs) && realpath(path, ours) && !strcmp(ours, theirs);
+
+	free(whole);
+	return is_same;
+}
+
+/* The names first, which spares nearly every case the system calls. */
+static bool is_reproducer(const struct bf_baseline *baseline, const struct bf_known *known,
+			  const char *path)
+{
+	for (size_t i = 0; i < known->reproducers.count; i++)
+		if (!strcmp(basename(known->reproducers.items[i]), basename(path)) &&
+		    is_same_file(baseline, known->reproducers.items[i], path))
+			return true;
+	return false;
 }
 
 static bool lists_case(const struct bf_known *known, const char *name)
@@ -202,7 +195,7 @@ const struct bf_known *bf_baseline_forbids(const struct bf_baseline *baseline,
 	for (size_t i = 0; i < baseline->count; i++) {
 		const struct bf_known *known = &baseline->entries[i];
 
-		if (known->avoid && lists_case(known, name) &&
+		if (known->takes_host_down && lists_case(known, name) &&
 		    bf_known_applies(known, device, NULL))
 			return known;
 	}
@@ -216,7 +209,8 @@ const struct bf_known *bf_baseline_expects(const struct bf_baseline *baseline,
 	for (size_t i = 0; i < baseline->count; i++) {
 		const struct bf_known *known = &baseline->entries[i];
 
-		if ((known->cases.count ? lists_case(known, name) : is_reproducer(known, path)) &&
+		if ((known->cases.count ? lists_case(known, name)
+					: is_reproducer(baseline, known, path)) &&
 		    bf_known_applies(known, device, kernel))
 			return known;
 	}

@@ -117,23 +117,6 @@ static void write_record(void *context, const struct bf_record *record)
 		fputs(BF_TRACE_CUT_MARK, child->trace);
 }
 
-static void report_violations(struct child *child, const struct bf_verdict *verdict)
-{
-	struct bf_mailbox *mailbox = child->mailbox;
-	struct bf_findings found = { .items = mailbox->findings };
-
-	for (size_t i = 0; i < verdict->violation_count && found.count < BF_CHILD_MAX_FINDINGS;
-	     i++) {
-		struct bf_finding *finding = &found.items[found.count];
-
-		bf_finding_from_violation(finding, bf_executor_device(child->executor),
-					  &verdict->violations[i]);
-		if (!bf_findings_find(&found, finding->id))
-			found.count++;
-	}
-	mailbox->finding_count = found.count;
-}
-
 static void report_features(struct bf_mailbox *mailbox, struct bf_verdict *verdict)
 {
 	verdict->feature_count =
@@ -154,6 +137,8 @@ static int execute(struct child *child)
 		return -1;
 	execution.breadcrumb = &mailbox->breadcrumb;
 	execution.avoid = mailbox->avoid;
+	execution.triggers = execution.triggers ? &mailbox->triggers : NULL;
+	execution.observations = &mailbox->observations;
 	execution.sink = mailbox->job.trace ? &sink : NULL;
 	if (execution.sink) {
 		rewind(child->trace);
@@ -166,7 +151,6 @@ static int execute(struct child *child)
 		bf_trace_writer_free(child->writer);
 		fflush(child->trace);
 	}
-	report_violations(child, &mailbox->outcome.verdict);
 	report_features(mailbox, &mailbox->outcome.verdict);
 	bf_program_free(&program);
 	return 0;

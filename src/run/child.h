@@ -5,7 +5,6 @@
 #include "run/stack.h"
 #include "run/worker.h"
 
-#define BF_CHILD_MAX_FINDINGS 32
 #define BF_CHILD_MAX_FEATURES 65536
 #define BF_CHILD_MAX_AVOIDANCES 256
 #define BF_CHILD_MAX_TEXT (16 << 20)
@@ -30,6 +29,7 @@ struct bf_incident {
 /* A byte on the socket hands it over: to the child with a task, and back when that is done. */
 struct bf_mailbox {
 	struct bf_breadcrumb breadcrumb;
+	struct bf_observations observations;
 	struct bf_incident death;
 	struct bf_incident undefined; /* UBSan's first report, after which the program goes on */
 
@@ -39,14 +39,13 @@ struct bf_mailbox {
 	struct bf_device device;
 	char summary[512];
 	struct bf_outcome outcome;
-	size_t finding_count;
-	struct bf_finding findings[BF_CHILD_MAX_FINDINGS];
 	uint32_t features[BF_CHILD_MAX_FEATURES];
 
 	/* The task. */
 	enum bf_child_task task;
 	struct bf_job job;
 	struct bf_avoidance avoid[BF_CHILD_MAX_AVOIDANCES];
+	struct bf_triggers triggers;
 	char text[BF_CHILD_MAX_TEXT];
 };
 

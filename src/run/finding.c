@@ -7,11 +7,11 @@
 #include <xxhash.h>
 
 #include "harness/host/host.h"
+#include "harness/trigger/words.h"
 #include "run/terminal.h"
 #include "vnic/control.h"
 
 #define NO_CIRCUMSTANCES "none"
-#define CIRCUMSTANCE_BITS 64
 
 /* For each law: the kind of its findings, and what they take on trust from a virtual NIC. */
 static const struct {
@@ -127,11 +127,11 @@ bool bf_key_avoidance(const struct bf_key *key, struct bf_avoidance *avoidance)
 {
 	int wanted = 1;
 
-	avoidance->op = bf_operation_find(key->operation, strlen(key->operation));
-	avoidance->circumstances = 0;
+	*avoidance = (struct bf_avoidance){ .op = bf_operation_find(key->operation,
+								    strlen(key->operation)) };
 	for (const char *comma = key->fault; (comma = strchr(comma, ',')); comma++)
 		wanted++;
-	for (unsigned bit = 0; bit < CIRCUMSTANCE_BITS; bit++) {
+	for (unsigned bit = 0; bit < BF_MAX_CIRCUMSTANCES; bit++) {
 		const char *name = bf_circumstance_name(bit);
 
 		if (name && list_has(key->fault, name, strlen(name)))
@@ -176,7 +176,7 @@ static int compare_words(const void *left, const void *right)
 void bf_circumstances_sort(char *list, size_t size)
 {
 	char *copy = bf_strdup(list), *rest = NULL;
-	char *words[CIRCUMSTANCE_BITS];
+	char *words[BF_MAX_CIRCUMSTANCES];
 	size_t count = 0, used = 0;
 
 	for (char *word = strtok_r(copy, ", ", &rest); word && count < BF_COUNT(words);
@@ -247,9 +247,17 @@ void bf_finding_init(struct bf_finding *finding, const struct bf_device *device,
 	bf_key_id(&finding->key, finding->id);
 }
 
-void bf_finding_from_violation(struct bf_finding *finding, const struct bf_device *device,
-			       const struct bf_violation *violation)
+void bf_finding_forget(struct bf_finding *finding)
 {
+	finding->known = finding->presumed = false;
+	finding->reason[0] = finding->defect[0] = '\0';
+	bf_key_id(&finding->key, finding->id);
+}
+
+void bf_finding_from_observation(struct bf_finding *finding, const struct bf_device *device,
+				 const struct bf_observation *observation)
+{
+	const struct bf_violation *violation = &observation->violation;
 	bool is_event = violation->law == BF_LAW_STATE && strstr(violation->check, "event");
 	struct bf_key key = { 0 };
 
@@ -264,10 +272,7 @@ void bf_finding_from_violation(struct bf_finding *finding, const struct bf_devic
 	BF_SET_TEXT(finding->basis, violation->basis ?: "");
 	finding->line = violation->line;
 	finding->late = violation->late;
-	finding->symptom = violation->symptom;
-	finding->has_suspect = violation->has_suspect;
-	BF_SET_TEXT(finding->aliases, violation->aliases);
-	finding->hazards = violation->hazards;
+	finding->suspicion = observation->suspicion;
 	finding->layer = violation->layer;
 	if (bf_vnic_is_device(device->name)) {
 		BF_SET_TEXT(finding->model, laws[violation->law].model);
@@ -316,25 +321,11 @@ static void name_circumstances(char *list, size_t size, uint64_t circumstances)
 {
 	size_t used = 0;
 
-	for (unsigned bit = 0; bit < CIRCUMSTANCE_BITS && used < size; bit++)
+	for (unsigned bit = 0; bit < BF_MAX_CIRCUMSTANCES && used < size; bit++)
 		if (circumstances & BF_BIT(bit) && bf_circumstance_name(bit))
 			used += snprintf(list + used, size - used, "%s,",
 					 bf_circumstance_name(bit));
 	bf_circumstances_sort(list, size);
-}
-
-/* A stray write kills its own call or something later, as the layout of the heap has it. */
-static void suspect_faulty_call(struct bf_finding *finding, const struct bf_breadcrumb *breadcrumb)
-{
-	const struct bf_key *key = &finding->key;
-	char fault[sizeof(key->fault)] = "";
-
-	if (!breadcrumb->faulty_circumstances || breadcrumb->faulty_op >= BF_OP_COUNT)
-		return;
-	name_circumstances(fault, sizeof(fault), breadcrumb->faulty_circumstances);
-	snprintf(finding->aliases, sizeof(finding->aliases), "%.39s %s %s %s %s",
-		 bf_operations[breadcrumb->faulty_op].name, key->check, fault, key->expected,
-		 key->observed);
 }
 
 void bf_finding_from_crash(struct bf_finding *finding, const struct bf_device *device,
@@ -360,7 +351,7 @@ void bf_finding_from_crash(struct bf_finding *finding, const struct bf_device *d
 		 is_hang ? "never returns" : verb, is_hang ? "" : observed, circumstances);
 	finding->line = breadcrumb->line;
 	if (!in_call && !is_hang)
-		suspect_faulty_call(finding, breadcrumb);
+		finding->layer = BF_LAYER_BADFLOW;
 	if (bf_vnic_is_device(device->name))
 		BF_SET_TEXT(finding->model, "its limits, and its answers to the calls so far");
 }

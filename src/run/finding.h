@@ -8,6 +8,7 @@
 
 #define BF_FINDING_FORMAT 1
 #define BF_FINDING_ID_SIZE 13
+#define BF_DEFECT_NAME_SIZE 64
 
 /*
  * Classes only: no address or count. Where the process ended, `check` is "crash", "sanitizer" or
@@ -25,20 +26,18 @@ struct bf_key {
 
 /* Plain data, so it may be copied and sent between processes. */
 struct bf_finding {
-	char id[BF_FINDING_ID_SIZE]; /* a hash of the key */
+	char id[BF_FINDING_ID_SIZE]; /* a hash of the key, or of a known defect with a trigger */
 	struct bf_key key;
 	char kind[16]; /* docs/run-folder.md lists them */
 	enum bf_layer layer;
 	bool known;
-	bool late;	  /* it rests on a missed deadline */
-	bool has_suspect; /* this and the next three are as in a violation; none is saved */
-	uint32_t hazards;
-	uint64_t symptom;
-	char aliases[BF_ALIASES_SIZE];
-	uint64_t count;		    /* how many cases or inputs met it */
-	unsigned reproduced, tries; /* of its program, the first sighting included */
-	int64_t time;		    /* of the first sighting, in seconds since 1970 */
-	unsigned line;		    /* in the program's canonical text; 0 in teardown */
+	bool presumed; /* known by versions, where no reproducer or experiment could be run */
+	bool late;     /* it rests on a missed deadline */
+	struct bf_suspicion suspicion; /* not saved */
+	uint64_t count;		       /* how many cases or inputs met it */
+	unsigned reproduced, tries;    /* of its program, the first sighting included */
+	int64_t time;		       /* of the first sighting, in seconds since 1970 */
+	unsigned line;		       /* in the program's canonical text; 0 in teardown */
 	char statement[256];
 	char device[64];
 	char library[64], kernel[96], firmware[64]; /* that showed it first; set when it is saved */
@@ -47,8 +46,11 @@ struct bf_finding {
 	char source[512]; /* PATH:LINE in the case's file, or "" */
 	char title[200];
 	char detail[512];
-	char basis[128];   /* what the rule rests on */
-	char model[256];   /* on a virtual NIC: the modelled behaviour that it depends on */
+	char basis[128]; /* what the rule rests on */
+	char model[256]; /* on a virtual NIC: the modelled behaviour that it depends on */
+	char defect[BF_DEFECT_NAME_SIZE]; /* the name of the baseline's entry */
+	char repairs[256]; /* the known defects that its program was taken around, joined by spaces
+			    */
 	char reason[512];  /* the baseline's, if it is known */
 	char options[512]; /* that a replay needs, quoted for the shell: "-d rxe0 -x 1" */
 	char site[96];	   /* of a crash: LIBRARY+OFFSET of the innermost frame in rdma-core */
@@ -109,8 +111,11 @@ void bf_finding_init(struct bf_finding *finding, const struct bf_device *device,
 		     const struct bf_key *key);
 
 /* Cheap, and free of I/O. */
-void bf_finding_from_violation(struct bf_finding *finding, const struct bf_device *device,
-			       const struct bf_violation *violation);
+void bf_finding_from_observation(struct bf_finding *finding, const struct bf_device *device,
+				 const struct bf_observation *observation);
+
+/* Makes it a new finding again, with the id of its key. */
+void bf_finding_forget(struct bf_finding *finding);
 
 /* The other way. False if the finding is not the judge's or an `expect` line's. */
 bool bf_finding_to_violation(const struct bf_finding *finding, struct bf_violation *violation);

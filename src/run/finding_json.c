@@ -27,7 +27,8 @@ static const struct text_member key_members[] = {
 static const struct text_member tail_members[] = {
 	TEXT("statement", statement), TEXT("device", device), TEXT("case", name),
 	TEXT("source", source), TEXT("detail", detail), TEXT("basis", basis), TEXT("model", model),
-	TEXT("reason", reason), TEXT("options", options), TEXT("site", site), TEXT("stack", stack),
+	TEXT("reason", reason), TEXT("defect", defect), TEXT("repairs", repairs),
+	 TEXT("options", options), TEXT("site", site), TEXT("stack", stack),
 	TEXT("log", log), TEXT("rdma-core", library), TEXT("kernel", kernel),
 	TEXT("firmware", firmware), TEXT("gone", gone), { 0 },
 };
@@ -81,14 +82,15 @@ json_t *bf_finding_to_json(const struct bf_finding *finding)
 	json_t *object =
 		put_texts(json_pack("{si}", "format", BF_FINDING_FORMAT), finding, head_members);
 
-	json_object_update_new(
-		object,
-		json_pack("{ss sb sI so sI sI sb sI sI}", "layer", bf_layer_name(finding->layer),
-			  "known", finding->known, "count", (json_int_t)finding->count, "key",
-			  put_texts(json_object(), finding, key_members), "reproduced",
-			  (json_int_t)finding->reproduced, "tries", (json_int_t)finding->tries,
-			  "late", finding->late, "time", (json_int_t)finding->time, "line",
-			  (json_int_t)finding->line));
+	json_object_update_new(object, json_pack("{ss sb sb sI so sI sI sb sI sI}", "layer",
+						 bf_layer_name(finding->layer), "known",
+						 finding->known, "presumed", finding->presumed,
+						 "count", (json_int_t)finding->count, "key",
+						 put_texts(json_object(), finding, key_members),
+						 "reproduced", (json_int_t)finding->reproduced,
+						 "tries", (json_int_t)finding->tries, "late",
+						 finding->late, "time", (json_int_t)finding->time,
+						 "line", (json_int_t)finding->line));
 	return put_texts(object, finding, tail_members);
 }
 
@@ -106,6 +108,7 @@ int bf_finding_load(struct bf_finding *finding, const char *folder, struct bf_er
 		return -1;
 	*finding = (struct bf_finding){
 		.known = json_is_true(json_object_get(object, "known")),
+		.presumed = json_is_true(json_object_get(object, "presumed")),
 		.late = json_is_true(json_object_get(object, "late")),
 		.count = bf_json_count(object, "count"),
 		.reproduced = bf_json_count(object, "reproduced"),

@@ -47,8 +47,10 @@ static void print_headline(FILE *out, const struct bf_finding *finding)
 	fputs(": ", out);
 	bf_print_text(out, finding->title);
 	fprintf(out, "%s%*s  [%s%s%s", bf_colour(out, BF_PLAIN), BF_MAX(TITLE_WIDTH - width, 0), "",
-		finding->known ? "known, " : "", finding->layer == BF_LAYER_UNKNOWN ? "layer " : "",
-		bf_layer_name(finding->layer));
+		!finding->known	    ? ""
+		: finding->presumed ? "presumed known, "
+				    : "known, ",
+		finding->layer == BF_LAYER_UNKNOWN ? "layer " : "", bf_layer_name(finding->layer));
 	if (finding->tries > 1)
 		fprintf(out, ", reproduces %u/%u", finding->reproduced, finding->tries);
 	fputs("]\n", out);
@@ -90,6 +92,10 @@ void bf_finding_print(FILE *out, const struct bf_finding *finding, const char *p
 	print_row(out, "case", finding->name);
 	print_row(out, "source", finding->source);
 	print_row(out, "known", finding->reason);
+	print_row(out, "entry", finding->defect);
+	if (finding->repairs[0])
+		print_made_row(out, "shows",
+			       bf_format("once the program is taken around %s", finding->repairs));
 	if (finding->model[0])
 		print_made_row(
 			out, "model",

@@ -73,6 +73,9 @@ void bf_folder_close(struct bf_folder *folder);
 /* Reads the run.json of a folder, without a lock. It checks the rest with bf_check_plain. */
 json_t *bf_run_load(const char *run, struct bf_error *error);
 
+/* In a new finding's folder: the programs of the further cases that met it. */
+#define BF_CASES_FOLDER "cases"
+
 /* What is stored beside finding.json. Each may be NULL. repro.c is made from the trace. */
 struct bf_evidence {
 	const char *program; /* its text */

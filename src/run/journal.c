@@ -238,7 +238,7 @@ static int record_death(const struct recovery *recovery, const json_t *entry,
 			 json_array_size(programs));
 	else
 		BF_SET_TEXT(finding.detail, "the host died after this program started");
-	bf_baseline_mark(recovery->baseline, &device, bf_json_string(entry, "kernel"), &finding);
+	bf_baseline_presume(recovery->baseline, &device, bf_json_string(entry, "kernel"), &finding);
 	if (save_death(recovery, &finding, programs, error))
 		return -1;
 	if (!bf_findings_find(recovery->found, finding.id))

@@ -121,14 +121,38 @@ static void decide_without_findings(struct bf_result *result, const struct bf_tr
 	} else if (expected) {
 		result->kind = BF_FIXED;
 		reason = expected->reason;
+	} else if (trial->gave_up) {
+		result->reason =
+			bf_format("the judge gave up part of the way, as %s", trial->gave_up);
+		return;
 	}
 	result->reason = bf_strdup(reason);
 }
 
+/* The entry by which a case should have failed, unless its reproducers still show it. Or NULL. */
+static const struct bf_known *mended_entry(struct bf_run *run, const struct bf_device *device,
+					   const struct bf_trial *trial)
+{
+	const struct bf_known *entry =
+		bf_baseline_expects(&run->baseline, device, run->kernel, trial->name, trial->path);
+	const struct bf_known_defects *defects = bf_run_defects(run, device, NULL);
+
+	for (size_t i = 0; entry && i < defects->count; i++)
+		if (defects->items[i].entry == entry &&
+		    defects->items[i].standing == BF_STANDING_SHOWN)
+			return NULL;
+	/* Without the sanitizer, a pass says nothing. */
+	return entry && entry->needs_sanitizer && !bf_has_sanitizer() ? NULL : entry;
+}
+
+static unsigned long long hash_of(const char *name)
+{
+	return XXH3_64bits(name, strlen(name));
+}
+
 char *bf_trace_path(const char *device, const char *name)
 {
-	return bf_format("traces/%s/%016llx.txt", device,
-			 (unsigned long long)XXH3_64bits(name, strlen(name)));
+	return bf_format("traces/%s/%016llx.txt", device, hash_of(name));
 }
 
 /* The program follows as comments, so that a finding of a later judge can name its statement. */
@@ -152,6 +176,28 @@ static int keep_trace(const char *run, const struct bf_result *result,
 	return status;
 }
 
+/* One symptom may have several causes, and `badflow baseline` has to see them all. */
+static int keep_program(const struct bf_run *run, const struct bf_trial *trial,
+			struct bf_error *error)
+{
+	const char *program = trial->attempt.program;
+	int status = 0;
+
+	for (size_t i = 0; program && i < trial->findings.count && !status; i++) {
+		const struct bf_finding *finding = &trial->findings.items[i];
+		const struct bf_finding *saved = bf_findings_find(&run->findings, finding->id);
+		const char *folder =
+			BF_PATH("%s/findings/%s/" BF_CASES_FOLDER, run->folder.path, finding->id);
+
+		if (!finding->known && saved && strcmp(saved->name, trial->name) != 0)
+			status = bf_make_folders(folder, error)
+					 ?: bf_file_write_unsynced(BF_PATH("%s/%016llx.bf", folder,
+									   hash_of(trial->name)),
+								   program, strlen(program), error);
+	}
+	return status;
+}
+
 int bf_ledger_add_trial(struct bf_ledger *ledger, const struct bf_trial *trial,
 			const struct bf_device *device, struct bf_error *error)
 {
@@ -163,10 +209,10 @@ int bf_ledger_add_trial(struct bf_ledger *ledger, const struct bf_trial *trial,
 	if (trial->findings.count)
 		decide_by_findings(&result, &trial->findings);
 	else
-		decide_without_findings(&result, trial,
-					bf_baseline_expects(&run->baseline, device, run->kernel,
-							    trial->name, trial->path));
-	if (run->settings->record && trial->attempt.trace)
+		decide_without_findings(&result, trial, mended_entry(ledger->run, device, trial));
+	if (result.kind == BF_FAIL)
+		status = keep_program(run, trial, error);
+	if (!status && run->settings->record && trial->attempt.trace)
 		status = keep_trace(run->folder.path, &result, &trial->attempt, error);
 	status = status ?: add(ledger, result, error);
 	free(result.reason);

@@ -24,8 +24,12 @@ struct hearing {
 	struct appeal *appeal;
 	struct bf_device device;
 	struct bf_profile *profile;
-	struct bf_judge *judge;
+	struct bf_known_defects *defects;
+	struct bf_tracker *tracker;
+	struct bf_observations *observations;
 	struct bf_error *error;
+	const char *recorded_ids; /* of the case's findings; NULL if the trace is a finding's */
+	bf_trigger_set met;
 	bool failed;
 	bool has_teardown;
 	bool is_whole; /* the trace goes to the end of its program */
@@ -33,20 +37,62 @@ struct hearing {
 	struct bf_trial trial;
 };
 
+static const char *recorded_standing(const struct hearing *hearing, const struct bf_known *entry)
+{
+	return bf_json_string(json_object_get(json_object_get(hearing->appeal->facts, "entries"),
+					      hearing->device.name),
+			      entry->name ?: "");
+}
+
+/* No reproducer can be tried here, so an entry stands as it did in the run, or by its versions. */
+static int find_defects(struct hearing *hearing)
+{
+	struct bf_known_defects *defects =
+		bf_run_defects(&hearing->appeal->run, &hearing->device, hearing->error);
+
+	for (size_t i = 0; defects && i < defects->count; i++) {
+		struct bf_known_defect *defect = &defects->items[i];
+		const char *recorded = recorded_standing(hearing, defect->entry);
+
+		if (defect->standing != BF_STANDING_UNTRIED)
+			continue;
+		bf_known_presume(defects, defect);
+		for (enum bf_standing standing = 1; standing < BF_STANDINGS; standing++)
+			if (!strcmp(recorded, bf_standing_names[standing]))
+				defect->standing = standing == BF_STANDING_SHOWN
+							   ? BF_STANDING_PRESUMED
+							   : standing;
+	}
+	hearing->defects = defects;
+	return defects ? 0 : -1;
+}
+
+static int start_tracker(struct hearing *hearing)
+{
+	if (find_defects(hearing))
+		return -1;
+	hearing->profile =
+		bf_profile_load(&hearing->device, hearing->evidence.profile, hearing->error);
+	if (!hearing->profile)
+		return -1;
+	hearing->tracker = bf_tracker_new(&hearing->device, hearing->profile);
+	hearing->observations = bf_alloc(1, sizeof(*hearing->observations));
+	bf_tracker_start(hearing->tracker, &hearing->defects->triggers, false,
+			 hearing->observations);
+	return 0;
+}
+
 /* The device is known only when the first record comes. */
 static void hear_record(void *context, const struct bf_record *record)
 {
 	struct hearing *hearing = context;
 
-	if (!hearing->judge && !hearing->failed) {
-		hearing->profile = bf_profile_load(&hearing->device, hearing->evidence.profile,
-						   hearing->error);
-		hearing->failed = !hearing->profile;
-		if (hearing->profile)
-			hearing->judge = bf_judge_new(&hearing->device, hearing->profile);
-	}
-	if (hearing->judge)
-		bf_judge_record(hearing->judge, record);
+	if (!hearing->tracker && !hearing->failed)
+		hearing->failed = start_tracker(hearing);
+	if (hearing->tracker && record->kind == BF_RECORD_CALL)
+		bf_tracker_announce(hearing->tracker, record);
+	if (hearing->tracker)
+		bf_tracker_record(hearing->tracker, record);
 	hearing->has_teardown |= record->kind == BF_RECORD_TEARDOWN;
 	hearing->is_whole = record->kind == BF_RECORD_CENSUS;
 }
@@ -64,18 +110,42 @@ static int add_finding(struct hearing *hearing, struct bf_finding *finding,
 	return 0;
 }
 
+/*
+ * No experiment can be made on a trace. Where the run made one with the same entry and found the
+ * symptom new, it stays so. Otherwise a trigger that touched its objects is presumed to be the
+ * cause.
+ */
+static void presume(const struct hearing *hearing, struct bf_finding *finding)
+{
+	const struct bf_finding *old = bf_findings_find(&hearing->appeal->findings, finding->id);
+	bool was_new = old && !old->known &&
+		       (!hearing->recorded_ids || strstr(hearing->recorded_ids, old->id));
+
+	for (size_t i = 0; i < hearing->defects->count && !finding->known; i++) {
+		const struct bf_known_defect *defect = &hearing->defects->items[i];
+
+		if (bf_known_counts(defect) && bf_known_may_cause(defect, finding) &&
+		    !(was_new && *recorded_standing(hearing, defect->entry)))
+			bf_known_defect_mark(defect, finding);
+	}
+}
+
 static int add_violations(struct hearing *hearing, bool was_flaky)
 {
 	json_t *facts = hearing->appeal->run.folder.run;
 	struct bf_verdict verdict;
 
-	bf_judge_verdict(hearing->judge, &verdict);
+	bf_judge_verdict(bf_tracker_judge(hearing->tracker), &verdict);
+	hearing->trial.gave_up = verdict.gave_up;
+	bf_json_tally(facts, "gave_up", !!verdict.gave_up);
 	bf_json_tally(facts, "requests", verdict.requests);
 	bf_json_tally(facts, "exact_requests", verdict.exact_requests);
-	for (size_t i = 0; i < verdict.violation_count; i++) {
+	for (size_t i = 0; i < hearing->observations->count; i++) {
 		struct bf_finding finding;
 
-		bf_finding_from_violation(&finding, &hearing->device, &verdict.violations[i]);
+		bf_finding_from_observation(&finding, &hearing->device,
+					    &hearing->observations->items[i]);
+		presume(hearing, &finding);
 		BF_SET_TEXT(finding.name, hearing->trial.name ?: "");
 		bf_finding_quote(&finding, hearing->evidence.program);
 		if (finding.late && was_flaky)
@@ -100,9 +170,11 @@ static int hear(struct hearing *hearing, const char *path, bool was_flaky)
 		bf_trace_read(in, path, &hearing->device, &sink, hearing->error) || hearing->failed;
 	fclose(in);
 	hearing->appeal->run.folder.executions++;
-	if (hearing->judge) {
+	if (hearing->tracker) {
 		status = status || add_violations(hearing, was_flaky);
-		bf_judge_free(hearing->judge);
+		hearing->met = hearing->observations->met;
+		bf_tracker_free(hearing->tracker);
+		free(hearing->observations);
 		bf_profile_free(hearing->profile);
 	}
 	return -status;
@@ -116,17 +188,32 @@ static char *read_evidence(const struct appeal *appeal, const char *id, const ch
 			    MAX_TRACE_BYTES, NULL, &ignored);
 }
 
+/* The trigger that the run found to be the cause. For a finding that it did not know, any. */
+static struct bf_suspicion suspicion_of(const struct hearing *hearing, const struct bf_finding *old)
+{
+	bf_trigger_set triggers = bf_key_is_crash(&old->key) && !old->repairs[0] ? hearing->met : 0;
+
+	for (size_t i = 0; i < hearing->defects->count; i++)
+		if (!strcmp(hearing->defects->items[i].entry->name ?: "", old->defect))
+			triggers |= hearing->defects->items[i].trigger;
+	return (struct bf_suspicion){ triggers, triggers, 0 };
+}
+
 /* What no trace can show again, such as a crash, stands as it was found. */
 static int carry_over(struct hearing *hearing, const struct bf_finding *old)
 {
 	struct bf_finding finding = *old;
 	char *program = read_evidence(hearing->appeal, old->id, "program.bf");
 	char *trace = read_evidence(hearing->appeal, old->id, "trace.txt");
-	int status;
+	int status = find_defects(hearing);
 
-	finding.known = false;
-	finding.reason[0] = '\0';
-	status = add_finding(hearing, &finding, &(struct bf_evidence){ program, trace, NULL });
+	if (!status) {
+		bf_finding_forget(&finding);
+		finding.suspicion = suspicion_of(hearing, old);
+		presume(hearing, &finding);
+		status = add_finding(hearing, &finding,
+				     &(struct bf_evidence){ program, trace, NULL });
+	}
 	free(trace);
 	free(program);
 	return status;
@@ -233,11 +320,14 @@ static int judge_case(struct appeal *appeal, const struct bf_result *result, str
 	start_hearing(&hearing, appeal, result->device, error);
 	hearing.trial =
 		(struct bf_trial){ .name = result->name, .family = result->family, .path = "" };
+	hearing.recorded_ids = result->findings;
 	status = bf_file_exists(path) ? hear_case(&hearing, result, path) : 0;
 	for (size_t i = 0; i < appeal->findings.count && !status; i++) {
 		const struct bf_finding *old = &appeal->findings.items[i];
 
-		if (strstr(result->findings, old->id) && !(hearing.is_whole && is_the_judges(old)))
+		/* A case's trace is of its run as it stands, with no repair. */
+		if (strstr(result->findings, old->id) &&
+		    !(hearing.is_whole && is_the_judges(old) && !old->repairs[0]))
 			status = carry_over(&hearing, old);
 	}
 	status = status ?: add_result(&hearing, result);
@@ -265,11 +355,11 @@ static int judge_finding(struct appeal *appeal, const struct bf_finding *old,
 	start_hearing(&hearing, appeal, old->device, error);
 	hearing.evidence.program = program;
 	hearing.evidence.trace = trace;
-	if (trace && *trace && is_the_judges(old))
+	if (trace && *trace && (is_the_judges(old) || bf_key_is_crash(&old->key)))
 		status =
 			hear(&hearing,
 			     BF_PATH("%s/findings/%s/trace.txt", appeal->recorded, old->id), false);
-	if (!status && !hearing.is_whole)
+	if (!status && !(hearing.is_whole && is_the_judges(old)))
 		status = carry_over(&hearing, old);
 	bf_trial_free(&hearing.trial);
 	free(trace);

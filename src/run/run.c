@@ -8,6 +8,15 @@
 #include "run/terminal.h"
 #include "run/worker.h"
 
+static void note_baseline(struct bf_run *run)
+{
+	const char *choice = run->settings->baseline;
+	char *path = choice && run->baseline.path ? realpath(choice, NULL) : NULL;
+
+	json_object_set_new(run->folder.run, "baseline", bf_json_text(path ?: choice ?: "shipped"));
+	free(path);
+}
+
 int bf_run_open(struct bf_run *run, const struct bf_settings *settings, const char *selection,
 		struct bf_error *error)
 {
@@ -20,6 +29,8 @@ int bf_run_open(struct bf_run *run, const struct bf_settings *settings, const ch
 		 bf_folder_open(&run->folder, settings, selection, error) ||
 		 bf_journal_recover(run->folder.path, &run->baseline, NULL, &deaths, error) ||
 		 bf_findings_load(&run->findings, run->folder.path, error);
+	if (!status)
+		note_baseline(run);
 	for (size_t i = 0; i < deaths.count; i++)
 		bf_say(stderr, BF_RED,
 		       "The host died while this run was under way; see %s/findings/%s.",
@@ -32,7 +43,8 @@ int bf_run_open(struct bf_run *run, const struct bf_settings *settings, const ch
 
 int bf_run_restart(struct bf_run *run, struct bf_error *error)
 {
-	static const char *const tallies[] = { "requests", "exact_requests", "counters" };
+	static const char *const tallies[] = { "requests", "exact_requests", "counters", "gave_up",
+					       "entries" };
 
 	for (size_t i = 0; i < BF_COUNT(tallies); i++)
 		json_object_del(run->folder.run, tallies[i]);
@@ -40,10 +52,46 @@ int bf_run_restart(struct bf_run *run, struct bf_error *error)
 	return bf_folder_restart(&run->folder, error);
 }
 
+static struct bf_known_defects *find_defects(const struct bf_run *run, const char *device)
+{
+	for (size_t i = 0; i < run->device_count; i++)
+		if (!strcmp(run->defects[i]->device.name, device))
+			return run->defects[i];
+	return NULL;
+}
+
+struct bf_known_defects *bf_run_defects(struct bf_run *run, const struct bf_device *device,
+					struct bf_error *error)
+{
+	struct bf_known_defects *defects = find_defects(run, device->name);
+
+	if (defects)
+		return defects;
+	defects = bf_known_defects_new(&run->baseline, device, run->kernel, error);
+	run->defects = bf_resize(run->defects, run->device_count + 1, sizeof(void *));
+	if (defects)
+		run->defects[run->device_count++] = defects;
+	return defects;
+}
+
+/* An earlier sitting may have tried entries that this one had no need of. */
+void bf_run_note_standings(struct bf_run *run, const struct bf_known_defects *defects)
+{
+	json_t *standings = bf_known_standings(defects);
+
+	json_object_update_missing(
+		standings,
+		json_object_get(json_object_get(run->folder.run, "entries"), defects->device.name));
+	bf_run_note(run, "entries", defects->device.name, standings);
+}
+
 bool bf_run_recognise(struct bf_run *run, const struct bf_device *device,
 		      struct bf_finding *finding)
 {
-	bf_baseline_mark(&run->baseline, device, run->kernel, finding);
+	const struct bf_known_defects *defects = find_defects(run, device->name);
+
+	if (defects && !finding->known)
+		bf_known_mark_by_symptom(defects, finding);
 	return bf_finding_adopt(finding, &run->findings);
 }
 
@@ -102,5 +150,9 @@ void bf_run_close(struct bf_run *run)
 {
 	bf_findings_free(&run->findings);
 	bf_folder_close(&run->folder);
+	while (run->device_count)
+		bf_known_defects_free(run->defects[--run->device_count]);
+	free(run->defects);
+	run->defects = NULL;
 	bf_baseline_free(&run->baseline);
 }

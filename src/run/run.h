@@ -2,12 +2,14 @@
 #ifndef BF_RUN_RUN_H
 #define BF_RUN_RUN_H
 
-#include "run/baseline.h"
 #include "run/folder.h"
+#include "run/known.h"
 
 struct bf_run {
 	const struct bf_settings *settings;
 	struct bf_baseline baseline;
+	struct bf_known_defects **defects; /* of each device that has been asked about */
+	size_t device_count;
 	struct bf_folder folder;
 	struct bf_findings findings; /* as they were saved, those of earlier sittings included */
 	const char *kernel;	     /* for the baseline; NULL is the running one */
@@ -24,9 +26,16 @@ int bf_run_open(struct bf_run *run, const struct bf_settings *settings, const ch
 /* Moves what the folder holds to previous/, and forgets it. */
 int bf_run_restart(struct bf_run *run, struct bf_error *error);
 
+/* The baseline's entries for a device. They last as long as the run. */
+struct bf_known_defects *bf_run_defects(struct bf_run *run, const struct bf_device *device,
+					struct bf_error *error);
+
+/* Enters in run.json what has become of the entries for a device. */
+void bf_run_note_standings(struct bf_run *run, const struct bf_known_defects *defects);
+
 /*
- * Marks a finding if the baseline knows it, and gives it the key and id of a saved finding that it
- * repeats. Returns whether there is one. It does no I/O.
+ * Marks a finding if an entry that counts has its exact symptom, and gives it the key and id of a
+ * saved finding that it repeats. Returns whether there is one. It does no I/O.
  */
 bool bf_run_recognise(struct bf_run *run, const struct bf_device *device,
 		      struct bf_finding *finding);

@@ -44,16 +44,21 @@ static void note_unwatched(const struct bf_supervisor *supervisor)
 	bf_run_note(supervisor->run, "unwatched", supervisor->device.name, unwatched);
 }
 
-void bf_supervisor_attach(struct bf_supervisor *supervisor, struct bf_run *run)
+int bf_supervisor_attach(struct bf_supervisor *supervisor, struct bf_run *run,
+			 struct bf_error *error)
 {
 	const char *summary = bf_worker_summary(supervisor->solo);
 
+	supervisor->defects = bf_run_defects(run, &supervisor->device, error);
+	if (!supervisor->defects || bf_reproducers_check(supervisor->defects, error))
+		return -1;
 	supervisor->run = run;
 	bf_folder_describe(&run->folder, &supervisor->device, summary);
 	if (!supervisor->host)
-		return;
+		return 0;
 	bf_say(stderr, BF_PLAIN, "%s: %s", supervisor->device.name, summary);
 	note_unwatched(supervisor);
+	return 0;
 }
 
 static void dismiss_crowd(struct bf_supervisor *supervisor)
@@ -69,6 +74,8 @@ void bf_supervisor_free(struct bf_supervisor *supervisor)
 	dismiss_crowd(supervisor);
 	bf_worker_free(supervisor->solo);
 	bf_journal_close(supervisor->journal);
+	if (supervisor->run)
+		bf_run_note_standings(supervisor->run, supervisor->defects);
 	if (supervisor->host && supervisor->run && !supervisor->death[0]) {
 		json_t *counters = bf_host_counters(supervisor->host), *moved;
 		const char *device;
@@ -81,12 +88,18 @@ void bf_supervisor_free(struct bf_supervisor *supervisor)
 		bf_host_close(supervisor->host);
 	for (size_t i = 0; i < BF_COUNT(supervisor->recent); i++)
 		free(supervisor->recent[i]);
+	bf_findings_free(&supervisor->reports);
 	free(supervisor);
 }
 
 const struct bf_device *bf_supervisor_device(const struct bf_supervisor *supervisor)
 {
 	return &supervisor->device;
+}
+
+struct bf_known_defects *bf_supervisor_defects(const struct bf_supervisor *supervisor)
+{
+	return supervisor->defects;
 }
 
 static void declare_dead(struct bf_supervisor *supervisor, const char *why)
@@ -206,6 +219,7 @@ static int start(struct bf_supervisor *supervisor, struct bf_worker *worker,
 	}
 	/* A real device may not do the same thing twice, so its first trace is kept. */
 	job.trace |= trace || supervisor->host || supervisor->settings->record;
+	job.execution.triggers = &supervisor->defects->triggers;
 	return bf_worker_start(worker, trial->program, &job, error);
 }
 
@@ -224,7 +238,9 @@ static int collect(struct bf_supervisor *supervisor, struct bf_worker *worker,
 	if (supervisor->host && !attempt->died && !supervisor->death[0])
 		bf_host_check_objects(supervisor->host, bf_worker_process(worker, error), news);
 	/* A library that has gone wrong may have harmed its heap, and the next program with it. */
-	if (attempt->findings.count && !supervisor->host)
+	if (!supervisor->host &&
+	    (attempt->findings.count ||
+	     (attempt->met & supervisor->defects->damaging & ~attempt->outcome.repaired)))
 		bf_worker_refresh(worker);
 	return 0;
 }
@@ -241,6 +257,34 @@ int bf_station_run(struct bf_supervisor *supervisor, const struct bf_trial *tria
 	if (supervisor->host)
 		take_news(supervisor, &news, &attempt->findings);
 	return 0;
+}
+
+static int run_aside(void *context, const struct bf_program *program, const struct bf_job *job,
+		     struct bf_attempt *attempt, struct bf_error *error)
+{
+	struct bf_supervisor *supervisor = context;
+	const struct bf_trial *examined = supervisor->examined;
+	struct bf_trial trial = { program, .job = *job };
+	uint64_t executions = supervisor->run->folder.executions;
+	int status;
+
+	if (supervisor->death[0])
+		return bf_fail(error, BF_EXIT_ENVIRONMENT, "%s", supervisor->death);
+	if (examined && examined->program == program) {
+		trial.name = examined->name;
+		trial.family = examined->family;
+	}
+	status = bf_station_run(supervisor, &trial, false, attempt, error);
+	supervisor->run->folder.executions = executions;
+	for (size_t i = 0; i < attempt->findings.count; i++)
+		if (!strcmp(attempt->findings.items[i].kind, "kernel"))
+			bf_findings_add(&supervisor->reports, &attempt->findings.items[i]);
+	return status;
+}
+
+struct bf_runner bf_station_runner(struct bf_supervisor *supervisor)
+{
+	return (struct bf_runner){ run_aside, supervisor };
 }
 
 static int gather_crowd(struct bf_supervisor *supervisor, size_t count, struct bf_error *error)

@@ -65,11 +65,27 @@ static void take_finding(struct inquiry *inquiry, struct bf_finding *finding, co
 	inquiry->surprised |= !finding->known;
 }
 
-static void take_attempt(struct inquiry *inquiry, const struct bf_attempt *attempt)
+static int take_attempt(struct inquiry *inquiry, const struct bf_attempt *attempt,
+			struct bf_error *error)
 {
-	inquiry->tries++;
-	for (size_t i = 0; i < attempt->findings.count; i++)
-		take_finding(inquiry, &attempt->findings.items[i], attempt->trace);
+	struct bf_supervisor *supervisor = inquiry->supervisor;
+	struct bf_trial *trial = inquiry->trial;
+	struct bf_experiment experiment = { supervisor->defects, bf_station_runner(supervisor),
+					    trial->program, trial->job, trial->tries_repairs };
+	struct bf_conclusions conclusions = { 0 };
+	int status;
+
+	experiment.job.trace = inquiry->tries++;
+	experiment.job.execution.no_slow_waits &= !trial->name;
+	supervisor->examined = trial;
+	status = bf_experiment_conclude(&experiment, attempt, &conclusions, error);
+	supervisor->examined = NULL;
+	for (size_t i = 0; i < conclusions.count; i++)
+		take_finding(inquiry, &conclusions.items[i].finding, conclusions.items[i].trace);
+	if (inquiry->tries == 1)
+		trial->gave_up = conclusions.gave_up;
+	bf_conclusions_free(&conclusions);
+	return status;
 }
 
 static int try_again(struct inquiry *inquiry, struct bf_error *error)
@@ -84,8 +100,7 @@ static int try_again(struct inquiry *inquiry, struct bf_error *error)
 		status = bf_stop_requested() ? bf_fail(error, BF_EXIT_ENVIRONMENT, "interrupted")
 					     : bf_station_run(supervisor, inquiry->trial, true,
 							      &attempt, error);
-		if (!status)
-			take_attempt(inquiry, &attempt);
+		status = status ?: take_attempt(inquiry, &attempt, error);
 	}
 	bf_attempt_free(&attempt);
 	return status;
@@ -142,7 +157,8 @@ static bool shows_something_new(const struct bf_supervisor *supervisor,
 		struct bf_finding finding = attempt->findings.items[i];
 
 		if (bf_run_recognise(supervisor->run, &supervisor->device, &finding) ||
-		    (finding.known && strcmp(finding.kind, "kernel") != 0))
+		    (bf_known_may_explain(supervisor->defects, &finding) &&
+		     strcmp(finding.kind, "kernel") != 0))
 			continue;
 		if (!finding.late)
 			return true;
@@ -171,22 +187,27 @@ static int conclude(struct bf_supervisor *supervisor, struct bf_trial *trial, bo
 	struct inquiry inquiry = { supervisor, trial, .wanted = trial->repeat };
 	const struct bf_outcome *outcome = &trial->attempt.outcome;
 	int status, unsaved = 0;
+	bool is_open;
 
 	trial->postponed = postpone(supervisor, trial);
 	if (trial->postponed)
 		return 0;
-	take_attempt(&inquiry, &trial->attempt);
-	status = try_again(&inquiry, error);
+	status = take_attempt(&inquiry, &trial->attempt, error);
+	/* A finding that an experiment has left open must not make a pass. */
+	is_open = status && !inquiry.surprised;
+	status = status ?: try_again(&inquiry, error);
 	for (size_t i = 0; i < inquiry.found.count; i++) {
 		if (!unsaved && !(status && inquiry.found.items[i].late))
 			unsaved = settle_finding(&inquiry, i, error);
 		free(inquiry.traces[i]);
 	}
-	trial->done = !unsaved && (!status || supervisor->death[0]);
+	trial->done = !unsaved && !is_open && (!status || supervisor->death[0]);
 	*surprised |= inquiry.surprised;
 	bf_json_tally(supervisor->run->folder.run, "requests", outcome->verdict.requests);
 	bf_json_tally(supervisor->run->folder.run, "exact_requests",
 		      outcome->verdict.exact_requests);
+	if (trial->done && trial->gave_up && !trial->attempt.killed)
+		bf_json_tally(supervisor->run->folder.run, "gave_up", 1);
 	bf_findings_free(&inquiry.found);
 	free(inquiry.traces);
 	return status ?: unsaved;
@@ -248,6 +269,9 @@ static int give_up(struct bf_supervisor *supervisor, struct bf_error *error)
 static int wind_up(struct bf_supervisor *supervisor, struct bf_findings *reports, int status,
 		   struct bf_error *error)
 {
+	for (size_t i = 0; i < supervisor->reports.count; i++)
+		bf_findings_add(reports, &supervisor->reports.items[i]);
+	bf_findings_free(&supervisor->reports);
 	for (size_t i = 0; i < reports->count; i++)
 		if (save_unclaimed(supervisor, &reports->items[i], error))
 			status = -1;
@@ -262,6 +286,19 @@ int bf_supervisor_check(struct bf_supervisor *supervisor, struct bf_error *error
 	if (supervisor->host)
 		bf_station_check_health(supervisor, &reports);
 	return wind_up(supervisor, &reports, 0, error);
+}
+
+int bf_supervisor_try_known(struct bf_supervisor *supervisor, struct bf_error *error)
+{
+	struct bf_runner runner = bf_station_runner(supervisor);
+	int status;
+
+	bf_progress("%s: trying the baseline's reproducers", supervisor->device.name);
+	status = bf_known_try_all(supervisor->defects, &runner, error);
+	bf_journal_close(supervisor->journal);
+	supervisor->journal = NULL;
+	bf_run_note_standings(supervisor->run, supervisor->defects);
+	return wind_up(supervisor, &(struct bf_findings){ 0 }, status, error);
 }
 
 /*

@@ -6,8 +6,8 @@
 #ifndef BF_RUN_SUPERVISOR_H
 #define BF_RUN_SUPERVISOR_H
 
+#include "run/experiment.h"
 #include "run/run.h"
-#include "run/worker.h"
 
 #define BF_MAX_TOGETHER 64
 
@@ -16,11 +16,13 @@ struct bf_trial {
 	const struct bf_program *program;
 	const char *name, *family, *path; /* of a case; NULL for an input of a campaign */
 	struct bf_job job;
-	unsigned repeat; /* run it at least this often */
+	unsigned repeat;    /* run it at least this often */
+	bool tries_repairs; /* as in struct bf_experiment */
 
 	struct bf_attempt attempt;   /* the first one */
 	struct bf_findings findings; /* all are saved; counting the repeats is the caller's job */
 	char flaky[200];	     /* what was late once and not again, or "" */
+	const char *gave_up;	     /* why some of it was judged in no run, or NULL */
 	bool postponed; /* job.execution.no_slow_waits stopped it, and nothing was concluded */
 	bool done;	/* it ran, even if bf_supervise then failed */
 };
@@ -35,12 +37,19 @@ struct bf_supervisor;
  */
 struct bf_supervisor *bf_supervisor_prepare(const struct bf_settings *settings, size_t index,
 					    struct bf_error *error);
-void bf_supervisor_attach(struct bf_supervisor *supervisor, struct bf_run *run);
+int bf_supervisor_attach(struct bf_supervisor *supervisor, struct bf_run *run,
+			 struct bf_error *error);
 
-/* Notes the device's counters in run.json, and ends the workers. Takes NULL. */
+/* Notes the device's counters and the baseline's entries in run.json, and ends the workers. Takes
+ * NULL. */
 void bf_supervisor_free(struct bf_supervisor *supervisor);
 
 const struct bf_device *bf_supervisor_device(const struct bf_supervisor *supervisor);
+
+struct bf_known_defects *bf_supervisor_defects(const struct bf_supervisor *supervisor);
+
+/* Tries the reproducers of all the baseline's entries. Fails as bf_supervise does. */
+int bf_supervisor_try_known(struct bf_supervisor *supervisor, struct bf_error *error);
 
 /*
  * Runs up to BF_MAX_TOGETHER trials at once, and concludes them in order. Fails if the run cannot

@@ -84,6 +84,7 @@ static int run_wave(struct pass *pass, const size_t *indices, size_t count, bool
 			.job.execution = { .ignore_expectations = options->no_expect,
 					   .no_slow_waits = may_postpone },
 			.repeat = options->repeat,
+			.tries_repairs = options->is_replay,
 		};
 	}
 	status = bf_supervise(pass->supervisor, trials, count, error);
@@ -176,6 +177,15 @@ static int skip_unmet(struct pass *pass, struct bf_error *error)
 	return 0;
 }
 
+/* Otherwise an entry is tried only when a finding may be its defect. */
+static bool tries_every_entry(const struct sweep *sweep)
+{
+	const struct bf_choice *choice = &sweep->options->choice;
+
+	return !sweep->options->is_replay &&
+	       (sweep->settings->baseline || !(choice->paths.count + choice->patterns.count));
+}
+
 static int run_pass(struct pass *pass, struct bf_error *error)
 {
 	const struct bf_sweep_options *options = pass->sweep->options;
@@ -188,6 +198,8 @@ static int run_pass(struct pass *pass, struct bf_error *error)
 		return -1;
 	if (!count_cases(pass, WAITING))
 		return 0;
+	if (tries_every_entry(pass->sweep) && bf_supervisor_try_known(pass->supervisor, error))
+		return -1;
 	if (run_waves(pass, WAITING, options->jobs ?: default_jobs(pass), may_postpone, error))
 		return -1;
 	slow = count_cases(pass, POSTPONED) / SLOW_CASES_WORTH_A_WORKER + 1;
@@ -303,7 +315,8 @@ static int open_run(struct sweep *sweep, char **folder, struct bf_error *error)
 	json_object_set_new(sweep->run.folder.run, "results",
 			    json_integer(sweep->cases.count * sweep->settings->devices.count));
 	for (size_t i = 0; i < sweep->settings->devices.count; i++)
-		bf_supervisor_attach(sweep->supervisors[i], &sweep->run);
+		if (bf_supervisor_attach(sweep->supervisors[i], &sweep->run, error))
+			return -1;
 	bf_folder_check_profile(&sweep->run.folder, sweep->settings->target.profile);
 	if (resume_or_restart(sweep, error) ||
 	    bf_ledger_open(&sweep->ledger, &sweep->run, &sweep->required, error))

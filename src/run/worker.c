@@ -322,6 +322,9 @@ static int send_program(struct bf_worker *worker, struct bf_error *error)
 		BF_MIN(job->execution.avoid_count, BF_CHILD_MAX_AVOIDANCES);
 	for (size_t i = 0; i < mailbox->job.execution.avoid_count; i++)
 		mailbox->avoid[i] = job->execution.avoid[i];
+	if (job->execution.triggers)
+		bf_triggers_copy(&mailbox->triggers, job->execution.triggers);
+	mailbox->observations.count = mailbox->observations.met = 0;
 	BF_SET_TEXT(mailbox->text, worker->text);
 	mailbox->breadcrumb = (struct bf_breadcrumb){ 0 };
 	mailbox->undefined.happened = false;
@@ -387,6 +390,7 @@ int bf_workers_wait(struct bf_worker *const *workers, size_t count)
 void bf_attempt_free(struct bf_attempt *attempt)
 {
 	bf_findings_free(&attempt->findings);
+	bf_findings_free(&attempt->expectations);
 	free(attempt->program);
 	free(attempt->trace);
 	free(attempt->features);
@@ -402,6 +406,7 @@ static void add_incident(const struct bf_worker *worker, const struct bf_inciden
 	bool in_library;
 
 	bf_finding_from_crash(&finding, &worker->device, breadcrumb, check, observed);
+	finding.suspicion.met = finding.suspicion.touched = attempt->met;
 	in_library = bf_stack_attach(&incident->stack, &finding);
 	/* A wait may be the device's fault, and anyone may have damaged what an abort noticed. */
 	if (!strcmp(check, "hang") || incident->signal == SIGABRT)
@@ -439,14 +444,31 @@ static void collect_answer(const struct bf_mailbox *mailbox, struct bf_attempt *
 		return;
 	}
 	attempt->outcome = mailbox->outcome;
+	attempt->outcome.observations = NULL;
 	verdict->violations = NULL;
 	verdict->violation_count = 0;
 	verdict->feature_count = BF_MIN(verdict->feature_count, BF_CHILD_MAX_FEATURES);
 	attempt->features = bf_alloc(verdict->feature_count, sizeof(*attempt->features));
 	verdict->features = memcpy(attempt->features, mailbox->features,
 				   verdict->feature_count * sizeof(*attempt->features));
-	for (size_t i = 0; i < mailbox->finding_count && i < BF_CHILD_MAX_FINDINGS; i++)
-		bf_findings_add(&attempt->findings, &mailbox->findings[i]);
+}
+
+/* What a program showed before it died counts too. */
+static void collect_observations(const struct bf_worker *worker, struct bf_attempt *attempt)
+{
+	const struct bf_observations *observations = &worker->mailbox->observations;
+	struct bf_finding finding;
+
+	attempt->met = observations->met;
+	for (size_t i = 0; i < observations->count && i < BF_MAX_OBSERVATIONS; i++) {
+		const struct bf_observation *observation = &observations->items[i];
+
+		bf_finding_from_observation(&finding, &worker->device, observation);
+		if (observation->violation.law == BF_LAW_EXPECTATION)
+			bf_findings_add(&attempt->expectations, &finding);
+		if (!observation->is_echo)
+			bf_findings_add(&attempt->findings, &finding);
+	}
 }
 
 static void add_context(const struct bf_worker *worker, struct bf_finding *finding,
@@ -480,9 +502,11 @@ static void add_fatal_poll(char **trace, const struct bf_breadcrumb *breadcrumb)
 void bf_worker_collect(struct bf_worker *worker, struct bf_attempt *attempt)
 {
 	const struct bf_mailbox *mailbox = worker->mailbox;
-	char *output = bf_memory_file_take(worker->files.output, sizeof(mailbox->findings->log));
+	char *output =
+		bf_memory_file_take(worker->files.output, sizeof(attempt->findings.items->log));
 
 	bf_attempt_free(attempt);
+	collect_observations(worker, attempt);
 	if (worker->state == ANSWERED)
 		collect_answer(mailbox, attempt);
 	else if (was_killed(worker))

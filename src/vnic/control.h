@@ -86,7 +86,7 @@ struct bf_vnic_complaint {
 /* Takes the oldest complaint. Returns false if there is none. */
 bool bf_vnic_take_complaint(struct bf_vnic_complaint *complaint);
 
-#define BF_VNIC_WQE_MAX_SGE 32
+#define BF_VNIC_WQE_MAX_SGE 64
 
 /* A WQE as the device decoded it, in the terms of verbs. Fields that it lacks are zero. */
 struct bf_vnic_wqe {

@@ -7,7 +7,7 @@ fuzz_parser() {
 	mkdir "$1"
 	case $1 in
 	program) cp --backup=numbered "$root"/scenarios/*/*.bf "$1" ;;
-	baseline) cp "$formats/baseline.json" "$1" && head -n 20 "$root/corpus/baseline.json" >"$1/shipped" ;;
+	baseline) cp --backup=numbered "$root"/tests/formats/*/baseline.json "$1" ;;
 	trace) tar -xzf "$formats/rxe-bundle.tar.gz" -C "$1" --wildcards '*/traces/*' &&
 		cp --backup=numbered "$formats"/*/findings/*/trace.txt "$1" ;;
 	kernel_log) sed -n 's/^\s*{\? *"\(.*\)\\n",\?$/\1/p' "$root/tests/unit/host/kernel_log_test.c" >"$1/log" ;;

@@ -12,7 +12,7 @@ program() {
 cases() {
 	local name
 	local -A sizes=([crash]=101 [spin]=102 [abort]=103 [crash_once]=104 [block]=105 [warn]=106
-		[panic]=107 [unplug]=108)
+		[panic]=107 [unplug]=108 [killed]=1112)
 	for name; do
 		case $name in
 		good*) program "cases/$name.bf" "a, b = pair" "post_recv b" "w = post a" settle "expect w status=success" ;;
@@ -22,8 +22,12 @@ cases() {
 	done
 }
 
-saboteur=$scratch/saboteur.so
-cc -D_GNU_SOURCE -g -shared -fPIC -o "$saboteur" "$root/tests/lib/saboteur.c" -ldl || exit 1
+# preloadable NAME: builds tests/lib/NAME.c, and prints the library's path.
+preloadable() {
+	cc -D_GNU_SOURCE -g -shared -fPIC -o "$scratch/$1.so" "$root/tests/lib/$1.c" -ldl && echo "$scratch/$1.so"
+}
+
+saboteur=$(preloadable saboteur) || exit 1
 
 sabotaged() {
 	LD_PRELOAD=$saboteur "$badflow" "$@"

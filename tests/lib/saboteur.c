@@ -17,8 +17,9 @@ enum defect {
 	WARN,	    /* these three only in a guest */
 	PANIC,
 	UNPLUG,
-	LOSE_ONCE, /* the next request, and never another in this folder */
-	TRAMPLE,   /* takes a send with three SGEs, and leaves its memory unreadable */
+	LOSE_ONCE,     /* the next request, and never another in this folder */
+	TRAMPLE,       /* takes a send with three SGEs, and leaves its memory unreadable */
+	KILLED = 1112, /* as by the OOM killer */
 };
 
 static int (*real_post_send)(struct ibv_qp *qp, struct ibv_send_wr *wr,
@@ -72,6 +73,8 @@ struct ibv_cq *ibv_create_cq(struct ibv_context *context, int cqe, void *cq_cont
 		return real(context, cqe, cq_context, channel, vector);
 	if (cqe == CRASH)
 		raise(SIGSEGV);
+	if (cqe == KILLED)
+		raise(SIGKILL);
 	if (cqe == ABORT)
 		abort();
 	if (cqe == CRASH_ONCE && open("crashed", O_CREAT | O_EXCL, 0666) >= 0)

@@ -33,10 +33,17 @@ check "rxe's recorded traces are judged again" says 1 '4 pass, 3 fail' \
 	"$badflow" judge --baseline none -o judged 1/rxe-bundle.tar.gz
 check "and show its three defects" diff <(jq -r '.key | "\(.check) \(.fault)"' judged/findings/*/finding.json | sort) - <<'END'
 call.bad_wr send_state
-completion.byte_len wr_sge_list
+completion.byte_len none
 completion.status bad_lkey
 END
 check "which the shipped baseline knows" says 0 '3 known' "$badflow" judge -o shipped 1/rxe-bundle.tar.gz
+check "and so does that of format 1" says 0 '3 known' "$badflow" judge --baseline 1/shipped/baseline.json -o older 1/rxe-bundle.tar.gz
+"$badflow" baseline --baseline none -o drafted.json 1/sweep 2>/dev/null
+check "a run is drafted into a baseline" says 0 '1 known' "$badflow" replay -d virt_efa --baseline drafted.json -o taught 1/read.bf
+
+cp -r "$root/tests/formats/2" .
+check "a baseline with every member of format 2 knows its findings" says 0 'virt_efa +2 known' \
+	"$badflow" replay -d virt_efa --baseline 2/baseline.json -o second 1/read.bf 2/no_sge.bf
 
 "$badflow" sweep -d virt_mlx5 -o fresh 1/read.bf >/dev/null
 cp -r 1/journal fresh

@@ -3,8 +3,8 @@
 #include "cli/command.h"
 #include "cli/options.h"
 #include "run/files.h"
+#include "run/reproducer.h"
 #include "run/terminal.h"
-#include "run/worker.h"
 
 /* Findings are a campaign's business. Here their mail is only thrown away. */
 static int discard_mail(void *board, BF_UNUSED struct bf_error *error)
@@ -16,32 +16,41 @@ static int discard_mail(void *board, BF_UNUSED struct bf_error *error)
 	return 0;
 }
 
-static int spare_host(struct bf_board *board, const char *choice, struct bf_error *error)
+static struct bf_board *new_board(const struct bf_target *target, const char *choice,
+				  struct bf_error *error)
 {
-	struct bf_baseline baseline = { 0 };
-	int status = bf_baseline_load(&baseline, choice, error)
-			     ?: bf_board_avoid_known(board, &baseline, error);
+	struct bf_known_defects *defects = NULL;
+	struct bf_board *board = NULL;
+	struct bf_baseline baseline;
+	struct bf_worker *worker;
 
+	if (bf_baseline_load(&baseline, choice, error))
+		return NULL;
+	worker = bf_worker_new(target, error);
+	if (worker)
+		defects = bf_known_defects_tried(&baseline, worker, error);
+	if (defects)
+		board = bf_board_new(target, &defects->device, 1, error);
+	if (board)
+		bf_board_avoid_known(board, defects);
+	bf_known_defects_free(defects);
+	bf_worker_free(worker);
 	bf_baseline_free(&baseline);
-	return status;
+	return board;
 }
 
 static int distill_for(const struct bf_settings *settings, const struct bf_target *target,
 		       const struct bf_strings *paths, struct bf_error *error)
 {
 	const char *folder = settings->output;
-	struct bf_worker *worker = bf_worker_new(target, error);
-	struct bf_board *board =
-		worker ? bf_board_new(target, bf_worker_device(worker), 1, error) : NULL;
+	struct bf_board *board = new_board(target, settings->baseline, error);
 	struct bf_texts texts = { 0 };
 	size_t before;
 	int status;
 
-	bf_worker_free(worker);
 	if (!board)
 		return -1;
-	status = -(spare_host(board, settings->baseline, error) ||
-		   bf_load_seeds(&texts, paths, settings->require, &board->device, error) ||
+	status = -(bf_load_seeds(&texts, paths, settings->require, &board->device, error) ||
 		   bf_make_folders(folder, error));
 	before = texts.count;
 	status = status ?: bf_distill(&texts, board, discard_mail, board, error);

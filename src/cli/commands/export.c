@@ -44,10 +44,10 @@ static int export(const struct bf_settings *settings, const struct bf_strings *p
 			       ?: write_reproducer(fopen(trace, "re"), trace, &subject.saved,
 						   settings, error);
 	status = bf_subject_open(&subject, settings, paths, error)
-			 ?: write_reproducer(fmemopen(subject.attempt.trace,
-						      strlen(subject.attempt.trace), "r"),
-					     paths->items[0], &subject.reduction.finding, settings,
-					     error);
+			 ?: write_reproducer(fmemopen(subject.conclusion->trace,
+						      strlen(subject.conclusion->trace), "r"),
+					     paths->items[0], &subject.conclusion->finding,
+					     settings, error);
 	bf_subject_close(&subject);
 	return status;
 }
@@ -55,8 +55,11 @@ static int export(const struct bf_settings *settings, const struct bf_strings *p
 static int run(int argc, char **argv, struct bf_error *error)
 {
 	static const struct bf_option options[] = {
-		BF_NO_EFFECT("on-fatal"), BF_NO_EFFECT("baseline"), BF_NO_EFFECT("strict"),
-		BF_NO_EFFECT("require"),  BF_NO_EFFECT("record"),   { 0 },
+		BF_NO_EFFECT("on-fatal"),
+		BF_NO_EFFECT("strict"),
+		BF_NO_EFFECT("require"),
+		BF_NO_EFFECT("record"),
+		{ 0 },
 	};
 	struct bf_strings paths = { 0 };
 	struct bf_settings settings;

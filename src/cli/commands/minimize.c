@@ -2,36 +2,22 @@
 
 #include "cli/command.h"
 #include "cli/options.h"
-#include "fuzz/board.h"
 #include "fuzz/minimizer.h"
 #include "fuzz/subject.h"
 #include "run/terminal.h"
 
 #define DEFAULT_SECONDS 120
 
-/* A smaller program may make a call that the given one does not. */
-static int spare_host(struct bf_reduction *reduction, const char *choice,
-		      struct bf_avoidances *avoid, struct bf_error *error)
-{
-	struct bf_baseline baseline = { 0 };
-	int status =
-		bf_baseline_load(&baseline, choice, error) ||
-		bf_known_avoidances(&baseline, bf_worker_device(reduction->worker), avoid, error);
-
-	bf_baseline_free(&baseline);
-	reduction->job.execution.avoid = avoid->items;
-	reduction->job.execution.avoid_count = avoid->count;
-	return -status;
-}
-
 static int minimize(struct bf_subject *subject, const char *output, struct bf_error *error)
 {
 	struct bf_program *program = &subject->cases.cases->program;
+	struct bf_runner runner = bf_worker_runner(subject->reduction.worker);
 	size_t before = bf_operation_count(program);
 	char *text;
 	int status;
 
-	if (bf_reduce(&subject->reduction, program, error))
+	if (bf_known_try_all(subject->defects, &runner, error) ||
+	    bf_reduce(&subject->reduction, program, error))
 		return -1;
 	bf_say(stderr, BF_PLAIN, "%zu of %zu operations show it: %s", bf_operation_count(program),
 	       before, subject->reduction.finding.title);
@@ -53,11 +39,9 @@ static int run(int argc, char **argv, struct bf_error *error)
 		{ 0 },
 	};
 	struct bf_strings paths = { 0 };
-	struct bf_avoidances avoid = { 0 };
 	struct bf_settings settings;
 	int status = bf_options_parse(argc, argv, options, &settings, &paths, error) ||
 		     bf_subject_open(&subject, &settings, &paths, error) ||
-		     spare_host(&subject.reduction, settings.baseline, &avoid, error) ||
 		     minimize(&subject, settings.output, error);
 
 	bf_subject_close(&subject);
@@ -73,7 +57,8 @@ const struct bf_command bf_command_minimize = {
 	.help = "Usage: badflow minimize [-d DEV] [-o FILE] [-D TIME] PATH\n"
 		"\n"
 		"PATH is a program or a finding, and is not changed. Operations go first, then arguments.\n"
-		"It takes the device options of `badflow replay`.\n"
+		"Of several findings it keeps the first that is new. It takes the device options and the\n"
+		"--baseline of `badflow replay`.\n"
 		"\n"
 		"  -o, --output FILE      where the small program goes (standard output)\n"
 		"  -D, --duration TIME    keep what there is after this long (2m)\n"

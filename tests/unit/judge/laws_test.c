@@ -6,44 +6,11 @@
 
 #include "harness/judge/judge.h"
 #include "harness/trace/text.h"
+#include "tests/unit/judge/traces.h"
 
 #include <cmocka.h>
 
 /* clang-format off */
-#define CALL(op, arguments, results) "call " op " " arguments "\nreturn " op " result=ok " results "\n"
-#define QP(id, cq, number) \
-	CALL("create_cq", "id=" cq " cqe=8 via=plain", "cqe=8") \
-	CALL("create_qp", "id=" id " pd=1 cq=" cq " recv_cq=" cq " type=rc max_send_wr=2 max_recv_wr=2 max_send_sge=1 max_recv_sge=1", \
-	     "qp_num=" number " max_send_wr=2 max_recv_wr=2")
-#define UP(id, peer, number) \
-	CALL("modify_qp", "target=" id " state=init mask=state|pkey_index|port|access port=1 access=remote_write|remote_read", "") \
-	CALL("modify_qp", "target=" id " state=rtr mask=state|av|mtu|dest_qpn|rq_psn|max_dest_rd_atomic|rnr_timer mtu=1024 rd_atomic=1 peer=" peer " remote_qpn=" number, "") \
-	CALL("modify_qp", "target=" id " state=rts mask=state|sq_psn|timeout|retry|rnr_retry|max_rd_atomic timeout=14 retry=7 rnr_retry=7 rd_atomic=1", "")
-#define POST(op, target, arguments) \
-	"request " op " target=" target " api=post_send " arguments "\n" CALL("batch", "target=" target " count=1", "")
-#define SETTLED "settled poll=yes idle=yes late=no\n"
-#define STATE(id, state) CALL("query_qp", "target=" id, "state=" state)
-
-/* QPs 3 and 5 are connected. Key 0x11 covers 16 bytes at 0x1008, and 0x22 as many at 0x2008. */
-#define PAIR \
-	"badflow-trace 1\ndevice name=\"d\" provider=\"any\" firmware=\"\" library=\"1\" " \
-	"features=rc|read|write|immediate|async_events|virtual|loopback max_cqe=64 mtu_bytes=4096\n" \
-	CALL("alloc_pd", "id=1", "") QP("3", "2", "30") QP("5", "4", "50") UP("3", "5", "50") UP("5", "3", "30") \
-	"write address=0x1000 hex=aa*32\nwrite address=0x2000 hex=bb*32\n" \
-	CALL("reg_mr", "id=6 pd=1 address=0x1008 len=16 access=local_write", "lkey=0x11 rkey=0x11") \
-	CALL("reg_mr", "id=7 pd=1 address=0x2008 len=16 access=local_write|remote_write|remote_read", "lkey=0x22 rkey=0x22")
-
-#define SENT "completion cq=2 wr_id=2 status=success opcode=send qp_num=30\n"
-#define RECEIVED "completion cq=4 wr_id=1 status=success opcode=recv byte_len=4 wc_flags=with_imm imm=7 qp_num=50\n"
-#define RECEIVE POST("post_recv", "5", "wr_id=1 sge=0x2008:16:0x22")
-#define SEND POST("post", "3", "wr_id=2 op=send_imm imm=7 flags=signaled sge=0x1008:4:0x11")
-#define DELIVERED "memory address=0x2000 size=32 at=8:aaaaaaaa\n"
-#define WRITE(id, key) POST("post", "3", "wr_id=" id " op=write flags=signaled sge=0x1008:4:0x11 remote=0x2008 rkey=" key)
-#define WRITTEN(id) "completion cq=2 wr_id=" id " status=success opcode=write qp_num=30\n"
-#define FAILED(id, status) "completion cq=2 wr_id=" id " status=" status " qp_num=30\n"
-#define UNTOUCHED "memory address=0x2000 size=32\n"
-#define ACCESS_EVENT "event target=5 event=qp_access_err\n"
-
 static const char good_send[] = PAIR RECEIVE SEND SENT RECEIVED SETTLED DELIVERED
 	STATE("3", "rts") "teardown\ncensus heap=0 objects=0 descriptors=0\n";
 static const char late_receive[] = PAIR SEND "settled poll=yes idle=no\n" RECEIVE RECEIVED SENT SETTLED DELIVERED;
@@ -231,13 +198,12 @@ static void one_defect_does_not_hide_another(void **state BF_UNUSED)
 	free(once);
 }
 
-static void assert_sole_violation(const char *trace, const char *key, const char *aliases)
+static void assert_sole_violation(const char *trace, const char *key)
 {
 	struct court court;
 
 	try(&court, trace);
 	assert_keys(&court, key);
-	assert_string_equal(court.verdict.violations[0].aliases, aliases);
 	adjourn(&court);
 }
 
@@ -246,87 +212,35 @@ static void an_echo_gives_way_to_its_cause(void **state BF_UNUSED)
 {
 	const char *cause = "completion.status post.send none success general_err";
 
-	assert_sole_violation(PAIR RECEIVE SEND STATE("3", "err") FAILED("2", "general_err"),
-			      cause, "query_qp qp.state none rts err\n");
-	assert_sole_violation(PAIR RECEIVE SEND ACCESS_EVENT "settled poll=no idle=yes\n" FAILED("2", "general_err"),
-			      cause, "settle event.extra none none qp_access_err\n");
-	assert_sole_violation(PAIR RECEIVE SEND "settled poll=yes late=yes cq=4\n" FAILED("2", "general_err"),
-			      cause, "post_recv completion.missing none success none\n");
+	assert_sole_violation(PAIR RECEIVE SEND STATE("3", "err") FAILED("2", "general_err"), cause);
+	assert_sole_violation(PAIR RECEIVE SEND ACCESS_EVENT "settled poll=no idle=yes\n" FAILED("2", "general_err"), cause);
+	assert_sole_violation(PAIR RECEIVE SEND "settled poll=yes late=yes cq=4\n" FAILED("2", "general_err"), cause);
 	assert_sole_violation(PAIR RECEIVE SEND STATE("3", "err") SENT,
-			      "qp.state query_qp none rts err", "");
+			      "qp.state query_qp none rts err");
 }
 
-static void what_a_key_leaves_out_is_an_alias(void **state BF_UNUSED)
+static void a_violation_names_its_objects(void **state BF_UNUSED)
 {
-	assert_sole_violation(PAIR CALL("modify_qp", "target=5 state=err mask=state", "")
-			      POST("post", "3", "wr_id=1 op=read flags=signaled sge=0x1008:2:0x12 remote=0x2008 rkey=0x22") SETTLED,
-			      "completion.missing post.read bad_lkey error none",
-			      "post completion.missing no_peer error none\n");
-	assert_sole_violation(PAIR POST("post_recv", "5", "wr_id=1") SEND FAILED("2", "rem_op_err"),
-			      "aftermath post_recv after_no_sge no_harm harm",
-			      "post.send completion.status short_receive rem_inv_req_err rem_op_err\n");
+	char *trace = edit(good_send, "byte_len=4", "byte_len=5");
+	struct court court;
+
+	try(&court, trace);
+	assert_int_equal(court.verdict.violations[0].objects[0], 5);
+	assert_int_equal(court.verdict.violations[0].objects[1], 3);
+	adjourn(&court);
+	free(trace);
 }
 
-static void only_a_reset_that_discards_sends_is_an_alias(void **state BF_UNUSED)
+static void a_judge_that_gives_up_says_why(void **state BF_UNUSED)
 {
-#define RECONNECT CALL("modify_qp", "target=3 state=reset mask=state", "") CALL("modify_qp", "target=5 state=reset mask=state", "") \
-	UP("3", "5", "50") UP("5", "3", "30")
-	const char *key = "qp.state query_qp none rts err";
-	const char *alias = "modify_qp aftermath after_reset_with_sends no_harm harm\n";
+	struct court court;
 
-	assert_sole_violation(PAIR SEND RECONNECT STATE("3", "err"), key, alias);
-	assert_sole_violation(PAIR SEND RECONNECT STATE("5", "err"), key, alias);
-	assert_sole_violation(PAIR RECEIVE RECONNECT STATE("5", "err"), key, "");
-}
-
-static void what_a_connection_has_been_through_is_an_alias(void **state BF_UNUSED)
-{
-#define LISTED(first) "request post target=3 api=wr wr_id=2 op=send sge=0x1008:" first ":0x11 sge=0x100c:2:0x11\n" CALL("batch", "target=3 count=1", "")
-#define INLINE "request post target=3 api=wr wr_id=2 op=send flags=inline\n" CALL("batch", "target=3 count=1", "")
-	const char *inline_alias = "post aftermath after_wr_inline no_harm harm\n";
-	const char *key = "qp.state query_qp none rts err";
-	char *wide = edit(PAIR, "max_send_sge=1", "max_send_sge=2");
-	char *unequal = bf_format("%s%s", wide, LISTED("1") STATE("5", "err"));
-	char *equal = bf_format("%s%s", wide, LISTED("2") STATE("5", "err"));
-
-	assert_sole_violation(unequal, key, "post aftermath after_wr_unequal_sges no_harm harm\n");
-	assert_sole_violation(equal, key, "");
-	assert_sole_violation(PAIR INLINE "event target=2 event=cq_err\n" "settled poll=yes idle=no\n",
-			      "event.extra settle none none cq_err", inline_alias);
-	assert_sole_violation(PAIR INLINE "call modify_qp target=3 state=sqd mask=state\nreturn modify_qp result=einval returned=22\n",
-			      "call.result modify_qp none ok einval", inline_alias);
-	assert_sole_violation(PAIR "call start_poll target=2\nreturn start_poll result=enoent\n" STATE("5", "err"),
-			      key, "poll aftermath after_cq_ex no_harm harm\n");
-	assert_sole_violation(PAIR CALL("modify_qp", "target=3 state=reset mask=state", "")
-			      "request post target=3 api=wr wr_id=2 op=send\ncall batch target=3 count=1\n"
-			      "return batch result=einval returned=22\n" UP("3", "5", "50") STATE("3", "err"),
-			      key, "post aftermath after_send_before_rts no_harm harm\n");
-	assert_sole_violation(PAIR CALL("alloc_mw", "id=8 pd=1 mw_type=2", "rkey=0x300") SEND
-			      POST("post_bind", "3", "wr_id=3 mw=8 mr=7 address=0x2008 len=0 rkey=0x301") STATE("5", "err"),
-			      key, "post_bind aftermath after_bind_behind_send no_harm harm\n");
-	free(equal);
-	free(unequal);
-	free(wide);
-}
-
-static void an_error_that_overtakes_a_waiting_send_is_an_alias(void **state BF_UNUSED)
-{
-#define LATER(key) POST("post", "3", "wr_id=3 op=send flags=signaled sge=0x1008:4:" key)
-	const char *extra = "completion.extra poll stalled none completion";
-
-	assert_sole_violation(PAIR SEND LATER("0x99") STATE("3", "err"), "qp.state query_qp none rts err",
-			      "query_qp qp.state before_error rts err\n");
-	assert_sole_violation(PAIR SEND LATER("0x99") FAILED("2", "wr_flush_err"), extra,
-			      "post completion.extra before_error none completion\n");
-	assert_sole_violation(PAIR SEND LATER("0x11") FAILED("2", "wr_flush_err"), extra, "");
-}
-
-static void a_missing_flush_has_the_aliases_of_the_send_that_causes_it(void **state BF_UNUSED)
-{
-	assert_sole_violation(PAIR CALL("modify_qp", "target=3 state=sqd mask=state", "") RECEIVE WRITE("2", "0x23")
-			      CALL("modify_qp", "target=3 state=rts mask=state", "") "settled cq=4 poll=yes idle=no late=yes\n",
-			      "completion.missing post_recv qp_in_error wr_flush_err none",
-			      "post_recv completion.missing after_sqd wr_flush_err none\n");
+	try(&court, good_send);
+	assert_null(court.verdict.gave_up);
+	adjourn(&court);
+	try(&court, PAIR POST("post", "3", "wr_id=2 op=send wqe_field=ds wqe_value=9"));
+	assert_non_null(court.verdict.gave_up);
+	adjourn(&court);
 }
 
 static void a_real_qp_may_stay_in_sqd_until_it_has_drained(void **state BF_UNUSED)
@@ -342,9 +256,9 @@ static void a_real_qp_may_stay_in_sqd_until_it_has_drained(void **state BF_UNUSE
 	try(&court, early);
 	assert_keys(&court, NULL);
 	adjourn(&court);
-	assert_sole_violation(drained, "call.result modify_qp none ok einval", "");
-	assert_sole_violation(reset, "call.result modify_qp none ok einval", "modify_qp call.result draining ok einval\n");
-	assert_sole_violation(again, "call.result modify_qp none ok einval", "modify_qp call.result draining ok einval\n");
+	assert_sole_violation(drained, "call.result modify_qp none ok einval");
+	assert_sole_violation(reset, "call.result modify_qp none ok einval");
+	assert_sole_violation(again, "call.result modify_qp none ok einval");
 	free(again);
 	free(reset);
 	free(drained);
@@ -388,22 +302,6 @@ static void only_a_race_is_inexact(void **state BF_UNUSED)
 	adjourn(&court);
 }
 
-static void a_full_queue_is_a_circumstance(void **state BF_UNUSED)
-{
-	struct bf_record call;
-	struct court court;
-	uint64_t bits;
-
-	try(&court, PAIR WRITE("1", "0x22") WRITE(
-			    "2", "0x22") "request post target=3 api=post_send wr_id=3 op=send\n");
-	bf_record_init(&call, BF_RECORD_CALL, BF_OP_BATCH);
-	bf_set(&call, BF_F_TARGET, 3);
-	bits = bf_judge_circumstances(court.judge, &call);
-	assert_int_equal(__builtin_popcountll(bits), 1);
-	assert_string_equal(bf_circumstance_name(__builtin_ctzll(bits)), "sq_full");
-	adjourn(&court);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -411,15 +309,11 @@ int main(void)
 		cmocka_unit_test(each_lie_is_one_violation),
 		cmocka_unit_test(one_defect_does_not_hide_another),
 		cmocka_unit_test(an_echo_gives_way_to_its_cause),
-		cmocka_unit_test(what_a_key_leaves_out_is_an_alias),
-		cmocka_unit_test(only_a_reset_that_discards_sends_is_an_alias),
-		cmocka_unit_test(what_a_connection_has_been_through_is_an_alias),
-		cmocka_unit_test(an_error_that_overtakes_a_waiting_send_is_an_alias),
-		cmocka_unit_test(a_missing_flush_has_the_aliases_of_the_send_that_causes_it),
+		cmocka_unit_test(a_violation_names_its_objects),
+		cmocka_unit_test(a_judge_that_gives_up_says_why),
 		cmocka_unit_test(a_real_qp_may_stay_in_sqd_until_it_has_drained),
 		cmocka_unit_test(settle_waits_for_what_is_owed),
 		cmocka_unit_test(only_a_race_is_inexact),
-		cmocka_unit_test(a_full_queue_is_a_circumstance),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -16,6 +16,10 @@
 	"\"provider\": \"rxe\", \"operation\": \"batch\", \"check\": \"crash\", "                  \
 	"\"expected\": \"return\", \"observed\": \"SIGSEGV\""
 #define FILE_START "{\"format\": 1, \"entries\": [\n{\"kind\": \"defect\", \"reason\": \"why\",\n"
+#define FILE_2_WITH(entry)                                                                         \
+	"{\"format\": 2, \"entries\": [\n{\"kind\": \"defect\", \"reason\": \"why\", \"name\": "   \
+	"\"it\",\n" entry "}]}"
+#define TRIGGER(text) FILE_2_WITH("\"provider\": \"rxe\",\n\"trigger\": " text)
 #define FILE_WITH(entry) FILE_START entry "}]}"
 
 static const struct bf_device rxe = { .name = "rxe0", .provider = "rxe", .library = "44.0" };
@@ -39,7 +43,7 @@ static bool knows(const char *text, struct bf_key key, const char *kernel)
 
 	if (bf_baseline_parse(&baseline, text, strlen(text), "b.json", &error))
 		fail_msg("%s", error.message);
-	bf_baseline_mark(&baseline, &rxe, kernel, &finding);
+	bf_baseline_presume(&baseline, &rxe, kernel, &finding);
 	bf_baseline_free(&baseline);
 	return finding.known;
 }
@@ -55,25 +59,28 @@ static void every_part_of_the_key_has_to_match(void **state BF_UNUSED)
 	}
 }
 
-static void a_finding_is_known_by_an_alias(void **state BF_UNUSED)
+static void a_word_of_format_1_becomes_a_trigger(void **state BF_UNUSED)
 {
-	const char *text = FILE_WITH(STATUS_KEY);
-	struct bf_finding finding = { .key = status_key, .title = "post [odd]: a wrong status" };
+	const char *text = FILE_WITH("\"provider\": \"rxe\", \"operation\": \"post_srq_recv\", "
+				     "\"check\": \"aftermath\", "
+				     "\"fault\": \"after_empty_sge\", \"expected\": \"no_harm\", "
+				     "\"observed\": \"harm\"");
+	struct bf_key status = status_key, crash = crash_key("none");
 	struct bf_baseline baseline;
 	struct bf_error error;
 
 	assert_int_equal(bf_baseline_parse(&baseline, text, strlen(text), "b.json", &error), 0);
-	BF_SET_TEXT(finding.key.fault, "odd");
-	BF_SET_TEXT(finding.aliases, "post.send completion.status bad_lkey loc_prot_err success\n");
-	assert_null(bf_baseline_mark(&baseline, &rxe, "", &finding));
-	assert_string_equal(finding.key.fault, "odd");
-	BF_SET_TEXT(finding.aliases,
-		    "post completion.status cq_ex loc_prot_err wr_flush_err\n"
-		    "post.send completion.status bad_lkey loc_prot_err wr_flush_err\n");
-	assert_non_null(bf_baseline_mark(&baseline, &rxe, "", &finding));
-	assert_string_equal(finding.key.fault, "bad_lkey");
-	assert_string_equal(finding.title, "post.send [bad_lkey]: a wrong status");
+	assert_int_equal(baseline.count, 2);
+	assert_string_equal(baseline.entries[1].trigger.items[0], "post_recv target=srq sge.len=0");
+	assert_true(bf_known_fits(&baseline.entries[1], &status));
+	assert_false(bf_known_fits(&baseline.entries[1], &crash));
 	bf_baseline_free(&baseline);
+}
+
+static void a_trigger_needs_an_experiment(void **state BF_UNUSED)
+{
+	assert_true(knows(FILE_2_WITH(STATUS_KEY), status_key, "6.12"));
+	assert_false(knows(FILE_2_WITH(STATUS_KEY ", \"trigger\": \"post\""), status_key, "6.12"));
 }
 
 static void a_known_crash_hides_no_other(void **state BF_UNUSED)
@@ -161,7 +168,14 @@ static void mistakes_name_their_place(void **state BF_UNUSED)
 		{ FILE_WITH(STATUS_KEY ",\n\"kernel\": \"6.12..6.1\""), "b.json:4:" },
 		{ FILE_WITH(STATUS_KEY ",\n\"Reason\": \"again\""), "b.json:4:" },
 		{ FILE_WITH(CRASH_KEY), "fault" },
-		{ "{\"format\": 2, \"entries\": []}", "format" },
+		{ "{\"format\": 3, \"entries\": []}", "format" },
+		{ FILE_WITH(STATUS_KEY ",\n\"trigger\": \"post\""), "needs \"format\": 2" },
+		{ TRIGGER("\"post lenn=0\""),
+		  "b.json:4:1: \"trigger\": in `post lenn=0`, column 6" },
+		{ TRIGGER("\"post\", \"repair\": \"ahead=0\""), "this is a fact" },
+		{ TRIGGER("\"post\", \"program\": \"badflow 1\\npostt\""), "its text:2:1" },
+		{ FILE_2_WITH(STATUS_KEY ", \"repair\": \"len=1\""), "need a \"trigger\"" },
+		{ FILE_2_WITH(CRASH_KEY ", \"fault\": \"*\""), "wildcard" },
 		{ "{\"format\": 1,\n\"entries\": [", "b.json:2:" },
 		{ "", "b.json" },
 	};
@@ -183,7 +197,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_part_of_the_key_has_to_match),
-		cmocka_unit_test(a_finding_is_known_by_an_alias),
+		cmocka_unit_test(a_word_of_format_1_becomes_a_trigger),
+		cmocka_unit_test(a_trigger_needs_an_experiment),
 		cmocka_unit_test(a_known_crash_hides_no_other),
 		cmocka_unit_test(a_known_finding_stands_for_no_new_one_at_its_site),
 		cmocka_unit_test(an_entry_holds_only_for_its_versions),

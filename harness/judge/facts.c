@@ -1,0 +1,203 @@
+#include "harness/judge/facts.h"
+
+#include <stdlib.h>
+
+#include "harness/judge/parts.h"
+
+enum {
+	BY_RESET = 1 << 0,
+	BY_DESTROY = 1 << 1,
+};
+
+/* clang-format off */
+static const struct bf_word refusal_words[] = {
+	{ "queue_full", 1 << REFUSAL_FULL }, { "send_state", 1 << REFUSAL_SEND_STATE },
+	{ "receive_state", 1 << REFUSAL_RECEIVE_STATE }, { "send_sges", 1 << REFUSAL_SEND_SGES },
+	{ "receive_sges", 1 << REFUSAL_RECEIVE_SGES }, { "inline_too_long", 1 << REFUSAL_INLINE },
+	{ "bad_opcode", 1 << REFUSAL_OPCODE }, { "bad_flags", 1 << REFUSAL_FLAGS },
+	{ "no_queue", 1 << REFUSAL_NO_QUEUE }, { "memcpy_length", 1 << REFUSAL_MEMCPY_LENGTH },
+	{ "layout_size", 1 << REFUSAL_LAYOUT_SIZE }, { "mkey_attributes", 1 << REFUSAL_MKEY_ATTRIBUTES },
+	{ "bad_bind", 1 << REFUSAL_BIND }, { "bad_request", 1 << REFUSAL_REQUEST }, { 0 },
+};
+
+static const struct bf_word discard_words[] = { { "reset", BY_RESET }, { "destroy", BY_DESTROY }, { 0 } };
+
+#define NUMBER(name) name, BF_FACT_IS_NUMBER, NULL
+#define FLAGS(name, words) name, BF_FACT_IS_FLAGS, words
+#define WHETHER(name) name, BF_FACT_IS_POSSIBILITIES, bf_words_boolean
+
+const struct bf_fact_info bf_facts[BF_FACT_COUNT] = {
+	[BF_FACT_TEARDOWN] = { WHETHER("teardown"), BF_KIND_CALL, "the program has ended, and badflow is cleaning up" },
+	[BF_FACT_INJECTING] = { WHETHER("injecting"), BF_KIND_CALL, "the program has asked for a command, mapping or allocation to fail" },
+	[BF_FACT_OUT_OF_STEP] = { WHETHER("out_of_step"), BF_KIND_CALL, "the judge has given up after a violation" },
+	[BF_FACT_REFUSAL] = { FLAGS("refusal", refusal_words), BF_KIND_WR, "the reasons for which the post may be refused" },
+	[BF_FACT_AHEAD] = { NUMBER("ahead"), BF_KIND_WR, "requests before it in its queue that are not known to have completed" },
+	[BF_FACT_FAILS_LOCALLY] = { WHETHER("fails_locally"), BF_KIND_WR, "its opcode, length, address handle or keys make it fail at the requester" },
+	[BF_FACT_SHORTEST_SGE] = { NUMBER("shortest_sge"), BF_KIND_WR, "bytes in its shortest SGE" },
+	[BF_FACT_LONGEST_SGE] = { NUMBER("longest_sge"), BF_KIND_WR, "bytes in its longest SGE" },
+	[BF_FACT_SLOTS] = { NUMBER("slots"), BF_KIND_WR, "the most entries of its queue that it may take" },
+	[BF_FACT_ALIVE] = { WHETHER("alive"), BF_KIND_ANY_OBJECT, "it has not been destroyed" },
+	[BF_FACT_USERS] = { NUMBER("users"), BF_KIND_ANY_OBJECT, "live objects that may keep it from being destroyed" },
+	[BF_FACT_DESTROY_REFUSED] = { WHETHER("destroy_refused"), BF_KIND_ANY_OBJECT, "an attempt to destroy it has failed" },
+	[BF_FACT_STATE] = { "state", BF_FACT_IS_POSSIBILITIES, bf_words_state, BF_KIND_QP, "the states that it may be in" },
+	[BF_FACT_SENDS] = { NUMBER("sends"), BF_KIND_QP, "sends that are not known to have completed" },
+	[BF_FACT_RECEIVES] = { NUMBER("receives"), BF_KIND_QP | BF_KIND_SRQ, "receives whose completions have not been polled" },
+	[BF_FACT_SENT] = { NUMBER("sent"), BF_KIND_QP, "sends accepted since its creation or last RESET" },
+	[BF_FACT_RESETS] = { NUMBER("resets"), BF_KIND_QP, "moves to RESET" },
+	[BF_FACT_PENDING] = { NUMBER("pending"), BF_KIND_CQ, "entries that it may hold" },
+	[BF_FACT_DISCARDED_BY] = { FLAGS("discarded_by", discard_words), BF_KIND_CQ, "how its QPs have lost outstanding requests" },
+	[BF_FACT_OVERRUN] = { WHETHER("overrun"), BF_KIND_CQ, "it may have overrun" },
+	[BF_FACT_RESIZED] = { WHETHER("resized"), BF_KIND_CQ, "it has been resized" },
+	[BF_FACT_IN_SESSION] = { WHETHER("in_session"), BF_KIND_CQ, "an ibv_start_poll has not been ended" },
+	[BF_FACT_VALID] = { WHETHER("valid"), BF_KIND_REGION, "it is registered, bound or configured" },
+	[BF_FACT_SIGNATURE_ERROR] = { WHETHER("signature_error"), BF_KIND_MKEY, "it has met a signature error that has not been checked" },
+};
+/* clang-format on */
+
+static uint64_t possibilities(enum odds odds)
+{
+	return (odds != SURELY ? BF_BIT(false) : 0) | (odds != NEVER ? BF_BIT(true) : 0);
+}
+
+static uint64_t whether(bool holds)
+{
+	return BF_BIT(holds);
+}
+
+static uint64_t refusals(const struct bf_judge *judge, const struct request *request)
+{
+	const uint32_t ahead[2] = { judge->batch.count - 1,
+				    judge->run.batch_slots - 1 - request->extra_slots };
+	struct admission admission;
+	uint64_t reasons = 0;
+
+	bfj_admit(judge, request, ahead, &admission);
+	for (size_t reason = 0; admission.chief && reason < REFUSAL_COUNT; reason++)
+		reasons |= admission.reasons[reason] ? BF_BIT(reason) : 0;
+	return reasons;
+}
+
+static enum odds fails_locally(struct bf_judge *judge, const struct request *send)
+{
+	struct qp *qp = send->qp;
+	struct place place = { 0 };
+	struct reach reach;
+
+	if (send->action == ACTION_RECEIVE)
+		return NEVER;
+	if (bfj_lacks_opcode(judge, send) || (needs_peer(send) && bfj_is_too_long(judge, send)))
+		return SURELY;
+	if (send->action == ACTION_BIND || send->action == ACTION_INVALIDATE ||
+	    (send->ah && send->ah->domain != qp->object.domain))
+		return send->key_fault ?: MAYBE;
+	if (!needs_peer(send) || send->is_inline)
+		return NEVER;
+	reach = (struct reach){ NULL, qp, qp->object.domain, qp->object.side,
+				.rights = has_response(send) ? IBV_ACCESS_LOCAL_WRITE : 0 };
+	bfj_resolve(judge, &reach, send->sges, send->sge_count, UINT64_MAX, &place);
+	free(place.extents);
+	return place.faulty;
+}
+
+static uint64_t extreme_sge(const struct request *request, bool longest)
+{
+	uint32_t length = request->sge_count ? request->sges[0].length : 0;
+
+	for (size_t i = 1; i < request->sge_count; i++)
+		if ((request->sges[i].length > length) == longest)
+			length = request->sges[i].length;
+	return length;
+}
+
+static uint64_t of_request(struct bf_judge *judge, const struct request *request, enum bf_fact fact)
+{
+	switch (fact) {
+	case BF_FACT_REFUSAL:
+		return refusals(judge, request);
+	case BF_FACT_AHEAD:
+		return judge->batch.count - 1 +
+		       (request->action == ACTION_RECEIVE ? bfj_queue_of(request)->posted.count
+							  : request->qp->sends.count);
+	case BF_FACT_FAILS_LOCALLY:
+		return possibilities(fails_locally(judge, request));
+	case BF_FACT_SLOTS:
+		return 1 + request->extra_slots;
+	default:
+		return extreme_sge(request, fact == BF_FACT_LONGEST_SGE);
+	}
+}
+
+/* What is in flight, or earlier in the same batch, may change a region at any time. */
+static enum odds is_valid(const struct bf_judge *judge, const struct region *region)
+{
+	bool may_change = region->object.kind != BF_KIND_MR &&
+			  (judge->run.unconfirmed || judge->batch.count > 1 || judge->run.blind);
+
+	return region->doubtful || may_change ? MAYBE : surely_if(region->valid);
+}
+
+static uint64_t of_object(const struct bf_judge *judge, const struct object *object,
+			  enum bf_fact fact)
+{
+	const struct region *region = (const struct region *)object;
+	const struct qp *qp = (const struct qp *)object;
+	const struct cq *cq = (const struct cq *)object;
+
+	/* clang-format off */
+	switch (fact) {
+	case BF_FACT_ALIVE:		return whether(object->alive);
+	case BF_FACT_USERS:		return object->users[SURELY] + object->users[MAYBE];
+	case BF_FACT_DESTROY_REFUSED:	return whether(object->destroy_refused);
+	case BF_FACT_STATE:		return qp->states;
+	case BF_FACT_SENDS:		return qp->sends.count;
+	case BF_FACT_RECEIVES:		return object->kind == BF_KIND_SRQ ? ((const struct srq *)object)->queue.posted.count
+									   : BF_MAX(qp->own_queue.posted.count, qp->arrivals);
+	case BF_FACT_SENT:		return qp->total_sends - qp->first_position;
+	case BF_FACT_RESETS:		return qp->resets;
+	case BF_FACT_PENDING:		return (uint64_t)cq->debt.certain + cq->debt.possible + cq->stale;
+	case BF_FACT_DISCARDED_BY:	return (cq->saw_reset ? BY_RESET : 0) | (cq->saw_destroy ? BY_DESTROY : 0);
+	case BF_FACT_OVERRUN:		return whether(cq->was_strained);
+	case BF_FACT_RESIZED:		return whether(cq->resized);
+	case BF_FACT_IN_SESSION:	return whether(cq->in_session);
+	case BF_FACT_VALID:		return possibilities(is_valid(judge, region));
+	default:			return possibilities(region->error_odds);
+	}
+	/* clang-format on */
+}
+
+static bool of_program(const struct progress *run, enum bf_fact fact)
+{
+	if (fact == BF_FACT_TEARDOWN)
+		return run->tearing_down;
+	return fact == BF_FACT_INJECTING ? run->failure_armed
+					 : run->gave_up && run->violation_count;
+}
+
+bool bf_judge_fact(struct bf_judge *judge, uint32_t id, enum bf_fact fact, uint64_t *value)
+{
+	const struct object *object = id ? bfj_map_get(&judge->objects, id) : NULL;
+	unsigned owners = bf_facts[fact].owners;
+
+	if (owners == BF_KIND_CALL)
+		*value = whether(of_program(&judge->run, fact));
+	else if (owners == BF_KIND_WR && !id && judge->batch.count)
+		*value = of_request(judge, judge->batch.items[judge->batch.count - 1], fact);
+	else if (object && (object->kind & owners))
+		*value = of_object(judge, object, fact);
+	else
+		return false;
+	return true;
+}
+
+uint32_t bf_judge_key_owner(struct bf_judge *judge, uint32_t key)
+{
+	for (unsigned side = 0; side < 2; side++) {
+		const struct region *region =
+			bfj_find_key(judge, NULL, side, key, true)
+				?: bfj_find_key(judge, NULL, side, key, false);
+
+		if (region)
+			return region->object.id;
+	}
+	return 0;
+}

@@ -1,0 +1,64 @@
+/*
+ * What the model knows at a point of a trace, beyond the arguments of the calls: how full a queue
+ * is, which states a QP may be in, why a request may be refused. Triggers are written in these
+ * terms.
+ */
+#ifndef BF_HARNESS_JUDGE_FACTS_H
+#define BF_HARNESS_JUDGE_FACTS_H
+
+#include "harness/judge/judge.h"
+
+enum bf_fact {
+	BF_FACT_TEARDOWN,
+	BF_FACT_INJECTING,
+	BF_FACT_OUT_OF_STEP,
+	BF_FACT_REFUSAL,
+	BF_FACT_AHEAD,
+	BF_FACT_FAILS_LOCALLY,
+	BF_FACT_SHORTEST_SGE,
+	BF_FACT_LONGEST_SGE,
+	BF_FACT_SLOTS,
+	BF_FACT_ALIVE,
+	BF_FACT_USERS,
+	BF_FACT_DESTROY_REFUSED,
+	BF_FACT_STATE,
+	BF_FACT_SENDS,
+	BF_FACT_RECEIVES,
+	BF_FACT_SENT,
+	BF_FACT_RESETS,
+	BF_FACT_PENDING,
+	BF_FACT_DISCARDED_BY,
+	BF_FACT_OVERRUN,
+	BF_FACT_RESIZED,
+	BF_FACT_IN_SESSION,
+	BF_FACT_VALID,
+	BF_FACT_SIGNATURE_ERROR,
+	BF_FACT_COUNT,
+};
+
+enum bf_fact_type {
+	BF_FACT_IS_NUMBER,
+	BF_FACT_IS_FLAGS,
+	BF_FACT_IS_POSSIBILITIES, /* bit N is set if the word whose value is N may be the true one
+				   */
+};
+
+extern const struct bf_fact_info {
+	const char *name;
+	enum bf_fact_type type;
+	const struct bf_word *words;
+	unsigned owners; /* kinds of objects; BF_KIND_WR for a request; BF_KIND_CALL for any record
+			  */
+	const char *help;
+} bf_facts[BF_FACT_COUNT];
+
+/*
+ * A fact of the object with this id or, with id 0, of the request that was recorded last and has
+ * not been posted yet. False if that has no such fact.
+ */
+bool bf_judge_fact(struct bf_judge *judge, uint32_t id, enum bf_fact fact, uint64_t *value);
+
+/* The id of the MR, window or mkey that has this key, or 0. */
+uint32_t bf_judge_key_owner(struct bf_judge *judge, uint32_t key);
+
+#endif

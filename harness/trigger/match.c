@@ -1,0 +1,146 @@
+#include "harness/trigger/match.h"
+
+struct match {
+	const struct bf_match_scope *scope;
+	const struct bf_record *record;
+	size_t sge;
+	bool has_asked_for_sge;
+	/* Many patterns ask for this, and it is dear. */
+	bool knows_refusal;
+	uint64_t refusal;
+};
+
+static bool fact_of_record(struct match *match, enum bf_fact fact, uint64_t *value)
+{
+	if (bf_facts[fact].owners == BF_KIND_WR && match->record->kind != BF_RECORD_REQUEST)
+		return false;
+	if (fact != BF_FACT_REFUSAL)
+		return bf_judge_fact(match->scope->judge, 0, fact, value);
+	if (!match->knows_refusal)
+		match->knows_refusal = bf_judge_fact(match->scope->judge, 0, fact, &match->refusal);
+	*value = match->refusal;
+	return match->knows_refusal;
+}
+
+/* Of the object with this id, or with 0 of the record. A key leads to its region. */
+static bool take_step(struct match *match, uint64_t id, uint16_t step, uint64_t *value)
+{
+	const struct bf_match_scope *scope = match->scope;
+
+	if (step >= BF_FIRST_FACT)
+		return id ? bf_judge_fact(scope->judge, id, step - BF_FIRST_FACT, value)
+			  : fact_of_record(match, step - BF_FIRST_FACT, value);
+	if (!id)
+		*value = bf_get(match->record, step);
+	if (id ? !bf_object_field(scope->objects, id, step, value) : !bf_has(match->record, step))
+		return false;
+	if (bf_fields[step].type != BF_TYPE_KEY)
+		return true;
+	*value = bf_judge_key_owner(scope->judge, *value);
+	return *value;
+}
+
+static bool read_operand(struct match *match, const struct bf_operand *operand, uint64_t *value)
+{
+	*value = operand->constant;
+	if (operand->source == BF_FROM_DEVICE) {
+		*value = operand->path[0] < BF_FIRST_FACT
+				 ? bf_get(&match->scope->device->limits, operand->path[0])
+				 : 0;
+		return *value;
+	}
+	if (operand->source == BF_FROM_SGE) {
+		match->has_asked_for_sge = true;
+		if (match->sge >= match->record->sge_count)
+			return false;
+		*value = match->record->sges[match->sge].length;
+	}
+	for (size_t i = 0; i < operand->length; i++)
+		if ((i && !*value) || !take_step(match, *value, operand->path[i], value))
+			return false;
+	return true;
+}
+
+/* From left to right. A difference stops at 0. */
+static bool read_sum(struct match *match, const struct bf_sum *sum, uint64_t *total)
+{
+	*total = 0;
+	for (size_t i = 0; i < sum->count; i++) {
+		uint64_t value;
+
+		if (!read_operand(match, &sum->operands[i], &value))
+			return false;
+		if (sum->operands[i].joint == '+')
+			*total += value;
+		else if (sum->operands[i].joint == '-')
+			*total -= BF_MIN(value, *total);
+		else if (value)
+			*total %= value;
+	}
+	return true;
+}
+
+static bool passes(const struct bf_term *term, uint64_t left, uint64_t right)
+{
+	bool is_listed = false;
+
+	switch (term->test) {
+	case BF_TEST_LESS:
+		return left < right;
+	case BF_TEST_GREATER:
+		return left > right;
+	case BF_TEST_FLAGS:
+	case BF_TEST_KIND:
+		return term->mask ? left & term->mask : !left;
+	default:
+		for (size_t i = 0; i < term->value_count; i++)
+			is_listed |= left == term->values[i];
+		return term->value_count ? is_listed : left == right;
+	}
+}
+
+/* A term about something that is not there is false, but for the kind of an object. */
+static bool holds(struct match *match, const struct bf_term *term)
+{
+	uint64_t left, right;
+	bool is_there =
+		read_sum(match, &term->left, &left) && read_sum(match, &term->right, &right);
+
+	if (term->test == BF_TEST_KIND)
+		return passes(term, is_there ? bf_object_kind(match->scope->objects, left) : 0,
+			      0) != term->is_negated;
+	if (is_there && term->test == BF_TEST_POSSIBLE)
+		return left & (term->is_negated ? ~term->mask : term->mask);
+	return is_there && passes(term, left, right) != term->is_negated;
+}
+
+static bool meets(struct match *match, const struct bf_term *terms, size_t count)
+{
+	match->sge = 0;
+	match->has_asked_for_sge = false;
+	do {
+		size_t held = 0;
+
+		while (held < count && holds(match, &terms[held]))
+			held++;
+		if (held == count)
+			return true;
+	} while (match->has_asked_for_sge && ++match->sge < match->record->sge_count);
+	return false;
+}
+
+bf_trigger_set bf_triggers_match(const struct bf_triggers *triggers,
+				 const struct bf_match_scope *scope, const struct bf_record *record)
+{
+	struct match match = { .scope = scope, .record = record };
+	bf_trigger_set met = 0;
+
+	for (size_t i = 0; i < triggers->pattern_count; i++) {
+		const struct bf_pattern *pattern = &triggers->patterns[i];
+
+		if ((pattern->operations & BF_BIT(record->op)) &&
+		    meets(&match, &triggers->terms[pattern->first_term], pattern->term_count))
+			met |= BF_TRIGGER(pattern->trigger);
+	}
+	return met;
+}

@@ -1,0 +1,242 @@
+#include "harness/trigger/tracker.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/trigger/match.h"
+#include "harness/trigger/words.h"
+
+struct met_request {
+	bf_trigger_set triggers;
+	uint64_t wr_id;
+};
+
+struct bf_tracker {
+	struct bf_match_scope scope;
+	struct bf_objects *objects;
+	const struct bf_triggers *triggers;
+	bool wants_circumstances;
+	struct bf_observations *observations;
+	unsigned reports; /* of the judge, that are among the observations */
+	struct bf_meeting meeting;
+	bf_trigger_set *parts;
+	struct met_request *requests;
+	size_t part_capacity, request_count, request_capacity;
+};
+
+struct bf_tracker *bf_tracker_new(const struct bf_device *device, const struct bf_profile *profile)
+{
+	struct bf_tracker *tracker = bf_alloc(1, sizeof(*tracker));
+	struct bf_judge *judge = bf_judge_new(device, profile);
+
+	tracker->objects = bf_objects_new(judge);
+	tracker->scope = (struct bf_match_scope){ device, judge, tracker->objects };
+	return tracker;
+}
+
+void bf_tracker_free(struct bf_tracker *tracker)
+{
+	if (!tracker)
+		return;
+	bf_judge_free(tracker->scope.judge);
+	bf_objects_free(tracker->objects);
+	free(tracker->parts);
+	free(tracker->requests);
+	free(tracker);
+}
+
+struct bf_judge *bf_tracker_judge(const struct bf_tracker *tracker)
+{
+	return tracker->scope.judge;
+}
+
+void bf_tracker_start(struct bf_tracker *tracker, const struct bf_triggers *triggers,
+		      bool wants_circumstances, struct bf_observations *observations)
+{
+	bf_judge_reset(tracker->scope.judge);
+	bf_objects_reset(tracker->objects);
+	tracker->triggers = triggers && triggers->count ? triggers : NULL;
+	tracker->wants_circumstances = wants_circumstances;
+	tracker->observations = observations;
+	tracker->meeting = (struct bf_meeting){ 0 };
+	tracker->reports = 0;
+	tracker->request_count = 0;
+	observations->met = 0;
+	observations->count = 0;
+}
+
+static bf_trigger_set match(struct bf_tracker *tracker, const struct bf_record *record)
+{
+	bf_trigger_set met = tracker->triggers
+				     ? bf_triggers_match(tracker->triggers, &tracker->scope, record)
+				     : 0;
+
+	tracker->meeting.triggers |= met;
+	if (tracker->wants_circumstances)
+		tracker->meeting.circumstances |=
+			bf_triggers_match(bf_circumstances(), &tracker->scope, record);
+	return met;
+}
+
+static void add_part(struct bf_tracker *tracker, bf_trigger_set met)
+{
+	struct bf_meeting *meeting = &tracker->meeting;
+
+	tracker->parts = bf_reserve(tracker->parts, &tracker->part_capacity,
+				    meeting->part_count + 1, sizeof(*tracker->parts));
+	tracker->parts[meeting->part_count++] = met;
+	meeting->of_part = tracker->parts;
+}
+
+static void take_request(struct bf_tracker *tracker, const struct bf_record *request)
+{
+	bf_trigger_set met = match(tracker, request);
+
+	add_part(tracker, met);
+	if (!met)
+		return;
+	tracker->requests = bf_reserve(tracker->requests, &tracker->request_capacity,
+				       tracker->request_count + 1, sizeof(*tracker->requests));
+	tracker->requests[tracker->request_count++] =
+		(struct met_request){ met, bf_get(request, BF_F_WR_ID) };
+}
+
+void bf_tracker_touch(struct bf_tracker *tracker, const struct bf_record *call,
+		      bf_trigger_set triggers)
+{
+	if (triggers)
+		bf_objects_touch(tracker->objects,
+				 bf_get(call, BF_F_TARGET) ?: bf_get(call, BF_F_ID), triggers);
+}
+
+const struct bf_meeting *bf_tracker_announce(struct bf_tracker *tracker,
+					     const struct bf_record *call)
+{
+	struct bf_meeting *meeting = &tracker->meeting;
+	bf_trigger_set met;
+
+	if (call->op != BF_OP_BATCH)
+		*meeting = (struct bf_meeting){ 0 };
+	met = match(tracker, call);
+	if (!meeting->part_count)
+		add_part(tracker, 0);
+	tracker->parts[0] |= met;
+	bf_tracker_touch(tracker, call, meeting->triggers);
+	tracker->observations->met |= meeting->triggers;
+	return meeting;
+}
+
+static struct bf_suspicion suspect(struct bf_tracker *tracker, const struct bf_violation *violation)
+{
+	struct bf_suspicion suspicion = { .met = tracker->observations->met };
+
+	if (!suspicion.met)
+		return suspicion;
+	/* Any QP may have written the bytes of an MR that a line asks for. */
+	if (!violation->objects[0] ||
+	    (violation->law == BF_LAW_EXPECTATION &&
+	     bf_object_kind(tracker->objects, violation->objects[0]) == BF_KIND_MR))
+		suspicion.touched = suspicion.met;
+	for (size_t i = 0; i < BF_COUNT(violation->objects); i++)
+		suspicion.touched |= bf_objects_touched_by(tracker->objects, violation->objects[i]);
+	for (size_t i = 0; i < tracker->request_count; i++)
+		if (tracker->requests[i].wr_id == violation->requests[0] ||
+		    tracker->requests[i].wr_id == violation->requests[1])
+			suspicion.direct |= tracker->requests[i].triggers;
+	return suspicion;
+}
+
+/* Whether the judge has found the same thing wrong with the same request or object. */
+static bool says_again(const struct bf_violation *line, const struct bf_violation *found)
+{
+	bool is_of_completion =
+		line->requests[0] && found->requests[0] && line->field != BF_F_RESULT;
+
+	if (found->law == BF_LAW_EXPECTATION || line->law != BF_LAW_EXPECTATION)
+		return false;
+	if (is_of_completion)
+		return line->requests[0] == found->requests[0] &&
+		       (line->field == found->field || found->field == BF_F_STATUS);
+	/* A call that should have been refused may show only by what it has granted. */
+	return line->objects[0] == found->objects[0] &&
+	       (line->field == found->field ||
+		(line->field == BF_F_RESULT && found->law == BF_LAW_RETURN && !found->requests[0] &&
+		 !line->requests[0]));
+}
+
+static void observe(struct bf_tracker *tracker, const struct bf_violation *violation, bool is_echo)
+{
+	struct bf_observations *observations = tracker->observations;
+
+	if (observations->count == BF_MAX_OBSERVATIONS)
+		return;
+	for (size_t i = 0; i < observations->count; i++) {
+		struct bf_observation *earlier = &observations->items[i];
+
+		is_echo |= says_again(violation, &earlier->violation);
+		earlier->is_echo |= says_again(&earlier->violation, violation);
+	}
+	observations->items[observations->count] =
+		(struct bf_observation){ *violation, suspect(tracker, violation), is_echo };
+	observations->count++;
+}
+
+static bool stands(const struct bf_verdict *verdict, const struct bf_violation *violation)
+{
+	for (size_t i = 0; i < verdict->violation_count; i++)
+		if (verdict->violations[i].serial == violation->serial)
+			return true;
+	return violation->law == BF_LAW_EXPECTATION;
+}
+
+/* The judge may also have withdrawn a violation in favour of its cause. */
+static void take_violations(struct bf_tracker *tracker)
+{
+	struct bf_observations *observations = tracker->observations;
+	struct bf_verdict verdict;
+	size_t kept = 0;
+
+	bf_judge_verdict(tracker->scope.judge, &verdict);
+	if (verdict.reports == tracker->reports)
+		return;
+	for (size_t i = 0; i < observations->count; i++)
+		if (stands(&verdict, &observations->items[i].violation))
+			memmove(&observations->items[kept++], &observations->items[i],
+				sizeof(*observations->items));
+	observations->count = kept;
+	for (size_t i = 0; i < verdict.violation_count; i++)
+		if (verdict.violations[i].serial > tracker->reports)
+			observe(tracker, &verdict.violations[i], false);
+	tracker->reports = verdict.reports;
+}
+
+void bf_tracker_record(struct bf_tracker *tracker, const struct bf_record *record)
+{
+	bool follows_objects = tracker->triggers || tracker->wants_circumstances;
+	struct bf_meeting *meeting = &tracker->meeting;
+
+	bf_judge_record(tracker->scope.judge, record);
+	if (follows_objects)
+		bf_objects_record(tracker->objects, record);
+	if (record->kind == BF_RECORD_REQUEST)
+		take_request(tracker, record);
+	else if (meeting->part_count)
+		*meeting = (struct bf_meeting){ 0 };
+	take_violations(tracker);
+}
+
+void bf_tracker_fail_expectation(struct bf_tracker *tracker, const struct bf_violation *violation)
+{
+	const struct bf_observations *observations = tracker->observations;
+	size_t failed = 0;
+
+	/* A line counts once, and half of the room is the judge's. */
+	for (size_t i = 0; i < observations->count; i++) {
+		const struct bf_violation *earlier = &observations->items[i].violation;
+
+		if (earlier->law == BF_LAW_EXPECTATION &&
+		    (earlier->line == violation->line || ++failed == BF_MAX_OBSERVATIONS / 2))
+			return;
+	}
+	observe(tracker, violation, bf_judge_has_lost(tracker->scope.judge, violation->objects[0]));
+}

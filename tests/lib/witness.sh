@@ -1,0 +1,31 @@
+# shellcheck shell=bash disable=SC2154,SC2034  # check.sh and runs.sh come first; the tests use these
+# Shipped regressions with unrelated traffic before or after them, which tests/lib/liar.c lies about.
+
+liar=$(preloadable liar) || exit 1
+# The kinds of finding, in the order of the liar's sizes.
+laws=(completion status memory return state resources)
+
+witness() {
+	printf '%s\n' "witness_cq = create_cq cqe=$1" "witness_a, witness_b = pair cq=witness_cq peer_cq=witness_cq" \
+		"post_recv witness_b len=300" "post witness_a len=300 api=post_send" settle
+}
+
+# witnessed FOLDER SIZE PROVIDER: writes each of the provider's regressions twice.
+witnessed() {
+	local file name
+	mkdir -p "$1"
+	for file in "$root"/corpus/regressions/"$3"_*.bf; do
+		name=$(basename "$file" .bf)
+		{ sed '/^needs/q' "$file" && witness "$2" && sed '1,/^needs/d' "$file"; } >"$1/$name-before.bf"
+		{ cat "$file" && witness "$2"; } >"$1/$name-after.bf"
+	done
+}
+
+# all_show RUN KIND: every case has a new finding of that kind.
+all_show() {
+	local ids missed
+	ids=$(jq -s --arg kind "$2" 'map(select(.kind == $kind and (.known | not)).id)' "$1"/findings/*/finding.json)
+	missed=$(jq -r --argjson ids "$ids" 'select(.result != "fail" or .findings - $ids == .findings) | "\(.name): \(.result)"' "$1/results.jsonl")
+	echo "$missed"
+	[ -z "$missed" ] && [ -s "$1/results.jsonl" ]
+}
