@@ -1,0 +1,68 @@
+#!/usr/bin/env bash
+# Programs at the line between known and new, and between a pass and a skip.
+. "$(dirname "$0")/../lib/check.sh"
+. "$root/tests/lib/runs.sh"
+
+# replay STATUS PATTERN DEVICE ARGUMENT...
+replay() { says "$1" "$2" "$badflow" replay -d "virt_$3" -o "$(mktemp -u run-XXXXXX)" "${@:4}"; }
+lied() { BADFLOW_TEST_LIE=$1 "${@:2}"; }
+message=("a, b = pair" "post_recv b len=300" "post a len=300" settle)
+
+program wrong_bytes.bf "unused = create_srq" "post_recv unused len=0" "${message[@]}"
+check "a trigger on other objects hides no wrong bytes" lied flipped_byte replay 1 '^new .*wrong bytes' mlx5 wrong_bytes.bf
+program own_bytes.bf "shared = create_srq" "a, b = pair srq=shared" "post_recv shared len=300" "post a len=300" settle \
+	"post_recv shared len=0"
+check "nor one on its own, if they stay when it is repaired" lied flipped_byte replay 1 '^new .*wrong bytes' mlx5 own_bytes.bf
+
+wrong_line=("c, d = pair" "post_recv d" "w = post c len=10" settle "expect w status=rem_access_err")
+program line.bf "a, b = pair" "post a op=read" settle "${wrong_line[@]}"
+check "a line that fails after a known defect is new" replay 1 '^new .*not rem_access_err' efa line.bf
+program line_after_crash.bf "create_qp max_recv_sge=0" "${wrong_line[@]}"
+check "and after a known crash" replay 1 '^new .*not rem_access_err' efa line_after_crash.bf
+
+echo '{"format": 1, "entries": [{"reason": "test", "kind": "defect", "provider": "efa", "operation": "create_qp",
+	"check": ["crash", "sanitizer"], "fault": "max_recv_sge=0", "expected": "return", "observed": ["SIGFPE", "FPE"]}]}' >crash.json
+program before_crash.bf "a, b = pair" "post a op=read" settle "create_qp max_recv_sge=0"
+check "a known crash hides no violation before it" replay 1 '^new .*opcode send' efa --baseline crash.json before_crash.bf
+program after_crash.bf "create_qp max_recv_sge=0" "a, b = pair" "post a op=read"
+check "or after it" replay 1 '^new .*opcode send' efa --baseline crash.json after_crash.bf
+
+program extended.bf "queue = create_cq via=ex" "a, b = pair cq=queue" "post a op=read"
+check "a read on an extended CQ is known" replay 0 '1 known' efa extended.bf
+PLANTED=mended_read LD_PRELOAD=$(preloadable planted) \
+	check "and new once the plain CQ's half of the defect is mended" replay 1 '^new .*opcode send' efa extended.bf
+
+program no_room.bf "vary type = rc, ud" "a, b = pair type=\$type max_send_sge=0 max_inline=0" "post_recv b len=4096" \
+	"post a len=2000 flags=signaled|inline"
+check "a negative inline size is a defect of its own" replay 0 'entry +mlx5_negative_inline' mlx5 no_room.bf
+jq --arg corpus "$root/corpus/" '.entries |= map(select(.name == "mlx5_huge_inline") | .reproducer |= $corpus + .)' \
+	"$root/corpus/baseline.json" >overflow.json
+check "which the entry for the overflow does not know" replay 1 '^new .*max_inline negative' mlx5 --baseline overflow.json no_room.bf
+
+program huge.bf "a, b = pair" "big = reg_mr pd=a len=2^32+4096" "post a api=post_send sge=big:0:2^31 flags=signaled|inline"
+check "no card's budget keeps a virtual NIC from a crash" replay 1 '^new .*batch (dies|trips)' mlx5 --baseline none huge.bf
+
+program cases/idle.bf "shared = create_srq" "post_recv shared"
+check "a case whose operations were all skipped is a skip" replay 3 '1 skip' efa cases/idle.bf
+echo cases/idle >required
+check "and does not satisfy --require" says 1 'it is required' "$badflow" sweep -d virt_efa --require required -o idle cases
+
+program orphan.bf "parent = parent_domain" "queue = create_cq pd=parent" "c, d = pair pd=parent type=dc" "destroy d" \
+	"destroy c" "destroy parent" settle "${message[@]}"
+check "a domain that goes under its users leaves other QPs judged" lied stray_byte_after replay 1 '^new .*bytes changed' mlx5 orphan.bf
+program mutated.bf "a, b = pair" "post a api=raw wqe_field=ds wqe_value=1"
+check "a judge that gives up is counted" replay 0 'gave up part of the way through 1 ' mlx5 mutated.bf
+
+program two.bf "events = create_channel" "queue = create_cq channel=events via=dv" "a, b = pair cq=queue" \
+	"destroy events" "post_recv b" "post a" step "modify_qp a state=reset" "poll queue" "connect a b" "post_recv b" "post a"
+check "two known defects in one program are two known findings" exits 0 "$badflow" replay -d virt_efa -o two two.bf
+check "each under its own name" holds 'map(.defect) | sort == ["efa_busy_channel", "efa_completion_after_reset"]' two/findings/*/finding.json
+
+# libmlx5 destroys a page of the context here, which every later program of the process then misses.
+program lasting.bf "a, b = pair" "repeat 20" "choose fail_mmap=1" "c, d = pair" "alloc_td" "post a" end
+check "a defect that outlasts its program is minimised" exits 0 "$badflow" minimize -d virt_mlx5 --baseline none -o small.bf lasting.bf
+check "to one that shows it in a fresh process" replay 1 '^new .*create_cq' mlx5 --baseline none small.bf
+check "and is libmlx5's" replay 0 'entry +mlx5_failed_uar_mapping' mlx5 small.bf
+
+program half_modified.bf "a, b = pair" "post_memcpy b" "choose fail_command=7" settle "connect a b" "modify_qp b state=err" "post_recv b"
+check "a later symptom of a known defect is that defect" replay 0 'entry +mlx5_half_modified' mlx5 half_modified.bf
