@@ -9,15 +9,6 @@ else
 	cd "$scratch" || exit 3
 fi
 
-# first_sighting RUN PATTERN: the seconds until a new finding whose key matches was saved, or nothing.
-first_sighting() {
-	local findings=("$1"/findings/*/finding.json)
-	[ -e "${findings[0]}" ] || return 0
-	jq -rs --arg key "$2" '(.[0].started | fromdate) as $start | .[1:] |
-		map(select((.known | not) and ([.key[]] | join(" ") | test($key))).time - $start) | min // empty' \
-		"$1/run.json" "${findings[@]}"
-}
-
 # fuzz_until TEST RUN DEVICE OPTION...: a campaign that is stopped once `TEST RUN DEVICE` succeeds.
 # It fails if the campaign could not run, since what that misses says nothing.
 fuzz_until() {
