@@ -1,14 +1,13 @@
 #include "fuzz/draft/drafter.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "fuzz/board.h"
+#include "fuzz/draft/entry.h"
 #include "fuzz/draft/probe.h"
 #include "fuzz/reduce.h"
 #include "run/files.h"
-#include "run/terminal.h"
 
 #define MINIMIZE_SECONDS 20
 #define VIRTUAL_HANG_SECONDS 0.3
@@ -122,58 +121,6 @@ static int conclude(struct bf_drafter *drafter, const struct bf_program *program
 	return bf_experiment_run(&experiment, conclusions, drafter->error);
 }
 
-static bool has_name(const json_t *entries, const char *name)
-{
-	for (size_t i = 0; i < json_array_size(entries); i++)
-		if (!strcmp(bf_json_string(json_array_get(entries, i), "name"), name))
-			return true;
-	return false;
-}
-
-json_t *bf_draft_symptom(json_t *entries, const struct bf_finding *finding)
-{
-	const struct bf_key *key = &finding->key;
-	char name[BF_DEFECT_NAME_SIZE];
-	int length = snprintf(name, sizeof(name), "%.12s_%.20s_%.24s", key->provider,
-			      key->operation, key->check);
-	json_t *entry;
-
-	for (char *letter = name; *letter; letter++)
-		*letter = isalnum((unsigned char)*letter) ? *letter : '_';
-	for (unsigned number = 2; has_name(entries, name); number++)
-		snprintf(name + length, sizeof(name) - length, "_%u", number % 10000);
-	entry = json_pack("{ss so ss}", "name", name, "reason",
-			  bf_json_text(finding->known
-					       ? finding->reason
-					       : BF_PATH(BF_UNREVIEWED "%s", finding->title)),
-			  "kind", "defect");
-	for (enum bf_key_part part = 0; part < BF_KEY_PARTS; part++)
-		json_object_set_new(entry, bf_key_part_name(part),
-				    bf_json_text(bf_key_part(key, part)));
-	json_array_append_new(entries, entry);
-	return entry;
-}
-
-/* A member that has several values is a list. Returns how many it has. */
-static size_t add_value(json_t *entry, const char *member, const char *text)
-{
-	json_t *values = json_object_get(entry, member), *value = bf_json_text(text);
-	json_t *list = json_is_array(values) ? json_incref(values) : json_array();
-	size_t count, index = 0;
-
-	if (json_is_string(values))
-		json_array_append(list, values);
-	while (index < json_array_size(list) && !json_equal(json_array_get(list, index), value))
-		index++;
-	if (index == json_array_size(list))
-		json_array_append(list, value);
-	count = json_array_size(list);
-	json_object_set(entry, member, count > 1 ? list : value);
-	json_decref(list);
-	json_decref(value);
-	return count;
-}
-
 static struct bf_known_defect *defect_of(const struct bf_drafter *drafter, const json_t *entry)
 {
 	struct bf_known_defect *defect = drafter->defects->items;
@@ -207,7 +154,7 @@ static int add_reproducers(struct bf_drafter *drafter, json_t *entry,
 	for (size_t i = 0; i < programs->count && count < MOST_REPRODUCERS && shows >= 0; i++) {
 		shows = reproduces(drafter, entry, programs->items[i]);
 		if (shows > 0)
-			count = add_value(entry, "program", programs->items[i]);
+			count = bf_entry_add_value(entry, "program", programs->items[i]);
 	}
 	return BF_MIN(shows, 0);
 }
@@ -252,18 +199,13 @@ static void keep_stray(struct bf_drafter *drafter, const char *text)
 		bf_texts_add(&drafter->strays, bf_strdup(text));
 }
 
-static bool is_exact(const json_t *entry)
-{
-	return json_object_get(entry, "observed");
-}
-
 /* Beside an exact symptom, another one needs an entry of its own. */
 static void note_symptom(struct bf_drafter *drafter, struct bf_finding symptom, const char *text,
 			 json_t *seen)
 {
 	bf_finding_forget(&symptom);
-	if (!is_exact(seen)) {
-		add_value(seen, "check", symptom.key.check);
+	if (!bf_entry_is_exact(seen)) {
+		bf_entry_add_value(seen, "check", symptom.key.check);
 	} else if (!is_accepted(drafter, &symptom)) {
 		bf_findings_add(&drafter->accepted, &symptom);
 		keep_stray(drafter, text);
@@ -296,25 +238,11 @@ static int try_mutant(struct bf_drafter *drafter, const json_t *entry, const cha
 			note_symptom(drafter, next->others.items[j], text, seen);
 	}
 	stray = bf_first_new(&conclusions);
-	if (stray && is_accepted(drafter, &stray->finding) && !is_exact(seen))
+	if (stray && is_accepted(drafter, &stray->finding) && !bf_entry_is_exact(seen))
 		keep_stray(drafter, text);
 	bf_conclusions_free(&conclusions);
 	bf_program_free(&program);
 	return status;
-}
-
-/* In place, and with the members in their order. */
-static void restore(json_t *entry, json_t *copy)
-{
-	json_object_clear(entry);
-	json_object_update(entry, copy);
-}
-
-static void open_symptom(json_t *entry)
-{
-	for (enum bf_key_part part = BF_KEY_OPERATION; part < BF_KEY_PARTS; part++)
-		if (part != BF_KEY_CHECK)
-			json_object_del(entry, bf_key_part_name(part));
 }
 
 /* A campaign will meet the defect in other surroundings, where it may have other symptoms. */
@@ -329,7 +257,7 @@ static int survey_symptoms(struct bf_drafter *drafter, json_t *entry,
 	int status;
 
 	json_object_del(entry, "check");
-	open_symptom(entry);
+	bf_entry_open_symptom(entry);
 	status = reload(drafter);
 	for (unsigned i = 0; i < count && !status && bf_now() < deadline; i++) {
 		const char *parent =
@@ -342,7 +270,7 @@ static int survey_symptoms(struct bf_drafter *drafter, json_t *entry,
 		status = try_mutant(drafter, entry, text, seen);
 	}
 	if (json_array_size(json_object_get(seen, "check")) <= MOST_CHECKS)
-		restore(entry, seen);
+		bf_entry_restore(entry, seen);
 	json_decref(seen);
 	bf_worker_refresh(drafter->worker);
 	return status ?: reload(drafter);
@@ -354,7 +282,7 @@ static json_t *find_twin(const struct bf_drafter *drafter, const json_t *entry)
 	for (size_t i = drafter->inherited; i + 1 < json_array_size(drafter->entries); i++) {
 		json_t *other = json_array_get(drafter->entries, i);
 
-		if (json_object_get(other, "trigger") && !is_exact(other) &&
+		if (json_object_get(other, "trigger") && !bf_entry_is_exact(other) &&
 		    !strcmp(bf_json_string(other, "reason"), bf_json_string(entry, "reason")) &&
 		    !strcmp(bf_json_string(other, "repair"), bf_json_string(entry, "repair")))
 			return other;
@@ -393,20 +321,20 @@ static int add_trigger(struct bf_drafter *drafter, json_t **entry, const struct 
 	if (shows > 0) {
 		char *text = bf_pattern_text(&pattern);
 
-		add_value(*entry, "trigger", text);
+		bf_entry_add_value(*entry, "trigger", text);
 		free(text);
 		set_repair(*entry, &pattern);
 		if (is_narrow(&pattern, &probing->evidence.finding->key)) {
 			twin = find_twin(drafter, *entry);
 			if (!drafter->is_at_stray)
-				open_symptom(*entry);
+				bf_entry_open_symptom(*entry);
 		}
 		shows = try_trigger(drafter, *entry, programs->items[0]);
 	}
 	if (!shows) {
-		restore(*entry, plain);
+		bf_entry_restore(*entry, plain);
 	} else if (shows > 0 && twin) {
-		add_value(twin, "trigger", bf_json_string(*entry, "trigger"));
+		bf_entry_add_value(twin, "trigger", bf_json_string(*entry, "trigger"));
 		json_array_remove(drafter->entries, json_array_size(drafter->entries) - 1);
 		*entry = twin;
 	} else if (shows > 0 && !drafter->is_at_stray) {
@@ -439,7 +367,7 @@ static int add_entry(struct bf_drafter *drafter, const struct bf_program *progra
 			 ?: probing.runner.run(drafter->worker, &small, &probing.job, &attempt,
 					       drafter->error);
 	shown = bf_attempt_shows(&attempt, &reduction.finding);
-	entry = bf_draft_symptom(drafter->entries, &reduction.finding);
+	entry = bf_entry_append(drafter->entries, &reduction.finding);
 	bf_texts_add(&programs, bf_program_text(&small, NULL));
 	probing.evidence =
 		(struct bf_draft_evidence){ &small, shown, attempt.trace, drafter->profile,
@@ -459,7 +387,7 @@ static int add_entry(struct bf_drafter *drafter, const struct bf_program *progra
 static int add_failed_line(struct bf_drafter *drafter, const struct bf_program *program,
 			   const struct bf_finding *finding)
 {
-	json_t *entry = bf_draft_symptom(drafter->entries, finding);
+	json_t *entry = bf_entry_append(drafter->entries, finding);
 	struct bf_texts programs = { 0 };
 	int status;
 

@@ -7,9 +7,6 @@
 
 #include "run/baseline.h"
 
-/* The reason of an entry that nobody has looked at yet starts with this. */
-#define BF_UNREVIEWED "NOT REVIEWED: "
-
 struct bf_drafter;
 
 /*
@@ -27,8 +24,5 @@ void bf_drafter_free(struct bf_drafter *drafter);
  */
 int bf_drafter_explain(struct bf_drafter *drafter, const struct bf_finding *finding,
 		       const char *program, struct bf_error *error);
-
-/* Appends an entry with the finding's exact symptom, and a name that no other has. */
-json_t *bf_draft_symptom(json_t *entries, const struct bf_finding *finding);
 
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "fuzz/draft/drafter.h"
+#include "fuzz/draft/entry.h"
 #include "report/inherited.h"
 #include "run/files.h"
 #include "run/folder.h"
@@ -168,7 +169,7 @@ static int draft_on(struct draft *draft, const char *device, bool *is_done)
 static void add_symptom(struct draft *draft, const struct bf_merged_defect *defect)
 {
 	const struct bf_finding *finding = defect->finding;
-	json_t *entry = bf_draft_symptom(draft->entries, finding);
+	json_t *entry = bf_entry_append(draft->entries, finding);
 	char *folder = bf_defect_folder(defect), *program = NULL;
 	struct bf_error unreadable;
 

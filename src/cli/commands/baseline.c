@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/options.h"
-#include "fuzz/draft/drafter.h"
+#include "fuzz/draft/entry.h"
 #include "report/document.h"
 #include "report/draft.h"
 #include "run/files.h"
