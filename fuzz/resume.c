@@ -83,6 +83,12 @@ static bool mark_if_shown(const struct resumption *resumption, struct bf_finding
 	same = bf_conclusions_find(conclusions, saved) ?: bf_conclusions_find(conclusions, &plain);
 	if (same)
 		copy_marks(saved, &same->finding);
+	/* A defect with a trigger has its own id, or it would stand for all else that has its key.
+	 */
+	if (same && (bf_finding_is_of_trigger(saved) || bf_finding_is_of_trigger(&same->finding))) {
+		saved->key = same->finding.key;
+		BF_SET_TEXT(saved->id, same->finding.id);
+	}
 	return same;
 }
 
@@ -134,14 +140,16 @@ static void mark_as_found(const struct resumption *resumption, struct bf_finding
 	if (bf_baseline_presume(&resumption->run->baseline, &device, saved->kernel, &probe) ||
 	    !has_trigger(resumption->defects, saved->defect))
 		copy_marks(saved, &probe);
+	if (!saved->known && bf_finding_is_of_trigger(saved))
+		bf_finding_forget(saved);
 }
 
 /* Moves a finding's folder between two folders of the run, over any that is there. */
-static int move(const struct resumption *resumption, const char *id, const char *from,
-		const char *to)
+static int move(const struct resumption *resumption, const char *from, const char *old_id,
+		const char *to, const char *id)
 {
 	const char *run = resumption->run->folder.path;
-	const char *source = BF_PATH("%s/%s/%s", run, from, id),
+	const char *source = BF_PATH("%s/%s/%s", run, from, old_id),
 		   *goal = BF_PATH("%s/%s/%s", run, to, id);
 
 	if (bf_make_folders(BF_PATH("%s/%s", run, to), resumption->error))
@@ -165,26 +173,50 @@ static int save_successor(struct resumption *resumption)
 		resumption->error);
 }
 
+static void drop(struct bf_findings *findings, const char *id)
+{
+	*bf_findings_find(findings, id) = findings->items[findings->count - 1];
+	findings->count--;
+}
+
+/* Where the run has the new id already, the finding is one more sighting of that, and is put aside.
+ */
+static int change_id(struct resumption *resumption, struct bf_finding *saved, const char *old_id)
+{
+	struct bf_run *run = resumption->run;
+
+	drop(&run->findings, old_id);
+	if (bf_findings_find(&run->findings, saved->id)) {
+		snprintf(saved->gone, sizeof(saved->gone), "it has become a part of finding %s",
+			 saved->id);
+		BF_SET_TEXT(saved->id, old_id);
+		return bf_finding_update(run->folder.path, saved, NULL, resumption->error)
+			       ?: move(resumption, "findings", old_id, BF_GONE_FOLDER, old_id);
+	}
+	bf_run_print_finding(run, bf_findings_add(&run->findings, saved));
+	return move(resumption, "findings", old_id, "findings", saved->id)
+		       ?: bf_finding_update(run->folder.path, saved, NULL, resumption->error);
+}
+
 static int retire(struct resumption *resumption, struct bf_finding *saved)
 {
 	struct bf_run *run = resumption->run;
-	struct bf_findings *findings = &run->findings;
 
 	snprintf(saved->gone, sizeof(saved->gone),
 		 "its program no longer shows it with rdma-core %s, kernel %.90s and firmware %s",
 		 resumption->device->library, bf_json_string(run->folder.run, "kernel"),
 		 resumption->device->firmware);
 	if (bf_finding_update(run->folder.path, saved, NULL, resumption->error) ||
-	    move(resumption, saved->id, "findings", BF_GONE_FOLDER))
+	    move(resumption, "findings", saved->id, BF_GONE_FOLDER, saved->id))
 		return -1;
-	*bf_findings_find(findings, saved->id) = findings->items[findings->count - 1];
-	findings->count--;
+	drop(&run->findings, saved->id);
 	return save_successor(resumption);
 }
 
 static int review(struct resumption *resumption, struct bf_finding *saved)
 {
 	struct bf_run *run = resumption->run;
+	const char *old_id = BF_PATH("%s", saved->id);
 	int outcome = try_again(resumption, saved,
 				BF_PATH("%s/findings/%s/program.bf", run->folder.path, saved->id));
 
@@ -196,6 +228,8 @@ static int review(struct resumption *resumption, struct bf_finding *saved)
 	if (outcome == UNTRIED)
 		mark_as_found(resumption, saved);
 	saved->gone[0] = '\0';
+	if (strcmp(old_id, saved->id) != 0)
+		return change_id(resumption, saved, old_id);
 	*bf_findings_find(&run->findings, saved->id) = *saved;
 	bf_run_print_finding(run, saved);
 	return bf_finding_update(run->folder.path, saved, NULL, resumption->error);
@@ -205,6 +239,7 @@ static int review(struct resumption *resumption, struct bf_finding *saved)
 static int review_gone(struct resumption *resumption, struct bf_finding *gone)
 {
 	struct bf_run *run = resumption->run;
+	const char *old_id = BF_PATH("%s", gone->id);
 	int outcome;
 
 	if (bf_findings_find(&run->findings, gone->id))
@@ -212,11 +247,11 @@ static int review_gone(struct resumption *resumption, struct bf_finding *gone)
 	outcome = try_again(
 		resumption, gone,
 		BF_PATH("%s/" BF_GONE_FOLDER "/%s/program.bf", run->folder.path, gone->id));
-	if (outcome != SHOWN)
+	if (outcome != SHOWN || bf_findings_find(&run->findings, gone->id))
 		return BF_MIN(outcome, 0);
 	gone->gone[0] = '\0';
 	bf_run_print_finding(run, bf_findings_add(&run->findings, gone));
-	return move(resumption, gone->id, BF_GONE_FOLDER, "findings")
+	return move(resumption, BF_GONE_FOLDER, old_id, "findings", gone->id)
 		       ?: bf_finding_update(run->folder.path, gone, NULL, resumption->error);
 }
 

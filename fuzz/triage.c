@@ -25,6 +25,7 @@ struct verdict {
 	char id[BF_FINDING_ID_SIZE];
 	uint64_t counted;
 	unsigned chances;
+	bool was_tried; /* the host has let an experiment run to its end */
 	struct bf_candidate *unrepeated;
 };
 
@@ -96,7 +97,11 @@ static bool run_experiment(const struct inquiry *inquiry, const struct bf_progra
 	struct bf_error cut_short;
 
 	bf_worker_refresh(triage->worker);
-	return !bf_experiment_run(&experiment, conclusions, &cut_short);
+	if (bf_experiment_run(&experiment, conclusions, &cut_short))
+		return false;
+	if (!inquiry->candidate->is_sample)
+		triage->verdicts[inquiry->candidate->sighting].was_tried = true;
+	return true;
 }
 
 static int save(struct bf_triage *triage, struct bf_finding *finding, const char *program,
@@ -187,15 +192,12 @@ static int record(const struct inquiry *inquiry, struct bf_conclusion *conclusio
 	bool is_new_crash = bf_key_is_crash(&finding.key) && !finding.known;
 	struct bf_program small = { 0 };
 	struct bf_avoidance avoidance;
-	char plain_id[BF_FINDING_ID_SIZE];
 	int status = 0;
 
 	bf_program_copy(&small, &inquiry->program);
 	if (is_new_crash || !bf_run_recognise(triage->run, &triage->board->device, &finding))
 		shrink(inquiry, conclusion, &small, &finding);
-	/* A defect with a trigger has an id of its own, and is repaired instead. */
-	bf_key_id(&finding.key, plain_id);
-	if (!strcmp(plain_id, finding.id) && bf_key_avoidance(&finding.key, &avoidance))
+	if (!bf_finding_is_of_trigger(&finding) && bf_key_avoidance(&finding.key, &avoidance))
 		bf_board_add_detour(triage->board, avoidance, FIRST_DETOUR_SECONDS);
 	if (!bf_run_recognise(triage->run, &triage->board->device, &finding))
 		status = measure_and_save(inquiry, &small, &conclusion->finding, &finding);
@@ -424,16 +426,16 @@ static int save_unrepeated(struct bf_triage *triage, struct verdict *verdict,
 	struct bf_finding *finding = &verdict->unrepeated->finding;
 	size_t saved = triage->run->findings.count;
 
-	finding->tries += bf_stop_requested() ? 0 : CONFIRMING_TRIES;
+	finding->tries += verdict->was_tried ? CONFIRMING_TRIES : 0;
 	finding->suspicion.met &= ~verdict->unrepeated->repairs;
 	finding->suspicion.touched &= ~verdict->unrepeated->repairs;
-	if (is_virtual(triage) && !triage->board->has_threads && !bf_stop_requested())
+	if (is_virtual(triage) && !triage->board->has_threads && verdict->was_tried)
 		blame_earlier_program(finding);
 	else
 		bf_known_presume_cause(triage->defects, finding);
-	bf_finding_log(
-		finding,
-		"The program alone did not show this again; one before it may have a part in it.");
+	bf_finding_log(finding, verdict->was_tried ? "The program alone did not show this again; "
+						     "one before it may have a part in it."
+						   : "The program could not be run again.");
 	bf_finding_quote(finding, verdict->unrepeated->input.text);
 	if (save(triage, finding, verdict->unrepeated->input.text, NULL, error))
 		return -1;

@@ -206,6 +206,8 @@ static void note_symptom(struct bf_drafter *drafter, struct bf_finding symptom, 
 	bf_finding_forget(&symptom);
 	if (!bf_entry_is_exact(seen)) {
 		bf_entry_add_value(seen, "check", symptom.key.check);
+		if (json_object_get(seen, "observed"))
+			bf_entry_add_value(seen, "observed", symptom.key.observed);
 	} else if (!is_accepted(drafter, &symptom)) {
 		bf_findings_add(&drafter->accepted, &symptom);
 		keep_stray(drafter, text);
@@ -422,9 +424,7 @@ static int explain(struct bf_drafter *drafter, const struct bf_finding *finding,
 
 		status = conclude(drafter, &program, bf_worker_runner(drafter->worker),
 				  drafter->job, &conclusions);
-		shows |= finding && (bf_conclusions_find(&conclusions, finding) ||
-				     (conclusions.count && conclusions.items->finding.known &&
-				      !bf_first_new(&conclusions)));
+		shows |= finding && bf_conclusions_find(&conclusions, finding);
 		next = status ? NULL : next_to_accept(drafter, &conclusions, shows);
 		shows |= next && finding;
 		if (!next)

@@ -59,13 +59,16 @@ size_t bf_entry_add_value(json_t *entry, const char *member, const char *text)
 
 bool bf_entry_is_exact(const json_t *entry)
 {
-	return json_object_get(entry, "observed");
+	return json_object_get(entry, "expected");
 }
 
 void bf_entry_open_symptom(json_t *entry)
 {
+	struct bf_key key = { 0 };
+
+	BF_SET_TEXT(key.check, bf_json_string(entry, "check"));
 	for (enum bf_key_part part = BF_KEY_OPERATION; part < BF_KEY_PARTS; part++)
-		if (part != BF_KEY_CHECK)
+		if (part != BF_KEY_CHECK && !(part == BF_KEY_OBSERVED && bf_key_is_crash(&key)))
 			json_object_del(entry, bf_key_part_name(part));
 }
 

@@ -16,7 +16,7 @@ size_t bf_entry_add_value(json_t *entry, const char *member, const char *text);
 /* Whether it has the whole key of a finding. */
 bool bf_entry_is_exact(const json_t *entry);
 
-/* Leaves only the provider and the check of that. */
+/* Leaves only the provider and the check of that, and the signal of a crash. */
 void bf_entry_open_symptom(json_t *entry);
 
 /* Makes it like an earlier copy again: in place, and with the members in their order. */

@@ -12,7 +12,7 @@
 
 enum answer {
 	SHOWS,
-	PASSES,
+	PASSES,	 /* or shows another defect */
 	UNCLEAR, /* the value has made it another program, in which more goes wrong or is skipped */
 };
 
@@ -45,7 +45,9 @@ static size_t count_failures(const char *trace)
 static bool shows_alike(const struct bf_attempt *attempt, const struct bf_finding *finding)
 {
 	for (size_t i = 0; i < attempt->findings.count; i++)
-		if (!strcmp(attempt->findings.items[i].key.check, finding->key.check))
+		if (!strcmp(attempt->findings.items[i].key.check, finding->key.check) &&
+		    (!bf_key_is_crash(&finding->key) ||
+		     !strcmp(attempt->findings.items[i].key.observed, finding->key.observed)))
 			return true;
 	return false;
 }
@@ -85,8 +87,9 @@ static enum answer probe(struct prober *prober, const struct bf_draft_term *term
 						   &prober->attempt, prober->error))) {
 		if (shows_alike(attempt, probing->evidence.finding))
 			answer = SHOWS;
-		else if (!attempt->findings.count && !attempt->outcome.skipped[0] &&
-			 count_failures(attempt->trace) <= prober->failures)
+		else if (attempt->findings.count ||
+			 (!attempt->outcome.skipped[0] &&
+			  count_failures(attempt->trace) <= prober->failures))
 			answer = PASSES;
 	}
 	if (answer == SHOWS && keeps)

@@ -59,6 +59,7 @@ void exec_stop(struct bf_executor *x, const char *reason)
 
 void exec_record_skip(struct bf_executor *x)
 {
+	size_t index = x->run.statement - x->run.program->statements;
 	struct bf_record skip;
 
 	bf_record_init(&skip, BF_RECORD_SKIP, x->run.statement->op);
@@ -67,6 +68,8 @@ void exec_record_skip(struct bf_executor *x)
 		x->run.skip_reason = exec_left_out;
 	skip.text = x->run.tries_again ? "repaired for a known defect" : x->run.skip_reason;
 	exec_record(x, &skip);
+	if (x->run.skip_reason == exec_left_out && !x->run.meets_trigger)
+		x->run.outcome->lost_statements[index / 64] |= BF_BIT(index % 64);
 	if (x->run.skip_reason == exec_left_out)
 		return;
 	x->run.outcome->skipped_statements++;

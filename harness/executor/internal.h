@@ -270,6 +270,7 @@ void exec_record_settled(struct bf_executor *x, const struct wait *wait);
 void exec_await(struct bf_executor *x, enum goal goal);
 
 /* teardown.c, interpose.c */
+void exec_flush_qp(struct bf_executor *x, struct object *qp);
 /* Returns whether every object is gone. */
 bool exec_tear_down(struct bf_executor *x);
 void exec_note_descriptors(struct bf_executor *x);

@@ -197,7 +197,7 @@ static size_t run_statement(struct bf_executor *x, size_t index)
 
 	x->run.statement = statement;
 	x->run.skip_reason = NULL;
-	x->run.tries_again = false;
+	x->run.tries_again = x->run.meets_trigger = false;
 	if (statement->op == BF_OP_REPEAT)
 		return open_loop(x, index);
 	if (statement->op == BF_OP_END)

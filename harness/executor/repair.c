@@ -38,6 +38,7 @@ bool exec_needs_repair(struct bf_executor *x, const struct bf_record *call,
 	if (!met)
 		return false;
 	x->run.outcome->repaired |= met;
+	x->run.meets_trigger = true;
 	x->run.tries_again =
 		is_statements_own && call->op != BF_OP_POLL && plan_repairs(x, meeting);
 	return true;
@@ -81,6 +82,19 @@ static void limit_sges(struct bf_executor *x, struct bf_record *request,
 		SET(request, LEN, total);
 }
 
+/* Flushes the statement's QPs, and polls all that is owed. */
+static void drain(struct bf_executor *x, const struct bf_record *call)
+{
+	struct object *objects[] = { OBJECT(x, call, TARGET),
+				     call->op == BF_OP_CONNECT ? OBJECT(x, call, PEER) : NULL };
+
+	exec_end_sessions(x);
+	for (size_t i = 0; i < BF_COUNT(objects); i++)
+		if (objects[i] && objects[i]->kind == BF_KIND_QP)
+			exec_flush_qp(x, objects[i]);
+	exec_await(x, GOAL_EVERYTHING);
+}
+
 /* The head of a batch takes the repairs of all its requests, for its `api`. */
 static bf_trigger_set repairs_of(const struct bf_executor *x, const struct bf_record *call)
 {
@@ -102,10 +116,13 @@ void exec_repair(struct bf_executor *x, struct bf_record *call)
 
 		for (size_t j = 0; (repairs & BF_TRIGGER(i)) && j < repair->count; j++) {
 			const struct bf_setting *setting = &repair->settings[j];
+			bool is_drain = setting->change == BF_CHANGE_DRAIN;
 
-			if (setting->field && call->kind == BF_RECORD_CALL)
+			if (is_drain && call->kind == BF_RECORD_CALL && !x->batch.statement)
+				drain(x, call);
+			else if (setting->field && call->kind == BF_RECORD_CALL)
 				set_argument(call, setting);
-			else if (!setting->field && call->kind == BF_RECORD_REQUEST)
+			else if (!is_drain && !setting->field && call->kind == BF_RECORD_REQUEST)
 				limit_sges(x, call, setting);
 		}
 	}

@@ -287,6 +287,7 @@ struct run {
 	bool settled;	       /* nothing has happened since a full settle */
 	enum bf_op announced;  /* the call in progress */
 	bool tries_again;      /* the statement has met a trigger, and is to run again repaired */
+	bool meets_trigger;    /* the statement itself does */
 	size_t repaired_parts; /* of the statement or batch, that have an entry in `repairs` */
 	unsigned operations;   /* statements that reached the library */
 	bool eager, injecting, keeps_shadows;

@@ -12,14 +12,11 @@ static const enum bf_kind order[OBJECT_KINDS] = {
 
 #define DESCRIPTOR_WINDOW 32
 
-static void flush_qps(struct bf_executor *x)
+void exec_flush_qp(struct bf_executor *x, struct object *qp)
 {
-	struct object *qp;
-
-	TAILQ_FOREACH(qp, LIVING(x, BF_KIND_QP), living)
-		if (qp->qp.state != IBV_QPS_RESET && qp->qp.state != IBV_QPS_ERR &&
-		    qp->qp.type != BF_QP_DCT)
-			exec_move_qp(x, qp, IBV_QPS_ERR);
+	if (qp->qp.state != IBV_QPS_RESET && qp->qp.state != IBV_QPS_ERR &&
+	    qp->qp.type != BF_QP_DCT)
+		exec_move_qp(x, qp, IBV_QPS_ERR);
 }
 
 static bool destroy_all(struct bf_executor *x, enum bf_kind kind)
@@ -40,7 +37,7 @@ static bool destroy_all(struct bf_executor *x, enum bf_kind kind)
 bool exec_tear_down(struct bf_executor *x)
 {
 	struct bf_record record;
-	struct object *channel;
+	struct object *qp, *channel;
 	bool clean = true;
 
 	x->run.statement = NULL;
@@ -52,7 +49,8 @@ bool exec_tear_down(struct bf_executor *x)
 	}
 	bf_record_init(&record, BF_RECORD_TEARDOWN, 0);
 	exec_record(x, &record);
-	flush_qps(x);
+	TAILQ_FOREACH(qp, LIVING(x, BF_KIND_QP), living)
+		exec_flush_qp(x, qp);
 	exec_await(x, GOAL_EVERYTHING);
 	exec_record_memory(x, true);
 	for (size_t i = 0; i < BF_COUNT(order); i++)

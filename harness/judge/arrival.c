@@ -260,7 +260,8 @@ void bfj_update_arrival(struct bf_judge *judge, struct request *request)
 		target->certain_arrivals += certain - arrival->certain;
 	arrival->certain = certain;
 	bfj_update_flush_debt(judge, target);
-	bfj_set_debt(judge, arrival->cq, &arrival->debt, (struct debt){ certain, !certain, 0 },
+	bfj_set_debt(judge, arrival->cq, &arrival->debt,
+		     (struct debt){ certain, .possible = !certain },
 		     either(surely_if(solicits), maybe_if(arrival->statuses != STATUS(SUCCESS))));
 }
 

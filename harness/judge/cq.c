@@ -81,7 +81,9 @@ void bfj_set_debt(struct bf_judge *judge, struct cq *cq, struct debt *held, stru
 	if (!cq)
 		return;
 	cq->lapsed |= cq->strained && debt.certain + debt.possible < held->certain + held->possible;
-	if (debt.certain < held->certain)
+	debt.solicits = debt.certain && solicited == SURELY;
+	if (debt.certain < held->certain ||
+	    (cq->solicited_only && held->solicits && !debt.solicits))
 		bfj_forgive_notification(judge, cq);
 	if (debt.certain + debt.possible)
 		cq->stirred |= solicited || !cq->solicited_only;
@@ -106,9 +108,10 @@ void bfj_update_send_debt(struct bf_judge *judge, struct request *request)
 		return;
 	if (request->may_stall || request->owner->tainted)
 		comes = both(comes, MAYBE);
-	bfj_set_debt(judge, request->qp->send_cq, &request->debt,
-		     (struct debt){ comes == SURELY, (comes == MAYBE) + strays, request->slow },
-		     fails);
+	bfj_set_debt(
+		judge, request->qp->send_cq, &request->debt,
+		(struct debt){ comes == SURELY, (comes == MAYBE) + strays, .slow = request->slow },
+		fails);
 }
 
 void bfj_break_cq(struct bf_judge *judge, struct cq *cq)

@@ -33,6 +33,7 @@
 /* Completions that have not been polled. */
 struct debt {
 	uint32_t certain, possible, slow;
+	bool solicits; /* surely, so it wakes a CQ that waits for solicited completions */
 };
 
 /* The unconfirmed requests that depend on something. */
@@ -96,6 +97,7 @@ struct region {
 	struct signature signature;
 	bool signature_doubtful;
 	bool library_doubtful; /* a batch that set its signature was dropped */
+	unsigned signatures;   /* that the library has been given for it, or told to reset */
 	unsigned transfers;    /* since its signature was configured */
 	enum odds error_odds;
 	struct signature_error error;

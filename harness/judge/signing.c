@@ -149,7 +149,9 @@ void bfj_check_mkey(struct bf_judge *judge, const struct bf_record *result)
 	bfj_rule(&ruling,
 		 maybe_if(!(mkey->mkey_flags & MLX5DV_MKEY_INIT_ATTR_FLAGS_BLOCK_SIGNATURE)),
 		 "no_signature");
-	bfj_rule(&ruling, maybe_if(known == MAYBE), "reconfigured");
+	/* The library reads an error by its latest signature, even if that request was flushed. */
+	bfj_rule(&ruling, maybe_if(known == MAYBE || (known && mkey->signatures > 1)),
+		 "reconfigured");
 	if (!bfj_check_result(judge, result, &ruling))
 		return;
 	wanted = known ? mkey->error.type : MLX5DV_MKEY_NO_ERR;

@@ -1,5 +1,6 @@
 #include "harness/trigger/objects.h"
 
+#include <infiniband/verbs.h>
 #include <stdlib.h>
 
 #define MOST_OBJECTS 65536
@@ -174,10 +175,22 @@ static void create(struct bf_objects *objects, const struct bf_record *call)
 	keep_arguments(objects, call);
 }
 
+static void move_to_domain(struct bf_objects *objects, const struct bf_record *call)
+{
+	const struct object *mr = find(objects, bf_get(call, BF_F_TARGET));
+
+	for (size_t i = 0; mr && i < mr->argument_count; i++)
+		if (objects->arguments[mr->first_argument + i].field == BF_F_PD)
+			objects->arguments[mr->first_argument + i].value = bf_get(call, BF_F_PD);
+}
+
 void bf_objects_record(struct bf_objects *objects, const struct bf_record *record)
 {
 	if (record->kind == BF_RECORD_CALL)
 		create(objects, record);
+	if (record->kind == BF_RECORD_CALL && record->op == BF_OP_REREG_MR &&
+	    (bf_get(record, BF_F_CHANGE) & IBV_REREG_MR_CHANGE_PD))
+		move_to_domain(objects, record);
 	if (record->kind == BF_RECORD_CALL || record->kind == BF_RECORD_REQUEST)
 		link_objects(objects, record);
 	if (record->kind == BF_RECORD_RETURN && objects->creating) {
@@ -233,4 +246,14 @@ bf_trigger_set bf_objects_touched_by(struct bf_objects *objects, uint64_t id)
 		}
 	}
 	return objects->everywhere | (find(objects, id) ? leader_of(objects, id)->triggers : 0);
+}
+
+bf_trigger_set bf_objects_touched_users(struct bf_objects *objects, uint64_t id)
+{
+	bf_trigger_set triggers = bf_objects_touched_by(objects, id);
+
+	for (size_t i = 0; i < objects->use_count; i++)
+		if (objects->uses[i].used == id)
+			triggers |= leader_of(objects, objects->uses[i].user)->triggers;
+	return triggers;
 }

@@ -28,4 +28,7 @@ void bf_objects_touch(struct bf_objects *objects, uint64_t id, bf_trigger_set tr
  */
 bf_trigger_set bf_objects_touched_by(struct bf_objects *objects, uint64_t id);
 
+/* The same for all the objects that have used it. */
+bf_trigger_set bf_objects_touched_users(struct bf_objects *objects, uint64_t id);
+
 #endif

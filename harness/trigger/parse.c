@@ -325,6 +325,10 @@ static int parse_setting(struct bf_line *line, struct bf_setting *setting)
 	uint16_t step = 0;
 
 	*setting = (struct bf_setting){ 0 };
+	if (bf_line_takes_keyword(line, "drain")) {
+		setting->change = BF_CHANGE_DRAIN;
+		return 0;
+	}
 	if (takes_prefix(line, "sge"))
 		return parse_sge_setting(line, setting);
 	if (parse_step(line, false, &step))

@@ -132,11 +132,12 @@ static struct bf_suspicion suspect(struct bf_tracker *tracker, const struct bf_v
 
 	if (!suspicion.met)
 		return suspicion;
-	/* Any QP may have written the bytes of an MR that a line asks for. */
-	if (!violation->objects[0] ||
-	    (violation->law == BF_LAW_EXPECTATION &&
-	     bf_object_kind(tracker->objects, violation->objects[0]) == BF_KIND_MR))
+	if (!violation->objects[0])
 		suspicion.touched = suspicion.met;
+	else if (violation->law == BF_LAW_EXPECTATION &&
+		 bf_object_kind(tracker->objects, violation->objects[0]) == BF_KIND_MR)
+		suspicion.touched =
+			bf_objects_touched_users(tracker->objects, violation->objects[0]);
 	for (size_t i = 0; i < BF_COUNT(violation->objects); i++)
 		suspicion.touched |= bf_objects_touched_by(tracker->objects, violation->objects[i]);
 	for (size_t i = 0; i < tracker->request_count; i++)

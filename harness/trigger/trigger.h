@@ -67,6 +67,7 @@ struct bf_setting {
 		BF_CHANGE_REMOVE_FLAGS,
 		BF_CHANGE_SHORTEST_SGE,
 		BF_CHANGE_LONGEST_SGE,
+		BF_CHANGE_DRAIN,
 	} change;
 	enum bf_field field;
 	uint64_t value;

@@ -123,9 +123,10 @@ static const struct variant *run_repaired(struct search *search, const struct va
 static bool lacks_call(const struct search *search, const struct variant *variant,
 		       const struct bf_finding *line)
 {
-	static const char *const of_bytes[] = { "expect.bytes", "expect.data", "expect.number",
-						"expect.unchanged" };
-	bool asks_for_effect = !strcmp(line->key.observed, "missing");
+	static const char *const of_bytes[] = { "expect.bytes", "expect.data", "expect.number" };
+	bool asks_for_effect = !strcmp(line->key.observed, "missing") ||
+			       (!strcmp(line->key.check, "expect.unchanged") &&
+				!strcmp(line->key.observed, "yes"));
 
 	for (size_t i = 0; i < BF_COUNT(of_bytes); i++)
 		asks_for_effect |= !strcmp(line->key.check, of_bytes[i]);
@@ -141,6 +142,21 @@ static const struct bf_finding *remains(const struct search *search, const struc
 	const struct bf_finding *again = bf_attempt_repeats(&repaired->attempt, finding);
 
 	return again && !lacks_call(search, repaired, again) ? again : NULL;
+}
+
+/*
+ * A repair that takes the finding's own statement along removes every defect of it. That is
+ * evidence only for an entry that names the check.
+ */
+static bool proves_nothing(const struct search *search, const struct variant *repaired,
+			   const struct bf_known_defect *defect, const struct bf_finding *finding)
+{
+	const struct bf_program *program = search->experiment->program;
+	const struct bf_statement *statement = bf_finding_statement(finding, program);
+	size_t index = statement ? statement - program->statements : 0;
+
+	return statement && !defect->entry->key[BF_KEY_CHECK].count &&
+	       (repaired->attempt.outcome.lost_statements[index / 64] & BF_BIT(index % 64));
 }
 
 static bool counts(struct search *search, struct bf_known_defect *defect)
@@ -204,7 +220,8 @@ static const struct bf_known_defect *find_single_cause(struct search *search,
 	     (defect = next_suspect(search, defect, variant, finding)); defect++) {
 		const struct variant *repaired = run_repaired(search, variant, defect->trigger);
 
-		if (repaired && !remains(search, repaired, finding)) {
+		if (repaired && !remains(search, repaired, finding) &&
+		    !proves_nothing(search, repaired, defect, finding)) {
 			search->next.repairs |= defect->trigger;
 			return defect;
 		}
@@ -217,6 +234,7 @@ static const struct bf_known_defect *find_joint_cause(struct search *search,
 						      const struct variant *variant,
 						      const struct bf_finding *finding)
 {
+	const struct bf_finding *original = finding;
 	const struct bf_known_defect *defect = NULL;
 
 	while (finding) {
@@ -226,6 +244,8 @@ static const struct bf_known_defect *find_joint_cause(struct search *search,
 			return NULL;
 		finding = remains(search, variant, finding);
 	}
+	if (proves_nothing(search, variant, defect, original))
+		return NULL;
 	search->next.repairs |= variant->repairs;
 	return defect;
 }

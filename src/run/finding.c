@@ -76,6 +76,14 @@ void bf_key_id(const struct bf_key *key, char id[BF_FINDING_ID_SIZE])
 		 (unsigned long long)(XXH3_64bits(text, length) >> 16));
 }
 
+bool bf_finding_is_of_trigger(const struct bf_finding *finding)
+{
+	char id[BF_FINDING_ID_SIZE];
+
+	bf_key_id(&finding->key, id);
+	return strcmp(id, finding->id) != 0;
+}
+
 bool bf_key_is_crash(const struct bf_key *key)
 {
 	return !strcmp(key->check, "crash") || !strcmp(key->check, "sanitizer") ||

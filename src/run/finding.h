@@ -71,6 +71,9 @@ void bf_findings_free(struct bf_findings *findings);
 
 void bf_key_id(const struct bf_key *key, char id[BF_FINDING_ID_SIZE]);
 
+/* Whether its id is that of a known defect with a trigger, and not that of its key. */
+bool bf_finding_is_of_trigger(const struct bf_finding *finding);
+
 /* Whether it is the key of a crash, sanitizer report or hang. */
 bool bf_key_is_crash(const struct bf_key *key);
 

@@ -111,8 +111,8 @@ static int add_finding(struct hearing *hearing, struct bf_finding *finding,
 }
 
 /*
- * No experiment can be made on a trace. Where the run made one with the same entry and found the
- * symptom new, it stays so. Otherwise a trigger that touched its objects is presumed to be the
+ * No experiment can be made on a trace, so what the run found new stays so, unless that run is from
+ * before there were triggers. Otherwise a trigger that touched its objects is presumed to be the
  * cause.
  */
 static void presume(const struct hearing *hearing, struct bf_finding *finding)
@@ -121,13 +121,8 @@ static void presume(const struct hearing *hearing, struct bf_finding *finding)
 	bool was_new = old && !old->known &&
 		       (!hearing->recorded_ids || strstr(hearing->recorded_ids, old->id));
 
-	for (size_t i = 0; i < hearing->defects->count && !finding->known; i++) {
-		const struct bf_known_defect *defect = &hearing->defects->items[i];
-
-		if (bf_known_counts(defect) && bf_known_may_cause(defect, finding) &&
-		    !(was_new && *recorded_standing(hearing, defect->entry)))
-			bf_known_defect_mark(defect, finding);
-	}
+	if (!was_new || !json_object_get(hearing->appeal->facts, "baseline"))
+		bf_known_presume_cause(hearing->defects, finding);
 }
 
 static int add_violations(struct hearing *hearing, bool was_flaky)

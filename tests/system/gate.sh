@@ -25,6 +25,10 @@ check "a --require file with CR line ends is read" says 1 'it is required' \
 	"$badflow" sweep --record -d virt_efa --require required -o unmet cases/{good,skip}.bf
 check "and judge keeps that failure" says 1 'it is required' "$badflow" judge -o judged-unmet unmet
 
+program known_beside.bf "unused = create_srq" "post_recv unused len=0" "a, b = pair" "post_recv b" "post a"
+BADFLOW_TEST_LIE=flipped_byte "$badflow" replay --record -d virt_mlx5 --baseline none -o red known_beside.bf >/dev/null
+check "what a run found new, no trigger makes known without an experiment" says 1 '^new ' "$badflow" judge -o judged-red red
+
 echo secret >secret
 spoilt linked ln -sf "$scratch/secret" results.jsonl
 spoilt piped sh -c 'rm results.jsonl && mkfifo results.jsonl'

@@ -43,6 +43,13 @@ check "a known case that passes is fixed" says 0 '^fixed  cases/crash ' \
 check "diff shows what is newly wrong" says 1 'appeared +create_cq dies of SIGABRT' "$badflow" diff fixed both
 check "and exits 0 for what got better" says 0 'gone +create_cq' "$badflow" diff both fixed
 
+cases spin
+sweep -o two cases/{abort,crash}.bf >/dev/null 2>&1
+sabotaged baseline -o both.json two 2>/dev/null
+check "the draft of two crashes knows both" says 0 '2 known' sweep --baseline both.json -o neither cases/{abort,crash}.bf
+check "and not the hang between their sizes" says 1 '^new .*never returns' sweep --baseline both.json -o between cases/spin.bf
+rm cases/spin.bf
+
 program stray/write.bf "cq = create_cq cqe=110" "a, b = pair max_send_sge=1" "post a api=post_send sges=3" settle
 for fault in too_many_sges sq_full; do
 	echo '{"format": 1, "entries": [{"reason": "test", "kind": "defect", "provider": "efa", "operation": "batch",

@@ -35,4 +35,11 @@ if [ ! -x "$BUILD/badflow-libfuzzer" ]; then
 fi
 check "with the draft, a campaign exits 0" says 0 '^known .*imm other' campaign "$first" calm
 check "and 1 with the second defect" says 1 '^new .*sge other' campaign "$first shifted_data" troubled
-check "and 1 with half of the first" says 1 '^new .*imm other' campaign long_write_imm halved
+program seeds/usual.bf "a, b = pair" "post_recv b" "post a op=send_imm"
+program other/longer.bf "a, b = pair" "post_recv b len=300" "post a op=send_imm len=300"
+jq '.entries[-1] |= (.trigger = "post op=send_imm len=64" | del(.program))' lab.json >narrow.json
+resumed() { with "$first" fuzz -d virt_mlx5 --seed 1 -o resumed "$@"; }
+resumed --seeds seeds --runs 1 >/dev/null 2>&1
+check "in a used folder, a finding that has become known stands for no other with its key" says 1 '^new .*imm other' \
+	resumed --seeds other --runs 3000 --baseline narrow.json
+check "a campaign with half of the first exits 1" says 1 '^new .*imm other' campaign long_write_imm halved

@@ -14,6 +14,20 @@ program own_bytes.bf "shared = create_srq" "a, b = pair srq=shared" "post_recv s
 	"post_recv shared len=0"
 check "nor one on its own, if they stay when it is repaired" lied flipped_byte replay 1 '^new .*wrong bytes' mlx5 own_bytes.bf
 
+for type in rc uc ud xrc dc devx; do
+	program "plain/$type.bf" "a, b = pair type=$type" "post_recv b" "post a" settle
+done
+check "no shipped trigger is met by plain traffic of any transport" lied flipped_byte replay 1 'virt_mlx5 +6 fail' mlx5 plain
+program reconnect.bf "queue = create_cq cqe=202" "a, b = pair cq=queue" "post_recv b" "connect a b" "post_recv b" "post a" settle
+LD_PRELOAD=$(preloadable liar) check "the repair of a RESET keeps the traffic after it" replay 1 '^new .*bad_resp_err' efa reconnect.bf
+jq '.entries |= map(select(.name == "efa_no_recv_sge") | del(.repair, .check, .operation, .reproducer) | .trigger = "create_qp")' \
+	"$root/corpus/baseline.json" >sweeping.json
+check "a repair that takes all the traffic along proves nothing" lied flipped_byte replay 1 '^new .*wrong bytes' efa \
+	--baseline sweeping.json plain/ud.bf
+program bytes.bf "a, b = pair max_recv_wr=0" "destroy a" "c, d = pair" "mr = reg_mr pd=d" "post_recv d sge=mr:0:64" "post c" settle \
+	"expect_bytes mr:0:64 byte=0"
+check "a line about other bytes is no known defect's" replay 1 '^new .*bytes of reg_mr' efa bytes.bf
+
 wrong_line=("c, d = pair" "post_recv d" "w = post c len=10" settle "expect w status=rem_access_err")
 program line.bf "a, b = pair" "post a op=read" settle "${wrong_line[@]}"
 check "a line that fails after a known defect is new" replay 1 '^new .*not rem_access_err' efa line.bf
