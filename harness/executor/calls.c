@@ -68,7 +68,7 @@ void exec_record_skip(struct bf_executor *x)
 		x->run.skip_reason = exec_left_out;
 	skip.text = x->run.tries_again ? "repaired for a known defect" : x->run.skip_reason;
 	exec_record(x, &skip);
-	if (x->run.skip_reason == exec_left_out && !x->run.meets_trigger)
+	if (x->run.skip_reason == exec_left_out && !x->run.meets_trigger && !x->run.repaired_parts)
 		x->run.outcome->lost_statements[index / 64] |= BF_BIT(index % 64);
 	if (x->run.skip_reason == exec_left_out)
 		return;

@@ -5,6 +5,7 @@
 #define FIRST_WR_ID 0xbf00000001ULL
 #define DEFAULT_LENGTH 64
 #define ATOMIC_LENGTH 8
+#define LONGEST_OVERREACH 4096
 #define LONGEST_STRIDED (1 << 20)
 
 uint64_t exec_wr_id(const struct bf_executor *x, const struct request *request)
@@ -73,13 +74,14 @@ static int make_sges(struct bf_executor *x, struct bf_record *call, struct reque
 	return 0;
 }
 
-/* A length beyond its region moves nothing, so it costs nothing. */
+/* A length far beyond its region moves nothing. A short one may: inline, or under another key. */
 static uint64_t movable_bytes(const struct bf_executor *x, const struct bf_record *call)
 {
 	uint64_t bytes = 0;
 
 	for (size_t i = 0; i < call->sge_count; i++)
-		bytes += BF_MIN(call->sges[i].length, x->operands.regions[i]->region.length);
+		bytes += BF_MIN(call->sges[i].length,
+				BF_MAX(x->operands.regions[i]->region.length, LONGEST_OVERREACH));
 	return bytes;
 }
 

@@ -118,5 +118,7 @@ as_older && edit "$crash" '.["rdma-core"] = "43.0"'
 check "with another build, a finding that still shows stays new" says 1 SIGSEGV sabotaged "${again[@]}" --seed 6
 check "and keeps the build that showed it" holds '.[0]["rdma-core"] == "43.0"' "$crash"
 as_older
-check "one that no longer shows is gone" says 0 '^gone' "$badflow" "${again[@]}" --seed 7 --runs 2000
+"$badflow" "${again[@]}" --seed 7 --runs $(($(jq .executions campaign/run.json) + 1)) >mended.log 2>&1
+check "one that no longer shows is gone" grep '^gone .*SIGSEGV' mended.log
+check "and no verdict counts it" test ! -e "$crash"
 check "and no seed is lost" holds '.[0] | .seed == 5 and .seeds[-1] == 7' campaign/run.json

@@ -78,5 +78,7 @@ check "a defect that outlasts its program is minimised" exits 0 "$badflow" minim
 check "to one that shows it in a fresh process" replay 1 '^new .*create_cq' mlx5 --baseline none small.bf
 check "and is libmlx5's" replay 0 'entry +mlx5_failed_uar_mapping' mlx5 small.bf
 
+program starved.bf "a, b = pair" "choose fail_command=1" "post_recv a len=8192 sges=0" "choose fail_command=0"
+check "a repair that cannot be carried out still leaves its own call out" replay 0 'entry +efa_recv_without_sge' efa starved.bf
 program half_modified.bf "a, b = pair" "post_memcpy b" "choose fail_command=7" settle "connect a b" "modify_qp b state=err" "post_recv b"
 check "a later symptom of a known defect is that defect" replay 0 'entry +mlx5_half_modified' mlx5 half_modified.bf
