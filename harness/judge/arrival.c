@@ -103,7 +103,9 @@ void bfj_seek_receive(struct attempt *attempt)
 		/* A real message may still be on its way when a receive is posted. */
 		bfj_fail(attempt, FAULT_NO_RECEIVE, DEVICE_HAS(judge, VIRTUAL) ? starved : MAYBE);
 	} else if (qp->rnr_retry != ENDLESS_RNR_RETRY) {
-		bfj_fail(attempt, FAULT_NO_RECEIVE, starved);
+		/* A count that does not fit its field may be taken for endless. */
+		bfj_fail(attempt, FAULT_NO_RECEIVE,
+			 qp->rnr_retry > ENDLESS_RNR_RETRY ? MAYBE : starved);
 	} else if (wait_for_receive(attempt, queue, starved)) {
 		return;
 	}

@@ -117,6 +117,9 @@ static void check_connection(struct attempt *attempt)
 		attempt->srq = bfj_find_srq(judge, target->object.side, request->srq_number);
 		if (attempt->srq)
 			bfj_note_usage(judge, &attempt->srq->object.usage, request);
+		/* Only now is it known which CQ the target uses. */
+		if (attempt->srq && attempt->srq->cq && attempt->srq->cq->object.tainted)
+			bfj_taint(judge, &target->object);
 		bfj_fail(attempt, FAULT_BAD_SRQ,
 			 surely_if(!attempt->srq || !attempt->srq->object.alive ||
 				   attempt->srq->xrcd != target->xrcd));

@@ -152,6 +152,8 @@ static bool says_again(const struct bf_violation *line, const struct bf_violatio
 {
 	bool is_of_completion =
 		line->requests[0] && found->requests[0] && line->field != BF_F_RESULT;
+	bool lacks_answer = found->field == BF_F_RESULT && !strcmp(line->observed, "missing") &&
+			    !strcmp(line->operation, found->operation);
 
 	if (found->law == BF_LAW_EXPECTATION || line->law != BF_LAW_EXPECTATION)
 		return false;
@@ -160,7 +162,7 @@ static bool says_again(const struct bf_violation *line, const struct bf_violatio
 		       (line->field == found->field || found->field == BF_F_STATUS);
 	/* A call that should have been refused may show only by what it has granted. */
 	return line->objects[0] == found->objects[0] &&
-	       (line->field == found->field ||
+	       (line->field == found->field || lacks_answer ||
 		(line->field == BF_F_RESULT && found->law == BF_LAW_RETURN && !found->requests[0] &&
 		 !line->requests[0]));
 }

@@ -24,6 +24,7 @@ check "which is the inline data of 2 GiB" holds 'all(.result != "fail" or (.name
 
 check "programs at the edge of what the judge knows give nothing new" says 0 '^Nothing new' \
 	"$badflow" replay -d virt_mlx5 -o edges "$root/tests/edges"
+check "nor on virt_efa" says 0 '^Nothing new' "$badflow" replay -d virt_efa -o efa-edges "$root/tests/edges"
 check "and none of them skips" holds 'length > 0 and all(.result != "skip")' edges/results.jsonl
 
 for shard in 1 2 3; do
