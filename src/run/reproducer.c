@@ -7,7 +7,7 @@
 
 #define VIRTUAL_TRIES 2
 #define REAL_TRIES 4
-#define VIRTUAL_HANG_SECONDS 0.3 /* of the processor, which is ample for a few calls */
+#define EXPECTED_HANG_SECONDS 0.05 /* of the processor, on a virtual NIC */
 
 static int run_in_worker(void *worker, const struct bf_program *program, const struct bf_job *job,
 			 struct bf_attempt *attempt, struct bf_error *error)
@@ -167,8 +167,10 @@ int bf_known_try(const struct bf_known_defects *defects, struct bf_known_defect 
 		 const struct bf_runner *runner, struct bf_error *error)
 {
 	bool is_virtual = defects->device.features & BF_BIT(BF_HAS_VIRTUAL);
+	bool hangs = bf_strings_contain(&defect->entry->key[BF_KEY_CHECK], "hang");
 	struct trial trial = { defects, defect, runner, .error = error,
-			       .job.hang_seconds = is_virtual ? VIRTUAL_HANG_SECONDS : 0 };
+			       .job.hang_seconds =
+				       is_virtual && hangs ? EXPECTED_HANG_SECONDS : 0 };
 	struct bf_cases cases = { 0 };
 	enum answer answer = CANNOT_RUN;
 

@@ -223,6 +223,17 @@ static int start(struct bf_supervisor *supervisor, struct bf_worker *worker,
 	return bf_worker_start(worker, trial->program, &job, error);
 }
 
+/* A library that has gone wrong may have harmed its heap. Only format 2 says which defects do not.
+ */
+static bool may_have_harmed(const struct bf_known_defects *defects,
+			    const struct bf_attempt *attempt)
+{
+	for (size_t i = 0; i < attempt->findings.count; i++)
+		if (defects->shaped || !bf_known_may_explain(defects, &attempt->findings.items[i]))
+			return true;
+	return attempt->met & defects->damaging & ~attempt->outcome.repaired;
+}
+
 static int collect(struct bf_supervisor *supervisor, struct bf_worker *worker,
 		   struct bf_attempt *attempt, struct bf_host_news *news, struct bf_error *error)
 {
@@ -237,10 +248,7 @@ static int collect(struct bf_supervisor *supervisor, struct bf_worker *worker,
 		declare_dead(supervisor, "it raised DEVICE_FATAL or lost its port");
 	if (supervisor->host && !attempt->died && !supervisor->death[0])
 		bf_host_check_objects(supervisor->host, bf_worker_process(worker, error), news);
-	/* A library that has gone wrong may have harmed its heap, and the next program with it. */
-	if (!supervisor->host &&
-	    (attempt->findings.count ||
-	     (attempt->met & supervisor->defects->damaging & ~attempt->outcome.repaired)))
+	if (!supervisor->host && may_have_harmed(supervisor->defects, attempt))
 		bf_worker_refresh(worker);
 	return 0;
 }
