@@ -153,6 +153,8 @@ static void configure(struct bf_judge *judge, struct request *request, enum odds
 		/* The signature that it keeps was made for another layout. */
 		mkey->signature_doubtful = true;
 	}
+	if (mkey->awaited_change == change && odds == SURELY)
+		mkey->awaited_change = NULL;
 	if (mkey->error_odds)
 		mkey->error_odds = MAYBE;
 	mkey->valid = true;

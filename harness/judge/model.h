@@ -97,8 +97,9 @@ struct region {
 	struct signature signature;
 	bool signature_doubtful;
 	bool library_doubtful; /* a batch that set its signature was dropped */
-	unsigned signatures;   /* that the library has been given for it, or told to reset */
-	unsigned transfers;    /* since its signature was configured */
+	/* The latest request to set or reset its signature, until the device has run that. */
+	const struct mkey_change *awaited_change;
+	unsigned transfers; /* since its signature was configured */
 	enum odds error_odds;
 	struct signature_error error;
 	struct request *error_request; /* whose completion follows the error's */

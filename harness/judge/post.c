@@ -38,9 +38,9 @@ static void accept_request(struct bf_judge *judge, struct request *request)
 		bfj_post_receive(judge, request);
 		return;
 	}
-	if (request->action == ACTION_MKEY)
-		request->region->signatures +=
-			request->change->resets_signature || is_signed(&request->change->signature);
+	if (request->action == ACTION_MKEY &&
+	    (request->change->resets_signature || is_signed(&request->change->signature)))
+		request->region->awaited_change = request->change;
 	if (request->is_inline && !has_response(request))
 		copy_inline(judge, request);
 	qp->garbled |= bfj_lacks_opcode(judge, request) || bfj_is_unspecified(judge, request);

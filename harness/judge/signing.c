@@ -97,8 +97,9 @@ static enum odds error_is_known(const struct bf_judge *judge, const struct regio
 	if (mkey->doubtful || mkey->signature_doubtful || judge->run.blind ||
 	    (mkey->transfers && mkey->checked_blurs != judge->shadow.blurs))
 		return MAYBE;
+	/* The library reads an error by its latest signature, which may be waiting or flushed. */
 	if (mkey->error_odds == SURELY &&
-	    (judge->run.signatures_doubtful || mkey->library_doubtful))
+	    (judge->run.signatures_doubtful || mkey->library_doubtful || mkey->awaited_change))
 		return MAYBE;
 	if (mkey->error_odds != SURELY)
 		return mkey->error_odds;
@@ -149,9 +150,7 @@ void bfj_check_mkey(struct bf_judge *judge, const struct bf_record *result)
 	bfj_rule(&ruling,
 		 maybe_if(!(mkey->mkey_flags & MLX5DV_MKEY_INIT_ATTR_FLAGS_BLOCK_SIGNATURE)),
 		 "no_signature");
-	/* The library reads an error by its latest signature, even if that request was flushed. */
-	bfj_rule(&ruling, maybe_if(known == MAYBE || (known && mkey->signatures > 1)),
-		 "reconfigured");
+	bfj_rule(&ruling, maybe_if(known == MAYBE), "reconfigured");
 	if (!bfj_check_result(judge, result, &ruling))
 		return;
 	wanted = known ? mkey->error.type : MLX5DV_MKEY_NO_ERR;
