@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "vnic/control.h"
+#include "src/vnic/control.h"
 
 #define POOL_BYTES 16384
 #define QKEY 0x1111

@@ -8,7 +8,7 @@
 #include <sys/resource.h>
 
 #include "harness/executor/executor.h"
-#include "run/files.h"
+#include "src/util/files.h"
 
 static int fail(const char *what)
 {

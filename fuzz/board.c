@@ -9,10 +9,10 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#include "run/files.h"
-#include "run/journal.h"
-#include "run/process.h"
-#include "run/terminal.h"
+#include "harness/results/journal.h"
+#include "src/util/files.h"
+#include "src/util/process.h"
+#include "src/util/terminal.h"
 
 #define LONGEST_DETOUR 3600000000000ULL
 #define VIRTUAL_HANG_SECONDS 3

@@ -11,7 +11,7 @@
 
 #include "fuzz/feedback.h"
 #include "fuzz/mutator/mutator.h"
-#include "run/known.h"
+#include "harness/baseline/known.h"
 
 /* "DESCRIPTOR:SEAT", in the environment of an engine that a campaign started. */
 #define BF_BOARD_VARIABLE "BADFLOW_BOARD"

@@ -6,8 +6,8 @@
 
 #include "fuzz/front.h"
 #include "fuzz/resume.h"
-#include "run/files.h"
-#include "run/terminal.h"
+#include "src/util/files.h"
+#include "src/util/terminal.h"
 
 #define TICK_NANOSECONDS 50000000
 #define VIEW_NANOSECONDS 500000000ULL

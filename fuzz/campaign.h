@@ -2,7 +2,7 @@
 #ifndef BF_FUZZ_CAMPAIGN_H
 #define BF_FUZZ_CAMPAIGN_H
 
-#include "run/settings.h"
+#include "harness/run/settings.h"
 
 struct bf_campaign_options {
 	const char *engine;

@@ -8,7 +8,7 @@
 #include <time.h>
 #include <xxhash.h>
 
-#include "run/files.h"
+#include "src/util/files.h"
 
 void bf_texts_add(struct bf_texts *texts, char *text)
 {

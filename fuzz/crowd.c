@@ -9,7 +9,7 @@
 
 #include "fuzz/harness.h"
 #include "harness/host/host.h"
-#include "run/files.h"
+#include "src/util/files.h"
 
 #define ALONE_SHARE 10 /* the bystander first runs alone, for this part of the time */
 #define LONGEST_ALONE 5000000000ULL

@@ -11,10 +11,10 @@
 #include "fuzz/counters.h"
 #include "fuzz/edit.h"
 #include "fuzz/harness.h"
-#include "run/choice.h"
-#include "run/files.h"
-#include "run/process.h"
-#include "run/require.h"
+#include "harness/run/choice.h"
+#include "harness/run/require.h"
+#include "src/util/files.h"
+#include "src/util/process.h"
 
 #define MOST_REAL_SEEDS 400 /* of the shipped scenarios, where each costs many device commands */
 #define GLANCE_SECONDS 0.05

@@ -4,7 +4,7 @@
 
 #include "fuzz/board.h"
 #include "fuzz/corpus.h"
-#include "run/settings.h"
+#include "harness/run/settings.h"
 
 /*
  * Appends the cases under the paths, or with none the shipped scenarios, that can run on the

@@ -2,7 +2,7 @@
 #ifndef BF_FUZZ_EDIT_H
 #define BF_FUZZ_EDIT_H
 
-#include "program/program.h"
+#include "src/program/program.h"
 
 /* The places in which an argument can mention a name. */
 #define BF_ARGUMENT_NAMES(argument)                                                                \

@@ -10,9 +10,9 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "run/files.h"
-#include "run/process.h"
-#include "util/resource.h"
+#include "src/util/files.h"
+#include "src/util/process.h"
+#include "src/util/resource.h"
 
 #define STOP_SECONDS 2
 

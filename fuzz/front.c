@@ -6,9 +6,9 @@
 #include <sys/wait.h>
 
 #include "fuzz/distill.h"
-#include "run/files.h"
-#include "run/process.h"
-#include "run/terminal.h"
+#include "src/util/files.h"
+#include "src/util/process.h"
+#include "src/util/terminal.h"
 
 #define CHORES_INTERVAL 5000000000ULL
 #define RIPE_SECONDS 10 /* libFuzzer soon replaces most new entries with shorter ones */

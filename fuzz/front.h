@@ -6,7 +6,7 @@
 #include "fuzz/corpus.h"
 #include "fuzz/engine.h"
 #include "fuzz/triage.h"
-#include "run/supervisor.h"
+#include "harness/run/supervisor.h"
 
 struct bf_front {
 	const struct bf_campaign_options *options;

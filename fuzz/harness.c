@@ -6,9 +6,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "harness/baseline/reproducer.h"
 #include "harness/host/host.h"
-#include "run/journal.h"
-#include "run/reproducer.h"
+#include "harness/results/journal.h"
 
 #define SLOW_SHARE 25 /* programs over the usual limits get one part of the time in this many */
 #define LEAST_SLOW_TIME 500000000 /* nanoseconds for one of them, however little is saved up */

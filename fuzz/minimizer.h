@@ -5,7 +5,7 @@
 #ifndef BF_FUZZ_MINIMIZER_H
 #define BF_FUZZ_MINIMIZER_H
 
-#include "program/program.h"
+#include "src/program/program.h"
 
 enum bf_trial {
 	BF_TRIAL_LOST,

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "fuzz/minimizer.h"
-#include "run/terminal.h"
+#include "src/util/terminal.h"
 
 struct search {
 	struct bf_reduction *reduction;

@@ -2,7 +2,7 @@
 #ifndef BF_FUZZ_REDUCE_H
 #define BF_FUZZ_REDUCE_H
 
-#include "run/experiment.h"
+#include "harness/baseline/experiment.h"
 
 struct bf_reduction {
 	struct bf_worker *worker;

@@ -5,10 +5,10 @@
 
 #include "fuzz/board.h"
 #include "fuzz/reduce.h"
-#include "run/files.h"
-#include "run/inputs.h"
-#include "run/journal.h"
-#include "run/terminal.h"
+#include "harness/results/inputs.h"
+#include "harness/results/journal.h"
+#include "src/util/files.h"
+#include "src/util/terminal.h"
 
 #define TRIES 10
 

@@ -2,7 +2,7 @@
 #ifndef BF_FUZZ_RESUME_H
 #define BF_FUZZ_RESUME_H
 
-#include "run/supervisor.h"
+#include "harness/run/supervisor.h"
 
 /*
  * Call it for the device at each `index` of the settings, once all are attached to the run. It

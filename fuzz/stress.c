@@ -11,10 +11,10 @@
 #include "fuzz/distill.h"
 #include "fuzz/resume.h"
 #include "fuzz/triage.h"
-#include "run/files.h"
-#include "run/process.h"
-#include "run/supervisor.h"
-#include "run/terminal.h"
+#include "harness/run/supervisor.h"
+#include "src/util/files.h"
+#include "src/util/process.h"
+#include "src/util/terminal.h"
 
 #define GLANCE_SECONDS 0.1
 #define FIRST_JOURNAL 1000

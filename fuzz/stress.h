@@ -2,7 +2,7 @@
 #ifndef BF_FUZZ_STRESS_H
 #define BF_FUZZ_STRESS_H
 
-#include "run/settings.h"
+#include "harness/run/settings.h"
 
 struct bf_stress_options {
 	double seconds;		 /* on each device */

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "run/choice.h"
-#include "run/files.h"
-#include "vnic/control.h"
+#include "harness/run/choice.h"
+#include "src/util/files.h"
+#include "src/vnic/control.h"
 
 #define TRIES 3
 

@@ -4,8 +4,8 @@
 #define BF_FUZZ_SUBJECT_H
 
 #include "fuzz/reduce.h"
-#include "program/scenario.h"
-#include "run/settings.h"
+#include "harness/run/settings.h"
+#include "src/program/scenario.h"
 
 struct bf_subject {
 	struct bf_cases cases; /* just one */

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "fuzz/reduce.h"
-#include "run/journal.h"
-#include "run/terminal.h"
+#include "harness/results/journal.h"
+#include "src/util/terminal.h"
 
 #define MINIMIZE_SECONDS 10.0
 #define KNOWN_MINIMIZE_SECONDS 2.0

@@ -7,7 +7,7 @@
 #define BF_FUZZ_TRIAGE_H
 
 #include "fuzz/board.h"
-#include "run/run.h"
+#include "harness/run/run.h"
 
 struct bf_triage;
 

@@ -7,7 +7,7 @@
 #include "fuzz/draft/entry.h"
 #include "fuzz/draft/probe.h"
 #include "fuzz/reduce.h"
-#include "run/files.h"
+#include "src/util/files.h"
 
 #define MINIMIZE_SECONDS 20
 #define VIRTUAL_HANG_SECONDS 0.3

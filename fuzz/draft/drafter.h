@@ -5,7 +5,7 @@
 #ifndef BF_FUZZ_DRAFT_DRAFTER_H
 #define BF_FUZZ_DRAFT_DRAFTER_H
 
-#include "run/baseline.h"
+#include "harness/baseline/baseline.h"
 
 struct bf_drafter;
 

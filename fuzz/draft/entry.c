@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "run/baseline.h"
-#include "run/files.h"
+#include "harness/baseline/baseline.h"
+#include "src/util/files.h"
 
 static bool has_name(const json_t *entries, const char *name)
 {

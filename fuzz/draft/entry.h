@@ -2,7 +2,7 @@
 #ifndef BF_FUZZ_DRAFT_ENTRY_H
 #define BF_FUZZ_DRAFT_ENTRY_H
 
-#include "run/finding.h"
+#include "harness/results/finding.h"
 
 /* The reason of an entry that nobody has looked at yet starts with this. */
 #define BF_UNREVIEWED "NOT REVIEWED: "

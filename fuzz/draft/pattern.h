@@ -6,7 +6,7 @@
 #ifndef BF_FUZZ_DRAFT_PATTERN_H
 #define BF_FUZZ_DRAFT_PATTERN_H
 
-#include "run/finding.h"
+#include "harness/results/finding.h"
 
 #define BF_DRAFT_TERMS 16
 

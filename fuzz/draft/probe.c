@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "fuzz/edit.h"
-#include "run/files.h"
+#include "src/util/files.h"
 
 #define LONGEST_PERIOD 4096
 

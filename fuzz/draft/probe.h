@@ -4,7 +4,7 @@
 
 #include "fuzz/corpus.h"
 #include "fuzz/draft/pattern.h"
-#include "run/reproducer.h"
+#include "harness/baseline/reproducer.h"
 
 struct bf_probing {
 	struct bf_draft_evidence evidence;

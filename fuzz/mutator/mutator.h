@@ -6,7 +6,7 @@
 #ifndef BF_FUZZ_MUTATOR_MUTATOR_H
 #define BF_FUZZ_MUTATOR_MUTATOR_H
 
-#include "program/program.h"
+#include "src/program/program.h"
 
 /* The longest text that an engine is given. */
 #define BF_MAX_INPUT_BYTES 8192

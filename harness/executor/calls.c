@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "vnic/control.h"
+#include "src/vnic/control.h"
 
 static void locate(const struct bf_executor *x, struct bf_record *record)
 {

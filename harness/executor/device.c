@@ -5,7 +5,7 @@
 #include <netinet/in.h>
 #include <stdlib.h>
 
-#include "vnic/control.h"
+#include "src/vnic/control.h"
 
 #define HOP_LIMIT 64
 #define MOST_GIDS 256

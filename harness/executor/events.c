@@ -3,7 +3,7 @@
 
 #include <poll.h>
 
-#include "vnic/control.h"
+#include "src/vnic/control.h"
 
 static struct object *subject_of(const struct ibv_async_event *event)
 {

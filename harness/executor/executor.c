@@ -5,7 +5,7 @@
 
 #include "harness/host/host.h"
 #include "harness/trigger/words.h"
-#include "vnic/control.h"
+#include "src/vnic/control.h"
 
 #define DEFAULT_PIN_BUDGET (256ULL << 20)
 #define DEFAULT_OBJECT_BUDGET 1024

@@ -9,7 +9,7 @@
 #define BF_HARNESS_EXECUTOR_EXECUTOR_H
 
 #include "harness/trigger/tracker.h"
-#include "program/program.h"
+#include "src/program/program.h"
 
 #define BF_DEFAULT_PIN_BUDGET (256 << 20)
 #define BF_DEFAULT_OBJECT_BUDGET 4096

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "config.h"
-#include "util/library.h"
+#include "src/util/library.h"
 
 #define BIT_OF(name) BF_BIT(BF_HAS_##name)
 #define MOST_INLINE 4096

@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "vnic/control.h"
+#include "src/vnic/control.h"
 
 static int64_t blocks, mappings;
 static unsigned countdown;

@@ -5,7 +5,7 @@
 #include <infiniband/efadv.h>
 
 #include "harness/executor/devx.h"
-#include "vnic/control.h"
+#include "src/vnic/control.h"
 
 #define DEFAULT_READERS                                                                            \
 	(IBV_WC_EX_WITH_BYTE_LEN | IBV_WC_EX_WITH_IMM | IBV_WC_EX_WITH_QP_NUM |                    \

@@ -3,7 +3,7 @@
 
 #include <endian.h>
 
-#include "vnic/control.h"
+#include "src/vnic/control.h"
 
 static const struct {
 	enum bf_field field;

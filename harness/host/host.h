@@ -8,7 +8,7 @@
 #include <jansson.h>
 #include <sys/types.h>
 
-#include "util/util.h"
+#include "src/util/util.h"
 
 enum bf_watcher {
 	BF_WATCHER_KERNEL_LOG,

@@ -5,7 +5,7 @@
 #ifndef BF_HARNESS_HOST_KCOV_H
 #define BF_HARNESS_HOST_KCOV_H
 
-#include "util/util.h"
+#include "src/util/util.h"
 
 struct bf_kcov;
 

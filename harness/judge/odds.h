@@ -2,7 +2,7 @@
 #ifndef BF_HARNESS_JUDGE_ODDS_H
 #define BF_HARNESS_JUDGE_ODDS_H
 
-#include "util/util.h"
+#include "src/util/util.h"
 
 enum odds {
 	NEVER,

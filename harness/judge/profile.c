@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "harness/judge/contract.h"
-#include "util/lenient.h"
-#include "util/resource.h"
+#include "src/util/lenient.h"
+#include "src/util/resource.h"
 
 #define PROFILE_FORMAT 1
 #define MAX_KEY_BITS 32

@@ -2,7 +2,7 @@
 #ifndef BF_HARNESS_JUDGE_SIGNATURE_H
 #define BF_HARNESS_JUDGE_SIGNATURE_H
 
-#include "program/words.h"
+#include "src/program/words.h"
 
 struct signature_domain {
 	enum bf_signature type;

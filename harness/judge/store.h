@@ -7,7 +7,7 @@
 #ifndef BF_HARNESS_JUDGE_STORE_H
 #define BF_HARNESS_JUDGE_STORE_H
 
-#include "util/util.h"
+#include "src/util/util.h"
 
 /* Memory that never moves and is given back all at once. */
 struct arena {

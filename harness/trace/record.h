@@ -37,7 +37,7 @@
 
 #include <stdio.h>
 
-#include "program/operations.h"
+#include "src/program/operations.h"
 
 enum bf_record_kind {
 	BF_RECORD_CALL,

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "harness/trigger/trigger.h"
-#include "program/value.h"
+#include "src/program/value.h"
 
 static_assert(BF_OP_COUNT <= 64, "a pattern has a bit for each operation");
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "util/resource.h"
+#include "src/util/resource.h"
 
 #define MOST_PATTERNS 16
 

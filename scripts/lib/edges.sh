@@ -43,7 +43,7 @@ shared() {
 
 product_edges() {
 	local files
-	mapfile -t files < <(sources src harness fuzz | grep -vE '^(src/cli|src/vnic/preload|fuzz/entry)/')
+	mapfile -t files < <(sources src harness fuzz cli/*/ | grep -vE '^(cli/commands|src/vnic/preload|fuzz/entry)/')
 	archive libbadflow.a obj "${files[@]}"
 	plain_library=libbadflow.a
 	if [ -n "$sanitize" ]; then
@@ -51,7 +51,7 @@ product_edges() {
 		archive "$plain_library" plain "${files[@]}"
 	fi
 
-	mapfile -t files < <(sources src/cli)
+	files=(cli/*.c cli/commands/*.c)
 	program badflow libbadflow.a "${files[@]}"
 	mapfile -t files < <(sources src/vnic/preload)
 	[ ${#files[@]} -eq 0 ] || shared libbadflow-vnic.so "${files[@]}"
@@ -96,7 +96,7 @@ manual_edges() {
 	done
 	# These come from the program's --help, so it has to run here, and quickly.
 	[[ ${machine%%-*} == "$(uname -m)" && -z $runtimes ]] || return 0
-	for source in src/cli/commands/*.c; do
+	for source in cli/commands/*.c; do
 		source=$(basename "$source" .c)
 		echo "build man/badflow-$source.1: command_manual badflow \$root/scripts/help-to-manual"
 		echo "  name = $source"
@@ -107,7 +107,7 @@ manual_edges() {
 # A folder's time changes when a file comes or goes, and then configure runs again.
 regeneration_edges() {
 	local folders folder
-	folders=$(find src harness fuzz tests bench man -type d -printf ' $root/%p' 2>/dev/null || true)
+	folders=$(find src harness fuzz cli tests bench man -type d -printf ' $root/%p' 2>/dev/null || true)
 	echo "build build.ninja: configure | \$root/configure \$root/build.ninja.in" \
 		"\$root/scripts/probes.list \$root/scripts/lib/edges.sh$folders"
 	for folder in $folders; do

@@ -1,11 +1,11 @@
-#include "program/axes.h"
+#include "src/program/axes.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#include "program/program.h"
+#include "src/program/program.h"
 
 static size_t row_count(const struct bf_axis *axis)
 {

@@ -2,7 +2,7 @@
 #ifndef BF_PROGRAM_AXES_H
 #define BF_PROGRAM_AXES_H
 
-#include "program/source.h"
+#include "src/program/source.h"
 
 #define BF_MAX_AXES 16
 #define BF_MAX_COLUMNS 16 /* of an axis */

@@ -1,4 +1,4 @@
-#include "program/check.h"
+#include "src/program/check.h"
 
 #include <stdarg.h>
 #include <string.h>

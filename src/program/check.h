@@ -2,7 +2,7 @@
 #ifndef BF_PROGRAM_CHECK_H
 #define BF_PROGRAM_CHECK_H
 
-#include "program/program.h"
+#include "src/program/program.h"
 
 #define BF_MAX_NAMES (1 << 16)
 #define BF_NO_ARGUMENT SIZE_MAX

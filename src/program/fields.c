@@ -1,4 +1,4 @@
-#include "program/fields.h"
+#include "src/program/fields.h"
 
 #include <inttypes.h>
 
@@ -40,7 +40,7 @@ enum {
 
 const struct bf_field_info bf_fields[BF_FIELD_COUNT] = {
 	[BF_F_NONE] = { .name = "" },
-#include "program/fields.def"
+#include "src/program/fields.def"
 };
 
 static const char *const kind_names[] = {

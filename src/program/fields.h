@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "program/words.h"
+#include "src/program/words.h"
 
 /* What a name stands for. These are bits, so that an argument can take several kinds. */
 enum bf_kind {
@@ -45,7 +45,7 @@ enum bf_field {
 #define OBJECT(id, ...) BF_F_##id,
 #define SPAN(id, ...) BF_F_##id,
 #define PLACE(id, ...) BF_F_##id,
-#include "program/fields.def"
+#include "src/program/fields.def"
 #undef NUMBER
 #undef KEY
 #undef CHOICE

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "program/scenario.h"
+#include "src/program/scenario.h"
 
 struct paths {
 	char **paths;

@@ -1,4 +1,4 @@
-#include "program/operations.h"
+#include "src/program/operations.h"
 
 #include <infiniband/mlx5dv.h>
 #include <infiniband/verbs.h>

@@ -5,7 +5,7 @@
 #ifndef BF_PROGRAM_OPERATIONS_H
 #define BF_PROGRAM_OPERATIONS_H
 
-#include "program/fields.h"
+#include "src/program/fields.h"
 
 enum bf_op {
 	BF_OP_ALLOC_PD,

@@ -1,9 +1,9 @@
-#include "program/parse.h"
+#include "src/program/parse.h"
 
 #include <ctype.h>
 #include <string.h>
 
-#include "program/value.h"
+#include "src/program/value.h"
 
 static const char *const scenario_keywords[] = { "vary", "when", "omit" };
 

@@ -2,8 +2,8 @@
 #ifndef BF_PROGRAM_PARSE_H
 #define BF_PROGRAM_PARSE_H
 
-#include "program/check.h"
-#include "program/source.h"
+#include "src/program/check.h"
+#include "src/program/source.h"
 
 struct bf_parser {
 	struct bf_program *program;

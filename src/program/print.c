@@ -3,7 +3,7 @@
 #include <stdio_ext.h>
 #include <stdlib.h>
 
-#include "program/value.h"
+#include "src/program/value.h"
 
 /* Larger numbers are easier to read as 2^31-1, 3m or in hex. */
 #define PLAIN_LIMIT 100000

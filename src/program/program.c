@@ -1,5 +1,5 @@
 /* Building and editing programs in memory. */
-#include "program/program.h"
+#include "src/program/program.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-#include "program/operations.h"
+#include "src/program/operations.h"
 
 #define BF_PROGRAM_FORMAT 1
 

@@ -1,12 +1,12 @@
 /* Expands a scenario's text into its cases. */
-#include "program/scenario.h"
+#include "src/program/scenario.h"
 
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "program/axes.h"
-#include "program/parse.h"
+#include "src/program/axes.h"
+#include "src/program/parse.h"
 
 struct scenario {
 	struct bf_source source;

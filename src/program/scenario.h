@@ -6,7 +6,7 @@
 #ifndef BF_PROGRAM_SCENARIO_H
 #define BF_PROGRAM_SCENARIO_H
 
-#include "program/program.h"
+#include "src/program/program.h"
 
 struct bf_case {
 	char *name;

@@ -1,11 +1,11 @@
-#include "program/source.h"
+#include "src/program/source.h"
 
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "program/program.h"
+#include "src/program/program.h"
 
 #define BOM "\xef\xbb\xbf"
 

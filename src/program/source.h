@@ -5,7 +5,7 @@
 #ifndef BF_PROGRAM_SOURCE_H
 #define BF_PROGRAM_SOURCE_H
 
-#include "util/suggest.h"
+#include "src/util/suggest.h"
 
 struct bf_source {
 	const char *path;

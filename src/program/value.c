@@ -1,4 +1,4 @@
-#include "program/value.h"
+#include "src/program/value.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -2,8 +2,8 @@
 #ifndef BF_PROGRAM_VALUE_H
 #define BF_PROGRAM_VALUE_H
 
-#include "program/program.h"
-#include "program/source.h"
+#include "src/program/program.h"
+#include "src/program/source.h"
 
 /* What follows the `=` of an argument whose field is set. */
 int bf_parse_argument_value(struct bf_line *line, const struct bf_program *program,

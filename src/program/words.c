@@ -1,4 +1,4 @@
-#include "program/words.h"
+#include "src/program/words.h"
 
 #include <errno.h>
 #include <infiniband/mlx5dv.h>

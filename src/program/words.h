@@ -5,7 +5,7 @@
 #ifndef BF_PROGRAM_WORDS_H
 #define BF_PROGRAM_WORDS_H
 
-#include "util/util.h"
+#include "src/util/util.h"
 
 struct bf_word {
 	const char *text; /* NULL ends a table */

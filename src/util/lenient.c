@@ -1,4 +1,4 @@
-#include "util/lenient.h"
+#include "src/util/lenient.h"
 
 #include <errno.h>
 #include <stdarg.h>

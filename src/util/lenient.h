@@ -7,7 +7,7 @@
 
 #include <jansson.h>
 
-#include "util/util.h"
+#include "src/util/util.h"
 
 struct bf_lenient {
 	json_t *root;

@@ -1,4 +1,4 @@
-#include "util/library.h"
+#include "src/util/library.h"
 
 #include <limits.h>
 #include <link.h>

@@ -1,4 +1,4 @@
-#include "util/resource.h"
+#include "src/util/resource.h"
 
 #include <errno.h>
 #include <libgen.h>

@@ -2,7 +2,7 @@
 #ifndef BF_UTIL_RESOURCE_H
 #define BF_UTIL_RESOURCE_H
 
-#include "util/util.h"
+#include "src/util/util.h"
 
 /*
  * Returns the absolute path of "scenarios", "corpus/baseline.json", "libbadflow-vnic.so" and the

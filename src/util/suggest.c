@@ -1,4 +1,4 @@
-#include "util/suggest.h"
+#include "src/util/suggest.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef BF_UTIL_SUGGEST_H
 #define BF_UTIL_SUGGEST_H
 
-#include "util/util.h"
+#include "src/util/util.h"
 
 /* Set `text` and `length`, zero the rest, offer each candidate, then read `best`. */
 struct bf_suggestion {

@@ -1,4 +1,4 @@
-#include "util/util.h"
+#include "src/util/util.h"
 
 #include <stdarg.h>
 #include <stdio.h>

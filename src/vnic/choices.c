@@ -1,4 +1,4 @@
-#include "vnic/choices.h"
+#include "src/vnic/choices.h"
 
 const char *bf_vnic_choice_name(enum bf_vnic_choice choice)
 {

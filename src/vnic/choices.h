@@ -2,7 +2,7 @@
 #ifndef BF_VNIC_CHOICES_H
 #define BF_VNIC_CHOICES_H
 
-#include "vnic/control.h"
+#include "src/vnic/control.h"
 
 /* How `badflow exec` tells the library that it preloads what to do. */
 #define BF_VNIC_DEVICES_VARIABLE "BADFLOW_EXEC_DEVICES" /* names, between commas; default: all */

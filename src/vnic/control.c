@@ -1,8 +1,8 @@
-#include "vnic/control.h"
+#include "src/vnic/control.h"
 
-#include "vnic/core/lies.h"
-#include "vnic/core/transport.h"
-#include "vnic/hooks/descriptors.h"
+#include "src/vnic/core/lies.h"
+#include "src/vnic/core/transport.h"
+#include "src/vnic/hooks/descriptors.h"
 
 #include <pthread.h>
 #include <stdlib.h>

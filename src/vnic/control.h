@@ -9,7 +9,7 @@
 #ifndef BF_VNIC_CONTROL_H
 #define BF_VNIC_CONTROL_H
 
-#include "util/util.h"
+#include "src/util/util.h"
 
 /*
  * The virtual devices are virt_mlx5 (InfiniBand), virt_mlx5_roce and virt_efa. Each has a twin on

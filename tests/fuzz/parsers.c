@@ -4,14 +4,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "harness/baseline/baseline.h"
 #include "harness/host/kernel_log.h"
 #include "harness/judge/judge.h"
+#include "harness/run/choices_file.h"
+#include "harness/run/require.h"
 #include "harness/trace/text.h"
-#include "program/scenario.h"
-#include "run/baseline.h"
-#include "run/choices_file.h"
-#include "run/files.h"
-#include "run/require.h"
+#include "src/program/scenario.h"
+#include "src/util/files.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -4,6 +4,6 @@
 # tree_files [FIND-TEST...]: the project's own files, relative to the root, also outside git.
 tree_files() {
 	# shellcheck disable=SC2154  # set by check.sh
-	(cd "$root" && find configure quickstart .ci bench completion debian docs fuzz harness scripts src tests \
+	(cd "$root" && find configure quickstart .ci bench cli debian docs fuzz harness scripts src tests \
 		-type f "$@" -print 2>/dev/null | LC_ALL=C sort)
 }

@@ -63,8 +63,8 @@ check "and a vendor code" says 0 '^mlx5 vendor_err 129' "$badflow" explain 0x81
 # completes WORD...: prints what bash would offer for the last word.
 completes() {
 	local COMP_WORDS=("$badflow" "$@") COMP_CWORD=$# COMPREPLY
-	# shellcheck source=src/cli/completion.bash
-	. "$root/src/cli/completion.bash"
+	# shellcheck source=cli/completion.bash
+	. "$root/cli/completion.bash"
 	_badflow "$badflow" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
 	echo "${COMPREPLY[*]}"
 }

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "program/scenario.h"
+#include "src/program/scenario.h"
 
 /* A table cell cannot hold a bare bar. */
 static void print_cell(const char *text)

@@ -1,4 +1,4 @@
-#include "vnic/core/call.h"
+#include "src/vnic/core/call.h"
 
 struct ib_uverbs_attr *bf_nic_attribute(const struct nic_call *call, uint16_t id)
 {

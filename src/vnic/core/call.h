@@ -5,7 +5,7 @@
 #ifndef BF_VNIC_CORE_CALL_H
 #define BF_VNIC_CORE_CALL_H
 
-#include "vnic/core/objects.h"
+#include "src/vnic/core/objects.h"
 
 #include <rdma/ib_user_ioctl_cmds.h>
 #include <rdma/rdma_user_ioctl_cmds.h>

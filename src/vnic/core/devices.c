@@ -1,5 +1,5 @@
 /* The six devices, and their addresses on the fabric. */
-#include "vnic/core/driver.h"
+#include "src/vnic/core/driver.h"
 
 #include <endian.h>
 

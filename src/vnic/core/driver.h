@@ -11,8 +11,8 @@
 #ifndef BF_VNIC_CORE_DRIVER_H
 #define BF_VNIC_CORE_DRIVER_H
 
-#include "vnic/core/call.h"
-#include "vnic/core/work.h"
+#include "src/vnic/core/call.h"
+#include "src/vnic/core/work.h"
 
 struct nic_driver {
 	uint32_t driver_id; /* RDMA_DRIVER_* */

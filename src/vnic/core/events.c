@@ -1,9 +1,9 @@
-#include "vnic/core/events.h"
+#include "src/vnic/core/events.h"
 
-#include "vnic/core/driver.h"
-#include "vnic/core/lies.h"
-#include "vnic/hooks/descriptors.h"
-#include "vnic/hooks/real.h"
+#include "src/vnic/core/driver.h"
+#include "src/vnic/core/lies.h"
+#include "src/vnic/hooks/descriptors.h"
+#include "src/vnic/hooks/real.h"
 
 #include <sys/eventfd.h>
 

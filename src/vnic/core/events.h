@@ -5,7 +5,7 @@
 #ifndef BF_VNIC_CORE_EVENTS_H
 #define BF_VNIC_CORE_EVENTS_H
 
-#include "vnic/core/objects.h"
+#include "src/vnic/core/objects.h"
 
 #include <sys/types.h>
 

@@ -1,6 +1,6 @@
-#include "vnic/core/keys.h"
+#include "src/vnic/core/keys.h"
 
-#include "vnic/core/lies.h"
+#include "src/vnic/core/lies.h"
 
 #include <sys/uio.h>
 #include <unistd.h>

@@ -8,7 +8,7 @@
 #ifndef BF_VNIC_CORE_KEYS_H
 #define BF_VNIC_CORE_KEYS_H
 
-#include "vnic/core/objects.h"
+#include "src/vnic/core/objects.h"
 
 /* Why a request failed, in more detail than its status. Front ends make vendor codes of it. */
 enum nic_fault {

@@ -1,6 +1,6 @@
-#include "vnic/core/lies.h"
+#include "src/vnic/core/lies.h"
 
-#include "vnic/core/transport.h"
+#include "src/vnic/core/transport.h"
 
 #include <infiniband/mlx5dv.h>
 

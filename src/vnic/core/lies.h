@@ -2,7 +2,7 @@
 #ifndef BF_VNIC_CORE_LIES_H
 #define BF_VNIC_CORE_LIES_H
 
-#include "vnic/core/work.h"
+#include "src/vnic/core/work.h"
 
 #define NIC_ALL_LIES(X)                                                                            \
 	X(DROP_SEND_COMPLETION, drop_send_completion)                                              \

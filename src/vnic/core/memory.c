@@ -2,8 +2,8 @@
  * One reserved range holds the device's objects and the pages that programs map, so that neither
  * costs a system call once the range has grown, and the heap holds nothing but the libraries'.
  */
-#include "vnic/core/driver.h"
-#include "vnic/hooks/real.h"
+#include "src/vnic/core/driver.h"
+#include "src/vnic/hooks/real.h"
 
 #include <sys/mman.h>
 

@@ -1,4 +1,4 @@
-#include "vnic/core/nic.h"
+#include "src/vnic/core/nic.h"
 
 #include <pthread.h>
 #include <stdarg.h>

@@ -7,7 +7,7 @@
 #ifndef BF_VNIC_CORE_NIC_H
 #define BF_VNIC_CORE_NIC_H
 
-#include "vnic/control.h"
+#include "src/vnic/control.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,6 +1,6 @@
-#include "vnic/core/driver.h"
-#include "vnic/core/events.h"
-#include "vnic/core/transport.h"
+#include "src/vnic/core/driver.h"
+#include "src/vnic/core/events.h"
+#include "src/vnic/core/transport.h"
 
 #define MAX_HANDLES (1U << 20)
 #define NO_SLOT UINT32_MAX

@@ -7,7 +7,7 @@
 #ifndef BF_VNIC_CORE_OBJECTS_H
 #define BF_VNIC_CORE_OBJECTS_H
 
-#include "vnic/core/nic.h"
+#include "src/vnic/core/nic.h"
 
 #include <infiniband/verbs.h>
 #include <rdma/ib_user_verbs.h>

@@ -4,8 +4,8 @@
  * Ranges that are known to be mapped are remembered, and follow the program's calls to mmap, munmap
  * and mprotect. Anything else is looked up in the kernel's list, so a refusal is always current.
  */
-#include "vnic/core/nic.h"
-#include "vnic/hooks/real.h"
+#include "src/vnic/core/nic.h"
+#include "src/vnic/hooks/real.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

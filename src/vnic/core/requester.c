@@ -1,7 +1,7 @@
 /* The send side of a QP: takes WQEs, checks them, sends their packets, retries and completes. */
-#include "vnic/core/events.h"
-#include "vnic/core/lies.h"
-#include "vnic/core/transport.h"
+#include "src/vnic/core/events.h"
+#include "src/vnic/core/lies.h"
+#include "src/vnic/core/transport.h"
 
 #define NEVER UINT64_MAX
 #define RETRY_FOR_EVER 7

@@ -1,7 +1,7 @@
 /* The receive side of a QP: admits packets, takes receives, moves bytes and answers. */
-#include "vnic/core/events.h"
-#include "vnic/core/lies.h"
-#include "vnic/core/transport.h"
+#include "src/vnic/core/events.h"
+#include "src/vnic/core/lies.h"
+#include "src/vnic/core/transport.h"
 
 #include <endian.h>
 #include <netinet/ip.h>

@@ -1,7 +1,7 @@
 /* When the device runs, and how its QPs change state. */
-#include "vnic/core/events.h"
-#include "vnic/core/lies.h"
-#include "vnic/core/transport.h"
+#include "src/vnic/core/events.h"
+#include "src/vnic/core/lies.h"
+#include "src/vnic/core/transport.h"
 
 static uint64_t step_number;
 /* A QP has changed state, so one that this step has already passed may have work again. */

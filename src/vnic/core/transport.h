@@ -5,7 +5,7 @@
 #ifndef BF_VNIC_CORE_TRANSPORT_H
 #define BF_VNIC_CORE_TRANSPORT_H
 
-#include "vnic/core/driver.h"
+#include "src/vnic/core/driver.h"
 
 #define NIC_PACKET_BYTES (64U << 10)
 #define NIC_PSN_MASK 0xffffffU

@@ -1,7 +1,7 @@
 /* What the requester and the responder share: SGE lists, completions and the watch on WQEs. */
-#include "vnic/core/events.h"
-#include "vnic/core/lies.h"
-#include "vnic/core/transport.h"
+#include "src/vnic/core/events.h"
+#include "src/vnic/core/lies.h"
+#include "src/vnic/core/transport.h"
 
 uint64_t bf_nic_list_length(const struct nic_sge *list, uint32_t count)
 {

@@ -5,7 +5,7 @@
 #ifndef BF_VNIC_CORE_WORK_H
 #define BF_VNIC_CORE_WORK_H
 
-#include "vnic/core/keys.h"
+#include "src/vnic/core/keys.h"
 
 #define NIC_MAX_SGE 64
 #define NIC_MAX_INLINE 1024

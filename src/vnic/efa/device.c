@@ -1,5 +1,5 @@
 /* The commands of the kernel's efa driver. Its structs are stated here, as headers lag behind. */
-#include "vnic/efa/efa.h"
+#include "src/vnic/efa/efa.h"
 
 #define MAX_SEND_DEPTH 4096
 #define MIN_SEND_DEPTH 32

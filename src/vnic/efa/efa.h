@@ -2,8 +2,8 @@
 #ifndef BF_VNIC_EFA_EFA_H
 #define BF_VNIC_EFA_EFA_H
 
-#include "vnic/core/driver.h"
-#include "vnic/core/events.h"
+#include "src/vnic/core/driver.h"
+#include "src/vnic/core/events.h"
 
 #define EFA_MTU 8928
 #define EFA_MAX_RDMA_SIZE (1U << 30)

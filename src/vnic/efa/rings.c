@@ -1,5 +1,5 @@
 /* Reads EFA's send and receive rings, and writes its completions. */
-#include "vnic/efa/efa.h"
+#include "src/vnic/efa/efa.h"
 
 #include <endian.h>
 

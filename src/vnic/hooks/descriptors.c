@@ -1,7 +1,7 @@
-#include "vnic/hooks/descriptors.h"
+#include "src/vnic/hooks/descriptors.h"
 
-#include "vnic/core/events.h"
-#include "vnic/hooks/real.h"
+#include "src/vnic/core/events.h"
+#include "src/vnic/hooks/real.h"
 
 #define MAX_DESCRIPTORS 65536
 

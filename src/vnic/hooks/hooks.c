@@ -4,11 +4,11 @@
  */
 #undef _FORTIFY_SOURCE /* it defines some of these inline */
 
-#include "vnic/core/call.h"
-#include "vnic/core/events.h"
-#include "vnic/core/keys.h"
-#include "vnic/hooks/descriptors.h"
-#include "vnic/hooks/sysfs.h"
+#include "src/vnic/core/call.h"
+#include "src/vnic/core/events.h"
+#include "src/vnic/core/keys.h"
+#include "src/vnic/hooks/descriptors.h"
+#include "src/vnic/hooks/sysfs.h"
 
 #include <fcntl.h>
 #include <linux/netlink.h>

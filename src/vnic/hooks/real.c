@@ -1,4 +1,4 @@
-#include "vnic/hooks/real.h"
+#include "src/vnic/hooks/real.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

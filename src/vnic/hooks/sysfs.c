@@ -1,7 +1,7 @@
-#include "vnic/hooks/sysfs.h"
+#include "src/vnic/hooks/sysfs.h"
 
-#include "vnic/core/driver.h"
-#include "vnic/hooks/descriptors.h"
+#include "src/vnic/core/driver.h"
+#include "src/vnic/hooks/descriptors.h"
 
 #include <endian.h>
 #include <fcntl.h>

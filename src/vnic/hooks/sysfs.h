@@ -5,8 +5,8 @@
 #ifndef BF_VNIC_HOOKS_SYSFS_H
 #define BF_VNIC_HOOKS_SYSFS_H
 
-#include "vnic/core/objects.h"
-#include "vnic/hooks/real.h"
+#include "src/vnic/core/objects.h"
+#include "src/vnic/hooks/real.h"
 
 /* Whether the path is one of RDMA's in /sys or /dev, and the NIC is attached. Needs no lock. */
 bool bf_nic_sysfs_covers(int folder, const char *path);

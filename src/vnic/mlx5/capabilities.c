@@ -1,5 +1,5 @@
 /* What the firmware says of itself and of its port. */
-#include "vnic/mlx5/firmware.h"
+#include "src/vnic/mlx5/firmware.h"
 
 #define BODY(offset) (0x80 + (offset))
 #define GENERAL_CAPABILITIES 0

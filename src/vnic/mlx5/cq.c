@@ -1,6 +1,6 @@
 /* Writes mlx5's CQEs. */
-#include "vnic/core/transport.h"
-#include "vnic/mlx5/mlx5.h"
+#include "src/vnic/core/transport.h"
+#include "src/vnic/mlx5/mlx5.h"
 
 #define CQE_SIZE 64
 #define SMALL_SCATTER 32

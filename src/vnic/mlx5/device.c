@@ -1,6 +1,6 @@
 /* The kernel's mlx5_ib driver: contexts, device pages and the objects that are not queues. */
-#include "vnic/mlx5/mlx5.h"
-#include "vnic/uverbs/commands.h"
+#include "src/vnic/mlx5/mlx5.h"
+#include "src/vnic/uverbs/commands.h"
 
 #include <rdma/mlx5_user_ioctl_verbs.h>
 #include <sys/mman.h>

@@ -1,5 +1,5 @@
 /* DevX: the kernel lets a command through if it suits the method, and the firmware runs it. */
-#include "vnic/mlx5/firmware.h"
+#include "src/vnic/mlx5/firmware.h"
 
 /* The three methods on objects have their attributes in one order: handle, input, output. */
 #define HANDLE MLX5_IB_ATTR_DEVX_OBJ_CREATE_HANDLE

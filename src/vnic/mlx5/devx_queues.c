@@ -1,5 +1,5 @@
 /* The firmware's commands for CQs and QPs, whose rings lie in memory that DevX has registered. */
-#include "vnic/mlx5/firmware.h"
+#include "src/vnic/mlx5/firmware.h"
 
 #define CQC(offset) (0x80 + (offset))
 #define CQC_STATUS CQC(0x00), 4

@@ -5,7 +5,7 @@
 #ifndef BF_VNIC_MLX5_FIRMWARE_H
 #define BF_VNIC_MLX5_FIRMWARE_H
 
-#include "vnic/mlx5/mlx5.h"
+#include "src/vnic/mlx5/mlx5.h"
 
 enum mlx5_command_opcode {
 	MLX5_QUERY_HCA_CAP = 0x100,

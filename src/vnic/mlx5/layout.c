@@ -1,6 +1,6 @@
 /* Access through an indirect key: a list or a repeat of pieces, perhaps under a signature. */
-#include "vnic/core/lies.h"
-#include "vnic/mlx5/mlx5.h"
+#include "src/vnic/core/lies.h"
+#include "src/vnic/mlx5/mlx5.h"
 
 /* A check of the keys below if there are no bytes, and otherwise a move. */
 struct walk {

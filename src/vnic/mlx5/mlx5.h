@@ -2,9 +2,9 @@
 #ifndef BF_VNIC_MLX5_MLX5_H
 #define BF_VNIC_MLX5_MLX5_H
 
-#include "vnic/core/driver.h"
-#include "vnic/core/events.h"
-#include "vnic/mlx5/signature.h"
+#include "src/vnic/core/driver.h"
+#include "src/vnic/core/events.h"
+#include "src/vnic/mlx5/signature.h"
 
 #include <endian.h>
 #include <infiniband/mlx5dv.h>

@@ -1,5 +1,5 @@
 /* The kernel's part in making and changing mlx5's queues. Their rings are the library's memory. */
-#include "vnic/mlx5/mlx5.h"
+#include "src/vnic/mlx5/mlx5.h"
 
 #define SCATTER_FLAGS (MLX5_QP_FLAG_SCATTER_CQE | MLX5_QP_FLAG_ALLOW_SCATTER_CQE)
 #define DC_FLAGS (MLX5_QP_FLAG_TYPE_DCT | MLX5_QP_FLAG_TYPE_DCI)

@@ -1,5 +1,5 @@
 /* Takes WQEs from mlx5's send, receive and shared receive rings, as their doorbell records say. */
-#include "vnic/mlx5/mlx5.h"
+#include "src/vnic/mlx5/mlx5.h"
 
 #define GUARD_SIZE 64
 #define GUARD_BYTE 0xa5

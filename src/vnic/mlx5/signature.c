@@ -1,4 +1,4 @@
-#include "vnic/mlx5/signature.h"
+#include "src/vnic/mlx5/signature.h"
 
 #include <endian.h>
 #include <isa-l/crc.h>

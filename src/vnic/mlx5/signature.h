@@ -8,7 +8,7 @@
 #ifndef BF_VNIC_MLX5_SIGNATURE_H
 #define BF_VNIC_MLX5_SIGNATURE_H
 
-#include "util/util.h"
+#include "src/util/util.h"
 
 enum bf_mlx5_guard {
 	BF_MLX5_GUARD_NONE,

@@ -2,8 +2,8 @@
  * The requests that stay in the device. A UMR changes a key: it binds a window, invalidates, or
  * gives an mkey its layout and signature. Its mask says which of the context's fields apply.
  */
-#include "vnic/core/lies.h"
-#include "vnic/mlx5/mlx5.h"
+#include "src/vnic/core/lies.h"
+#include "src/vnic/mlx5/mlx5.h"
 
 #define REPEAT_BLOCK 0x400
 #define ANY_QP 0xffffff

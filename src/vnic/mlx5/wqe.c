@@ -1,5 +1,5 @@
 /* Decodes a send WQE: a control segment, then what its transport and opcode need, then data. */
-#include "vnic/mlx5/mlx5.h"
+#include "src/vnic/mlx5/mlx5.h"
 
 #define LENGTH_MASK 0x7fffffffU
 #define AV_HAS_GRH (1U << 30)

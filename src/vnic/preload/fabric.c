@@ -2,8 +2,8 @@
  * Each process is a node that listens on an abstract socket, which vanishes with it. Such sockets
  * have no permissions, so both ends ask the kernel who the other is, and hang up on another user.
  */
-#include "vnic/hooks/real.h"
-#include "vnic/preload/preload.h"
+#include "src/vnic/hooks/real.h"
+#include "src/vnic/preload/preload.h"
 
 #include <stdlib.h>
 #include <sys/socket.h>

@@ -1,4 +1,4 @@
-#include "vnic/preload/preload.h"
+#include "src/vnic/preload/preload.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -2,8 +2,8 @@
 #ifndef BF_VNIC_PRELOAD_PRELOAD_H
 #define BF_VNIC_PRELOAD_PRELOAD_H
 
-#include "vnic/choices.h"
-#include "vnic/core/transport.h"
+#include "src/vnic/choices.h"
+#include "src/vnic/core/transport.h"
 
 #include <poll.h>
 

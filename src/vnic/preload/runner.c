@@ -3,7 +3,7 @@
  * every post and poll, so the device runs at each of those, on the program's own thread. A thread
  * of ours sees to the rest: rings that are written by hand, timers, and other processes.
  */
-#include "vnic/preload/preload.h"
+#include "src/vnic/preload/preload.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

@@ -5,8 +5,8 @@
 #ifndef BF_VNIC_UVERBS_COMMANDS_H
 #define BF_VNIC_UVERBS_COMMANDS_H
 
-#include "vnic/core/driver.h"
-#include "vnic/core/events.h"
+#include "src/vnic/core/driver.h"
+#include "src/vnic/core/events.h"
 
 #define NIC_REQUEST(call, request)                                                                 \
 	bf_nic_input(call, UVERBS_ATTR_CORE_IN, &(request), sizeof(request))

@@ -1,6 +1,6 @@
 /* Contexts, queries of the device and its port, event files and address handles. */
-#include "vnic/hooks/descriptors.h"
-#include "vnic/uverbs/commands.h"
+#include "src/vnic/hooks/descriptors.h"
+#include "src/vnic/uverbs/commands.h"
 
 #define ROCE_INTERFACE 1 /* loopback, which every host has */
 

@@ -1,5 +1,5 @@
-#include "vnic/core/lies.h"
-#include "vnic/uverbs/commands.h"
+#include "src/vnic/core/lies.h"
+#include "src/vnic/uverbs/commands.h"
 
 #define EXTENDED(command) (IB_USER_VERBS_CMD_FLAG_EXTENDED | IB_USER_VERBS_EX_CMD_##command)
 

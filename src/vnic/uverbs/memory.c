@@ -1,6 +1,6 @@
 /* Protection domains, XRC domains, memory regions and windows. */
-#include "vnic/hooks/real.h"
-#include "vnic/uverbs/commands.h"
+#include "src/vnic/hooks/real.h"
+#include "src/vnic/uverbs/commands.h"
 
 #include <fcntl.h>
 

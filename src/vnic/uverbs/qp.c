@@ -1,6 +1,6 @@
 /* Queue pairs: creating, opening, modifying and querying. */
-#include "vnic/core/lies.h"
-#include "vnic/uverbs/commands.h"
+#include "src/vnic/core/lies.h"
+#include "src/vnic/uverbs/commands.h"
 
 #define CREATE_FLAGS                                                                               \
 	(IB_UVERBS_QP_CREATE_BLOCK_MULTICAST_LOOPBACK | IB_UVERBS_QP_CREATE_SCATTER_FCS |          \

@@ -1,6 +1,6 @@
 /* Completion queues and shared receive queues. */
-#include "vnic/hooks/descriptors.h"
-#include "vnic/uverbs/commands.h"
+#include "src/vnic/hooks/descriptors.h"
+#include "src/vnic/uverbs/commands.h"
 
 #define CQ_FLAGS (IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION | IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN)
 

@@ -1,5 +1,5 @@
 /* Which attributes each change of a QP's state requires and allows. */
-#include "vnic/core/lies.h"
+#include "src/vnic/core/lies.h"
 
 #define RC BF_BIT(NIC_RC)
 #define UC BF_BIT(NIC_UC)

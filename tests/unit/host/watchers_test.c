@@ -10,7 +10,7 @@
 #include <cmocka.h>
 
 #include "harness/host/watchers.h"
-#include "run/files.h"
+#include "src/util/files.h"
 
 static void put(const char *folder, const char *name, const char *text)
 {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "program/program.h"
+#include "src/program/program.h"
 
 #include <cmocka.h>
 

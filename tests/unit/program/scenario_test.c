@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "program/scenario.h"
-#include "util/resource.h"
+#include "src/program/scenario.h"
+#include "src/util/resource.h"
 
 #include <cmocka.h>
 

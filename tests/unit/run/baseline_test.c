@@ -6,8 +6,8 @@
 
 #include <cmocka.h>
 
-#include "run/baseline.h"
-#include "run/version.h"
+#include "harness/baseline/baseline.h"
+#include "src/util/version.h"
 
 #define STATUS_KEY                                                                                 \
 	"\"provider\": \"rxe\", \"operation\": \"post.send\", \"check\": \"completion.status\", "  \

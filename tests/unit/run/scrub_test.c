@@ -5,8 +5,8 @@
 
 #include <cmocka.h>
 
-#include "run/scrub.h"
-#include "util/util.h"
+#include "harness/results/scrub.h"
+#include "src/util/util.h"
 
 static void check(const char *text, const char *wanted)
 {

@@ -1,5 +1,5 @@
 /* What control.h promises and no scenario can show, through the real libraries. */
-#include "vnic/control.h"
+#include "src/vnic/control.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,0 +1,105 @@
+#include "fuzz/distill.h"
+
+#include "cli/command.h"
+#include "cli/options.h"
+#include "harness/baseline/reproducer.h"
+#include "src/util/files.h"
+#include "src/util/terminal.h"
+
+/* Findings are a campaign's business. Here their mail is only thrown away. */
+static int discard_mail(void *board, BF_UNUSED struct bf_error *error)
+{
+	struct bf_seat *seat = ((struct bf_board *)board)->seats;
+
+	seat->mail_taken = seat->mail_sent;
+	bf_board_report_kills(board);
+	return 0;
+}
+
+static struct bf_board *new_board(const struct bf_target *target, const char *choice,
+				  struct bf_error *error)
+{
+	struct bf_known_defects *defects = NULL;
+	struct bf_board *board = NULL;
+	struct bf_baseline baseline;
+	struct bf_worker *worker;
+
+	if (bf_baseline_load(&baseline, choice, error))
+		return NULL;
+	worker = bf_worker_new(target, error);
+	if (worker)
+		defects = bf_known_defects_tried(&baseline, worker, error);
+	if (defects)
+		board = bf_board_new(target, &defects->device, 1, error);
+	if (board)
+		bf_board_avoid_known(board, defects);
+	bf_known_defects_free(defects);
+	bf_worker_free(worker);
+	bf_baseline_free(&baseline);
+	return board;
+}
+
+static int distill_for(const struct bf_settings *settings, const struct bf_target *target,
+		       const struct bf_strings *paths, struct bf_error *error)
+{
+	const char *folder = settings->output;
+	struct bf_board *board = new_board(target, settings->baseline, error);
+	struct bf_texts texts = { 0 };
+	size_t before;
+	int status;
+
+	if (!board)
+		return -1;
+	status = -(bf_load_seeds(&texts, paths, settings->require, &board->device, error) ||
+		   bf_make_folders(folder, error));
+	before = texts.count;
+	status = status ?: bf_distill(&texts, board, discard_mail, board, error);
+	for (size_t i = 0; i < texts.count && !status; i++)
+		status = -(bf_corpus_write(folder, texts.items[i], error) < 0);
+	if (!status)
+		bf_say(stdout, BF_PLAIN, "%s: kept %zu of %zu programs in %s", target->device,
+		       texts.count, before, folder);
+	bf_texts_free(&texts);
+	bf_board_free(board);
+	return status;
+}
+
+static int run(int argc, char **argv, struct bf_error *error)
+{
+	static const struct bf_option options[] = {
+		BF_NO_EFFECT("on-fatal"),
+		BF_NO_EFFECT("strict"),
+		BF_NO_EFFECT("record"),
+		{ 0 },
+	};
+	struct bf_strings paths = { 0 };
+	struct bf_settings settings;
+	int status = bf_options_parse(argc, argv, options, &settings, &paths, error);
+
+	if (!status && (!settings.output || !paths.count))
+		status = bf_fail(error, BF_EXIT_USAGE,
+				 "distill needs programs, and -o with a folder for those it keeps");
+	for (size_t i = 0; !status && i < settings.devices.count; i++) {
+		struct bf_target target = bf_settings_target(&settings, i, 1);
+
+		status = distill_for(&settings, &target, &paths, error);
+	}
+	bf_strings_free(&paths);
+	bf_settings_free(&settings);
+	return status;
+}
+
+const struct bf_command bf_command_distill = {
+	.name = "distill",
+	.summary = "copy the programs of a corpus that add coverage",
+	/* clang-format off */
+	.help = "Usage: badflow distill [-d DEV]... -o FOLDER PATH...\n"
+		"\n"
+		"Runs the programs, shortest first, and copies to FOLDER each one that adds coverage on a\n"
+		"device and shows no finding. It takes the device options of `badflow fuzz`.\n"
+		"\n"
+		"Examples:\n"
+		"  badflow distill -d virt_mlx5 -o distilled runs/monday/corpus\n",
+	/* clang-format on */
+	.run = run,
+};

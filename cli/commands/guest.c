@@ -1,0 +1,95 @@
+#include "cli/guest/guest.h"
+
+#include <string.h>
+
+#include "cli/command.h"
+#include "cli/options.h"
+
+#define LEAST_MEMORY (256ULL << 20)
+#define MOST_CPUS 64
+
+static int find_separator(int argc, char **argv)
+{
+	int index = 1;
+
+	while (index < argc && strcmp(argv[index], "--") != 0)
+		index++;
+	return index;
+}
+
+static int check(const struct bf_guest *guest, struct bf_error *error)
+{
+	const char *accelerator = guest->accelerator;
+
+	if (accelerator && strcmp(accelerator, "kvm") != 0 && strcmp(accelerator, "tcg") != 0)
+		return bf_fail(error, BF_EXIT_USAGE, "--accel %s: it is kvm or tcg", accelerator);
+	if (guest->memory < LEAST_MEMORY)
+		return bf_fail(error, BF_EXIT_USAGE, "--memory: a guest needs at least 256MiB");
+	if (guest->hang_timeout < 3)
+		return bf_fail(error, BF_EXIT_USAGE,
+			       "--hang-timeout: at least 3 s, as a guest reports once a second");
+	return 0;
+}
+
+static int run(int argc, char **argv, struct bf_error *error)
+{
+	struct bf_guest guest = {
+		.kernel = "6.12",
+		.cpus = 1,
+		.memory = 2ULL << 30,
+		.hang_timeout = 60,
+	};
+	const struct bf_option options[] = {
+		{ .name = "kernel", .type = BF_OPTION_TEXT, .value = &guest.kernel },
+		{ .name = "accel", .type = BF_OPTION_TEXT, .value = &guest.accelerator },
+		{ .name = "console", .type = BF_OPTION_TEXT, .value = &guest.console },
+		{ "cpus", 0, BF_OPTION_COUNT, &guest.cpus, 1, MOST_CPUS },
+		{ .name = "memory", .type = BF_OPTION_SIZE, .value = &guest.memory },
+		{ .name = "timeout", .type = BF_OPTION_DURATION, .value = &guest.timeout },
+		{ .name = "hang-timeout",
+		  .type = BF_OPTION_DURATION,
+		  .value = &guest.hang_timeout },
+		{ 0 },
+	};
+	int separator = find_separator(argc, argv);
+
+	if (argc == 2 && !strcmp(argv[1], "--agent"))
+		return bf_guest_serve(error);
+	if (separator + 1 >= argc)
+		return bf_fail(
+			error, BF_EXIT_USAGE,
+			"guest needs a command after --, as in: badflow guest -- ibv_devinfo");
+	if (bf_options_parse(separator, argv, options, NULL, NULL, error) || check(&guest, error))
+		return -1;
+	guest.command = &argv[separator + 1];
+	return bf_guest_run(&guest, error);
+}
+
+const struct bf_command bf_command_guest = {
+	.name = "guest",
+	.summary = "run a command in a QEMU guest that has software RDMA devices",
+	.help = "Usage: badflow guest [OPTION]... -- COMMAND [ARGUMENT]...\n"
+		"\n"
+		"Runs a command as root in a guest with rxe0 and rxe1 (and siw0, if the kernel "
+		"has\n"
+		"siw) and no network. The guest sees the host's files at the same paths, "
+		"read-only\n"
+		"but for the current folder. The exit status is the command's, or 1 if the guest "
+		"dies.\n"
+		"\n"
+		"Options:\n"
+		"      --kernel K         6.1 or 6.12 (Debian's, downloaded once), or a build tree "
+		"(6.12)\n"
+		"      --accel kvm|tcg    how QEMU runs it (KVM if that works)\n"
+		"      --cpus N           its processors (1)\n"
+		"      --memory SIZE      its memory (2GiB)\n"
+		"      --console FILE     write its console log there, even if it lives\n"
+		"      --timeout T        treat a command that runs for longer as hung (no limit)\n"
+		"      --hang-timeout T   how long its kernel may be unresponsive (60s)\n"
+		"\n"
+		"Examples:\n"
+		"  badflow guest -- badflow sweep -d rxe0\n"
+		"  badflow guest --kernel 6.1 -- badflow sweep -d rxe0 --peer-dev rxe1 -o old\n"
+		"  badflow guest --kernel ~/linux -- badflow fuzz -d rxe0 -D 10m\n",
+	.run = run,
+};

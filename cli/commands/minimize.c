@@ -1,0 +1,71 @@
+#include <stdlib.h>
+
+#include "cli/command.h"
+#include "cli/options.h"
+#include "fuzz/minimizer.h"
+#include "fuzz/subject.h"
+#include "src/util/terminal.h"
+
+#define DEFAULT_SECONDS 120
+
+static int minimize(struct bf_subject *subject, const char *output, struct bf_error *error)
+{
+	struct bf_program *program = &subject->cases.cases->program;
+	struct bf_runner runner = bf_worker_runner(subject->reduction.worker);
+	size_t before = bf_operation_count(program);
+	char *text;
+	int status;
+
+	if (bf_known_try_all(subject->defects, &runner, error) ||
+	    bf_reduce(&subject->reduction, program, error))
+		return -1;
+	bf_say(stderr, BF_PLAIN, "%zu of %zu operations show it: %s", bf_operation_count(program),
+	       before, subject->reduction.finding.title);
+	text = bf_program_text(program, NULL);
+	status = bf_subject_write(output, text, error);
+	free(text);
+	return status;
+}
+
+static int run(int argc, char **argv, struct bf_error *error)
+{
+	struct bf_subject subject = { .reduction.seconds = DEFAULT_SECONDS };
+	const struct bf_option options[] = {
+		{ "duration", 'D', BF_OPTION_DURATION, .value = &subject.reduction.seconds },
+		BF_NO_EFFECT("on-fatal"),
+		BF_NO_EFFECT("strict"),
+		BF_NO_EFFECT("require"),
+		BF_NO_EFFECT("record"),
+		{ 0 },
+	};
+	struct bf_strings paths = { 0 };
+	struct bf_settings settings;
+	int status = bf_options_parse(argc, argv, options, &settings, &paths, error) ||
+		     bf_subject_open(&subject, &settings, &paths, error) ||
+		     minimize(&subject, settings.output, error);
+
+	bf_subject_close(&subject);
+	bf_strings_free(&paths);
+	bf_settings_free(&settings);
+	return -status;
+}
+
+const struct bf_command bf_command_minimize = {
+	.name = "minimize",
+	.summary = "shrink a program while it still shows its finding",
+	/* clang-format off */
+	.help = "Usage: badflow minimize [-d DEV] [-o FILE] [-D TIME] PATH\n"
+		"\n"
+		"PATH is a program or a finding, and is not changed. Operations go first, then arguments.\n"
+		"Of several findings it keeps the first that is new. It takes the device options and the\n"
+		"--baseline of `badflow replay`.\n"
+		"\n"
+		"  -o, --output FILE      where the small program goes (standard output)\n"
+		"  -D, --duration TIME    keep what there is after this long (2m)\n"
+		"\n"
+		"Examples:\n"
+		"  badflow minimize out/findings/3f9a1c07be42\n"
+		"  badflow minimize -d mlx5_0 -o small.bf mine.bf\n",
+	/* clang-format on */
+	.run = run,
+};

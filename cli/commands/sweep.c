@@ -1,0 +1,55 @@
+#include "harness/run/sweep.h"
+
+#include <stdlib.h>
+
+#include "cli/command.h"
+#include "cli/options.h"
+#include "cli/report/summary.h"
+#include "harness/run/supervisor.h"
+
+static int run(int argc, char **argv, struct bf_error *error)
+{
+	struct bf_sweep_options sweep = { 0 };
+	const struct bf_option options[] = {
+		{ "match", 'k', BF_OPTION_LIST, .value = &sweep.choice.patterns },
+		{ "shard", 0, BF_OPTION_SHARD, .value = &sweep.choice.shard },
+		{ "jobs", 'j', BF_OPTION_COUNT, &sweep.jobs, 1, BF_MAX_TOGETHER },
+		{ "no-expect", 0, BF_OPTION_FLAG, .value = &sweep.no_expect },
+		{ 0 },
+	};
+	struct bf_settings settings;
+	char *folder = NULL;
+	int status = bf_options_parse(argc, argv, options, &settings, &sweep.choice.paths, error)
+			     ?: bf_sweep(&settings, &sweep, &folder, error);
+
+	if (folder)
+		status = bf_conclude(folder, status, error);
+	free(folder);
+	bf_choice_free(&sweep.choice);
+	bf_settings_free(&settings);
+	return status;
+}
+
+const struct bf_command bf_command_sweep = {
+	.name = "sweep",
+	.summary = "run every bad-flow scenario, and judge what the device does",
+	.help = "Usage: badflow sweep [OPTION]... [PATH]...\n"
+		"\n"
+		"Runs each case of the shipped scenarios, or of the files and folders given, on "
+		"each\n"
+		"device. A crash or hang is a finding, and the sweep goes on.\n"
+		"\n"
+		"Cases:\n"
+		"  -k, --match PATTERN    only names that match a shell pattern or hold a word; "
+		"may be repeated\n"
+		"      --shard I/N        only the Ith of N equal parts, from 1\n"
+		"  -j, --jobs N           cases at once (on a real device, one, but for slow "
+		"ones)\n"
+		"      --no-expect        ignore `expect` lines, and leave it all to the "
+		"judge\n" BF_SHARED_OPTIONS_HELP "\n"
+		"Examples:\n"
+		"  badflow sweep\n"
+		"  badflow sweep -d virt_efa -k 'protection/*'\n"
+		"  badflow sweep -d mlx5_0 -x 3 --baseline lab.json -o runs/monday\n",
+	.run = run,
+};

@@ -1,0 +1,63 @@
+/* Command lines, parsed from tables. Options and operands may be mixed; `--` ends the options. */
+#ifndef BF_CLI_OPTIONS_H
+#define BF_CLI_OPTIONS_H
+
+#include "harness/run/settings.h"
+
+/* Each type says what `value` points at. An option that is not given leaves its value alone. */
+enum bf_option_type {
+	BF_OPTION_FLAG,	     /* bool */
+	BF_OPTION_TEXT,	     /* const char * */
+	BF_OPTION_LIST,	     /* struct bf_strings: the option may be repeated */
+	BF_OPTION_COUNT,     /* unsigned, from `least` to `most` (0: no bound) */
+	BF_OPTION_NUMBER,    /* uint64_t, decimal or hex */
+	BF_OPTION_SIZE,	     /* uint64_t bytes: 4096, 4k, 256MiB */
+	BF_OPTION_FACTOR,    /* double, above 0 */
+	BF_OPTION_DURATION,  /* double seconds: 90, 500ms, 2m, 1h30m, 3d */
+	BF_OPTION_SHARD,     /* struct bf_shard: I/N */
+	BF_OPTION_NO_EFFECT, /* none: see BF_NO_EFFECT */
+};
+
+struct bf_option {
+	const char *name; /* without the dashes; NULL ends a table */
+	char letter;	  /* or 0 */
+	enum bf_option_type type;
+	void *value;
+	unsigned least, most;
+};
+
+/* A row for a shared option that means nothing to this command. It is taken, with a warning. */
+/* clang-format off */
+#define BF_NO_EFFECT(name) { name, 0, BF_OPTION_NO_EFFECT, .value = NULL }
+/* clang-format on */
+
+/*
+ * Parses a command's own options (or NULL) and, unless `settings` is NULL, the shared ones, which
+ * it fills in from scratch. Operands are appended to `operands`; with NULL they are refused. On
+ * failure it has freed the settings and the operands.
+ */
+int bf_options_parse(int argc, char **argv, const struct bf_option *options,
+		     struct bf_settings *settings, struct bf_strings *operands,
+		     struct bf_error *error);
+
+/* The shared options, for a command's help. */
+#define BF_SHARED_OPTIONS_HELP                                                                     \
+	"Device:\n"                                                                                \
+	"  -d, --ib-dev DEV       the device; may be repeated (virt_mlx5 and virt_efa)\n"          \
+	"  -i, --ib-port N        its port (1)\n"                                                  \
+	"  -x, --gid-index N      its GID (one that works)\n"                                      \
+	"      --peer-dev DEV     a second device of this host for the other end (loopback)\n"     \
+	"      --exclusive        nobody else uses the device, so riskier programs may run\n"      \
+	"      --timeout-scale X  multiply every deadline by X\n"                                  \
+	"      --profile FILE     a site's overrides of the provider's profile\n"                  \
+	"      --pin-budget SIZE  memory that the run may pin at once (256MiB on a real device)\n" \
+	"      --object-budget N  device objects that the run may hold at once\n"                  \
+	"      --on-fatal CMD     a shell command to run if the device dies\n"                     \
+	"Results:\n"                                                                               \
+	"  -o, --output RUN       the run folder; the same command resumes it\n"                   \
+	"      --baseline FILE    known findings, or `none` (the shipped baseline)\n"              \
+	"      --strict           known findings fail too\n"                                       \
+	"      --require FILE     fail if a case that the file lists does not run\n"               \
+	"      --record           keep the trace of every case, for `badflow bundle`\n"
+
+#endif

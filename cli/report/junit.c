@@ -1,0 +1,84 @@
+/* JUnit XML as Jenkins and GitLab read it: a suite for each device. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/report/checks.h"
+#include "cli/report/document.h"
+#include "cli/report/report.h"
+
+static const char *const elements[BF_GRADES] = {
+	[BF_GRADE_FAILED] = "failure",
+	[BF_GRADE_EXPECTED] = "skipped",
+	[BF_GRADE_SKIPPED] = "skipped",
+	[BF_GRADE_BROKEN] = "error",
+};
+
+static const char *const properties[] = { "host", "kernel", "rdma-core", "firmware", "badflow" };
+
+/* Prints the attributes that count the checks. */
+static void print_counts(FILE *out, const struct bf_check *checks, size_t count, bool skipped)
+{
+	size_t tally[BF_GRADES] = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		tally[checks[i].grade]++;
+	bf_markup(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"", count,
+		  tally[BF_GRADE_FAILED], tally[BF_GRADE_BROKEN]);
+	if (skipped)
+		bf_markup(out, " skipped=\"%zu\"",
+			  tally[BF_GRADE_SKIPPED] + tally[BF_GRADE_EXPECTED]);
+}
+
+static void print_case(FILE *out, const struct bf_check *check)
+{
+	const char *element = elements[check->grade];
+
+	bf_markup(out, "    <testcase classname=\"%s.%s\" name=\"%s\"", check->suite, check->family,
+		  check->name);
+	if (element)
+		bf_markup(out, ">\n      <%s message=\"%s\">%s</%s>\n    </testcase>\n", element,
+			  check->message, check->details, element);
+	else if (*check->message)
+		bf_markup(out, ">\n      <system-out>%s</system-out>\n    </testcase>\n",
+			  check->message);
+	else
+		fputs("/>\n", out);
+}
+
+static void print_suite(FILE *out, const struct bf_combined *combined,
+			const struct bf_check *checks, size_t count)
+{
+	bf_markup(out, "  <testsuite name=\"%s\"", checks->suite);
+	print_counts(out, checks, count, true);
+	fputs(">\n    <properties>\n", out);
+	for (size_t i = 0; i < BF_COUNT(properties); i++) {
+		char *value = bf_combined_text(combined, properties[i]);
+
+		bf_markup(out, "      <property name=\"%s\" value=\"%s\"/>\n", properties[i],
+			  value);
+		free(value);
+	}
+	fputs("    </properties>\n", out);
+	for (size_t i = 0; i < count; i++)
+		print_case(out, &checks[i]);
+	fputs("  </testsuite>\n", out);
+}
+
+int bf_junit_print(FILE *out, const struct bf_report *report, struct bf_error *error BF_UNUSED)
+{
+	struct bf_checks checks;
+
+	bf_checks_list(&checks, &report->current);
+	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"badflow\"", out);
+	print_counts(out, checks.items, checks.count, false);
+	bf_markup(out, " time=\"%.3f\">\n", report->current.seconds);
+	for (size_t first = 0, end = 0; first < checks.count; first = end) {
+		while (end < checks.count &&
+		       !strcmp(checks.items[first].suite, checks.items[end].suite))
+			end++;
+		print_suite(out, &report->current, checks.items + first, end - first);
+	}
+	fputs("</testsuites>\n", out);
+	bf_checks_free(&checks);
+	return 0;
+}

@@ -1,0 +1,207 @@
+#include "cli/report/summary.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/report/document.h"
+#include "cli/report/report.h"
+#include "src/util/files.h"
+#include "src/util/terminal.h"
+
+#define CASES_NAMED 10
+#define SKIP_REASONS_NAMED 5
+
+bool bf_nothing_ran(const struct bf_combined *combined)
+{
+	/* A shard may be empty, or hold only cases that skip. The merged run is judged as a whole.
+	 */
+	if (combined->run_count == 1 && *bf_run_text(combined->runs[0], "shard"))
+		return false;
+	if (combined->results.count)
+		return combined->tally[BF_SKIP] + combined->tally[BF_INCOMPLETE] ==
+		       combined->results.count;
+	return bf_combined_sum(combined, "executions") <= 0;
+}
+
+enum bf_exit bf_combined_status(const struct bf_combined *combined)
+{
+	if (combined->new_count || combined->tally[BF_FAIL] ||
+	    (combined->strict && combined->defect_count))
+		return BF_EXIT_FINDINGS;
+	if (bf_nothing_ran(combined) || combined->tally[BF_INCOMPLETE] ||
+	    json_array_size(combined->problems))
+		return BF_EXIT_ENVIRONMENT;
+	return BF_EXIT_OK;
+}
+
+char *bf_combined_headline(const struct bf_combined *combined)
+{
+	size_t known = combined->defect_count - combined->new_count;
+	size_t failed = combined->tally[BF_FAIL];
+
+	if (combined->new_count)
+		return bf_format("%zu new finding%s", combined->new_count,
+				 bf_plural(combined->new_count));
+	if (failed)
+		return bf_format("%zu case%s failed", failed, bf_plural(failed));
+	if (combined->strict && known)
+		return bf_format("%zu known finding%s, under --strict", known, bf_plural(known));
+	if (bf_nothing_ran(combined))
+		return bf_strdup("Nothing could run");
+	return bf_strdup(bf_combined_status(combined) ? "Unfinished, with nothing new so far"
+						      : "Nothing new");
+}
+
+static void print_defects(const struct bf_combined *combined)
+{
+	for (size_t i = 0; i < combined->defect_count; i++) {
+		const struct bf_merged_defect *defect = &combined->defects[i];
+		const struct bf_finding *finding = defect->finding;
+
+		bf_say(stdout, finding->known ? BF_YELLOW : BF_RED, "%-5s  %s  %s: %s (%zu time%s)",
+		       finding->known ? "known" : "new", finding->id, finding->key.provider,
+		       finding->title, defect->count, bf_plural(defect->count));
+	}
+}
+
+static void print_gone(const struct bf_loaded_run *run)
+{
+	for (size_t i = 0; i < run->gone.count; i++) {
+		const struct bf_finding *finding = &run->gone.items[i];
+
+		bf_say(stdout, BF_GREEN, "gone   %s  %s: %s (found with rdma-core %s; %s)",
+		       finding->id, finding->key.provider, finding->title, finding->library,
+		       finding->gone);
+	}
+}
+
+static void print_fixed_entries(const struct bf_loaded_run *run)
+{
+	const char *device, *name;
+	json_t *standings, *standing;
+
+	json_object_foreach(json_object_get(run->facts, "entries"), device, standings)
+		json_object_foreach(standings, name, standing)
+			if (!strcmp(json_string_value(standing) ?: "", "fixed"))
+				bf_say(stdout, BF_GREEN,
+				       "fixed  entry %s on %s: a reproducer no longer shows it, so "
+				       "it "
+				       "does not count",
+				       name, device);
+}
+
+/* The results that need a look and that no finding stands for. */
+static void print_cases(const struct bf_combined *combined, enum bf_result_kind kind,
+			enum bf_colour colour)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < combined->results.count; i++) {
+		const struct bf_result *result = &combined->results.items[i];
+
+		if (result->kind == kind && !*result->findings && count++ < CASES_NAMED)
+			bf_say(stdout, colour, "%-5s  %s on %s: %s", bf_result_names[kind],
+			       result->name, result->device, result->reason);
+	}
+	if (count > CASES_NAMED)
+		bf_say(stdout, colour, "%-5s  and %zu more", bf_result_names[kind],
+		       count - CASES_NAMED);
+}
+
+static void print_device(const struct bf_combined *combined, const char *device)
+{
+	size_t tally[BF_RESULT_KINDS] = { 0 };
+	struct bf_document line;
+	FILE *out = bf_document_open(&line);
+
+	for (size_t i = 0; i < combined->results.count; i++)
+		if (!strcmp(combined->results.items[i].device, device))
+			tally[combined->results.items[i].kind]++;
+	for (size_t kind = 0; kind < BF_RESULT_KINDS; kind++)
+		if (tally[kind])
+			fprintf(out, "%s%zu %s", ftell(out) ? ", " : "", tally[kind],
+				bf_result_names[kind]);
+	bf_say(stdout, BF_PLAIN, "%-10s %s", device, bf_document_text(&line));
+	free(line.text);
+}
+
+static void print_tallies(const struct bf_combined *combined)
+{
+	json_t *devices = json_object(), *reasons = json_object(), *count;
+	size_t named = 0;
+	const char *key;
+
+	for (size_t i = 0; i < combined->results.count; i++) {
+		bf_json_tally(devices, combined->results.items[i].device, 1);
+		if (combined->results.items[i].kind == BF_SKIP)
+			bf_json_tally(reasons, combined->results.items[i].reason, 1);
+	}
+	json_object_foreach(devices, key, count)
+		print_device(combined, key);
+	json_object_foreach(reasons, key, count)
+		if (bf_nothing_ran(combined) && named++ < SKIP_REASONS_NAMED)
+			bf_say(stdout, BF_PLAIN, "%" JSON_INTEGER_FORMAT " skipped: %s",
+			       json_integer_value(count), key);
+	json_decref(reasons);
+	json_decref(devices);
+}
+
+static void print_summary(const struct bf_combined *combined, const char *folder)
+{
+	static const enum bf_colour colours[] = { [BF_EXIT_OK] = BF_GREEN,
+						  [BF_EXIT_FINDINGS] = BF_RED,
+						  [BF_EXIT_ENVIRONMENT] = BF_YELLOW };
+	double requests = bf_combined_sum(combined, "requests");
+	size_t programs = bf_combined_sum(combined, "executions");
+	size_t gave_up = bf_combined_sum(combined, "gave_up");
+	char *headline = bf_combined_headline(combined);
+	char duration[32], exact[96] = "";
+	json_t *problem;
+	size_t index;
+
+	print_defects(combined);
+	print_gone(combined->runs[0]);
+	print_cases(combined, BF_FAIL, BF_RED);
+	if (!json_array_size(combined->problems))
+		print_cases(combined, BF_INCOMPLETE, BF_YELLOW);
+	print_cases(combined, BF_FLAKY, BF_YELLOW);
+	print_cases(combined, BF_FIXED, BF_GREEN);
+	print_fixed_entries(combined->runs[0]);
+	print_tallies(combined);
+	if (requests > 0)
+		snprintf(exact, sizeof(exact), "; %.1f%% of %.0f work requests judged exactly",
+			 100 * bf_combined_sum(combined, "exact_requests") / requests, requests);
+	bf_say(stdout, BF_PLAIN, "%zu program%s in %s%s", programs, bf_plural(programs),
+	       bf_duration_text(combined->seconds, duration, sizeof(duration)), exact);
+	if (gave_up)
+		bf_say(stdout, BF_PLAIN, "The judge gave up part of the way through %zu of them.",
+		       gave_up);
+	json_array_foreach(combined->problems, index, problem)
+		bf_say(stdout, BF_YELLOW, "%s", json_string_value(problem));
+	bf_say(stdout, colours[bf_combined_status(combined)], "%s. Report: %s/report.html",
+	       headline, folder);
+	free(headline);
+}
+
+int bf_conclude(const char *folder, int status, struct bf_error *error)
+{
+	struct bf_strings paths = { .items = &folder, .count = 1 };
+	struct bf_error later, *next_error = status < 0 ? &later : error;
+	struct bf_report report;
+	enum bf_exit verdict;
+
+	if (bf_report_open(&report, &paths, next_error))
+		return -1;
+	if (bf_report_write_folder(&report, folder, next_error)) {
+		bf_report_close(&report);
+		return -1;
+	}
+	print_summary(&report.current, folder);
+	verdict = bf_combined_status(&report.current);
+	bf_report_close(&report);
+	if (status >= 0)
+		return verdict;
+	if (verdict == BF_EXIT_FINDINGS)
+		error->status = verdict;
+	return -1;
+}

@@ -1,0 +1,86 @@
+/* The entries of a baseline that are about one device, and which of them count there. */
+#ifndef BF_HARNESS_BASELINE_KNOWN_H
+#define BF_HARNESS_BASELINE_KNOWN_H
+
+#include "harness/baseline/baseline.h"
+
+#define BF_MAX_AVOIDANCES 32
+
+/* Calls that a program is run around, by their circumstances. */
+struct bf_avoidances {
+	struct bf_avoidance items[BF_MAX_AVOIDANCES];
+	size_t count;
+};
+
+enum bf_standing {
+	BF_STANDING_UNTRIED,
+	BF_STANDING_SHOWN,    /* by all of its reproducers, on this build and device */
+	BF_STANDING_PRESUMED, /* it cannot be tried, and its versions hold */
+	BF_STANDING_FIXED,    /* a reproducer does not show it, though its versions hold */
+	BF_STANDING_ABSENT,
+	BF_STANDINGS,
+};
+
+extern const char *const bf_standing_names[BF_STANDINGS];
+
+struct bf_known_defect {
+	const struct bf_known *entry;
+	bf_trigger_set trigger; /* one bit, or 0 */
+	enum bf_standing standing;
+};
+
+struct bf_known_defects {
+	const struct bf_baseline *baseline;
+	struct bf_device device;
+	const char *kernel;
+	struct bf_known_defect *items;
+	size_t count;
+	/* The calls that take the host down. */
+	bf_trigger_set fatal;
+	struct bf_avoidances fatal_calls;
+	bf_trigger_set damaging; /* those that may end their process, or damage or exhaust it */
+	bf_trigger_set shaped;	 /* the requests that "none" does not cover in format 1 */
+	struct bf_triggers triggers;
+};
+
+/* The baseline must outlive them. A NULL `kernel` is the running one. */
+struct bf_known_defects *bf_known_defects_new(const struct bf_baseline *baseline,
+					      const struct bf_device *device, const char *kernel,
+					      struct bf_error *error);
+/* Takes NULL. */
+void bf_known_defects_free(struct bf_known_defects *defects);
+
+/* Settles an entry by its versions alone. */
+void bf_known_presume(const struct bf_known_defects *defects, struct bf_known_defect *defect);
+
+static inline bool bf_known_counts(const struct bf_known_defect *defect)
+{
+	return defect->standing == BF_STANDING_SHOWN || defect->standing == BF_STANDING_PRESUMED;
+}
+
+/* The triggers of all the entries that count. */
+bf_trigger_set bf_known_triggers(const struct bf_known_defects *defects);
+
+/* Whether the entry has the finding's exact symptom, and needs no experiment. */
+bool bf_known_has_symptom(const struct bf_known_defects *defects,
+			  const struct bf_known_defect *defect, const struct bf_finding *finding);
+
+/* Whether the entry's trigger may have caused the finding, and the entry allows its symptom. */
+bool bf_known_may_cause(const struct bf_known_defect *defect, const struct bf_finding *finding);
+
+/* Whether some entry that has not been ruled out does one or the other. */
+bool bf_known_may_explain(const struct bf_known_defects *defects, const struct bf_finding *finding);
+
+/* Marks a finding if an entry that counts has its exact symptom. Returns whether one has. */
+bool bf_known_mark_by_symptom(const struct bf_known_defects *defects, struct bf_finding *finding);
+
+/* Where no experiment can be made: marks it as presumed if a trigger that counts may have caused
+ * it. */
+void bf_known_presume_cause(const struct bf_known_defects *defects, struct bf_finding *finding);
+
+void bf_known_defect_mark(const struct bf_known_defect *defect, struct bf_finding *finding);
+
+/* The standing of each entry that has a name and has been settled. */
+json_t *bf_known_standings(const struct bf_known_defects *defects);
+
+#endif

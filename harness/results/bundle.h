@@ -1,0 +1,12 @@
+/* A bundle is a run folder in a .tar.gz, without host names, network addresses or home folders. */
+#ifndef BF_HARNESS_RESULTS_BUNDLE_H
+#define BF_HARNESS_RESULTS_BUNDLE_H
+
+#include "src/util/util.h"
+
+int bf_bundle_pack(const char *run, const char *path, struct bf_error *error);
+
+/* Returns a new temporary run folder, for the caller to remove and free, or NULL. */
+char *bf_bundle_unpack(const char *path, struct bf_error *error);
+
+#endif

@@ -1,0 +1,32 @@
+/* What a completion status, a vendor code or an async event means, and its likely causes. */
+#ifndef BF_HARNESS_RESULTS_EXPLAIN_H
+#define BF_HARNESS_RESULTS_EXPLAIN_H
+
+#include "harness/results/finding.h"
+
+enum bf_topic {
+	BF_TOPIC_STATUS,
+	BF_TOPIC_EVENT,
+	BF_TOPIC_VENDOR,
+};
+
+struct bf_explanation {
+	enum bf_topic topic;
+	unsigned code;
+	const char *name;     /* as programs spell it; of a vendor code, that of its status */
+	const char *meaning;  /* a phrase */
+	const char *causes;   /* a line each, or NULL */
+	const char *provider; /* of a vendor code */
+};
+
+/* Ends with a NULL name. */
+extern const struct bf_explanation bf_explanations[];
+
+/* A status or event by its name: in any letter case, as verbs spells it, or as ibv_*_str does. */
+const struct bf_explanation *bf_explain_name(const char *name);
+
+/* The explanation of the vendor code in a finding's detail, or else of what it observed; or NULL.
+ */
+const struct bf_explanation *bf_explain_finding(const struct bf_finding *finding);
+
+#endif

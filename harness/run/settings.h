@@ -1,0 +1,41 @@
+/* What the user chose with the options that every command that runs programs takes. */
+#ifndef BF_HARNESS_RUN_SETTINGS_H
+#define BF_HARNESS_RUN_SETTINGS_H
+
+#include "harness/executor/executor.h"
+
+/* A list of strings that it does not own. All zeros is the empty list. */
+struct bf_strings {
+	const char **items;
+	size_t count, capacity;
+};
+
+void bf_strings_add(struct bf_strings *strings, const char *item);
+bool bf_strings_contain(const struct bf_strings *strings, const char *item);
+void bf_strings_free(struct bf_strings *strings);
+
+/* Part `index` of `count`, from 1. All zeros is the whole. */
+struct bf_shard {
+	unsigned index, count;
+};
+
+struct bf_settings {
+	struct bf_strings devices; /* -d; virt_mlx5 and virt_efa if there was none */
+	bool has_default_devices;
+	struct bf_target target; /* all but the device; the budgets are those of the whole run */
+	const char *output;	 /* -o, or NULL */
+	const char *baseline;	 /* a file, "none", or NULL for the shipped one */
+	const char *require;	 /* a file of cases that must not skip, or NULL */
+	const char *on_fatal;	 /* a shell command, or NULL */
+	bool strict;
+	bool record;
+	struct bf_strings arguments; /* as typed, from the command's name on */
+};
+
+/* The target of one of `workers` processes that share the budgets on the device at `index`. */
+struct bf_target bf_settings_target(const struct bf_settings *settings, size_t index,
+				    unsigned workers);
+
+void bf_settings_free(struct bf_settings *settings);
+
+#endif
