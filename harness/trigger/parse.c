@@ -23,11 +23,6 @@ static const struct bf_word kinds[] = {
 	{ 0 },
 };
 
-/* Statements that a trace shows only as the calls that they make. */
-static const uint64_t composite = BF_BIT(BF_OP_PAIR) | BF_BIT(BF_OP_SETTLE) | BF_BIT(BF_OP_STEP) |
-				  BF_BIT(BF_OP_FILL) | BF_BIT(BF_OP_REPEAT) | BF_BIT(BF_OP_END) |
-				  BF_BIT(BF_OP_EXPECT) | BF_BIT(BF_OP_EXPECT_BYTES);
-
 static bool is_word(struct bf_token token, const char *word)
 {
 	return bf_word_is(word, token.text, token.length);
@@ -58,7 +53,8 @@ static bool takes_prefix(struct bf_line *line, const char *word)
 static int parse_operations(struct bf_line *line, uint64_t *operations)
 {
 	if (bf_line_takes(line, '*')) {
-		*operations = ~composite;
+		for (enum bf_op op = 0; op < BF_OP_COUNT; op++)
+			*operations |= bf_op_is(op, BF_TRAIT_NO_CALL) ? 0 : BF_BIT(op);
 		return 0;
 	}
 	do {
@@ -72,7 +68,7 @@ static int parse_operations(struct bf_line *line, uint64_t *operations)
 			bf_suggest(&suggestion, bf_operations[other].name);
 		if (op == BF_OP_COUNT)
 			return bf_line_unknown(line, "operation", &suggestion);
-		if (composite & BF_BIT(op))
+		if (bf_op_is(op, BF_TRAIT_NO_CALL))
 			return bf_line_fail(line, word.text,
 					    "`%.*s` is no call; name one of those that it makes",
 					    BF_TOKEN(word));

@@ -151,7 +151,7 @@ static int check_required(struct bf_checker *checker, const struct bf_statement 
 
 	for (size_t list = 0; list < BF_MAX_PARAMETER_LISTS; list++)
 		for (const struct bf_parameter *p = operation->lists[list]; p && p->field; p++)
-			if (p->presence <= BF_REQUIRED && !bf_statement_find(statement, p->field))
+			if (!bf_parameter_is_optional(p) && !bf_statement_find(statement, p->field))
 				return refuse(checker, "`%s` needs `%s`: %s", operation->name,
 					      bf_fields[p->field].name, bf_fields[p->field].help);
 	return 0;
@@ -172,7 +172,7 @@ static int check_arguments(struct bf_checker *checker, const struct bf_statement
 			return -1;
 		}
 	}
-	if (bf_operations[statement->op].traits & BF_TRAIT_EXPECTATION &&
+	if (bf_op_is(statement->op, BF_TRAIT_EXPECTATION) &&
 	    statement->argument_count == 1 + conditions)
 		return refuse(checker, "this line checks nothing");
 	return 0;
@@ -204,7 +204,7 @@ static int check_in_batch(struct bf_checker *checker, const struct bf_statement 
 {
 	if (statement->op == BF_OP_REPEAT || statement->op == BF_OP_END)
 		return 0;
-	if (!(bf_operations[statement->op].traits & BF_TRAIT_REQUEST))
+	if (!bf_op_is(statement->op, BF_TRAIT_REQUEST))
 		return refuse(checker, "a batch holds only requests, and `%s` is none",
 			      bf_operations[statement->op].name);
 	if (bf_statement_find(statement, BF_F_TARGET)->name != checker->batch_target)
@@ -275,7 +275,7 @@ int bf_check_statement(struct bf_checker *checker, size_t index)
 		return -1;
 	if (checker->batch_target && check_in_batch(checker, statement))
 		return -1;
-	if (bf_operations[statement->op].traits & BF_TRAIT_BLOCK)
+	if (bf_op_is(statement->op, BF_TRAIT_BLOCK))
 		return open_block(checker, statement);
 	return statement->op == BF_OP_END ? close_block(checker) : 0;
 }

@@ -24,36 +24,31 @@ enum {
 
 /* clang-format off */
 #define NUMBER(id, name, bits, owners, help) \
-	[BF_F_##id] = { #name, BF_TYPE_NUMBER, bits, NULL, 0, owners, help },
+	[BF_F_##id] = { #name, BF_TYPE_NUMBER, bits, NULL, 0, owners, help, false },
+#define HEX(id, name, bits, owners, help) \
+	[BF_F_##id] = { #name, BF_TYPE_NUMBER, bits, NULL, 0, owners, help, true },
 #define KEY(id, name, owners, help) \
-	[BF_F_##id] = { #name, BF_TYPE_KEY, 32, NULL, 0, owners, help },
+	[BF_F_##id] = { #name, BF_TYPE_KEY, 32, NULL, 0, owners, help, true },
 #define CHOICE(id, name, words, owners, help) \
-	[BF_F_##id] = { #name, BF_TYPE_CHOICE, 32, bf_words_##words, 0, owners, help },
+	[BF_F_##id] = { #name, BF_TYPE_CHOICE, 32, bf_words_##words, 0, owners, help, false },
 #define FLAGS(id, name, words, owners, help) \
-	[BF_F_##id] = { #name, BF_TYPE_FLAGS, 64, bf_words_##words, 0, owners, help },
+	[BF_F_##id] = { #name, BF_TYPE_FLAGS, 64, bf_words_##words, 0, owners, help, false },
 #define OBJECT(id, name, kinds, help) \
-	[BF_F_##id] = { #name, BF_TYPE_OBJECT, 32, NULL, kinds, 0, help },
+	[BF_F_##id] = { #name, BF_TYPE_OBJECT, 32, NULL, kinds, 0, help, false },
 #define SPAN(id, name, kinds, help) \
-	[BF_F_##id] = { #name, BF_TYPE_SPAN, 64, NULL, kinds, 0, help },
+	[BF_F_##id] = { #name, BF_TYPE_SPAN, 64, NULL, kinds, 0, help, false },
 #define PLACE(id, name, kinds, help) \
-	[BF_F_##id] = { #name, BF_TYPE_PLACE, 64, NULL, kinds, 0, help },
+	[BF_F_##id] = { #name, BF_TYPE_PLACE, 64, NULL, kinds, 0, help, false },
 
 const struct bf_field_info bf_fields[BF_FIELD_COUNT] = {
 	[BF_F_NONE] = { .name = "" },
 #include "src/program/fields.def"
 };
 
-static const char *const kind_names[] = {
-	"PD", "TD", "MR", "MW", "mkey", "channel", "CQ", "SRQ", "XRCD", "QP", "AH", "request",
-	"call", "device",
-};
-
-static const bool in_hex[BF_FIELD_COUNT] = {
-	[BF_F_ADDRESS] = true, [BF_F_IOVA] = true, [BF_F_WR_ID] = true, [BF_F_IMM] = true,
-	[BF_F_QKEY] = true, [BF_F_BYTE] = true, [BF_F_XOR] = true, [BF_F_NUMBER] = true,
-	[BF_F_APP_TAG] = true, [BF_F_REF_TAG] = true, [BF_F_CHECK_MASK] = true,
-	[BF_F_COPY_MASK] = true, [BF_F_ACTUAL] = true, [BF_F_EXPECTED] = true,
-	[BF_F_VENDOR_ERR] = true,
+static const struct bf_word kind_names[] = {
+	{ "PD", PD }, { "TD", TD }, { "MR", MR }, { "MW", MW }, { "mkey", MKEY },
+	{ "channel", CHANNEL }, { "CQ", CQ }, { "SRQ", SRQ }, { "XRCD", XRCD }, { "QP", QP },
+	{ "AH", AH }, { "request", WR }, { "call", CALL }, { "device", DEVICE }, { NULL, 0 },
 };
 /* clang-format on */
 
@@ -101,10 +96,10 @@ void bf_field_print_words(FILE *out, enum bf_field field, uint64_t value)
 
 bool bf_field_is_hex(enum bf_field field)
 {
-	return in_hex[field] || bf_fields[field].type == BF_TYPE_KEY;
+	return bf_fields[field].is_hex;
 }
 
 const char *bf_kind_name(enum bf_kind kind)
 {
-	return kind_names[__builtin_ctz(kind)];
+	return bf_word_text(kind_names, kind & -kind);
 }

@@ -22,8 +22,9 @@ enum bf_kind {
 	BF_KIND_WR = 1 << 11,
 	BF_KIND_CALL = 1 << 12, /* the result of any other call */
 	BF_KIND_DEVICE = 1 << 13,
-	BF_KIND_ANY_OBJECT = BF_KIND_WR - 1,
 	BF_KIND_REGION = BF_KIND_MR | BF_KIND_MW | BF_KIND_MKEY,
+	BF_KIND_ANY_OBJECT = BF_KIND_PD | BF_KIND_TD | BF_KIND_REGION | BF_KIND_CHANNEL |
+			     BF_KIND_CQ | BF_KIND_SRQ | BF_KIND_XRCD | BF_KIND_QP | BF_KIND_AH,
 };
 
 enum bf_type {
@@ -39,6 +40,7 @@ enum bf_type {
 enum bf_field {
 	BF_F_NONE,
 #define NUMBER(id, ...) BF_F_##id,
+#define HEX(id, ...) BF_F_##id,
 #define KEY(id, ...) BF_F_##id,
 #define CHOICE(id, ...) BF_F_##id,
 #define FLAGS(id, ...) BF_F_##id,
@@ -47,6 +49,7 @@ enum bf_field {
 #define PLACE(id, ...) BF_F_##id,
 #include "src/program/fields.def"
 #undef NUMBER
+#undef HEX
 #undef KEY
 #undef CHOICE
 #undef FLAGS
@@ -64,6 +67,7 @@ struct bf_field_info {
 	unsigned kinds;		     /* what an object, span or place may name */
 	unsigned owners;	     /* the kinds that have this field */
 	const char *help;
+	bool is_hex;
 };
 
 extern const struct bf_field_info bf_fields[BF_FIELD_COUNT];

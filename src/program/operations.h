@@ -1,6 +1,7 @@
 /*
- * The table of operations. The parser, printer, mutator, minimiser and language reference all
- * follow from it.
+ * The operations of operations.def, as an enumeration and a table. The parser, printer, mutator,
+ * minimiser, triggers, exporter and reference page follow from it. Ask for a trait, and never
+ * compare operations by their order.
  */
 #ifndef BF_PROGRAM_OPERATIONS_H
 #define BF_PROGRAM_OPERATIONS_H
@@ -8,49 +9,11 @@
 #include "src/program/fields.h"
 
 enum bf_op {
-	BF_OP_ALLOC_PD,
-	BF_OP_ALLOC_TD,
-	BF_OP_PARENT_DOMAIN,
-	BF_OP_REG_MR,
-	BF_OP_REREG_MR,
-	BF_OP_ALLOC_MW,
-	BF_OP_CREATE_MKEY,
-	BF_OP_CHECK_MKEY,
-	BF_OP_CREATE_CHANNEL,
-	BF_OP_CREATE_CQ,
-	BF_OP_RESIZE_CQ,
-	BF_OP_ARM_CQ,
-	BF_OP_GET_CQ_EVENT,
-	BF_OP_OPEN_XRCD,
-	BF_OP_CREATE_SRQ,
-	BF_OP_MODIFY_SRQ,
-	BF_OP_QUERY_SRQ,
-	BF_OP_CREATE_AH,
-	BF_OP_CREATE_QP,
-	BF_OP_MODIFY_QP,
-	BF_OP_QUERY_QP,
-	BF_OP_CONNECT,
-	BF_OP_PAIR,
-	BF_OP_DESTROY,
-	BF_OP_POST,
-	BF_OP_POST_RECV,
-	BF_OP_POST_BIND,
-	BF_OP_POST_MEMCPY,
-	BF_OP_POST_MKEY,
-	BF_OP_BATCH,
-	BF_OP_CANCEL,
-	BF_OP_POLL,
-	BF_OP_START_POLL,
-	BF_OP_NEXT_POLL,
-	BF_OP_END_POLL,
-	BF_OP_SETTLE,
-	BF_OP_STEP,
-	BF_OP_CHOOSE,
-	BF_OP_FILL,
-	BF_OP_REPEAT,
-	BF_OP_END,
-	BF_OP_EXPECT,
-	BF_OP_EXPECT_BYTES,
+#define PARAMETERS(...)
+#define OPERATION(id, ...) BF_OP_##id,
+#include "src/program/operations.def"
+#undef PARAMETERS
+#undef OPERATION
 	BF_OP_COUNT,
 };
 
@@ -74,6 +37,30 @@ enum bf_trait {
 	BF_TRAIT_REQUEST = 1 << 0, /* posts a work request, so it may stand in a batch */
 	BF_TRAIT_BLOCK = 1 << 1,   /* `end` closes it */
 	BF_TRAIT_EXPECTATION = 1 << 2,
+	BF_TRAIT_COMMAND = 1 << 3, /* control path: it sends the device a command */
+	BF_TRAIT_POLL = 1 << 4,	   /* one of the ways to poll a CQ */
+	BF_TRAIT_NO_CALL = 1 << 5, /* no library call bears its name, so no trigger can name it */
+	BF_TRAIT_STARTS_WORK = 1 << 6, /* requests or flushes may complete because of it */
+};
+
+/* A field that a call returns, and the C expression that holds it after the call. */
+struct bf_c_result {
+	enum bf_field field; /* BF_F_NONE ends a list */
+	const char *expression;
+};
+
+/*
+ * How a reproducer makes the call. In these templates `$field` stands for that field of the call's
+ * record: an object's variable, a key's, a number, or the names of constants. They may use
+ * `context` and the helpers of harness/export/helpers.c. With no `call`, the exporter has code of
+ * its own for the operation.
+ */
+struct bf_c_form {
+	const char *variable;	    /* the declaration of one that only this call uses */
+	const char *before, *after; /* statements */
+	/* An expression: the new object, a request's builder, or else 0 or an errno. */
+	const char *call;
+	const struct bf_c_result *results; /* lets a reproducer test them */
 };
 
 #define BF_MAX_PARAMETER_LISTS 3
@@ -86,9 +73,22 @@ struct bf_operation {
 	/* Use bf_parameter_at: operations share lists. */
 	const struct bf_parameter *lists[BF_MAX_PARAMETER_LISTS];
 	const char *help;
+	struct bf_c_form c;
 };
 
 extern const struct bf_operation bf_operations[BF_OP_COUNT];
+
+/* Whether the operation has any of the traits. */
+static inline bool bf_op_is(enum bf_op op, unsigned traits)
+{
+	return bf_operations[op].traits & traits;
+}
+
+/* Whether a statement may leave the argument out. */
+static inline bool bf_parameter_is_optional(const struct bf_parameter *parameter)
+{
+	return parameter->presence == BF_DEFAULTED || parameter->presence == BF_OPTIONAL;
+}
 
 /* Finds an operation by name, in any letter case. Returns BF_OP_COUNT if there is none. */
 enum bf_op bf_operation_find(const char *name, size_t length);

@@ -241,8 +241,8 @@ static int parse_statements(struct bf_parser *parser, struct bf_line *line)
 			break;
 		one_line_repeats++;
 	}
-	if (one_line_repeats && (draft.statement->op == BF_OP_END ||
-				 bf_operations[draft.statement->op].traits & BF_TRAIT_BLOCK))
+	if (one_line_repeats &&
+	    (draft.statement->op == BF_OP_END || bf_op_is(draft.statement->op, BF_TRAIT_BLOCK)))
 		return bf_line_fail(line, draft.start,
 				    "`repeat N:` takes one statement; for a block, drop the colon");
 	while (one_line_repeats--) {

@@ -209,7 +209,7 @@ char *bf_program_text(const struct bf_program *program, size_t *length)
 			fputs("  ", out);
 		bf_statement_print(out, program, statement);
 		fputc('\n', out);
-		if (bf_operations[statement->op].traits & BF_TRAIT_BLOCK)
+		if (bf_op_is(statement->op, BF_TRAIT_BLOCK))
 			depth++;
 	}
 	bf_text_close(out);

@@ -121,7 +121,7 @@ size_t bf_program_block_end(const struct bf_program *program, size_t index)
 	for (size_t i = index; i < program->statement_count; i++) {
 		enum bf_op op = program->statements[i].op;
 
-		if (bf_operations[op].traits & BF_TRAIT_BLOCK)
+		if (bf_op_is(op, BF_TRAIT_BLOCK))
 			depth++;
 		else if (op == BF_OP_END)
 			depth--;

@@ -4,6 +4,7 @@
 #include <infiniband/mlx5dv.h>
 #include <infiniband/verbs.h>
 #include <string.h>
+#include <strings.h>
 
 /* clang-format off */
 #define WORDS(name, ...) const struct bf_word bf_words_##name[] = { __VA_ARGS__, { NULL, 0 } }
@@ -59,18 +60,14 @@ WORDS(type,
 	{ "srd", BF_QP_SRD }, { "xrc", BF_QP_XRC }, { "xrc_recv", BF_QP_XRC_RECV },
 	{ "dc", BF_QP_DC }, { "dct", BF_QP_DCT }, { "devx", BF_QP_DEVX });
 
-WORDS(ops,
-	{ "send", IBV_QP_EX_WITH_SEND }, { "send_imm", IBV_QP_EX_WITH_SEND_WITH_IMM },
-	{ "send_inv", IBV_QP_EX_WITH_SEND_WITH_INV }, { "write", IBV_QP_EX_WITH_RDMA_WRITE },
-	{ "write_imm", IBV_QP_EX_WITH_RDMA_WRITE_WITH_IMM }, { "read", IBV_QP_EX_WITH_RDMA_READ },
-	{ "cmp_swap", IBV_QP_EX_WITH_ATOMIC_CMP_AND_SWP },
-	{ "fetch_add", IBV_QP_EX_WITH_ATOMIC_FETCH_AND_ADD },
-	{ "local_inv", IBV_QP_EX_WITH_LOCAL_INV }, { "bind_mw", IBV_QP_EX_WITH_BIND_MW },
-	{ "tso", IBV_QP_EX_WITH_TSO },
-	{ "mr_interleaved", DV(MLX5DV_QP_EX_WITH_MR_INTERLEAVED) },
-	{ "mr_list", DV(MLX5DV_QP_EX_WITH_MR_LIST) },
-	{ "mkey_configure", DV(MLX5DV_QP_EX_WITH_MKEY_CONFIGURE) },
-	{ "raw_wqe", DV(MLX5DV_QP_EX_WITH_RAW_WQE) }, { "memcpy", DV(MLX5DV_QP_EX_WITH_MEMCPY) });
+#define OPCODE(word, verbs, ...) { #word, IBV_QP_EX_WITH_##verbs },
+#define BUILDER(word, flag, ...) { #word, flag },
+const struct bf_word bf_words_ops[] = {
+#include "src/program/requests.def"
+	{ NULL, 0 },
+};
+#undef OPCODE
+#undef BUILDER
 
 WORDS(qp_flags, { "sig_pipelining", BF_QP_SIG_PIPELINING }, { "unsolicited", BF_QP_UNSOLICITED });
 
@@ -103,12 +100,14 @@ WORDS(api,
 	{ "auto", BF_API_AUTO }, { "post_send", BF_API_POST_SEND }, { "wr", BF_API_WR },
 	{ "raw", BF_API_RAW }, { "bind_mw", BF_API_BIND_MW });
 
-WORDS(op,
-	{ "send", IBV_WR_SEND }, { "send_imm", IBV_WR_SEND_WITH_IMM },
-	{ "send_inv", IBV_WR_SEND_WITH_INV }, { "write", IBV_WR_RDMA_WRITE },
-	{ "write_imm", IBV_WR_RDMA_WRITE_WITH_IMM }, { "read", IBV_WR_RDMA_READ },
-	{ "cmp_swap", IBV_WR_ATOMIC_CMP_AND_SWP }, { "fetch_add", IBV_WR_ATOMIC_FETCH_AND_ADD },
-	{ "local_inv", IBV_WR_LOCAL_INV }, { "invalid", BF_WR_INVALID });
+#define OPCODE(word, verbs, ...) { #word, IBV_WR_##verbs },
+#define BUILDER(...)
+const struct bf_word bf_words_op[] = {
+#include "src/program/requests.def"
+	{ "invalid", BF_WR_INVALID },
+	{ NULL, 0 },
+};
+#undef OPCODE
 
 WORDS(flags,
 	{ "signaled", IBV_SEND_SIGNALED }, { "inline", IBV_SEND_INLINE },
@@ -220,15 +219,22 @@ static const char *const verbs_prefixes[] = {
 	"ibv_qpt_", "ibv_mtu_", "ibv_wc_", "ibv_wr_", "ibv_qp_",
 };
 
+#define OPCODE(word, verbs, ...) { #verbs, #word },
 static const char *const other_spellings[][2] = {
-	{ "rdma_write", "write" }, { "rdma_write_with_imm", "write_imm" }, { "rdma_read", "read" },
-	{ "send_with_imm", "send_imm" }, { "send_with_inv", "send_inv" },
-	{ "atomic_cmp_and_swp", "cmp_swap" }, { "comp_swap", "cmp_swap" },
-	{ "atomic_fetch_and_add", "fetch_add" }, { "recv_rdma_with_imm", "recv_write_imm" },
+#include "src/program/requests.def"
+	{ "comp_swap", "cmp_swap" }, { "recv_rdma_with_imm", "recv_write_imm" },
 	{ "signalled", "signaled" }, { "true", "yes" }, { "false", "no" }, { "on", "yes" },
 	{ "off", "no" },
 };
 /* clang-format on */
+
+unsigned bf_signature_crc_type(enum bf_signature signature)
+{
+	if (signature == BF_SIGNATURE_CRC32)
+		return MLX5DV_SIG_CRC_TYPE_CRC32;
+	return signature == BF_SIGNATURE_CRC32C ? MLX5DV_SIG_CRC_TYPE_CRC32C
+						: MLX5DV_SIG_CRC_TYPE_CRC64_XP10;
+}
 
 const char *bf_word_text(const struct bf_word *words, uint64_t value)
 {
@@ -267,7 +273,8 @@ const struct bf_word *bf_word_find(const struct bf_word *words, const char *text
 	prefix = verbs_prefix_length(text, length);
 	word = find_exactly(words, text + prefix, length - prefix);
 	for (size_t i = 0; !word && i < BF_COUNT(other_spellings); i++)
-		if (bf_word_is(other_spellings[i][0], text + prefix, length - prefix))
+		if (strlen(other_spellings[i][0]) == length - prefix &&
+		    !strncasecmp(other_spellings[i][0], text + prefix, length - prefix))
 			word = find_exactly(words, other_spellings[i][1],
 					    strlen(other_spellings[i][1]));
 	return word;

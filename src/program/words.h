@@ -73,6 +73,7 @@ enum bf_qp_type {
 	BF_QP_DC,
 	BF_QP_DCT,
 	BF_QP_DEVX, /* RC, built from raw commands */
+	BF_QP_TYPE_COUNT,
 };
 
 /* Which call creates an object. AUTO takes the plainest that the arguments allow. */
@@ -154,6 +155,14 @@ enum bf_signature {
 	BF_SIGNATURE_CRC32C,
 	BF_SIGNATURE_CRC64,
 };
+
+static inline bool bf_signature_is_t10dif(enum bf_signature signature)
+{
+	return signature == BF_SIGNATURE_T10DIF_CRC || signature == BF_SIGNATURE_T10DIF_CSUM;
+}
+
+/* The enum mlx5dv_sig_crc_type of a signature that is a plain CRC. */
+unsigned bf_signature_crc_type(enum bf_signature signature);
 
 enum bf_seed {
 	BF_SEED_ONES,

@@ -67,6 +67,15 @@ static void print_field(const struct bf_field_info *field)
 	puts(" |");
 }
 
+/* The other fields stand only in traces. */
+static bool is_in_language(enum bf_field field)
+{
+	for (enum bf_op op = 0; op < BF_OP_COUNT; op++)
+		if (bf_parameter_find(op, field))
+			return true;
+	return bf_fields[field].owners;
+}
+
 static int print_operations(void)
 {
 	puts("# Operations and fields\n\n"
@@ -78,8 +87,9 @@ static int print_operations(void)
 	puts("\n## Fields\n\nThe last column says what has the field, for `NAME.field` and for "
 	     "`expect`.\n\n"
 	     "| Field | Meaning | Takes | Belongs to |\n|---|---|---|---|");
-	for (enum bf_field field = BF_F_NONE + 1; field < BF_F_ID; field++)
-		print_field(&bf_fields[field]);
+	for (enum bf_field field = BF_F_NONE + 1; field < BF_FIELD_COUNT; field++)
+		if (is_in_language(field))
+			print_field(&bf_fields[field]);
 	return 0;
 }
 
