@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 #include "cli/options.h"
-#include "harness/run/worker.h"
+#include "harness/worker/worker.h"
 #include "src/util/files.h"
 #include "src/util/terminal.h"
 #include "src/vnic/control.h"

@@ -1,66 +1,67 @@
-#include "fuzz/distill.h"
+#include "fuzz/corpus/distill.h"
 
 #include "cli/command.h"
 #include "cli/options.h"
+#include "fuzz/engine/monitor.h"
 #include "harness/baseline/reproducer.h"
 #include "src/util/files.h"
 #include "src/util/terminal.h"
 
-/* Findings are a campaign's business. Here their mail is only thrown away. */
-static int discard_mail(void *board, BF_UNUSED struct bf_error *error)
+/* Findings are a campaign's business. Here the candidates are only thrown away. */
+static int discard_mail(void *shared, BF_UNUSED struct bf_error *error)
 {
-	struct bf_seat *seat = ((struct bf_board *)board)->seats;
+	struct bf_worker_slot *slot = ((struct bf_shared_state *)shared)->slots;
 
-	seat->mail_taken = seat->mail_sent;
-	bf_board_report_kills(board);
+	slot->taken = slot->queued;
+	bf_monitor_report_kills(shared);
 	return 0;
 }
 
-static struct bf_board *new_board(const struct bf_target *target, const char *choice,
-				  struct bf_error *error)
+static struct bf_shared_state *new_board(const struct bf_target *target, const char *selection,
+					 struct bf_error *error)
 {
 	struct bf_known_defects *defects = NULL;
-	struct bf_board *board = NULL;
+	struct bf_shared_state *shared = NULL;
 	struct bf_baseline baseline;
 	struct bf_worker *worker;
 
-	if (bf_baseline_load(&baseline, choice, error))
+	if (bf_baseline_load(&baseline, selection, error))
 		return NULL;
 	worker = bf_worker_new(target, error);
 	if (worker)
 		defects = bf_known_defects_tried(&baseline, worker, error);
 	if (defects)
-		board = bf_board_new(target, &defects->device, 1, error);
-	if (board)
-		bf_board_avoid_known(board, defects);
+		shared = bf_shared_new(target, &defects->device, 1, error);
+	if (shared)
+		bf_shared_avoid_known(shared, defects);
 	bf_known_defects_free(defects);
 	bf_worker_free(worker);
 	bf_baseline_free(&baseline);
-	return board;
+	return shared;
 }
 
 static int distill_for(const struct bf_settings *settings, const struct bf_target *target,
 		       const struct bf_strings *paths, struct bf_error *error)
 {
 	const char *folder = settings->output;
-	struct bf_board *board = new_board(target, settings->baseline, error);
+	struct bf_shared_state *shared = new_board(target, settings->baseline, error);
 	struct bf_texts texts = { 0 };
 	size_t before;
 	int status;
 
-	if (!board)
+	if (!shared)
 		return -1;
-	status = -(bf_load_seeds(&texts, paths, settings->require, &board->device, error) ||
+	status = -(bf_load_seeds(&texts, paths, settings->require, &shared->device, error) ||
 		   bf_make_folders(folder, error));
 	before = texts.count;
-	status = status ?: bf_distill(&texts, board, discard_mail, board, error);
+	status = status ?: bf_distill(&texts, shared, discard_mail, shared, error);
 	for (size_t i = 0; i < texts.count && !status; i++)
 		status = -(bf_corpus_write(folder, texts.items[i], error) < 0);
 	if (!status)
 		bf_say(stdout, BF_PLAIN, "%s: kept %zu of %zu programs in %s", target->device,
 		       texts.count, before, folder);
 	bf_texts_free(&texts);
-	bf_board_free(board);
+	bf_shared_free(shared);
 	return status;
 }
 

@@ -5,7 +5,7 @@
 
 #include "cli/command.h"
 #include "cli/options.h"
-#include "fuzz/subject.h"
+#include "fuzz/minimizer/reproduction.h"
 #include "src/util/files.h"
 
 static int write_reproducer(FILE *trace, const char *path, const struct bf_finding *finding,
@@ -26,7 +26,7 @@ static int write_reproducer(FILE *trace, const char *path, const struct bf_findi
 	status = bf_export(trace, path, &defect, out, error);
 	bf_text_close(out);
 	fclose(trace);
-	status = status ?: bf_subject_write(settings->output, text, error);
+	status = status ?: bf_reproduction_write(settings->output, text, error);
 	free(text);
 	return status;
 }
@@ -35,20 +35,20 @@ static int export(const struct bf_settings *settings, const struct bf_strings *p
 		  struct bf_error *error)
 {
 	const char *trace = BF_PATH("%s/trace.txt", paths->count == 1 ? paths->items[0] : "");
-	struct bf_subject subject = { 0 };
+	struct bf_reproduction reproduction = { 0 };
 	int status;
 
 	/* A finding's own trace needs no device, so a lab's finding can be exported anywhere. */
 	if (paths->count == 1 && settings->has_default_devices && bf_file_exists(trace))
-		return bf_finding_load(&subject.saved, paths->items[0], error)
-			       ?: write_reproducer(fopen(trace, "re"), trace, &subject.saved,
+		return bf_finding_load(&reproduction.saved, paths->items[0], error)
+			       ?: write_reproducer(fopen(trace, "re"), trace, &reproduction.saved,
 						   settings, error);
-	status = bf_subject_open(&subject, settings, paths, error)
-			 ?: write_reproducer(fmemopen(subject.conclusion->trace,
-						      strlen(subject.conclusion->trace), "r"),
-					     paths->items[0], &subject.conclusion->finding,
+	status = bf_reproduction_open(&reproduction, settings, paths, error)
+			 ?: write_reproducer(fmemopen(reproduction.conclusion->trace,
+						      strlen(reproduction.conclusion->trace), "r"),
+					     paths->items[0], &reproduction.conclusion->finding,
 					     settings, error);
-	bf_subject_close(&subject);
+	bf_reproduction_close(&reproduction);
 	return status;
 }
 

@@ -4,7 +4,7 @@
 #include "cli/command.h"
 #include "cli/options.h"
 #include "cli/report/summary.h"
-#include "fuzz/campaign.h"
+#include "fuzz/campaign/campaign.h"
 
 #define DEFAULT_SECONDS 60
 #define FOR_EVER 1e9

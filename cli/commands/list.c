@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/options.h"
-#include "harness/run/choice.h"
+#include "harness/run/selection.h"
 #include "src/util/files.h"
 #include "src/util/terminal.h"
 
@@ -36,19 +36,19 @@ static void print_program(const struct bf_case *listed)
 
 static int run(int argc, char **argv, struct bf_error *error)
 {
-	struct bf_choice choice = { 0 };
+	struct bf_selection selection = { 0 };
 	struct bf_cases cases = { 0 };
 	bool json = false, programs = false;
 	const struct bf_option options[] = {
-		{ "match", 'k', BF_OPTION_LIST, .value = &choice.patterns },
-		{ "shard", 0, BF_OPTION_SHARD, .value = &choice.shard },
+		{ "match", 'k', BF_OPTION_LIST, .value = &selection.patterns },
+		{ "shard", 0, BF_OPTION_SHARD, .value = &selection.shard },
 		{ "json", 0, BF_OPTION_FLAG, .value = &json },
 		{ "programs", 0, BF_OPTION_FLAG, .value = &programs },
 		{ 0 },
 	};
-	int status = bf_options_parse(argc, argv, options, NULL, &choice.paths, error) ||
-		     bf_choice_load(&choice, &cases, error) ||
-		     bf_choice_narrow(&choice, &cases, error);
+	int status = bf_options_parse(argc, argv, options, NULL, &selection.paths, error) ||
+		     bf_selection_load(&selection, &cases, error) ||
+		     bf_selection_narrow(&selection, &cases, error);
 
 	for (size_t i = 0; i < cases.count && !status; i++) {
 		if (json)
@@ -59,7 +59,7 @@ static int run(int argc, char **argv, struct bf_error *error)
 			bf_say(stdout, BF_PLAIN, "%s", cases.cases[i].name);
 	}
 	bf_cases_free(&cases);
-	bf_choice_free(&choice);
+	bf_selection_free(&selection);
 	return -status;
 }
 

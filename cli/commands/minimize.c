@@ -2,36 +2,38 @@
 
 #include "cli/command.h"
 #include "cli/options.h"
-#include "fuzz/minimizer.h"
-#include "fuzz/subject.h"
+#include "fuzz/minimizer/minimizer.h"
+#include "fuzz/minimizer/reproduction.h"
 #include "src/util/terminal.h"
 
 #define DEFAULT_SECONDS 120
 
-static int minimize(struct bf_subject *subject, const char *output, struct bf_error *error)
+static int minimize(struct bf_reproduction *reproduction, const char *output,
+		    struct bf_error *error)
 {
-	struct bf_program *program = &subject->cases.cases->program;
-	struct bf_runner runner = bf_worker_runner(subject->reduction.worker);
+	struct bf_program *program = &reproduction->cases.cases->program;
+	struct bf_runner runner = bf_worker_runner(reproduction->minimization.worker);
 	size_t before = bf_operation_count(program);
 	char *text;
 	int status;
 
-	if (bf_known_try_all(subject->defects, &runner, error) ||
-	    bf_reduce(&subject->reduction, program, error))
+	if (bf_known_try_all(reproduction->defects, &runner, error) ||
+	    bf_minimize_on_device(&reproduction->minimization, program, error))
 		return -1;
 	bf_say(stderr, BF_PLAIN, "%zu of %zu operations show it: %s", bf_operation_count(program),
-	       before, subject->reduction.finding.title);
+	       before, reproduction->minimization.finding.title);
 	text = bf_program_text(program, NULL);
-	status = bf_subject_write(output, text, error);
+	status = bf_reproduction_write(output, text, error);
 	free(text);
 	return status;
 }
 
 static int run(int argc, char **argv, struct bf_error *error)
 {
-	struct bf_subject subject = { .reduction.seconds = DEFAULT_SECONDS };
+	struct bf_reproduction reproduction = { .minimization.seconds = DEFAULT_SECONDS };
 	const struct bf_option options[] = {
-		{ "duration", 'D', BF_OPTION_DURATION, .value = &subject.reduction.seconds },
+		{ "duration", 'D', BF_OPTION_DURATION,
+		  .value = &reproduction.minimization.seconds },
 		BF_NO_EFFECT("on-fatal"),
 		BF_NO_EFFECT("strict"),
 		BF_NO_EFFECT("require"),
@@ -41,10 +43,10 @@ static int run(int argc, char **argv, struct bf_error *error)
 	struct bf_strings paths = { 0 };
 	struct bf_settings settings;
 	int status = bf_options_parse(argc, argv, options, &settings, &paths, error) ||
-		     bf_subject_open(&subject, &settings, &paths, error) ||
-		     minimize(&subject, settings.output, error);
+		     bf_reproduction_open(&reproduction, &settings, &paths, error) ||
+		     minimize(&reproduction, settings.output, error);
 
-	bf_subject_close(&subject);
+	bf_reproduction_close(&reproduction);
 	bf_strings_free(&paths);
 	bf_settings_free(&settings);
 	return -status;

@@ -48,11 +48,11 @@ static int replay(struct bf_settings *settings, const struct bf_sweep_options *s
 	char *folder;
 	int status;
 
-	if (!sweep->choice.paths.count)
+	if (!sweep->selection.paths.count)
 		return bf_fail(error, BF_EXIT_USAGE,
 			       "replay needs a program, a finding or a folder of them");
-	if (settings->has_default_devices && sweep->choice.paths.count == 1)
-		follow_finding(settings, sweep->choice.paths.items[0], &finding);
+	if (settings->has_default_devices && sweep->selection.paths.count == 1)
+		follow_finding(settings, sweep->selection.paths.items[0], &finding);
 	status = bf_sweep(settings, sweep, &folder, error);
 	if (folder)
 		status = bf_conclude(folder, status, error);
@@ -65,15 +65,15 @@ static int run(int argc, char **argv, struct bf_error *error)
 	struct bf_sweep_options sweep = { .is_replay = true, .jobs = 1 };
 	const struct bf_option options[] = {
 		{ "repeat", 0, BF_OPTION_COUNT, &sweep.repeat, 1, 0 },
-		{ "match", 'k', BF_OPTION_LIST, .value = &sweep.choice.patterns },
+		{ "match", 'k', BF_OPTION_LIST, .value = &sweep.selection.patterns },
 		{ "no-expect", 0, BF_OPTION_FLAG, .value = &sweep.no_expect },
 		{ 0 },
 	};
 	struct bf_settings settings;
-	int status = bf_options_parse(argc, argv, options, &settings, &sweep.choice.paths, error)
+	int status = bf_options_parse(argc, argv, options, &settings, &sweep.selection.paths, error)
 			     ?: replay(&settings, &sweep, error);
 
-	bf_choice_free(&sweep.choice);
+	bf_selection_free(&sweep.selection);
 	bf_settings_free(&settings);
 	return status;
 }

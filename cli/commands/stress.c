@@ -1,4 +1,4 @@
-#include "fuzz/stress.h"
+#include "fuzz/stress/stress.h"
 
 #include <stdlib.h>
 

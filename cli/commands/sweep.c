@@ -11,21 +11,21 @@ static int run(int argc, char **argv, struct bf_error *error)
 {
 	struct bf_sweep_options sweep = { 0 };
 	const struct bf_option options[] = {
-		{ "match", 'k', BF_OPTION_LIST, .value = &sweep.choice.patterns },
-		{ "shard", 0, BF_OPTION_SHARD, .value = &sweep.choice.shard },
+		{ "match", 'k', BF_OPTION_LIST, .value = &sweep.selection.patterns },
+		{ "shard", 0, BF_OPTION_SHARD, .value = &sweep.selection.shard },
 		{ "jobs", 'j', BF_OPTION_COUNT, &sweep.jobs, 1, BF_MAX_TOGETHER },
 		{ "no-expect", 0, BF_OPTION_FLAG, .value = &sweep.no_expect },
 		{ 0 },
 	};
 	struct bf_settings settings;
 	char *folder = NULL;
-	int status = bf_options_parse(argc, argv, options, &settings, &sweep.choice.paths, error)
+	int status = bf_options_parse(argc, argv, options, &settings, &sweep.selection.paths, error)
 			     ?: bf_sweep(&settings, &sweep, &folder, error);
 
 	if (folder)
 		status = bf_conclude(folder, status, error);
 	free(folder);
-	bf_choice_free(&sweep.choice);
+	bf_selection_free(&sweep.selection);
 	bf_settings_free(&settings);
 	return status;
 }

@@ -6,7 +6,7 @@
 
 #include "harness/host/kernel_log.h"
 #include "harness/results/folder.h"
-#include "harness/results/journal.h"
+#include "harness/run/recovery.h"
 #include "src/util/files.h"
 
 #define CONSOLE_NAME "console.log"
@@ -67,14 +67,14 @@ static void blame_journal(const char *run, const char *console)
 
 static void print_cause(const struct bf_guest *guest, const struct bf_death *death)
 {
-	struct bf_host_news news = { 0 };
+	struct bf_host_events events = { 0 };
 
 	fprintf(stderr, "badflow: the guest %s while it ran %s\n", death->cause, guest->command[0]);
-	bf_kernel_log_sort(death->console, (const char *[]){ NULL }, &news);
-	for (size_t i = 0; i < news.report_count; i++)
-		if (news.reports[i].fatal || i + 1 == news.report_count)
-			fprintf(stderr, "badflow: %s\n", news.reports[i].title);
-	bf_host_news_clear(&news);
+	bf_kernel_log_sort(death->console, (const char *[]){ NULL }, &events);
+	for (size_t i = 0; i < events.report_count; i++)
+		if (events.reports[i].fatal || i + 1 == events.report_count)
+			fprintf(stderr, "badflow: %s\n", events.reports[i].title);
+	bf_host_events_clear(&events);
 }
 
 void bf_postmortem(const struct bf_guest *guest, const struct bf_death *death)

@@ -140,7 +140,8 @@ static int write_merged(const struct bf_settings *given, const struct bf_combine
 	int status;
 
 	settings.devices = (struct bf_strings){ .items = (const char **)&devices, .count = 1 };
-	status = bf_folder_open(&folder, &settings, "", error) ?: fill(&folder, combined, error);
+	status = bf_folder_open(&folder, bf_settings_invocation(&settings, ""), error)
+			 ?: fill(&folder, combined, error);
 	*path = status ? NULL : bf_strdup(folder.path);
 	bf_folder_close(&folder);
 	free(devices);

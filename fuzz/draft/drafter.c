@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fuzz/board.h"
 #include "fuzz/draft/entry.h"
 #include "fuzz/draft/probe.h"
-#include "fuzz/reduce.h"
+#include "fuzz/engine/shared_state.h"
+#include "fuzz/minimizer/on_device.h"
 #include "src/util/files.h"
 
 #define MINIMIZE_SECONDS 20
@@ -39,7 +39,7 @@ static bool is_virtual(const struct bf_drafter *drafter)
 	return bf_worker_device(drafter->worker)->features & BF_BIT(BF_HAS_VIRTUAL);
 }
 
-/* Entries are only ever added at the end or taken from there, so the others keep their standings.
+/* Entries are only ever added at the end or taken from there, so the others keep their states.
  */
 static int reload(struct bf_drafter *drafter)
 {
@@ -59,8 +59,8 @@ static int reload(struct bf_drafter *drafter)
 		       : bf_known_defects_new(&drafter->baseline, bf_worker_device(drafter->worker),
 					      NULL, drafter->error);
 	for (size_t i = 0; old && drafter->defects && i < drafter->defects->count; i++)
-		drafter->defects->items[i].standing =
-			i < old->count ? old->items[i].standing : BF_STANDING_SHOWN;
+		drafter->defects->items[i].state =
+			i < old->count ? old->items[i].state : BF_ENTRY_SHOWN;
 	bf_known_defects_free(old);
 	return drafter->defects ? 0 : -1;
 }
@@ -117,7 +117,7 @@ static int conclude(struct bf_drafter *drafter, const struct bf_program *program
 	struct bf_experiment experiment = { drafter->defects, runner, program, job,
 					    .tries_repairs = true };
 
-	bf_job_spare_host(&experiment.job, drafter->defects);
+	bf_job_protect_host(&experiment.job, drafter->defects);
 	return bf_experiment_run(&experiment, conclusions, drafter->error);
 }
 
@@ -139,10 +139,10 @@ static int reproduces(struct bf_drafter *drafter, const json_t *entry, const cha
 
 	alone.programs = (struct bf_strings){ &program, .count = 1 };
 	defect.entry = &alone;
-	defect.standing = BF_STANDING_UNTRIED;
+	defect.state = BF_ENTRY_UNTRIED;
 	bf_worker_refresh(drafter->worker);
 	return bf_known_try(drafter->defects, &defect, &runner, drafter->error)
-		       ?: defect.standing == BF_STANDING_SHOWN;
+		       ?: defect.state == BF_ENTRY_SHOWN;
 }
 
 static int add_reproducers(struct bf_drafter *drafter, json_t *entry,
@@ -349,11 +349,11 @@ static int add_trigger(struct bf_drafter *drafter, json_t **entry, const struct 
 static int add_entry(struct bf_drafter *drafter, const struct bf_program *program,
 		     const struct bf_conclusion *conclusion)
 {
-	struct bf_reduction reduction = { drafter->worker, drafter->defects,
-					  bf_conclusion_job(conclusion, drafter->job),
-					  conclusion->finding, MINIMIZE_SECONDS };
+	struct bf_minimization minimization = { drafter->worker, drafter->defects,
+						bf_conclusion_job(conclusion, drafter->job),
+						conclusion->finding, MINIMIZE_SECONDS };
 	struct bf_probing probing = { .runner = bf_worker_runner(drafter->worker),
-				      .job = reduction.job };
+				      .job = minimization.job };
 	struct bf_attempt attempt = { 0 };
 	struct bf_texts programs = { 0 };
 	struct bf_program small = { 0 };
@@ -363,13 +363,13 @@ static int add_entry(struct bf_drafter *drafter, const struct bf_program *progra
 
 	bf_program_copy(&small, program);
 	small.needs = small.shuns = 0;
-	bf_job_spare_host(&probing.job, drafter->defects);
+	bf_job_protect_host(&probing.job, drafter->defects);
 	probing.job.trace = true;
-	status = bf_reduce(&reduction, &small, drafter->error)
+	status = bf_minimize_on_device(&minimization, &small, drafter->error)
 			 ?: probing.runner.run(drafter->worker, &small, &probing.job, &attempt,
 					       drafter->error);
-	shown = bf_attempt_shows(&attempt, &reduction.finding);
-	entry = bf_entry_append(drafter->entries, &reduction.finding);
+	shown = bf_attempt_shows(&attempt, &minimization.finding);
+	entry = bf_entry_append(drafter->entries, &minimization.finding);
 	bf_texts_add(&programs, bf_program_text(&small, NULL));
 	probing.evidence =
 		(struct bf_draft_evidence){ &small, shown, attempt.trace, drafter->profile,

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fuzz/edit.h"
+#include "fuzz/edit/edit.h"
 #include "harness/trace/text.h"
 
 /* clang-format off */

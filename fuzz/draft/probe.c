@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fuzz/edit.h"
+#include "fuzz/edit/edit.h"
 #include "src/util/files.h"
 
 #define LONGEST_PERIOD 4096

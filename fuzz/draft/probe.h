@@ -2,9 +2,9 @@
 #ifndef BF_FUZZ_DRAFT_PROBE_H
 #define BF_FUZZ_DRAFT_PROBE_H
 
-#include "fuzz/corpus.h"
 #include "fuzz/draft/pattern.h"
 #include "harness/baseline/reproducer.h"
+#include "src/util/string_list.h"
 
 struct bf_probing {
 	struct bf_draft_evidence evidence;

@@ -7,8 +7,8 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "fuzz/counters.h"
-#include "fuzz/harness.h"
+#include "fuzz/engine/counters.h"
+#include "fuzz/engine/fuzz_target.h"
 
 #define INPUTS_PER_PROCESS 1000000
 
@@ -45,20 +45,20 @@ static struct bf_text next_input(void)
 
 int main(void)
 {
-	struct bf_harness *harness;
+	struct bf_fuzz_target *fuzz_target;
 
 	/* A stopped child would outlive an afl-fuzz that is killed. */
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	bf_harness_prepare();
+	bf_fuzz_target_prepare();
 	__afl_manual_init();
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	harness = bf_harness_start();
+	fuzz_target = bf_fuzz_target_start();
 	while (__afl_persistent_loop(INPUTS_PER_PROCESS)) {
 		uint8_t *map = __afl_area_ptr + slots[0];
 
 		bf_counters_take(NULL);
-		bf_counters_take(bf_harness_run(harness, next_input(), map) ? map : NULL);
-		bf_harness_catch_up(harness);
+		bf_counters_take(bf_fuzz_target_run(fuzz_target, next_input(), map) ? map : NULL);
+		bf_fuzz_target_run_whole(fuzz_target);
 	}
 	_exit(EXIT_SUCCESS);
 }

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fuzz/engine.h"
+#include "fuzz/engine/engine.h"
 
 #define MUTANTS_PER_ENTRY 32
 #define HAS(feature) BF_BIT(BF_HAS_##feature)

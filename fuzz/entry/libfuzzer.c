@@ -1,5 +1,5 @@
 /* libFuzzer's entry points. The program is an ordinary libFuzzer binary. */
-#include "fuzz/harness.h"
+#include "fuzz/engine/fuzz_target.h"
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -10,27 +10,27 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t
 /* libFuzzer finds this by its section, and clears it before each input. */
 static uint8_t map[BF_MAP_SIZE]
 	__attribute__((section("__libfuzzer_extra_counters"), aligned(64), used));
-static struct bf_harness *harness;
+static struct bf_fuzz_target *fuzz_target;
 
 int LLVMFuzzerInitialize(BF_UNUSED int *argc, BF_UNUSED char ***argv)
 {
-	harness = bf_harness_start();
+	fuzz_target = bf_fuzz_target_start();
 	return 0;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	bf_harness_run(harness, (struct bf_text){ (const char *)data, size }, map);
+	bf_fuzz_target_run(fuzz_target, (struct bf_text){ (const char *)data, size }, map);
 	return 0;
 }
 
 size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t *other,
 				 size_t other_size, uint8_t *out, size_t capacity, unsigned seed)
 {
-	bf_harness_catch_up(harness);
+	bf_fuzz_target_run_whole(fuzz_target);
 	return bf_mutate((struct bf_text){ (const char *)data, size },
 			 (struct bf_text){ (const char *)other, other_size },
-			 bf_harness_features(harness), seed, (char *)out,
+			 bf_fuzz_target_features(fuzz_target), seed, (char *)out,
 			 BF_MIN(capacity, BF_MAX_INPUT_BYTES - 1));
 }
 

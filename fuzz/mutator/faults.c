@@ -4,61 +4,62 @@
 #include "fuzz/mutator/mutation.h"
 
 /* The memory of a request that a fault is put into. */
-struct victim {
+struct request_memory {
 	enum bf_field field;
 	bf_name_id owner; /* the QP whose PD would be the right one */
 	bf_name_id region;
 	struct bf_argument range;
 };
 
-static struct bf_statement *registration(struct mutation *mutation, const struct victim *victim)
+static struct bf_statement *registration(struct mutation *mutation,
+					 const struct request_memory *memory)
 {
-	return &mutation->program->statements[bf_definition(mutation->program, victim->region)];
+	return &mutation->program->statements[bf_definition(mutation->program, memory->region)];
 }
 
-static void foreign_domain(struct mutation *mutation, struct victim *victim)
+static void foreign_domain(struct mutation *mutation, struct request_memory *memory)
 {
-	bf_edit_unset(registration(mutation, victim), BF_F_PD);
-	bf_edit_set_constant(registration(mutation, victim), BF_F_SIDE,
-			     victim->field == BF_F_REMOTE ? BF_SIDE_LOCAL : BF_SIDE_PEER);
+	bf_edit_unset(registration(mutation, memory), BF_F_PD);
+	bf_edit_set_constant(registration(mutation, memory), BF_F_SIDE,
+			     memory->field == BF_F_REMOTE ? BF_SIDE_LOCAL : BF_SIDE_PEER);
 }
 
-static void missing_rights(struct mutation *mutation, struct victim *victim)
+static void missing_rights(struct mutation *mutation, struct request_memory *memory)
 {
 	static const uint64_t rights[] = { 0, IBV_ACCESS_LOCAL_WRITE, IBV_ACCESS_REMOTE_READ,
 					   IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE };
 
-	bf_edit_set_constant(registration(mutation, victim), BF_F_ACCESS, ONE_OF(mutation, rights));
+	bf_edit_set_constant(registration(mutation, memory), BF_F_ACCESS, ONE_OF(mutation, rights));
 }
 
-static void past_the_end(struct mutation *mutation, struct victim *victim)
+static void past_the_end(struct mutation *mutation, struct request_memory *memory)
 {
-	victim->range.value = (struct bf_value){ .base = BF_BASE_NAME,
-						 .name = victim->region,
+	memory->range.value = (struct bf_value){ .base = BF_BASE_NAME,
+						 .name = memory->region,
 						 .field = BF_F_END,
 						 .constant = -below(mutation, 8) };
 }
 
-static void before_the_start(struct mutation *mutation, struct victim *victim)
+static void before_the_start(struct mutation *mutation, struct request_memory *memory)
 {
-	victim->range.value.constant = -1 - below(mutation, 8);
+	memory->range.value.constant = -1 - below(mutation, 8);
 }
 
-static void wrong_key(struct mutation *mutation, struct victim *victim)
+static void wrong_key(struct mutation *mutation, struct request_memory *memory)
 {
-	victim->range.key =
+	memory->range.key =
 		(struct bf_value){ .base = BF_BASE_NAME,
-				   .name = victim->region,
-				   .field = victim->field == BF_F_REMOTE ? BF_F_RKEY : BF_F_LKEY,
+				   .name = memory->region,
+				   .field = memory->field == BF_F_REMOTE ? BF_F_RKEY : BF_F_LKEY,
 				   .constant = BF_BIT(below(mutation, 24)) };
 }
 
-static void deregistered(struct mutation *mutation, struct victim *victim)
+static void deregistered(struct mutation *mutation, struct request_memory *memory)
 {
-	bf_edit_set_name(bf_insert_ahead(mutation, BF_OP_DESTROY), BF_F_TARGET, victim->region);
+	bf_edit_set_name(bf_insert_ahead(mutation, BF_OP_DESTROY), BF_F_TARGET, memory->region);
 }
 
-static void (*const memory_faults[])(struct mutation *, struct victim *) = {
+static void (*const memory_faults[])(struct mutation *, struct request_memory *) = {
 	foreign_domain, missing_rights, past_the_end, before_the_start, wrong_key, deregistered,
 };
 
@@ -76,37 +77,37 @@ static enum bf_field memory_field(struct mutation *mutation)
 	return BF_F_SGE;
 }
 
-static bool spoil_memory(struct mutation *mutation)
+static bool plant_memory_fault(struct mutation *mutation)
 {
 	struct bf_program *program = mutation->program;
-	struct victim victim = { .field = memory_field(mutation),
-				 .owner = bf_named(current(mutation), BF_F_TARGET) };
+	struct request_memory memory = { .field = memory_field(mutation),
+					 .owner = bf_named(current(mutation), BF_F_TARGET) };
 	uint64_t length = bf_constant(current(mutation), BF_F_LEN);
 	struct bf_statement *statement;
 
-	if (victim.field == BF_F_REMOTE)
-		victim.owner = bf_partner(program, victim.owner);
-	if (!bf_parameter_find(current(mutation)->op, victim.field) || !victim.owner)
+	if (memory.field == BF_F_REMOTE)
+		memory.owner = bf_partner(program, memory.owner);
+	if (!bf_parameter_find(current(mutation)->op, memory.field) || !memory.owner)
 		return false;
-	victim.region = bf_program_add_name(program, NULL, BF_KIND_MR);
+	memory.region = bf_program_add_name(program, NULL, BF_KIND_MR);
 	statement = bf_insert_ahead(mutation, BF_OP_REG_MR);
-	statement->results[0] = victim.region;
-	if (program->names[victim.owner].kind == BF_KIND_QP)
-		bf_edit_set_name(statement, BF_F_PD, victim.owner);
+	statement->results[0] = memory.region;
+	if (program->names[memory.owner].kind == BF_KIND_QP)
+		bf_edit_set_name(statement, BF_F_PD, memory.owner);
 
-	victim.range = (struct bf_argument){ .field = victim.field, .name = victim.region };
-	if (victim.field == BF_F_SGE) {
-		victim.range.length.constant = length ? length : 8U << below(mutation, 5);
+	memory.range = (struct bf_argument){ .field = memory.field, .name = memory.region };
+	if (memory.field == BF_F_SGE) {
+		memory.range.length.constant = length ? length : 8U << below(mutation, 5);
 		bf_edit_unset(current(mutation), BF_F_LEN);
 		bf_edit_unset(current(mutation), BF_F_SGES);
 	}
-	ONE_OF(mutation, memory_faults)(mutation, &victim);
-	bf_edit_set(current(mutation), &victim.range);
+	ONE_OF(mutation, memory_faults)(mutation, &memory);
+	bf_edit_set(current(mutation), &memory.range);
 	return true;
 }
 
 /* The request meets a queue, its own or its peer's, that has left RTS or is gone. */
-static bool spoil_queue(struct mutation *mutation)
+static bool plant_queue_fault(struct mutation *mutation)
 {
 	static const uint64_t states[] = { IBV_QPS_ERR, IBV_QPS_ERR, IBV_QPS_RESET, IBV_QPS_SQD };
 	bf_name_id qp = bf_named(current(mutation), BF_F_TARGET);
@@ -127,5 +128,5 @@ static bool spoil_queue(struct mutation *mutation)
 
 bool bf_plant_fault(struct mutation *mutation)
 {
-	return one_in(mutation, 5) ? spoil_queue(mutation) : spoil_memory(mutation);
+	return one_in(mutation, 5) ? plant_queue_fault(mutation) : plant_memory_fault(mutation);
 }

@@ -125,7 +125,7 @@ static void vary(struct mutation *mutation, size_t start)
 		mutation->at = i;
 		if (bf_operations[current(mutation)->op].result & BF_KIND_ANY_OBJECT) {
 			if (one_in(mutation, 3))
-				bf_decorate(mutation);
+				bf_add_options(mutation);
 		} else if (bf_is_request(current(mutation)) && one_in(mutation, 10)) {
 			bf_change_argument(mutation);
 		}

@@ -2,7 +2,7 @@
 #ifndef BF_FUZZ_MUTATOR_MUTATION_H
 #define BF_FUZZ_MUTATOR_MUTATION_H
 
-#include "fuzz/edit.h"
+#include "fuzz/edit/edit.h"
 #include "fuzz/mutator/mutator.h"
 
 #define HAS(feature) BF_BIT(BF_HAS_##feature)
@@ -15,8 +15,8 @@ struct mutation {
 	uint64_t random;
 	/* The statement being worked on. It moves along when objects are created ahead of it. */
 	size_t at;
-	bool tame;	/* draw only values that a device should accept */
-	unsigned depth; /* of objects created for the sake of others */
+	bool valid_only; /* draw only values that a device should accept */
+	unsigned depth;	 /* of objects created for the sake of others */
 };
 
 /* SplitMix64. */
@@ -34,9 +34,9 @@ static inline size_t below(struct mutation *mutation, size_t bound)
 	return ((draw(mutation) >> 32) * bound) >> 32;
 }
 
-static inline bool one_in(struct mutation *mutation, size_t odds)
+static inline bool one_in(struct mutation *mutation, size_t count)
 {
-	return below(mutation, odds) == 0;
+	return below(mutation, count) == 0;
 }
 
 static inline bool device_has(const struct mutation *mutation, uint64_t features)
@@ -78,7 +78,7 @@ bool bf_draw_argument(struct mutation *mutation, const struct bf_parameter *para
 /* The same for any one parameter. */
 bool bf_change_argument(struct mutation *mutation);
 /* Sets several options that are unusual but should work. */
-void bf_decorate(struct mutation *mutation);
+void bf_add_options(struct mutation *mutation);
 /* Inserts a statement at the cursor, with the arguments that it cannot do without. */
 bool bf_generate(struct mutation *mutation, enum bf_op op);
 /* Gives a request what its opcode needs: a key to invalidate, or a receive at the peer. */

@@ -112,11 +112,11 @@ static bool change_request(struct mutation *mutation)
 	return go_to(mutation, bf_is_request) && bf_change_argument(mutation);
 }
 
-static bool decorate(struct mutation *mutation)
+static bool add_options(struct mutation *mutation)
 {
 	if (!go_to(mutation, is_creation))
 		return false;
-	bf_decorate(mutation);
+	bf_add_options(mutation);
 	return true;
 }
 
@@ -365,7 +365,7 @@ static bool batch(struct mutation *mutation)
 	wrap(mutation, BF_OP_BATCH, count);
 	bf_edit_set_name(current(mutation), BF_F_TARGET, target);
 	if (is_send(current(mutation) + 1))
-		bf_decorate(mutation);
+		bf_add_options(mutation);
 	return true;
 }
 
@@ -376,7 +376,7 @@ static const struct strategy {
 	bool grows;
 } strategies[] = {
 	{ change, 44, 30, false },	{ change_request, 30, 40, false },
-	{ decorate, 20, 8, false },	{ plain, 12, 12, false },
+	{ add_options, 20, 8, false },	{ plain, 12, 12, false },
 	{ spread, 8, 8, false },	{ remove_run, 14, 10, false },
 	{ reorder, 8, 8, false },	{ start_over, 8, 3, false },
 	{ soak, 1, 0, false },		{ insert_operation, 24, 16, true },
@@ -434,7 +434,7 @@ static bool carries_traffic(struct mutation *mutation)
 	return go_to(mutation, is_pair) && go_to(mutation, is_send);
 }
 
-/* False if the result is of no use, in which case the program is spoilt. */
+/* False if the result is of no use, in which case the program must be dropped. */
 static bool mutate(struct mutation *mutation)
 {
 	size_t wanted = 1 + below(mutation, 2) + (one_in(mutation, 4) ? below(mutation, 5) : 0);

@@ -106,7 +106,7 @@ bf_name_id bf_create_object(struct mutation *mutation, unsigned kinds, bf_name_i
 	if (bf_generate(mutation, op)) {
 		name = current(mutation)->results[0];
 		if (!one_in(mutation, 3))
-			bf_decorate(mutation);
+			bf_add_options(mutation);
 		if (owner && program->names[owner].kind == BF_KIND_QP && op != BF_OP_CREATE_CQ &&
 		    bf_parameter_find(op, BF_F_PD) && bf_definition(program, owner) < mutation->at)
 			bf_edit_set_name(current(mutation), BF_F_PD, owner);

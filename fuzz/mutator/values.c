@@ -92,7 +92,7 @@ static struct bf_value draw_number(struct mutation *mutation, const struct bf_pa
 	uint64_t mask = width_mask(parameter->field);
 	uint64_t extremes[] = { 0, 0, 0, 1, mask, mask / 2, mask / 2 + 1 };
 
-	switch (mutation->tame ? 0 : below(mutation, 16)) {
+	switch (mutation->valid_only ? 0 : below(mutation, 16)) {
 	case 6 ... 8:
 		return near_limit(mutation, parameter);
 	case 9 ... 10:
@@ -118,7 +118,7 @@ static struct bf_value draw_number(struct mutation *mutation, const struct bf_pa
 /* 0 if no word suits the device. */
 static uint64_t draw_word(struct mutation *mutation, enum bf_field field)
 {
-	bool any = !mutation->tame && one_in(mutation, 8);
+	bool any = !mutation->valid_only && one_in(mutation, 8);
 	uint64_t value = 0;
 	size_t seen = 0;
 
@@ -146,10 +146,10 @@ static uint64_t draw_flags(struct mutation *mutation, const struct bf_parameter 
 	/* Left out, these mean "what is needed", so most of them is the nearest thing to it. */
 	if (parameter->presence == BF_OPTIONAL && !bf_statement_find(current(mutation), field)) {
 		flags = suitable_flags(mutation, field);
-		if (!mutation->tame && one_in(mutation, 2))
+		if (!mutation->valid_only && one_in(mutation, 2))
 			flags &= one_in(mutation, 2) ? draw(mutation) : 0;
 	}
-	if (!mutation->tame && one_in(mutation, 40))
+	if (!mutation->valid_only && one_in(mutation, 40))
 		return flags ^ BF_BIT(below(mutation, 32));
 	do
 		flags ^= draw_word(mutation, field);
@@ -173,7 +173,7 @@ static bool draw_key(struct mutation *mutation, struct bf_value *key, bool remot
 
 static struct bf_value draw_offset(struct mutation *mutation, bf_name_id region, uint64_t length)
 {
-	switch (mutation->tame ? 0 : below(mutation, 10)) {
+	switch (mutation->valid_only ? 0 : below(mutation, 10)) {
 	case 6 ... 7:
 		return field_of(region, BF_F_END, nudge(mutation) - length);
 	case 8:
@@ -198,14 +198,15 @@ static bool draw_range(struct mutation *mutation, const struct bf_parameter *par
 	if (remote)
 		owner = bf_partner(mutation->program, owner);
 	if (fresh) {
-		range->name = mutation->tame ? bf_create_object(mutation, BF_KIND_MR, owner)
-					     : bf_find_object(mutation,
-							      bf_parameter_kinds(parameter), owner);
+		range->name =
+			mutation->valid_only
+				? bf_create_object(mutation, BF_KIND_MR, owner)
+				: bf_find_object(mutation, bf_parameter_kinds(parameter), owner);
 		if (!range->name)
 			return false;
 	}
 	if (span && (fresh || one_in(mutation, 2))) {
-		if (mutation->tame || !one_in(mutation, 4))
+		if (mutation->valid_only || !one_in(mutation, 4))
 			range->length = constant(bf_usual_number(mutation, BF_OP_POST, BF_F_LEN));
 		else if (one_in(mutation, 2))
 			range->length = field_of(range->name, BF_F_LEN, nudge(mutation));
@@ -214,7 +215,7 @@ static bool draw_range(struct mutation *mutation, const struct bf_parameter *par
 		if (!fresh)
 			return true;
 	}
-	if (!mutation->tame && parameter->field != BF_F_BYTES && one_in(mutation, 8))
+	if (!mutation->valid_only && parameter->field != BF_F_BYTES && one_in(mutation, 8))
 		return draw_key(mutation, &range->key, remote);
 	range->value = draw_offset(mutation, range->name, span ? range->length.constant : 64);
 	return true;
@@ -302,9 +303,9 @@ bool bf_change_argument(struct mutation *mutation)
 	for (size_t i = 0; (parameter = bf_parameter_at(statement->op, i)); i++) {
 		size_t weight = bf_parameter_weight(mutation, statement->op, parameter);
 
-		/* What is given has mattered to someone; decoration leaves it be. */
+		/* What is given has mattered to someone; adding options leaves it be. */
 		if (bf_statement_find(statement, parameter->field))
-			weight *= mutation->tame ? 0 : 2;
+			weight *= mutation->valid_only ? 0 : 2;
 		total += weight;
 		if (weight && below(mutation, total) < weight)
 			picked = parameter;
@@ -312,14 +313,14 @@ bool bf_change_argument(struct mutation *mutation)
 	return picked && bf_draw_argument(mutation, picked);
 }
 
-void bf_decorate(struct mutation *mutation)
+void bf_add_options(struct mutation *mutation)
 {
-	bool was_tame = mutation->tame;
+	bool was_valid_only = mutation->valid_only;
 
-	mutation->tame = true;
+	mutation->valid_only = true;
 	for (size_t count = 1 + below(mutation, 4); count > 0; count--)
 		bf_change_argument(mutation);
-	mutation->tame = was_tame;
+	mutation->valid_only = was_valid_only;
 }
 
 bool bf_generate(struct mutation *mutation, enum bf_op op)

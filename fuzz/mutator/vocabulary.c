@@ -114,13 +114,13 @@ static const struct word_need *const word_needs[BF_FIELD_COUNT] = {
 };
 
 #define ON(weight, any_of) { weight, any_of, false }
-#define WILD(weight, any_of) { weight, any_of, true }
+#define RISKY(weight, any_of) { weight, any_of, true }
 
 /* A parameter is worth `weight` on a device with any of the features, and little elsewhere. */
 static const struct parameter_worth {
 	unsigned weight;
 	uint64_t any_of;
-	bool wild; /* any value is likely to make the call fail */
+	bool often_fails; /* any value is likely to make the call fail */
 } worth[BF_FIELD_COUNT] = {
 	[BF_F_LEN] = ON(40, 0), [BF_F_OP] = ON(40, 0), [BF_F_FLAGS] = ON(30, 0), [BF_F_API] = ON(30, 0),
 	[BF_F_SGES] = ON(24, 0), [BF_F_SGE] = ON(16, 0), [BF_F_COUNT] = ON(30, 0), [BF_F_CQ] = ON(24, 0),
@@ -130,22 +130,22 @@ static const struct parameter_worth {
 	[BF_F_TIMEOUT] = ON(2, HAS(RC)), [BF_F_RETRY] = ON(2, HAS(RC)),
 	[BF_F_RNR_TIMER] = ON(2, HAS(RC)), [BF_F_RD_ATOMIC] = ON(3, HAS(RC)),
 	[BF_F_MTU] = ON(3, HAS(RC)), [BF_F_PSN] = ON(3, 0), [BF_F_QKEY] = ON(3, 0),
-	[BF_F_PORT] = ON(2, 0), [BF_F_PKEY_INDEX] = ON(2, 0), [BF_F_PEER] = WILD(4, 0),
-	[BF_F_STATE] = WILD(6, 0), [BF_F_PEER_STATE] = WILD(4, 0),
-	[BF_F_WITH] = WILD(8, 0), [BF_F_WITHOUT] = WILD(4, 0),
-	[BF_F_ACCESS] = WILD(6, 0), [BF_F_TARGET] = WILD(6, 0),
+	[BF_F_PORT] = ON(2, 0), [BF_F_PKEY_INDEX] = ON(2, 0), [BF_F_PEER] = RISKY(4, 0),
+	[BF_F_STATE] = RISKY(6, 0), [BF_F_PEER_STATE] = RISKY(4, 0),
+	[BF_F_WITH] = RISKY(8, 0), [BF_F_WITHOUT] = RISKY(4, 0),
+	[BF_F_ACCESS] = RISKY(6, 0), [BF_F_TARGET] = RISKY(6, 0),
 	[BF_F_OPS] = ON(10, HAS(WR_API)), [BF_F_AH] = ON(3, 0),
-	[BF_F_SRQ] = ON(8, HAS(SRQ)), [BF_F_XRCD] = WILD(2, HAS(XRC)),
+	[BF_F_SRQ] = ON(8, HAS(SRQ)), [BF_F_XRCD] = RISKY(2, HAS(XRC)),
 	[BF_F_TD] = ON(8, HAS(PARENT_DOMAIN)), [BF_F_CHANNEL] = ON(6, HAS(CHANNEL)),
 	[BF_F_SCATTER] = ON(16, HAS(SCATTER_TO_CQE)), [BF_F_CQE_SIZE] = ON(16, HAS(MLX5)),
 	[BF_F_NO_SCATTER] = ON(8, HAS(SCATTER_TO_CQE)), [BF_F_REORDER] = ON(8, HAS(SRD)),
 	[BF_F_COMPARE] = ON(3, HAS(ATOMIC)), [BF_F_SWAP] = ON(3, HAS(ATOMIC)),
-	[BF_F_INVALIDATE] = WILD(2, HAS(INVALIDATE)), [BF_F_IMM] = ON(4, 0),
+	[BF_F_INVALIDATE] = RISKY(2, HAS(INVALIDATE)), [BF_F_IMM] = ON(4, 0),
 	[BF_F_MEM_SIG] = ON(12, HAS(SIGNATURE)), [BF_F_WIRE_SIG] = ON(12, HAS(SIGNATURE)),
-	[BF_F_WQE_FIELD] = WILD(1, HAS(RAW_WQE)), [BF_F_WQE_VALUE] = WILD(1, HAS(RAW_WQE)),
-	[BF_F_COMMAND_FIELD] = WILD(1, HAS(DEVX)), [BF_F_COMMAND_VALUE] = WILD(1, HAS(DEVX)),
-	[BF_F_FAIL_COMMAND] = WILD(4, 0), [BF_F_FAIL_MMAP] = WILD(2, 0),
-	[BF_F_FAIL_ALLOC] = WILD(4, 0),
+	[BF_F_WQE_FIELD] = RISKY(1, HAS(RAW_WQE)), [BF_F_WQE_VALUE] = RISKY(1, HAS(RAW_WQE)),
+	[BF_F_COMMAND_FIELD] = RISKY(1, HAS(DEVX)), [BF_F_COMMAND_VALUE] = RISKY(1, HAS(DEVX)),
+	[BF_F_FAIL_COMMAND] = RISKY(4, 0), [BF_F_FAIL_MMAP] = RISKY(2, 0),
+	[BF_F_FAIL_ALLOC] = RISKY(4, 0),
 };
 /* clang-format on */
 
@@ -186,10 +186,10 @@ unsigned bf_parameter_weight(const struct mutation *mutation, enum bf_op op,
 	const struct parameter_worth *entry = &worth[parameter->field];
 
 	if (entry->any_of && !(mutation->features & entry->any_of))
-		return !mutation->tame;
+		return !mutation->valid_only;
 	if (op == BF_OP_MODIFY_QP && parameter->field == BF_F_STATE)
 		return 8 * USUAL_WEIGHT;
-	if (entry->wild && mutation->tame)
+	if (entry->often_fails && mutation->valid_only)
 		return 0;
 	return entry->weight ? entry->weight : USUAL_WEIGHT;
 }

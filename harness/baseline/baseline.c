@@ -1,4 +1,4 @@
-/* Matching findings and cases against a baseline. */
+/* The entries of a baseline, and which findings and cases they match. */
 #include "harness/baseline/baseline.h"
 
 #include <fnmatch.h>
@@ -215,4 +215,29 @@ const struct bf_known *bf_baseline_expects(const struct bf_baseline *baseline,
 			return known;
 	}
 	return NULL;
+}
+
+struct bf_known *bf_baseline_add(struct bf_baseline *baseline)
+{
+	baseline->entries = bf_reserve(baseline->entries, &baseline->capacity, ++baseline->count,
+				       sizeof(*baseline->entries));
+	return memset(&baseline->entries[baseline->count - 1], 0, sizeof(*baseline->entries));
+}
+
+void bf_baseline_free(struct bf_baseline *baseline)
+{
+	for (size_t i = 0; i < baseline->count; i++) {
+		struct bf_known *known = &baseline->entries[i];
+
+		for (enum bf_key_part part = 0; part < BF_KEY_PARTS; part++)
+			bf_strings_free(&known->key[part]);
+		bf_strings_free(&known->cases);
+		bf_strings_free(&known->trigger);
+		bf_strings_free(&known->reproducers);
+		bf_strings_free(&known->programs);
+	}
+	free(baseline->entries);
+	free(baseline->path);
+	json_decref(baseline->document);
+	*baseline = (struct bf_baseline){ 0 };
 }

@@ -3,7 +3,7 @@
 #define BF_HARNESS_BASELINE_BASELINE_H
 
 #include "harness/results/finding.h"
-#include "harness/run/settings.h"
+#include "src/util/string_list.h"
 
 #define BF_BASELINE_FORMAT 2
 
@@ -50,19 +50,15 @@ struct bf_baseline {
 	json_t *document; /* owns the strings */
 };
 
-/* `choice` is a file, "none", or NULL for the shipped one. Errors read "PATH:LINE:COLUMN: cause".
+/* `option` is a file, "none", or NULL for the shipped one. Errors read "PATH:LINE:COLUMN: cause".
  */
-int bf_baseline_load(struct bf_baseline *baseline, const char *choice, struct bf_error *error);
+int bf_baseline_load(struct bf_baseline *baseline, const char *option, struct bf_error *error);
 int bf_baseline_parse(struct bf_baseline *baseline, const char *text, size_t length,
 		      const char *path, struct bf_error *error);
 void bf_baseline_free(struct bf_baseline *baseline);
 
 /* Appends an empty entry. Earlier pointers to entries go stale. */
 struct bf_known *bf_baseline_add(struct bf_baseline *baseline);
-
-/* Appends what an entry of format 1 means by the words that the judge once had for single defects.
- */
-void bf_baseline_translate(struct bf_baseline *baseline, size_t index);
 
 /* The path of one of an entry's reproducers, for the caller to free. */
 char *bf_reproducer_path(const struct bf_baseline *baseline, const char *reproducer);

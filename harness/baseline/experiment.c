@@ -87,7 +87,7 @@ static void run_around(struct search *search, const struct variant *variant,
 	job.execution.repairs = variant->repairs;
 	job.execution.avoid = avoided.items;
 	job.execution.avoid_count = avoided.count;
-	bf_job_spare_host(&job, search->defects);
+	bf_job_protect_host(&job, search->defects);
 	search->has_failed = search->has_failed ||
 			     experiment->runner.run(experiment->runner.context, experiment->program,
 						    &job, attempt, search->error) ||
@@ -167,7 +167,8 @@ static bool counts(struct search *search, struct bf_known_defect *defect)
 	return bf_known_counts(defect);
 }
 
-/* A line that fails beside a defect's own symptom may be its echo, whatever the entry lists. */
+/* A line that fails beside a defect's own symptom may be its consequence, whatever the entry lists.
+ */
 static bool may_cause(const struct bf_known_defect *defect, const struct variant *variant,
 		      const struct bf_finding *finding)
 {
@@ -183,10 +184,11 @@ static bool may_cause(const struct bf_known_defect *defect, const struct variant
 	return bf_known_may_cause(defect, finding);
 }
 
-/* The first suspect from `start` on, or NULL. */
-static struct bf_known_defect *next_suspect(struct search *search, struct bf_known_defect *start,
-					    const struct variant *variant,
-					    const struct bf_finding *finding)
+/* The first possible cause from `start` on, or NULL. */
+static struct bf_known_defect *next_possible_cause(struct search *search,
+						   struct bf_known_defect *start,
+						   const struct variant *variant,
+						   const struct bf_finding *finding)
 {
 	for (; start < search->defects->items + search->defects->count; start++)
 		if (may_cause(start, variant, finding) && counts(search, start))
@@ -204,7 +206,7 @@ static bool may_be_chance(struct search *search, const struct variant *variant,
 
 	if (!finding->late || finding->suspicion.direct ||
 	    strcmp(finding->key.fault, "none") != 0 ||
-	    !next_suspect(search, search->defects->items, variant, finding))
+	    !next_possible_cause(search, search->defects->items, variant, finding))
 		return false;
 	run_around(search, variant, &again);
 	repeats = bf_attempt_repeats(&again, finding);
@@ -217,7 +219,7 @@ static const struct bf_known_defect *find_single_cause(struct search *search,
 						       const struct bf_finding *finding)
 {
 	for (struct bf_known_defect *defect = search->defects->items;
-	     (defect = next_suspect(search, defect, variant, finding)); defect++) {
+	     (defect = next_possible_cause(search, defect, variant, finding)); defect++) {
 		const struct variant *repaired = run_repaired(search, variant, defect->trigger);
 
 		if (repaired && !remains(search, repaired, finding) &&
@@ -238,7 +240,7 @@ static const struct bf_known_defect *find_joint_cause(struct search *search,
 	const struct bf_known_defect *defect = NULL;
 
 	while (finding) {
-		defect = next_suspect(search, search->defects->items, variant, finding);
+		defect = next_possible_cause(search, search->defects->items, variant, finding);
 		variant = defect ? run_repaired(search, variant, defect->trigger) : NULL;
 		if (!variant)
 			return NULL;

@@ -5,10 +5,10 @@
 
 #include "harness/trigger/words.h"
 
-const char *const bf_standing_names[BF_STANDINGS] = {
-	[BF_STANDING_UNTRIED] = "untried",   [BF_STANDING_SHOWN] = "shown",
-	[BF_STANDING_PRESUMED] = "presumed", [BF_STANDING_FIXED] = "fixed",
-	[BF_STANDING_ABSENT] = "absent",
+const char *const bf_entry_state_names[BF_ENTRY_STATES] = {
+	[BF_ENTRY_UNTRIED] = "untried",	  [BF_ENTRY_SHOWN] = "shown",
+	[BF_ENTRY_PRESUMED] = "presumed", [BF_ENTRY_FIXED] = "fixed",
+	[BF_ENTRY_ABSENT] = "absent",
 };
 
 static bool lists(const json_t *list, const char *word)
@@ -100,7 +100,7 @@ static int add_entry(struct bf_known_defects *defects, const struct bf_known *en
 
 	if (!can_be_tried(entry))
 		bf_known_presume(defects, &defect);
-	if (defect.standing == BF_STANDING_ABSENT)
+	if (defect.state == BF_ENTRY_ABSENT)
 		return 0;
 	if (entry->trigger.count)
 		defect.trigger = shared_trigger(defects, entry);
@@ -144,9 +144,9 @@ void bf_known_defects_free(struct bf_known_defects *defects)
 
 void bf_known_presume(const struct bf_known_defects *defects, struct bf_known_defect *defect)
 {
-	defect->standing = bf_known_applies(defect->entry, &defects->device, defects->kernel)
-				   ? BF_STANDING_PRESUMED
-				   : BF_STANDING_ABSENT;
+	defect->state = bf_known_applies(defect->entry, &defects->device, defects->kernel)
+				? BF_ENTRY_PRESUMED
+				: BF_ENTRY_ABSENT;
 }
 
 bf_trigger_set bf_known_triggers(const struct bf_known_defects *defects)
@@ -186,7 +186,7 @@ bool bf_known_may_explain(const struct bf_known_defects *defects, const struct b
 	for (size_t i = 0; i < defects->count; i++) {
 		const struct bf_known_defect *defect = &defects->items[i];
 
-		if ((bf_known_counts(defect) || defect->standing == BF_STANDING_UNTRIED) &&
+		if ((bf_known_counts(defect) || defect->state == BF_ENTRY_UNTRIED) &&
 		    (bf_known_has_symptom(defects, defect, finding) ||
 		     bf_known_may_cause(defect, finding)))
 			return true;
@@ -198,7 +198,7 @@ void bf_known_defect_mark(const struct bf_known_defect *defect, struct bf_findin
 {
 	if (!bf_known_needs_experiment(defect->entry))
 		bf_known_fits(defect->entry, &finding->key);
-	bf_known_mark(defect->entry, defect->standing == BF_STANDING_PRESUMED, finding);
+	bf_known_mark(defect->entry, defect->state == BF_ENTRY_PRESUMED, finding);
 }
 
 bool bf_known_mark_by_symptom(const struct bf_known_defects *defects, struct bf_finding *finding)
@@ -222,16 +222,16 @@ void bf_known_presume_cause(const struct bf_known_defects *defects, struct bf_fi
 			bf_known_mark(defects->items[i].entry, true, finding);
 }
 
-json_t *bf_known_standings(const struct bf_known_defects *defects)
+json_t *bf_known_states(const struct bf_known_defects *defects)
 {
-	json_t *standings = json_object();
+	json_t *states = json_object();
 
 	for (size_t i = 0; i < defects->count; i++) {
 		const struct bf_known_defect *defect = &defects->items[i];
 
-		if (defect->entry->format > 1 && defect->standing != BF_STANDING_UNTRIED)
-			json_object_set_new(standings, defect->entry->name,
-					    json_string(bf_standing_names[defect->standing]));
+		if (defect->entry->format > 1 && defect->state != BF_ENTRY_UNTRIED)
+			json_object_set_new(states, defect->entry->name,
+					    json_string(bf_entry_state_names[defect->state]));
 	}
-	return standings;
+	return states;
 }

@@ -12,21 +12,21 @@ struct bf_avoidances {
 	size_t count;
 };
 
-enum bf_standing {
-	BF_STANDING_UNTRIED,
-	BF_STANDING_SHOWN,    /* by all of its reproducers, on this build and device */
-	BF_STANDING_PRESUMED, /* it cannot be tried, and its versions hold */
-	BF_STANDING_FIXED,    /* a reproducer does not show it, though its versions hold */
-	BF_STANDING_ABSENT,
-	BF_STANDINGS,
+enum bf_entry_state {
+	BF_ENTRY_UNTRIED,
+	BF_ENTRY_SHOWN,	   /* by all of its reproducers, on this build and device */
+	BF_ENTRY_PRESUMED, /* it cannot be tried, and its versions hold */
+	BF_ENTRY_FIXED,	   /* a reproducer does not show it, though its versions hold */
+	BF_ENTRY_ABSENT,
+	BF_ENTRY_STATES,
 };
 
-extern const char *const bf_standing_names[BF_STANDINGS];
+extern const char *const bf_entry_state_names[BF_ENTRY_STATES];
 
 struct bf_known_defect {
 	const struct bf_known *entry;
 	bf_trigger_set trigger; /* one bit, or 0 */
-	enum bf_standing standing;
+	enum bf_entry_state state;
 };
 
 struct bf_known_defects {
@@ -55,7 +55,7 @@ void bf_known_presume(const struct bf_known_defects *defects, struct bf_known_de
 
 static inline bool bf_known_counts(const struct bf_known_defect *defect)
 {
-	return defect->standing == BF_STANDING_SHOWN || defect->standing == BF_STANDING_PRESUMED;
+	return defect->state == BF_ENTRY_SHOWN || defect->state == BF_ENTRY_PRESUMED;
 }
 
 /* The triggers of all the entries that count. */
@@ -80,7 +80,7 @@ void bf_known_presume_cause(const struct bf_known_defects *defects, struct bf_fi
 
 void bf_known_defect_mark(const struct bf_known_defect *defect, struct bf_finding *finding);
 
-/* The standing of each entry that has a name and has been settled. */
-json_t *bf_known_standings(const struct bf_known_defects *defects);
+/* The state of each entry that has a name and has been settled. */
+json_t *bf_known_states(const struct bf_known_defects *defects);
 
 #endif

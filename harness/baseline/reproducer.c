@@ -24,7 +24,7 @@ struct bf_runner bf_worker_runner(struct bf_worker *worker)
 	return (struct bf_runner){ run_in_worker, worker };
 }
 
-void bf_job_spare_host(struct bf_job *job, const struct bf_known_defects *defects)
+void bf_job_protect_host(struct bf_job *job, const struct bf_known_defects *defects)
 {
 	job->execution.triggers = &defects->triggers;
 	job->execution.repairs |= defects->fatal;
@@ -86,7 +86,7 @@ int bf_reproducers_check(const struct bf_known_defects *defects, struct bf_error
 	int status = 0;
 
 	for (size_t i = 0; i < defects->count && !status; i++)
-		if (defects->items[i].standing == BF_STANDING_UNTRIED)
+		if (defects->items[i].state == BF_ENTRY_UNTRIED)
 			status = bf_reproducers_load(&cases, defects->baseline,
 						     defects->items[i].entry, error);
 	bf_cases_free(&cases);
@@ -174,9 +174,9 @@ int bf_known_try(const struct bf_known_defects *defects, struct bf_known_defect 
 	struct bf_cases cases = { 0 };
 	enum answer answer = CANNOT_RUN;
 
-	if (defect->standing != BF_STANDING_UNTRIED)
+	if (defect->state != BF_ENTRY_UNTRIED)
 		return 0;
-	bf_job_spare_host(&trial.job, defects);
+	bf_job_protect_host(&trial.job, defects);
 	if (bf_reproducers_load(&cases, defects->baseline, defect->entry, error))
 		answer = FAILED;
 	else if (bf_has_sanitizer() || !defect->entry->needs_sanitizer)
@@ -188,9 +188,9 @@ int bf_known_try(const struct bf_known_defects *defects, struct bf_known_defect 
 		return -1;
 	bf_known_presume(defects, defect);
 	if (answer == SHOWS)
-		defect->standing = BF_STANDING_SHOWN;
-	else if (answer == DOES_NOT_SHOW && defect->standing == BF_STANDING_PRESUMED)
-		defect->standing = BF_STANDING_FIXED;
+		defect->state = BF_ENTRY_SHOWN;
+	else if (answer == DOES_NOT_SHOW && defect->state == BF_ENTRY_PRESUMED)
+		defect->state = BF_ENTRY_FIXED;
 	return 0;
 }
 

@@ -3,7 +3,7 @@
 #define BF_HARNESS_BASELINE_REPRODUCER_H
 
 #include "harness/baseline/known.h"
-#include "harness/run/worker.h"
+#include "harness/worker/worker.h"
 #include "src/program/scenario.h"
 
 /* Runs a program on the device, and looks after its journal and watchers if it has any. */
@@ -17,7 +17,7 @@ struct bf_runner {
 struct bf_runner bf_worker_runner(struct bf_worker *worker);
 
 /* Makes a job watch for the triggers, and keep away from what takes the host down. */
-void bf_job_spare_host(struct bf_job *job, const struct bf_known_defects *defects);
+void bf_job_protect_host(struct bf_job *job, const struct bf_known_defects *defects);
 
 /* The finding of an attempt that has the same key and line, or NULL. */
 const struct bf_finding *bf_attempt_repeats(const struct bf_attempt *attempt,
@@ -32,7 +32,7 @@ int bf_reproducers_check(const struct bf_known_defects *defects, struct bf_error
 /* Whether rdma-core was built with ASan. */
 bool bf_has_sanitizer(void);
 
-/* Gives an entry its standing, if it has none yet. */
+/* Gives an entry its state, if it has none yet. */
 int bf_known_try(const struct bf_known_defects *defects, struct bf_known_defect *defect,
 		 const struct bf_runner *runner, struct bf_error *error);
 int bf_known_try_all(const struct bf_known_defects *defects, const struct bf_runner *runner,

@@ -66,7 +66,8 @@ json_t *bf_health_read(const char *device, struct bf_error *error)
 	return reporters;
 }
 
-void bf_health_compare(const char *device, json_t *before, json_t *after, struct bf_host_news *news)
+void bf_health_compare(const char *device, json_t *before, json_t *after,
+		       struct bf_host_events *events)
 {
 	const char *name;
 	json_t *reporter;
@@ -79,7 +80,7 @@ void bf_health_compare(const char *device, json_t *before, json_t *after, struct
 		if (!old || json_integer_value(json_object_get(reporter, "error")) <=
 				    json_integer_value(json_object_get(old, "error")))
 			continue;
-		report = bf_host_news_add(news, "device.health", name);
+		report = bf_host_events_add(events, "device.health", name);
 		snprintf(report->title, sizeof(report->title),
 			 "the health reporter %s of %s counted an error", name, device);
 		report->text = json_dumps(reporter, JSON_INDENT(2));

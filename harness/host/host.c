@@ -15,7 +15,7 @@ struct watched_device {
 	char *port_folder;
 	json_t *counters;
 	json_t *health;
-	struct bf_census *census;
+	struct bf_object_watcher *objects;
 };
 
 struct bf_host {
@@ -36,37 +36,6 @@ const char *bf_watcher_name(enum bf_watcher watcher)
 	};
 
 	return names[watcher];
-}
-
-void bf_append_line(char **text, const char *line)
-{
-	size_t used = *text ? strlen(*text) : 0;
-	size_t room = strlen(line) + sizeof("\n");
-
-	*text = bf_resize(*text, used + room, 1);
-	snprintf(*text + used, room, "%s\n", line);
-}
-
-struct bf_host_report *bf_host_news_add(struct bf_host_news *news, const char *check,
-					const char *subject)
-{
-	struct bf_host_report *report;
-
-	news->reports = bf_resize(news->reports, news->report_count + 1, sizeof(*report));
-	report = &news->reports[news->report_count++];
-	memset(report, 0, sizeof(*report));
-	snprintf(report->check, sizeof(report->check), "%s", check);
-	snprintf(report->subject, sizeof(report->subject), "%s", subject);
-	return report;
-}
-
-void bf_host_news_clear(struct bf_host_news *news)
-{
-	for (size_t i = 0; i < news->report_count; i++)
-		free(news->reports[i].text);
-	free(news->reports);
-	free(news->evidence);
-	memset(news, 0, sizeof(*news));
 }
 
 /* The IOMMU names a PCI device without its domain: "3b:00.0" of "0000:3b:00.0". */
@@ -99,7 +68,8 @@ static void watch_device(struct bf_host *host, const char *name, unsigned port)
 		bf_fail(&host->unavailable[BF_WATCHER_COUNTERS], BF_EXIT_ENVIRONMENT,
 			"%s has no counters", device->port_folder);
 	device->health = bf_health_read(name, &host->unavailable[BF_WATCHER_HEALTH]);
-	device->census = bf_census_open(device->name, &host->unavailable[BF_WATCHER_OBJECTS]);
+	device->objects =
+		bf_object_watcher_open(device->name, &host->unavailable[BF_WATCHER_OBJECTS]);
 }
 
 struct bf_host *bf_host_open(const char *device, const char *peer_device, unsigned port)
@@ -120,7 +90,7 @@ void bf_host_close(struct bf_host *host)
 	for (size_t i = 0; i < host->device_count; i++) {
 		struct watched_device *device = &host->devices[i];
 
-		bf_census_close(device->census);
+		bf_object_watcher_close(device->objects);
 		json_decref(device->health);
 		json_decref(device->counters);
 		free(device->port_folder);
@@ -137,23 +107,23 @@ const char *bf_host_unavailable(const struct bf_host *host, enum bf_watcher watc
 	return host->unavailable[watcher].status ? host->unavailable[watcher].message : NULL;
 }
 
-void bf_host_check_log(struct bf_host *host, struct bf_host_news *news)
+void bf_host_check_log(struct bf_host *host, struct bf_host_events *events)
 {
 	char *text = host->log >= 0 ? bf_kernel_log_read(host->log) : NULL;
 
 	if (text)
-		bf_kernel_log_sort(text, host->log_names, news);
+		bf_kernel_log_sort(text, host->log_names, events);
 	free(text);
 }
 
-void bf_host_check_objects(struct bf_host *host, pid_t process, struct bf_host_news *news)
+void bf_host_check_objects(struct bf_host *host, pid_t process, struct bf_host_events *events)
 {
 	for (size_t i = 0; i < host->device_count; i++)
-		if (host->devices[i].census)
-			bf_census_check(host->devices[i].census, process, news);
+		if (host->devices[i].objects)
+			bf_object_watcher_check(host->devices[i].objects, process, events);
 }
 
-void bf_host_check_health(struct bf_host *host, struct bf_host_news *news)
+void bf_host_check_health(struct bf_host *host, struct bf_host_events *events)
 {
 	for (size_t i = 0; i < host->device_count; i++) {
 		struct watched_device *device = &host->devices[i];
@@ -162,7 +132,7 @@ void bf_host_check_health(struct bf_host *host, struct bf_host_news *news)
 
 		if (!health)
 			continue;
-		bf_health_compare(device->name, device->health, health, news);
+		bf_health_compare(device->name, device->health, health, events);
 		json_decref(device->health);
 		device->health = health;
 	}

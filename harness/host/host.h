@@ -29,14 +29,14 @@ struct bf_host_report {
 };
 
 /* What a watcher saw since it was last asked. Start from all zeros; the calls below append. */
-struct bf_host_news {
+struct bf_host_events {
 	struct bf_host_report *reports;
 	size_t report_count;
 	char *evidence; /* other log lines about RDMA, such as expected errors cause; or NULL */
 };
 
 /* Frees the contents and leaves all zeros. */
-void bf_host_news_clear(struct bf_host_news *news);
+void bf_host_events_clear(struct bf_host_events *events);
 
 struct bf_host;
 
@@ -50,17 +50,17 @@ const char *bf_watcher_name(enum bf_watcher watcher);
 const char *bf_host_unavailable(const struct bf_host *host, enum bf_watcher watcher);
 
 /* One system call when the log is quiet, so it can follow every program. */
-void bf_host_check_log(struct bf_host *host, struct bf_host_news *news);
+void bf_host_check_log(struct bf_host *host, struct bf_host_events *events);
 
 /*
  * The kernel objects (PDs, CQs, QPs, MRs, SRQs) that a process holds beyond those of the previous
  * call for it; the first call for a process only takes note. Call it between programs. It costs
  * a netlink round trip, and several if the device's totals have moved.
  */
-void bf_host_check_objects(struct bf_host *host, pid_t process, struct bf_host_news *news);
+void bf_host_check_objects(struct bf_host *host, pid_t process, struct bf_host_events *events);
 
 /* Errors that devlink's health reporters have counted. It starts a process: use it sparingly. */
-void bf_host_check_health(struct bf_host *host, struct bf_host_news *news);
+void bf_host_check_health(struct bf_host *host, struct bf_host_events *events);
 
 /*
  * The port and hardware counters that have moved since bf_host_open, as {device: {name: growth}}.

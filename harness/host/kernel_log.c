@@ -159,7 +159,7 @@ static void extend_subject(char *subject, size_t size, const char *text, size_t 
 }
 
 struct sorter {
-	struct bf_host_news *news;
+	struct bf_host_events *events;
 	const char *const *devices;
 	const struct pattern *open; /* of the report that is taking lines, which is the last one */
 	unsigned lines;
@@ -170,7 +170,7 @@ struct sorter {
 
 static struct bf_host_report *last_report(struct sorter *sorter)
 {
-	return &sorter->news->reports[sorter->news->report_count - 1];
+	return &sorter->events->reports[sorter->events->report_count - 1];
 }
 
 static void close_report(struct sorter *sorter)
@@ -188,7 +188,7 @@ static void close_report(struct sorter *sorter)
 	snprintf(report->title, sizeof(report->title), "%s%s: %s",
 		 sorter->open->flags & BY_DRIVER ? "" : "kernel ", sorter->open->noun,
 		 report->subject);
-	*sorter = (struct sorter){ .news = sorter->news, .devices = sorter->devices };
+	*sorter = (struct sorter){ .events = sorter->events, .devices = sorter->devices };
 }
 
 static void open_report(struct sorter *sorter, const struct pattern *pattern, const char *line,
@@ -198,7 +198,7 @@ static void open_report(struct sorter *sorter, const struct pattern *pattern, co
 	regoff_t taken = 0;
 
 	close_report(sorter);
-	report = bf_host_news_add(sorter->news, pattern->check, "");
+	report = bf_host_events_add(sorter->events, pattern->check, "");
 	report->fatal = pattern->flags & FATAL;
 	for (size_t i = 1; i < group_count; i++) {
 		if (groups[i].rm_so < taken)
@@ -259,7 +259,7 @@ static void sort_line(struct sorter *sorter, const char *line)
 	try_patterns(sorter, line);
 	if (!sorter->open) {
 		if (line_is(LINE_RDMA, line) || names_device(line, sorter->devices))
-			bf_append_line(&sorter->news->evidence, line);
+			bf_append_line(&sorter->events->evidence, line);
 		return;
 	}
 	bf_append_line(&last_report(sorter)->text, line);
@@ -269,9 +269,9 @@ static void sort_line(struct sorter *sorter, const char *line)
 		close_report(sorter);
 }
 
-void bf_kernel_log_sort(const char *text, const char *const *devices, struct bf_host_news *news)
+void bf_kernel_log_sort(const char *text, const char *const *devices, struct bf_host_events *events)
 {
-	struct sorter sorter = { .news = news, .devices = devices };
+	struct sorter sorter = { .events = events, .devices = devices };
 	char *copy = bf_strdup(text);
 	char *rest = NULL;
 

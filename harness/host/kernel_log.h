@@ -12,7 +12,8 @@
  * console's timestamps. `devices` is NULL-terminated: a line that has one of these names is
  * evidence, and a driver's cry for help counts only if it has one, unless the list is empty.
  */
-void bf_kernel_log_sort(const char *text, const char *const *devices, struct bf_host_news *news);
+void bf_kernel_log_sort(const char *text, const char *const *devices,
+			struct bf_host_events *events);
 
 /* Opens /dev/kmsg at its end, or returns -1. */
 int bf_kernel_log_open(struct bf_error *error);

@@ -20,8 +20,8 @@ bool bf_read_number(const char *path, long long *number);
 void bf_append_line(char **text, const char *line);
 
 /* Appends a report whose title and text are left to the caller. */
-struct bf_host_report *bf_host_news_add(struct bf_host_news *news, const char *check,
-					const char *subject);
+struct bf_host_report *bf_host_events_add(struct bf_host_events *events, const char *check,
+					  const char *subject);
 
 /* The counters in a port's folder of sysfs, as {name: value}. */
 json_t *bf_counters_read(const char *port_folder);
@@ -33,13 +33,14 @@ json_t *bf_health_read(const char *device, struct bf_error *error);
 /* The same from what `devlink -j health show` printed, for a device such as "0000:3b:00.0". */
 json_t *bf_health_select(json_t *output, const char *bus_address);
 void bf_health_compare(const char *device, json_t *before, json_t *after,
-		       struct bf_host_news *news);
+		       struct bf_host_events *events);
 
 /* Counts a device's kernel objects through RDMA netlink. */
-struct bf_census;
+struct bf_object_watcher;
 
-struct bf_census *bf_census_open(const char *device, struct bf_error *error);
-void bf_census_close(struct bf_census *census);
-void bf_census_check(struct bf_census *census, pid_t process, struct bf_host_news *news);
+struct bf_object_watcher *bf_object_watcher_open(const char *device, struct bf_error *error);
+void bf_object_watcher_close(struct bf_object_watcher *objects);
+void bf_object_watcher_check(struct bf_object_watcher *objects, pid_t process,
+			     struct bf_host_events *events);
 
 #endif

@@ -346,7 +346,7 @@ void bf_finding_from_crash(struct bf_finding *finding, const struct bf_device *d
 	bool is_hang = !strcmp(check, "hang");
 	char circumstances[96] = "";
 
-	/* Outside a call the last operation is a bystander, and must not match a known crash. */
+	/* Outside a call the last operation has no part in it, and must not match a known crash. */
 	BF_SET_TEXT(key.operation, in_call ? bf_operations[breadcrumb->op].name : "harness");
 	BF_SET_TEXT(key.check, check);
 	BF_SET_TEXT(key.observed, observed);

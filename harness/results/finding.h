@@ -35,8 +35,8 @@ struct bf_finding {
 	bool late;     /* it rests on a missed deadline */
 	struct bf_suspicion suspicion; /* not saved */
 	uint64_t count;		       /* how many cases or inputs met it */
-	unsigned reproduced, tries;    /* of its program, the first sighting included */
-	int64_t time;		       /* of the first sighting, in seconds since 1970 */
+	unsigned reproduced, tries;    /* of its program, the first occurrence included */
+	int64_t time;		       /* of the first occurrence, in seconds since 1970 */
 	unsigned line;		       /* in the program's canonical text; 0 in teardown */
 	char statement[256];
 	char device[64];

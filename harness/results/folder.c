@@ -74,7 +74,7 @@ static int take_lock(struct bf_folder *folder, struct bf_error *error)
 		folder->path);
 }
 
-static int refuse_strangers(const char *path, struct bf_error *error)
+static int refuse_other_files(const char *path, struct bf_error *error)
 {
 	char **names = bf_list_folder(path);
 	int status = 0;
@@ -138,36 +138,36 @@ static void append_word(json_t *run, const char *member, const char *word, bool 
 	free(text);
 }
 
-/* The members that this sitting decides. */
-static json_t *describe_sitting(const struct bf_settings *settings, const char *selection)
+/* The members that this invocation decides. */
+static json_t *describe_invocation(const struct bf_invocation *invocation)
 {
 	const char *node = getenv("SLURMD_NODENAME");
 	json_t *arguments = json_array();
 	json_t *run;
 
-	for (size_t i = 0; i < settings->arguments.count; i++)
-		json_array_append_new(arguments, bf_json_text(settings->arguments.items[i]));
+	for (size_t i = 0; i < invocation->arguments->count; i++)
+		json_array_append_new(arguments, bf_json_text(invocation->arguments->items[i]));
 	run = json_pack("{si ss so ss ss sb so}", "format", BF_RUN_FORMAT, "command",
-			settings->arguments.items[0], "arguments", arguments, "rdma-core",
-			bf_library_version(), "badflow", BF_VERSION, "strict", settings->strict,
-			"selection", bf_json_text(selection ?: ""));
+			invocation->arguments->items[0], "arguments", arguments, "rdma-core",
+			bf_library_version(), "badflow", BF_VERSION, "strict", invocation->strict,
+			"selection", bf_json_text(invocation->selection ?: ""));
 	json_object_update_new(run, bf_host_facts());
 	/* Several of Slurm's nodes can share a host name. */
 	if (node)
 		json_object_set_new(run, "host", bf_json_text(node));
-	for (size_t i = 0; i < settings->devices.count; i++)
-		append_word(run, "device", settings->devices.items[i], i == 0);
+	for (size_t i = 0; i < invocation->devices->count; i++)
+		append_word(run, "device", invocation->devices->items[i], i == 0);
 	return run;
 }
 
-static int refuse_another_run(const struct bf_folder *folder, const json_t *sitting,
+static int refuse_another_run(const struct bf_folder *folder, const json_t *facts,
 			      struct bf_error *error)
 {
 	static const char *const members[] = { "command", "device", "selection" };
 
 	for (size_t i = 0; i < BF_COUNT(members); i++) {
 		const char *theirs = bf_json_string(folder->run, members[i]);
-		const char *ours = bf_json_string(sitting, members[i]);
+		const char *ours = bf_json_string(facts, members[i]);
 
 		if (strcmp(theirs, ours) != 0)
 			return bf_fail(error, BF_EXIT_USAGE,
@@ -208,17 +208,17 @@ static int announce(const char *path, struct bf_error *error)
 	return status;
 }
 
-static int enter(struct bf_folder *folder, json_t *sitting, struct bf_error *error)
+static int enter(struct bf_folder *folder, json_t *facts, struct bf_error *error)
 {
-	if (bf_make_folders(folder->path, error) || refuse_strangers(folder->path, error) ||
+	if (bf_make_folders(folder->path, error) || refuse_other_files(folder->path, error) ||
 	    take_lock(folder, error))
 		return -1;
 	if (bf_file_exists(BF_PATH("%s/run.json", folder->path))) {
-		if (load(folder, error) || refuse_another_run(folder, sitting, error))
+		if (load(folder, error) || refuse_another_run(folder, facts, error))
 			return -1;
-		json_object_update(folder->run, sitting);
+		json_object_update(folder->run, facts);
 	} else {
-		folder->run = json_incref(sitting);
+		folder->run = json_incref(facts);
 		json_object_update_new(folder->run, json_pack("{si ss s[]}", "seed", 0, "firmware",
 							      "", "devices"));
 		start_counting(folder);
@@ -230,23 +230,23 @@ static int enter(struct bf_folder *folder, json_t *sitting, struct bf_error *err
 	return announce(folder->path, error);
 }
 
-int bf_folder_open(struct bf_folder *folder, const struct bf_settings *settings,
-		   const char *selection, struct bf_error *error)
+int bf_folder_open(struct bf_folder *folder, struct bf_invocation invocation,
+		   struct bf_error *error)
 {
-	json_t *sitting;
+	json_t *facts;
 	int status;
 
 	*folder = (struct bf_folder){ .lock = -1, .opened = bf_now() };
-	folder->path = settings->output
-			       ? bf_strdup(settings->output)
-			       : create_default_folder(settings->arguments.items[0], error);
+	folder->path = invocation.output
+			       ? bf_strdup(invocation.output)
+			       : create_default_folder(invocation.arguments->items[0], error);
 	if (!folder->path)
 		return -1;
 	for (size_t end = strlen(folder->path); end > 1 && folder->path[end - 1] == '/'; end--)
 		folder->path[end - 1] = '\0';
-	sitting = describe_sitting(settings, selection);
-	status = enter(folder, sitting, error);
-	json_decref(sitting);
+	facts = describe_invocation(&invocation);
+	status = enter(folder, facts, error);
+	json_decref(facts);
 	if (status)
 		bf_folder_close(folder);
 	return status;

@@ -7,32 +7,40 @@
 #define BF_HARNESS_RESULTS_FOLDER_H
 
 #include "harness/results/finding.h"
-#include "harness/run/settings.h"
+#include "src/util/string_list.h"
 
 #define BF_RUN_FORMAT 1
 
 /* If this names a file, the absolute path of each run folder is appended to it, on a line. */
 #define BF_RUN_LIST_VARIABLE "BADFLOW_RUN_LIST"
 
+/* One start of badflow on a folder. A run that is resumed has several. */
+struct bf_invocation {
+	const char *output; /* the folder, or NULL for a new one under ./badflow-runs */
+	const struct bf_strings *arguments; /* as typed, from the command's name on */
+	const struct bf_strings *devices;
+	const char *selection; /* any text, such as the options that select the cases */
+	bool strict;
+};
+
 struct bf_folder {
 	char *path;
 	json_t *earlier;     /* run.json as it was found, or NULL */
 	json_t *run;	     /* run.json; the owner may set further members */
-	uint64_t executions; /* over all sittings; the owner adds to it */
+	uint64_t executions; /* over all invocations; the owner adds to it */
 	bool resumed;
-	double earlier_seconds; /* of the sittings before this one */
+	double earlier_seconds; /* of the invocations before this one */
 	uint64_t opened;	/* by bf_now */
 	double next_sample;
 	int lock;
 };
 
 /*
- * Creates or resumes settings->output, or creates a new folder under ./badflow-runs, and locks it.
- * It refuses a folder that is in use, that holds other files, or whose run had another command,
- * other devices or another `selection` (any text, such as the options that choose the cases).
+ * Creates or resumes the folder, and locks it. It refuses one that is in use, that holds other
+ * files, or whose run had another command, other devices or another selection.
  */
-int bf_folder_open(struct bf_folder *folder, const struct bf_settings *settings,
-		   const char *selection, struct bf_error *error);
+int bf_folder_open(struct bf_folder *folder, struct bf_invocation invocation,
+		   struct bf_error *error);
 
 /* Locks a run folder as it is, whatever its command. */
 int bf_folder_reopen(struct bf_folder *folder, const char *path, struct bf_error *error);
@@ -50,7 +58,7 @@ void bf_folder_add_requests(struct bf_folder *folder, const char *device, uint64
 /* Warns if a site's profile (or NULL) is for none of the devices that have been entered. */
 void bf_folder_check_profile(const struct bf_folder *folder, const char *profile);
 
-/* Over all sittings. */
+/* Over all invocations. */
 double bf_folder_seconds(const struct bf_folder *folder);
 
 /* Writes run.json. `state` is "running", "complete", "interrupted" or "aborted". */

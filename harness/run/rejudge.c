@@ -3,25 +3,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/results/ledger.h"
+#include "harness/run/result_log.h"
 #include "harness/trace/text.h"
 #include "src/util/files.h"
 #include "src/util/terminal.h"
 
 #define MAX_TRACE_BYTES (256 << 20)
 
-struct appeal {
+struct rejudging {
 	const char *recorded;
 	json_t *facts;
 	struct bf_results results;
 	struct bf_findings findings;
 	struct bf_run run;
-	struct bf_ledger ledger;
+	struct bf_result_log log;
 };
 
 /* One trace before the judge. */
-struct hearing {
-	struct appeal *appeal;
+struct trace_check {
+	struct rejudging *rejudging;
 	struct bf_device device;
 	struct bf_profile *profile;
 	struct bf_known_defects *defects;
@@ -37,76 +37,72 @@ struct hearing {
 	struct bf_trial trial;
 };
 
-static const char *recorded_standing(const struct hearing *hearing, const struct bf_known *entry)
+static const char *recorded_state(const struct trace_check *check, const struct bf_known *entry)
 {
-	return bf_json_string(json_object_get(json_object_get(hearing->appeal->facts, "entries"),
-					      hearing->device.name),
+	return bf_json_string(json_object_get(json_object_get(check->rejudging->facts, "entries"),
+					      check->device.name),
 			      entry->name ?: "");
 }
 
 /* No reproducer can be tried here, so an entry stands as it did in the run, or by its versions. */
-static int find_defects(struct hearing *hearing)
+static int find_defects(struct trace_check *check)
 {
 	struct bf_known_defects *defects =
-		bf_run_defects(&hearing->appeal->run, &hearing->device, hearing->error);
+		bf_run_defects(&check->rejudging->run, &check->device, check->error);
 
 	for (size_t i = 0; defects && i < defects->count; i++) {
 		struct bf_known_defect *defect = &defects->items[i];
-		const char *recorded = recorded_standing(hearing, defect->entry);
+		const char *recorded = recorded_state(check, defect->entry);
 
-		if (defect->standing != BF_STANDING_UNTRIED)
+		if (defect->state != BF_ENTRY_UNTRIED)
 			continue;
 		bf_known_presume(defects, defect);
-		for (enum bf_standing standing = 1; standing < BF_STANDINGS; standing++)
-			if (!strcmp(recorded, bf_standing_names[standing]))
-				defect->standing = standing == BF_STANDING_SHOWN
-							   ? BF_STANDING_PRESUMED
-							   : standing;
+		for (enum bf_entry_state state = 1; state < BF_ENTRY_STATES; state++)
+			if (!strcmp(recorded, bf_entry_state_names[state]))
+				defect->state = state == BF_ENTRY_SHOWN ? BF_ENTRY_PRESUMED : state;
 	}
-	hearing->defects = defects;
+	check->defects = defects;
 	return defects ? 0 : -1;
 }
 
-static int start_tracker(struct hearing *hearing)
+static int start_tracker(struct trace_check *check)
 {
-	if (find_defects(hearing))
+	if (find_defects(check))
 		return -1;
-	hearing->profile =
-		bf_profile_load(&hearing->device, hearing->evidence.profile, hearing->error);
-	if (!hearing->profile)
+	check->profile = bf_profile_load(&check->device, check->evidence.profile, check->error);
+	if (!check->profile)
 		return -1;
-	hearing->tracker = bf_tracker_new(&hearing->device, hearing->profile);
-	hearing->observations = bf_alloc(1, sizeof(*hearing->observations));
-	bf_tracker_start(hearing->tracker, &hearing->defects->triggers, false,
-			 hearing->observations);
+	check->tracker = bf_tracker_new(&check->device, check->profile);
+	check->observations = bf_alloc(1, sizeof(*check->observations));
+	bf_tracker_start(check->tracker, &check->defects->triggers, false, check->observations);
 	return 0;
 }
 
 /* The device is known only when the first record comes. */
-static void hear_record(void *context, const struct bf_record *record)
+static void judge_record(void *context, const struct bf_record *record)
 {
-	struct hearing *hearing = context;
+	struct trace_check *check = context;
 
-	if (!hearing->tracker && !hearing->failed)
-		hearing->failed = start_tracker(hearing);
-	if (hearing->tracker && record->kind == BF_RECORD_CALL)
-		bf_tracker_announce(hearing->tracker, record);
-	if (hearing->tracker)
-		bf_tracker_record(hearing->tracker, record);
-	hearing->has_teardown |= record->kind == BF_RECORD_TEARDOWN;
-	hearing->is_whole = record->kind == BF_RECORD_CENSUS;
+	if (!check->tracker && !check->failed)
+		check->failed = start_tracker(check);
+	if (check->tracker && record->kind == BF_RECORD_CALL)
+		bf_tracker_announce(check->tracker, record);
+	if (check->tracker)
+		bf_tracker_record(check->tracker, record);
+	check->has_teardown |= record->kind == BF_RECORD_TEARDOWN;
+	check->is_whole = record->kind == BF_RECORD_CENSUS;
 }
 
-static int add_finding(struct hearing *hearing, struct bf_finding *finding,
+static int add_finding(struct trace_check *check, struct bf_finding *finding,
 		       const struct bf_evidence *evidence)
 {
-	struct bf_run *run = &hearing->appeal->run;
+	struct bf_run *run = &check->rejudging->run;
 
-	if (!bf_run_recognise(run, &hearing->device, finding) &&
-	    bf_run_add_finding(run, finding, evidence, hearing->error))
+	if (!bf_run_recognise(run, &check->device, finding) &&
+	    bf_run_add_finding(run, finding, evidence, check->error))
 		return -1;
-	if (!bf_findings_find(&hearing->trial.findings, finding->id))
-		bf_findings_add(&hearing->trial.findings, finding);
+	if (!bf_findings_find(&check->trial.findings, finding->id))
+		bf_findings_add(&check->trial.findings, finding);
 	return 0;
 }
 
@@ -115,99 +111,99 @@ static int add_finding(struct hearing *hearing, struct bf_finding *finding,
  * before there were triggers. Otherwise a trigger that touched its objects is presumed to be the
  * cause.
  */
-static void presume(const struct hearing *hearing, struct bf_finding *finding)
+static void presume(const struct trace_check *check, struct bf_finding *finding)
 {
-	const struct bf_finding *old = bf_findings_find(&hearing->appeal->findings, finding->id);
+	const struct bf_finding *old = bf_findings_find(&check->rejudging->findings, finding->id);
 	bool was_new = old && !old->known &&
-		       (!hearing->recorded_ids || strstr(hearing->recorded_ids, old->id));
+		       (!check->recorded_ids || strstr(check->recorded_ids, old->id));
 
-	if (!was_new || !json_object_get(hearing->appeal->facts, "baseline"))
-		bf_known_presume_cause(hearing->defects, finding);
+	if (!was_new || !json_object_get(check->rejudging->facts, "baseline"))
+		bf_known_presume_cause(check->defects, finding);
 }
 
-static int add_violations(struct hearing *hearing, bool was_flaky)
+static int add_violations(struct trace_check *check, bool was_flaky)
 {
-	json_t *facts = hearing->appeal->run.folder.run;
+	json_t *facts = check->rejudging->run.folder.run;
 	struct bf_verdict verdict;
 
-	bf_judge_verdict(bf_tracker_judge(hearing->tracker), &verdict);
-	hearing->trial.gave_up = verdict.gave_up;
+	bf_judge_verdict(bf_tracker_judge(check->tracker), &verdict);
+	check->trial.gave_up = verdict.gave_up;
 	bf_json_tally(facts, "gave_up", !!verdict.gave_up);
 	bf_json_tally(facts, "requests", verdict.requests);
 	bf_json_tally(facts, "exact_requests", verdict.exact_requests);
-	for (size_t i = 0; i < hearing->observations->count; i++) {
+	for (size_t i = 0; i < check->observations->count; i++) {
 		struct bf_finding finding;
 
-		bf_finding_from_observation(&finding, &hearing->device,
-					    &hearing->observations->items[i]);
-		presume(hearing, &finding);
-		BF_SET_TEXT(finding.name, hearing->trial.name ?: "");
-		bf_finding_quote(&finding, hearing->evidence.program);
+		bf_finding_from_observation(&finding, &check->device,
+					    &check->observations->items[i]);
+		presume(check, &finding);
+		BF_SET_TEXT(finding.name, check->trial.name ?: "");
+		bf_finding_quote(&finding, check->evidence.program);
 		if (finding.late && was_flaky)
-			BF_SET_TEXT(hearing->trial.flaky, finding.title);
-		else if (add_finding(hearing, &finding, &hearing->evidence))
+			BF_SET_TEXT(check->trial.flaky, finding.title);
+		else if (add_finding(check, &finding, &check->evidence))
 			return -1;
 	}
 	return 0;
 }
 
-static int hear(struct hearing *hearing, const char *path, bool was_flaky)
+static int judge_trace(struct trace_check *check, const char *path, bool was_flaky)
 {
-	struct bf_trace_sink sink = { hear_record, hearing };
-	const char *trace = hearing->evidence.trace, *last = strrchr(trace, '\n');
+	struct bf_trace_sink sink = { judge_record, check };
+	const char *trace = check->evidence.trace, *last = strrchr(trace, '\n');
 	/* Half a line could read as another record. */
 	FILE *in = fmemopen((char *)trace, last ? last + 1 - trace : 0, "r");
 	int status;
 
 	if (!in)
-		return bf_file_fail(hearing->error, "read", path);
-	status =
-		bf_trace_read(in, path, &hearing->device, &sink, hearing->error) || hearing->failed;
+		return bf_file_fail(check->error, "read", path);
+	status = bf_trace_read(in, path, &check->device, &sink, check->error) || check->failed;
 	fclose(in);
-	hearing->appeal->run.folder.executions++;
-	if (hearing->tracker) {
-		status = status || add_violations(hearing, was_flaky);
-		hearing->met = hearing->observations->met;
-		bf_tracker_free(hearing->tracker);
-		free(hearing->observations);
-		bf_profile_free(hearing->profile);
+	check->rejudging->run.folder.executions++;
+	if (check->tracker) {
+		status = status || add_violations(check, was_flaky);
+		check->met = check->observations->met;
+		bf_tracker_free(check->tracker);
+		free(check->observations);
+		bf_profile_free(check->profile);
 	}
 	return -status;
 }
 
-static char *read_evidence(const struct appeal *appeal, const char *id, const char *name)
+static char *read_evidence(const struct rejudging *rejudging, const char *id, const char *name)
 {
 	struct bf_error ignored;
 
-	return bf_file_read(BF_PATH("%s/findings/%s/%s", appeal->recorded, id, name),
+	return bf_file_read(BF_PATH("%s/findings/%s/%s", rejudging->recorded, id, name),
 			    MAX_TRACE_BYTES, NULL, &ignored);
 }
 
 /* The trigger that the run found to be the cause. For a finding that it did not know, any. */
-static struct bf_suspicion suspicion_of(const struct hearing *hearing, const struct bf_finding *old)
+static struct bf_suspicion suspicion_of(const struct trace_check *check,
+					const struct bf_finding *old)
 {
-	bf_trigger_set triggers = bf_key_is_crash(&old->key) && !old->repairs[0] ? hearing->met : 0;
+	bf_trigger_set triggers = bf_key_is_crash(&old->key) && !old->repairs[0] ? check->met : 0;
 
-	for (size_t i = 0; i < hearing->defects->count; i++)
-		if (!strcmp(hearing->defects->items[i].entry->name ?: "", old->defect))
-			triggers |= hearing->defects->items[i].trigger;
+	for (size_t i = 0; i < check->defects->count; i++)
+		if (!strcmp(check->defects->items[i].entry->name ?: "", old->defect))
+			triggers |= check->defects->items[i].trigger;
 	return (struct bf_suspicion){ triggers, triggers, 0 };
 }
 
 /* What no trace can show again, such as a crash, stands as it was found. */
-static int carry_over(struct hearing *hearing, const struct bf_finding *old)
+static int carry_over(struct trace_check *check, const struct bf_finding *old)
 {
 	struct bf_finding finding = *old;
-	char *program = read_evidence(hearing->appeal, old->id, "program.bf");
-	char *trace = read_evidence(hearing->appeal, old->id, "trace.txt");
-	int status = find_defects(hearing);
+	char *program = read_evidence(check->rejudging, old->id, "program.bf");
+	char *trace = read_evidence(check->rejudging, old->id, "trace.txt");
+	int status = find_defects(check);
 
 	if (!status) {
 		bf_finding_forget(&finding);
-		finding.suspicion = suspicion_of(hearing, old);
-		presume(hearing, &finding);
-		status = add_finding(hearing, &finding,
-				     &(struct bf_evidence){ program, trace, NULL });
+		finding.suspicion = suspicion_of(check, old);
+		presume(check, &finding);
+		status =
+			add_finding(check, &finding, &(struct bf_evidence){ program, trace, NULL });
 	}
 	free(trace);
 	free(program);
@@ -221,21 +217,22 @@ static bool is_the_judges(const struct bf_finding *finding)
 	return bf_finding_to_violation(finding, &violation) && violation.law != BF_LAW_EXPECTATION;
 }
 
-static void start_hearing(struct hearing *hearing, struct appeal *appeal, const char *device,
-			  struct bf_error *error)
+static void start_check(struct trace_check *check, struct rejudging *rejudging, const char *device,
+			struct bf_error *error)
 {
 	json_t *entry;
 	size_t index;
 
-	*hearing = (struct hearing){ appeal, .error = error,
-				     .evidence.profile = appeal->run.settings->target.profile };
-	BF_SET_TEXT(hearing->device.name, device);
-	BF_SET_TEXT(hearing->device.library, bf_json_string(appeal->facts, "rdma-core"));
-	json_array_foreach(json_object_get(appeal->facts, "devices"), index, entry) {
+	*check =
+		(struct trace_check){ rejudging, .error = error,
+				      .evidence.profile = rejudging->run.settings->target.profile };
+	BF_SET_TEXT(check->device.name, device);
+	BF_SET_TEXT(check->device.library, bf_json_string(rejudging->facts, "rdma-core"));
+	json_array_foreach(json_object_get(rejudging->facts, "devices"), index, entry) {
 		if (strcmp(bf_json_string(entry, "name"), device) != 0)
 			continue;
-		BF_SET_TEXT(hearing->device.provider, bf_json_string(entry, "provider"));
-		BF_SET_TEXT(hearing->device.firmware, bf_json_string(entry, "firmware"));
+		BF_SET_TEXT(check->device.provider, bf_json_string(entry, "provider"));
+		BF_SET_TEXT(check->device.firmware, bf_json_string(entry, "firmware"));
 	}
 }
 
@@ -256,141 +253,145 @@ static char *take_program(char *trace)
 	return program;
 }
 
-static int hear_case(struct hearing *hearing, const struct bf_result *result, const char *path)
+static int judge_case_trace(struct trace_check *check, const struct bf_result *result,
+			    const char *path)
 {
-	char *trace = bf_file_read(path, MAX_TRACE_BYTES, NULL, hearing->error);
+	char *trace = bf_file_read(path, MAX_TRACE_BYTES, NULL, check->error);
 	char *program = trace ? take_program(trace) : NULL;
 	int status;
 
-	hearing->evidence.trace = trace;
-	hearing->evidence.program = program;
-	status = trace ? hear(hearing, path, result->kind == BF_FLAKY) : -1;
+	check->evidence.trace = trace;
+	check->evidence.program = program;
+	status = trace ? judge_trace(check, path, result->kind == BF_FLAKY) : -1;
 	/* Not every program gets a census, but its text is always the end of the file. */
-	if (!status && hearing->has_teardown && *program && !strstr(trace, BF_TRACE_CUT_MARK))
-		hearing->is_whole = true;
+	if (!status && check->has_teardown && *program && !strstr(trace, BF_TRACE_CUT_MARK))
+		check->is_whole = true;
 	free(program);
 	free(trace);
 	return status;
 }
 
-static bool lacks_a_finding(const struct appeal *appeal, const struct bf_result *result)
+static bool lacks_a_finding(const struct rejudging *rejudging, const struct bf_result *result)
 {
 	size_t missing = (strlen(result->findings) + 1) / BF_FINDING_ID_SIZE;
 
-	for (size_t i = 0; i < appeal->findings.count; i++)
-		missing -= !!strstr(result->findings, appeal->findings.items[i].id);
+	for (size_t i = 0; i < rejudging->findings.count; i++)
+		missing -= !!strstr(result->findings, rejudging->findings.items[i].id);
 	return missing;
 }
 
 /* A case with no finding passes only if all that it did has been judged. */
-static int add_result(struct hearing *hearing, const struct bf_result *result)
+static int add_result(struct trace_check *check, const struct bf_result *result)
 {
-	struct bf_ledger *ledger = &hearing->appeal->ledger;
+	struct bf_result_log *log = &check->rejudging->log;
 	struct bf_case unrun = { .name = result->name, .family = result->family };
-	bool has_findings = hearing->trial.findings.count;
+	bool has_findings = check->trial.findings.count;
 
 	/* It skipped, and is required; or it never ran. */
 	if (!has_findings && !*result->findings &&
 	    (result->kind == BF_FAIL || result->kind == BF_SKIP || result->kind == BF_INCOMPLETE))
-		return bf_ledger_add_unrun(ledger, &unrun, result->device, result->kind,
-					   result->reason, hearing->error);
-	if (lacks_a_finding(hearing->appeal, result))
-		return bf_ledger_add_unrun(ledger, &unrun, result->device, BF_INCOMPLETE,
-					   "the recorded run lacks one of its findings",
-					   hearing->error);
-	if (!has_findings && !hearing->is_whole)
-		return bf_ledger_add_unrun(ledger, &unrun, result->device, BF_INCOMPLETE,
-					   "its trace is missing or cut short", hearing->error);
-	return bf_ledger_add_trial(ledger, &hearing->trial, &hearing->device, hearing->error);
+		return bf_result_log_add_unrun(log, &unrun, result->device, result->kind,
+					       result->reason, check->error);
+	if (lacks_a_finding(check->rejudging, result))
+		return bf_result_log_add_unrun(log, &unrun, result->device, BF_INCOMPLETE,
+					       "the recorded run lacks one of its findings",
+					       check->error);
+	if (!has_findings && !check->is_whole)
+		return bf_result_log_add_unrun(log, &unrun, result->device, BF_INCOMPLETE,
+					       "its trace is missing or cut short", check->error);
+	return bf_result_log_add_trial(log, &check->trial, &check->device, check->error);
 }
 
-static int judge_case(struct appeal *appeal, const struct bf_result *result, struct bf_error *error)
+static int judge_case(struct rejudging *rejudging, const struct bf_result *result,
+		      struct bf_error *error)
 {
 	char *name = bf_trace_path(result->device, result->name);
-	const char *path = BF_PATH("%s/%s", appeal->recorded, name);
-	struct hearing hearing;
+	const char *path = BF_PATH("%s/%s", rejudging->recorded, name);
+	struct trace_check check;
 	int status;
 
 	free(name);
-	start_hearing(&hearing, appeal, result->device, error);
-	hearing.trial =
+	start_check(&check, rejudging, result->device, error);
+	check.trial =
 		(struct bf_trial){ .name = result->name, .family = result->family, .path = "" };
-	hearing.recorded_ids = result->findings;
-	status = bf_file_exists(path) ? hear_case(&hearing, result, path) : 0;
-	for (size_t i = 0; i < appeal->findings.count && !status; i++) {
-		const struct bf_finding *old = &appeal->findings.items[i];
+	check.recorded_ids = result->findings;
+	status = bf_file_exists(path) ? judge_case_trace(&check, result, path) : 0;
+	for (size_t i = 0; i < rejudging->findings.count && !status; i++) {
+		const struct bf_finding *old = &rejudging->findings.items[i];
 
 		/* A case's trace is of its run as it stands, with no repair. */
 		if (strstr(result->findings, old->id) &&
-		    !(hearing.is_whole && is_the_judges(old) && !old->repairs[0]))
-			status = carry_over(&hearing, old);
+		    !(check.is_whole && is_the_judges(old) && !old->repairs[0]))
+			status = carry_over(&check, old);
 	}
-	status = status ?: add_result(&hearing, result);
-	bf_trial_free(&hearing.trial);
+	status = status ?: add_result(&check, result);
+	bf_trial_free(&check.trial);
 	return status;
 }
 
-static bool belongs_to_a_case(const struct appeal *appeal, const char *id)
+static bool belongs_to_a_case(const struct rejudging *rejudging, const char *id)
 {
-	for (size_t i = 0; i < appeal->results.count; i++)
-		if (strstr(appeal->results.items[i].findings, id))
+	for (size_t i = 0; i < rejudging->results.count; i++)
+		if (strstr(rejudging->results.items[i].findings, id))
 			return true;
 	return false;
 }
 
 /* By its own trace: a campaign has no other, and a case's may not show what is rare. */
-static int judge_finding(struct appeal *appeal, const struct bf_finding *old,
+static int judge_finding(struct rejudging *rejudging, const struct bf_finding *old,
 			 struct bf_error *error)
 {
-	char *program = read_evidence(appeal, old->id, "program.bf");
-	char *trace = read_evidence(appeal, old->id, "trace.txt");
-	struct hearing hearing;
+	char *program = read_evidence(rejudging, old->id, "program.bf");
+	char *trace = read_evidence(rejudging, old->id, "trace.txt");
+	struct trace_check check;
 	int status = 0;
 
-	start_hearing(&hearing, appeal, old->device, error);
-	hearing.evidence.program = program;
-	hearing.evidence.trace = trace;
+	start_check(&check, rejudging, old->device, error);
+	check.evidence.program = program;
+	check.evidence.trace = trace;
 	if (trace && *trace && (is_the_judges(old) || bf_key_is_crash(&old->key)))
-		status =
-			hear(&hearing,
-			     BF_PATH("%s/findings/%s/trace.txt", appeal->recorded, old->id), false);
-	if (!status && !(hearing.is_whole && is_the_judges(old)))
-		status = carry_over(&hearing, old);
-	bf_trial_free(&hearing.trial);
+		status = judge_trace(
+			&check, BF_PATH("%s/findings/%s/trace.txt", rejudging->recorded, old->id),
+			false);
+	if (!status && !(check.is_whole && is_the_judges(old)))
+		status = carry_over(&check, old);
+	bf_trial_free(&check.trial);
 	free(trace);
 	free(program);
 	return status;
 }
 
-static int judge_all(struct appeal *appeal, struct bf_error *error)
+static int judge_all(struct rejudging *rejudging, struct bf_error *error)
 {
 	int status = 0;
 
-	for (size_t i = 0; i < appeal->results.count && !status; i++) {
-		bf_progress("%zu of %zu", i, appeal->results.count);
-		status = bf_stop_requested() ? bf_fail(error, BF_EXIT_ENVIRONMENT, "interrupted")
-					     : judge_case(appeal, &appeal->results.items[i], error);
+	for (size_t i = 0; i < rejudging->results.count && !status; i++) {
+		bf_progress("%zu of %zu", i, rejudging->results.count);
+		status = bf_stop_requested()
+				 ? bf_fail(error, BF_EXIT_ENVIRONMENT, "interrupted")
+				 : judge_case(rejudging, &rejudging->results.items[i], error);
 	}
-	for (size_t i = 0; i < appeal->findings.count && !status; i++) {
-		const struct bf_finding *old = &appeal->findings.items[i];
+	for (size_t i = 0; i < rejudging->findings.count && !status; i++) {
+		const struct bf_finding *old = &rejudging->findings.items[i];
 
-		if (!belongs_to_a_case(appeal, old->id) || old->reproduced < old->tries)
-			status = judge_finding(appeal, old, error);
+		if (!belongs_to_a_case(rejudging, old->id) || old->reproduced < old->tries)
+			status = judge_finding(rejudging, old, error);
 	}
-	if (status || bf_ledger_finish(&appeal->ledger, error))
+	if (status || bf_result_log_finish(&rejudging->log, error))
 		return -1;
-	return bf_folder_save(&appeal->run.folder, "complete", error);
+	return bf_folder_save(&rejudging->run.folder, "complete", error);
 }
 
-static int load(struct appeal *appeal, struct bf_error *error)
+static int load(struct rejudging *rejudging, struct bf_error *error)
 {
-	appeal->facts = bf_run_load(appeal->recorded, error);
-	if (!appeal->facts ||
-	    bf_results_load_checked(&appeal->results, appeal->recorded, appeal->facts, error) ||
-	    bf_findings_load(&appeal->findings, appeal->recorded, error))
+	rejudging->facts = bf_run_load(rejudging->recorded, error);
+	if (!rejudging->facts ||
+	    bf_results_load_checked(&rejudging->results, rejudging->recorded, rejudging->facts,
+				    error) ||
+	    bf_findings_load(&rejudging->findings, rejudging->recorded, error))
 		return -1;
-	if (appeal->results.count ? bf_file_exists(BF_PATH("%s/traces", appeal->recorded))
-				  : appeal->findings.count)
+	if (rejudging->results.count ? bf_file_exists(BF_PATH("%s/traces", rejudging->recorded))
+				     : rejudging->findings.count)
 		return 0;
 	return bf_fail(error, BF_EXIT_USAGE,
 		       "that run has no traces to judge; make it with --record");
@@ -410,7 +411,7 @@ static void inherit_problems(json_t *facts, const json_t *recorded)
 }
 
 /* The new run is about the recorded host, and not this one. */
-static int open_run(struct appeal *appeal, const struct bf_settings *settings,
+static int open_run(struct rejudging *rejudging, const struct bf_settings *settings,
 		    struct bf_error *error)
 {
 	static const char *const members[] = { "host",		 "kernel",	"machine",
@@ -419,7 +420,7 @@ static int open_run(struct appeal *appeal, const struct bf_settings *settings,
 					       "shard",		 "catalogue",	"unwatched",
 					       "device_requests" };
 	static const struct bf_required nothing;
-	struct bf_run *run = &appeal->run;
+	struct bf_run *run = &rejudging->run;
 
 	if (bf_run_open(run, settings, "", error) ||
 	    (run->folder.resumed && bf_run_restart(run, error)))
@@ -427,31 +428,31 @@ static int open_run(struct appeal *appeal, const struct bf_settings *settings,
 	for (size_t i = 0; i < BF_COUNT(members); i++) {
 		json_object_del(run->folder.run, members[i]);
 		json_object_set(run->folder.run, members[i],
-				json_object_get(appeal->facts, members[i]));
+				json_object_get(rejudging->facts, members[i]));
 	}
-	json_object_set_new(run->folder.run, "results", json_integer(appeal->results.count));
-	inherit_problems(run->folder.run, appeal->facts);
+	json_object_set_new(run->folder.run, "results", json_integer(rejudging->results.count));
+	inherit_problems(run->folder.run, rejudging->facts);
 	bf_folder_check_profile(&run->folder, settings->target.profile);
-	run->kernel = bf_json_string(appeal->facts, "kernel");
-	return bf_ledger_open(&appeal->ledger, run, &nothing, error);
+	run->kernel = bf_json_string(rejudging->facts, "kernel");
+	return bf_result_log_open(&rejudging->log, run, &nothing, error);
 }
 
 int bf_rejudge(const struct bf_settings *given, const char *recorded, char **folder,
 	       struct bf_error *error)
 {
-	struct appeal appeal = { .recorded = recorded };
+	struct rejudging rejudging = { .recorded = recorded };
 	struct bf_settings settings = *given;
-	int status = load(&appeal, error);
-	const char *devices = bf_json_string(appeal.facts, "device");
+	int status = load(&rejudging, error);
+	const char *devices = bf_json_string(rejudging.facts, "device");
 
 	settings.devices = (struct bf_strings){ .items = &devices, .count = 1 };
-	settings.strict |= json_is_true(json_object_get(appeal.facts, "strict"));
-	status = status || open_run(&appeal, &settings, error) || judge_all(&appeal, error);
-	*folder = status ? NULL : bf_strdup(appeal.run.folder.path);
-	bf_ledger_close(&appeal.ledger);
-	bf_run_close(&appeal.run);
-	bf_findings_free(&appeal.findings);
-	bf_results_free(&appeal.results);
-	json_decref(appeal.facts);
+	settings.strict |= json_is_true(json_object_get(rejudging.facts, "strict"));
+	status = status || open_run(&rejudging, &settings, error) || judge_all(&rejudging, error);
+	*folder = status ? NULL : bf_strdup(rejudging.run.folder.path);
+	bf_result_log_close(&rejudging.log);
+	bf_run_close(&rejudging.run);
+	bf_findings_free(&rejudging.findings);
+	bf_results_free(&rejudging.results);
+	json_decref(rejudging.facts);
 	return -status;
 }

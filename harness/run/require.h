@@ -2,8 +2,8 @@
 #ifndef BF_HARNESS_RUN_REQUIRE_H
 #define BF_HARNESS_RUN_REQUIRE_H
 
-#include "harness/run/settings.h"
 #include "src/program/scenario.h"
+#include "src/util/string_list.h"
 
 /* All zeros requires nothing. */
 struct bf_required {

@@ -3,17 +3,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/results/journal.h"
-#include "harness/run/worker.h"
+#include "harness/run/recovery.h"
+#include "harness/worker/stack.h"
 #include "src/util/files.h"
 #include "src/util/terminal.h"
 
 static void note_baseline(struct bf_run *run)
 {
-	const char *choice = run->settings->baseline;
-	char *path = choice && run->baseline.path ? realpath(choice, NULL) : NULL;
+	const char *option = run->settings->baseline;
+	char *path = option && run->baseline.path ? realpath(option, NULL) : NULL;
 
-	json_object_set_new(run->folder.run, "baseline", bf_json_text(path ?: choice ?: "shipped"));
+	json_object_set_new(run->folder.run, "baseline", bf_json_text(path ?: option ?: "shipped"));
 	free(path);
 }
 
@@ -26,7 +26,7 @@ int bf_run_open(struct bf_run *run, const struct bf_settings *settings, const ch
 	*run = (struct bf_run){ .settings = settings, .print_known = settings->strict };
 	bf_catch_stop_signals();
 	status = bf_baseline_load(&run->baseline, settings->baseline, error) ||
-		 bf_folder_open(&run->folder, settings, selection, error) ||
+		 bf_folder_open(&run->folder, bf_settings_invocation(settings, selection), error) ||
 		 bf_journal_recover(run->folder.path, &run->baseline, NULL, &deaths, error) ||
 		 bf_findings_load(&run->findings, run->folder.path, error);
 	if (!status)
@@ -74,15 +74,15 @@ struct bf_known_defects *bf_run_defects(struct bf_run *run, const struct bf_devi
 	return defects;
 }
 
-/* An earlier sitting may have tried entries that this one had no need of. */
-void bf_run_note_standings(struct bf_run *run, const struct bf_known_defects *defects)
+/* An earlier invocation may have tried entries that this one had no need of. */
+void bf_run_note_entry_states(struct bf_run *run, const struct bf_known_defects *defects)
 {
-	json_t *standings = bf_known_standings(defects);
+	json_t *states = bf_known_states(defects);
 
 	json_object_update_missing(
-		standings,
+		states,
 		json_object_get(json_object_get(run->folder.run, "entries"), defects->device.name));
-	bf_run_note(run, "entries", defects->device.name, standings);
+	bf_run_note(run, "entries", defects->device.name, states);
 }
 
 bool bf_run_recognise(struct bf_run *run, const struct bf_device *device,

@@ -4,6 +4,7 @@
 
 #include "harness/baseline/known.h"
 #include "harness/results/folder.h"
+#include "harness/run/settings.h"
 
 struct bf_run {
 	const struct bf_settings *settings;
@@ -11,7 +12,7 @@ struct bf_run {
 	struct bf_known_defects **defects; /* of each device that has been asked about */
 	size_t device_count;
 	struct bf_folder folder;
-	struct bf_findings findings; /* as they were saved, those of earlier sittings included */
+	struct bf_findings findings; /* as they were saved, those of earlier invocations included */
 	const char *kernel;	     /* for the baseline; NULL is the running one */
 	bool print_known;	     /* known findings are printed as new ones are */
 };
@@ -31,7 +32,7 @@ struct bf_known_defects *bf_run_defects(struct bf_run *run, const struct bf_devi
 					struct bf_error *error);
 
 /* Enters in run.json what has become of the entries for a device. */
-void bf_run_note_standings(struct bf_run *run, const struct bf_known_defects *defects);
+void bf_run_note_entry_states(struct bf_run *run, const struct bf_known_defects *defects);
 
 /*
  * Marks a finding if an entry that counts has its exact symptom, and gives it the key and id of a

@@ -1,30 +1,6 @@
 #include "harness/run/settings.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "src/vnic/control.h"
-
-void bf_strings_add(struct bf_strings *strings, const char *item)
-{
-	strings->items =
-		bf_reserve(strings->items, &strings->capacity, strings->count + 1, sizeof(item));
-	strings->items[strings->count++] = item;
-}
-
-bool bf_strings_contain(const struct bf_strings *strings, const char *item)
-{
-	for (size_t i = 0; i < strings->count; i++)
-		if (!strcmp(strings->items[i], item))
-			return true;
-	return false;
-}
-
-void bf_strings_free(struct bf_strings *strings)
-{
-	free(strings->items);
-	*strings = (struct bf_strings){ 0 };
-}
 
 struct bf_target bf_settings_target(const struct bf_settings *settings, size_t index,
 				    unsigned workers)
@@ -42,6 +18,13 @@ struct bf_target bf_settings_target(const struct bf_settings *settings, size_t i
 		target.pin_budget = BF_MAX(target.pin_budget / workers, 1);
 	target.object_budget = BF_MAX(target.object_budget / workers, 1);
 	return target;
+}
+
+struct bf_invocation bf_settings_invocation(const struct bf_settings *settings,
+					    const char *selection)
+{
+	return (struct bf_invocation){ settings->output, &settings->arguments, &settings->devices,
+				       selection, settings->strict };
 }
 
 void bf_settings_free(struct bf_settings *settings)

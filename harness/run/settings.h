@@ -2,17 +2,7 @@
 #ifndef BF_HARNESS_RUN_SETTINGS_H
 #define BF_HARNESS_RUN_SETTINGS_H
 
-#include "harness/executor/executor.h"
-
-/* A list of strings that it does not own. All zeros is the empty list. */
-struct bf_strings {
-	const char **items;
-	size_t count, capacity;
-};
-
-void bf_strings_add(struct bf_strings *strings, const char *item);
-bool bf_strings_contain(const struct bf_strings *strings, const char *item);
-void bf_strings_free(struct bf_strings *strings);
+#include "harness/results/folder.h"
 
 /* Part `index` of `count`, from 1. All zeros is the whole. */
 struct bf_shard {
@@ -36,6 +26,9 @@ struct bf_settings {
 struct bf_target bf_settings_target(const struct bf_settings *settings, size_t index,
 				    unsigned workers);
 
+/* What the run folder keeps of them. It points into the settings. */
+struct bf_invocation bf_settings_invocation(const struct bf_settings *settings,
+					    const char *selection);
 void bf_settings_free(struct bf_settings *settings);
 
 #endif

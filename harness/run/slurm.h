@@ -2,7 +2,7 @@
 #ifndef BF_HARNESS_RUN_SLURM_H
 #define BF_HARNESS_RUN_SLURM_H
 
-#include "harness/run/settings.h"
+#include "src/util/string_list.h"
 
 /* In a job's folder, a run folder for each task. */
 #define BF_TASKS_FOLDER "tasks"

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/run/station.h"
+#include "harness/run/supervisor_workers.h"
 #include "src/util/files.h"
 #include "src/util/process.h"
 #include "src/util/terminal.h"
@@ -16,13 +16,13 @@
 #define HEALTH_INTERVAL_NANOSECONDS 30000000000ULL
 
 /* The findings of one trial over all its tries, each with the first trace that shows it. */
-struct inquiry {
+struct trial_tally {
 	struct bf_supervisor *supervisor;
 	struct bf_trial *trial;
 	struct bf_findings found;
 	char **traces;
 	unsigned tries, wanted;
-	bool surprised;
+	bool has_new_finding;
 };
 
 void bf_trial_free(struct bf_trial *trial)
@@ -38,69 +38,68 @@ static unsigned tries_for(const struct bf_supervisor *supervisor, const struct b
 	return supervisor->host ? REAL_TRIES : VIRTUAL_TRIES;
 }
 
-static void take_finding(struct inquiry *inquiry, struct bf_finding *finding, const char *trace)
+static void take_finding(struct trial_tally *tally, struct bf_finding *finding, const char *trace)
 {
-	struct bf_supervisor *supervisor = inquiry->supervisor;
+	struct bf_supervisor *supervisor = tally->supervisor;
 	bool is_saved = bf_run_recognise(supervisor->run, &supervisor->device, finding);
-	struct bf_finding *same = bf_finding_adopt(finding, &inquiry->found);
+	struct bf_finding *same = bf_finding_adopt(finding, &tally->found);
 	char **kept;
 
 	if (!same) {
-		inquiry->traces =
-			bf_resize(inquiry->traces, inquiry->found.count + 1, sizeof(char *));
-		inquiry->traces[inquiry->found.count] = NULL;
-		same = bf_findings_add(&inquiry->found, finding);
-	} else if (same->tries < inquiry->tries) {
+		tally->traces = bf_resize(tally->traces, tally->found.count + 1, sizeof(char *));
+		tally->traces[tally->found.count] = NULL;
+		same = bf_findings_add(&tally->found, finding);
+	} else if (same->tries < tally->tries) {
 		same->reproduced++;
 	}
-	same->tries = inquiry->tries;
-	kept = &inquiry->traces[same - inquiry->found.items];
+	same->tries = tally->tries;
+	kept = &tally->traces[same - tally->found.items];
 	if (trace && !*kept && !is_saved) {
 		/* The values in the report are then those of the trace. */
 		BF_SET_TEXT(same->detail, finding->detail);
 		*kept = bf_strdup(trace);
 	}
 	if (!is_saved)
-		inquiry->wanted = BF_MAX(inquiry->wanted, tries_for(supervisor, finding));
-	inquiry->surprised |= !finding->known;
+		tally->wanted = BF_MAX(tally->wanted, tries_for(supervisor, finding));
+	tally->has_new_finding |= !finding->known;
 }
 
-static int take_attempt(struct inquiry *inquiry, const struct bf_attempt *attempt,
+static int take_attempt(struct trial_tally *tally, const struct bf_attempt *attempt,
 			struct bf_error *error)
 {
-	struct bf_supervisor *supervisor = inquiry->supervisor;
-	struct bf_trial *trial = inquiry->trial;
-	struct bf_experiment experiment = { supervisor->defects, bf_station_runner(supervisor),
+	struct bf_supervisor *supervisor = tally->supervisor;
+	struct bf_trial *trial = tally->trial;
+	struct bf_experiment experiment = { supervisor->defects, bf_supervisor_runner(supervisor),
 					    trial->program, trial->job, trial->tries_repairs };
 	struct bf_conclusions conclusions = { 0 };
 	int status;
 
-	experiment.job.trace = inquiry->tries++;
+	experiment.job.trace = tally->tries++;
 	experiment.job.execution.no_slow_waits &= !trial->name;
 	supervisor->examined = trial;
 	status = bf_experiment_conclude(&experiment, attempt, &conclusions, error);
 	supervisor->examined = NULL;
 	for (size_t i = 0; i < conclusions.count; i++)
-		take_finding(inquiry, &conclusions.items[i].finding, conclusions.items[i].trace);
-	if (inquiry->tries == 1)
+		take_finding(tally, &conclusions.items[i].finding, conclusions.items[i].trace);
+	if (tally->tries == 1)
 		trial->gave_up = conclusions.gave_up;
 	bf_conclusions_free(&conclusions);
 	return status;
 }
 
-static int try_again(struct inquiry *inquiry, struct bf_error *error)
+static int try_again(struct trial_tally *tally, struct bf_error *error)
 {
-	struct bf_supervisor *supervisor = inquiry->supervisor;
+	struct bf_supervisor *supervisor = tally->supervisor;
 	struct bf_attempt attempt = { 0 };
 	int status = 0;
 
-	if (inquiry->surprised && inquiry->tries < inquiry->wanted)
-		bf_worker_refresh(supervisor->solo);
-	while (!status && inquiry->tries < inquiry->wanted && !supervisor->death[0]) {
+	if (tally->has_new_finding && tally->tries < tally->wanted)
+		bf_worker_refresh(supervisor->single);
+	while (!status && tally->tries < tally->wanted && !supervisor->death[0]) {
 		status = bf_stop_requested() ? bf_fail(error, BF_EXIT_ENVIRONMENT, "interrupted")
-					     : bf_station_run(supervisor, inquiry->trial, true,
-							      &attempt, error);
-		status = status ?: take_attempt(inquiry, &attempt, error);
+					     : bf_supervisor_run_alone(supervisor, tally->trial,
+								       true, &attempt, error);
+		status = status ?: take_attempt(tally, &attempt, error);
 	}
 	bf_attempt_free(&attempt);
 	return status;
@@ -121,28 +120,28 @@ static int save(struct bf_supervisor *supervisor, struct bf_finding *finding, co
 		return -1;
 	/* What the program does not show again may be the work of one before it. */
 	if (finding->reproduced == 1 && (finding->tries > 1 || !trace))
-		return bf_station_save_suspects(supervisor, finding->id, error);
+		return bf_supervisor_save_recent(supervisor, finding->id, error);
 	return 0;
 }
 
-static int settle_finding(struct inquiry *inquiry, size_t index, struct bf_error *error)
+static int settle_finding(struct trial_tally *tally, size_t index, struct bf_error *error)
 {
-	struct bf_finding *finding = &inquiry->found.items[index];
-	struct bf_trial *trial = inquiry->trial;
+	struct bf_finding *finding = &tally->found.items[index];
+	struct bf_trial *trial = tally->trial;
 	const struct bf_statement *statement = bf_finding_statement(finding, trial->program);
 
-	finding->tries = inquiry->tries;
+	finding->tries = tally->tries;
 	BF_SET_TEXT(finding->name, trial->name ?: "");
 	if (trial->path && statement)
 		snprintf(finding->source, sizeof(finding->source), "%s:%u", trial->path,
 			 statement->line);
-	if (!bf_finding_adopt(finding, &inquiry->supervisor->run->findings)) {
+	if (!bf_finding_adopt(finding, &tally->supervisor->run->findings)) {
 		if (is_flaky(finding)) {
 			BF_SET_TEXT(trial->flaky, finding->title);
 			return 0;
 		}
-		if (save(inquiry->supervisor, finding, trial->attempt.program,
-			 inquiry->traces[index], error))
+		if (save(tally->supervisor, finding, trial->attempt.program, tally->traces[index],
+			 error))
 			return -1;
 	}
 	bf_findings_add(&trial->findings, finding);
@@ -181,10 +180,10 @@ static bool postpone(const struct bf_supervisor *supervisor, struct bf_trial *tr
 }
 
 /* Even if the further tries are cut short, what has been seen is saved. */
-static int conclude(struct bf_supervisor *supervisor, struct bf_trial *trial, bool *surprised,
+static int conclude(struct bf_supervisor *supervisor, struct bf_trial *trial, bool *has_new_finding,
 		    struct bf_error *error)
 {
-	struct inquiry inquiry = { supervisor, trial, .wanted = trial->repeat };
+	struct trial_tally tally = { supervisor, trial, .wanted = trial->repeat };
 	const struct bf_outcome *outcome = &trial->attempt.outcome;
 	int status, unsaved = 0;
 	bool is_open;
@@ -192,24 +191,24 @@ static int conclude(struct bf_supervisor *supervisor, struct bf_trial *trial, bo
 	trial->postponed = postpone(supervisor, trial);
 	if (trial->postponed)
 		return 0;
-	status = take_attempt(&inquiry, &trial->attempt, error);
+	status = take_attempt(&tally, &trial->attempt, error);
 	/* A finding that an experiment has left open must not make a pass. */
-	is_open = status && !inquiry.surprised;
-	status = status ?: try_again(&inquiry, error);
-	for (size_t i = 0; i < inquiry.found.count; i++) {
-		if (!unsaved && !(status && inquiry.found.items[i].late))
-			unsaved = settle_finding(&inquiry, i, error);
-		free(inquiry.traces[i]);
+	is_open = status && !tally.has_new_finding;
+	status = status ?: try_again(&tally, error);
+	for (size_t i = 0; i < tally.found.count; i++) {
+		if (!unsaved && !(status && tally.found.items[i].late))
+			unsaved = settle_finding(&tally, i, error);
+		free(tally.traces[i]);
 	}
 	trial->done = !unsaved && !is_open && (!status || supervisor->death[0]);
-	*surprised |= inquiry.surprised;
+	*has_new_finding |= tally.has_new_finding;
 	bf_json_tally(supervisor->run->folder.run, "requests", outcome->verdict.requests);
 	bf_json_tally(supervisor->run->folder.run, "exact_requests",
 		      outcome->verdict.exact_requests);
 	if (trial->done && trial->gave_up && !trial->attempt.killed)
 		bf_json_tally(supervisor->run->folder.run, "gave_up", 1);
-	bf_findings_free(&inquiry.found);
-	free(inquiry.traces);
+	bf_findings_free(&tally.found);
+	free(tally.traces);
 	return status ?: unsaved;
 }
 
@@ -266,8 +265,8 @@ static int give_up(struct bf_supervisor *supervisor, struct bf_error *error)
 }
 
 /* Takes the status so far, and frees the reports. */
-static int wind_up(struct bf_supervisor *supervisor, struct bf_findings *reports, int status,
-		   struct bf_error *error)
+static int finish(struct bf_supervisor *supervisor, struct bf_findings *reports, int status,
+		  struct bf_error *error)
 {
 	for (size_t i = 0; i < supervisor->reports.count; i++)
 		bf_findings_add(reports, &supervisor->reports.items[i]);
@@ -284,29 +283,29 @@ int bf_supervisor_check(struct bf_supervisor *supervisor, struct bf_error *error
 	struct bf_findings reports = { 0 };
 
 	if (supervisor->host)
-		bf_station_check_health(supervisor, &reports);
-	return wind_up(supervisor, &reports, 0, error);
+		bf_supervisor_check_health(supervisor, &reports);
+	return finish(supervisor, &reports, 0, error);
 }
 
 int bf_supervisor_try_known(struct bf_supervisor *supervisor, struct bf_error *error)
 {
-	struct bf_runner runner = bf_station_runner(supervisor);
+	struct bf_runner runner = bf_supervisor_runner(supervisor);
 	int status;
 
 	bf_progress("%s: trying the baseline's reproducers", supervisor->device.name);
 	status = bf_known_try_all(supervisor->defects, &runner, error);
 	bf_journal_close(supervisor->journal);
 	supervisor->journal = NULL;
-	bf_run_note_standings(supervisor->run, supervisor->defects);
-	return wind_up(supervisor, &(struct bf_findings){ 0 }, status, error);
+	bf_run_note_entry_states(supervisor->run, supervisor->defects);
+	return finish(supervisor, &(struct bf_findings){ 0 }, status, error);
 }
 
 /*
- * In a crowd a program has a smaller budget, its neighbours can make it late, and a report from the
- * host does not say whose it is.
+ * Beside others a program has a smaller budget, its neighbours can make it late, and a report from
+ * the host does not say whose it is.
  */
-static bool needs_room(const struct bf_supervisor *supervisor, const struct bf_trial *trial,
-		       bool host_reported)
+static bool must_run_alone(const struct bf_supervisor *supervisor, const struct bf_trial *trial,
+			   bool host_reported)
 {
 	const struct bf_attempt *attempt = &trial->attempt;
 	bool late = false;
@@ -319,20 +318,22 @@ int bf_supervise(struct bf_supervisor *supervisor, struct bf_trial *trials, size
 		 struct bf_error *error)
 {
 	struct bf_findings reports = { 0 };
-	bool surprised = false;
+	bool has_new_finding = false;
 	int status =
-		count > 1 ? bf_station_run_together(supervisor, trials, count, &reports, error) : 0;
+		count > 1 ? bf_supervisor_run_together(supervisor, trials, count, &reports, error)
+			  : 0;
 
 	for (size_t i = 0; i < count && !status; i++) {
 		struct bf_trial *trial = &trials[i];
 		bool is_alive = !supervisor->death[0];
 
-		if (count == 1 || (is_alive && needs_room(supervisor, trial, reports.count)))
-			status = bf_station_run(supervisor, trial, false, &trial->attempt, error);
-		status = status ?: conclude(supervisor, trial, &surprised, error);
+		if (count == 1 || (is_alive && must_run_alone(supervisor, trial, reports.count)))
+			status = bf_supervisor_run_alone(supervisor, trial, false, &trial->attempt,
+							 error);
+		status = status ?: conclude(supervisor, trial, &has_new_finding, error);
 	}
 	if (!status && supervisor->host &&
-	    (surprised || bf_now() - supervisor->checked > HEALTH_INTERVAL_NANOSECONDS))
-		bf_station_check_health(supervisor, &reports);
-	return wind_up(supervisor, &reports, status, error);
+	    (has_new_finding || bf_now() - supervisor->checked > HEALTH_INTERVAL_NANOSECONDS))
+		bf_supervisor_check_health(supervisor, &reports);
+	return finish(supervisor, &reports, status, error);
 }

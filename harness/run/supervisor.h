@@ -1,6 +1,6 @@
 /*
  * The supervisor runs programs on one device and turns what happens into saved findings. It writes
- * the journal first, watches the host, runs a surprise again to see how often it repeats, checks
+ * the journal first, watches the host, runs a new finding again to see how often it repeats, checks
  * the device's health, and gives up on a device that has died.
  */
 #ifndef BF_HARNESS_RUN_SUPERVISOR_H

@@ -2,10 +2,10 @@
 #ifndef BF_HARNESS_RUN_SWEEP_H
 #define BF_HARNESS_RUN_SWEEP_H
 
-#include "harness/run/choice.h"
+#include "harness/run/selection.h"
 
 struct bf_sweep_options {
-	struct bf_choice choice;
+	struct bf_selection selection;
 	unsigned jobs; /* 0: one for a real device, and as the CPUs allow for a virtual one */
 	unsigned repeat;
 	bool no_expect;

@@ -88,11 +88,11 @@ static void parse_trace(const char *text, size_t length)
 
 static void parse_kernel_log(const char *text, size_t length)
 {
-	struct bf_host_news news = { 0 };
+	struct bf_host_events events = { 0 };
 
 	(void)length;
-	bf_kernel_log_sort(text, (const char *const[]){ "rxe0", NULL }, &news);
-	bf_host_news_clear(&news);
+	bf_kernel_log_sort(text, (const char *const[]){ "rxe0", NULL }, &events);
+	bf_host_events_clear(&events);
 }
 
 /* A profile, a --require file and a file of choices. */

@@ -22,14 +22,14 @@ static struct ibv_context *open_device(const char *name)
 
 static void print_leaks(struct bf_host *host, const char *step, pid_t process)
 {
-	struct bf_host_news news = { 0 };
+	struct bf_host_events events = { 0 };
 
-	bf_host_check_objects(host, process, &news);
+	bf_host_check_objects(host, process, &events);
 	printf("%s:", step);
-	for (size_t i = 0; i < news.report_count; i++)
-		printf(" %s", news.reports[i].subject);
+	for (size_t i = 0; i < events.report_count; i++)
+		printf(" %s", events.reports[i].subject);
 	putchar('\n');
-	bf_host_news_clear(&news);
+	bf_host_events_clear(&events);
 }
 
 int main(int argc, char **argv)

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "fuzz/minimizer.h"
+#include "fuzz/minimizer/minimizer.h"
 #include "fuzz/mutator/motifs.h"
 
 #define POOL_SIZE 32
@@ -130,7 +130,7 @@ static void junk_and_small_buffers_are_safe(BF_UNUSED void **state)
 }
 
 /* A stand-in for a defect: a request on a QP that is then destroyed. */
-static enum bf_trial shows_defect(BF_UNUSED void *context, const struct bf_program *program)
+static enum bf_test_result shows_defect(BF_UNUSED void *context, const struct bf_program *program)
 {
 	const struct bf_statement *statements = program->statements;
 
@@ -140,8 +140,8 @@ static enum bf_trial shows_defect(BF_UNUSED void *context, const struct bf_progr
 			if (statements[j].op == BF_OP_DESTROY &&
 			    bf_named(&statements[j], BF_F_TARGET) ==
 				    bf_named(&statements[i], BF_F_TARGET))
-				return BF_TRIAL_KEPT;
-	return BF_TRIAL_LOST;
+				return BF_TEST_KEPT;
+	return BF_TEST_LOST;
 }
 
 static void minimising_keeps_the_defect_and_little_else(BF_UNUSED void **state)
@@ -154,14 +154,14 @@ static void minimising_keeps_the_defect_and_little_else(BF_UNUSED void **state)
 		char *text;
 
 		parse(&program, breed(&pool, EVERYTHING, seed));
-		if (shows_defect(NULL, &program) == BF_TRIAL_KEPT) {
+		if (shows_defect(NULL, &program) == BF_TEST_KEPT) {
 			found++;
 			bf_minimize(&program, shows_defect, NULL);
 			bf_tidy_names(&program);
 			text = bf_program_text(&program, &length);
 			bf_program_free(&program);
 			parse(&program, text);
-			assert_int_equal(shows_defect(NULL, &program), BF_TRIAL_KEPT);
+			assert_int_equal(shows_defect(NULL, &program), BF_TEST_KEPT);
 			if (bf_operation_count(&program) != 3)
 				fail_msg("more than is needed:\n%s", text);
 			free(text);
@@ -170,12 +170,12 @@ static void minimising_keeps_the_defect_and_little_else(BF_UNUSED void **state)
 	}
 }
 
-static enum bf_trial is_long(BF_UNUSED void *context, const struct bf_program *program)
+static enum bf_test_result is_long(BF_UNUSED void *context, const struct bf_program *program)
 {
 	for (size_t i = 0; i < program->statement_count; i++)
 		if (bf_constant(&program->statements[i], BF_F_LEN) >= 777)
-			return BF_TRIAL_KEPT;
-	return BF_TRIAL_LOST;
+			return BF_TEST_KEPT;
+	return BF_TEST_LOST;
 }
 
 static void minimising_finds_a_threshold(BF_UNUSED void **state)

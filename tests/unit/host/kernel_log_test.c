@@ -81,71 +81,71 @@ static const struct sample {
 static void each_kind_of_report_has_a_stable_key(BF_UNUSED void **state)
 {
 	for (size_t i = 0; i < BF_COUNT(samples); i++) {
-		struct bf_host_news news = { 0 };
+		struct bf_host_events events = { 0 };
 
-		bf_kernel_log_sort(samples[i].log, devices, &news);
-		if (news.report_count != 1)
-			fail_msg("%zu reports in:\n%s", news.report_count, samples[i].log);
-		assert_string_equal(news.reports[0].check, samples[i].check);
-		assert_string_equal(news.reports[0].subject, samples[i].subject);
-		assert_int_equal(news.reports[0].in_device, samples[i].in_device);
-		assert_int_equal(news.reports[0].fatal, samples[i].fatal);
-		bf_host_news_clear(&news);
+		bf_kernel_log_sort(samples[i].log, devices, &events);
+		if (events.report_count != 1)
+			fail_msg("%zu reports in:\n%s", events.report_count, samples[i].log);
+		assert_string_equal(events.reports[0].check, samples[i].check);
+		assert_string_equal(events.reports[0].subject, samples[i].subject);
+		assert_int_equal(events.reports[0].in_device, samples[i].in_device);
+		assert_int_equal(events.reports[0].fatal, samples[i].fatal);
+		bf_host_events_clear(&events);
 	}
 }
 
 static void expected_errors_are_evidence_and_the_rest_is_dropped(BF_UNUSED void **state)
 {
-	struct bf_host_news news = { 0 };
+	struct bf_host_events events = { 0 };
 
 	bf_kernel_log_sort("infiniband mlx5_0: QP 0x1a3 error: local access violation\n"
 			   "usb 1-1: new device, default library\n"
 			   "mlx5_core 0000:3b:00.0: cq_err_event_notifier: CQ error on CQN 0x40\n",
-			   devices, &news);
-	assert_int_equal(news.report_count, 0);
+			   devices, &events);
+	assert_int_equal(events.report_count, 0);
 	assert_string_equal(
-		news.evidence,
+		events.evidence,
 		"infiniband mlx5_0: QP 0x1a3 error: local access violation\n"
 		"mlx5_core 0000:3b:00.0: cq_err_event_notifier: CQ error on CQN 0x40\n");
-	bf_host_news_clear(&news);
+	bf_host_events_clear(&events);
 }
 
 static void the_death_of_another_nic_is_no_finding(BF_UNUSED void **state)
 {
-	struct bf_host_news news = { 0 };
+	struct bf_host_events events = { 0 };
 
 	bf_kernel_log_sort("mlx5_core 0000:af:00.0: poll_health: Fatal error 3 detected\n", devices,
-			   &news);
-	assert_int_equal(news.report_count, 0);
-	assert_non_null(news.evidence);
-	bf_host_news_clear(&news);
+			   &events);
+	assert_int_equal(events.report_count, 0);
+	assert_non_null(events.evidence);
+	bf_host_events_clear(&events);
 }
 
 static void reports_in_a_row_keep_their_own_lines(BF_UNUSED void **state)
 {
-	struct bf_host_news news = { 0 };
+	struct bf_host_events events = { 0 };
 
 	bf_kernel_log_sort("WARNING: CPU: 0 PID: 1 at a.c:1 first+0x1/0x2\n" END_TRACE
 			   "rxe0: between\n"
 			   "WARNING: CPU: 0 PID: 1 at a.c:2 second+0x1/0x2\n"
 			   "Kernel panic - not syncing: panic_on_warn set\n",
-			   devices, &news);
-	assert_int_equal(news.report_count, 3);
-	assert_string_equal(news.reports[0].text,
+			   devices, &events);
+	assert_int_equal(events.report_count, 3);
+	assert_string_equal(events.reports[0].text,
 			    "WARNING: CPU: 0 PID: 1 at a.c:1 first+0x1/0x2\n" END_TRACE);
-	assert_string_equal(news.reports[1].title, "kernel warning: second");
-	assert_string_equal(news.evidence, "rxe0: between\n");
-	bf_host_news_clear(&news);
+	assert_string_equal(events.reports[1].title, "kernel warning: second");
+	assert_string_equal(events.evidence, "rxe0: between\n");
+	bf_host_events_clear(&events);
 }
 
 static void a_long_subject_is_cut(BF_UNUSED void **state)
 {
 	char *log = bf_format("WARNING: %0999d %999s\n", 1, "x");
-	struct bf_host_news news = { 0 };
+	struct bf_host_events events = { 0 };
 
-	bf_kernel_log_sort(log, devices, &news);
-	assert_int_equal(strlen(news.reports[0].subject), sizeof(news.reports[0].subject) - 1);
-	bf_host_news_clear(&news);
+	bf_kernel_log_sort(log, devices, &events);
+	assert_int_equal(strlen(events.reports[0].subject), sizeof(events.reports[0].subject) - 1);
+	bf_host_events_clear(&events);
 	free(log);
 }
 

@@ -66,15 +66,15 @@ static void a_new_health_error_of_this_device_is_a_report(BF_UNUSED void **state
 	json_t *start = reporters("healthy", 0, 0);
 	json_t *neighbour_failed = reporters("healthy", 0, 9);
 	json_t *failed = reporters("error", 1, 9);
-	struct bf_host_news news = { 0 };
+	struct bf_host_events events = { 0 };
 
-	bf_health_compare("mlx5_0", start, neighbour_failed, &news);
-	assert_int_equal(news.report_count, 0);
-	bf_health_compare("mlx5_0", start, failed, &news);
-	assert_int_equal(news.report_count, 1);
-	assert_string_equal(news.reports[0].subject, "fw_fatal");
-	assert_true(news.reports[0].fatal);
-	bf_host_news_clear(&news);
+	bf_health_compare("mlx5_0", start, neighbour_failed, &events);
+	assert_int_equal(events.report_count, 0);
+	bf_health_compare("mlx5_0", start, failed, &events);
+	assert_int_equal(events.report_count, 1);
+	assert_string_equal(events.reports[0].subject, "fw_fatal");
+	assert_true(events.reports[0].fatal);
+	bf_host_events_clear(&events);
 	json_decref(failed);
 	json_decref(neighbour_failed);
 	json_decref(start);
@@ -83,13 +83,13 @@ static void a_new_health_error_of_this_device_is_a_report(BF_UNUSED void **state
 static void watchers_of_a_missing_device_say_why_and_stay_quiet(BF_UNUSED void **state)
 {
 	struct bf_host *host = bf_host_open("no_such_device", NULL, 0);
-	struct bf_host_news news = { 0 };
+	struct bf_host_events events = { 0 };
 
 	for (enum bf_watcher i = BF_WATCHER_COUNTERS; i < BF_WATCHER_COUNT; i++)
 		assert_non_null(strstr(bf_host_unavailable(host, i), "no_such_device"));
-	bf_host_check_objects(host, getpid(), &news);
-	bf_host_check_health(host, &news);
-	assert_int_equal(news.report_count, 0);
+	bf_host_check_objects(host, getpid(), &events);
+	bf_host_check_health(host, &events);
+	assert_int_equal(events.report_count, 0);
 	bf_host_close(host);
 }
 

@@ -1,0 +1,91 @@
+#include "harness/run/fingerprint.h"
+
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <xxhash.h>
+
+#include "src/util/files.h"
+
+#define MAX_INPUT_BYTES (16 << 20)
+
+static void add_contents(FILE *out, const char *path)
+{
+	struct bf_error ignored;
+	char *text = path ? bf_file_read(path, MAX_INPUT_BYTES, NULL, &ignored) : NULL;
+
+	fprintf(out, "%s\n", text ?: "");
+	free(text);
+}
+
+/* A developer rebuilds a library without changing its version. */
+static int add_object(struct dl_phdr_info *object, size_t size BF_UNUSED, void *out)
+{
+	struct stat file;
+
+	if (!stat(object->dlpi_name[0] ? object->dlpi_name : "/proc/self/exe", &file))
+		fprintf(out, "%jd %jd\n", (intmax_t)file.st_size, (intmax_t)file.st_mtime);
+	return 0;
+}
+
+static void add_settings(FILE *out, const struct bf_settings *settings)
+{
+	const struct bf_target *target = &settings->target;
+
+	fprintf(out, "%s %u %d %g %d %ju %u %d\n", target->peer_device ?: "", target->port,
+		target->gid_index, target->timeout_scale, target->exclusive,
+		(uintmax_t)target->pin_budget, target->object_budget, settings->record);
+	add_contents(out, target->profile);
+	add_contents(out, settings->require);
+}
+
+static void add_cases(FILE *out, const struct bf_cases *cases)
+{
+	for (size_t i = 0; i < cases->count; i++) {
+		char *text = bf_program_text(&cases->cases[i].program, NULL);
+
+		fprintf(out, "%s\n%s", cases->cases[i].name, text);
+		free(text);
+	}
+}
+
+/* Takes the text. */
+static char *hash(char *text, size_t length)
+{
+	char *fingerprint = bf_format("%016llx", (unsigned long long)XXH3_64bits(text, length));
+
+	free(text);
+	return fingerprint;
+}
+
+char *bf_cases_fingerprint(const struct bf_cases *cases)
+{
+	size_t length;
+	char *all;
+	FILE *out = bf_text_open(&all, &length);
+
+	add_cases(out, cases);
+	bf_text_close(out);
+	return hash(all, length);
+}
+
+char *bf_inputs_fingerprint(const struct bf_run *run, const struct bf_cases *cases,
+			    const char *options)
+{
+	static const char *const facts[] = { "kernel", "firmware", "rdma-core", "environment" };
+	size_t length;
+	char *all;
+	FILE *out = bf_text_open(&all, &length);
+
+	for (size_t i = 0; i < BF_COUNT(facts); i++)
+		json_dumpf(json_object_get(run->folder.run, facts[i]), out,
+			   JSON_ENCODE_ANY | JSON_SORT_KEYS);
+	fprintf(out, "%s\n", options);
+	add_settings(out, run->settings);
+	add_contents(out, run->baseline.path);
+	dl_iterate_phdr(add_object, out);
+	add_cases(out, cases);
+	bf_text_close(out);
+	return hash(all, length);
+}

@@ -1,0 +1,150 @@
+#include "harness/worker/process.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "src/util/process.h"
+
+#define STACK_SECONDS 1
+#define KILL_SECONDS 3
+#define SPARE_DESCRIPTORS 16 /* for the device, and for what a program creates */
+
+static void close_file(int *descriptor)
+{
+	if (*descriptor >= 0)
+		close(*descriptor);
+	*descriptor = -1;
+}
+
+static void kill_process(struct bf_child *child)
+{
+	if (child->id <= 0 || child->reaped)
+		return;
+	kill(child->id, SIGKILL);
+	child->reaped = bf_process_reap(child->id, KILL_SECONDS, &child->exit_status);
+	/* One that cannot be killed is left behind. */
+	child->id = 0;
+}
+
+void bf_child_stop(struct bf_child *child)
+{
+	kill_process(child);
+	if (child->mailbox)
+		munmap(child->mailbox, sizeof(*child->mailbox));
+	close_file(&child->files.socket);
+	close_file(&child->files.output);
+	close_file(&child->files.trace);
+	child->mailbox = NULL;
+	child->id = 0;
+	child->state = BF_CHILD_IDLE;
+}
+
+/* A library that finds no free descriptor reports no device, or refuses a valid call. */
+static bool has_spare_descriptors(int highest)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) ||
+	    (rlim_t)highest + SPARE_DESCRIPTORS < limit.rlim_cur)
+		return true;
+	errno = EMFILE;
+	return false;
+}
+
+int bf_child_start(struct bf_child *child, const struct bf_target *target)
+{
+	pid_t parent = getpid();
+	int sockets[2];
+	void *memory = mmap(NULL, sizeof(*child->mailbox), PROT_READ | PROT_WRITE,
+			    MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	child->mailbox = memory == MAP_FAILED ? NULL : memory;
+	child->files.output = memfd_create("output", MFD_CLOEXEC);
+	child->files.trace = memfd_create("trace", MFD_CLOEXEC);
+	if (!child->mailbox || child->files.output < 0 || child->files.trace < 0 ||
+	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets))
+		return -1;
+	child->reaped = false;
+	child->id = has_spare_descriptors(sockets[1]) ? fork() : -1;
+	child->files.socket = sockets[!child->id];
+	close(sockets[!!child->id]);
+	if (child->id)
+		return child->id;
+	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
+		_exit(BF_EXIT_ENVIRONMENT);
+	bf_child_main(target, child->mailbox, &child->files);
+}
+
+void bf_child_hand_over(struct bf_child *child, enum bf_child_task task)
+{
+	child->mailbox->task = task;
+	send(child->files.socket, "", 1, MSG_NOSIGNAL);
+}
+
+void bf_child_expect_answer(struct bf_child *child, double spin_limit, double sleep_limit)
+{
+	child->state = BF_CHILD_BUSY;
+	child->watchdog =
+		(struct bf_watchdog){ .spin_limit = spin_limit, .sleep_limit = sleep_limit };
+}
+
+static void look_at(struct bf_child *child, bool is_readable)
+{
+	char token;
+
+	if (is_readable && read(child->files.socket, &token, 1) == 1) {
+		child->state = BF_CHILD_ANSWERED;
+	} else if (is_readable) {
+		child->state = BF_CHILD_DIED;
+		kill_process(child);
+	} else if (bf_watchdog_expired(&child->watchdog, child->id,
+				       child->mailbox->breadcrumb.progress)) {
+		/* It may have hung in its handler, after a crash. */
+		child->state = child->mailbox->death.happened ? BF_CHILD_DIED : BF_CHILD_HUNG;
+		kill(child->id, BF_CHILD_STACK_SIGNAL);
+		child->reaped = bf_process_reap(child->id, STACK_SECONDS, &child->exit_status);
+		kill_process(child);
+	}
+}
+
+void bf_children_wait_a_tick(struct bf_child *const *children, size_t count)
+{
+	struct pollfd sockets[count];
+
+	for (size_t i = 0; i < count; i++)
+		sockets[i] = (struct pollfd){ .fd = children[i]->state == BF_CHILD_BUSY
+							    ? children[i]->files.socket
+							    : -1,
+					      .events = POLLIN };
+	poll(sockets, count, BF_WATCHDOG_TICK_MILLISECONDS);
+	for (size_t i = 0; i < count; i++)
+		if (children[i]->state == BF_CHILD_BUSY)
+			look_at(children[i], sockets[i].revents);
+}
+
+const char *bf_child_cause_of_death(const struct bf_child *child, char *buffer, size_t size)
+{
+	const struct bf_incident *death = &child->mailbox->death;
+	int signal_number = death->happened ? death->signal : WTERMSIG(child->exit_status);
+
+	if (child->state == BF_CHILD_HUNG)
+		return "hang";
+	if (death->report[0])
+		return death->report;
+	if (!signal_number)
+		return "exit";
+	return bf_signal_name(signal_number, buffer, size);
+}
+
+bool bf_child_was_killed(const struct bf_child *child)
+{
+	return child->state == BF_CHILD_DIED && child->reaped && !child->mailbox->death.happened &&
+	       bf_process_was_killed(child->exit_status);
+}
