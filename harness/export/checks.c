@@ -1,27 +1,7 @@
-/* Ends a reproducer with the test for its defect: whether it sees what the trace saw. */
-#include "harness/export/writer.h"
+#include "harness/export/checks.h"
 
-static const char *const returned[BF_FIELD_COUNT] = {
-	[BF_F_RESULT] = "abs(result)",
-	[BF_F_RETURNED] = "result",
-	[BF_F_BAD_WR] = "bad_index",
-	[BF_F_STATE] = "attr.qp_state",
-	[BF_F_MAX_SEND_WR] = "qp_init.cap.max_send_wr",
-	[BF_F_MAX_RECV_WR] = "qp_init.cap.max_recv_wr",
-	[BF_F_MAX_SEND_SGE] = "qp_init.cap.max_send_sge",
-	[BF_F_MAX_RECV_SGE] = "qp_init.cap.max_recv_sge",
-	[BF_F_MAX_INLINE] = "qp_init.cap.max_inline_data",
-	[BF_F_MAX_WR] = "srq_init.attr.max_wr",
-	[BF_F_MAX_SGE] = "srq_init.attr.max_sge",
-	[BF_F_LIMIT] = "srq_init.attr.srq_limit",
-	[BF_F_MAX_ENTRIES] = "mkey_attr.max_entries",
-	[BF_F_ERROR] = "mkey_error.err_type",
-	[BF_F_ACTUAL] = "mkey_error.err.sig.actual_value",
-	[BF_F_EXPECTED] = "mkey_error.err.sig.expected_value",
-	[BF_F_OFFSET] = "mkey_error.err.sig.offset",
-	[BF_F_COUNT] = "count",
-	[BF_F_CQE] = "cqe",
-};
+#include "harness/export/calls.h"
+#include "harness/export/statements.h"
 
 static const char *const completed[BF_FIELD_COUNT] = {
 	[BF_F_STATUS] = "status",     [BF_F_OPCODE] = "opcode",
@@ -29,6 +9,18 @@ static const char *const completed[BF_FIELD_COUNT] = {
 	[BF_F_IMM] = "imm_data",      [BF_F_INVALIDATE] = "invalidated_rkey",
 	[BF_F_QP_NUM] = "qp_num",     [BF_F_REMOTE_QPN] = "src_qp",
 };
+
+/* The template of what holds a field of a RETURN after the call, or NULL. */
+static const char *returned(const struct bf_record *reply, enum bf_field field)
+{
+	const struct bf_c_result *result = bf_operations[reply->op].c.results;
+
+	if (field == BF_F_RESULT || field == BF_F_RETURNED)
+		return field == BF_F_RESULT ? "abs(result)" : "result";
+	while (result && result->field && result->field != field)
+		result++;
+	return result ? result->expression : NULL;
+}
 
 bool export_can_check(const struct bf_record *record, const struct bf_violation *violation)
 {
@@ -41,7 +33,7 @@ bool export_can_check(const struct bf_record *record, const struct bf_violation 
 		return true;
 	if (record->kind == BF_RECORD_COMPLETION)
 		return field == BF_F_WR_ID || completed[field];
-	return record->kind == BF_RECORD_RETURN && returned[field];
+	return record->kind == BF_RECORD_RETURN && returned(record, field);
 }
 
 static unsigned count_so_far(const struct writer *w, size_t index, enum bf_record_kind kind,
@@ -80,7 +72,7 @@ static const char *test_completion(struct writer *w, size_t index,
 				     completed[field], field == BF_F_IMM ? "htobe32" : "",
 				     violation->wanted);
 	return export_phrase(w, "%s->times && %s->wc.%s == %s", seen, seen, completed[field],
-			     export_words(w, field, (uint32_t)value));
+			     export_value(w, field, (uint32_t)value));
 }
 
 static const char *test_return(struct writer *w, size_t index, enum bf_field field)
@@ -89,14 +81,10 @@ static const char *test_return(struct writer *w, size_t index, enum bf_field fie
 
 	while (call > w->records && call->kind != BF_RECORD_CALL)
 		call--;
-	if (field == BF_F_CQE)
-		return export_phrase(w, "!result && %s->cqe == %llu",
-				     export_object(w, GET(call, ID) ?: GET(call, TARGET)),
-				     NUMBER(reply, CQE));
 	if (field == BF_F_RETURNED)
 		return export_phrase(w, "result == %d", (int)GET(reply, RETURNED));
-	return export_phrase(w, "%s%s == %s", field == BF_F_BAD_WR ? "result && " : "",
-			     returned[field], export_words(w, field, bf_get(reply, field)));
+	return export_phrase(w, "%s == %s", export_expand(w, call, returned(reply, field)),
+			     export_value(w, field, bf_get(reply, field)));
 }
 
 static const char *test(struct writer *w, size_t index, const struct bf_violation *violation)
@@ -114,7 +102,7 @@ static const char *test(struct writer *w, size_t index, const struct bf_violatio
 		export_line(w, violation->wanted ? "wait_long();" : "let_device_run();");
 		return export_phrase(
 			w, "count_events(%s) %s %u",
-			export_words(w, BF_F_EVENT, violation->subject),
+			export_value(w, BF_F_EVENT, violation->subject),
 			violation->wanted ? "<=" : ">=",
 			count_so_far(w, index, BF_RECORD_EVENT, BF_F_EVENT, violation->subject));
 	}
@@ -132,13 +120,12 @@ void export_check(struct writer *w, size_t index, const struct bf_violation *vio
 	export_line(w, "return %s;", test(w, index, violation));
 }
 
-/* With nothing sharper to go by, the defect is that all completes as it did in the trace. */
 void export_check_history(struct writer *w, size_t count)
 {
 	fputs("\treturn 1", w->body);
 	for (const struct bf_record *record = w->records; record < w->records + count; record++)
 		if (record->kind == BF_RECORD_COMPLETION)
 			fprintf(w->body, " &&\n\t       completion(%s)->wc.status == %s",
-				export_wr_id(w, GET(record, WR_ID)), WORDS(w, record, STATUS));
+				export_wr_id(w, GET(record, WR_ID)), VALUE(w, record, STATUS));
 	fputs(";\n", w->body);
 }

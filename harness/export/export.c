@@ -1,9 +1,13 @@
 /* Finds where in a trace its defect shows, and writes the C file that goes that far. */
-#include <ctype.h>
+#include "harness/export/export.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/export/writer.h"
+#include "harness/export/calls.h"
+#include "harness/export/checks.h"
+#include "harness/export/file.h"
+#include "harness/export/values.h"
 #include "harness/trace/pattern.h"
 #include "harness/trace/text.h"
 
@@ -18,7 +22,7 @@ struct trace {
 };
 
 /* The violation that the reproducer tests for, and the record that brought it out. */
-struct climax {
+struct symptom {
 	struct bf_violation violation;
 	size_t index;
 	bool found;
@@ -63,8 +67,8 @@ static bool is_same(const struct bf_violation *one, const struct bf_violation *o
 }
 
 /* With no violation to look for, it judges only what an application sees, and takes the first. */
-static struct climax find(struct bf_judge *judge, const struct trace *trace,
-			  const struct bf_violation *wanted)
+static struct symptom find(struct bf_judge *judge, const struct trace *trace,
+			   const struct bf_violation *wanted)
 {
 	struct bf_verdict verdict;
 	size_t known = 0;
@@ -81,13 +85,13 @@ static struct climax find(struct bf_judge *judge, const struct trace *trace,
 		for (; known < verdict.violation_count; known++)
 			if (wanted ? is_same(wanted, &verdict.violations[known])
 				   : export_can_check(record, &verdict.violations[known]))
-				return (struct climax){ verdict.violations[known], i, true };
+				return (struct symptom){ verdict.violations[known], i, true };
 	}
-	return (struct climax){ .index = trace->count - 1 };
+	return (struct symptom){ .index = trace->count - 1 };
 }
 
-static int find_climax(const struct trace *trace, const struct bf_defect *defect,
-		       struct climax *climax, struct bf_error *error)
+static int find_symptom(const struct trace *trace, const struct bf_defect *defect,
+			struct symptom *symptom, struct bf_error *error)
 {
 	struct bf_profile *profile = bf_profile_load(&trace->device, defect->profile, error);
 	struct bf_judge *judge;
@@ -95,13 +99,13 @@ static int find_climax(const struct trace *trace, const struct bf_defect *defect
 	if (!profile)
 		return -1;
 	judge = bf_judge_new(&trace->device, profile);
-	*climax = find(judge, trace, defect->violation);
-	if (climax->found &&
-	    !export_can_check(&trace->records[climax->index], &climax->violation)) {
-		struct climax visible = find(judge, trace, NULL);
+	*symptom = find(judge, trace, defect->violation);
+	if (symptom->found &&
+	    !export_can_check(&trace->records[symptom->index], &symptom->violation)) {
+		struct symptom visible = find(judge, trace, NULL);
 
-		if (visible.found || trace->records[climax->index].kind != BF_RECORD_COMPLAINT)
-			*climax = visible;
+		if (visible.found || trace->records[symptom->index].kind != BF_RECORD_COMPLAINT)
+			*symptom = visible;
 	}
 	bf_judge_free(judge);
 	bf_profile_free(profile);
@@ -144,7 +148,7 @@ static void write_bytes(struct writer *w, const struct bf_record *record)
 	}
 }
 
-static void survey(struct writer *w, size_t count)
+static void map_memory(struct writer *w, size_t count)
 {
 	for (const struct bf_record *record = w->records; record < w->records + count; record++) {
 		if (record->kind == BF_RECORD_WRITE)
@@ -152,8 +156,8 @@ static void survey(struct writer *w, size_t count)
 		if (record->kind == BF_RECORD_CALL && record->op == BF_OP_REG_MR)
 			export_add_area(w, GET(record, ADDRESS), GET(record, LEN));
 	}
-	w->thing_count = count + 1;
-	w->things = bf_alloc(w->thing_count, sizeof(*w->things));
+	w->object_count = count + 1;
+	w->objects = bf_alloc(w->object_count, sizeof(*w->objects));
 	for (size_t i = 0; i < w->area_count; i++) {
 		fprintf(w->variables, "static uint8_t *memory%zu;\n", i);
 		export_line(w, "memory%zu = map(%" PRIu64 ");", i,
@@ -161,13 +165,13 @@ static void survey(struct writer *w, size_t count)
 	}
 }
 
-static void write_aside(struct writer *w, const struct bf_record *record,
-			const struct climax *climax)
+static void write_other_record(struct writer *w, const struct bf_record *record,
+			       const struct symptom *symptom)
 {
 	if (record->kind == BF_RECORD_WRITE)
 		write_bytes(w, record);
-	if (record->kind == BF_RECORD_EVENT && climax->violation.field == BF_F_EVENT)
-		export_line(w, "count_events(%s);", WORDS(w, record, EVENT));
+	if (record->kind == BF_RECORD_EVENT && symptom->violation.field == BF_F_EVENT)
+		export_line(w, "count_events(%s);", VALUE(w, record, EVENT));
 	if (record->kind == BF_RECORD_TEARDOWN && w->has_injected)
 		export_line(w, "virtual_nic(\"fail_command\", 0), virtual_nic(\"fail_mmap\", 0), "
 			       "failing_allocation = 0;");
@@ -177,14 +181,15 @@ static void write_aside(struct writer *w, const struct bf_record *record,
 	}
 }
 
-/* Goes up to the climax, and on to the end of the call in which that lies. Returns an open call. */
+/* Goes up to the symptom, and on to the end of the call in which that lies. Returns an open call.
+ */
 static const struct bf_record *write_calls(struct writer *w, size_t count,
-					   const struct climax *climax)
+					   const struct symptom *symptom)
 {
 	const struct bf_record *call = NULL;
 	unsigned line = 0;
 
-	for (size_t i = 0; i < count && (i <= climax->index || call); i++) {
+	for (size_t i = 0; i < count && (i <= symptom->index || call); i++) {
 		const struct bf_record *record = &w->records[i];
 
 		if (record->line != line && record->kind != BF_RECORD_MEMORY &&
@@ -199,26 +204,31 @@ static const struct bf_record *write_calls(struct writer *w, size_t count,
 			w->has_injected |= GET(call, FAIL_COMMAND) || GET(call, FAIL_MMAP) ||
 					   GET(call, FAIL_ALLOC);
 		} else if (record->kind == BF_RECORD_RETURN && call) {
-			w->is_decisive = climax->found && i == climax->index;
+			w->shows_defect = symptom->found && i == symptom->index;
 			export_call(w, call, record);
 			call = NULL;
 		} else {
-			write_aside(w, record, climax);
+			write_other_record(w, record, symptom);
 		}
 	}
 	return call;
 }
 
+static bool is_leak(const struct trace *trace, const struct symptom *symptom)
+{
+	return symptom->found && trace->records[symptom->index].kind == BF_RECORD_CENSUS;
+}
+
 static void write_body(struct writer *w, const struct trace *trace, const struct bf_defect *defect,
-		       const struct climax *climax)
+		       const struct symptom *symptom)
 {
 	const struct bf_record *unreturned;
 
-	survey(w, trace->count);
-	unreturned = write_calls(w, trace->count, climax);
-	if (climax->found && trace->records[climax->index].kind != BF_RECORD_CENSUS) {
-		export_check(w, climax->index, &climax->violation);
-	} else if (defect->violation && !climax->found) {
+	map_memory(w, trace->count);
+	unreturned = write_calls(w, trace->count, symptom);
+	if (symptom->found && !is_leak(trace, symptom)) {
+		export_check(w, symptom->index, &symptom->violation);
+	} else if (defect->violation && !symptom->found) {
 		export_check_history(w, trace->count);
 	} else {
 		/* A poll is recorded only when it has returned. */
@@ -230,117 +240,32 @@ static void write_body(struct writer *w, const struct trace *trace, const struct
 	}
 }
 
-/* Whatever its bytes, the text stays inside a comment or a string. */
-static void print_text(FILE *out, const char *text)
-{
-	for (; *text; text++)
-		fputc(isalnum((unsigned char)*text) || strchr(" _.,:;=+-|()<>'", *text) ? *text
-											: '_',
-		      out);
-}
-
-static void print_head(FILE *out, const struct trace *trace, const char *title, const char *body)
-{
-	const struct bf_device *device = &trace->device;
-	bool has_mlx5 = strstr(body, "mlx5dv_") || strstr(body, "cancel("),
-	     has_efa = strstr(body, "efadv_");
-
-	fputs("/*\n * ", out);
-	print_text(out, device->provider);
-	fputs(": ", out);
-	print_text(out, title);
-	fputs("\n *\n * Found by badflow with rdma-core ", out);
-	print_text(out, device->library);
-	fputs(device->features & BF_BIT(BF_HAS_VIRTUAL)
-		      ? ", on a virtual NIC; not confirmed on hardware.\n"
-		      : ".\n",
-	      out);
-	fprintf(out,
-		" *\n *   cc repro.c -o repro -libverbs%s%s%s -ldl\n *   ./repro [DEVICE "
-		"[GID_INDEX]]\n",
-		has_mlx5 ? " -lmlx5" : "", has_efa ? " -lefa" : "",
-		strstr(body, "connect_iwarp") ? " -lrdmacm" : "");
-	if (device->features & BF_BIT(BF_HAS_VIRTUAL))
-		fputs(" *   badflow exec -- ./repro          with no hardware\n", out);
-	fputs(" *\n * It crashes or exits with 1 if the defect shows, with 0 if not, and with 2 if "
-	      "it cannot tell.\n */\n"
-	      "#define _GNU_SOURCE\n#include <dlfcn.h>\n#include <endian.h>\n#include "
-	      "<errno.h>\n#include <fcntl.h>\n"
-	      "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include "
-	      "<sys/mman.h>\n#include <unistd.h>\n\n"
-	      "#include <infiniband/verbs.h>\n",
-	      out);
-	fprintf(out, "%s%s\n", has_mlx5 ? "#include <infiniband/mlx5dv.h>\n" : "",
-		has_efa ? "#include <infiniband/efadv.h>\n" : "");
-}
-
-static void print_main(FILE *out, const struct bf_device *device, bool is_leak)
-{
-	fputs("\nint main(int argc, char **argv)\n{\n\tconst char *name = argc > 1 ? argv[1] : \"",
-	      out);
-	print_text(out, device->name);
-	fputs("\";\n\tstruct ibv_device **device;\n\tint shows;\n\n"
-	      "\tsetvbuf(stdout, NULL, _IONBF, 0);\n"
-	      "\tgid_index = argc > 2 ? atoi(argv[2]) : 0;\n"
-	      "\talarm(virtual_nic(\"manual\", 1) < 0 ? 300 : 10); /* ends a hang */\n"
-	      "\tNEED(device = ibv_get_device_list(NULL));\n"
-	      "\twhile (*device && strcmp(ibv_get_device_name(*device), name))\n\t\tdevice++;\n"
-	      "\terrno = ENODEV;\n"
-	      "\tNEED(*device && (context = ibv_open_device(*device)));\n",
-	      out);
-	fputs(is_leak ? "\tfor (int i = 0; i < 20; i++)\n\t\tscenario();\n\tlong before = "
-			"resources();\n"
-			"\tfor (int i = 0; i < 20; i++)\n\t\tscenario();\n\tshows = resources() >= "
-			"before + 20;\n"
-		      : "\tshows = scenario();\n",
-	      out);
-	fputs("\tputs(shows ? \"The defect shows.\" : \"The defect does not "
-	      "show.\");\n\t_exit(shows);\n}\n",
-	      out);
-}
-
-static void assemble(FILE *out, const struct trace *trace, const char *title, const char *variables,
-		     const char *body, bool is_leak)
-{
-	size_t length;
-	char *rest;
-	FILE *text = bf_text_open(&rest, &length);
-
-	fprintf(text, "\n%s\nstatic int scenario(void)\n{\n%s}\n", variables, body);
-	print_main(text, &trace->device, is_leak);
-	bf_text_close(text);
-	print_head(out, trace, title, body);
-	export_helpers(out, rest);
-	fputs(rest, out);
-	free(rest);
-}
-
 static const char *write_file(FILE *out, const struct trace *trace, const struct bf_defect *defect,
-			      const struct climax *climax)
+			      const struct symptom *symptom)
 {
 	struct writer *w = bf_alloc(1, sizeof(*w));
 	size_t body_length, variables_length;
-	const char *obstacle;
+	const char *failure;
 	char *body, *variables;
 
 	w->device = &trace->device;
 	w->records = trace->records;
 	w->body = bf_text_open(&body, &body_length);
 	w->variables = bf_text_open(&variables, &variables_length);
-	write_body(w, trace, defect, climax);
+	write_body(w, trace, defect, symptom);
 	bf_text_close(w->body);
 	bf_text_close(w->variables);
-	obstacle = w->obstacle;
-	if (!obstacle)
-		assemble(out, trace, defect->title, variables, body,
-			 climax->found && trace->records[climax->index].kind == BF_RECORD_CENSUS);
+	failure = w->failure;
+	if (!failure)
+		export_file(out, &(struct reproducer){ &trace->device, defect->title, variables,
+						       body, is_leak(trace, symptom) });
 	free(body);
 	free(variables);
-	free(w->things);
+	free(w->objects);
 	free(w->symbols);
 	free(w->areas);
 	free(w);
-	return obstacle;
+	return failure;
 }
 
 int bf_export(FILE *in, const char *path, const struct bf_defect *defect, FILE *out,
@@ -348,19 +273,19 @@ int bf_export(FILE *in, const char *path, const struct bf_defect *defect, FILE *
 {
 	struct trace trace = { 0 };
 	struct bf_trace_sink sink = { keep_record, &trace };
-	const char *obstacle = NULL;
+	const char *failure = NULL;
 	int status = bf_trace_read(in, path, &trace.device, &sink, error);
-	struct climax climax = { .index = trace.count - 1 };
+	struct symptom symptom = { .index = trace.count - 1 };
 
 	if (!status && (!trace.count || trace.is_too_long))
-		obstacle = trace.count ? "it is too long; minimize the program first"
-				       : "it holds no call";
-	if (!status && !obstacle && defect->violation)
-		status = find_climax(&trace, defect, &climax, error);
-	if (!status && !obstacle)
-		obstacle = write_file(out, &trace, defect, &climax);
+		failure = trace.count ? "it is too long; minimize the program first"
+				      : "it holds no call";
+	if (!status && !failure && defect->violation)
+		status = find_symptom(&trace, defect, &symptom, error);
+	if (!status && !failure)
+		failure = write_file(out, &trace, defect, &symptom);
 	free_trace(&trace);
-	return obstacle ? bf_fail(error, BF_EXIT_USAGE, "%s has no reproducer in C: %s", path,
-				  obstacle)
-			: status;
+	return failure ? bf_fail(error, BF_EXIT_USAGE, "%s has no reproducer in C: %s", path,
+				 failure)
+		       : status;
 }

@@ -1,16 +1,17 @@
-/* The helpers of a reproducer. Each is written only if the text after it uses its name. */
+#include "harness/export/helpers.h"
+
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "harness/export/writer.h"
+#include "src/util/util.h"
 
 /* clang-format off */
 static const struct helper {
 	const char *name, *text;
 } helpers[] = {
 { "NEED",
-"#define NEED(...) do { if (!(__VA_ARGS__)) { fprintf(stderr, \"line %d failed: %s\\n\", __LINE__, strerror(errno)); exit(2); } } while (0)\n" },
+"#define NEED(...) do { if (!(__VA_ARGS__)) { \\\n"
+"	fprintf(stderr, \"line %d failed: %s\\n\", __LINE__, strerror(errno)); exit(2); } } while (0)\n" },
 { "ID", "#define ID(n) (0xbf00000000ULL + (n))\n" },
 { "direct", "#define direct mlx5dv_qp_ex_from_ibv_qp_ex\n" },
 { "context", "static struct ibv_context *context;\n" },
@@ -19,13 +20,10 @@ static const struct helper {
 { "count", "static int count;\n" },
 { "bad_index", "static unsigned bad_index;\n" },
 { "attr", "static struct ibv_qp_attr attr;\n" },
-{ "ah_attr", "static struct ibv_ah_attr ah_attr;\n" },
 { "qp_init", "static struct ibv_qp_init_attr_ex qp_init;\n" },
 { "cq_init", "static struct ibv_cq_init_attr_ex cq_init;\n" },
 { "srq_init", "static struct ibv_srq_init_attr_ex srq_init;\n" },
 { "mlx5_init", "static struct mlx5dv_qp_init_attr mlx5_init;\n" },
-{ "mkey_attr", "static struct mlx5dv_mkey_init_attr mkey_attr;\n" },
-{ "mkey_error", "static struct mlx5dv_mkey_err mkey_error;\n" },
 { "qpx", "static struct ibv_qp_ex *qpx;\n" },
 { "wqe", "static _Alignas(16) uint8_t wqe[1024];\n" },
 { "virtual_nic", "\n"
@@ -93,9 +91,11 @@ static const struct helper {
 { "own_address", "\n"
 "static struct ibv_ah_attr own_address(int port)\n"
 "{\n"
-"	struct ibv_ah_attr address = { .port_num = port, .grh = { .sgid_index = gid_index, .hop_limit = 64 } };\n"
+"	struct ibv_ah_attr address = { .port_num = port,\n"
+"		.grh = { .sgid_index = gid_index, .hop_limit = 64 } };\n"
 "	struct ibv_port_attr state;\n\n"
-"	if (!ibv_query_port(context, port, &state) && !ibv_query_gid(context, port, gid_index, &address.grh.dgid)) {\n"
+"	if (!ibv_query_port(context, port, &state) &&\n"
+"	    !ibv_query_gid(context, port, gid_index, &address.grh.dgid)) {\n"
 "		address.dlid = state.lid;\n"
 "		address.is_global = state.link_layer != IBV_LINK_LAYER_INFINIBAND;\n"
 "	}\n"
@@ -112,7 +112,8 @@ static const struct helper {
 "	struct rdma_cm_id *listener, *active;\n"
 "	struct rdma_cm_event *event;\n\n"
 "	NEED(channel && getenv(\"LOCAL_IP\") && inet_aton(getenv(\"LOCAL_IP\"), &address.sin_addr));\n"
-"	NEED(!rdma_create_id(channel, &listener, NULL, RDMA_PS_TCP) && !rdma_create_id(channel, &active, NULL, RDMA_PS_TCP));\n"
+"	NEED(!rdma_create_id(channel, &listener, NULL, RDMA_PS_TCP));\n"
+"	NEED(!rdma_create_id(channel, &active, NULL, RDMA_PS_TCP));\n"
 "	NEED(!rdma_bind_addr(listener, (struct sockaddr *)&address) && !rdma_listen(listener, 1));\n"
 "	NEED(!rdma_resolve_addr(active, NULL, rdma_get_local_addr(listener), 5000));\n"
 "	for (int established = 0; established < 2; rdma_ack_cm_event(event)) {\n"
@@ -150,7 +151,8 @@ static const struct helper {
 "	return count < 0 ? count : 0;\n"
 "}\n" },
 { "block_size", "\n"
-"#define block_size(bytes) ((bytes) == 512 ? 0 : (bytes) == 520 ? 1 : (bytes) == 4048 ? 2 : (bytes) == 4096 ? 3 : (bytes) == 4160 ? 4 : 5)\n" },
+"#define block_size(bytes) ((bytes) == 512 ? 0 : (bytes) == 520 ? 1 : (bytes) == 4048 ? 2 : \\\n"
+"	(bytes) == 4096 ? 3 : (bytes) == 4160 ? 4 : 5)\n" },
 { "CRC_DOMAIN",
 "#define CRC_DOMAIN(bytes, ...) &(struct mlx5dv_sig_block_domain){ MLX5DV_SIG_TYPE_CRC, \\\n"
 "	{ .crc = &(struct mlx5dv_sig_crc){ __VA_ARGS__ } }, block_size(bytes), 0 }\n" },
@@ -165,7 +167,8 @@ static const struct helper {
 "	for (int i = 1; i < length; i++) \\\n"
 "		list[i - 1].next = &list[i]; \\\n"
 "	int error = verb(queue, list, &bad); \\\n"
-"	bad_index = !bad ? 0xffffffff : bad < list || bad >= list + length ? 0xfffffffe : (unsigned)(bad - list); \\\n"
+"	bad_index = !bad ? 0xffffffff : \\\n"
+"		bad < list || bad >= list + length ? 0xfffffffe : (unsigned)(bad - list); \\\n"
 "	return error; \\\n"
 "}\n" },
 { "post_sends", "POST_LIST(post_sends, ibv_post_send, ibv_qp, ibv_send_wr)\n" },
@@ -226,7 +229,8 @@ static const struct helper {
 "{\n"
 "	int error, tries = 0;\n\n"
 "	let_device_run();\n"
-"	while ((error = ibv_start_poll(cq, &(struct ibv_poll_cq_attr){ 0 })) == ENOENT && tries++ < 300)\n"
+"	while ((error = ibv_start_poll(cq, &(struct ibv_poll_cq_attr){ 0 })) == ENOENT &&\n"
+"	       tries++ < 300)\n"
 "		let_time_pass();\n"
 "	cq->cq_context = error ? NULL : cq;\n"
 "	return error ? error : note_current(cq, readers);\n"

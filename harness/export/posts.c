@@ -1,7 +1,8 @@
-/* Writes a batch of work requests, through the API that the trace used. */
-#include "harness/export/writer.h"
+#include "harness/export/posts.h"
 
 #include "harness/executor/wqe.h"
+#include "harness/export/statements.h"
+#include "src/program/requests.h"
 
 static void write_sges(struct writer *w, const struct bf_record *request, const char *type,
 		       const char *(*address)(struct writer *, uint64_t), const char *extra)
@@ -28,26 +29,17 @@ static void write_sge_list(struct writer *w, const struct bf_record *request)
 	write_sges(w, request, "ibv_sge", export_address, "");
 }
 
-static const char *remote(struct writer *w, const struct bf_record *request, bool key_first)
+/* The REQUESTs of a batch stand just before its CALL. */
+static const struct bf_record *first_request(const struct bf_record *call)
 {
-	const char *address = export_address(w, GET(request, REMOTE));
-	const char *key = export_symbol(w, BF_F_RKEY, GET(request, RKEY));
-
-	return export_phrase(w, "%s, %s", key_first ? key : address, key_first ? address : key);
-}
-
-static const char *destination(struct writer *w, const struct bf_record *request)
-{
-	return export_phrase(w, "%s, %s, %#llx", NAME(w, request, AH),
-			     export_symbol(w, BF_F_QP_NUM, GET(request, REMOTE_QPN)),
-			     NUMBER(request, QKEY));
+	return call - GET(call, COUNT);
 }
 
 static const char *bind_info(struct writer *w, const struct bf_record *request)
 {
 	return export_phrase(w, "{ %s, %s, %llu, %s }", NAME(w, request, MR),
 			     export_address(w, GET(request, ADDRESS)), NUMBER(request, LEN),
-			     WORDS(w, request, ACCESS));
+			     VALUE(w, request, ACCESS));
 }
 
 /* Returns the variable of a window's next rkey. */
@@ -60,42 +52,44 @@ static const char *next_rkey(struct writer *w, const struct bf_record *request)
 	return export_symbol(w, BF_F_RKEY, rkey);
 }
 
+static void write_member(struct writer *w, const struct bf_record *request, const char *template)
+{
+	fputs(export_expand(w, request, template), w->body);
+}
+
 static void write_send_members(struct writer *w, const struct bf_record *request, const char *rkey)
 {
 	uint64_t op = GET(request, OP);
 
 	fprintf(w->body, ",\n\t\t.opcode = %s, .send_flags = %s",
-		rkey ? "IBV_WR_BIND_MW" : WORDS(w, request, OP), WORDS(w, request, FLAGS));
+		rkey ? "IBV_WR_BIND_MW" : VALUE(w, request, OP), VALUE(w, request, FLAGS));
 	if (rkey)
 		fprintf(w->body, ",\n\t\t.bind_mw = { %s, %s, %s }", NAME(w, request, MW), rkey,
 			bind_info(w, request));
 	else if (HAS(request, INVALIDATE))
-		fprintf(w->body, ", .invalidate_rkey = %s",
-			export_symbol(w, BF_F_RKEY, GET(request, INVALIDATE)));
-	else if (op == IBV_WR_SEND_WITH_IMM || op == IBV_WR_RDMA_WRITE_WITH_IMM)
-		fprintf(w->body, ", .imm_data = htobe32(%#llx)", NUMBER(request, IMM));
+		write_member(w, request, ", .invalidate_rkey = $invalidate");
+	else if (bf_opcode_is(op, BF_REQUEST_IMMEDIATE))
+		write_member(w, request, ", .imm_data = htobe32($imm)");
 	if (HAS(request, SRQ_NUM))
-		fprintf(w->body, ", .qp_type.xrc.remote_srqn = %s",
-			export_symbol(w, BF_F_SRQ_NUM, GET(request, SRQ_NUM)));
+		write_member(w, request, ", .qp_type.xrc.remote_srqn = $srq_num");
 	if (HAS(request, AH))
-		fprintf(w->body, ",\n\t\t.wr.ud = { %s }", destination(w, request));
-	else if (op == IBV_WR_ATOMIC_CMP_AND_SWP || op == IBV_WR_ATOMIC_FETCH_AND_ADD)
-		fprintf(w->body, ",\n\t\t.wr.atomic = { %s, %#llx, %#llx, %s }",
-			export_address(w, GET(request, REMOTE)), NUMBER(request, COMPARE),
-			NUMBER(request, SWAP), export_symbol(w, BF_F_RKEY, GET(request, RKEY)));
+		write_member(w, request, ",\n\t\t.wr.ud = { $ah, $remote_qpn, $qkey }");
+	else if (bf_opcode_is(op, BF_REQUEST_ATOMIC))
+		write_member(w, request, ",\n\t\t.wr.atomic = { $remote, $compare, $swap, $rkey }");
 	else if (HAS(request, REMOTE))
-		fprintf(w->body, ",\n\t\t.wr.rdma = { %s }", remote(w, request, false));
+		write_member(w, request, ",\n\t\t.wr.rdma = { $remote, $rkey }");
 }
 
 static const char *write_list(struct writer *w, const struct bf_record *call)
 {
-	bool receives = w->requests->op == BF_OP_POST_RECV;
-	size_t count = GET(call, COUNT), list = w->requests - w->records;
+	const struct bf_record *requests = first_request(call);
+	bool receives = requests->op == BF_OP_POST_RECV;
+	size_t count = GET(call, COUNT), list = requests - w->records;
 	const char *function = receives ? "post_receives" : "post_sends";
 
 	export_line(w, "struct ibv_%s_wr list%zu[%zu];", receives ? "recv" : "send", list, count);
 	for (size_t i = 0; i < count; i++) {
-		const struct bf_record *request = &w->requests[i];
+		const struct bf_record *request = &requests[i];
 		const char *rkey = request->op == BF_OP_POST_BIND ? next_rkey(w, request) : NULL;
 
 		fprintf(w->body,
@@ -108,40 +102,10 @@ static const char *write_list(struct writer *w, const struct bf_record *call)
 			write_send_members(w, request, rkey);
 		fputs(" };\n", w->body);
 	}
-	if (export_thing(w, GET(call, TARGET))->kind == BF_KIND_SRQ)
+	if (export_object(w, GET(call, TARGET))->kind == BF_KIND_SRQ)
 		function = "post_to_srq";
 	return export_phrase(w, "%s(%s, list%zu, %zu)", function, NAME(w, call, TARGET), list,
 			     count);
-}
-
-static const char *builder(struct writer *w, const struct bf_record *request)
-{
-	const char *immediate = export_phrase(w, "htobe32(%#llx)", NUMBER(request, IMM));
-	const char *key = export_symbol(w, BF_F_RKEY, GET(request, INVALIDATE));
-	const char *place = remote(w, request, true);
-
-	switch (GET(request, OP)) {
-	case IBV_WR_SEND:
-		return "send(qpx";
-	case IBV_WR_SEND_WITH_IMM:
-		return export_phrase(w, "send_imm(qpx, %s", immediate);
-	case IBV_WR_SEND_WITH_INV:
-		return export_phrase(w, "send_inv(qpx, %s", key);
-	case IBV_WR_RDMA_WRITE:
-		return export_phrase(w, "rdma_write(qpx, %s", place);
-	case IBV_WR_RDMA_WRITE_WITH_IMM:
-		return export_phrase(w, "rdma_write_imm(qpx, %s, %s", place, immediate);
-	case IBV_WR_RDMA_READ:
-		return export_phrase(w, "rdma_read(qpx, %s", place);
-	case IBV_WR_ATOMIC_CMP_AND_SWP:
-		return export_phrase(w, "atomic_cmp_swp(qpx, %s, %#llx, %#llx", place,
-				     NUMBER(request, COMPARE), NUMBER(request, SWAP));
-	case IBV_WR_ATOMIC_FETCH_AND_ADD:
-		return export_phrase(w, "atomic_fetch_add(qpx, %s, %#llx", place,
-				     NUMBER(request, COMPARE));
-	default:
-		return export_phrase(w, "local_inv(qpx, %s", key);
-	}
 }
 
 static void set_data(struct writer *w, const struct bf_record *request)
@@ -171,20 +135,29 @@ static void set_data(struct writer *w, const struct bf_record *request)
 static void set_destination(struct writer *w, const struct bf_record *request)
 {
 	if (HAS(request, SRQ_NUM))
-		export_line(w, "ibv_wr_set_xrc_srqn(qpx, %s);",
-			    export_symbol(w, BF_F_SRQ_NUM, GET(request, SRQ_NUM)));
-	else if (export_thing(w, GET(request, TARGET))->type == BF_QP_DC)
-		export_line(w, "mlx5dv_wr_set_dc_addr(direct(qpx), %s);", destination(w, request));
+		export_template(w, request, "ibv_wr_set_xrc_srqn(qpx, $srq_num);");
+	else if (export_object(w, GET(request, TARGET))->type == BF_QP_DC)
+		export_template(w, request,
+				"mlx5dv_wr_set_dc_addr(direct(qpx), $ah, $remote_qpn, $qkey);");
 	else if (HAS(request, AH))
-		export_line(w, "ibv_wr_set_ud_addr(qpx, %s);", destination(w, request));
+		export_template(w, request, "ibv_wr_set_ud_addr(qpx, $ah, $remote_qpn, $qkey);");
+}
+
+static void write_builder(struct writer *w, const struct bf_record *request, const char *template)
+{
+	if (template)
+		export_line(w, "%s;", export_expand(w, request, template));
+	else
+		w->failure = "one of its requests has no builder";
 }
 
 static void build_post(struct writer *w, const struct bf_record *request)
 {
+	const struct bf_request_kind *kind = bf_request_kind(GET(request, OP));
 	bool data_first = GET(request, SETTER) == BF_SETTER_LIST;
-	bool has_data = GET(request, OP) != IBV_WR_LOCAL_INV;
+	bool has_data = kind->traits & BF_REQUEST_DATA;
 
-	export_line(w, "ibv_wr_%s);", builder(w, request));
+	write_builder(w, request, kind->c);
 	if (has_data && data_first)
 		set_data(w, request);
 	if (has_data)
@@ -196,14 +169,16 @@ static void build_post(struct writer *w, const struct bf_record *request)
 static const char *signature_domain(struct writer *w, const struct bf_record *request,
 				    uint64_t kind, uint64_t block)
 {
-	static const uint64_t seeds[] = { [BF_SEED_ONES] = UINT64_MAX, [BF_SEED_INVALID] = 0x1234 };
+	static const uint64_t seeds[] = {
+		[BF_SEED_ONES] = UINT64_MAX, [BF_SEED_ZEROS] = 0, [BF_SEED_INVALID] = 0x1234
+	};
 	uint64_t seed = seeds[GET(request, SEED) % BF_COUNT(seeds)];
 
 	if (kind == BF_SIGNATURE_NONE)
 		return "NULL";
-	if (kind >= BF_SIGNATURE_CRC32)
-		return export_phrase(w, "CRC_DOMAIN(%" PRIu64 ", %" PRIu64 ", %#" PRIx64 ")", block,
-				     kind - BF_SIGNATURE_CRC32,
+	if (!bf_signature_is_t10dif(kind))
+		return export_phrase(w, "CRC_DOMAIN(%" PRIu64 ", %u, %#" PRIx64 ")", block,
+				     bf_signature_crc_type(kind),
 				     kind == BF_SIGNATURE_CRC64 ? seed : (uint32_t)seed);
 	return export_phrase(
 		w, "T10DIF_DOMAIN(%" PRIu64 ", MLX5DV_SIG_T10DIF_%s, %#x, %#llx, %#llx, %#llx)",
@@ -234,7 +209,7 @@ static void build_mkey(struct writer *w, const struct bf_record *request)
 
 	if (GET(request, BUILDER) == BF_BUILDER_LEGACY) {
 		fprintf(w->body, "\tmlx5dv_wr_mr_%s(direct(qpx), %s, %s,\n\t\t", layout,
-			NAME(w, request, MKEY), WORDS(w, request, ACCESS));
+			NAME(w, request, MKEY), VALUE(w, request, ACCESS));
 		write_layout(w, request);
 		return;
 	}
@@ -243,8 +218,7 @@ static void build_mkey(struct writer *w, const struct bf_record *request)
 		    "mlx5dv_mkey_conf_attr){ %s });",
 		    NAME(w, request, MKEY), 1 + lays_out + signs,
 		    GET(request, RESET_SIG) ? "MLX5DV_MKEY_CONF_FLAG_RESET_SIG_ATTR, 0" : "0");
-	export_line(w, "mlx5dv_wr_set_mkey_access_flags(direct(qpx), %s);",
-		    WORDS(w, request, ACCESS));
+	export_template(w, request, "mlx5dv_wr_set_mkey_access_flags(direct(qpx), $access);");
 	if (lays_out) {
 		fprintf(w->body, "\tmlx5dv_wr_set_mkey_layout_%s(direct(qpx), ", layout);
 		write_layout(w, request);
@@ -297,14 +271,14 @@ static void build_raw(struct writer *w, const struct bf_record *request)
 	bool swaps = GET(request, OP) == IBV_WR_ATOMIC_CMP_AND_SWP;
 	size_t offset = BF_WQE_SEGMENT;
 	struct bf_wqe_control control =
-		bf_wqe_control(request, export_thing(w, GET(request, TARGET))->signals_all);
+		bf_wqe_control(request, export_object(w, GET(request, TARGET))->signals_all);
 	const char *number = export_phrase(w, "%s->qp_num", NAME(w, request, TARGET));
 
 	export_line(w, "memset(wqe, 0, sizeof(wqe));");
 	export_line(w,
 		    "mlx5dv_set_ctrl_seg((void *)wqe, 0, %#x, %#x, %s, %#x, %u, 0, htobe32(%s));",
 		    control.opcode, control.opmod,
-		    GET(request, WQE_FIELD) == BF_WQE_QPN ? WORDS(w, request, WQE_VALUE) : number,
+		    GET(request, WQE_FIELD) == BF_WQE_QPN ? VALUE(w, request, WQE_VALUE) : number,
 		    control.flags, control.segments,
 		    HAS(request, INVALIDATE) ? export_symbol(w, BF_F_RKEY, control.immediate)
 					     : export_phrase(w, "%#x", control.immediate));
@@ -314,7 +288,7 @@ static void build_raw(struct writer *w, const struct bf_record *request)
 		    export_symbol(w, BF_F_RKEY, GET(request, RKEY)));
 		offset += BF_WQE_SEGMENT;
 	}
-	if (swaps || GET(request, OP) == IBV_WR_ATOMIC_FETCH_AND_ADD) {
+	if (bf_opcode_is(GET(request, OP), BF_REQUEST_ATOMIC)) {
 		put(w, offset, 64,
 		    export_phrase(w, "%#llx",
 				  swaps ? NUMBER(request, SWAP) : NUMBER(request, COMPARE)));
@@ -331,7 +305,7 @@ static void build(struct writer *w, const struct bf_record *request, enum bf_api
 	uint64_t flags = GET(request, FLAGS) & ~(request->op == BF_OP_POST ? IBV_SEND_INLINE : 0);
 
 	export_line(w, "qpx->wr_id = %s;", export_wr_id(w, GET(request, WR_ID)));
-	export_line(w, "qpx->wr_flags = %s;", export_words(w, BF_F_FLAGS, flags));
+	export_line(w, "qpx->wr_flags = %s;", export_value(w, BF_F_FLAGS, flags));
 	if (api == BF_API_RAW) {
 		build_raw(w, request);
 	} else if (request->op == BF_OP_POST) {
@@ -344,11 +318,7 @@ static void build(struct writer *w, const struct bf_record *request, enum bf_api
 		export_line(w, "ibv_wr_bind_mw(qpx, %s, %s, &(struct ibv_mw_bind_info)%s);",
 			    NAME(w, request, MW), rkey, bind_info(w, request));
 	} else {
-		export_line(w, "mlx5dv_wr_memcpy(direct(qpx), %s, %s, %s, %s, %lluULL);",
-			    export_symbol(w, BF_F_LKEY, GET(request, RKEY)),
-			    export_address(w, GET(request, TO)),
-			    export_symbol(w, BF_F_LKEY, GET(request, LKEY)),
-			    export_address(w, GET(request, FROM)), NUMBER(request, LEN));
+		write_builder(w, request, bf_operations[request->op].c.call);
 	}
 }
 
@@ -357,7 +327,7 @@ static const char *write_session(struct writer *w, const struct bf_record *call)
 	export_line(w, "qpx = ibv_qp_to_qp_ex(%s);", NAME(w, call, TARGET));
 	export_line(w, "ibv_wr_start(qpx);");
 	for (size_t i = 0; i < GET(call, COUNT); i++)
-		build(w, &w->requests[i], GET(call, API));
+		build(w, &first_request(call)[i], GET(call, API));
 	if (GET(call, FINISH) == BF_FINISH_COMPLETE)
 		return "ibv_wr_complete(qpx)";
 	export_line(w, "ibv_wr_abort(qpx);");
@@ -369,7 +339,7 @@ static const char *write_bind(struct writer *w, const struct bf_record *request)
 	next_rkey(w, request);
 	return export_phrase(w, "ibv_bind_mw(%s, %s, &(struct ibv_mw_bind){ %s, %s,\n\t\t%s })",
 			     NAME(w, request, TARGET), NAME(w, request, MW),
-			     export_wr_id(w, GET(request, WR_ID)), WORDS(w, request, FLAGS),
+			     export_wr_id(w, GET(request, WR_ID)), VALUE(w, request, FLAGS),
 			     bind_info(w, request));
 }
 
@@ -390,12 +360,11 @@ void export_batch(struct writer *w, const struct bf_record *call, const struct b
 	const char *expression;
 
 	if (!has_its_requests(w, call)) {
-		w->obstacle = "a batch lacks its requests";
+		w->failure = "a batch lacks its requests";
 		return;
 	}
-	w->requests = call - GET(call, COUNT);
 	if (GET(call, API) == BF_API_BIND_MW)
-		expression = write_bind(w, w->requests);
+		expression = write_bind(w, first_request(call));
 	else if (GET(call, API) == BF_API_WR || GET(call, API) == BF_API_RAW)
 		expression = write_session(w, call);
 	else

@@ -1,5 +1,6 @@
-/* Writes the calls that create CQs, and that create and modify QPs. */
-#include "harness/export/writer.h"
+#include "harness/export/qps.h"
+
+#include "harness/export/statements.h"
 
 #define IS_EFA(w) ((w)->device->features & BF_BIT(BF_HAS_EFA))
 #define DIRECT_READERS_SHIFT 32
@@ -25,23 +26,20 @@ static const char *direct_cq(struct writer *w, const struct bf_record *call)
 
 void export_create_cq(struct writer *w, const struct bf_record *call, const struct bf_record *reply)
 {
-	struct thing *cq = export_thing(w, GET(call, ID));
+	struct object *cq = export_object(w, GET(call, ID));
 	uint64_t flags = GET(call, CQ_FLAGS) & (BF_CQ_SINGLE_THREADED | BF_CQ_IGNORE_OVERRUN);
 
 	if (GET(call, VIA) == BF_VIA_PLAIN) {
 		export_creation(w, call, reply,
-				export_phrase(w, "ibv_create_cq(context, %llu, NULL, %s, %llu)",
-					      NUMBER(call, CQE), NAME(w, call, CHANNEL),
-					      NUMBER(call, VECTOR)));
+				"ibv_create_cq(context, $cqe, NULL, $channel, $vector)");
 		return;
 	}
 	cq->extended = true;
 	cq->readers = (uint32_t)GET(call, READERS);
-	export_line(w,
-		    "cq_init = (struct ibv_cq_init_attr_ex){ .cqe = %llu, .channel = %s, "
-		    ".comp_vector = %llu,",
-		    NUMBER(call, CQE), NAME(w, call, CHANNEL), NUMBER(call, VECTOR));
-	export_line(w, "\t.wc_flags = %s };", export_words(w, BF_F_READERS, cq->readers));
+	export_template(w, call,
+			"cq_init = (struct ibv_cq_init_attr_ex){ "
+			".cqe = $cqe, .channel = $channel, .comp_vector = $vector,");
+	export_line(w, "\t.wc_flags = %s };", export_value(w, BF_F_READERS, cq->readers));
 	if (flags) {
 		export_line(w, "cq_init.comp_mask |= IBV_CQ_INIT_ATTR_MASK_FLAGS;");
 		export_line(
@@ -51,7 +49,7 @@ void export_create_cq(struct writer *w, const struct bf_record *call, const stru
 	}
 	if (HAS(call, PD)) {
 		export_line(w, "cq_init.comp_mask |= IBV_CQ_INIT_ATTR_MASK_PD;");
-		export_line(w, "cq_init.parent_domain = %s;", NAME(w, call, PD));
+		export_template(w, call, "cq_init.parent_domain = $pd;");
 	}
 	export_creation(w, call, reply,
 			GET(call, VIA) == BF_VIA_EX ? "ibv_create_cq_ex(context, &cq_init)"
@@ -78,7 +76,7 @@ static const char *mlx5_qp(struct writer *w, const struct bf_record *call)
 		add_direct(w, "QP_CREATE_FLAGS", "create_flags |= MLX5DV_QP_CREATE_SIG_PIPELINING");
 	if (ops)
 		add_direct(w, "SEND_OPS_FLAGS",
-			   export_phrase(w, "send_ops_flags = %s", export_words(w, BF_F_OPS, ops)));
+			   export_phrase(w, "send_ops_flags = %s", export_value(w, BF_F_OPS, ops)));
 	if (GET(call, TYPE) == BF_QP_DC)
 		add_direct(w, "DC", "dc_init_attr.dc_type = MLX5DV_DCTYPE_DCI");
 	if (GET(call, TYPE) == BF_QP_DCT)
@@ -115,41 +113,37 @@ static const char *creating_call(struct writer *w, const struct bf_record *call)
 static void remember_number(struct writer *w, uint64_t id, const struct bf_record *reply)
 {
 	export_remember(w, BF_F_QP_NUM, id, GET(reply, QP_NUM),
-			export_phrase(w, "%s->qp_num", export_object(w, id)));
+			export_phrase(w, "%s->qp_num", export_name(w, id)));
 }
 
 void export_create_qp(struct writer *w, const struct bf_record *call, const struct bf_record *reply)
 {
-	static const char *const types[BF_QP_DEVX] = {
+	static const char *const types[BF_QP_TYPE_COUNT] = {
 		[BF_QP_RC] = "RC",
 		[BF_QP_UC] = "UC",
 		[BF_QP_UD] = "UD",
 		[BF_QP_XRC] = "XRC_SEND",
 		[BF_QP_XRC_RECV] = "XRC_RECV",
 	};
-	enum bf_qp_type type = GET(call, TYPE) % BF_QP_DEVX;
+	enum bf_qp_type type = GET(call, TYPE) % BF_QP_TYPE_COUNT;
 
-	export_thing(w, GET(call, ID))->type = type;
-	export_thing(w, GET(call, ID))->signals_all = GET(call, SIG_ALL);
+	export_object(w, GET(call, ID))->type = type;
+	export_object(w, GET(call, ID))->signals_all = GET(call, SIG_ALL);
 	export_line(w, "qp_init = (struct ibv_qp_init_attr_ex){ .qp_type = IBV_QPT_%s, .%s = %s%s,",
 		    types[type] ?: "DRIVER", HAS(call, PD) ? "pd" : "xrcd",
 		    HAS(call, PD) ? NAME(w, call, PD) : NAME(w, call, XRCD),
 		    GET(call, SIG_ALL) ? ", .sq_sig_all = 1" : "");
-	export_line(w, "\t.send_cq = %s, .recv_cq = %s, .srq = %s,", export_cq(w, GET(call, CQ)),
-		    export_cq(w, GET(call, RECV_CQ)), NAME(w, call, SRQ));
-	export_line(w,
-		    "\t.cap = { .max_send_wr = %llu, .max_recv_wr = %llu, .max_send_sge = %llu, "
-		    ".max_recv_sge = %llu, .max_inline_data = %llu },",
-		    NUMBER(call, MAX_SEND_WR), NUMBER(call, MAX_RECV_WR),
-		    NUMBER(call, MAX_SEND_SGE), NUMBER(call, MAX_RECV_SGE),
-		    NUMBER(call, MAX_INLINE));
+	export_template(w, call, "\t.send_cq = $cq, .recv_cq = $recv_cq, .srq = $srq,");
+	export_template(w, call,
+			"\t.cap = { .max_send_wr = $max_send_wr, .max_recv_wr = $max_recv_wr,\n"
+			"\t\t\t.max_send_sge = $max_send_sge, .max_recv_sge = $max_recv_sge, "
+			".max_inline_data = $max_inline },");
 	if (GET(call, OPS))
 		export_line(w, "\t.send_ops_flags = %s,",
-			    export_words(w, BF_F_OPS, (uint32_t)GET(call, OPS)));
+			    export_value(w, BF_F_OPS, (uint32_t)GET(call, OPS)));
 	export_line(w, "\t.comp_mask = IBV_QP_INIT_ATTR_%s%s };", HAS(call, PD) ? "PD" : "XRCD",
 		    GET(call, OPS) ? " | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS" : "");
-	if (export_creation(w, call, reply, creating_call(w, call)) && type != BF_QP_DCT &&
-	    !w->is_decisive)
+	if (export_creation(w, call, reply, creating_call(w, call)) && type != BF_QP_DCT)
 		remember_number(w, GET(call, ID), reply);
 }
 
@@ -183,7 +177,7 @@ void export_modify_qp(struct writer *w, const struct bf_record *call, const stru
 	for (size_t i = 0; i < BF_COUNT(attributes); i++)
 		if ((mask & attributes[i].mask) && bf_get(call, attributes[i].field))
 			fprintf(w->body, " .%s = %s,", attributes[i].member,
-				export_words(w, attributes[i].field,
+				export_value(w, attributes[i].field,
 					     bf_get(call, attributes[i].field)));
 	if (mask & IBV_QP_DEST_QPN)
 		fprintf(w->body, " .dest_qp_num = %s,",
@@ -197,9 +191,17 @@ void export_modify_qp(struct writer *w, const struct bf_record *call, const stru
 		fprintf(w->body, " .cur_qp_state = %s->state,", NAME(w, call, TARGET));
 	fputs(mask & IBV_QP_EN_SQD_ASYNC_NOTIFY ? " .en_sqd_async_notify = 1 };\n" : " };\n",
 	      w->body);
-	export_attempt(w, reply,
-		       export_phrase(w, "ibv_modify_qp(%s, &attr, %s)", NAME(w, call, TARGET),
-				     WORDS(w, call, MASK)));
-	if (reply && GET(reply, QP_NUM) && export_thing(w, GET(call, TARGET))->type == BF_QP_DCT)
+	export_attempt(w, reply, export_expand(w, call, "ibv_modify_qp($target, &attr, $mask)"));
+	if (reply && GET(reply, QP_NUM) && export_object(w, GET(call, TARGET))->type == BF_QP_DCT)
 		remember_number(w, GET(call, TARGET), reply);
+}
+
+void export_query_qp(struct writer *w, const struct bf_record *call, const struct bf_record *reply)
+{
+	bool has_caps = export_object(w, GET(call, TARGET))->type != BF_QP_DCT;
+
+	export_attempt(
+		w, reply,
+		export_expand(w, call,
+			      has_caps ? "query($target, IBV_QP_CAP)" : "query($target, 0)"));
 }

@@ -1,9 +1,9 @@
-/* Turns a trace's numbers back into C: constants by name, and addresses and keys as variables. */
+#include "harness/export/values.h"
+
 #include <ctype.h>
-#include <stdarg.h>
 #include <string.h>
 
-#include "harness/export/writer.h"
+#include "src/program/requests.h"
 
 #define MARGIN 65536	    /* mapped around each area, for addresses that are a little off */
 #define FARTHEST BF_BIT(42) /* from an area; beyond it an address is an iova or an offset */
@@ -21,22 +21,15 @@ static const char *const prefixes[BF_FIELD_COUNT] = {
 	[BF_F_READERS] = "IBV_WC_EX_WITH_",
 	[BF_F_MTU] = "IBV_MTU_",
 	[BF_F_CHANGE] = "IBV_REREG_MR_CHANGE_",
+	[BF_F_MKEY_FLAGS] = "MLX5DV_MKEY_INIT_ATTR_FLAGS_",
 	[BF_F_RESULT] = "",
 };
 
-/* Where verbs spells a word otherwise. NULL: it has no name for it. */
+/* Where verbs spells a word otherwise. NULL: not every version has a name for it. */
 static const struct spelling {
 	enum bf_field field;
 	const char *word, *verbs;
 } spellings[] = {
-	{ BF_F_OP, "send_imm", "send_with_imm" },
-	{ BF_F_OP, "send_inv", "send_with_inv" },
-	{ BF_F_OP, "write", "rdma_write" },
-	{ BF_F_OP, "write_imm", "rdma_write_with_imm" },
-	{ BF_F_OP, "read", "rdma_read" },
-	{ BF_F_OP, "cmp_swap", "atomic_cmp_and_swp" },
-	{ BF_F_OP, "fetch_add", "atomic_fetch_and_add" },
-	{ BF_F_OP, "invalid", NULL },
 	{ BF_F_MASK, "sqd_notify", "en_sqd_async_notify" },
 	{ BF_F_MASK, "access", "access_flags" },
 	{ BF_F_MASK, "mtu", "path_mtu" },
@@ -47,88 +40,34 @@ static const struct spelling {
 	{ BF_F_READERS, "wallclock", "completion_timestamp_wallclock" },
 	{ BF_F_MTU, "zero", NULL },
 	{ BF_F_MTU, "invalid", NULL },
+	{ BF_F_MKEY_FLAGS, "signature", "block_signature" },
+	{ BF_F_MKEY_FLAGS, "update_tag", NULL },
+	{ BF_F_MKEY_FLAGS, "remote_invalidate", NULL },
 	{ BF_F_RESULT, "ok", NULL },
 	{ BF_F_RESULT, "refused", NULL },
 };
 
-static const struct {
-	const char *name, *type;
-} kinds[] = {
-	{ "pd", "ibv_pd" }, { "td", "ibv_td" },	       { "mr", "ibv_mr" },
-	{ "mw", "ibv_mw" }, { "mkey", "mlx5dv_mkey" }, { "channel", "ibv_comp_channel" },
-	{ "cq", "ibv_cq" }, { "srq", "ibv_srq" },      { "xrcd", "ibv_xrcd" },
-	{ "qp", "ibv_qp" }, { "ah", "ibv_ah" },
-};
-
-const char *export_phrase(struct writer *w, const char *format, ...)
+static const char *verbs_word(enum bf_field field, uint64_t value)
 {
-	char *phrase = w->phrases[w->next_phrase++ % PHRASES];
-	va_list arguments;
+	const char *word = bf_word_text(bf_fields[field].words, value);
 
-	va_start(arguments, format);
-	vsnprintf(phrase, PHRASE_BYTES, format, arguments);
-	va_end(arguments);
-	return phrase;
-}
-
-void export_line(struct writer *w, const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	fputc('\t', w->body);
-	vfprintf(w->body, format, arguments);
-	fputc('\n', w->body);
-	va_end(arguments);
-}
-
-struct thing *export_thing(struct writer *w, uint64_t id)
-{
-	return &w->things[id < w->thing_count ? id : 0];
-}
-
-const char *export_object(struct writer *w, uint64_t id)
-{
-	enum bf_kind kind = export_thing(w, id)->kind;
-
-	return kind ? export_phrase(w, "%s%" PRIu64, kinds[__builtin_ctz(kind)].name, id) : "NULL";
-}
-
-bool export_creation(struct writer *w, const struct bf_record *call, const struct bf_record *reply,
-		     const char *expression)
-{
-	struct thing *thing = export_thing(w, GET(call, ID));
-	const char *name;
-
-	if (thing == w->things) {
-		w->obstacle = "an object has no number";
-		return false;
-	}
-	thing->kind = bf_operations[call->op].result;
-	thing->alive = reply && !GET(reply, RESULT);
-	name = NAME(w, call, ID);
-	fprintf(w->variables, "static struct %s *%s;\n",
-		thing->extended ? "ibv_cq_ex" : kinds[__builtin_ctz(thing->kind)].type, name);
-	if (thing->alive && !w->is_decisive) {
-		export_line(w, "NEED(%s = %s);", name, expression);
-	} else {
-		export_line(w, "%s = %s;", name, expression);
-		if (reply)
-			export_line(w, "result = %s ? 0 : errno;", name);
-	}
-	return thing->alive;
+	if (field == BF_F_OP)
+		return bf_request_kind(value)->verbs;
+	for (const struct bf_request_kind *kind = bf_request_kinds; kind->word; kind++)
+		if (field == BF_F_OPS && kind->builder == value && kind->verbs)
+			return kind->verbs;
+	for (size_t i = 0; word && i < BF_COUNT(spellings); i++)
+		if (spellings[i].field == field && !strcmp(spellings[i].word, word))
+			return spellings[i].verbs;
+	return word;
 }
 
 static const char *constant(struct writer *w, enum bf_field field, uint64_t value)
 {
-	const char *word = bf_word_text(bf_fields[field].words, value);
-	enum bf_field like = field == BF_F_OPS ? BF_F_OP : field;
+	const char *word = verbs_word(field, value);
 	char *text;
 
-	for (size_t i = 0; word && i < BF_COUNT(spellings); i++)
-		if (spellings[i].field == like && !strcmp(spellings[i].word, word))
-			word = spellings[i].verbs;
-	if (!word || !prefixes[field])
+	if (!word)
 		return export_phrase(w, "%#" PRIx64, value);
 	text = (char *)export_phrase(
 		w, "%s%s", value >> BF_OPS_DV_SHIFT ? "MLX5DV_QP_EX_WITH_" : prefixes[field], word);
@@ -137,15 +76,19 @@ static const char *constant(struct writer *w, enum bf_field field, uint64_t valu
 	return text;
 }
 
-const char *export_words(struct writer *w, enum bf_field field, uint64_t value)
+const char *export_value(struct writer *w, enum bf_field field, uint64_t value)
 {
+	bool is_flags = bf_fields[field].type == BF_TYPE_FLAGS;
 	char text[PHRASE_BYTES] = "0";
 	unsigned phrase = w->next_phrase;
 	size_t used = 0;
 
-	if (bf_fields[field].type != BF_TYPE_FLAGS)
-		return bf_fields[field].words ? constant(w, field, value)
-					      : export_phrase(w, "%" PRIu64, value);
+	if (!prefixes[field] && (is_flags || bf_field_is_hex(field) || value > UINT32_MAX))
+		return export_phrase(w, "%#" PRIx64, value);
+	if (!prefixes[field])
+		return export_phrase(w, "%" PRIu64, value);
+	if (!is_flags)
+		return constant(w, field, value);
 	for (; value && used < sizeof(text); value &= value - 1) {
 		used += snprintf(text + used, sizeof(text) - used, "%s%s", used ? " | " : "",
 				 constant(w, field, value & -value));
@@ -162,12 +105,12 @@ const char *export_wr_id(struct writer *w, uint64_t wr_id)
 void export_remember(struct writer *w, enum bf_field field, uint64_t id, uint32_t value,
 		     const char *source)
 {
-	struct thing *thing = export_thing(w, id);
+	struct object *object = export_object(w, id);
 	struct symbol symbol = { field, value, "" };
 
-	snprintf(symbol.name, sizeof(symbol.name), thing->keys ? "%s%u_%u" : "%s%u",
-		 bf_fields[field].name, (unsigned)id, thing->keys);
-	thing->keys += field != BF_F_LKEY;
+	snprintf(symbol.name, sizeof(symbol.name), object->keys ? "%s%u_%u" : "%s%u",
+		 bf_fields[field].name, (unsigned)id, object->keys);
+	object->keys += field != BF_F_LKEY;
 	w->symbols =
 		bf_reserve(w->symbols, &w->symbol_capacity, w->symbol_count + 1, sizeof(symbol));
 	w->symbols[w->symbol_count++] = symbol;

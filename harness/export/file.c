@@ -1,0 +1,131 @@
+#include "harness/export/file.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/export/helpers.h"
+
+#define COLUMNS 100
+#define TAB_COLUMNS 8
+
+/* Whatever its bytes, the text stays inside a comment or a string. */
+static void print_text(FILE *out, const char *text)
+{
+	for (; *text; text++)
+		fputc(isalnum((unsigned char)*text) || strchr(" _.,:;=+-|()<>'", *text) ? *text
+											: '_',
+		      out);
+}
+
+static void print_head(FILE *out, const struct bf_device *device, const char *title,
+		       const char *body)
+{
+	bool has_mlx5 = strstr(body, "mlx5dv_") || strstr(body, "cancel("),
+	     has_efa = strstr(body, "efadv_");
+
+	fputs("/*\n * ", out);
+	print_text(out, device->provider);
+	fputs(": ", out);
+	print_text(out, title);
+	fputs("\n *\n * Found by badflow with rdma-core ", out);
+	print_text(out, device->library);
+	fputs(device->features & BF_BIT(BF_HAS_VIRTUAL)
+		      ? ", on a virtual NIC; not confirmed on hardware.\n"
+		      : ".\n",
+	      out);
+	fprintf(out,
+		" *\n *   cc repro.c -o repro -libverbs%s%s%s -ldl\n *   ./repro [DEVICE "
+		"[GID_INDEX]]\n",
+		has_mlx5 ? " -lmlx5" : "", has_efa ? " -lefa" : "",
+		strstr(body, "connect_iwarp") ? " -lrdmacm" : "");
+	if (device->features & BF_BIT(BF_HAS_VIRTUAL))
+		fputs(" *   badflow exec -- ./repro          with no hardware\n", out);
+	fputs(" *\n * It crashes or exits with 1 if the defect shows, with 0 if not, and with 2 if "
+	      "it cannot tell.\n */\n"
+	      "#define _GNU_SOURCE\n#include <dlfcn.h>\n#include <endian.h>\n#include "
+	      "<errno.h>\n#include <fcntl.h>\n"
+	      "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include "
+	      "<sys/mman.h>\n#include <unistd.h>\n\n"
+	      "#include <infiniband/verbs.h>\n",
+	      out);
+	fprintf(out, "%s%s\n", has_mlx5 ? "#include <infiniband/mlx5dv.h>\n" : "",
+		has_efa ? "#include <infiniband/efadv.h>\n" : "");
+}
+
+static void print_main(FILE *out, const struct bf_device *device, bool is_leak)
+{
+	fputs("\nint main(int argc, char **argv)\n{\n\tconst char *name = argc > 1 ? argv[1] : \"",
+	      out);
+	print_text(out, device->name);
+	fputs("\";\n\tstruct ibv_device **device;\n\tint shows;\n\n"
+	      "\tsetvbuf(stdout, NULL, _IONBF, 0);\n"
+	      "\tgid_index = argc > 2 ? atoi(argv[2]) : 0;\n"
+	      "\talarm(virtual_nic(\"manual\", 1) < 0 ? 300 : 10); /* ends a hang */\n"
+	      "\tNEED(device = ibv_get_device_list(NULL));\n"
+	      "\twhile (*device && strcmp(ibv_get_device_name(*device), name))\n\t\tdevice++;\n"
+	      "\terrno = ENODEV;\n"
+	      "\tNEED(*device && (context = ibv_open_device(*device)));\n",
+	      out);
+	fputs(is_leak ? "\tfor (int i = 0; i < 20; i++)\n\t\tscenario();\n\tlong before = "
+			"resources();\n"
+			"\tfor (int i = 0; i < 20; i++)\n\t\tscenario();\n\tshows = resources() >= "
+			"before + 20;\n"
+		      : "\tshows = scenario();\n",
+	      out);
+	fputs("\tputs(shows ? \"The defect shows.\" : \"The defect does not "
+	      "show.\");\n\t_exit(shows);\n}\n",
+	      out);
+}
+
+/*
+ * The space at which to break a line that is too long: after a comma or a bar, and before any
+ * string or comment. Returns `length` if the line fits or has no such place.
+ */
+static size_t break_point(const char *line, size_t length, size_t column)
+{
+	size_t last = length, code = strcspn(line, "\"/\n");
+
+	for (size_t i = 0; i < length; i++) {
+		if (i && i < code && line[i] == ' ' && strchr(",|", line[i - 1]))
+			last = i;
+		column += line[i] == '\t' ? TAB_COLUMNS : 1;
+		if (column > COLUMNS)
+			return last;
+	}
+	return length;
+}
+
+static void print_wrapped(FILE *out, const char *text)
+{
+	for (; *text; text += *text == '\n') {
+		int indent = strspn(text, "\t") + 1;
+		size_t length = strcspn(text, "\n"), part = break_point(text, length, 0);
+
+		while (part < length) {
+			fprintf(out, "%.*s\n%.*s", (int)part, text, indent, "\t\t\t\t");
+			text += part + 1;
+			length -= part + 1;
+			part = break_point(text, length, (size_t)indent * TAB_COLUMNS);
+		}
+		fprintf(out, "%.*s\n", (int)length, text);
+		text += length;
+	}
+}
+
+void export_file(FILE *out, const struct reproducer *reproducer)
+{
+	size_t length;
+	char *rest;
+	FILE *text = bf_text_open(&rest, &length);
+
+	fprintf(text, "\n%s\nstatic int scenario(void)\n{\n", reproducer->variables);
+	print_wrapped(text, reproducer->body);
+	fputs("}\n", text);
+	print_main(text, reproducer->device, reproducer->is_leak);
+	bf_text_close(text);
+	print_head(out, reproducer->device, reproducer->title, reproducer->body);
+	export_helpers(out, rest);
+	fputs(rest, out);
+	free(rest);
+}

@@ -1,0 +1,16 @@
+/* The C file around the calls: its opening comment, includes, helpers and main function. */
+#ifndef BF_HARNESS_EXPORT_FILE_H
+#define BF_HARNESS_EXPORT_FILE_H
+
+#include "harness/trace/record.h"
+
+struct reproducer {
+	const struct bf_device *device;
+	const char *title;
+	const char *variables, *body; /* of the function that makes the calls */
+	bool is_leak;		      /* it runs many times, and the test is for growth */
+};
+
+void export_file(FILE *out, const struct reproducer *reproducer);
+
+#endif
