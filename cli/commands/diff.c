@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "cli/options.h"
 #include "cli/report/changes.h"
-#include "cli/report/summary.h"
+#include "cli/report/verdict.h"
 
 #define CASES_NAMED 5
 

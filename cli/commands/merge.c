@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/options.h"
+#include "cli/report/loaded.h"
 #include "cli/report/summary.h"
 #include "harness/results/folder.h"
 

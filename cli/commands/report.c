@@ -1,4 +1,4 @@
-#include "cli/report/report.h"
+#include "cli/report/formats.h"
 
 #include <string.h>
 

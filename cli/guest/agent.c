@@ -30,21 +30,25 @@
 /* No cache: what a program wrote must be on the host when the kernel dies a moment later. */
 #define FOLDER_OPTIONS "trans=virtio,version=9p2000.L,msize=512000,cache=none"
 
+/* What the agent waits on. */
 enum source {
 	OUTPUT,
 	ERRORS,
 	RUNS,
-	STREAM_COUNT,
-	HOST = STREAM_COUNT,
+	HOST,
 	CHILDREN,
 	INPUT,
 	SOURCE_COUNT
 };
 
-static const enum bf_message_type stream_messages[STREAM_COUNT] = {
-	[OUTPUT] = BF_MESSAGE_OUTPUT,
-	[ERRORS] = BF_MESSAGE_ERRORS,
-	[RUNS] = BF_MESSAGE_RUNS,
+/* The sources whose bytes go to the host. */
+static const struct stream {
+	enum source source;
+	enum bf_message_type message;
+} streams[] = {
+	{ OUTPUT, BF_MESSAGE_OUTPUT },
+	{ ERRORS, BF_MESSAGE_ERRORS },
+	{ RUNS, BF_MESSAGE_RUNS },
 };
 
 struct agent {
@@ -168,7 +172,7 @@ static void feed_command(struct agent *agent)
 	}
 }
 
-static int obey(struct agent *agent, const struct bf_message *message)
+static int handle_message(struct agent *agent, const struct bf_message *message)
 {
 	switch (message->type) {
 	case BF_MESSAGE_ARGUMENT:
@@ -205,20 +209,20 @@ static int listen_to_host(struct agent *agent)
 	if (!bf_channel_fill(&agent->channel))
 		return -1;
 	while (bf_channel_next(&agent->channel, &message))
-		if (obey(agent, &message))
+		if (handle_message(agent, &message))
 			return -1;
 	return 0;
 }
 
-static ssize_t forward(struct agent *agent, enum source stream)
+static ssize_t forward(struct agent *agent, const struct stream *stream)
 {
 	char bytes[BF_CHANNEL_CHUNK];
-	ssize_t length = read(agent->sources[stream].fd, bytes, sizeof(bytes));
+	ssize_t length = read(agent->sources[stream->source].fd, bytes, sizeof(bytes));
 
 	if (length > 0)
-		bf_channel_send(&agent->channel, stream_messages[stream], bytes, length);
+		bf_channel_send(&agent->channel, stream->message, bytes, length);
 	else
-		close_source(agent, stream);
+		close_source(agent, stream->source);
 	return length;
 }
 
@@ -227,12 +231,12 @@ static void finish(struct agent *agent, int status)
 {
 	uint8_t code = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 
-	for (enum source stream = 0; stream < STREAM_COUNT; stream++) {
+	for (size_t i = 0; i < BF_COUNT(streams); i++) {
 		int waiting = 0;
 
-		ioctl(agent->sources[stream].fd, FIONREAD, &waiting);
-		while (waiting > 0 && agent->sources[stream].fd >= 0)
-			waiting -= forward(agent, stream);
+		ioctl(agent->sources[streams[i].source].fd, FIONREAD, &waiting);
+		while (waiting > 0 && agent->sources[streams[i].source].fd >= 0)
+			waiting -= forward(agent, &streams[i]);
 	}
 	bf_channel_send(&agent->channel, BF_MESSAGE_EXIT, &code, sizeof(code));
 }
@@ -265,9 +269,9 @@ static int open_sources(struct agent *agent)
 	/* Open for writing too, so that it does not end when a run closes it. */
 	agent->sources[RUNS].fd = open(RUN_LIST, O_RDWR | O_CLOEXEC);
 	agent->channel.descriptor = agent->sources[HOST].fd = open_port();
-	for (enum source source = RUNS; source <= CHILDREN; source++)
-		if (agent->sources[source].fd < 0)
-			return -1;
+	if (agent->sources[CHILDREN].fd < 0 || agent->sources[RUNS].fd < 0 ||
+	    agent->sources[HOST].fd < 0)
+		return -1;
 	return 0;
 }
 
@@ -282,9 +286,9 @@ static int serve(struct agent *agent)
 		}
 		if (poll(agent->sources, SOURCE_COUNT, HEARTBEAT_MS) <= 0)
 			continue;
-		for (enum source stream = 0; stream < STREAM_COUNT; stream++)
-			if (agent->sources[stream].revents)
-				forward(agent, stream);
+		for (size_t i = 0; i < BF_COUNT(streams); i++)
+			if (agent->sources[streams[i].source].revents)
+				forward(agent, &streams[i]);
 		if (agent->sources[INPUT].revents)
 			feed_command(agent);
 		if (agent->sources[HOST].revents && listen_to_host(agent))

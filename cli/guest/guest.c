@@ -260,7 +260,7 @@ static int conclude(const struct relay *relay, struct bf_error *error)
 	char *console;
 
 	if (relay->ending == EXITED || relay->ending == CANCELLED) {
-		bf_acquit(relay->runs);
+		bf_clear_journals(relay->runs);
 		return relay->status;
 	}
 	console = bf_machine_console(&relay->machine);

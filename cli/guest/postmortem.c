@@ -48,7 +48,7 @@ static void save_console(const char *path, const char *console)
 		fprintf(stderr, "badflow: its console log is in %s\n", path);
 }
 
-static void blame_journal(const char *run, const char *console)
+static void recover_journal(const char *run, const char *console)
 {
 	/* A guest that died fails the run, whatever is known: the cases after it did not run. */
 	const struct bf_baseline nothing_known = { 0 };
@@ -87,7 +87,7 @@ void bf_postmortem(const struct bf_guest *guest, const struct bf_death *death)
 	while (next_unfinished(&runs, &folder)) {
 		save_console(BF_PATH("%s/" CONSOLE_NAME, folder.path), death->console);
 		saved = true;
-		blame_journal(folder.path, death->console);
+		recover_journal(folder.path, death->console);
 		finish(&folder, "aborted");
 	}
 	if (guest->console)
@@ -96,7 +96,7 @@ void bf_postmortem(const struct bf_guest *guest, const struct bf_death *death)
 		save_console(BF_PATH("badflow-guest-%d-" CONSOLE_NAME, getpid()), death->console);
 }
 
-void bf_acquit(const char *runs)
+void bf_clear_journals(const char *runs)
 {
 	struct bf_folder folder;
 

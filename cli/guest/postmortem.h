@@ -13,7 +13,7 @@ struct bf_death {
 /* Saves the console log, turns each run's journal into a finding, and prints what happened. */
 void bf_postmortem(const struct bf_guest *guest, const struct bf_death *death);
 
-/* For a guest that the user ended: what was running is then no suspect. */
-void bf_acquit(const char *runs);
+/* For a guest that the user ended: what was running then makes no finding. */
+void bf_clear_journals(const char *runs);
 
 #endif

@@ -1,10 +1,10 @@
 /* The report as one page that needs no network: its frame, its head and the environment. */
-#include "cli/report/html.h"
-
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/report/summary.h"
+#include "cli/report/html.h"
+#include "cli/report/printers.h"
+#include "cli/report/verdict.h"
 #include "src/util/files.h"
 #include "src/util/resource.h"
 #include "src/util/terminal.h"
@@ -18,20 +18,6 @@ static const struct {
 	{ "machine", "Machine" }, { "rdma-core", "rdma-core" }, { "firmware", "Firmware" },
 	{ "badflow", "badflow" },
 };
-
-void bf_html_term(FILE *out, const char *term, const char *text)
-{
-	if (*text)
-		bf_markup(out, "<dt>%s</dt><dd>%s</dd>\n", term, text);
-}
-
-void bf_html_tally(FILE *out, const size_t tally[BF_RESULT_KINDS])
-{
-	for (size_t kind = 0; kind < BF_RESULT_KINDS; kind++)
-		if (tally[kind])
-			bf_markup(out, "<span class=\"%s\">%'zu %s</span> ", bf_result_names[kind],
-				  tally[kind], bf_result_names[kind]);
-}
 
 static int print_asset(FILE *out, const char *element, const char *name, struct bf_error *error)
 {

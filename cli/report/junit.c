@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/report/checks.h"
 #include "cli/report/document.h"
-#include "cli/report/report.h"
+#include "cli/report/printers.h"
+#include "cli/report/test_list.h"
 
 static const char *const elements[BF_GRADES] = {
 	[BF_GRADE_FAILED] = "failure",
@@ -15,13 +15,13 @@ static const char *const elements[BF_GRADES] = {
 
 static const char *const properties[] = { "host", "kernel", "rdma-core", "firmware", "badflow" };
 
-/* Prints the attributes that count the checks. */
-static void print_counts(FILE *out, const struct bf_check *checks, size_t count, bool skipped)
+/* Prints the attributes that count the tests. */
+static void print_counts(FILE *out, const struct bf_listed_test *tests, size_t count, bool skipped)
 {
 	size_t tally[BF_GRADES] = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		tally[checks[i].grade]++;
+		tally[tests[i].grade]++;
 	bf_markup(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"", count,
 		  tally[BF_GRADE_FAILED], tally[BF_GRADE_BROKEN]);
 	if (skipped)
@@ -29,27 +29,27 @@ static void print_counts(FILE *out, const struct bf_check *checks, size_t count,
 			  tally[BF_GRADE_SKIPPED] + tally[BF_GRADE_EXPECTED]);
 }
 
-static void print_case(FILE *out, const struct bf_check *check)
+static void print_case(FILE *out, const struct bf_listed_test *test)
 {
-	const char *element = elements[check->grade];
+	const char *element = elements[test->grade];
 
-	bf_markup(out, "    <testcase classname=\"%s.%s\" name=\"%s\"", check->suite, check->family,
-		  check->name);
+	bf_markup(out, "    <testcase classname=\"%s.%s\" name=\"%s\"", test->suite, test->family,
+		  test->name);
 	if (element)
 		bf_markup(out, ">\n      <%s message=\"%s\">%s</%s>\n    </testcase>\n", element,
-			  check->message, check->details, element);
-	else if (*check->message)
+			  test->message, test->details, element);
+	else if (*test->message)
 		bf_markup(out, ">\n      <system-out>%s</system-out>\n    </testcase>\n",
-			  check->message);
+			  test->message);
 	else
 		fputs("/>\n", out);
 }
 
 static void print_suite(FILE *out, const struct bf_combined *combined,
-			const struct bf_check *checks, size_t count)
+			const struct bf_listed_test *tests, size_t count)
 {
-	bf_markup(out, "  <testsuite name=\"%s\"", checks->suite);
-	print_counts(out, checks, count, true);
+	bf_markup(out, "  <testsuite name=\"%s\"", tests->suite);
+	print_counts(out, tests, count, true);
 	fputs(">\n    <properties>\n", out);
 	for (size_t i = 0; i < BF_COUNT(properties); i++) {
 		char *value = bf_combined_text(combined, properties[i]);
@@ -60,25 +60,25 @@ static void print_suite(FILE *out, const struct bf_combined *combined,
 	}
 	fputs("    </properties>\n", out);
 	for (size_t i = 0; i < count; i++)
-		print_case(out, &checks[i]);
+		print_case(out, &tests[i]);
 	fputs("  </testsuite>\n", out);
 }
 
 int bf_junit_print(FILE *out, const struct bf_report *report, struct bf_error *error BF_UNUSED)
 {
-	struct bf_checks checks;
+	struct bf_test_list tests;
 
-	bf_checks_list(&checks, &report->current);
+	bf_test_list_fill(&tests, &report->current);
 	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"badflow\"", out);
-	print_counts(out, checks.items, checks.count, false);
+	print_counts(out, tests.items, tests.count, false);
 	bf_markup(out, " time=\"%.3f\">\n", report->current.seconds);
-	for (size_t first = 0, end = 0; first < checks.count; first = end) {
-		while (end < checks.count &&
-		       !strcmp(checks.items[first].suite, checks.items[end].suite))
+	for (size_t first = 0, end = 0; first < tests.count; first = end) {
+		while (end < tests.count &&
+		       !strcmp(tests.items[first].suite, tests.items[end].suite))
 			end++;
-		print_suite(out, &report->current, checks.items + first, end - first);
+		print_suite(out, &report->current, tests.items + first, end - first);
 	}
 	fputs("</testsuites>\n", out);
-	bf_checks_free(&checks);
+	bf_test_list_free(&tests);
 	return 0;
 }

@@ -1,17 +1,6 @@
 #include "cli/report/report.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-#include "cli/report/document.h"
-#include "src/util/files.h"
-
-const struct bf_report_format bf_report_formats[] = {
-	{ "html", ".html", "report.html", bf_html_print },
-	{ "junit", ".xml", "junit.xml", bf_junit_print },
-	{ "tap", ".tap", NULL, bf_tap_print },
-	{ 0 },
-};
 
 /* A campaign has no cases, and what it does not meet again may well be there still. */
 static bool same_sweep(const struct bf_loaded_run *a, const struct bf_loaded_run *b)
@@ -79,27 +68,4 @@ void bf_report_close(struct bf_report *report)
 {
 	bf_combined_free(&report->current);
 	bf_loaded_runs_free(&report->runs);
-}
-
-int bf_report_write(const struct bf_report *report, const struct bf_report_format *format,
-		    const char *path, struct bf_error *error)
-{
-	struct bf_document document;
-
-	if (format->print(bf_document_open(&document), report, error)) {
-		free(bf_document_text(&document));
-		return -1;
-	}
-	return bf_document_save(&document, path, error);
-}
-
-int bf_report_write_folder(const struct bf_report *report, const char *folder,
-			   struct bf_error *error)
-{
-	for (const struct bf_report_format *format = bf_report_formats; format->name; format++) {
-		if (format->file &&
-		    bf_report_write(report, format, BF_PATH("%s/%s", folder, format->file), error))
-			return -1;
-	}
-	return 0;
 }

@@ -1,4 +1,4 @@
-/* Reports on run folders, finished or not. docs/reports.md describes them. */
+/* The run folders that a report is about, finished or not. docs/reports.md describes reports. */
 #ifndef BF_CLI_REPORT_REPORT_H
 #define BF_CLI_REPORT_REPORT_H
 
@@ -13,16 +13,6 @@ struct bf_report {
 	struct bf_combined current;
 };
 
-struct bf_report_format {
-	const char *name;
-	const char *extension;
-	const char *file; /* its name in a run folder, or NULL */
-	int (*print)(FILE *out, const struct bf_report *report, struct bf_error *error);
-};
-
-/* Ends with a NULL name. */
-extern const struct bf_report_format bf_report_formats[];
-
 int bf_report_open(struct bf_report *report, const struct bf_strings *paths,
 		   struct bf_error *error);
 void bf_report_close(struct bf_report *report);
@@ -30,17 +20,5 @@ void bf_report_close(struct bf_report *report);
 /* The latest earlier run of the same sweep, or NULL. */
 const struct bf_loaded_run *bf_report_previous(const struct bf_report *report,
 					       const struct bf_loaded_run *run);
-
-/* `path` is replaced whole; "-" is standard output. */
-int bf_report_write(const struct bf_report *report, const struct bf_report_format *format,
-		    const char *path, struct bf_error *error);
-
-/* Writes report.html and junit.xml into a folder. */
-int bf_report_write_folder(const struct bf_report *report, const char *folder,
-			   struct bf_error *error);
-
-int bf_html_print(FILE *out, const struct bf_report *report, struct bf_error *error);
-int bf_junit_print(FILE *out, const struct bf_report *report, struct bf_error *error);
-int bf_tap_print(FILE *out, const struct bf_report *report, struct bf_error *error);
 
 #endif

@@ -1,16 +1,8 @@
-/* The last words of a run, and its exit status. */
+/* The end of a command that made a run: its reports, its summary and its exit status. */
 #ifndef BF_CLI_REPORT_SUMMARY_H
 #define BF_CLI_REPORT_SUMMARY_H
 
-#include "cli/report/combined.h"
-
-bool bf_nothing_ran(const struct bf_combined *combined);
-
-/* 1 if a finding or a case fails the runs; else 3 if they are unfinished or nothing ran; else 0. */
-enum bf_exit bf_combined_status(const struct bf_combined *combined);
-
-/* "2 new findings", "Nothing new" and the like, for the caller to free. */
-char *bf_combined_headline(const struct bf_combined *combined);
+#include "src/util/util.h"
 
 /*
  * Ends a command that has closed its run folder: writes report.html and junit.xml, prints the

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/report/checks.h"
 #include "cli/report/document.h"
-#include "cli/report/report.h"
+#include "cli/report/printers.h"
+#include "cli/report/test_list.h"
 
 static const struct {
 	const char *result, *directive;
@@ -43,30 +43,30 @@ static void print_comment(FILE *out, const char *text)
 	free(copy);
 }
 
-static void print_check(FILE *out, const struct bf_check *check, size_t number)
+static void print_test(FILE *out, const struct bf_listed_test *test, size_t number)
 {
-	const char *directive = forms[check->grade].directive;
+	const char *directive = forms[test->grade].directive;
 
-	fprintf(out, "%s %zu -", forms[check->grade].result, number);
-	print_word(out, check->suite);
-	print_word(out, check->name);
+	fprintf(out, "%s %zu -", forms[test->grade].result, number);
+	print_word(out, test->suite);
+	print_word(out, test->name);
 	if (directive) {
 		fprintf(out, " # %s", directive);
-		print_word(out, check->message);
+		print_word(out, test->message);
 	}
 	fputc('\n', out);
 	if (!directive)
-		print_comment(out, *check->details ? check->details : check->message);
+		print_comment(out, *test->details ? test->details : test->message);
 }
 
 int bf_tap_print(FILE *out, const struct bf_report *report, struct bf_error *error BF_UNUSED)
 {
-	struct bf_checks checks;
+	struct bf_test_list tests;
 
-	bf_checks_list(&checks, &report->current);
-	fprintf(out, "TAP version 13\n1..%zu\n", checks.count);
-	for (size_t i = 0; i < checks.count; i++)
-		print_check(out, &checks.items[i], i + 1);
-	bf_checks_free(&checks);
+	bf_test_list_fill(&tests, &report->current);
+	fprintf(out, "TAP version 13\n1..%zu\n", tests.count);
+	for (size_t i = 0; i < tests.count; i++)
+		print_test(out, &tests.items[i], i + 1);
+	bf_test_list_free(&tests);
 	return 0;
 }

@@ -82,8 +82,9 @@ static void add_part(struct bf_point *point, const struct bf_timeline *part, siz
 		point->value[BF_MEASURE_EXECUTIONS] +=
 			share * (after[BF_MEASURE_EXECUTIONS] - before[BF_MEASURE_EXECUTIONS]);
 	}
-	for (size_t i = BF_MEASURE_CORPUS; i < BF_MEASURES; i++)
-		point->value[i] = fmax(point->value[i], before[i]);
+	for (size_t i = 0; i < BF_MEASURES; i++)
+		if (i != BF_MEASURE_SECONDS && i != BF_MEASURE_EXECUTIONS)
+			point->value[i] = fmax(point->value[i], before[i]);
 }
 
 static double length_of(const struct bf_timeline *timeline)

@@ -5,7 +5,7 @@ struct match {
 	const struct bf_record *record;
 	size_t sge;
 	bool has_asked_for_sge;
-	/* Many patterns ask for this, and it is dear. */
+	/* Many patterns ask for this, and it is costly. */
 	bool knows_refusal;
 	uint64_t refusal;
 };

@@ -6,9 +6,9 @@
 #define MOST_OBJECTS 65536
 
 struct object {
-	bf_trigger_set triggers; /* of its group, if it leads one */
+	bf_trigger_set triggers; /* of its group, if it is the root */
 	enum bf_kind kind;
-	uint32_t leader; /* towards the one that stands for its group; 0 if that is itself */
+	uint32_t root; /* union-find: towards the root of its group; 0 if that is itself */
 	uint32_t peer;
 	uint32_t last_key; /* that its requests have used */
 	uint32_t first_argument, argument_count;
@@ -78,26 +78,26 @@ static struct object *find_or_add(struct bf_objects *objects, uint64_t id)
 	return find(objects, id);
 }
 
-static struct object *leader_of(const struct bf_objects *objects, uint64_t id)
+static struct object *root_of(const struct bf_objects *objects, uint64_t id)
 {
-	struct object *member = find(objects, id), *leader = member;
+	struct object *member = find(objects, id), *root = member;
 
-	while (leader && leader->leader)
-		leader = find(objects, leader->leader);
-	if (leader != member)
-		member->leader = leader - objects->items + 1;
-	return leader;
+	while (root && root->root)
+		root = find(objects, root->root);
+	if (root != member)
+		member->root = root - objects->items + 1;
+	return root;
 }
 
 static void join(struct bf_objects *objects, uint64_t one, uint64_t other)
 {
-	struct object *first = leader_of(objects, one), *second = leader_of(objects, other);
+	struct object *first = root_of(objects, one), *second = root_of(objects, other);
 	struct object *older = BF_MIN(first, second), *newer = BF_MAX(first, second);
 
 	if (!first || !second || first == second)
 		return;
 	older->triggers |= newer->triggers;
-	newer->leader = older - objects->items + 1;
+	newer->root = older - objects->items + 1;
 }
 
 static void add_use(struct bf_objects *objects, uint64_t user, uint64_t used)
@@ -227,7 +227,7 @@ bool bf_object_field(const struct bf_objects *objects, uint64_t id, enum bf_fiel
 void bf_objects_touch(struct bf_objects *objects, uint64_t id, bf_trigger_set triggers)
 {
 	if (find_or_add(objects, id))
-		leader_of(objects, id)->triggers |= triggers;
+		root_of(objects, id)->triggers |= triggers;
 	else
 		objects->everywhere |= triggers;
 }
@@ -237,15 +237,15 @@ bf_trigger_set bf_objects_touched_by(struct bf_objects *objects, uint64_t id)
 	for (bool has_spread = true; has_spread;) {
 		has_spread = false;
 		for (size_t i = 0; i < objects->use_count; i++) {
-			struct object *user = leader_of(objects, objects->uses[i].user);
-			bf_trigger_set more = leader_of(objects, objects->uses[i].used)->triggers &
-					      ~user->triggers;
+			struct object *user = root_of(objects, objects->uses[i].user);
+			bf_trigger_set more =
+				root_of(objects, objects->uses[i].used)->triggers & ~user->triggers;
 
 			user->triggers |= more;
 			has_spread |= more != 0;
 		}
 	}
-	return objects->everywhere | (find(objects, id) ? leader_of(objects, id)->triggers : 0);
+	return objects->everywhere | (find(objects, id) ? root_of(objects, id)->triggers : 0);
 }
 
 bf_trigger_set bf_objects_touched_users(struct bf_objects *objects, uint64_t id)
@@ -254,6 +254,6 @@ bf_trigger_set bf_objects_touched_users(struct bf_objects *objects, uint64_t id)
 
 	for (size_t i = 0; i < objects->use_count; i++)
 		if (objects->uses[i].used == id)
-			triggers |= leader_of(objects, objects->uses[i].user)->triggers;
+			triggers |= root_of(objects, objects->uses[i].user)->triggers;
 	return triggers;
 }

@@ -148,7 +148,7 @@ static struct bf_suspicion suspect(struct bf_tracker *tracker, const struct bf_v
 }
 
 /* Whether the judge has found the same thing wrong with the same request or object. */
-static bool says_again(const struct bf_violation *line, const struct bf_violation *found)
+static bool is_duplicate_of(const struct bf_violation *line, const struct bf_violation *found)
 {
 	bool is_of_completion =
 		line->requests[0] && found->requests[0] && line->field != BF_F_RESULT;
@@ -176,15 +176,16 @@ static void observe(struct bf_tracker *tracker, const struct bf_violation *viola
 	for (size_t i = 0; i < observations->count; i++) {
 		struct bf_observation *earlier = &observations->items[i];
 
-		is_echo |= says_again(violation, &earlier->violation);
-		earlier->is_echo |= says_again(&earlier->violation, violation);
+		is_echo |= is_duplicate_of(violation, &earlier->violation);
+		earlier->is_echo |= is_duplicate_of(&earlier->violation, violation);
 	}
 	observations->items[observations->count] =
 		(struct bf_observation){ *violation, suspect(tracker, violation), is_echo };
 	observations->count++;
 }
 
-static bool stands(const struct bf_verdict *verdict, const struct bf_violation *violation)
+static bool is_still_reported(const struct bf_verdict *verdict,
+			      const struct bf_violation *violation)
 {
 	for (size_t i = 0; i < verdict->violation_count; i++)
 		if (verdict->violations[i].serial == violation->serial)
@@ -203,7 +204,7 @@ static void take_violations(struct bf_tracker *tracker)
 	if (verdict.reports == tracker->reports)
 		return;
 	for (size_t i = 0; i < observations->count; i++)
-		if (stands(&verdict, &observations->items[i].violation))
+		if (is_still_reported(&verdict, &observations->items[i].violation))
 			memmove(&observations->items[kept++], &observations->items[i],
 				sizeof(*observations->items));
 	observations->count = kept;

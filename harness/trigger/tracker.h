@@ -1,5 +1,5 @@
 /*
- * The tracker stands before the judge. It hands it the records of a program, notes which triggers
+ * The tracker passes the records of a program on to the judge, notes which triggers
  * they meet, and says of each violation which triggers had touched its objects.
  */
 #ifndef BF_HARNESS_TRIGGER_TRACKER_H

@@ -1,5 +1,5 @@
 /*
- * Program files. A file with `vary` lines is a scenario engine: each combination of its axes is a
+ * Program files. A file with `vary` lines has many cases: each combination of its axes is a
  * case with a stable name, such as "protection/wrong_pd/api=wr,op=send". Any other file is one
  * case.
  */

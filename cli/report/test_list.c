@@ -1,10 +1,10 @@
-#include "cli/report/checks.h"
+#include "cli/report/test_list.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/report/document.h"
-#include "cli/report/summary.h"
+#include "cli/report/verdict.h"
 
 static const enum bf_grade grades[BF_RESULT_KINDS] = {
 	[BF_PASS] = BF_GRADE_PASSED,	   [BF_FAIL] = BF_GRADE_FAILED,
@@ -13,18 +13,17 @@ static const enum bf_grade grades[BF_RESULT_KINDS] = {
 	[BF_INCOMPLETE] = BF_GRADE_BROKEN,
 };
 
-static void add(struct bf_checks *checks, const struct bf_check *check)
+static void add(struct bf_test_list *tests, const struct bf_listed_test *test)
 {
-	checks->items =
-		bf_reserve(checks->items, &checks->capacity, checks->count + 1, sizeof(*check));
-	checks->items[checks->count++] = *check;
+	tests->items = bf_reserve(tests->items, &tests->capacity, tests->count + 1, sizeof(*test));
+	tests->items[tests->count++] = *test;
 }
 
 /* Marks the result's defects in `met`. */
-static void add_case(struct bf_checks *checks, const struct bf_combined *combined,
+static void add_case(struct bf_test_list *tests, const struct bf_combined *combined,
 		     const struct bf_result *result, bool *met)
 {
-	struct bf_check check = {
+	struct bf_listed_test test = {
 		.suite = result->device,
 		.family = *result->family ? result->family : "cases",
 		.name = bf_strdup(result->name),
@@ -35,34 +34,34 @@ static void add_case(struct bf_checks *checks, const struct bf_combined *combine
 	char id[BF_FINDING_ID_SIZE];
 
 	if (result->kind == BF_KNOWN && combined->strict)
-		check.grade = BF_GRADE_FAILED;
+		test.grade = BF_GRADE_FAILED;
 	if (result->kind == BF_PASS || result->kind == BF_FAIL || result->kind == BF_SKIP)
-		check.message = bf_strdup(result->reason);
+		test.message = bf_strdup(result->reason);
 	else
-		check.message = bf_format("%s: %s", bf_result_names[result->kind], result->reason);
+		test.message = bf_format("%s: %s", bf_result_names[result->kind], result->reason);
 	for (const char *cursor = result->findings; bf_next_finding_id(&cursor, id);) {
 		const struct bf_merged_defect *defect = bf_combined_defect(combined, id);
 
-		if (defect && check.grade == BF_GRADE_FAILED) {
+		if (defect && test.grade == BF_GRADE_FAILED) {
 			char *text = bf_defect_text(defect);
 
 			fputs(text, out);
 			free(text);
 		}
 		/* A case that passes as known here must not absorb what is new in another run. */
-		if (defect && (check.grade == BF_GRADE_FAILED || result->kind == BF_FLAKY ||
+		if (defect && (test.grade == BF_GRADE_FAILED || result->kind == BF_FLAKY ||
 			       !bf_defect_fails(combined, defect)))
 			met[defect - combined->defects] = true;
 	}
-	check.details = bf_document_text(&details);
-	add(checks, &check);
+	test.details = bf_document_text(&details);
+	add(tests, &test);
 }
 
-static void add_defect(struct bf_checks *checks, const struct bf_combined *combined,
+static void add_defect(struct bf_test_list *tests, const struct bf_combined *combined,
 		       const struct bf_merged_defect *defect)
 {
 	const struct bf_finding *finding = defect->finding;
-	struct bf_check check = {
+	struct bf_listed_test test = {
 		.suite = finding->device,
 		.family = "findings",
 		.name = bf_format("%s %s", finding->id, finding->title),
@@ -72,67 +71,67 @@ static void add_defect(struct bf_checks *checks, const struct bf_combined *combi
 		.details = bf_defect_text(defect),
 	};
 
-	add(checks, &check);
+	add(tests, &test);
 }
 
 /* Without this, a campaign that found nothing would look like a run in which nothing ran. */
-static void add_runs(struct bf_checks *checks, const struct bf_combined *combined)
+static void add_runs(struct bf_test_list *tests, const struct bf_combined *combined)
 {
-	struct bf_check check = { .suite = "badflow", .family = "run" };
+	struct bf_listed_test test = { .suite = "badflow", .family = "run" };
 	double executions = bf_combined_sum(combined, "executions");
 	json_t *problem;
 	size_t index;
 
 	if (!combined->results.count || bf_nothing_ran(combined)) {
-		check.name = bf_combined_text(combined, "command");
-		check.grade = bf_nothing_ran(combined) ? BF_GRADE_BROKEN : BF_GRADE_PASSED;
-		check.message = bf_nothing_ran(combined)
-					? bf_strdup("nothing could run")
-					: bf_format("%.0f programs ran", executions);
-		check.details = bf_strdup("");
-		add(checks, &check);
+		test.name = bf_combined_text(combined, "command");
+		test.grade = bf_nothing_ran(combined) ? BF_GRADE_BROKEN : BF_GRADE_PASSED;
+		test.message = bf_nothing_ran(combined)
+				       ? bf_strdup("nothing could run")
+				       : bf_format("%.0f programs ran", executions);
+		test.details = bf_strdup("");
+		add(tests, &test);
 	}
 	json_array_foreach(combined->problems, index, problem) {
-		check.name = bf_strdup(json_string_value(problem));
-		check.grade = BF_GRADE_BROKEN;
-		check.message = bf_strdup(check.name);
-		check.details = bf_strdup("");
-		add(checks, &check);
+		test.name = bf_strdup(json_string_value(problem));
+		test.grade = BF_GRADE_BROKEN;
+		test.message = bf_strdup(test.name);
+		test.details = bf_strdup("");
+		add(tests, &test);
 	}
 }
 
-static int compare_checks(const void *left, const void *right)
+static int compare_tests(const void *left, const void *right)
 {
-	const struct bf_check *a = left;
-	const struct bf_check *b = right;
+	const struct bf_listed_test *a = left;
+	const struct bf_listed_test *b = right;
 	int order = strcmp(a->suite, b->suite);
 
 	return order ? order : strcmp(a->name, b->name);
 }
 
-void bf_checks_list(struct bf_checks *checks, const struct bf_combined *combined)
+void bf_test_list_fill(struct bf_test_list *tests, const struct bf_combined *combined)
 {
 	bool *met = bf_alloc(combined->defect_count, sizeof(*met));
 
-	*checks = (struct bf_checks){ 0 };
-	add_runs(checks, combined);
+	*tests = (struct bf_test_list){ 0 };
+	add_runs(tests, combined);
 	for (size_t i = 0; i < combined->results.count; i++)
-		add_case(checks, combined, &combined->results.items[i], met);
+		add_case(tests, combined, &combined->results.items[i], met);
 	for (size_t i = 0; i < combined->defect_count; i++) {
 		if (!met[i])
-			add_defect(checks, combined, &combined->defects[i]);
+			add_defect(tests, combined, &combined->defects[i]);
 	}
-	if (checks->count)
-		qsort(checks->items, checks->count, sizeof(*checks->items), compare_checks);
+	if (tests->count)
+		qsort(tests->items, tests->count, sizeof(*tests->items), compare_tests);
 	free(met);
 }
 
-void bf_checks_free(struct bf_checks *checks)
+void bf_test_list_free(struct bf_test_list *tests)
 {
-	for (size_t i = 0; i < checks->count; i++) {
-		free(checks->items[i].name);
-		free(checks->items[i].message);
-		free(checks->items[i].details);
+	for (size_t i = 0; i < tests->count; i++) {
+		free(tests->items[i].name);
+		free(tests->items[i].message);
+		free(tests->items[i].details);
 	}
-	free(checks->items);
+	free(tests->items);
 }

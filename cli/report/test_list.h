@@ -2,8 +2,8 @@
  * Runs as a flat list of tests, which is all that JUnit and TAP can hold: each case on each device,
  * each finding that no case met, and each campaign or unfinished run itself.
  */
-#ifndef BF_CLI_REPORT_CHECKS_H
-#define BF_CLI_REPORT_CHECKS_H
+#ifndef BF_CLI_REPORT_TEST_LIST_H
+#define BF_CLI_REPORT_TEST_LIST_H
 
 #include "cli/report/combined.h"
 
@@ -16,7 +16,7 @@ enum bf_grade {
 	BF_GRADES,
 };
 
-struct bf_check {
+struct bf_listed_test {
 	const char *suite; /* the device, or "badflow" */
 	const char *family;
 	char *name;
@@ -26,12 +26,12 @@ struct bf_check {
 };
 
 /* Those of a suite are together. It points into the combined runs. */
-struct bf_checks {
-	struct bf_check *items;
+struct bf_test_list {
+	struct bf_listed_test *items;
 	size_t count, capacity;
 };
 
-void bf_checks_list(struct bf_checks *checks, const struct bf_combined *combined);
-void bf_checks_free(struct bf_checks *checks);
+void bf_test_list_fill(struct bf_test_list *tests, const struct bf_combined *combined);
+void bf_test_list_free(struct bf_test_list *tests);
 
 #endif
