@@ -49,6 +49,8 @@ struct fault_rule {
 	uint32_t receive_statuses; /* of the receive that it fails */
 	uint32_t events;	   /* at the responder, one of these, if no receive tells it */
 	const char *basis;
+	bool remote;	     /* the requester cannot find it by itself */
+	bool may_go_unheard; /* the responder may acknowledge before it finds it */
 };
 
 extern const struct fault_rule bfj_faults[FAULT_COUNT];

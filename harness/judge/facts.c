@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "harness/judge/parts.h"
+#include "harness/judge/layers.h"
 
 enum {
 	BY_RESET = 1 << 0,
@@ -54,9 +54,9 @@ const struct bf_fact_info bf_facts[BF_FACT_COUNT] = {
 };
 /* clang-format on */
 
-static uint64_t possibilities(enum odds odds)
+static uint64_t possibilities(enum certainty certainty)
 {
-	return (odds != SURELY ? BF_BIT(false) : 0) | (odds != NEVER ? BF_BIT(true) : 0);
+	return (certainty != SURELY ? BF_BIT(false) : 0) | (certainty != NEVER ? BF_BIT(true) : 0);
 }
 
 static uint64_t whether(bool holds)
@@ -66,35 +66,36 @@ static uint64_t whether(bool holds)
 
 static uint64_t refusals(const struct bf_judge *judge, const struct request *request)
 {
-	const uint32_t ahead[2] = { judge->batch.count - 1,
-				    judge->run.batch_slots - 1 - request->extra_slots };
+	const uint32_t ahead[2] = { judge->calls.batch.count - 1,
+				    judge->calls.batch_slots - 1 - request->extra_slots };
 	struct admission admission;
 	uint64_t reasons = 0;
 
-	bfj_admit(judge, request, ahead, &admission);
+	bfj_admit(&judge->calls, request, ahead, &admission);
 	for (size_t reason = 0; admission.chief && reason < REFUSAL_COUNT; reason++)
 		reasons |= admission.reasons[reason] ? BF_BIT(reason) : 0;
 	return reasons;
 }
 
-static enum odds fails_locally(struct bf_judge *judge, const struct request *send)
+static enum certainty fails_locally(struct bf_judge *judge, const struct request *send)
 {
 	struct qp *qp = send->qp;
 	struct place place = { 0 };
-	struct reach reach;
+	struct key_use use;
 
 	if (send->action == ACTION_RECEIVE)
 		return NEVER;
-	if (bfj_lacks_opcode(judge, send) || (needs_peer(send) && bfj_is_too_long(judge, send)))
+	if (bfj_lacks_opcode(&judge->queues, send) ||
+	    (needs_peer(send) && bfj_is_too_long(&judge->queues, send)))
 		return SURELY;
 	if (send->action == ACTION_BIND || send->action == ACTION_INVALIDATE ||
 	    (send->ah && send->ah->domain != qp->object.domain))
-		return send->key_fault ?: MAYBE;
+		return operation_of(send)->key_fault ?: MAYBE;
 	if (!needs_peer(send) || send->is_inline)
 		return NEVER;
-	reach = (struct reach){ NULL, qp, qp->object.domain, qp->object.side,
+	use = (struct key_use){ NULL, &qp->stream, qp->object.domain, qp->object.side,
 				.rights = has_response(send) ? IBV_ACCESS_LOCAL_WRITE : 0 };
-	bfj_resolve(judge, &reach, send->sges, send->sge_count, UINT64_MAX, &place);
+	bfj_resolve(&judge->objects, &use, send->sges, send->sge_count, UINT64_MAX, &place);
 	free(place.extents);
 	return place.faulty;
 }
@@ -115,9 +116,9 @@ static uint64_t of_request(struct bf_judge *judge, const struct request *request
 	case BF_FACT_REFUSAL:
 		return refusals(judge, request);
 	case BF_FACT_AHEAD:
-		return judge->batch.count - 1 +
+		return judge->calls.batch.count - 1 +
 		       (request->action == ACTION_RECEIVE ? bfj_queue_of(request)->posted.count
-							  : request->qp->sends.count);
+							  : request->qp->sq.posted.count);
 	case BF_FACT_FAILS_LOCALLY:
 		return possibilities(fails_locally(judge, request));
 	case BF_FACT_SLOTS:
@@ -128,10 +129,11 @@ static uint64_t of_request(struct bf_judge *judge, const struct request *request
 }
 
 /* What is in flight, or earlier in the same batch, may change a region at any time. */
-static enum odds is_valid(const struct bf_judge *judge, const struct region *region)
+static enum certainty is_valid(const struct bf_judge *judge, const struct region *region)
 {
 	bool may_change = region->object.kind != BF_KIND_MR &&
-			  (judge->run.unconfirmed || judge->batch.count > 1 || judge->run.blind);
+			  (judge->objects.unconfirmed || judge->calls.batch.count > 1 ||
+			   judge->queues.may_stray);
 
 	return region->doubtful || may_change ? MAYBE : surely_if(region->valid);
 }
@@ -148,40 +150,41 @@ static uint64_t of_object(const struct bf_judge *judge, const struct object *obj
 	case BF_FACT_ALIVE:		return whether(object->alive);
 	case BF_FACT_USERS:		return object->users[SURELY] + object->users[MAYBE];
 	case BF_FACT_DESTROY_REFUSED:	return whether(object->destroy_refused);
-	case BF_FACT_STATE:		return qp->states;
-	case BF_FACT_SENDS:		return qp->sends.count;
+	case BF_FACT_STATE:		return qp->state.possible;
+	case BF_FACT_SENDS:		return qp->sq.posted.count;
 	case BF_FACT_RECEIVES:		return object->kind == BF_KIND_SRQ ? ((const struct srq *)object)->queue.posted.count
-									   : BF_MAX(qp->own_queue.posted.count, qp->arrivals);
-	case BF_FACT_SENT:		return qp->total_sends - qp->first_position;
-	case BF_FACT_RESETS:		return qp->resets;
-	case BF_FACT_PENDING:		return (uint64_t)cq->debt.certain + cq->debt.possible + cq->stale;
+									   : BF_MAX(qp->rq.own.posted.count, qp->rq.arrivals);
+	case BF_FACT_SENT:		return qp->stream.total - qp->stream.first_position;
+	case BF_FACT_RESETS:		return qp->stream.resets;
+	case BF_FACT_PENDING:		return (uint64_t)cq->owed.certain + cq->owed.possible + cq->stale;
 	case BF_FACT_DISCARDED_BY:	return (cq->saw_reset ? BY_RESET : 0) | (cq->saw_destroy ? BY_DESTROY : 0);
-	case BF_FACT_OVERRUN:		return whether(cq->was_strained);
+	case BF_FACT_OVERRUN:		return whether(cq->ever_overfull);
 	case BF_FACT_RESIZED:		return whether(cq->resized);
 	case BF_FACT_IN_SESSION:	return whether(cq->in_session);
 	case BF_FACT_VALID:		return possibilities(is_valid(judge, region));
-	default:			return possibilities(region->error_odds);
+	default:			return possibilities(region->has_error);
 	}
 	/* clang-format on */
 }
 
-static bool of_program(const struct progress *run, enum bf_fact fact)
+static bool of_program(const struct bf_judge *judge, enum bf_fact fact)
 {
 	if (fact == BF_FACT_TEARDOWN)
-		return run->tearing_down;
-	return fact == BF_FACT_INJECTING ? run->failure_armed
-					 : run->gave_up && run->violation_count;
+		return judge->base.tearing_down;
+	return fact == BF_FACT_INJECTING ? judge->base.failure_armed
+					 : judge->base.gave_up && judge->checks.violation_count;
 }
 
 bool bf_judge_fact(struct bf_judge *judge, uint32_t id, enum bf_fact fact, uint64_t *value)
 {
-	const struct object *object = id ? bfj_map_get(&judge->objects, id) : NULL;
+	const struct object *object = id ? bfj_map_get(&judge->objects.by_id, id) : NULL;
 	unsigned owners = bf_facts[fact].owners;
 
 	if (owners == BF_KIND_CALL)
-		*value = whether(of_program(&judge->run, fact));
-	else if (owners == BF_KIND_WR && !id && judge->batch.count)
-		*value = of_request(judge, judge->batch.items[judge->batch.count - 1], fact);
+		*value = whether(of_program(judge, fact));
+	else if (owners == BF_KIND_WR && !id && judge->calls.batch.count)
+		*value = of_request(judge, judge->calls.batch.items[judge->calls.batch.count - 1],
+				    fact);
 	else if (object && (object->kind & owners))
 		*value = of_object(judge, object, fact);
 	else
@@ -193,8 +196,8 @@ uint32_t bf_judge_key_owner(struct bf_judge *judge, uint32_t key)
 {
 	for (unsigned side = 0; side < 2; side++) {
 		const struct region *region =
-			bfj_find_key(judge, NULL, side, key, true)
-				?: bfj_find_key(judge, NULL, side, key, false);
+			bfj_find_key(&judge->objects, NULL, side, key, true)
+				?: bfj_find_key(&judge->objects, NULL, side, key, false);
 
 		if (region)
 			return region->object.id;

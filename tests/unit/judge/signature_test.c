@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "harness/judge/signature.h"
+#include "harness/judge/objects/signature.h"
 
 #include <cmocka.h>
 

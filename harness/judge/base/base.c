@@ -1,0 +1,54 @@
+#include "harness/judge/base/base.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+void bfj_base_reset(struct base *base)
+{
+	bfj_arena_empty(&base->arena);
+	bfj_map_empty(&base->seen_features);
+	base->features.count = 0;
+	CLEAR_FROM(base, now);
+}
+
+void bfj_base_free(struct base *base)
+{
+	bfj_arena_free(&base->arena);
+	bfj_map_free(&base->seen_features);
+	free(base->features.items);
+}
+
+/* Most of a record's values are absent, so copying only the others is several times faster. */
+void bfj_note_call(struct base *base, const struct bf_record *record)
+{
+	memcpy(&base->call, record, offsetof(struct bf_record, values));
+	for (size_t word = 0; word < BF_FIELD_WORDS; word++)
+		for (uint64_t bits = record->present[word]; bits; bits &= bits - 1) {
+			size_t field = word * 64 + __builtin_ctzll(bits);
+
+			base->call.values[field] = record->values[field];
+		}
+	base->has_call = true;
+	if (record->op != BF_OP_CHOOSE)
+		return;
+	base->failure_armed |= bf_get(record, BF_F_FAIL_COMMAND) ||
+			       bf_get(record, BF_F_FAIL_MMAP) || bf_get(record, BF_F_FAIL_ALLOC);
+}
+
+void bfj_give_up(struct base *base, const char *reason)
+{
+	base->gave_up = base->gave_up ?: reason;
+}
+
+void bfj_feature(struct base *base, enum feature_kind kind, uint32_t first, uint32_t second,
+		 uint32_t third)
+{
+	const uint32_t parts[] = { kind, first, second, third };
+	uint32_t hash = XXH3_64bits(parts, sizeof(parts));
+
+	if (bfj_map_get(&base->seen_features, hash))
+		return;
+	bfj_map_put(&base->seen_features, hash, base);
+	APPEND(base->features) = hash;
+}

@@ -1,0 +1,76 @@
+/*
+ * The lowest layer: what every other one may know of the run. That is the device, its profile, the
+ * time and the call under way. It also collects the features that guide the fuzzer.
+ */
+#ifndef BF_HARNESS_JUDGE_BASE_BASE_H
+#define BF_HARNESS_JUDGE_BASE_BASE_H
+
+#include "harness/judge/base/certainty.h"
+#include "harness/judge/base/containers.h"
+#include "harness/judge/contract.h"
+
+struct base {
+	const struct bf_device *device;
+	const struct bf_profile *profile;
+	struct arena arena; /* for whatever lasts as long as the program */
+	struct map seen_features;
+	VECTOR(uint32_t) features;
+	struct bf_record call; /* the latest */
+
+	uint64_t now; /* counts records */
+	bool has_call, tearing_down;
+	bool failure_armed, failure_injected;
+	const char *gave_up; /* why only crashes and leaks can still be told, or NULL */
+};
+
+/* These take the state of any higher layer. */
+#define DEVICE_HAS(layer, feature) (!!((layer)->base->device->features & BF_BIT(BF_HAS_##feature)))
+#define DEVICE_LIMIT(layer, field) device_limit((layer)->base, BF_F_##field)
+#define PROFILE(layer) ((layer)->base->profile)
+#define ARGUMENT(layer, field) bf_get(&(layer)->base->call, BF_F_##field)
+#define GIVEN(layer, field) bf_has(&(layer)->base->call, BF_F_##field)
+
+enum feature_kind {
+	FEATURE_CALL,
+	FEATURE_POST,
+	FEATURE_REFUSAL,
+	FEATURE_OUTCOME,
+	FEATURE_RING,
+	FEATURE_SHAPE,
+	FEATURE_TRANSITION,
+	FEATURE_EVENT,
+	FEATURE_DISCARD,
+	FEATURE_SIGNATURE,
+};
+
+void bfj_base_reset(struct base *base);
+void bfj_base_free(struct base *base);
+void bfj_note_call(struct base *base, const struct bf_record *record);
+void bfj_give_up(struct base *base, const char *reason);
+void bfj_feature(struct base *base, enum feature_kind kind, uint32_t first, uint32_t second,
+		 uint32_t third);
+
+/* A limit that the device does not state is no limit. */
+static inline uint64_t device_limit(const struct base *base, enum bf_field field)
+{
+	return bf_has(&base->device->limits, field) ? base->device->limits.values[field]
+						    : UINT64_MAX;
+}
+
+static inline uint64_t low_bits(uint64_t value, uint64_t bits)
+{
+	return value & (BF_BIT(bits) - 1);
+}
+
+static inline uint32_t bfj_lowest(uint32_t set)
+{
+	return set ? __builtin_ctz(set) : 0;
+}
+
+/* The number of bits in a number, as a class of sizes. */
+static inline uint32_t bfj_magnitude(uint64_t number)
+{
+	return number ? 64 - __builtin_clzll(number) : 0;
+}
+
+#endif

@@ -1,0 +1,238 @@
+/* Reads profiles: the contract, amended by a provider's file and then by a site's. */
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "harness/judge/contract.h"
+#include "src/util/lenient.h"
+#include "src/util/resource.h"
+
+#define PROFILE_FORMAT 1
+#define MAX_KEY_BITS 32
+
+enum setting_type {
+	SETTING_BOOLEAN,
+	SETTING_BITS,
+	SETTING_FLAGS, /* words whose values are bits */
+	SETTING_SET,   /* words whose values number the bits */
+};
+
+struct setting {
+	const char *name;
+	enum setting_type type;
+	size_t offset;
+	const struct bf_word *words;
+};
+
+/* clang-format off */
+#define SETTING(name, type, words) { #name, SETTING_##type, offsetof(struct bf_profile, name), words }
+
+static const struct setting settings[] = {
+	SETTING(lkey_bits, BITS, NULL),
+	SETTING(qp_num_bits, BITS, NULL),
+	SETTING(send_flags, FLAGS, bf_words_flags),
+	SETTING(post_send_opcodes, SET, bf_words_op),
+	SETTING(qp_attributes, FLAGS, bf_words_attributes),
+	SETTING(exact_queue_depth, BOOLEAN, NULL),
+	SETTING(refuses_posts_in_error, BOOLEAN, NULL),
+	SETTING(sends_need_rts_once, BOOLEAN, NULL),
+	SETTING(requires_signaled, BOOLEAN, NULL),
+	SETTING(ignores_empty_sges, BOOLEAN, NULL),
+	SETTING(checks_empty_rdma, BOOLEAN, NULL),
+	SETTING(unordered_queues, BOOLEAN, NULL),
+	SETTING(errors_may_spare_qp, BOOLEAN, NULL),
+	SETTING(purges_completions, BOOLEAN, NULL),
+	SETTING(stale_completions_fail_poll, BOOLEAN, NULL),
+	SETTING(omits_read_length, BOOLEAN, NULL),
+	SETTING(rereg_keeps_translation, BOOLEAN, NULL),
+	SETTING(refuses_sqd, BOOLEAN, NULL),
+};
+/* clang-format on */
+
+static void set_contract(struct bf_profile *profile)
+{
+	for (size_t i = 0; i < FAULT_COUNT; i++) {
+		profile->statuses[i] = bfj_faults[i].statuses;
+		profile->receive_statuses[i] = bfj_faults[i].receive_statuses;
+	}
+	for (size_t i = 0; i < REFUSAL_COUNT; i++)
+		profile->errnos[i] = bfj_refusals[i].errnos;
+	profile->lkey_bits = MAX_KEY_BITS;
+	profile->qp_num_bits = MAX_KEY_BITS;
+	profile->send_flags = UINT64_MAX;
+	profile->post_send_opcodes = UINT64_MAX;
+	profile->qp_attributes = UINT64_MAX;
+}
+
+static const struct bf_word *find_word(const struct bf_word *words, const json_t *item)
+{
+	if (!json_is_string(item))
+		return NULL;
+	return bf_word_find(words, json_string_value(item), json_string_length(item));
+}
+
+/* These return NULL, or what is wrong with the value. */
+static const char *read_words(const json_t *value, const struct bf_word *words, bool numbered,
+			      uint64_t *set)
+{
+	*set = 0;
+	if (!json_array_size(value))
+		return "the value must be a list of words";
+	for (size_t i = 0; i < json_array_size(value); i++) {
+		const struct bf_word *word = find_word(words, json_array_get(value, i));
+
+		if (!word)
+			return "the value has an unknown word";
+		*set |= numbered ? bfj_bit(word->value) : word->value;
+	}
+	return NULL;
+}
+
+static const char *read_statuses(const json_t *value, uint32_t *statuses)
+{
+	uint64_t set;
+	const char *problem = read_words(value, bf_words_status, true, &set);
+
+	*statuses = set;
+	return problem;
+}
+
+static const char *read_errnos(const json_t *value, struct errnos *errnos)
+{
+	*errnos = (struct errnos){ 0 };
+	if (!json_is_array(value) || json_array_size(value) >= MAX_ERRNOS)
+		return "the value must be a list of at most 5 errno names";
+	for (size_t i = 0; i < json_array_size(value); i++) {
+		const struct bf_word *word = find_word(bf_words_result, json_array_get(value, i));
+
+		if (!word || !word->value || word->value == BF_RESULT_REFUSED)
+			return "the value has an unknown errno name";
+		errnos->values[i] = word->value;
+	}
+	return NULL;
+}
+
+static const char *read_setting(const struct setting *setting, const json_t *value, void *member)
+{
+	if (setting->type == SETTING_BOOLEAN) {
+		*(bool *)member = json_is_true(value);
+		return json_is_boolean(value) ? NULL : "the value must be true or false";
+	}
+	if (setting->type != SETTING_BITS)
+		return read_words(value, setting->words, setting->type == SETTING_SET, member);
+	if (json_integer_value(value) < 1 || json_integer_value(value) > MAX_KEY_BITS)
+		return "the value must be a number from 1 to 32";
+	*(uint64_t *)member = json_integer_value(value);
+	return NULL;
+}
+
+static bool is_named(const char *name, const char *prefix, const char *rest)
+{
+	return !strncmp(name, prefix, strlen(prefix)) && !strcmp(name + strlen(prefix), rest);
+}
+
+static const char *read_entry(struct bf_profile *profile, const char *name, const json_t *entry)
+{
+	const json_t *value = json_object_get(entry, "value");
+
+	if (!value || !json_string_length(json_object_get(entry, "source")))
+		return "an entry needs a \"value\" and the \"source\" that shows the intent";
+	for (size_t i = 0; i < BF_COUNT(settings); i++)
+		if (!strcmp(name, settings[i].name))
+			return read_setting(&settings[i], value,
+					    (char *)profile + settings[i].offset);
+	for (size_t i = 0; i < FAULT_COUNT; i++) {
+		if (i == FAULT_NONE)
+			continue;
+		if (is_named(name, "status.", bfj_faults[i].name))
+			return read_statuses(value, &profile->statuses[i]);
+		if (is_named(name, "receive_status.", bfj_faults[i].name))
+			return read_statuses(value, &profile->receive_statuses[i]);
+	}
+	for (size_t i = 0; i < REFUSAL_COUNT; i++)
+		if (i != REFUSAL_NONE && is_named(name, "errno.", bfj_refusals[i].name))
+			return read_errnos(value, &profile->errnos[i]);
+	return "there is no such entry";
+}
+
+static int amend(struct bf_profile *profile, json_t *root, const char *provider, const char *path,
+		 struct bf_error *error)
+{
+	json_int_t format = json_integer_value(json_object_get(root, "format"));
+	const char *owner = json_string_value(json_object_get(root, "provider"));
+	json_t *entries = json_object_get(root, "entries");
+	struct bf_profile amended = *profile;
+	const char *name;
+	json_t *entry;
+
+	if (format > PROFILE_FORMAT)
+		return bf_fail(error, BF_EXIT_USAGE,
+			       "%s: profile format %lld is newer than this badflow, which reads %d",
+			       path, (long long)format, PROFILE_FORMAT);
+	if (format < 1 || !owner || !json_is_object(entries))
+		return bf_fail(error, BF_EXIT_USAGE,
+			       "%s: a profile needs \"format\", \"provider\" and \"entries\"",
+			       path);
+	json_object_foreach(entries, name, entry) {
+		const char *problem = read_entry(&amended, name, entry);
+
+		if (problem)
+			return bf_fail(error, BF_EXIT_USAGE, "%s: entry \"%s\": %s", path, name,
+				       problem);
+	}
+	/* One run can cover several providers, so another's file is checked but not applied. */
+	if (!strcasecmp(owner, provider))
+		*profile = amended;
+	return 0;
+}
+
+static int read_file(struct bf_profile *profile, const char *provider, const char *path,
+		     struct bf_error *error)
+{
+	struct bf_lenient document;
+	int result;
+
+	if (bf_lenient_load(&document, path, error))
+		return -1;
+	result = amend(profile, document.root, provider, path, error);
+	bf_lenient_free(&document);
+	return result;
+}
+
+static int read_shipped(struct bf_profile *profile, const char *provider, struct bf_error *error)
+{
+	char *folder = bf_resource_path("profiles", error);
+	char *path;
+	int result = 0;
+
+	if (!folder)
+		return -1;
+	path = bf_format("%s/%s.json", folder, provider);
+	/* The provider's name may come from a bundle, so it must not lead out of the folder. */
+	if (!strchr(provider, '/') && !access(path, F_OK))
+		result = read_file(profile, provider, path, error);
+	free(path);
+	free(folder);
+	return result;
+}
+
+struct bf_profile *bf_profile_load(const struct bf_device *device, const char *override,
+				   struct bf_error *error)
+{
+	struct bf_profile *profile = bf_alloc(1, sizeof(*profile));
+
+	set_contract(profile);
+	if (read_shipped(profile, device->provider, error) ||
+	    (override && read_file(profile, device->provider, override, error))) {
+		free(profile);
+		return NULL;
+	}
+	return profile;
+}
+
+void bf_profile_free(struct bf_profile *profile)
+{
+	free(profile);
+}

@@ -1,0 +1,179 @@
+/* Which requests a post must accept, may refuse and must refuse. */
+#include <infiniband/mlx5dv.h>
+
+#include "harness/judge/calls/calls.h"
+
+#define LAYOUT_ENTRY_BYTES 16
+#define SIGNATURE_BYTES 64
+#define LONGEST_WINDOW (1ULL << 31)
+
+static void give(struct admission *admission, enum refusal reason, enum certainty certainty)
+{
+	admission->reasons[reason] = either(admission->reasons[reason], certainty);
+	if (is_surer(certainty, admission->reasons[admission->chief]) ||
+	    (certainty && !admission->chief))
+		admission->chief = reason;
+}
+
+/* A slot is surely free once its completion has been polled. Some devices free it earlier. */
+static enum certainty is_full(const struct calls *calls, uint64_t depth, uint64_t least,
+			      uint64_t most)
+{
+	if (least >= depth && PROFILE(calls)->exact_queue_depth)
+		return SURELY;
+	return maybe_if(most >= depth);
+}
+
+static void admit_receive(const struct calls *calls, const struct request *request, uint32_t ahead,
+			  struct admission *admission)
+{
+	const struct receive_queue *queue = bfj_queue_of(request);
+	const struct qp *qp = request->qp;
+	uint64_t count = (uint64_t)queue->posted.count + ahead;
+	bool in_session = qp && qp->receive_cq && qp->receive_cq->in_session;
+	enum certainty full = is_full(calls, queue->depth, count, count + in_session);
+
+	if (qp && qp->rq.queue != queue) {
+		give(admission, REFUSAL_NO_QUEUE, SURELY);
+		return;
+	}
+	/* An SRQ's receive that was discarded may keep its slot until the CQ is polled past it. */
+	if (!qp &&
+	    (queue->undefined || (queue->discarded && !bfj_is_purged_queue(calls->queues, queue))))
+		full = MAYBE;
+	if (qp && qp->state.software == IBV_QPS_RESET && qp->type != BF_QP_DEVX)
+		give(admission, REFUSAL_RECEIVE_STATE, DEVICE_HAS(calls, IWARP) ? MAYBE : SURELY);
+	if (qp && (qp->state.possible & STATE(ERR)) && PROFILE(calls)->refuses_posts_in_error)
+		give(admission, REFUSAL_RECEIVE_STATE, MAYBE);
+	give(admission, REFUSAL_RECEIVE_SGES, surely_if(request->sge_count > queue->max_sge));
+	give(admission, REFUSAL_FULL, full);
+}
+
+static enum certainty refuses_state(const struct calls *calls, const struct qp *qp)
+{
+	if (qp->type == BF_QP_DEVX)
+		return NEVER;
+	if (DEVICE_HAS(calls, IWARP))
+		return maybe_if(qp->state.possible != STATE(RTS));
+	if (qp->state.software < IBV_QPS_RTS)
+		return certainty_in(qp->state.possible, ERROR_STATES) ? MAYBE : SURELY;
+	if (!qp->state.reached_rts && PROFILE(calls)->sends_need_rts_once)
+		return MAYBE;
+	return maybe_if(PROFILE(calls)->refuses_posts_in_error &&
+			(qp->state.software == IBV_QPS_ERR || qp->state.software == IBV_QPS_SQE));
+}
+
+static bool is_valid_signature(const struct signature *signature)
+{
+	const struct signature_domain *memory = &signature->memory, *wire = &signature->wire;
+	bool same = memory->type == wire->type && memory->block == wire->block;
+	bool both_dif =
+		is_t10dif(memory->type) && is_t10dif(wire->type) && memory->block == wire->block;
+
+	return signature->seed != BF_SEED_INVALID && (!memory->type || memory->block) &&
+	       (!wire->type || wire->block) &&
+	       (!signature->has_copy_mask || !wire->type || same || both_dif);
+}
+
+static void admit_mkey(const struct request *request, struct admission *admission)
+{
+	const struct mkey_change *change = request->change;
+	const struct region *mkey = request->region;
+	bool signs = is_signed(&change->signature);
+	uint64_t entries = change->keeps_layout ? 0 : change->layout.count + change->interleaved;
+	uint64_t bytes = entries * LAYOUT_ENTRY_BYTES, length;
+
+	if (signs)
+		bytes = (bytes + SIGNATURE_BYTES - 1) / SIGNATURE_BYTES * SIGNATURE_BYTES +
+			SIGNATURE_BYTES;
+	give(admission, REFUSAL_MKEY_ATTRIBUTES, surely_if(!(request->flags & IBV_SEND_INLINE)));
+	give(admission, REFUSAL_MKEY_ATTRIBUTES,
+	     surely_if(signs &&
+		       (!is_valid_signature(&change->signature) ||
+			!(mkey->mkey_flags & MLX5DV_MKEY_INIT_ATTR_FLAGS_BLOCK_SIGNATURE))));
+	give(admission, REFUSAL_LAYOUT_SIZE,
+	     surely_if(!change->keeps_layout && change->layout.count > mkey->max_entries));
+	give(admission, REFUSAL_LAYOUT_SIZE,
+	     maybe_if(entries > mkey->max_entries || bytes > request->qp->caps.max_inline ||
+		      request->qp->caps.max_inline < LAYOUT_ENTRY_BYTES));
+	if (__builtin_mul_overflow(change->layout.round_length, change->layout.rounds, &length))
+		length = UINT64_MAX;
+	give(admission, REFUSAL_MKEY_ATTRIBUTES,
+	     maybe_if((request->access & ~(REMOTE_RIGHTS | IBV_ACCESS_LOCAL_WRITE)) ||
+		      (signs &&
+		       (change->signature.has_copy_mask || change->signature.dif_flags > 7 ||
+			BF_MAX(length, mkey->length) > INT32_MAX || mkey->signature_doubtful))));
+}
+
+static void admit_message(const struct calls *calls, const struct request *request,
+			  struct admission *admission)
+{
+	const struct qp *qp = request->qp;
+	enum certainty too_many = surely_if(request->sge_count > qp->caps.max_sge);
+
+	/* Inline data is copied, so its pieces need no room of their own. */
+	if (request->is_inline || (request->api != BF_API_POST_SEND && request->sge_count == 1))
+		too_many = both(too_many, MAYBE);
+	give(admission, REFUSAL_SEND_SGES, too_many);
+	if (request->is_inline && request->length > qp->caps.max_inline)
+		give(admission, REFUSAL_INLINE, has_response(request) ? MAYBE : SURELY);
+	give(admission, REFUSAL_REQUEST, maybe_if(bfj_is_too_long(calls->queues, request)));
+	give(admission, REFUSAL_REQUEST, maybe_if(request->odd_atomic));
+}
+
+static void admit_content(const struct calls *calls, const struct request *request,
+			  struct admission *admission)
+{
+	const struct bf_profile *profile = PROFILE(calls);
+
+	give(admission, REFUSAL_FLAGS,
+	     maybe_if((request->flags & ~profile->send_flags) ||
+		      (profile->requires_signaled && !request->signaled)));
+	give(admission, REFUSAL_OPCODE,
+	     maybe_if(bfj_lacks_opcode(calls->queues, request) ||
+		      (request->api == BF_API_POST_SEND &&
+		       !(profile->post_send_opcodes & bfj_bit(request->opcode)))));
+	give(admission, REFUSAL_REQUEST, maybe_if(bfj_is_unspecified(calls->queues, request)));
+	if (needs_peer(request))
+		admit_message(calls, request, admission);
+	else if (request->action == ACTION_MKEY)
+		admit_mkey(request, admission);
+	else if (request->action == ACTION_MEMCPY && !request->length)
+		give(admission, REFUSAL_MEMCPY_LENGTH, MAYBE);
+	else if (request->action == ACTION_MEMCPY)
+		give(admission, REFUSAL_MEMCPY_LENGTH,
+		     surely_if(request->length > DEVICE_LIMIT(calls, MAX_MEMCPY)));
+	else if (request->action == ACTION_BIND)
+		give(admission, REFUSAL_BIND,
+		     maybe_if(operation_of(request)->key_fault ||
+			      request->length > LONGEST_WINDOW));
+	else
+		give(admission, REFUSAL_REQUEST,
+		     maybe_if(request->sge_count || request->is_inline));
+}
+
+void bfj_admit(const struct calls *calls, const struct request *request, const uint32_t ahead[2],
+	       struct admission *admission)
+{
+	const struct qp *qp = request->qp;
+	uint64_t count;
+
+	*admission = (struct admission){ 0 };
+	if (request->action == ACTION_RECEIVE) {
+		admit_receive(calls, request, ahead[0], admission);
+		return;
+	}
+	if (!qp->send_cq || qp->type == BF_QP_DCT) {
+		give(admission, REFUSAL_NO_QUEUE, SURELY);
+		return;
+	}
+	count = qp->sq.posted.count;
+	give(admission, REFUSAL_SEND_STATE, refuses_state(calls, qp));
+	give(admission, REFUSAL_FULL,
+	     is_full(calls, qp->caps.depth, count + ahead[0],
+		     count + ahead[1] + qp->sq.extra_slots + request->extra_slots +
+			     qp->send_cq->in_session));
+	/* A hand-written WQE goes through none of the library's other checks. */
+	if (request->api != BF_API_RAW)
+		admit_content(calls, request, admission);
+}

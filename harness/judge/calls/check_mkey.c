@@ -1,0 +1,88 @@
+/* What mlx5dv_mkey_check must report. */
+#include <infiniband/mlx5dv.h>
+#include <inttypes.h>
+
+#include "harness/judge/calls/rules.h"
+
+/* The library learns of an error when it polls the entry that reports it. */
+static enum certainty error_is_known(const struct calls *calls, const struct region *mkey)
+{
+	const struct request *request = request_of(mkey->error_request);
+
+	if (mkey->doubtful || mkey->signature_doubtful || calls->queues->may_stray ||
+	    (mkey->transfers && mkey->checked_generation != calls->memory->shadow.generation))
+		return MAYBE;
+	/* The library reads an error by its latest signature, which may be waiting or flushed. */
+	if (mkey->has_error == SURELY && (calls->transport->signatures_doubtful ||
+					  mkey->library_doubtful || mkey->awaited_change))
+		return MAYBE;
+	if (mkey->has_error != SURELY)
+		return mkey->has_error;
+	if (request)
+		return request->entry.state == REQUEST_COMPLETED && !request->entry.inexact ? SURELY
+											    : MAYBE;
+	return calls->checks->drained_at > mkey->error_at && !calls->queues->inexact_requests
+		       ? SURELY
+		       : MAYBE;
+}
+
+static void check_detail(struct calls *calls, const struct bf_record *result, enum bf_field field,
+			 uint64_t wanted, uint64_t also)
+{
+	uint64_t seen = bf_get(result, field);
+
+	if (seen != wanted && seen != also)
+		bfj_report(calls->checks,
+			   &(struct symptom){ CHECK_SIGNATURE, .aspect = bf_fields[field].name,
+					      .expected = "right", .observed = "wrong",
+					      .field = field, .wanted = wanted },
+			   "%s is %#" PRIx64 " and not %#" PRIx64, bf_fields[field].name, seen,
+			   wanted);
+}
+
+/* For a tag nothing is calculated, so the man page leaves open which value is the actual one. */
+static void check_details(struct calls *calls, const struct bf_record *result,
+			  const struct signature_error *error)
+{
+	bool swapped = error->type != MLX5DV_MKEY_SIG_BLOCK_BAD_GUARD &&
+		       bf_get(result, BF_F_ACTUAL) == error->stored;
+	uint64_t actual = swapped ? error->stored : error->correct;
+	uint64_t expected = swapped ? error->correct : error->stored;
+
+	check_detail(calls, result, BF_F_ACTUAL, actual, actual);
+	check_detail(calls, result, BF_F_EXPECTED, expected, expected);
+	check_detail(calls, result, BF_F_OFFSET, error->first_offset, error->last_offset);
+}
+
+void bfj_rule_on_check_mkey(struct calls *calls, struct call *call)
+{
+	const struct region *mkey = call->target;
+
+	bfj_may_refuse(call, !(mkey->mkey_flags & MLX5DV_MKEY_INIT_ATTR_FLAGS_BLOCK_SIGNATURE),
+		       "no_signature");
+	bfj_may_refuse(call, error_is_known(calls, mkey) == MAYBE, "reconfigured");
+}
+
+void bfj_check_mkey(struct calls *calls, struct call *call)
+{
+	struct region *mkey = call->target;
+	enum certainty known = error_is_known(calls, mkey);
+	uint64_t seen = bf_get(call->result, BF_F_ERROR);
+	uint64_t wanted = known ? mkey->error.type : MLX5DV_MKEY_NO_ERR;
+
+	if (known != MAYBE && seen != wanted)
+		bfj_report(calls->checks,
+			   &(struct symptom){ CHECK_SIGNATURE, .aspect = "error",
+					      .expected = bfj_word(bf_words_mkey_error, wanted),
+					      .observed = bfj_word(bf_words_mkey_error, seen),
+					      .field = BF_F_ERROR, .wanted = wanted },
+			   "the first bad block is at offset %" PRIu64, mkey->error.first_offset);
+	else if (known == SURELY)
+		check_details(calls, call->result, &mkey->error);
+	if (known == SURELY) {
+		mkey->has_error = NEVER;
+		mkey->error_at = 0;
+	} else if (seen) {
+		mkey->has_error = MAYBE;
+	}
+}

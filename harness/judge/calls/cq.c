@@ -1,0 +1,159 @@
+/* The calls that make, resize, arm and poll CQs, and that wait for their completion events. */
+#include <errno.h>
+#include <inttypes.h>
+
+#include "harness/judge/calls/rules.h"
+
+#define SMALL_CQE_PAYLOAD 32
+#define MODEST_ENTRIES (1 << 16)
+#define PLAIN_READERS                                                                              \
+	(IBV_WC_EX_WITH_BYTE_LEN | IBV_WC_EX_WITH_IMM | IBV_WC_EX_WITH_QP_NUM |                    \
+	 IBV_WC_EX_WITH_SRC_QP)
+
+void bfj_rule_on_create_cq(struct calls *calls, struct call *call)
+{
+	bfj_rule_on_size(calls, call, BF_F_CQE, BF_F_MAX_CQE, MODEST_ENTRIES);
+	bfj_must_refuse(call, ARGUMENT(calls, VECTOR) >= DEVICE_LIMIT(calls, VECTORS), "vector");
+	if (ARGUMENT(calls, VIA) == BF_VIA_DEVX)
+		call->ruling = (struct ruling){ MAYBE, "devx" };
+	bfj_may_refuse(call,
+		       (ARGUMENT(calls, READERS) & ~PLAIN_READERS) || ARGUMENT(calls, CQ_FLAGS) ||
+			       GIVEN(calls, CQE_SIZE) || GIVEN(calls, PD),
+		       "options");
+}
+
+void bfj_create_cq(struct calls *calls, struct call *call)
+{
+	struct cq *cq = bfj_create(calls->objects, BF_KIND_CQ, sizeof(*cq), MAYBE);
+	enum bf_via via = ARGUMENT(calls, VIA);
+
+	cq->next = calls->queues->cqs;
+	calls->queues->cqs = cq;
+	cq->size = bfj_check_cap(calls, call, BF_F_CQE);
+	cq->channel = bfj_argument(calls->objects, BF_F_CHANNEL, BF_KIND_CHANNEL);
+	bfj_keep(&cq->object, cq->channel, SURELY);
+	cq->scatter_bytes =
+		ARGUMENT(calls, CQE_SIZE) == 128 ? 2 * SMALL_CQE_PAYLOAD : SMALL_CQE_PAYLOAD;
+	cq->extended = via == BF_VIA_EX || via == BF_VIA_DV;
+	cq->tells_unsolicited = ARGUMENT(calls, READERS) & BF_READER_UNSOLICITED;
+	cq->devx = via == BF_VIA_DEVX;
+	cq->ignores_overrun = ARGUMENT(calls, CQ_FLAGS) & BF_CQ_IGNORE_OVERRUN;
+	bfj_feature(calls->base, FEATURE_SHAPE, via << 8 | ARGUMENT(calls, CQ_FLAGS),
+		    cq->scatter_bytes, !!cq->channel);
+}
+
+void bfj_rule_on_resize_cq(struct calls *calls, struct call *call)
+{
+	const struct cq *cq = call->target;
+	uint64_t entries = (uint64_t)cq->owed.certain + cq->owed.possible + cq->stale;
+
+	bfj_rule_on_size(calls, call, BF_F_CQE, BF_F_MAX_CQE, MODEST_ENTRIES);
+	bfj_may_refuse(call, ARGUMENT(calls, CQE) <= entries || cq->may_overrun, "below_fill");
+	bfj_feature(calls->base, FEATURE_RING, BF_OP_RESIZE_CQ, bfj_magnitude(entries),
+		    ARGUMENT(calls, CQE) > cq->size);
+}
+
+void bfj_resize_cq(struct calls *calls, struct call *call)
+{
+	struct cq *cq = call->target;
+
+	cq->size = bfj_check_cap(calls, call, BF_F_CQE);
+	cq->resized = true;
+	/* The resize takes an entry of its own. */
+	cq->stale++;
+	bfj_check_overrun(calls->queues, cq);
+	cq->stale--;
+}
+
+void bfj_rule_on_arm_cq(struct calls *calls, struct call *call)
+{
+	call->ruling =
+		(struct ruling){ maybe_if(ARGUMENT(calls, SOLICITED_ONLY)), "solicited_only" };
+}
+
+void bfj_arm_cq(struct calls *calls, struct call *call)
+{
+	struct cq *cq = call->target;
+	bool solicited_only = ARGUMENT(calls, SOLICITED_ONLY);
+
+	/* A second request may narrow the first, or be ignored. */
+	cq->may_notify |= cq->owed.certain || cq->owed.possible || cq->stale || cq->arms;
+	if (solicited_only && calls->objects->unconfirmed)
+		bfj_waive_notification(calls->queues, cq);
+	cq->solicited_only = solicited_only;
+	cq->armed = true;
+	if (!cq->arms++)
+		cq->may_notify = cq->owed.certain || cq->owed.possible || cq->stale;
+}
+
+static void report_notification(struct calls *calls, const struct bf_record *result,
+				const struct cq *cq, bool came)
+{
+	bfj_report(calls->checks,
+		   &(struct symptom){ CHECK_NOTIFICATION, .object = cq ? &cq->object : NULL,
+				      .fault = cq && cq->solicited_only ? "solicited_only" : NULL,
+				      .expected = came ? "none" : "event",
+				      .observed = came ? "event" : "none", .field = BF_F_RESULT,
+				      .wanted = came ? EAGAIN : 0,
+				      .late = !came && !DEVICE_HAS(calls, VIRTUAL) },
+		   came ? "the CQ was not armed, or had no completion to announce (result %d)"
+			: "an armed CQ got a completion, and its channel stayed silent (result %d)",
+		   (int)bf_get(result, BF_F_RESULT));
+}
+
+void bfj_get_cq_event(struct calls *calls, struct call *call)
+{
+	const struct bf_record *result = call->result;
+	struct channel *channel = call->target;
+	struct cq *cq = bfj_object(calls->objects, result, BF_F_CQ, BF_KIND_CQ);
+
+	bfj_feature(calls->base, FEATURE_CALL, BF_OP_GET_CQ_EVENT, bf_get(result, BF_F_RESULT), 0);
+	if (bf_get(result, BF_F_RESULT)) {
+		if (!channel->due || !bf_get(result, BF_F_LATE))
+			return;
+		for (cq = calls->queues->cqs; cq; cq = cq->next)
+			if (cq->channel == channel && cq->notification_due) {
+				report_notification(calls, result, cq, false);
+				bfj_waive_notification(calls->queues, cq);
+			}
+		return;
+	}
+	if (!cq || cq->channel != channel ||
+	    (!cq->object.tainted && (!cq->arms || !cq->may_notify)))
+		report_notification(calls, result, cq, true);
+	if (!cq)
+		return;
+	cq->arms -= cq->arms > 0;
+	cq->armed = false;
+	bfj_waive_notification(calls->queues, cq);
+}
+
+void bfj_poll(struct calls *calls, struct call *call)
+{
+	const struct bf_record *result = call->result;
+	struct cq *cq = call->target;
+	uint64_t error = bf_get(result, BF_F_RESULT);
+	enum bf_op op = calls->base->call.op;
+
+	if (op == BF_OP_START_POLL || op == BF_OP_END_POLL)
+		cq->in_session = op == BF_OP_START_POLL && !error;
+	if (op == BF_OP_END_POLL)
+		cq->held = 0;
+	if (op == BF_OP_POLL && !error && bf_get(result, BF_F_COUNT) > ARGUMENT(calls, COUNT))
+		bfj_report(calls->checks,
+			   &(struct symptom){ CHECK_POLL, .expected = "at_most_count",
+					      .observed = "more", .field = BF_F_COUNT,
+					      .wanted = ARGUMENT(calls, COUNT) },
+			   "ibv_poll_cq returned %" PRIu64 " completions",
+			   bf_get(result, BF_F_COUNT));
+	if (!error || (error == ENOENT && op != BF_OP_POLL) || cq->object.tainted)
+		return;
+	bfj_feature(calls->base, FEATURE_CALL, op, error, !!cq->stale);
+	if (cq->stale && PROFILE(calls)->stale_completions_fail_poll)
+		return;
+	bfj_report(calls->checks,
+		   &(struct symptom){ CHECK_POLL, .operation = "poll", .expected = "ok",
+				      .observed = "error", .field = BF_F_RESULT },
+		   "the poll returned %" PRId64, (int64_t)bf_get(result, BF_F_RETURNED));
+	bfj_taint_cq(calls->queues, cq);
+}

@@ -1,0 +1,271 @@
+/* Law 4 for the calls that post requests, and what becomes of each request. */
+#include <inttypes.h>
+
+#include "harness/judge/calls/rules.h"
+
+void bfj_request(struct calls *calls, const struct bf_record *record)
+{
+	struct request *request = bfj_new_request(calls->transport, record);
+
+	if (!request)
+		return;
+	calls->batch_slots =
+		(calls->batch.count ? calls->batch_slots : 0) + 1 + request->extra_slots;
+	APPEND(calls->batch) = request;
+}
+
+static void accept_request(struct calls *calls, struct request *request)
+{
+	struct qp *qp = request->qp;
+
+	bfj_add_request(calls->queues, request, REQUEST_POSTED);
+	bfj_feature(calls->base, FEATURE_POST,
+		    request->opcode << 8 | request->action << 4 | request->api,
+		    qp ? qp->type << 8 | qp->state.possible : 0, request->flags);
+	bfj_feature(calls->base, FEATURE_SHAPE, request->action << 8 | request->is_inline,
+		    bfj_magnitude(request->length), BF_MIN(request->sge_count, 4U));
+	if (request->action == ACTION_RECEIVE || !qp) {
+		bfj_post_receive(calls->queues, request);
+		return;
+	}
+	if (request->action == ACTION_MKEY &&
+	    (request->change->resets_signature || is_signed(&request->change->signature)))
+		request->region->awaited_change = request->change;
+	if (request->is_inline && !has_response(request))
+		bfj_read_inline(calls->memory, &request->data, request->sges, request->sge_count);
+	if (request->mutated)
+		bfj_give_up(calls->base, "a hand-written WQE has a mutated field");
+	if (qp->state.software < IBV_QPS_RTS ||
+	    (request->api == BF_API_RAW && request->extra_slots))
+		bfj_mark_undefined(calls->queues, qp);
+	bfj_submit(calls->transport, request);
+	bfj_feature(calls->base, FEATURE_RING, request->action,
+		    qp->sq.posted.count == qp->caps.depth,
+		    qp->caps.depth && request->progress.position >= qp->caps.depth
+			    ? 1 + request->progress.position % qp->caps.depth % 4
+			    : 0);
+}
+
+static void drop_request(struct calls *calls, struct request *request, enum request_state state)
+{
+	bfj_add_request(calls->queues, request, state);
+	if (request->action != ACTION_MKEY)
+		return;
+	/* The library keeps what the setters told it, and the man page says so. */
+	if (request->change->resets_signature || is_signed(&request->change->signature))
+		request->region->library_doubtful = true;
+}
+
+static const char *call_name(const struct calls *calls)
+{
+	const struct request *first = calls->batch.items[0];
+
+	if (first->action == ACTION_RECEIVE)
+		return first->qp ? "post_recv" : "post_srq_recv";
+	if (first->api == BF_API_POST_SEND)
+		return "post_send";
+	return first->api == BF_API_BIND_MW ? "bind_mw" : "wr_complete";
+}
+
+/* What the requests of a batch allow its call to return. */
+struct survey {
+	size_t first_barred; /* the first that must be refused, or the count */
+	enum refusal barred_for;
+	size_t first_suspect;	  /* the first that may be */
+	struct admission refused; /* of the one that bad_wr names, or of them all */
+};
+
+static void survey_batch(const struct calls *calls, size_t named, struct survey *survey)
+{
+	size_t count = calls->batch.count;
+	uint32_t ahead[2] = { 0, 0 };
+	struct admission admission;
+
+	*survey = (struct survey){ .first_barred = count, .first_suspect = count };
+	for (size_t i = 0; i < count; i++) {
+		bfj_admit(calls, calls->batch.items[i], ahead, &admission);
+		ahead[0]++;
+		ahead[1] += 1 + calls->batch.items[i]->extra_slots;
+		if (!admission.chief)
+			continue;
+		survey->first_suspect = BF_MIN(survey->first_suspect, i);
+		if (admission.reasons[admission.chief] == SURELY && survey->first_barred == count) {
+			survey->first_barred = i;
+			survey->barred_for = admission.chief;
+		}
+		if (named < count && named != i)
+			continue;
+		for (size_t reason = 0; reason < REFUSAL_COUNT; reason++)
+			survey->refused.reasons[reason] =
+				either(survey->refused.reasons[reason], admission.reasons[reason]);
+		if (!survey->refused.chief || survey->first_barred == i)
+			survey->refused.chief = admission.chief;
+	}
+}
+
+static bool allows_errno(const struct calls *calls, const struct admission *admission, int error)
+{
+	for (size_t reason = 0; reason < REFUSAL_COUNT; reason++) {
+		const int *values = PROFILE(calls)->errnos[reason].values;
+
+		if (!admission->reasons[reason])
+			continue;
+		if (!values[0])
+			return true;
+		for (; *values; values++)
+			if (*values == error)
+				return true;
+	}
+	return false;
+}
+
+static void check_refusal(struct calls *calls, const struct bf_record *result,
+			  const struct survey *survey, struct request *request)
+{
+	enum refusal reason = survey->refused.chief;
+	int error = bf_get(result, BF_F_RESULT), wanted = PROFILE(calls)->errnos[reason].values[0];
+	struct symptom symptom = { reason ? CHECK_ERRNO : CHECK_RESULT,
+				   request,
+				   call_name(calls),
+				   reason ? bfj_refusals[reason].name : NULL,
+				   bfj_word(bf_words_result, wanted),
+				   bfj_word(bf_words_result, error),
+				   bfj_refusals[reason].basis,
+				   .field = BF_F_RESULT,
+				   .wanted = wanted };
+
+	bfj_feature(calls->base, FEATURE_REFUSAL, request->action << 4 | request->api, reason,
+		    (request != calls->batch.items[0]) << 1 |
+			    (request->qp && request->qp->sq.posted.count));
+	if (bf_get(result, BF_F_INJECTED))
+		return;
+	bfj_check_sign(calls, result, symptom.operation);
+	if (!allows_errno(calls, &survey->refused, error))
+		bfj_report(calls->checks, &symptom, "the post failed with errno %d", error);
+	if (!reason)
+		bfj_taint(calls->queues, request->owner);
+}
+
+static void report_accepted(struct calls *calls, const struct survey *survey)
+{
+	struct request *request = calls->batch.items[survey->first_barred];
+	const struct refusal_rule *rule = &bfj_refusals[survey->barred_for];
+
+	bfj_report(calls->checks,
+		   &(struct symptom){ CHECK_RESULT, request, call_name(calls), rule->name,
+				      "refused", "ok", rule->basis, .field = BF_F_RESULT,
+				      .wanted = BF_RESULT_REFUSED },
+		   "request %zu of the batch was accepted", survey->first_barred + 1);
+	bfj_taint(calls->queues, request->owner);
+	/* It may be one that the model has no meaning for. */
+	if (request->action == ACTION_MKEY || survey->barred_for == REFUSAL_NO_QUEUE)
+		bfj_give_up(calls->base, "a request without a meaning was accepted");
+}
+
+static void report_bad_wr(struct calls *calls, const struct survey *survey, uint64_t bad_wr)
+{
+	struct request *request = calls->batch.items[0];
+
+	bfj_report(calls->checks,
+		   &(struct symptom){ CHECK_BAD_WR, request, call_name(calls),
+				      bfj_refusals[survey->refused.chief].name, "refused_request",
+				      bad_wr == BF_BAD_WR_UNSET ? "unset" : "other",
+				      .field = BF_F_BAD_WR, .wanted = survey->first_suspect },
+		   "the call failed and bad_wr is %#" PRIx64, bad_wr);
+	bfj_taint(calls->queues, request->owner);
+}
+
+/* Judges the call, and returns how many of its requests were accepted. */
+static size_t judge_batch(struct calls *calls, const struct bf_record *result)
+{
+	const struct request *first = calls->batch.items[0];
+	bool is_list = first->action == ACTION_RECEIVE || first->api == BF_API_POST_SEND;
+	uint64_t bad_wr =
+		bf_has(result, BF_F_BAD_WR) ? result->values[BF_F_BAD_WR] : BF_BAD_WR_UNSET;
+	size_t count = calls->batch.count, accepted = count;
+	struct survey survey;
+
+	survey_batch(calls, is_list ? bad_wr : SIZE_MAX, &survey);
+	if (bf_get(result, BF_F_RESULT)) {
+		accepted = is_list ? bad_wr : 0;
+		if (accepted >= count) {
+			report_bad_wr(calls, &survey, bad_wr);
+			return survey.first_suspect < count ? survey.first_suspect : 0;
+		}
+		check_refusal(calls, result, &survey, calls->batch.items[accepted]);
+	}
+	if (survey.first_barred < accepted)
+		report_accepted(calls, &survey);
+	return accepted;
+}
+
+void bfj_batch(struct calls *calls, struct call *call)
+{
+	bool aborted = ARGUMENT(calls, FINISH) == BF_FINISH_ABORT;
+	struct request *first = calls->batch.count ? calls->batch.items[0] : NULL;
+	size_t accepted;
+
+	if (!first || calls->base->gave_up) {
+		/* Nothing is judged, but the facts still say that the queue may be full. */
+		if (first && first->qp && first->action != ACTION_RECEIVE)
+			bfj_hold_slots(first->qp, calls->batch.count);
+		calls->batch.count = 0;
+		return;
+	}
+	accepted = aborted ? 0 : judge_batch(calls, call->result);
+	for (size_t i = 0; i < calls->batch.count && !calls->base->gave_up; i++) {
+		struct request *request = calls->batch.items[i];
+
+		if (i < accepted)
+			accept_request(calls, request);
+		else
+			drop_request(calls, request, aborted ? REQUEST_ABORTED : REQUEST_REFUSED);
+	}
+	calls->batch.count = 0;
+}
+
+/* The posted send that the call names, or NULL. */
+static struct request *named_send(const struct calls *calls, const struct qp *qp)
+{
+	struct request *request = bfj_map_get(&calls->queues->by_wr_id, ARGUMENT(calls, WR_ID));
+
+	if (!request || request->qp != qp || request->action == ACTION_RECEIVE)
+		return NULL;
+	return is_posted(request) ? request : NULL;
+}
+
+void bfj_rule_on_cancel(struct calls *calls, struct call *call)
+{
+	const struct qp *qp = call->target;
+	const struct request *request = named_send(calls, qp);
+
+	bfj_must_refuse(call, !(qp->state.possible & STATE(SQD)), "not_sqd");
+	bfj_may_refuse(call,
+		       qp->state.possible != STATE(SQD) || !(qp->flags & BF_QP_SIG_PIPELINING),
+		       "not_sqd");
+	bfj_may_refuse(call, request && request->send.cancelled, "cancelled");
+}
+
+void bfj_cancel(struct calls *calls, struct call *call)
+{
+	struct qp *qp = call->target;
+	struct request *request = named_send(calls, qp);
+	uint64_t count = bf_get(call->result, BF_F_COUNT);
+	bool is_held = request && !request->progress.ran;
+
+	if (qp->object.tainted)
+		return;
+	if (!qp->object.undefined &&
+	    (count > (request ? 1 + request->extra_slots : 0) || count < is_held))
+		bfj_report(calls->checks,
+			   &(struct symptom){ CHECK_RESULT, .aspect = "count",
+					      .expected = is_held ? "one" : "none",
+					      .observed = count ? "more" : "none",
+					      .field = BF_F_COUNT, .wanted = is_held },
+			   "%" PRIu64 " requests were cancelled", count);
+	if (!count || !request)
+		return;
+	bfj_cancel_send(request);
+	if (!is_held)
+		bfj_taint(calls->queues, &qp->object);
+}

@@ -1,0 +1,198 @@
+/* The calls that make, change and query QPs. */
+#include "harness/judge/calls/rules.h"
+
+/* What every device can give one QP at once, if its limits are no lower. */
+#define MODEST_DEPTH 512
+#define MODEST_SGES 8
+#define MODEST_INLINE 256
+
+static uint64_t plain_builders(const struct calls *calls, enum bf_qp_type type)
+{
+	uint64_t ops = IBV_QP_EX_WITH_SEND;
+
+	if (DEVICE_HAS(calls, IMMEDIATE))
+		ops |= IBV_QP_EX_WITH_SEND_WITH_IMM;
+	if (type == BF_QP_UD)
+		return ops;
+	if (DEVICE_HAS(calls, WRITE))
+		ops |= IBV_QP_EX_WITH_RDMA_WRITE;
+	if (DEVICE_HAS(calls, READ) && type != BF_QP_UC)
+		ops |= IBV_QP_EX_WITH_RDMA_READ;
+	return ops;
+}
+
+/* A device may give more SGEs than it promises, since their limit follows from a WQE's size. */
+static void rule_on_sges(const struct calls *calls, struct call *call, enum bf_field field)
+{
+	uint64_t sges = bf_get(&calls->base->call, field), limit = device_limit(calls->base, field);
+
+	bfj_must_refuse(call, sges / 4 > limit, bf_fields[field].name);
+	bfj_may_refuse(call, !sges || sges > BF_MIN(limit, MODEST_SGES), bf_fields[field].name);
+}
+
+void bfj_rule_on_create_qp(struct calls *calls, struct call *call)
+{
+	enum bf_qp_type type = ARGUMENT(calls, TYPE);
+	const struct srq *srq = bfj_argument(calls->objects, BF_F_SRQ, BF_KIND_SRQ);
+	uint64_t most_inline = BF_MIN(DEVICE_LIMIT(calls, MAX_INLINE), MODEST_INLINE);
+
+	if (has_send_queue(type)) {
+		bfj_rule_on_size(calls, call, BF_F_MAX_SEND_WR, BF_F_MAX_QP_WR, MODEST_DEPTH);
+		rule_on_sges(calls, call, BF_F_MAX_SEND_SGE);
+	}
+	/* With no receives, their SGEs do not count, nor the other way round. */
+	if (bfj_has_receive_queue(calls->queues)) {
+		bfj_rule_on_size(calls, call, BF_F_MAX_RECV_WR, BF_F_MAX_RQ_WR, MODEST_DEPTH);
+		rule_on_sges(calls, call, BF_F_MAX_RECV_SGE);
+	}
+	if (!ARGUMENT(calls, MAX_SEND_WR) || !ARGUMENT(calls, MAX_RECV_WR) ||
+	    !ARGUMENT(calls, MAX_RECV_SGE) || type == BF_QP_DEVX)
+		call->ruling.refused = both(call->ruling.refused, MAYBE);
+	bfj_may_refuse(call, ARGUMENT(calls, MAX_INLINE) > most_inline, "max_inline");
+	bfj_may_refuse(call, ARGUMENT(calls, OPS) & ~plain_builders(calls, type), "ops");
+	bfj_may_refuse(call, ARGUMENT(calls, QP_FLAGS), "qp_flags");
+	bfj_may_refuse(call, ARGUMENT(calls, SCATTER) && !bfj_has_receive_queue(calls->queues),
+		       "scatter");
+	bfj_may_refuse(call, ARGUMENT(calls, SCATTER) && type != BF_QP_RC, "scatter");
+	bfj_may_refuse(call, ARGUMENT(calls, COMMAND_FIELD), "command");
+	bfj_may_refuse(call,
+		       srq && (srq->xrcd || type == BF_QP_UC ||
+			       ARGUMENT(calls, MAX_RECV_WR) > MODEST_DEPTH ||
+			       ARGUMENT(calls, MAX_RECV_SGE) > MODEST_SGES),
+		       "srq");
+}
+
+static struct qp_caps check_caps(struct calls *calls, const struct call *call)
+{
+	struct qp_caps caps = { 0 };
+
+	if (has_send_queue(ARGUMENT(calls, TYPE))) {
+		caps.depth = bfj_check_cap(calls, call, BF_F_MAX_SEND_WR);
+		caps.max_sge = bfj_check_cap(calls, call, BF_F_MAX_SEND_SGE);
+		caps.max_inline = caps.depth ? bfj_check_cap(calls, call, BF_F_MAX_INLINE) : 0;
+	}
+	if (bfj_has_receive_queue(calls->queues))
+		caps.receive_depth = bfj_check_cap(calls, call, BF_F_MAX_RECV_WR);
+	if (caps.receive_depth)
+		caps.receive_sges = bfj_check_cap(calls, call, BF_F_MAX_RECV_SGE);
+	return caps;
+}
+
+static bool is_tainted(const struct cq *cq)
+{
+	return cq && cq->object.tainted;
+}
+
+void bfj_create_qp(struct calls *calls, struct call *call)
+{
+	enum bf_qp_type type = ARGUMENT(calls, TYPE);
+	struct qp *qp = bfj_create(calls->objects, BF_KIND_QP, sizeof(struct endpoint),
+				   type == BF_QP_DEVX ? MAYBE : SURELY);
+	struct qp_caps caps = check_caps(calls, call);
+
+	bfj_init_qp(calls->queues, qp, &caps);
+	if (type != BF_QP_DCT)
+		bfj_set_qp_number(calls->queues, qp, bf_get(call->result, BF_F_QP_NUM));
+	/* The library's own size checks rest on this number. */
+	if (qp->caps.max_inline > INT32_MAX)
+		bfj_taint(calls->queues, &qp->object);
+	bfj_feature(calls->base, FEATURE_SHAPE, type << 8 | ARGUMENT(calls, VIA),
+		    qp->flags << 4 | qp->signals_all << 2 | ARGUMENT(calls, SCATTER), !!qp->srq);
+	/* An iWARP QP has no states to speak of until it is connected. */
+	if (DEVICE_HAS(calls, IWARP) || (qp->srq && qp->srq->xrcd))
+		bfj_mark_undefined(calls->queues, qp);
+	if ((qp->srq && qp->srq->xrcd) || is_tainted(qp->send_cq) || is_tainted(qp->receive_cq))
+		bfj_taint(calls->queues, &qp->object);
+}
+
+void bfj_modify_qp(struct calls *calls, struct call *call)
+{
+	struct qp *qp = call->target;
+	uint64_t mask = ARGUMENT(calls, MASK);
+
+	bfj_feature(calls->base, FEATURE_TRANSITION, qp->type << 8 | qp->state.possible,
+		    mask & IBV_QP_STATE ? ARGUMENT(calls, STATE) : UINT8_MAX,
+		    call->succeeded << 2 | !!qp->sq.posted.count << 1 | !!qp->rq.own.posted.count);
+	if (!call->succeeded)
+		return;
+	if ((mask & IBV_QP_STATE) && (enum ibv_qp_state)ARGUMENT(calls, STATE) == IBV_QPS_RESET)
+		bfj_reset_qp(calls->transport, qp);
+	else
+		bfj_apply_modify(calls->queues, qp, mask);
+	if (qp->type == BF_QP_DCT && qp->state.software == IBV_QPS_RTR)
+		bfj_set_qp_number(calls->queues, qp, bf_get(call->result, BF_F_QP_NUM));
+	if (DEVICE_HAS(calls, IWARP) && qp->state.reached_rts)
+		bfj_mark_undefined(calls->queues, bfj_find_qp(calls->queues, qp->attr.remote_side,
+							      qp->attr.remote_number));
+	if (ARGUMENT(calls, COMMAND_FIELD))
+		bfj_give_up(calls->base, MUTATED_COMMAND);
+	else if (call->ruling.refused == SURELY)
+		bfj_taint(calls->queues, &qp->object);
+	else if (bfj_has_odd_attribute(calls) || DEVICE_HAS(calls, IWARP))
+		bfj_mark_undefined(calls->queues, qp);
+}
+
+static void check_queried_cap(struct calls *calls, const struct bf_record *result,
+			      enum bf_field field, uint32_t given)
+{
+	if (bf_has(result, field) && result->values[field] < given)
+		bfj_report(calls->checks,
+			   &(struct symptom){ CHECK_CAPS, .aspect = bf_fields[field].name,
+					      .expected = "as_created", .observed = "smaller",
+					      .field = field, .wanted = given },
+			   "%s was %u at creation and is %u in a query", bf_fields[field].name,
+			   given, (unsigned)result->values[field]);
+}
+
+static void report_state(struct calls *calls, struct qp *qp, uint64_t state)
+{
+	const struct request *cause = qp->state.causes.first;
+	const char *fault = calls->base->failure_injected ? "injected_failure" : NULL;
+	size_t index = calls->checks->violation_count;
+	char expected[WORDS_SIZE];
+
+	bfj_report(calls->checks,
+		   &(struct symptom){
+			   CHECK_STATE, .object = &qp->object, .operation = "query_qp",
+			   .fault = !cause	      ? fault
+				    : cause->qp == qp ? "failed_send"
+						      : "failed_responder",
+			   .expected = bfj_words(bf_words_state, qp->state.possible, expected),
+			   .observed = bfj_word(bf_words_state, state), .field = BF_F_STATE,
+			   .wanted = bfj_lowest(qp->state.possible) },
+		   "the QP made on line %u, of type %s", qp->object.line,
+		   bfj_word(bf_words_type, qp->type));
+	bfj_suspect_sends(calls->checks, qp, index);
+	bfj_taint(calls->queues, &qp->object);
+}
+
+void bfj_rule_on_query_qp(struct calls *calls BF_UNUSED, struct call *call)
+{
+	const struct qp *qp = call->target;
+
+	bfj_may_refuse(call, qp->type == BF_QP_DCT || qp->type == BF_QP_DEVX, "type");
+}
+
+void bfj_query_qp(struct calls *calls, struct call *call)
+{
+	struct qp *qp = call->target;
+	uint64_t state = bf_get(call->result, BF_F_STATE);
+
+	if (qp->object.tainted)
+		return;
+	check_queried_cap(calls, call->result, BF_F_MAX_SEND_WR, qp->caps.depth);
+	check_queried_cap(calls, call->result, BF_F_MAX_RECV_WR, qp->rq.own.depth);
+	if (!bfj_learn_state(calls->queues, qp, state))
+		report_state(calls, qp, state);
+}
+
+void bfj_connect(struct calls *calls, struct call *call)
+{
+	struct qp *qp = call->target;
+	struct qp *peer = bfj_argument(calls->objects, BF_F_PEER, BF_KIND_QP);
+
+	if (!peer || bf_get(call->result, BF_F_RESULT))
+		return;
+	bfj_connect_iwarp(calls->queues, qp, peer);
+	bfj_connect_iwarp(calls->queues, peer, qp);
+}

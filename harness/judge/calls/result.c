@@ -1,0 +1,131 @@
+/* Law 4 for all calls: their results and caps. */
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "harness/judge/calls/rules.h"
+
+#define MODEST_OBJECTS 256 /* beyond this, a device may have run out */
+
+static const struct bf_word destructors[] = {
+	{ "dealloc_pd", BF_KIND_PD },	  { "dealloc_td", BF_KIND_TD },
+	{ "dereg_mr", BF_KIND_MR },	  { "dealloc_mw", BF_KIND_MW },
+	{ "destroy_mkey", BF_KIND_MKEY }, { "destroy_channel", BF_KIND_CHANNEL },
+	{ "destroy_cq", BF_KIND_CQ },	  { "destroy_srq", BF_KIND_SRQ },
+	{ "close_xrcd", BF_KIND_XRCD },	  { "destroy_qp", BF_KIND_QP },
+	{ "destroy_ah", BF_KIND_AH },	  { 0 },
+};
+
+void bfj_may_refuse(struct call *call, bool condition, const char *fault)
+{
+	if (condition && !call->ruling.refused)
+		call->ruling = (struct ruling){ MAYBE, fault };
+}
+
+void bfj_must_refuse(struct call *call, bool condition, const char *fault)
+{
+	if (condition && call->ruling.refused != SURELY)
+		call->ruling = (struct ruling){ SURELY, fault };
+}
+
+void bfj_rule_on_size(const struct calls *calls, struct call *call, enum bf_field field,
+		      enum bf_field limit, uint64_t modest)
+{
+	uint64_t size = bf_get(&calls->base->call, field);
+
+	bfj_must_refuse(call, size > device_limit(calls->base, limit), bf_fields[field].name);
+	bfj_may_refuse(call, !size || size > modest, bf_fields[field].name);
+}
+
+static const char *call_name(const struct calls *calls)
+{
+	const struct object *target = bfj_argument(calls->objects, BF_F_TARGET, BF_KIND_ANY_OBJECT);
+
+	if (calls->base->call.op == BF_OP_DESTROY && target)
+		return bfj_word(destructors, target->kind);
+	return bf_operations[calls->base->call.op].name;
+}
+
+static bool involves_tainted(const struct calls *calls)
+{
+	static const enum bf_field fields[] = {
+		BF_F_TARGET, BF_F_PD, BF_F_CQ, BF_F_RECV_CQ, BF_F_SRQ,
+	};
+
+	for (size_t i = 0; i < BF_COUNT(fields); i++) {
+		const struct object *object =
+			bfj_argument(calls->objects, fields[i], BF_KIND_ANY_OBJECT);
+
+		if (object && object->tainted)
+			return true;
+	}
+	return false;
+}
+
+void bfj_check_sign(struct calls *calls, const struct bf_record *result, const char *operation)
+{
+	int64_t returned = bf_get(result, BF_F_RETURNED);
+
+	if (returned < 0)
+		bfj_report(calls->checks,
+			   &(struct symptom){ CHECK_ERRNO, .operation = operation,
+					      .expected = "positive", .observed = "negative",
+					      .field = BF_F_RETURNED,
+					      .wanted = bf_get(result, BF_F_RESULT) },
+			   "it returned %" PRId64
+			   ", where the man page promises the value of errno",
+			   returned);
+}
+
+bool bfj_check_result(struct calls *calls, const struct call *call, bool returns_errno)
+{
+	const struct bf_record *result = call->result;
+	const struct ruling *ruling = &call->ruling;
+	uint64_t error = bf_get(result, BF_F_RESULT);
+	struct symptom symptom = { CHECK_RESULT, .fault = ruling->fault, .field = BF_F_RESULT };
+
+	bfj_feature(calls->base, FEATURE_CALL, calls->base->call.op, error,
+		    ruling->fault ? strlen(ruling->fault) << 8 | ruling->fault[0] : 0);
+	if (error && !calls->base->tearing_down &&
+	    (!calls->base->failure_injected || bf_get(result, BF_F_INJECTED)))
+		calls->checks->last_refusal = call_name(calls);
+	if (bf_get(result, BF_F_INJECTED))
+		return !error;
+	if (error && returns_errno)
+		bfj_check_sign(calls, result, call_name(calls));
+	if (ruling->refused != surely_if(!error) || involves_tainted(calls) ||
+	    (error == ENOMEM && calls->objects->by_id.count > MODEST_OBJECTS))
+		return !error;
+	symptom.operation = call_name(calls);
+	symptom.expected = error ? "ok" : "refused";
+	symptom.observed = bfj_word(bf_words_result, error);
+	symptom.wanted = error ? 0 : BF_RESULT_REFUSED;
+	bfj_report(calls->checks, &symptom,
+		   error ? "a valid call failed with errno %" PRIu64
+			 : "a call that must fail returned %" PRIu64,
+		   error);
+	return !error;
+}
+
+uint32_t bfj_check_cap(struct calls *calls, const struct call *call, enum bf_field field)
+{
+	uint64_t asked = bf_get(&calls->base->call, field);
+	uint64_t given = bf_has(call->result, field) ? call->result->values[field] : asked;
+
+	bfj_feature(calls->base, FEATURE_SHAPE, calls->base->call.op, field, bfj_magnitude(given));
+	if (given < asked)
+		bfj_report(calls->checks,
+			   &(struct symptom){ CHECK_CAPS, .aspect = bf_fields[field].name,
+					      .expected = "as_asked", .observed = "smaller",
+					      .field = field, .wanted = asked },
+			   "%s was asked to be %" PRIu64 " and came back as %" PRIu64,
+			   bf_fields[field].name, asked, given);
+	else if (given > asked && given > INT32_MAX)
+		bfj_report(calls->checks,
+			   &(struct symptom){ CHECK_CAPS, .aspect = bf_fields[field].name,
+					      .expected = "as_asked", .observed = "negative",
+					      .field = field, .wanted = asked },
+			   "%s was asked to be %" PRIu64 " and came back as %" PRId32,
+			   bf_fields[field].name, asked, (int32_t)given);
+	return given;
+}

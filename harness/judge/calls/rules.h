@@ -1,0 +1,48 @@
+/* What the rule of a call is made of. Private to the calls. */
+#ifndef BF_HARNESS_JUDGE_CALLS_RULES_H
+#define BF_HARNESS_JUDGE_CALLS_RULES_H
+
+#include "harness/judge/calls/calls.h"
+#include "harness/judge/checks/report.h"
+
+/* What a call's arguments and the state of its objects allow it to return. */
+struct ruling {
+	enum certainty refused;
+	const char *fault;
+};
+
+struct call {
+	const struct bf_record *result;
+	void *target; /* alive, and of a kind that the call's row names */
+	struct ruling ruling;
+	bool succeeded;
+};
+
+/* The first of the surest reasons becomes the fault in the key of a wrong result. */
+void bfj_may_refuse(struct call *call, bool condition, const char *fault);
+void bfj_must_refuse(struct call *call, bool condition, const char *fault);
+/* A size above the device's limit must be refused, and one above `modest` may be. */
+void bfj_rule_on_size(const struct calls *calls, struct call *call, enum bf_field field,
+		      enum bf_field limit, uint64_t modest);
+/* Judges the result of the current call, and returns whether it succeeded. */
+bool bfj_check_result(struct calls *calls, const struct call *call, bool returns_errno);
+void bfj_check_sign(struct calls *calls, const struct bf_record *result, const char *operation);
+/* Returns a cap, which must be at least what the call asked for. */
+uint32_t bfj_check_cap(struct calls *calls, const struct call *call, enum bf_field field);
+/* Whether the current call sets a QP attribute to a value that has no meaning. */
+bool bfj_has_odd_attribute(const struct calls *calls);
+
+/* The steps of table.c that are too long to stand there. */
+typedef void call_step(struct calls *calls, struct call *call);
+call_step bfj_rule_on_destroy, bfj_destroy;
+call_step bfj_rule_on_reg_mr, bfj_reg_mr, bfj_rule_on_rereg_mr, bfj_rereg_mr;
+call_step bfj_rule_on_alloc_mw, bfj_alloc_mw, bfj_rule_on_create_mkey, bfj_create_mkey;
+call_step bfj_rule_on_check_mkey, bfj_check_mkey;
+call_step bfj_rule_on_create_cq, bfj_create_cq, bfj_rule_on_resize_cq, bfj_resize_cq;
+call_step bfj_rule_on_arm_cq, bfj_arm_cq, bfj_get_cq_event, bfj_poll;
+call_step bfj_rule_on_create_srq, bfj_create_srq, bfj_rule_on_modify_srq, bfj_modify_srq;
+call_step bfj_rule_on_create_qp, bfj_create_qp, bfj_rule_on_transition, bfj_modify_qp;
+call_step bfj_query_srq, bfj_rule_on_query_qp, bfj_query_qp, bfj_connect;
+call_step bfj_batch, bfj_rule_on_cancel, bfj_cancel;
+
+#endif

@@ -1,0 +1,96 @@
+/* The rule of each call, as a row. A call without one is not judged. */
+#include "harness/judge/calls/rules.h"
+
+enum call_trait {
+	APPLIES_ON_FAILURE = 1 << 0,
+	OWN_RESULT = 1 << 1,	      /* `apply` judges the result, whatever it is */
+	MAY_RETURN_NEGATIVE = 1 << 2, /* its man page does not promise an errno */
+};
+
+struct call_rule {
+	unsigned target;  /* the kinds of object that it acts on; 0 if it has no target */
+	call_step *rule;  /* when it may or must be refused; without one it must succeed */
+	call_step *apply; /* checks what else it returned, and enters its effect in the model */
+	unsigned traits;
+};
+
+/* Thread domains are scarce. */
+static void rule_on_alloc_td(struct calls *calls BF_UNUSED, struct call *call)
+{
+	bfj_may_refuse(call, true, "scarce");
+}
+
+static void rule_on_port(struct calls *calls, struct call *call)
+{
+	uint64_t port = ARGUMENT(calls, PORT);
+
+	if (GIVEN(calls, PORT))
+		bfj_must_refuse(call, !port || port > DEVICE_LIMIT(calls, PORTS), "port");
+}
+
+/* A library may make such an object without asking the kernel, so it need not keep its PD. */
+static void create_plain(struct calls *calls, struct call *call BF_UNUSED)
+{
+	enum bf_kind kind = bf_operations[calls->base->call.op].result;
+	size_t size = kind == BF_KIND_CHANNEL ? sizeof(struct channel) : sizeof(struct object);
+	struct object *object = bfj_create(calls->objects, kind, size, MAYBE);
+
+	if (kind == BF_KIND_PD && !object->domain)
+		object->domain = object;
+	bfj_keep(object, bfj_argument(calls->objects, BF_F_TD, BF_KIND_TD), MAYBE);
+}
+
+/* clang-format off */
+static const struct call_rule rules[BF_OP_COUNT] = {
+	[BF_OP_ALLOC_PD] = { .apply = create_plain },
+	[BF_OP_ALLOC_TD] = { .rule = rule_on_alloc_td, .apply = create_plain },
+	[BF_OP_PARENT_DOMAIN] = { .apply = create_plain },
+	[BF_OP_CREATE_CHANNEL] = { .apply = create_plain },
+	[BF_OP_OPEN_XRCD] = { .apply = create_plain },
+	[BF_OP_CREATE_AH] = { .rule = rule_on_port, .apply = create_plain },
+	[BF_OP_DESTROY] = { BF_KIND_ANY_OBJECT, bfj_rule_on_destroy, bfj_destroy, APPLIES_ON_FAILURE },
+
+	[BF_OP_REG_MR] = { .rule = bfj_rule_on_reg_mr, .apply = bfj_reg_mr },
+	[BF_OP_REREG_MR] = { BF_KIND_MR, bfj_rule_on_rereg_mr, bfj_rereg_mr, APPLIES_ON_FAILURE | MAY_RETURN_NEGATIVE },
+	[BF_OP_ALLOC_MW] = { .rule = bfj_rule_on_alloc_mw, .apply = bfj_alloc_mw },
+	[BF_OP_CREATE_MKEY] = { .rule = bfj_rule_on_create_mkey, .apply = bfj_create_mkey },
+	[BF_OP_CHECK_MKEY] = { BF_KIND_MKEY, .rule = bfj_rule_on_check_mkey, .apply = bfj_check_mkey },
+
+	[BF_OP_CREATE_CQ] = { .rule = bfj_rule_on_create_cq, .apply = bfj_create_cq },
+	[BF_OP_RESIZE_CQ] = { BF_KIND_CQ, .rule = bfj_rule_on_resize_cq, .apply = bfj_resize_cq },
+	[BF_OP_ARM_CQ] = { BF_KIND_CQ, .rule = bfj_rule_on_arm_cq, .apply = bfj_arm_cq },
+	[BF_OP_GET_CQ_EVENT] = { BF_KIND_CHANNEL, .apply = bfj_get_cq_event, OWN_RESULT },
+	[BF_OP_POLL] = { BF_KIND_CQ, .apply = bfj_poll, OWN_RESULT },
+	[BF_OP_START_POLL] = { BF_KIND_CQ, .apply = bfj_poll, OWN_RESULT },
+	[BF_OP_NEXT_POLL] = { BF_KIND_CQ, .apply = bfj_poll, OWN_RESULT },
+	[BF_OP_END_POLL] = { BF_KIND_CQ, .apply = bfj_poll, OWN_RESULT },
+
+	[BF_OP_CREATE_SRQ] = { .rule = bfj_rule_on_create_srq, .apply = bfj_create_srq },
+	[BF_OP_MODIFY_SRQ] = { BF_KIND_SRQ, .rule = bfj_rule_on_modify_srq, .apply = bfj_modify_srq },
+	[BF_OP_QUERY_SRQ] = { BF_KIND_SRQ, .apply = bfj_query_srq },
+
+	[BF_OP_CREATE_QP] = { .rule = bfj_rule_on_create_qp, .apply = bfj_create_qp },
+	[BF_OP_MODIFY_QP] = { BF_KIND_QP, bfj_rule_on_transition, bfj_modify_qp, APPLIES_ON_FAILURE },
+	[BF_OP_QUERY_QP] = { BF_KIND_QP, .rule = bfj_rule_on_query_qp, .apply = bfj_query_qp },
+	[BF_OP_CONNECT] = { BF_KIND_QP, .apply = bfj_connect, OWN_RESULT },
+	[BF_OP_BATCH] = { .apply = bfj_batch, OWN_RESULT },
+	[BF_OP_CANCEL] = { BF_KIND_QP, bfj_rule_on_cancel, bfj_cancel, MAY_RETURN_NEGATIVE },
+};
+/* clang-format on */
+
+void bfj_check_return(struct calls *calls, const struct bf_record *result)
+{
+	const struct call_rule *row = &rules[result->op];
+	struct call call = { result,
+			     .target = bfj_argument(calls->objects, BF_F_TARGET, row->target) };
+
+	if (row->target ? !call.target : !row->rule && !row->apply)
+		return;
+	if (row->rule)
+		row->rule(calls, &call);
+	if (!(row->traits & OWN_RESULT))
+		call.succeeded =
+			bfj_check_result(calls, &call, !(row->traits & MAY_RETURN_NEGATIVE));
+	if (row->apply && (call.succeeded || (row->traits & (APPLIES_ON_FAILURE | OWN_RESULT))))
+		row->apply(calls, &call);
+}

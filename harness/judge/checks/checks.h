@@ -1,0 +1,48 @@
+/* The layer of checks: compares what the device was seen to do with what the model allows. */
+#ifndef BF_HARNESS_JUDGE_CHECKS_CHECKS_H
+#define BF_HARNESS_JUDGE_CHECKS_CHECKS_H
+
+#include "harness/judge/transport/transport.h"
+
+#define MAX_VIOLATIONS 16
+
+/* An event with no known cause. A completion that is polled after it may yet name the defect. */
+struct unexpected_event {
+	struct object *object;
+	uint64_t event;
+	unsigned line;
+};
+
+struct checks {
+	struct base *base;
+	struct objects *objects;
+	struct memory *memory;
+	struct queues *queues;
+	struct transport *transport;
+	struct map suspects; /* from a send to its struct suspicion */
+	VECTOR(struct unexpected_event) unexpected;
+	struct bf_violation violations[MAX_VIOLATIONS];
+
+	size_t violation_count;
+	unsigned reports, completions, mismatches;
+	uint32_t replaced;	  /* the violations that have given way to their cause, as bits */
+	uint64_t searched;	  /* arrivals, for the sender of a receive */
+	uint64_t drained_at;	  /* when the device was last idle with its CQs empty */
+	const char *last_refusal; /* the call that a leak is put down to */
+	bool memory_shown;
+};
+
+void bfj_checks_reset(struct checks *checks);
+void bfj_checks_free(struct checks *checks);
+
+/* One for each kind of record that tells what the device did. */
+typedef void check_record(struct checks *checks, const struct bf_record *record);
+check_record bfj_completion, bfj_event, bfj_compare_memory, bfj_settled, bfj_census;
+check_record bfj_wqe, bfj_complaint;
+/* Call it after the last of a series of MEMORY records. */
+void bfj_check_claims(struct checks *checks);
+
+void bfj_report_extra_events(struct checks *checks);
+void bfj_report_missing_events(struct checks *checks, bool late);
+
+#endif

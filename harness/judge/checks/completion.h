@@ -1,0 +1,28 @@
+/* What the checks of send and receive completions share. Private to the checks. */
+#ifndef BF_HARNESS_JUDGE_CHECKS_COMPLETION_H
+#define BF_HARNESS_JUDGE_CHECKS_COMPLETION_H
+
+#include "harness/judge/checks/report.h"
+
+/* Reports a field of a completion that is there and is not as wanted. */
+void bfj_check_field(struct checks *checks, const struct bf_record *record,
+		     const struct request *request, enum bf_field field, uint64_t wanted);
+void bfj_report_status(struct checks *checks, const struct bf_record *record,
+		       const struct request *request, enum fault fault, uint32_t allowed);
+void bfj_report_extra_completion(struct checks *checks, const struct bf_record *record,
+				 const struct request *request, const char *fault);
+
+void bfj_send_completion(struct checks *checks, const struct bf_record *record,
+			 struct request *request, struct cq *cq);
+void bfj_receive_completion(struct checks *checks, const struct bf_record *record,
+			    struct request *receive, struct cq *cq);
+/* Returns false if the completion is not that of a write which takes no receive. */
+bool bfj_complete_unsolicited(struct checks *checks, const struct bf_record *record, struct cq *cq,
+			      const struct request *named);
+
+static inline uint32_t status_of(const struct bf_record *record)
+{
+	return bfj_bit(BF_MIN(bf_get(record, BF_F_STATUS), 31U));
+}
+
+#endif

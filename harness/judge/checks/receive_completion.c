@@ -1,0 +1,281 @@
+/* Laws 1 and 2 for the completions of receives: which message each stands for, and its fields. */
+#include "harness/judge/checks/completion.h"
+
+#define KIND_FLAGS (IBV_WC_WITH_IMM | IBV_WC_WITH_INV | BF_WC_UNSOLICITED)
+
+static uint64_t flags_of(const struct request *sender)
+{
+	if (invalidates_remotely(sender))
+		return IBV_WC_WITH_INV;
+	return has_immediate(sender) ? IBV_WC_WITH_IMM : 0;
+}
+
+static uint64_t length_of(const struct request *sender)
+{
+	return sender->action == ACTION_SEND ? sender->arrival.length : sender->length;
+}
+
+static uint64_t opcode_of(const struct request *sender)
+{
+	return sender->action == ACTION_SEND ? IBV_WC_RECV : IBV_WC_RECV_RDMA_WITH_IMM;
+}
+
+static bool agrees(const struct bf_record *record, enum bf_field field, uint64_t value)
+{
+	return !bf_has(record, field) || record->values[field] == value;
+}
+
+/* In how many fields the completion differs from the message's. */
+static unsigned differences(const struct bf_record *record, const struct request *sender)
+{
+	if (!(sender->arrival.statuses & status_of(record)))
+		return UINT8_MAX;
+	if (status_of(record) != STATUS(SUCCESS))
+		return 0;
+	return !agrees(record, BF_F_OPCODE, opcode_of(sender)) +
+	       !agrees(record, BF_F_BYTE_LEN, length_of(sender)) +
+	       2 * ((bf_get(record, BF_F_WC_FLAGS) & (IBV_WC_WITH_IMM | IBV_WC_WITH_INV)) !=
+		    flags_of(sender)) +
+	       (has_immediate(sender) && !agrees(record, BF_F_IMM, sender->immediate)) +
+	       (is_datagram(sender->qp) && !agrees(record, BF_F_REMOTE_QPN, sender->qp->number));
+}
+
+/* The likeliest message. One that differs from the completion is taken only if none agrees. */
+static struct request *find_sender(struct checks *checks, const struct bf_record *record,
+				   const struct receive_queue *queue, const struct cq *cq)
+{
+	struct request *nearest = NULL;
+
+	if (!queue->mixed && !queue->undefined && queue->owner->kind == BF_KIND_QP &&
+	    queue != &((struct qp *)queue->owner)->rq.unsolicited)
+		return queue->first_arrival;
+	for (struct request *sender = queue->first_arrival; sender; sender = sender->arrival.next) {
+		const struct qp *target = sender->arrival.target;
+
+		checks->searched++;
+		if (sender->arrival.cq != cq || !agrees(record, BF_F_QP_NUM, target->number))
+			continue;
+		if (!differences(record, sender) &&
+		    (sender->arrival.certain || queue->oversubscribed))
+			return sender;
+		if (!nearest || differences(record, sender) < differences(record, nearest))
+			nearest = sender;
+		/* A connection delivers in order. */
+		if (target->connected && sender->qp->acknowledged && bf_has(record, BF_F_QP_NUM))
+			break;
+	}
+	return nearest ? nearest : queue->first_arrival;
+}
+
+static void check_fields(struct checks *checks, const struct bf_record *record,
+			 const struct request *blamed, const struct request *sender, uint64_t flags)
+{
+	uint64_t seen = bf_get(record, BF_F_WC_FLAGS);
+
+	bfj_check_field(checks, record, blamed, BF_F_OPCODE, opcode_of(sender));
+	if (!bfj_may_be_signed(checks->transport, sender) &&
+	    !bfj_may_be_signed(checks->transport, blamed) &&
+	    !(checks->transport->has_signatures && sender->arrival.queue->mixed))
+		bfj_check_field(checks, record, blamed, BF_F_BYTE_LEN, length_of(sender));
+	bfj_check_field(checks, record, blamed, BF_F_WC_FLAGS,
+			(seen & ~KIND_FLAGS) | flags_of(sender) | flags);
+	if (has_immediate(sender))
+		bfj_check_field(checks, record, blamed, BF_F_IMM, sender->immediate);
+	if (invalidates_remotely(sender))
+		bfj_check_field(checks, record, blamed, BF_F_INVALIDATE, sender->invalidate);
+	if (is_datagram(sender->qp))
+		bfj_check_field(checks, record, blamed, BF_F_REMOTE_QPN, sender->qp->number);
+}
+
+static bool may_flush(const struct checks *checks, const struct receive_queue *queue,
+		      const struct qp *qp)
+{
+	if (!qp || !(qp->state.possible & STATE(ERR)))
+		return false;
+	if (queue->owner->kind == BF_KIND_SRQ)
+		return qp->rq.arrivals > qp->rq.certain_arrivals;
+	return PROFILE(checks)->unordered_queues ? queue->posted.count > qp->rq.certain_arrivals
+						 : !qp->rq.certain_arrivals;
+}
+
+static void complete_flushed(struct checks *checks, const struct bf_record *record,
+			     struct request *receive, struct request *sender)
+{
+	struct receive_queue *queue = bfj_queue_of(receive);
+	struct qp *qp = receive->qp ? receive->qp : sender->arrival.target;
+
+	if (receive->recv.matched)
+		bfj_mark_inexact(checks->queues, receive);
+	bfj_check_field(checks, record, receive, BF_F_QP_NUM, qp->number);
+	if (receive->qp)
+		bfj_take_owed(checks->queues, qp->receive_cq, &qp->rq.flushes);
+	if (!receive->qp) {
+		bfj_remove_arrival(checks->queues, sender);
+		bfj_mix_queue(checks->queues, queue);
+	} else if (!PROFILE(checks)->unordered_queues) {
+		bfj_drop_arrivals(checks->queues, queue);
+	}
+	bfj_retire_receive(checks->queues, receive, REQUEST_COMPLETED);
+	bfj_observe_error(checks->queues, qp, STATE(ERR));
+}
+
+static void doubt_arrivals(struct checks *checks, struct receive_queue *queue)
+{
+	for (struct request *sender = queue->first_arrival; sender; sender = sender->arrival.next) {
+		checks->searched++;
+		if (sender->arrival.statuses & ANY_ERROR)
+			bfj_doubt_arrival(checks->queues, sender);
+	}
+}
+
+static void complete_arrival(struct checks *checks, const struct bf_record *record,
+			     struct request *receive, struct request *sender)
+{
+	struct arrival *arrival = &sender->arrival;
+	struct receive_queue *queue = arrival->queue;
+	struct qp *target = arrival->target;
+	bool is_ambiguous = queue->mixed && !target->connected && queue->arrivals > 1;
+
+	if (!arrival->certain || (arrival->statuses & (arrival->statuses - 1)))
+		bfj_mark_inexact(checks->queues, receive);
+	bfj_check_field(checks, record, receive, BF_F_QP_NUM, target->number);
+	if (!receive->entry.failed) {
+		/* Only its length tells one datagram from another. */
+		bool identified =
+			!queue->mixed || target->connected || bf_has(record, BF_F_BYTE_LEN);
+
+		check_fields(checks, record, receive, sender, 0);
+		bfj_deliver(checks->queues, receive, sender, identified);
+	}
+	if (receive->qp && !arrival->certain)
+		bfj_take_owed(checks->queues, target->receive_cq, &target->rq.flushes);
+	/* After an error nobody can say which of several messages it was, so they all stay. */
+	if (receive->entry.failed && is_ambiguous) {
+		doubt_arrivals(checks, queue);
+	} else {
+		bfj_take_owed(checks->queues, arrival->cq, &arrival->owed);
+		bfj_remove_arrival(checks->queues, sender);
+	}
+	bfj_retire_receive(checks->queues, receive, REQUEST_COMPLETED);
+	if (receive->entry.failed && !arrival->scattered && target->connected &&
+	    sender->qp->acknowledged)
+		bfj_observe_error(checks->queues, target, STATE(ERR));
+}
+
+static void complete_unchecked(struct checks *checks, const struct bf_record *record,
+			       struct request *receive, const struct cq *cq)
+{
+	struct receive_queue *queue = bfj_queue_of(receive);
+	struct request *sender = find_sender(checks, record, queue, cq);
+
+	bfj_mark_inexact(checks->queues, receive);
+	if (sender && !receive->entry.failed)
+		bfj_remove_arrival(checks->queues, sender);
+	bfj_retire_receive(checks->queues, receive, REQUEST_COMPLETED);
+}
+
+/* Returns whether the completion is one that the model can follow. */
+static bool check_receive(struct checks *checks, const struct bf_record *record,
+			  struct request *receive, struct request *sender, bool flushes)
+{
+	const struct receive_queue *queue = bfj_queue_of(receive);
+	size_t reported = checks->violation_count;
+	uint32_t status = status_of(record);
+	uint32_t allowed =
+		(sender ? sender->arrival.statuses : 0) | (flushes ? STATUS(WR_FLUSH_ERR) : 0);
+
+	if (receive->qp && receive != queue->posted.first && !PROFILE(checks)->unordered_queues) {
+		bfj_report(checks,
+			   &(struct symptom){ CHECK_ORDER, queue->posted.first,
+					      .expected = "in_order", .observed = "skipped",
+					      .field = BF_F_COMPLETIONS,
+					      .subject = queue->posted.first->wr_id },
+			   "the receive on line %u completed, and this earlier one had not",
+			   receive->line);
+		return false;
+	}
+	if (!allowed) {
+		bfj_report_extra_completion(checks, record, receive,
+					    status == STATUS(WR_FLUSH_ERR) ? "flushed_outside_err"
+									   : "no_message");
+		return false;
+	}
+	if (allowed & status)
+		return true;
+	bfj_report_status(checks, record, receive, sender ? sender->arrival.fault : FAULT_FLUSHED,
+			  allowed);
+	if (sender && (status & ANY_ERROR) && (allowed & ANY_ERROR))
+		return true;
+	bfj_suspect_sender(checks, sender, reported);
+	return false;
+}
+
+/* An SRQ owes no order. A receive that completes out of turn leaves the others in doubt. */
+static bool is_in_turn(const struct request *receive, const struct request *sender)
+{
+	return receive->recv.matched &&
+	       (sender->arrival.queue->mixed || sender->arrival.receive == receive);
+}
+
+void bfj_receive_completion(struct checks *checks, const struct bf_record *record,
+			    struct request *receive, struct cq *cq)
+{
+	struct receive_queue *queue = bfj_queue_of(receive);
+	struct request *sender = queue->undefined ? NULL : find_sender(checks, record, queue, cq);
+	struct qp *qp = receive->qp || !sender ? receive->qp : sender->arrival.target;
+	bool flushed = status_of(record) == STATUS(WR_FLUSH_ERR);
+
+	bfj_note_sender(receive, sender, status_of(record) != STATUS(SUCCESS));
+	bfj_feature(checks->base, FEATURE_OUTCOME, ACTION_RECEIVE << 8 | (qp ? qp->type : 0),
+		    sender ? sender->opcode << 8 | sender->arrival.fault : 0,
+		    bfj_lowest(status_of(record)) << 3 | cq->extended << 2 | !receive->qp << 1 |
+			    (sender && sender->arrival.scattered));
+	/* Without its QP, a completion does not say whose message has come. */
+	if (!receive->qp && queue->mixed && !bf_has(record, BF_F_QP_NUM))
+		bfj_mark_queue_undefined(checks->queues, queue);
+	/* Without its length, it does not say which of a UC QP's messages were dropped. */
+	if (queue->mixed && sender && sender->qp->connected && !sender->qp->acknowledged &&
+	    queue->arrivals > 1 && !receive->entry.failed && !bf_has(record, BF_F_BYTE_LEN))
+		bfj_mark_queue_undefined(checks->queues, queue);
+	if (qp && qp->object.undefined && !(qp->state.possible == STATE(ERR) && flushed && !sender))
+		bfj_mark_queue_undefined(checks->queues, queue);
+	if (!queue->undefined &&
+	    !check_receive(checks, record, receive, sender, may_flush(checks, queue, qp))) {
+		bfj_taint(checks->queues, receive->owner);
+		if (qp)
+			bfj_taint(checks->queues, &qp->object);
+	}
+	if (!queue->undefined && !flushed && !is_in_turn(receive, sender))
+		bfj_mark_queue_undefined(checks->queues, queue);
+	if (queue->undefined)
+		complete_unchecked(checks, record, receive, cq);
+	else if (flushed && (receive->qp || sender))
+		complete_flushed(checks, record, receive, sender);
+	else
+		complete_arrival(checks, record, receive, sender);
+	bfj_tidy_queue(checks->queues, queue);
+	if (qp)
+		bfj_update_owed_flushes(checks->queues, qp);
+}
+
+bool bfj_complete_unsolicited(struct checks *checks, const struct bf_record *record, struct cq *cq,
+			      const struct request *named)
+{
+	struct request *sender = NULL;
+
+	if (!DEVICE_HAS(checks, UNSOLICITED) || bf_get(record, BF_F_STATUS) ||
+	    bf_get(record, BF_F_OPCODE) != IBV_WC_RECV_RDMA_WITH_IMM)
+		return false;
+	for (struct qp *qp = checks->queues->qps; qp && !sender; qp = qp->next)
+		if (qp->receive_cq == cq && qp->rq.unsolicited.arrivals &&
+		    agrees(record, BF_F_QP_NUM, qp->number))
+			sender = find_sender(checks, record, &qp->rq.unsolicited, cq);
+	if (!sender)
+		return !named && cq->stale && (bf_get(record, BF_F_WC_FLAGS) & BF_WC_UNSOLICITED);
+	if (!sender->arrival.queue->undefined)
+		check_fields(checks, record, sender, sender,
+			     cq->tells_unsolicited ? BF_WC_UNSOLICITED : 0);
+	bfj_take_owed(checks->queues, cq, &sender->arrival.owed);
+	bfj_remove_arrival(checks->queues, sender);
+	return true;
+}

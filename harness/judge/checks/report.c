@@ -1,0 +1,227 @@
+#include "harness/judge/checks/report.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+	BY_OVERRUN = 1 << 0, /* the overrun of a CQ can cause it */
+	IN_LIBRARY = 1 << 1, /* the trace proves the library at fault */
+};
+
+/* clang-format off */
+static const struct {
+	const char *name;
+	enum bf_law law;
+	const char *phrase;
+	const char *basis;
+	unsigned traits;
+} check_kinds[CHECK_COUNT] = {
+	[CHECK_EXTRA] = { "completion.extra", BF_LAW_COMPLETION, "a completion that nothing owes", "ibv_poll_cq(3)", BY_OVERRUN },
+	[CHECK_MISSING] = { "completion.missing", BF_LAW_COMPLETION, "a completion never came", "ibv_post_send(3); " FROM_MEMORY, BY_OVERRUN },
+	[CHECK_ORDER] = { "completion.order", BF_LAW_COMPLETION, "a completion was skipped or overtaken", FROM_MEMORY, BY_OVERRUN },
+	[CHECK_FIELD] = { "completion", BF_LAW_COMPLETION, "a wrong field in the completion", "ibv_poll_cq(3)", BY_OVERRUN },
+	[CHECK_STATUS] = { "completion.status", BF_LAW_STATUS, "a wrong status", FROM_MEMORY, BY_OVERRUN },
+	[CHECK_DATA] = { "memory.data", BF_LAW_MEMORY, "wrong bytes were delivered", "ibv_post_send(3)", BY_OVERRUN },
+	[CHECK_STRAY] = { "memory.stray", BF_LAW_MEMORY, "bytes changed that nothing may write", "ibv_reg_mr(3)", BY_OVERRUN },
+	[CHECK_SIGNATURE] = { "signature", BF_LAW_MEMORY, "a wrong signature report", "mlx5dv_mkey_check(3)", BY_OVERRUN },
+	[CHECK_POLL] = { "poll.result", BF_LAW_RETURN, "polling failed", "ibv_poll_cq(3), ibv_create_cq_ex(3)", BY_OVERRUN },
+	[CHECK_STATE] = { "qp.state", BF_LAW_STATE, "a QP is in the wrong state", FROM_MEMORY, BY_OVERRUN },
+	[CHECK_EVENT_MISSING] = { "event.missing", BF_LAW_STATE, "an async event never came", "ibv_get_async_event(3); " FROM_MEMORY, BY_OVERRUN },
+	[CHECK_EVENT_EXTRA] = { "event.extra", BF_LAW_STATE, "an async event with no cause", "ibv_get_async_event(3)", BY_OVERRUN },
+	[CHECK_NOTIFICATION] = { "event.notification", BF_LAW_STATE, "a missing or extra completion event", "ibv_req_notify_cq(3)", BY_OVERRUN },
+	[CHECK_RESULT] = { "call.result", BF_LAW_RETURN, "a wrong result", "the call's man page", 0 },
+	[CHECK_ERRNO] = { "call.errno", BF_LAW_RETURN, "a wrong error code", "the call's man page", 0 },
+	[CHECK_BAD_WR] = { "call.bad_wr", BF_LAW_RETURN, "bad_wr does not name the refused request", "ibv_post_send(3), ibv_post_recv(3)", IN_LIBRARY },
+	[CHECK_CAPS] = { "call.caps", BF_LAW_RETURN, "a wrong size was returned", "the call's man page", 0 },
+	[CHECK_WQE] = { "wqe", BF_LAW_COMPLETION, "the device got another request than was posted", "ibv_post_send(3), ibv_wr_post(3)", IN_LIBRARY },
+	[CHECK_COMPLAINT] = { "device", BF_LAW_COMPLETION, "the library gave the device something malformed", "the device's queue format", IN_LIBRARY },
+	[CHECK_LEAK] = { "leak", BF_LAW_RESOURCES, "something was not given back", "the man pages of the destroying calls", 0 },
+};
+/* clang-format on */
+
+void bfj_checks_reset(struct checks *checks)
+{
+	bfj_map_empty(&checks->suspects);
+	checks->unexpected.count = 0;
+	CLEAR_FROM(checks, violation_count);
+}
+
+void bfj_checks_free(struct checks *checks)
+{
+	bfj_map_free(&checks->suspects);
+	free(checks->unexpected.items);
+}
+
+const char *bfj_word(const struct bf_word *words, uint64_t value)
+{
+	const char *text = bf_word_text(words, value);
+
+	return text ? text : "other";
+}
+
+const char *bfj_words(const struct bf_word *words, uint32_t set, char text[WORDS_SIZE])
+{
+	size_t length = 0;
+
+	if (__builtin_popcount(set) > 8)
+		return "error";
+	for (; words->text && length < WORDS_SIZE; words++)
+		if (set & bfj_bit(words->value))
+			length += snprintf(text + length, WORDS_SIZE - length, "%s%s",
+					   length ? "|" : "", words->text);
+	return length ? text : "none";
+}
+
+/* The opcode is part of the key only where it can matter, and not for a flush or a dead peer. */
+static void describe_request(struct symptom *symptom)
+{
+	const struct request *request = symptom->request;
+	const char *operation = request->type->name;
+	const char *fault = bfj_faults[request->outcome.fault].name;
+
+	if (request->action == ACTION_RECEIVE)
+		operation = request->qp ? "post_recv" : "post_srq_recv";
+	else if (symptom->check == CHECK_WQE)
+		fault = "none";
+	else if (symptom->check != CHECK_FIELD && (request->outcome.fault == FAULT_FLUSHED ||
+						   request->outcome.fault == FAULT_NO_PEER))
+		operation = "post";
+	symptom->operation = symptom->operation ? symptom->operation : operation;
+	symptom->fault = symptom->fault ? symptom->fault : fault;
+	symptom->line = symptom->line ? symptom->line : request->line;
+}
+
+static bool same_key(const struct bf_violation *one, const struct bf_violation *two)
+{
+	return !strcmp(one->check, two->check) && !strcmp(one->operation, two->operation) &&
+	       !strcmp(one->fault, two->fault) && !strcmp(one->expected, two->expected) &&
+	       !strcmp(one->observed, two->observed);
+}
+
+/* Whatever goes wrong while a CQ may have overrun is taken as a sign that it has. */
+static bool is_excused(struct checks *checks, const struct symptom *symptom)
+{
+	if (checks->base->gave_up && symptom->check != CHECK_LEAK)
+		return true;
+	if (checks->queues->overrun_cqs && (check_kinds[symptom->check].traits & BY_OVERRUN)) {
+		for (struct cq *cq = checks->queues->cqs; cq; cq = cq->next)
+			if (cq->may_overrun)
+				bfj_taint_cq(checks->queues, cq);
+		return true;
+	}
+	return symptom->request && symptom->request->owner->tainted;
+}
+
+#define COPY(member, ...) snprintf(member, sizeof(member), __VA_ARGS__)
+
+static void fill_in(struct bf_violation *violation, const struct symptom *symptom)
+{
+	bool in_library = check_kinds[symptom->check].traits & IN_LIBRARY;
+	bool has_fault = strcmp(symptom->fault, "none") != 0;
+
+	*violation = (struct bf_violation){
+		.law = check_kinds[symptom->check].law,
+		.basis = symptom->basis ? symptom->basis : check_kinds[symptom->check].basis,
+		.line = symptom->line,
+		.layer = in_library ? BF_LAYER_LIBRARY : BF_LAYER_UNKNOWN,
+		.late = symptom->late,
+		.field = symptom->field,
+		.subject = symptom->subject,
+		.wanted = symptom->wanted,
+	};
+	COPY(violation->check, "%s%s%s", check_kinds[symptom->check].name,
+	     symptom->aspect ? "." : "", symptom->aspect ? symptom->aspect : "");
+	COPY(violation->operation, "%s", symptom->operation);
+	COPY(violation->fault, "%s", symptom->fault);
+	COPY(violation->expected, "%s", symptom->expected);
+	COPY(violation->observed, "%s", symptom->observed);
+	COPY(violation->title, "%s%s%s%s: %s (%s%s%s, not %s)", symptom->operation,
+	     has_fault ? " [" : "", has_fault ? symptom->fault : "", has_fault ? "]" : "",
+	     check_kinds[symptom->check].phrase, symptom->aspect ? symptom->aspect : "",
+	     symptom->aspect ? " " : "", symptom->observed, symptom->expected);
+}
+
+/* A symptom that names nothing is about the call under way, if there is one. */
+static void name_objects(const struct checks *checks, const struct symptom *symptom,
+			 struct bf_violation *violation)
+{
+	const struct request *request = symptom->request;
+
+	if (request) {
+		const struct request *other = request->recv.sender ?: request->arrival.receive;
+
+		violation->objects[0] = request->owner->id;
+		violation->objects[1] = other ? other->owner->id : 0;
+		violation->requests[0] = request->wr_id;
+		violation->requests[1] = other ? other->wr_id : 0;
+	} else if (symptom->object) {
+		violation->objects[0] = symptom->object->id;
+	} else if (checks->base->has_call) {
+		violation->objects[0] = ARGUMENT(checks, TARGET) ?: ARGUMENT(checks, ID);
+	}
+}
+
+void bfj_report(struct checks *checks, const struct symptom *given, const char *detail, ...)
+{
+	struct bf_violation *violation = &checks->violations[checks->violation_count];
+	struct symptom symptom = *given;
+	va_list arguments;
+
+	if (is_excused(checks, &symptom) || checks->violation_count == MAX_VIOLATIONS)
+		return;
+	if (symptom.request)
+		describe_request(&symptom);
+	if (!symptom.operation)
+		symptom.operation = bf_operations[checks->base->call.op].name;
+	if (!symptom.fault)
+		symptom.fault = "none";
+	if (!symptom.line && checks->base->has_call)
+		symptom.line = checks->base->call.line;
+	fill_in(violation, &symptom);
+	name_objects(checks, &symptom, violation);
+	for (const struct bf_violation *old = checks->violations; old < violation; old++)
+		if (same_key(old, violation))
+			return;
+	va_start(arguments, detail);
+	vsnprintf(violation->detail, sizeof(violation->detail), detail, arguments);
+	va_end(arguments);
+	violation->serial = ++checks->reports;
+	if (++checks->violation_count == MAX_VIOLATIONS)
+		bfj_give_up(checks->base, "the program has too many violations");
+}
+
+void bfj_replace(struct checks *checks, size_t index)
+{
+	checks->violations[index] = checks->violations[--checks->violation_count];
+}
+
+static void mark_sends(struct checks *checks, const struct qp *qp, uint64_t last, size_t index)
+{
+	if (!qp || index >= checks->violation_count)
+		return;
+	for (struct request *send = qp->sq.posted.first; send && send->progress.position <= last;
+	     send = send->entry.next) {
+		struct suspicion *suspicion = bfj_map_get(&checks->suspects, (uintptr_t)send);
+
+		if (suspicion || !send->progress.ran || !send->outcome.statuses ||
+		    qp->object.tainted)
+			continue;
+		suspicion = bfj_arena_take(&checks->base->arena, sizeof(*suspicion));
+		*suspicion =
+			(struct suspicion){ send->outcome.statuses, send->outcome.fault, index };
+		bfj_map_put(&checks->suspects, (uintptr_t)send, suspicion);
+	}
+}
+
+void bfj_suspect_sends(struct checks *checks, const struct qp *qp, size_t index)
+{
+	mark_sends(checks, qp, UINT64_MAX, index);
+	mark_sends(checks, qp->state.heard_from, UINT64_MAX, index);
+}
+
+void bfj_suspect_sender(struct checks *checks, const struct request *sender, size_t index)
+{
+	if (sender)
+		mark_sends(checks, sender->qp, sender->progress.position, index);
+}

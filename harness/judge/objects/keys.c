@@ -1,0 +1,337 @@
+/* Follows keys, through windows and mkeys, to the memory that they grant. */
+#include "harness/judge/objects/keys.h"
+
+#include <infiniband/mlx5dv.h>
+
+#define MAX_EXTENTS 4096
+#define MAX_DEPTH 4
+
+struct key {
+	struct region *region; /* the last to have had it */
+	struct usage usage;
+};
+
+struct walk {
+	struct objects *objects;
+	const struct key_use *use;
+	struct place *place;
+	unsigned depth, steps;
+	bool is_alone; /* the SGE is the only one of its list */
+};
+
+static struct key *key_entry(struct objects *objects, bool side, uint32_t key, bool remote)
+{
+	uint64_t name = (remote ? key : low_bits(key, PROFILE(objects)->lkey_bits)) << 2 |
+			side << 1 | remote;
+	struct key *entry = bfj_map_get(&objects->keys, name);
+
+	if (!entry) {
+		entry = bfj_arena_zeroed(&objects->base->arena, sizeof(*entry));
+		bfj_map_put(&objects->keys, name, entry);
+	}
+	return entry;
+}
+
+void bfj_publish_key(struct objects *objects, struct region *region, uint32_t key, bool remote)
+{
+	struct key *entry = key_entry(objects, region->object.side, key, remote);
+
+	if (entry->region != region)
+		bfj_rerun_users(objects, &entry->usage);
+	entry->region = region;
+}
+
+struct region *bfj_find_key(struct objects *objects, struct progress *user, bool side, uint32_t key,
+			    bool remote)
+{
+	struct key *entry = key_entry(objects, side, key, remote);
+
+	bfj_note_usage(objects, &entry->usage, user);
+	if (!entry->region || !entry->region->object.alive)
+		return NULL;
+	bfj_note_usage(objects, &entry->region->object.usage, user);
+	return entry->region;
+}
+
+bool bfj_is_doubtful(const struct region *region, const struct progress *user)
+{
+	const struct progress *changer = region->changer;
+
+	if (region->doubtful || (region->valid && region->bound_through &&
+				 region->bound_through->resets != region->bound_resets))
+		return true;
+	if (!changer || changer->confirmed || changer == user)
+		return false;
+	return !user || user->stream != changer->stream || user->position < changer->position;
+}
+
+static void add_extent(struct place *place, uint64_t address, uint64_t length)
+{
+	struct extent *last = place->count ? &place->extents[place->count - 1] : NULL;
+
+	if (!length)
+		return;
+	if (last && last->address + last->length == address) {
+		last->length += length;
+		return;
+	}
+	place->extents = bf_reserve(place->extents, &place->capacity, place->count + 1,
+				    sizeof(*place->extents));
+	place->extents[place->count++] = (struct extent){ address, length };
+}
+
+static void fault(struct walk *walk, enum certainty certainty)
+{
+	walk->place->faulty = either(walk->place->faulty, certainty);
+}
+
+enum cause {
+	CAUSE_KEY,
+	CAUSE_PD,
+	CAUSE_RIGHTS,
+	CAUSE_RANGE,
+	CAUSE_QP,
+	CAUSE_COUNT
+};
+
+static void fault_surely(struct walk *walk, const struct region *region, enum cause cause)
+{
+	static const char *const names[][CAUSE_COUNT] = {
+		{ "key", "pd", "rights", "range", "qp" },
+		{ "window_key", "window_pd", "window_rights", "window_range", "window_qp" },
+		{ "mkey_key", "mkey_pd", "mkey_rights", "mkey_range", "mkey_qp" },
+	};
+	enum bf_kind kind = region ? region->object.kind : BF_KIND_MR;
+	size_t row = kind == BF_KIND_MKEY ? 2 : kind == BF_KIND_MW;
+
+	if (!walk->place->cause)
+		walk->place->cause = names[row][cause];
+	walk->place->faulty = SURELY;
+}
+
+static void add_bounds(struct walk *walk, struct region *region, enum certainty faulty)
+{
+	fault(walk, faulty);
+	walk->place->approximate = true;
+	if (region->mkey_flags & MLX5DV_MKEY_INIT_ATTR_FLAGS_BLOCK_SIGNATURE)
+		walk->place->signed_by = region;
+	if (region->low < region->high)
+		add_extent(walk->place, region->low, region->high - region->low);
+}
+
+static void follow_key(struct walk *walk, uint32_t key, uint64_t address, uint64_t length);
+
+static void follow_layout(struct walk *walk, struct region *mkey, uint64_t offset, uint64_t length)
+{
+	const struct layout *layout = &mkey->layout;
+	uint64_t round = offset / layout->round_length;
+
+	offset %= layout->round_length;
+	for (; length; round++)
+		for (size_t i = 0; length && i < layout->count; i++) {
+			const struct bf_sge *entry = &layout->entries[i];
+			uint64_t part;
+
+			if (offset >= entry->length) {
+				offset -= entry->length;
+				continue;
+			}
+			if (walk->steps++ > MAX_EXTENTS) {
+				add_bounds(walk, mkey, MAYBE);
+				return;
+			}
+			part = BF_MIN(length, entry->length - offset);
+			follow_key(walk, entry->key,
+				   entry->address + round * (entry->length + layout->skip) + offset,
+				   part);
+			offset = 0;
+			length -= part;
+		}
+}
+
+/* Lengths in a request count the bytes on the wire. Returns false if only the bounds can be told.
+ */
+static bool to_memory_length(struct walk *walk, struct region *mkey, uint64_t address,
+			     uint64_t *length)
+{
+	const struct signature *signature = &mkey->signature;
+	uint64_t data = bfj_data_length(&signature->wire, *length);
+	uint64_t in_memory = bfj_stream_length(&signature->memory, data);
+
+	if (mkey->signature_doubtful || address || walk->depth || !walk->is_alone ||
+	    bfj_stream_length(&signature->wire, data) != *length ||
+	    (signature->wire.type && data % signature->wire.block) ||
+	    (signature->memory.type && data % signature->memory.block)) {
+		add_bounds(walk, mkey, MAYBE);
+		return false;
+	}
+	walk->place->signed_by = mkey;
+	*length = in_memory;
+	return true;
+}
+
+static enum certainty lacks_rights(const struct walk *walk, const struct region *region)
+{
+	uint32_t rights = walk->use->rights;
+
+	if (!walk->depth)
+		return surely_if(rights & ~region->access);
+	/* Under an mkey, memory must be writable. No page says that it needs remote rights. */
+	if (rights & (WRITING_RIGHTS | IBV_ACCESS_LOCAL_WRITE) &&
+	    !(region->access & IBV_ACCESS_LOCAL_WRITE))
+		return SURELY;
+	return maybe_if(rights & ~region->access);
+}
+
+static enum certainty is_forbidden(const struct walk *walk, const struct region *region,
+				   uint32_t key, bool remote, enum cause *cause)
+{
+	uint64_t bits = remote ? 32 : PROFILE(walk->objects)->lkey_bits;
+
+	if (!region->valid || low_bits(key ^ (remote ? region->rkey : region->lkey), bits))
+		*cause = CAUSE_KEY;
+	else if (region->object.domain != walk->use->domain)
+		*cause = CAUSE_PD;
+	else if (region->bound_through && region->bound_through != walk->use->stream)
+		*cause = CAUSE_QP;
+	else
+		*cause = CAUSE_RIGHTS;
+	return *cause == CAUSE_RIGHTS ? lacks_rights(walk, region) : SURELY;
+}
+
+static void follow_region(struct walk *walk, struct region *region, uint64_t address,
+			  uint64_t length)
+{
+	uint64_t start = BF_MAX(address, region->start);
+	uint64_t end =
+		BF_MIN(bfj_end_of(address, length), bfj_end_of(region->start, region->length));
+
+	if (start >= end || end - start != length)
+		fault_surely(walk, region, CAUSE_RANGE);
+	if (start >= end)
+		return;
+	if (region->object.kind == BF_KIND_MR) {
+		add_extent(walk->place, region->address + (start - region->start), end - start);
+	} else if (region->object.kind == BF_KIND_MKEY) {
+		walk->depth++;
+		follow_layout(walk, region, start, end - start);
+		walk->depth--;
+	} else {
+		struct region *mr = region->mr;
+
+		bfj_note_usage(walk->objects, &mr->object.usage, walk->use->user);
+		if (!mr->object.alive || mr->changed_at > region->changed_at || mr->doubtful)
+			add_bounds(walk, mr, MAYBE);
+		else
+			follow_region(walk, mr, region->address + (start - region->start),
+				      end - start);
+	}
+}
+
+static void follow_key(struct walk *walk, uint32_t key, uint64_t address, uint64_t length)
+{
+	const struct key_use *use = walk->use;
+	bool remote = use->remote && !walk->depth;
+	struct region *region = bfj_find_key(walk->objects, use->user, use->side, key, remote);
+	enum certainty forbidden;
+	enum cause cause;
+
+	if (!region) {
+		/* A device may keep one table for both kinds of key. */
+		region = bfj_find_key(walk->objects, use->user, use->side, key, !remote);
+		if (region && region->object.domain == use->domain)
+			add_bounds(walk, region, MAYBE);
+		else
+			fault_surely(walk, NULL, CAUSE_KEY);
+		return;
+	}
+	region->receives |= use->receiving;
+	if (use->user && use->user->ran && region->changed_at > use->user->ran_at)
+		walk->place->changed = true;
+	if (bfj_is_doubtful(region, use->user) || walk->depth == MAX_DEPTH) {
+		add_bounds(walk, region, MAYBE);
+		return;
+	}
+	forbidden = is_forbidden(walk, region, key, remote, &cause);
+	if (forbidden == SURELY) {
+		fault_surely(walk, region, cause);
+		return;
+	}
+	fault(walk, forbidden);
+	if ((is_signed(&region->signature) || region->signature_doubtful) &&
+	    !to_memory_length(walk, region, address, &length))
+		return;
+	/* Devices limit how deep mkeys nest, and which memory takes atomics. */
+	if (region->object.kind == BF_KIND_MKEY)
+		fault(walk, maybe_if(walk->depth || use->rights == IBV_ACCESS_REMOTE_ATOMIC));
+	follow_region(walk, region, address, length);
+}
+
+/* An empty SGE reaches nothing, but a device may check it all the same. */
+static void check_empty(struct walk *walk, const struct bf_sge *sge)
+{
+	const struct key_use *use = walk->use;
+	const struct region *region;
+	enum cause cause;
+
+	if (use->remote ? !PROFILE(walk->objects)->checks_empty_rdma
+			: PROFILE(walk->objects)->ignores_empty_sges)
+		return;
+	region = bfj_find_key(walk->objects, use->user, use->side, sge->key, use->remote);
+	fault(walk, maybe_if(!region || bfj_is_doubtful(region, use->user) ||
+			     is_forbidden(walk, region, sge->key, use->remote, &cause) ||
+			     sge->address - region->start >= region->length));
+}
+
+void bfj_resolve(struct objects *objects, const struct key_use *use, const struct bf_sge *sges,
+		 size_t count, uint64_t length, struct place *place)
+{
+	struct walk walk = { objects, use, place, .is_alone = count == 1 };
+
+	*place = (struct place){ .extents = place->extents, .capacity = place->capacity };
+	for (size_t i = 0; i < count; i++) {
+		uint64_t part = BF_MIN(length, sges[i].length);
+
+		if (part)
+			follow_key(&walk, sges[i].key, sges[i].address, part);
+		else if (!sges[i].length)
+			check_empty(&walk, &sges[i]);
+		length -= part;
+	}
+}
+
+static bool is_at_bare_addresses(const struct bf_sge *sges, size_t count, uint64_t length,
+				 const struct place *place)
+{
+	size_t extent = 0;
+	uint64_t used = 0;
+
+	for (size_t i = 0; i < count && length; i++) {
+		uint64_t part = BF_MIN(length, sges[i].length);
+
+		if (!part)
+			continue;
+		if (extent == place->count || place->extents[extent].length - used < part ||
+		    place->extents[extent].address + used != sges[i].address)
+			return false;
+		length -= part;
+		used += part;
+		if (used == place->extents[extent].length) {
+			extent++;
+			used = 0;
+		}
+	}
+	return !place->signed_by;
+}
+
+void bfj_add_unchecked(const struct bf_sge *sges, size_t count, uint64_t length,
+		       struct place *place)
+{
+	if (is_at_bare_addresses(sges, count, length, place))
+		return;
+	place->approximate = true;
+	for (size_t i = 0; i < count; i++) {
+		add_extent(place, sges[i].address, BF_MIN(length, sges[i].length));
+		length -= BF_MIN(length, sges[i].length);
+	}
+}

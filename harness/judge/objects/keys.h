@@ -1,0 +1,93 @@
+/* MRs, windows and mkeys, and the memory that their keys grant. */
+#ifndef BF_HARNESS_JUDGE_OBJECTS_KEYS_H
+#define BF_HARNESS_JUDGE_OBJECTS_KEYS_H
+
+#include "harness/judge/objects/objects.h"
+#include "harness/judge/objects/signature.h"
+
+#define REMOTE_RIGHTS (IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_ATOMIC)
+#define WRITING_RIGHTS (IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC)
+
+struct layout {
+	struct bf_sge *entries;
+	size_t count;
+	uint64_t skip, rounds;
+	uint64_t round_length;
+};
+
+struct mkey_change {
+	struct layout layout;
+	struct signature signature;
+	bool interleaved, keeps_layout, resets_signature;
+};
+
+/* An MR, a window or an mkey. */
+struct region {
+	struct object object;
+	uint32_t lkey, rkey;
+	bool valid;    /* registered, bound or configured */
+	bool doubtful; /* it may or may not reach anything within its bounds */
+	bool receives; /* a message has been matched with a receive in it */
+	uint32_t access;
+	uint64_t start, length; /* as its keys address it */
+	uint64_t address;	/* of the first byte: virtual for an MR, in the MR for a window */
+	uint64_t low, high;	/* the bounds of all the memory that it has ever reached */
+	uint64_t changed_at;
+	struct progress *changer; /* the last request to change it */
+
+	unsigned window_type;
+	struct region *mr;
+	const struct stream *bound_through; /* of a QP */
+	unsigned bound_resets;		    /* of that QP, at the bind */
+
+	uint32_t max_entries, mkey_flags;
+	struct layout layout;
+	struct signature signature;
+	bool signature_doubtful;
+	bool library_doubtful; /* a batch that set its signature was dropped */
+	/* The latest request to set or reset its signature, until the device has run that. */
+	const struct mkey_change *awaited_change;
+	unsigned transfers; /* since its signature was configured */
+	enum certainty has_error;
+	struct signature_error error;
+	const struct progress *error_request; /* whose completion follows the error's */
+	uint64_t error_at, checked_generation;
+};
+
+struct extent {
+	uint64_t address, length;
+};
+
+/* The memory that some keys, addresses and lengths reach. If it is faulty, the granted part. */
+struct place {
+	enum certainty faulty;
+	const char *cause;	  /* of a sure fault */
+	bool approximate;	  /* the extents only bound it */
+	bool changed;		  /* since its user was last run */
+	struct region *signed_by; /* the mkey whose signature applies */
+	struct extent *extents;
+	size_t count, capacity;
+};
+
+/* Who wants memory, and for what. */
+struct key_use {
+	struct progress *user;	     /* NULL for a look that depends on nothing */
+	const struct stream *stream; /* of the QP through which the memory is reached, or NULL */
+	const struct object *domain;
+	bool side, remote;
+	bool receiving;
+	uint32_t rights;
+};
+
+void bfj_publish_key(struct objects *objects, struct region *region, uint32_t key, bool remote);
+struct region *bfj_find_key(struct objects *objects, struct progress *user, bool side, uint32_t key,
+			    bool remote);
+bool bfj_is_doubtful(const struct region *region, const struct progress *user);
+/* Finds the first `length` bytes of a list of SGEs. */
+void bfj_resolve(struct objects *objects, const struct key_use *use, const struct bf_sge *sges,
+		 size_t count, uint64_t length, struct place *place);
+/* Adds the SGEs' bare addresses, where the CPU would copy a payload that came in a CQE. */
+void bfj_add_unchecked(const struct bf_sge *sges, size_t count, uint64_t length,
+		       struct place *place);
+
+#endif

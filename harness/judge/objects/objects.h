@@ -1,0 +1,65 @@
+/* The layer of objects: which are alive, what keeps each from going, and which events it owes. */
+#ifndef BF_HARNESS_JUDGE_OBJECTS_OBJECTS_H
+#define BF_HARNESS_JUDGE_OBJECTS_OBJECTS_H
+
+#include "harness/judge/objects/schedule.h"
+
+#define MAX_PARENTS 6
+#define MUTATED_COMMAND "a DevX command has a mutated field"
+#define ERROR_EVENTS (EVENT(QP_FATAL) | EVENT(QP_REQ_ERR) | EVENT(QP_ACCESS_ERR))
+
+struct object {
+	enum bf_kind kind;
+	uint32_t id;
+	unsigned line;
+	bool side, alive, destroy_refused;
+	bool undefined;	  /* no document says how this QP's requests end, so any way will do */
+	bool tainted;	  /* by a violation: nothing more is reported about it */
+	bool has_windows; /* one has been bound to it or through it, or an mkey laid over it */
+	unsigned users[SURELY + 1]; /* live objects, by how surely they keep it from going */
+	struct {
+		struct object *object;
+		enum certainty certainty;
+	} parents[MAX_PARENTS];
+	struct object *earlier; /* in the program */
+	struct object *domain;	/* the PD that it is in; for a PD, the one that protects */
+	struct usage usage;
+	uint32_t events_due, events_allowed, events_seen;
+	bool on_event_list;
+	bool hides_events; /* they do not come through ibv_get_async_event */
+};
+
+struct objects {
+	struct base *base;
+	struct map by_id, keys;
+	VECTOR(struct stream *) active;
+	VECTOR(struct object *) with_events;
+
+	struct object *latest;
+	struct stream *streams;
+	uint64_t epoch;	 /* grows whenever nothing is unconfirmed */
+	uint64_t visits; /* to streams, in search of the users of something */
+	unsigned unconfirmed, events_due;
+};
+
+void bfj_objects_reset(struct objects *objects);
+void bfj_objects_free(struct objects *objects);
+
+/* The object that a field names, dead or alive, or NULL if it is none of these kinds. */
+void *bfj_object(const struct objects *objects, const struct bf_record *record, enum bf_field field,
+		 unsigned kinds);
+/* The same for the current call, and only if it is alive. */
+void *bfj_argument(const struct objects *objects, enum bf_field field, unsigned kinds);
+/* Makes the object that the current call has created. `hold` is whether it keeps its PD. */
+void *bfj_create(struct objects *objects, enum bf_kind kind, size_t size, enum certainty hold);
+void bfj_keep(struct object *object, void *parent, enum certainty certainty);
+void bfj_set_domain(struct object *object, struct object *pd, enum certainty hold);
+void bfj_release_parents(struct object *object);
+
+/* With MAYBE the events are allowed, and with SURELY they are due. */
+void bfj_expect_event(struct objects *objects, struct object *object, uint32_t events,
+		      enum certainty certainty);
+/* These events may still come, but need not. */
+void bfj_waive_events(struct objects *objects, struct object *object, uint32_t events);
+
+#endif

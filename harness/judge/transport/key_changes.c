@@ -1,0 +1,215 @@
+/* The requests that change keys: binds, invalidations and the configuration of mkeys. */
+#include "harness/judge/transport/attempt.h"
+
+#define MKEY_REMOTE_INVALIDATE (1 << 4) /* the flag is newer than the oldest mlx5dv.h */
+
+void bfj_change_region(struct transport *transport, struct region *region, struct request *request)
+{
+	const struct usage *usage = &region->object.usage;
+	bool is_fenced = request && ((request->flags & IBV_SEND_FENCE) || needs_peer(request));
+
+	if (!is_fenced || usage->shared || !usage->last ||
+	    usage->last->stream != &request->qp->stream)
+		bfj_rerun_users(transport->objects, usage);
+	region->changed_at = transport->base->now;
+	region->changer = request ? &request->progress : NULL;
+	bfj_doubt_mixed_queues(transport->queues, region);
+}
+
+enum certainty bfj_bind_fault(struct transport *transport, const struct request *request,
+			      struct progress *user)
+{
+	struct region *window = request->region, *mr = request->mr;
+	const struct object *domain = request->qp->object.domain;
+	uint64_t offset = request->remote - mr->start;
+
+	bfj_note_usage(transport->objects, &window->object.usage, user);
+	bfj_note_usage(transport->objects, &mr->object.usage, user);
+	if (!window->object.alive || window->object.domain != domain)
+		return SURELY;
+	if (bfj_is_doubtful(window, user) || bfj_is_doubtful(mr, user) ||
+	    (request->access & ~REMOTE_RIGHTS))
+		return MAYBE;
+	if (!request->length)
+		return maybe_if(window->window_type != IBV_MW_TYPE_1 || !mr->object.alive ||
+				mr->object.domain != domain || !(mr->access & IBV_ACCESS_MW_BIND));
+	return surely_if(
+		!mr->object.alive || mr->object.domain != domain ||
+		!(mr->access & IBV_ACCESS_MW_BIND) ||
+		((request->access & WRITING_RIGHTS) && !(mr->access & IBV_ACCESS_LOCAL_WRITE)) ||
+		offset > mr->length || request->length > mr->length - offset ||
+		(window->window_type == IBV_MW_TYPE_2 && window->valid));
+}
+
+static enum certainty invalidate_fault(struct transport *transport, struct request *request,
+				       const struct qp *at)
+{
+	struct region *region = bfj_find_key(transport->objects, &request->progress,
+					     at->object.side, request->invalidate, true);
+	bool remote = needs_peer(request);
+
+	operation_of(request)->region = region;
+	if (!region)
+		return SURELY;
+	/* An XRC target has no PD of its own, and a plain MR is one that some devices invalidate.
+	 */
+	if (bfj_is_doubtful(region, &request->progress) || !at->object.domain)
+		return MAYBE;
+	if (!region->valid && region->object.domain == at->object.domain)
+		return MAYBE;
+	if (region->object.domain != at->object.domain || region->rkey != request->invalidate ||
+	    region->window_type == IBV_MW_TYPE_1)
+		return SURELY;
+	if (region->object.kind == BF_KIND_MR)
+		return MAYBE;
+	if (region->object.kind == BF_KIND_MKEY)
+		return maybe_if(remote && !(region->mkey_flags & MKEY_REMOTE_INVALIDATE));
+	if (region->bound_through != &at->stream)
+		return remote ? SURELY : MAYBE;
+	return NEVER;
+}
+
+/* A device may check a layout when it is set, or only when it is used. */
+static enum certainty configure_fault(struct transport *transport, struct request *request)
+{
+	const struct mkey_change *change = request->change;
+	const struct layout *layout = &change->layout;
+	struct region *mkey = request->region;
+	struct key_use use = { &request->progress, &request->qp->stream, mkey->object.domain,
+			       mkey->object.side,
+			       .rights = request->access & IBV_ACCESS_LOCAL_WRITE };
+	struct place *place = &transport->memory->scratch;
+
+	bfj_note_usage(transport->objects, &mkey->object.usage, &request->progress);
+	if (!mkey->object.alive)
+		return SURELY;
+	if (mkey->object.domain != request->qp->object.domain ||
+	    ((request->access & WRITING_RIGHTS) && !(request->access & IBV_ACCESS_LOCAL_WRITE)))
+		return MAYBE;
+	if (change->keeps_layout)
+		return maybe_if(!mkey->valid || bfj_is_doubtful(mkey, &request->progress));
+	if (!layout->round_length || !layout->rounds ||
+	    layout->count + change->interleaved > mkey->max_entries)
+		return MAYBE;
+	for (size_t i = 0; i < layout->count; i++)
+		if (!layout->entries[i].length)
+			return MAYBE;
+	bfj_resolve(transport->objects, &use, layout->entries, layout->count, UINT64_MAX, place);
+	return maybe_if(place->faulty);
+}
+
+enum certainty bfj_key_fault(struct transport *transport, struct request *request,
+			     const struct qp *at)
+{
+	struct operation *operation = operation_of(request);
+	struct region *region = operation->region;
+	enum certainty certainty;
+
+	assert(region || (request->action != ACTION_BIND && request->action != ACTION_MKEY));
+
+	/* Run again, it would be judged by its own effect. */
+	if (request->progress.ran && region && region->changer == &request->progress) {
+		if (request->mr && request->mr->changed_at > request->progress.ran_at)
+			operation->key_fault = MAYBE;
+		return operation->key_fault;
+	}
+	if (request->action == ACTION_BIND)
+		certainty = bfj_bind_fault(transport, request, &request->progress);
+	else if (request->action == ACTION_MKEY)
+		certainty = configure_fault(transport, request);
+	else
+		certainty = invalidate_fault(transport, request, at);
+	if (!operation->region)
+		operation->region = region;
+	operation->key_fault = certainty;
+	return certainty;
+}
+
+static void widen_bounds(struct region *region, struct region *inner)
+{
+	if (!inner || inner->low >= inner->high)
+		return;
+	inner->object.has_windows = true;
+	region->low = region->high ? BF_MIN(region->low, inner->low) : inner->low;
+	region->high = BF_MAX(region->high, inner->high);
+}
+
+static void bind(struct transport *transport, struct request *request)
+{
+	struct region *window = request->region;
+
+	window->valid = request->length != 0;
+	window->rkey = request->rkey;
+	window->access = request->access;
+	window->mr = request->mr;
+	window->start = window->address = request->remote;
+	window->length = request->length;
+	if (window->window_type == IBV_MW_TYPE_2) {
+		window->bound_through = &request->qp->stream;
+		window->bound_resets = request->qp->stream.resets;
+		request->qp->object.has_windows = true;
+	}
+	widen_bounds(window, request->mr);
+	bfj_publish_key(transport->objects, window, request->rkey, true);
+}
+
+static void configure(struct transport *transport, struct request *request,
+		      enum certainty certainty)
+{
+	const struct mkey_change *change = request->change;
+	struct region *mkey = request->region;
+
+	if (is_signed(&change->signature) || change->resets_signature) {
+		mkey->signature = change->signature;
+		mkey->signature_doubtful = certainty != SURELY;
+		mkey->library_doubtful = false;
+		mkey->transfers = 0;
+	} else if (mkey->library_doubtful ||
+		   (is_signed(&mkey->signature) && (!mkey->valid || !change->keeps_layout))) {
+		/* The signature that it keeps was made for another layout. */
+		mkey->signature_doubtful = true;
+	}
+	if (mkey->awaited_change == change && certainty == SURELY)
+		mkey->awaited_change = NULL;
+	if (mkey->has_error)
+		mkey->has_error = MAYBE;
+	mkey->valid = true;
+	mkey->access = request->access;
+	if (change->keeps_layout)
+		return;
+	mkey->layout = change->layout;
+	if (__builtin_mul_overflow(change->layout.round_length, change->layout.rounds,
+				   &mkey->length))
+		mkey->length = UINT64_MAX;
+	for (size_t i = 0; i < mkey->layout.count; i++)
+		widen_bounds(mkey, bfj_find_key(transport->objects, NULL, mkey->object.side,
+						mkey->layout.entries[i].key, false));
+}
+
+void bfj_change_key(struct transport *transport, struct request *request, enum certainty certainty)
+{
+	struct region *region = operation_of(request)->region;
+	const struct progress *rival;
+
+	if (!certainty || !region ||
+	    (request->progress.ran && region->doubtful && region->changer == &request->progress))
+		return;
+	rival = region->changer;
+	if (rival && !rival->confirmed && rival->stream != &request->qp->stream)
+		certainty = MAYBE;
+	if (request->progress.ran && request->outcome.delivery) {
+		/* It has been entered before, and may since have been overwritten. */
+		if (!region->doubtful)
+			bfj_rerun_users(transport->objects, &region->object.usage);
+		region->doubtful = true;
+		return;
+	}
+	bfj_change_region(transport, region, request);
+	region->doubtful = certainty != SURELY;
+	if (request->action == ACTION_BIND)
+		bind(transport, request);
+	else if (request->action == ACTION_MKEY)
+		configure(transport, request, certainty);
+	else
+		region->valid = false;
+}

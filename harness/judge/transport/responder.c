@@ -1,0 +1,288 @@
+/* The stages of a message at its responder. */
+#include "harness/judge/transport/attempt.h"
+
+#define LEAST_SAFE_TIMEOUT 8 /* about a millisecond */
+#define LEAST_SAFE_SINGLE_TIMEOUT 16
+
+static bool can_answer(const struct qp *qp, const struct qp *target)
+{
+	switch (qp->type) {
+	case BF_QP_RC:
+	case BF_QP_DEVX:
+		return target->type == BF_QP_RC || target->type == BF_QP_DEVX;
+	case BF_QP_XRC:
+		return target->type == BF_QP_XRC_RECV;
+	case BF_QP_DC:
+		return target->type == BF_QP_DCT;
+	default:
+		return target->type == qp->type;
+	}
+}
+
+/* A real device may not get an answer within a very short timeout. */
+static bool has_short_timeout(const struct transport *transport, const struct qp *qp)
+{
+	return !DEVICE_HAS(transport, VIRTUAL) && !DEVICE_HAS(transport, IWARP) &&
+	       qp->acknowledged && qp->ordered && qp->attr.timeout &&
+	       qp->attr.timeout <
+		       (qp->attr.retry > 1 ? LEAST_SAFE_TIMEOUT : LEAST_SAFE_SINGLE_TIMEOUT);
+}
+
+static enum certainty is_absent(const struct attempt *attempt)
+{
+	const struct qp *target = attempt->target;
+	uint32_t states;
+
+	if (!target || !target->object.alive)
+		return SURELY;
+	states = target->state.possible;
+	if (bfj_is_exempt(target, attempt->request) && attempt->request->progress.ran)
+		return NEVER;
+	if (bfj_is_exempt(target, attempt->request) && (states & LISTENING_STATES))
+		states &= ~STATE(ERR);
+	return opposite(certainty_in(states, LISTENING_STATES));
+}
+
+static void find_target(struct attempt *attempt)
+{
+	struct request *request = attempt->request;
+	struct qp *qp = attempt->qp;
+	bool side = qp->connected ? qp->attr.remote_side
+				  : !DEVICE_HAS(attempt->queues, LOOPBACK) && !qp->object.side;
+	enum certainty absent;
+
+	attempt->target =
+		bfj_find_qp(attempt->queues, side,
+			    qp->connected ? qp->attr.remote_number : request->remote_number);
+	if (attempt->target) {
+		bfj_note_usage(attempt->objects, &attempt->target->object.usage,
+			       &request->progress);
+		bfj_note_target(&qp->state, attempt->target);
+	}
+	absent = either(is_absent(attempt), maybe_if(has_short_timeout(attempt->transport, qp)));
+	if (absent != SURELY && !can_answer(qp, attempt->target)) {
+		if (qp->connected)
+			bfj_mark_undefined(attempt->queues, attempt->target);
+		if (qp->acknowledged)
+			bfj_allow_any_outcome(attempt);
+		absent = SURELY;
+	}
+	/* With no timeout, a lost request is never sent again. */
+	if (absent && qp->acknowledged && qp->ordered && !qp->attr.timeout)
+		operation_of(request)->may_hang = true;
+	bfj_fail(attempt, FAULT_NO_PEER, absent);
+	bfj_next_stage(attempt);
+}
+
+/* Whether the two ends agree on each other, on the sequence numbers and on the size of packets. */
+static bool is_in_step(struct transport *transport, struct qp *qp, struct qp *target,
+		       uint64_t length)
+{
+	uint64_t *sent = &endpoint_of(qp)->send_session;
+	uint64_t *received = &endpoint_of(target)->receive_session;
+
+	if (target->attr.remote_number != qp->number || target->attr.remote_side != qp->object.side)
+		return false;
+	if (!*sent && !*received && qp->attr.send_psn == target->attr.receive_psn)
+		*sent = *received = ++transport->sessions;
+	if (!*sent || *sent != *received)
+		return false;
+	return qp->attr.mtu == target->attr.mtu ||
+	       length <= (uint64_t)SMALLEST_MTU / 2
+				 << BF_MIN(BF_MIN(qp->attr.mtu, target->attr.mtu), 5U);
+}
+
+static void check_connection(struct attempt *attempt)
+{
+	struct request *request = attempt->request;
+	struct qp *qp = attempt->qp, *target = attempt->target;
+	uint32_t qkey = request->qkey;
+
+	bfj_note_source(&target->state, qp);
+	if (qp->object.tainted)
+		bfj_taint(attempt->queues, &target->object);
+	if (qp->connected && !is_in_step(attempt->transport, qp, target, request->length)) {
+		bfj_mark_undefined(attempt->queues, target);
+		bfj_mark_undefined(attempt->queues,
+				   bfj_find_qp(attempt->queues, target->attr.remote_side,
+					       target->attr.remote_number));
+	}
+	if (target->object.undefined)
+		bfj_allow_any_outcome(attempt);
+	if (target->state.possible & STATE(RTR))
+		bfj_expect_event(attempt->objects, &target->object, EVENT(COMM_EST), MAYBE);
+	if (qp->type == BF_QP_UD && (qkey & CONTROLLED_QKEY))
+		qkey = qp->attr.qkey;
+	if (qp->type == BF_QP_SRD && (qkey & CONTROLLED_QKEY))
+		bfj_fail(attempt, FAULT_BAD_QKEY, MAYBE);
+	else if (!qp->connected && qkey != target->attr.qkey)
+		bfj_fail(attempt, FAULT_BAD_QKEY,
+			 request->action == ACTION_SEND || qp->ordered ? SURELY : MAYBE);
+	attempt->slow |= attempt->failing && !attempt->silent;
+	if (qp->type == BF_QP_XRC) {
+		attempt->srq =
+			bfj_find_srq(attempt->queues, target->object.side, request->srq_number);
+		if (attempt->srq)
+			bfj_note_usage(attempt->objects, &attempt->srq->object.usage,
+				       &request->progress);
+		/* Only now is it known which CQ the target uses. */
+		if (attempt->srq && attempt->srq->cq && attempt->srq->cq->object.tainted)
+			bfj_taint(attempt->queues, &target->object);
+		bfj_fail(attempt, FAULT_BAD_SRQ,
+			 surely_if(!attempt->srq || !attempt->srq->object.alive ||
+				   attempt->srq->xrcd != target->xrcd));
+	}
+	bfj_next_stage(attempt);
+}
+
+static void check_remote_memory(struct attempt *attempt, struct place *place)
+{
+	struct request *request = attempt->request;
+	const struct qp *qp = attempt->qp, *target = attempt->target;
+	const struct object *holder = attempt->srq ? &attempt->srq->object : &target->object;
+	struct key_use use = { &request->progress,
+			       &target->stream,
+			       holder->domain,
+			       target->object.side,
+			       true,
+			       .rights = request->type->remote_right };
+	bool atomic = request->action == ACTION_ATOMIC;
+	struct bf_sge range = { request->remote,
+				atomic ? ATOMIC_BYTES : BF_MIN(request->length, UINT32_MAX),
+				request->rkey };
+	enum certainty barred =
+		surely_if(!is_datagram(target) && !(target->attr.access & use.rights));
+
+	bfj_resolve(attempt->objects, &use, &range, 1, UINT64_MAX, place);
+	attempt->changed |= place->changed;
+	bfj_fail(attempt, FAULT_QP_RIGHTS, range.length ? barred : maybe_if(barred));
+	attempt->cause = attempt->cause ? attempt->cause : place->cause;
+	bfj_fail(attempt, FAULT_BAD_RKEY, place->faulty);
+	if (atomic && request->remote % ATOMIC_BYTES)
+		bfj_fail(attempt, FAULT_MISALIGNED, SURELY);
+	else if (atomic && place->count)
+		bfj_fail(attempt, FAULT_MISALIGNED,
+			 maybe_if(place->count > 1 || place->extents[0].address % ATOMIC_BYTES));
+	if (has_response(request) && qp->connected)
+		bfj_fail(attempt, FAULT_READ_DEPTH,
+			 maybe_if(target->attr.reads_in < BF_MAX(qp->attr.reads_out, 1U)));
+	if (barred)
+		place->count = 0;
+	if (attempt->failing && takes_receive(request)) {
+		attempt->receive_fault = attempt->fault;
+		attempt->receive_statuses =
+			PROFILE(attempt->queues)->receive_statuses[FAULT_BAD_RKEY];
+	}
+}
+
+static void bring_response(struct attempt *attempt, const struct place *remote,
+			   enum certainty served)
+{
+	struct request *request = attempt->request;
+	const struct place *local = &attempt->transport->local;
+	enum certainty certainty = bfj_new_effect(attempt, served);
+
+	if (!certainty)
+		return;
+	if (request->action == ACTION_ATOMIC)
+		bfj_apply_atomic(attempt, remote, certainty);
+	else
+		bfj_gather(attempt, remote, ROLE_REMOTE_READ);
+	bfj_sign(attempt, remote, attempt->target, true, certainty);
+	bfj_sign(attempt, local, attempt->qp, false, certainty);
+	bfj_scatter(attempt, local, ROLE_RESPONSE, certainty);
+}
+
+static void take_payload(struct attempt *attempt)
+{
+	struct request *request = attempt->request;
+	const struct place *local = &attempt->transport->local;
+
+	if (request->is_inline)
+		return;
+	if (!request->progress.ran)
+		bfj_gather(attempt, local, ROLE_GATHER);
+	bfj_sign(attempt, local, attempt->qp, true,
+		 bfj_new_effect(attempt, either(attempt->delivery, MAYBE)));
+}
+
+static void serve_rdma(struct attempt *attempt)
+{
+	struct request *request = attempt->request;
+	struct place *remote = &attempt->transport->remote;
+	enum certainty begun, served;
+
+	/* SRD's responder needs an address handle for the requester, which may have failed. */
+	if (attempt->qp->type == BF_QP_SRD && attempt->transport->base->failure_injected)
+		bfj_allow_any_outcome(attempt);
+	check_remote_memory(attempt, remote);
+	begun = both(attempt->reach, opposite(attempt->failing));
+	if (request->length > SMALLEST_MTU && remote->count)
+		begun = either(begun, MAYBE);
+	if (takes_receive(request))
+		bfj_seek_receive(attempt);
+	if (attempt->waits) {
+		if (!request->progress.waited)
+			bfj_scatter(attempt, remote, ROLE_REMOTE_WRITE, MAYBE);
+		return;
+	}
+	bfj_next_stage(attempt);
+	if (takes_receive(request))
+		bfj_fill_receive(attempt);
+	attempt->delivery = served = either(both(attempt->reach, attempt->whole), maybe_if(begun));
+	if (has_response(request)) {
+		bring_response(attempt, remote, served);
+		return;
+	}
+	if (!served)
+		return;
+	take_payload(attempt);
+	bfj_sign(attempt, remote, attempt->target, false, bfj_new_effect(attempt, served));
+	bfj_scatter(attempt, remote, ROLE_REMOTE_WRITE, bfj_new_effect(attempt, served));
+}
+
+static void serve_send(struct attempt *attempt)
+{
+	struct request *request = attempt->request;
+
+	bfj_seek_receive(attempt);
+	if (attempt->waits)
+		return;
+	bfj_next_stage(attempt);
+	if (!attempt->reach)
+		return;
+	attempt->delivery = both(attempt->reach, attempt->whole);
+	take_payload(attempt);
+	bfj_fill_receive(attempt);
+	if (invalidates_remotely(request)) {
+		/* A device may invalidate before it finds fault with the receive. */
+		enum certainty certainty = either(attempt->delivery, maybe_if(attempt->arrives));
+
+		if (operation_of(request)->key_fault != SURELY)
+			bfj_change_key(
+				attempt->transport, request,
+				bfj_new_effect(attempt,
+					       both(certainty,
+						    opposite(operation_of(request)->key_fault))));
+	}
+}
+
+void bfj_respond(struct attempt *attempt)
+{
+	bool iwarp = DEVICE_HAS(attempt->queues, IWARP);
+
+	/* On iWARP a send or a write completes once TCP has it, and any error ends the stream. */
+	attempt->silent = !attempt->qp->acknowledged && !has_response(attempt->request);
+	find_target(attempt);
+	if (attempt->reach)
+		check_connection(attempt);
+	if (attempt->reach && attempt->request->action == ACTION_SEND)
+		serve_send(attempt);
+	else if (attempt->reach)
+		serve_rdma(attempt);
+	if (iwarp && (attempt->fault || attempt->reach != SURELY)) {
+		attempt->reach = MAYBE;
+		bfj_allow_any_outcome(attempt);
+		bfj_mark_undefined(attempt->queues, attempt->target);
+	}
+}
