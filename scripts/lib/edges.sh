@@ -43,7 +43,7 @@ shared() {
 
 product_edges() {
 	local files
-	mapfile -t files < <(sources src harness fuzz cli/*/ | grep -vE '^(cli/commands|src/vnic/preload|fuzz/entry)/')
+	mapfile -t files < <(sources src harness fuzz cli/*/ | grep -vE '^(cli/commands|src/vnic/shim/preload|fuzz/entry)/')
 	archive libbadflow.a obj "${files[@]}"
 	plain_library=libbadflow.a
 	if [ -n "$sanitize" ]; then
@@ -53,7 +53,7 @@ product_edges() {
 
 	files=(cli/*.c cli/commands/*.c)
 	program badflow libbadflow.a "${files[@]}"
-	mapfile -t files < <(sources src/vnic/preload)
+	mapfile -t files < <(sources src/vnic/shim/preload)
 	[ ${#files[@]} -eq 0 ] || shared libbadflow-vnic.so "${files[@]}"
 
 	if [ -n "$libfuzzer_linker" ] && [ -e fuzz/entry/libfuzzer.c ]; then

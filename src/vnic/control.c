@@ -1,8 +1,12 @@
 #include "src/vnic/control.h"
 
-#include "src/vnic/core/lies.h"
-#include "src/vnic/core/transport.h"
-#include "src/vnic/hooks/descriptors.h"
+#include "src/vnic/device/devices.h"
+#include "src/vnic/device/lies.h"
+#include "src/vnic/device/memory.h"
+#include "src/vnic/device/requester.h"
+#include "src/vnic/device/step.h"
+#include "src/vnic/shim/bus.h"
+#include "src/vnic/shim/descriptors.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -10,77 +14,70 @@
 /* Timestamps start here, as some programs take 0 for none. */
 #define FIRST_TIME 1000000000
 
-static bool attached;
-
 const char *bf_vnic_device_name(size_t index)
 {
-	return index < NIC_DEVICE_COUNT ? bf_nic_devices[index].name : NULL;
+	return bf_nic_device_name(index);
 }
 
 bool bf_vnic_is_device(const char *name)
 {
 	for (size_t i = 0; i < NIC_DEVICE_COUNT; i++)
-		if (!strcmp(bf_nic_devices[i].name, name))
+		if (!strcmp(bf_nic_device_name(i), name))
 			return true;
 	return false;
 }
 
 bool bf_vnic_attached(void)
 {
-	return __atomic_load_n(&attached, __ATOMIC_ACQUIRE);
+	return bf_shim_is_attached();
 }
 
 static int attach(struct bf_error *error)
 {
 	const char *lie = getenv("BADFLOW_TEST_LIE");
+	uint8_t *memory;
 	int cause;
 
 	if (lie && *lie && !bf_vnic_lie(lie))
 		return bf_fail(error, BF_EXIT_USAGE, "BADFLOW_TEST_LIE: there is no lie named %s",
 			       lie);
-	cause = bf_nic_memory_start();
+	memory = bf_nic_memory_start();
+	cause = memory ? bf_shim_pages_start(memory) : errno;
 	if (cause)
 		return bf_fail(error, BF_EXIT_ENVIRONMENT,
 			       "cannot reserve 1 GiB of address space for the virtual NIC: %s",
 			       strerror(cause));
-	bf_nic_link_hooks();
-	bf_nic_devices_start();
+	bf_shim_link_hooks();
+	bf_nic_start(&bf_shim_bus);
 	bf_nic.clock = FIRST_TIME;
 	unsetenv("SYSFS_PATH");
-	pthread_atfork(bf_nic_lock, bf_nic_unlock, bf_nic_unlock);
-	__atomic_store_n(&attached, true, __ATOMIC_RELEASE);
+	pthread_atfork(bf_shim_lock, bf_shim_unlock, bf_shim_unlock);
+	__atomic_store_n(&bf_shim.is_attached, true, __ATOMIC_RELEASE);
 	return 0;
 }
 
 int bf_vnic_attach(struct bf_error *error)
 {
-	int result;
-
-	bf_nic_lock();
-	result = attached ? 0 : attach(error);
-	bf_nic_unlock();
-	return result;
+	return SHIM_LOCKED(bf_shim.is_attached ? 0 : attach(error));
 }
 
 void bf_vnic_begin(void)
 {
-	bf_nic_lock();
+	struct bf_vnic_complaint complaint;
+
+	bf_shim_lock();
 	memset(bf_nic.choices, 0, sizeof(bf_nic.choices));
 	bf_nic.clock = FIRST_TIME;
 	bf_nic.ticks = 0;
-	bf_nic_forget_complaints();
+	while (bf_nic_take_complaint(&complaint))
+		continue;
 	bf_nic_devices_rewind();
-	bf_nic_unlock();
+	bf_shim_unlock();
 }
 
 bool bf_vnic_step(void)
 {
-	bool progress;
-
-	bf_nic_lock();
-	progress = bf_nic_step();
-	bf_nic_unlock();
-	return progress;
+	return SHIM_LOCKED(bf_nic_step());
 }
 
 bool bf_vnic_advance(void)
@@ -88,42 +85,53 @@ bool bf_vnic_advance(void)
 	uint64_t deadline;
 	bool progress;
 
-	bf_nic_lock();
+	bf_shim_lock();
 	deadline = bf_nic_last_deadline();
 	bf_nic.clock = BF_MAX(bf_nic.clock, deadline);
 	progress = deadline && bf_nic_step();
-	bf_nic_unlock();
+	bf_shim_unlock();
 	return progress;
 }
 
 void bf_vnic_notice(void)
 {
-	bf_nic_lock();
+	bf_shim_lock();
 	bf_nic_notice();
-	bf_nic_unlock();
+	bf_shim_unlock();
 }
 
 void bf_vnic_choose(enum bf_vnic_choice choice, uint64_t value)
 {
-	bf_nic_lock();
-	if (attached && choice < BF_VNIC_CHOICE_COUNT)
+	bf_shim_lock();
+	if (bf_shim.is_attached && choice < BF_VNIC_CHOICE_COUNT)
 		bf_nic.choices[choice] = value;
 	if (choice == BF_VNIC_REORDER)
 		bf_nic.random = value;
-	bf_nic_unlock();
+	bf_shim_unlock();
 }
 
 void bf_vnic_census(struct bf_vnic_census *census)
 {
-	bf_nic_lock();
-	*census = bf_nic.census;
-	bf_nic_unlock();
+	bf_shim_lock();
+	*census = bf_shim.census;
+	census->objects += bf_nic.object_count;
+	bf_shim_unlock();
 }
 
 void bf_vnic_watch_wqes(void (*watch)(const struct bf_vnic_wqe *wqe, void *context), void *context)
 {
-	bf_nic_lock();
+	bf_shim_lock();
 	bf_nic.watch = watch;
 	bf_nic.watch_context = context;
-	bf_nic_unlock();
+	bf_shim_unlock();
+}
+
+bool bf_vnic_take_complaint(struct bf_vnic_complaint *complaint)
+{
+	return SHIM_LOCKED(bf_nic_take_complaint(complaint));
+}
+
+bool bf_vnic_lie(const char *name)
+{
+	return SHIM_LOCKED(bf_nic_choose_lie(name));
 }

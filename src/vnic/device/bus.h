@@ -1,0 +1,39 @@
+/*
+ * All that the device sees of its user, be that an imitation of the kernel or a PCI function.
+ *
+ * The device holds bus addresses, whose meaning only the bus knows. It may be given any address, so
+ * the bus checks each access, and the device copes with a refusal.
+ */
+#ifndef BF_VNIC_DEVICE_BUS_H
+#define BF_VNIC_DEVICE_BUS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct nic_object;
+
+enum nic_doorbell {
+	NIC_SEND_DOORBELL,
+	NIC_RECEIVE_DOORBELL,
+	NIC_CQ_DOORBELL,
+};
+
+#define NIC_COMPLETION_EVENT (-1)
+
+struct nic_bus {
+	/*
+	 * DMA. Both return false, having moved nothing, unless the whole range is on the bus. An
+	 * aligned word of four bytes moves at once, and after all that was written before it.
+	 */
+	bool (*read)(uint64_t address, void *to, size_t length);
+	bool (*write)(uint64_t address, const void *from, size_t length);
+	/* Takes the last value that was written to a queue's doorbell, or returns false. */
+	bool (*doorbell)(struct nic_object *queue, enum nic_doorbell which, uint32_t *value);
+	/* `event` is an enum ibv_event_type, or NIC_COMPLETION_EVENT. */
+	void (*interrupt)(struct nic_object *object, int event);
+	/* The size of the user's own struct, which each object has at `user`, zeroed. */
+	size_t user_size;
+};
+
+#endif

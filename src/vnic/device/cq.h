@@ -1,0 +1,45 @@
+/* Completions, which each model encodes as its CQEs, and the interrupts of CQs. */
+#ifndef BF_VNIC_DEVICE_CQ_H
+#define BF_VNIC_DEVICE_CQ_H
+
+#include "src/vnic/device/work.h"
+
+struct nic_completion {
+	struct nic_qp *qp;
+	struct nic_srq *srq; /* where the receive came from, if not from the QP */
+	uint32_t qp_num;     /* write this one, rather than the QP's own */
+	bool is_receive;
+	enum ibv_wc_status status;
+	enum nic_fault fault;
+	enum nic_opcode opcode; /* for a receive, what the requester sent */
+	uint32_t id;
+	uint32_t device_opcode;
+	uint32_t length; /* with the 40 bytes for the GRH, where the model has them */
+	uint32_t immediate;
+	/* If not NULL, `length` bytes for the CQE to carry. They have not been put in memory. */
+	const void *payload;
+	uint64_t time;
+
+	/* Receives only. */
+	bool is_solicited;
+	bool is_unsolicited; /* it took no receive, and `id` means nothing */
+	bool has_grh;
+	uint8_t service_level;
+	nic_address source;
+	uint32_t source_qp;
+	uint8_t source_gid[16];
+};
+
+/* Fills in the QP and the time, and writes the CQE, unless the device is lying. */
+void bf_nic_complete(struct nic_qp *qp, struct nic_cq *cq, struct nic_completion *completion);
+
+/* Writes the completion that a lie has held back, if there is one. */
+void bf_nic_write_delayed_completion(void);
+
+/* A CQE of the QP cannot be written: raises CQ_ERR once, and takes the QP to ERR. */
+void bf_nic_cq_overrun(struct nic_cq *cq, struct nic_qp *qp);
+
+/* Interrupts for each CQ that is armed and holds what it was armed for. */
+void bf_nic_notice(void);
+
+#endif

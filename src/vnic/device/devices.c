@@ -1,0 +1,75 @@
+#include "src/vnic/device/devices.h"
+
+#include "src/vnic/device/efa/efa.h"
+#include "src/vnic/device/mlx5/mlx5.h"
+
+#define LINK_UP 5
+#define FIRST_KEY_NUMBER 0x10 /* mlx5 gives the keys 0x100 and 0x400 meanings of their own */
+#define MAX_OTHER_OBJECTS 65536
+
+static const struct {
+	const char *name;
+	const struct nic_model *model;
+	bool is_roce;
+} catalogue[NIC_DEVICE_COUNT] = {
+	{ "virt_mlx5", &bf_mlx5_model, false },	    { "virt_mlx5_peer", &bf_mlx5_model, false },
+	{ "virt_mlx5_roce", &bf_mlx5_model, true }, { "virt_mlx5_roce_peer", &bf_mlx5_model, true },
+	{ "virt_efa", &bf_efa_model, false },	    { "virt_efa_peer", &bf_efa_model, false },
+};
+
+const char *bf_nic_device_name(size_t index)
+{
+	return index < NIC_DEVICE_COUNT ? catalogue[index].name : NULL;
+}
+
+static void size_tables(struct nic_device *device)
+{
+	const struct ib_uverbs_query_device_resp *limits = &device->attributes.base;
+	struct nic_table *tables = device->numbers;
+
+	for (enum nic_kind kind = 0; kind < NIC_KIND_COUNT; kind++)
+		tables[kind] = (struct nic_table){ .first = 1, .limit = MAX_OTHER_OBJECTS };
+	tables[NIC_PD].limit = limits->max_pd;
+	tables[NIC_AH].limit = BF_MIN(limits->max_ah, MAX_OTHER_OBJECTS);
+	tables[NIC_CQ].limit = limits->max_cq;
+	tables[NIC_SRQ].limit = limits->max_srq;
+	tables[NIC_KEY].limit = limits->max_mr;
+	tables[NIC_KEY].first = FIRST_KEY_NUMBER;
+	tables[NIC_QP].limit = limits->max_qp;
+	tables[NIC_QP].first = device->model->first_qp_number;
+}
+
+void bf_nic_start(const struct nic_bus *bus)
+{
+	bf_nic.bus = bus;
+	for (enum nic_kind kind = 0; kind < NIC_KIND_COUNT; kind++)
+		TAILQ_INIT(&bf_nic_live[kind]);
+	for (unsigned i = 0; i < NIC_DEVICE_COUNT; i++) {
+		struct nic_device *device = &bf_nic_devices[i];
+
+		device->name = catalogue[i].name;
+		device->model = catalogue[i].model;
+		device->is_roce = catalogue[i].is_roce;
+		device->index = i;
+		device->model->describe(device);
+		device->attributes.base.vendor_part_id = device->model->pci_device;
+		device->attributes.base.phys_port_cnt = 1;
+		device->port.state = IBV_PORT_ACTIVE;
+		device->port.phys_state = LINK_UP;
+		size_tables(device);
+	}
+	bf_nic_set_node(0);
+}
+
+void bf_nic_devices_rewind(void)
+{
+	for (unsigned i = 0; i < NIC_DEVICE_COUNT; i++) {
+		struct nic_device *device = &bf_nic_devices[i];
+
+		for (enum nic_kind kind = 0; kind < NIC_KIND_COUNT; kind++)
+			device->numbers[kind].next = 0;
+		device->key_tag = 0;
+		device->key_freed_last = 0;
+		device->qp_freed_last = 0;
+	}
+}

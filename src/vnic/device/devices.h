@@ -1,0 +1,16 @@
+/* Which devices there are, and how they start. */
+#ifndef BF_VNIC_DEVICE_DEVICES_H
+#define BF_VNIC_DEVICE_DEVICES_H
+
+#include "src/vnic/device/ports.h"
+
+/* NULL past the last. It may be called at any time. */
+const char *bf_nic_device_name(size_t index);
+
+/* Puts the devices on a bus. Call it once, after bf_nic_memory_start. */
+void bf_nic_start(const struct nic_bus *bus);
+
+/* Numbers and keys are issued from the start again. */
+void bf_nic_devices_rewind(void);
+
+#endif

@@ -1,0 +1,122 @@
+/* The EFA device: its limits, and the formats of its rings. Little-endian. */
+#ifndef BF_VNIC_DEVICE_EFA_EFA_H
+#define BF_VNIC_DEVICE_EFA_EFA_H
+
+#include "src/vnic/device/model.h"
+
+#define EFA_MTU 8928
+#define EFA_MAX_RDMA_SIZE (1U << 30)
+#define EFA_MAX_SEND_SGE 2
+#define EFA_MAX_RECEIVE_SGE 3
+#define EFA_MAX_INLINE 32
+#define EFA_MAX_BATCH 16
+#define EFA_MAX_SEND_DEPTH 4096
+#define EFA_MIN_SEND_DEPTH 32
+#define EFA_MAX_RECEIVE_DEPTH 32768
+#define EFA_MAX_CQE 32768
+
+/* Sends complete into the first sub-CQ and receives into the second. */
+enum {
+	EFA_SEND_SUB_CQ,
+	EFA_RECEIVE_SUB_CQ,
+	EFA_SUB_CQS
+};
+
+enum efa_operation {
+	EFA_SEND,
+	EFA_READ,
+	EFA_WRITE
+};
+
+struct efa_buffer {
+	uint32_t length;
+	uint32_t key;
+	uint32_t address_low;
+	uint32_t address_high;
+};
+
+struct efa_send_wqe {
+	uint16_t id;
+	uint8_t kind;
+#define EFA_OPERATION_MASK 0x0f
+#define EFA_HAS_IMMEDIATE 0x10
+#define EFA_IS_INLINE 0x20
+#define EFA_IS_META 0x80
+	uint8_t control;
+#define EFA_PHASE 0x01
+#define EFA_FIRST_AND_LAST 0x0c
+#define EFA_WANTS_COMPLETION 0x10
+	uint16_t remote_qpn;
+	uint16_t length; /* of inline data, or else of the list of buffers */
+	uint32_t immediate;
+	uint16_t ah;
+	uint16_t reserved;
+	uint32_t qkey;
+	uint8_t more_reserved[12];
+	union {
+		struct efa_buffer buffers[EFA_MAX_SEND_SGE]; /* for RDMA, remote and then local */
+		uint8_t bytes[EFA_MAX_INLINE];
+	};
+};
+
+struct efa_receive_descriptor {
+	uint32_t address_low;
+	uint32_t address_high;
+	uint16_t id;
+	uint16_t length;
+	uint32_t key_and_control;
+#define EFA_KEY_MASK 0xffffffU
+#define EFA_FIRST_DESCRIPTOR (1U << 30)
+#define EFA_LAST_DESCRIPTOR (1U << 31)
+};
+
+struct efa_cqe {
+	uint16_t id;
+	uint8_t status;
+	uint8_t flags; /* with EFA_PHASE */
+#define EFA_CQE_OF_SEND 0x02
+#define EFA_CQE_OF_RECEIVE 0x04
+#define EFA_CQE_HAS_IMMEDIATE 0x08
+#define EFA_CQE_OPERATION_SHIFT 4
+#define EFA_CQE_UNSOLICITED 0x80
+	uint16_t qp_num;
+	uint16_t length;
+	uint16_t ah;
+#define EFA_NO_AH 0xffff
+	uint16_t source_qp;
+	uint32_t immediate;
+	/* Short CQEs end here. */
+	union {
+		uint16_t length_high;
+		uint8_t source_gid[16];
+	};
+};
+
+#define EFA_CQ_CONSUMED_MASK 0xffffU
+#define EFA_CQ_SEQUENCE_SHIFT 29
+#define EFA_CQ_ARMED (1U << 31)
+
+struct efa_queue {
+	uint64_t ring;
+	uint32_t depth;	 /* in descriptors */
+	uint32_t posted; /* as the doorbell last said */
+	uint32_t taken;	 /* descriptors, since RESET */
+};
+
+struct efa_qp {
+	struct efa_queue send;
+	struct efa_queue receive;
+};
+
+extern const struct nic_model bf_efa_model;
+
+/* `entries` is of each sub-CQ, and they lie end to end. */
+bool bf_efa_cq_is_legal(uint32_t entries, uint32_t entry_size, bool reports_gid);
+
+/* These give a new queue its rings, or return false. */
+bool bf_efa_start_cq(struct nic_cq *cq, uint64_t ring, uint32_t entries, uint32_t entry_size,
+		     bool reports_gid);
+bool bf_efa_start_qp(struct nic_qp *qp, uint64_t send_ring, uint32_t send_depth,
+		     uint64_t receive_ring, uint32_t receive_depth);
+
+#endif

@@ -1,0 +1,49 @@
+/* What a test may choose in the device, and what it may see of it. */
+#ifndef BF_VNIC_DEVICE_INSPECT_H
+#define BF_VNIC_DEVICE_INSPECT_H
+
+#include "src/util/util.h"
+
+/* What a real device is free to choose. The default of each is 0. */
+enum bf_vnic_choice {
+	BF_VNIC_REUSE_QPN,    /* 1: a new QP gets the number that was freed last */
+	BF_VNIC_REUSE_KEYS,   /* 1: a new MR gets the key that was freed last, unchanged */
+	BF_VNIC_RING_OFFSET,  /* N: rings and doorbells lie at the Nth legal offset in their page */
+	BF_VNIC_NO_SCATTER,   /* 1: payloads stay out of CQEs, even where the QP allows them in */
+	BF_VNIC_REORDER,      /* not 0: the seed with which SRD messages and completions reorder */
+	BF_VNIC_BURST,	      /* N: a step takes at most N WQEs from each send queue */
+	BF_VNIC_FAIL_COMMAND, /* N: the Nth command from now, not counting destroys, gets ENOMEM */
+	BF_VNIC_FAIL_MMAP,    /* N: the Nth mmap of the device from now fails */
+	BF_VNIC_CHOICE_COUNT,
+};
+
+/* Something that the library gave the device and no correct library would. */
+struct bf_vnic_complaint {
+	const char *check; /* a stable name, such as "wqe.phase" or "ring.padding" */
+	uint32_t qp_num;   /* or 0 */
+	char detail[160];
+};
+
+#define BF_VNIC_WQE_MAX_SGE 64
+
+/* A WQE as the device decoded it, in the terms of verbs. Fields that it lacks are zero. */
+struct bf_vnic_wqe {
+	const char *device;
+	uint32_t qp_num;
+	bool is_receive;
+	int opcode;	     /* enum ibv_wr_opcode, or -1 where verbs has none (UMR, memcpy, NOP) */
+	unsigned send_flags; /* enum ibv_send_flags */
+	uint32_t immediate;  /* as in struct ibv_send_wr: imm_data or invalidate_rkey */
+	uint64_t remote_addr;
+	uint32_t rkey;
+	uint32_t remote_qpn;
+	uint32_t inline_length;
+	uint32_t sge_count;
+	struct {
+		uint64_t addr;
+		uint32_t length;
+		uint32_t lkey;
+	} sge[BF_VNIC_WQE_MAX_SGE];
+};
+
+#endif

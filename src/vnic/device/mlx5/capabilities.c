@@ -1,0 +1,138 @@
+#include "src/vnic/device/mlx5/capabilities.h"
+
+#include "src/vnic/device/ports.h"
+
+#define BODY(offset) (0x80 + (offset))
+#define GENERAL_CAPABILITIES 0
+#define MAX_CAPABILITY_KIND 0x20
+
+#define CAP_LOG_MAX_COPY BODY(0x6b), 5
+#define CAP_IS_ETHERNET BODY(0x1b6), 2
+#define CAP_ROCE BODY(0x21d), 1
+
+#define VPORT_PHYSICAL_STATE BODY(0x110), 4
+#define VPORT_STATE BODY(0x118), 4
+#define VPORT_SYSTEM_GUID BODY(0x140), 64
+#define VPORT_PORT_GUID BODY(0x180), 64
+#define VPORT_NODE_GUID BODY(0x1c0), 64
+#define VPORT_LID BODY(0x300), 16
+#define VPORT_SM_LID BODY(0x320), 16
+
+#define IN_GID_INDEX 0x70, 16
+#define OUT_GID_COUNT 0x60, 16
+#define IN_ADDRESS_INDEX 0x40, 16
+#define ADDRESS_MAC BODY(0x90)
+#define ADDRESS_IS_IPV6 BODY(0xe4), 4
+#define ADDRESS_VERSION BODY(0xe8), 8
+
+static const struct {
+	const char *name;
+	uint16_t offset;
+	uint8_t width;
+	uint32_t value;
+} capabilities[] = {
+	{ "qp_data_in_order", 0x62, 1, true },
+	{ "log_max_srq_sz", 0x80, 8, MLX5_LOG_MAX_QUEUE },
+	{ "log_max_qp_sz", 0x88, 8, MLX5_LOG_MAX_QUEUE },
+	{ "log_max_qp", 0x9b, 5, MLX5_LOG_MAX_OBJECTS },
+	{ "log_max_srq", 0xab, 5, MLX5_LOG_MAX_OBJECTS },
+	{ "log_max_cq_sz", 0xc8, 8, MLX5_LOG_MAX_CQ_SIZE },
+	{ "log_max_cq", 0xdb, 5, MLX5_LOG_MAX_OBJECTS },
+	{ "log_max_mkey", 0xea, 6, MLX5_LOG_MAX_OBJECTS },
+	{ "log_max_klm_list_size", 0x11a, 6, 16 },
+	{ "qpc_extension", 0x122, 1, true },
+	{ "log_max_ra_req_dc", 0x12a, 6, MLX5_LOG_MAX_READS },
+	{ "log_max_ra_res_dc", 0x13a, 6, MLX5_LOG_MAX_READS },
+	{ "sig_crc64_xp10", 0x147, 1, true },
+	{ "sig_crc32c", 0x148, 1, true },
+	{ "log_max_ra_req_qp", 0x14a, 6, MLX5_LOG_MAX_READS },
+	{ "log_max_ra_res_qp", 0x15a, 6, MLX5_LOG_MAX_READS },
+	{ "num_ports", 0x1b8, 8, 1 },
+	{ "log_max_msg", 0x1c3, 5, MLX5_LOG_MAX_MESSAGE },
+	{ "sig_block_4048", 0x1f0, 1, true },
+	{ "cqe_version", 0x1fc, 4, 1 },
+	{ "drain_sigerr", 0x20f, 1, true },
+	{ "sigerr_cqe", 0x212, 1, true },
+	{ "sho", 0x217, 1, true },
+	{ "dct", 0x21a, 1, true },
+	{ "atomic", 0x21e, 1, true },
+	{ "xrc", 0x23c, 1, true },
+	{ "ud", 0x23d, 1, true },
+	{ "uc", 0x23e, 1, true },
+	{ "rc", 0x23f, 1, true },
+	{ "log_pg_sz", 0x258, 8, 12 },
+	{ "log_max_pd", 0x32b, 5, MLX5_LOG_MAX_OBJECTS },
+	{ "sigerr_domain_and_sig_type", 0x480, 1, true },
+	{ "device_frequency_mhz", 0x4c0, 32, MLX5_CLOCK_KHZ / 1000 },
+	{ "device_frequency_khz", 0x4e0, 32, MLX5_CLOCK_KHZ },
+	{ "dma_mmo_qp", 0x748, 1, true },
+};
+
+/* The device has none of the capabilities that are listed apart from the general ones. */
+enum mlx5_status bf_mlx5_query_capabilities(struct mlx5_command *command)
+{
+	const struct nic_device *device = command->device;
+	uint64_t kind = bf_mlx5_get(command, IN_MODIFIER) / 2;
+
+	if (kind != GENERAL_CAPABILITIES)
+		return kind <= MAX_CAPABILITY_KIND ? MLX5_OK : MLX5_BAD_OPERATION;
+	for (size_t i = 0; i < BF_COUNT(capabilities); i++)
+		bf_mlx5_set(command, BODY(capabilities[i].offset), capabilities[i].width,
+			    capabilities[i].value);
+	/* Zero stands for 2 GiB. */
+	bf_mlx5_set(command, CAP_LOG_MAX_COPY, bf_nic_order(bf_mlx5_max_copy(device)) % 31);
+	bf_mlx5_set(command, CAP_IS_ETHERNET, device->is_roce);
+	bf_mlx5_set(command, CAP_ROCE, device->is_roce);
+	return MLX5_OK;
+}
+
+enum mlx5_status bf_mlx5_query_vport(struct mlx5_command *command)
+{
+	const struct nic_device *device = command->device;
+	uint64_t guid = be64toh(device->attributes.base.node_guid);
+
+	if (device->is_roce)
+		return MLX5_BAD_OPERATION;
+	bf_mlx5_set(command, VPORT_PHYSICAL_STATE, device->port.phys_state);
+	bf_mlx5_set(command, VPORT_STATE, device->port.state);
+	bf_mlx5_set(command, VPORT_SYSTEM_GUID, guid);
+	bf_mlx5_set(command, VPORT_PORT_GUID, guid);
+	bf_mlx5_set(command, VPORT_NODE_GUID, guid);
+	bf_mlx5_set(command, VPORT_LID, device->port.lid);
+	bf_mlx5_set(command, VPORT_SM_LID, device->port.sm_lid);
+	return MLX5_OK;
+}
+
+static void set_bytes(struct mlx5_command *command, unsigned offset, const uint8_t *bytes,
+		      size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		bf_mlx5_set(command, offset + 8 * i, 8, bytes[i]);
+}
+
+enum mlx5_status bf_mlx5_query_gid(struct mlx5_command *command)
+{
+	uint8_t gid[16];
+
+	if (!bf_nic_gid(command->device, bf_mlx5_get(command, IN_GID_INDEX), gid))
+		return MLX5_BAD_PARAMETER;
+	bf_mlx5_set(command, OUT_GID_COUNT, 1);
+	set_bytes(command, BODY(0), gid, sizeof(gid));
+	return MLX5_OK;
+}
+
+enum mlx5_status bf_mlx5_query_roce_address(struct mlx5_command *command)
+{
+	const struct nic_device *device = command->device;
+	unsigned index = bf_mlx5_get(command, IN_ADDRESS_INDEX);
+	uint8_t gid[16], mac[6];
+
+	if (!device->is_roce || !bf_nic_gid(device, index, gid))
+		return MLX5_BAD_PARAMETER;
+	bf_nic_mac(device->address, mac);
+	set_bytes(command, BODY(0), gid, sizeof(gid));
+	set_bytes(command, ADDRESS_MAC, mac, sizeof(mac));
+	bf_mlx5_set(command, ADDRESS_IS_IPV6, gid[0] != 0);
+	bf_mlx5_set(command, ADDRESS_VERSION, index % 2 ? 2 : 0);
+	return MLX5_OK;
+}

@@ -1,0 +1,248 @@
+#include "src/vnic/device/mlx5/cq.h"
+
+#define CQE_SIZE 64
+#define SMALL_SCATTER 32
+#define OPCODE_SHIFT 4
+#define SOLICITED 0x02
+#define HAS_GRH (1U << 28)
+
+union cqe {
+	struct mlx5_cqe64 good;
+	struct mlx5_err_cqe error;
+	struct {
+		uint8_t reserved[16];
+		uint32_t found_high;
+		uint32_t computed_high;
+		uint32_t found_low;
+		uint32_t computed_low;
+		uint16_t syndrome;
+		uint8_t kind;
+		uint8_t is_in_memory;
+		uint32_t key;
+		uint64_t offset;
+	} signature;
+	uint8_t bytes[CQE_SIZE];
+};
+
+/* Vendor codes are those of public reports, and advise only. */
+static const struct {
+	uint8_t syndrome;
+	uint8_t vendor;
+} errors[] = {
+	[IBV_WC_LOC_LEN_ERR] = { MLX5_CQE_SYNDROME_LOCAL_LENGTH_ERR, 0x68 },
+	[IBV_WC_LOC_QP_OP_ERR] = { MLX5_CQE_SYNDROME_LOCAL_QP_OP_ERR, 0x6b },
+	[IBV_WC_LOC_PROT_ERR] = { MLX5_CQE_SYNDROME_LOCAL_PROT_ERR, 0x51 },
+	[IBV_WC_WR_FLUSH_ERR] = { MLX5_CQE_SYNDROME_WR_FLUSH_ERR, 0xf9 },
+	[IBV_WC_MW_BIND_ERR] = { MLX5_CQE_SYNDROME_MW_BIND_ERR, 0x78 },
+	[IBV_WC_REM_INV_REQ_ERR] = { MLX5_CQE_SYNDROME_REMOTE_INVAL_REQ_ERR, 0x8a },
+	[IBV_WC_REM_ACCESS_ERR] = { MLX5_CQE_SYNDROME_REMOTE_ACCESS_ERR, 0x88 },
+	[IBV_WC_REM_OP_ERR] = { MLX5_CQE_SYNDROME_REMOTE_OP_ERR, 0x89 },
+	[IBV_WC_RETRY_EXC_ERR] = { MLX5_CQE_SYNDROME_TRANSPORT_RETRY_EXC_ERR, 0x81 },
+	[IBV_WC_RNR_RETRY_EXC_ERR] = { MLX5_CQE_SYNDROME_RNR_RETRY_EXC_ERR, 0x87 },
+};
+
+static bool ring_is_legal(uint64_t ring, uint32_t size, uint32_t entry_size)
+{
+	return size && size <= BF_BIT(MLX5_LOG_MAX_CQ_SIZE) &&
+	       (entry_size == CQE_SIZE || entry_size == 2 * CQE_SIZE) &&
+	       bf_nic_ring_is_legal(ring, size, entry_size);
+}
+
+bool bf_mlx5_start_cq(struct nic_cq *cq, uint64_t ring, uint64_t record, uint32_t size,
+		      uint32_t entry_size)
+{
+	if (!ring_is_legal(ring, size, entry_size))
+		return false;
+	cq->entries = size - 1;
+	*(struct mlx5_cq *)cq->object.data = (struct mlx5_cq){
+		.ring = ring, .record = record, .entry_size = entry_size, .armed = MLX5_NOT_ARMED
+	};
+	return true;
+}
+
+void bf_mlx5_show_time(uint64_t address)
+{
+	uint64_t now = htobe64(bf_nic.clock + bf_nic.ticks);
+
+	bf_nic.bus->write(address, &now, sizeof(now));
+}
+
+/* Whether one 24-bit count has got further than another. */
+static bool is_ahead(uint32_t count, uint32_t other)
+{
+	return ((other - count) & MLX5_24_BITS) > MLX5_24_BITS / 2;
+}
+
+static uint32_t outstanding(struct nic_cq *cq)
+{
+	struct mlx5_cq *mlx5 = cq->object.data;
+	uint32_t recorded = bf_mlx5_read_record(&cq->object, mlx5->record, mlx5->consumed);
+
+	/* After a resize the library is one ahead of its record. */
+	if (is_ahead(recorded, mlx5->consumed))
+		mlx5->consumed = recorded;
+	return is_ahead(mlx5->written, mlx5->consumed)
+		       ? (mlx5->written - mlx5->consumed) & MLX5_24_BITS
+		       : 0;
+}
+
+static bool is_full(struct nic_cq *cq)
+{
+	const struct mlx5_cq *mlx5 = cq->object.data;
+
+	return !mlx5->ignores_overrun &&
+	       (outstanding(cq) >= BF_MAX(cq->entries, 1) || cq->object.is_unreachable);
+}
+
+static uint64_t next_slot(const struct nic_cq *cq)
+{
+	const struct mlx5_cq *mlx5 = cq->object.data;
+
+	return mlx5->ring + (size_t)(mlx5->written & cq->entries) * mlx5->entry_size;
+}
+
+/* The last word has the owner bit, so it goes last. */
+static bool push(struct nic_cq *cq, union cqe *cqe, uint8_t opcode)
+{
+	struct mlx5_cq *mlx5 = cq->object.data;
+	uint64_t slot = next_slot(cq) + mlx5->entry_size - CQE_SIZE;
+	const size_t body = CQE_SIZE - sizeof(uint32_t);
+
+	cqe->good.op_own |= opcode << OPCODE_SHIFT | !!(mlx5->written & (cq->entries + 1));
+	mlx5->written++;
+	return bf_nic.bus->write(slot, cqe, body) &&
+	       bf_nic.bus->write(slot + body, cqe->bytes + body, sizeof(uint32_t));
+}
+
+static uint8_t describe_receive(const struct nic_device *device,
+				const struct nic_completion *completion, struct mlx5_cqe64 *cqe)
+{
+	uint32_t level = device->is_roce ? 0 : completion->service_level & 0xf;
+
+	cqe->slid = htobe16(device->is_roce ? 0 : completion->source);
+	cqe->flags_rqpn =
+		htobe32((completion->has_grh ? HAS_GRH : 0) | level << 24 | completion->source_qp);
+	cqe->op_own = completion->is_solicited ? SOLICITED : 0;
+	cqe->imm_inval_pkey = completion->immediate;
+	switch (completion->opcode) {
+	case NIC_OP_WRITE_IMMEDIATE:
+		return MLX5_CQE_RESP_WR_IMM;
+	case NIC_OP_SEND_IMMEDIATE:
+		return MLX5_CQE_RESP_SEND_IMM;
+	case NIC_OP_SEND_INVALIDATE:
+		cqe->imm_inval_pkey = htobe32(completion->immediate);
+		return MLX5_CQE_RESP_SEND_INV;
+	default:
+		cqe->imm_inval_pkey = 0;
+		return MLX5_CQE_RESP_SEND;
+	}
+}
+
+/* A small payload takes the place of the CQE's first fields, and a larger one lies before it. */
+static bool carry(const struct nic_cq *cq, const struct nic_completion *completion, union cqe *cqe)
+{
+	if (completion->length > SMALL_SCATTER) {
+		cqe->good.op_own |= MLX5_INLINE_SCATTER_64;
+		return bf_nic.bus->write(next_slot(cq), completion->payload, completion->length);
+	}
+	memset(cqe->bytes, 0, SMALL_SCATTER);
+	memcpy(cqe->bytes, completion->payload, completion->length);
+	cqe->good.op_own |= MLX5_INLINE_SCATTER_32;
+	return true;
+}
+
+static uint32_t user_index(const struct nic_completion *completion)
+{
+	if (completion->srq && completion->srq->xrcd)
+		return ((const struct mlx5_srq *)completion->srq->object.data)->user_index;
+	return ((const struct mlx5_qp *)completion->qp->object.data)->user_index;
+}
+
+bool bf_mlx5_complete(struct nic_cq *cq, const struct nic_completion *completion)
+{
+	struct mlx5_cq *mlx5 = cq->object.data;
+	union cqe cqe = { .bytes = { 0 } };
+	uint8_t opcode = MLX5_CQE_REQ;
+
+	if (is_full(cq))
+		return false;
+	cqe.good.srqn_uidx = htobe32(user_index(completion));
+	cqe.good.sop_drop_qpn = htobe32(completion->device_opcode << 24 | completion->qp_num);
+	cqe.good.wqe_counter = htobe16(completion->id);
+	if (completion->status) {
+		opcode = completion->is_receive ? MLX5_CQE_RESP_ERR : MLX5_CQE_REQ_ERR;
+		cqe.error.syndrome = errors[completion->status].syndrome;
+		cqe.error.vendor_err_synd = errors[completion->status].vendor;
+	} else {
+		cqe.good.byte_cnt = htobe32(completion->length);
+		cqe.good.timestamp = htobe64(completion->time);
+		if (completion->is_receive)
+			opcode = describe_receive(cq->object.device, completion, &cqe.good);
+		if (completion->payload && !carry(cq, completion, &cqe))
+			return false;
+	}
+	if (mlx5->clock)
+		bf_mlx5_show_time(mlx5->clock);
+	if (!push(cq, &cqe, opcode))
+		return false;
+	if (completion->status || completion->is_solicited)
+		mlx5->solicited = mlx5->written;
+	return true;
+}
+
+void bf_mlx5_report_bad_block(const struct nic_access *access, const struct nic_key *key,
+			      const struct bf_mlx5_bad_block *bad)
+{
+	static const uint16_t syndromes[] = {
+		[BF_MLX5_BAD_REF_TAG] = 1 << 11,
+		[BF_MLX5_BAD_APP_TAG] = 1 << 12,
+		[BF_MLX5_BAD_GUARD] = 1 << 13,
+	};
+	union cqe cqe = { .bytes = { 0 } };
+
+	cqe.signature.found_high = htobe32(bad->found >> 32);
+	cqe.signature.found_low = htobe32(bad->found);
+	cqe.signature.computed_high = htobe32(bad->computed >> 32);
+	cqe.signature.computed_low = htobe32(bad->computed);
+	cqe.signature.syndrome = htobe16(syndromes[bad->part]);
+	cqe.signature.is_in_memory = bad->in_memory;
+	cqe.signature.key = htobe32(key->value);
+	cqe.signature.offset = htobe64(bad->offset);
+	cqe.good.sop_drop_qpn = htobe32(access->qp->object.number);
+	if (access->cq->overrun || is_full(access->cq) || !push(access->cq, &cqe, MLX5_CQE_SIG_ERR))
+		bf_nic_cq_overrun(access->cq, access->qp);
+}
+
+/* The device marks the end of the old ring. The library moves what lies before the mark. */
+bool bf_mlx5_resize_cq(struct nic_cq *cq, uint64_t ring, uint32_t size)
+{
+	struct mlx5_cq *mlx5 = cq->object.data;
+	union cqe mark = { .bytes = { 0 } };
+
+	if (!ring_is_legal(ring, size, mlx5->entry_size) || cq->overrun ||
+	    outstanding(cq) > BF_MIN(size - 1, cq->entries) || !push(cq, &mark, MLX5_CQE_RESIZE_CQ))
+		return false;
+	mlx5->consumed++;
+	mlx5->solicited++;
+	if (mlx5->armed != MLX5_NOT_ARMED)
+		mlx5->armed = (mlx5->armed & ~MLX5_24_BITS) | ((mlx5->armed + 1) & MLX5_24_BITS);
+	mlx5->ring = ring;
+	cq->entries = size - 1;
+	return true;
+}
+
+bool bf_mlx5_take_notification(struct nic_cq *cq)
+{
+	struct mlx5_cq *mlx5 = cq->object.data;
+	uint32_t word;
+
+	/* Asking for solicited events only does not undo asking for all. */
+	if (bf_nic.bus->doorbell(&cq->object, NIC_CQ_DOORBELL, &word))
+		mlx5->armed = word & (mlx5->armed | ~MLX5_CQ_DB_REQ_NOT_SOL);
+	if (mlx5->armed == MLX5_NOT_ARMED ||
+	    !is_ahead(mlx5->armed & MLX5_CQ_DB_REQ_NOT_SOL ? mlx5->solicited : mlx5->written,
+		      mlx5->armed))
+		return false;
+	mlx5->armed = MLX5_NOT_ARMED;
+	return true;
+}

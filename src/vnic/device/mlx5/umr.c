@@ -1,0 +1,316 @@
+#include "src/vnic/device/mlx5/umr.h"
+
+#include "src/vnic/device/lies.h"
+#include "src/vnic/device/memory.h"
+#include "src/vnic/device/mlx5/layout.h"
+
+#define REPEAT_BLOCK 0x400
+#define SIGNATURE_ON (1U << 30)
+#define EXPECTED_ERROR_COUNT (1U << 26)
+#define MASK(name) MLX5_WQE_UMR_CTRL_MKEY_MASK_##name
+#define RIGHT(name) MLX5_WQE_MKEY_CONTEXT_ACCESS_FLAGS_##name
+
+/* The "byte stream format", which describes a signature. */
+struct bsf {
+	uint8_t size_and_flags;
+#define BSF_SAME_STRUCTURE 0x10
+	uint8_t check_mask;
+	uint8_t wire_block; /* or the copy mask, if the structure is the same */
+	uint8_t memory_block;
+	uint32_t raw_size;
+	uint32_t wire_format; /* in the top byte; the rest is a PSV */
+	uint32_t memory_format;
+#define BSF_SEED_IS_ZERO 0x01
+#define BSF_CRC32 0x20
+#define BSF_CRC32C 0x40
+#define BSF_CRC64 0x50
+	uint8_t extension[16];
+	struct bsf_dif {
+		uint16_t valid;
+#define DIF_VALID 0x8000
+		uint16_t app_tag;
+		uint32_t ref_tag;
+		uint8_t guard;
+#define DIF_CRC 1
+		uint8_t seed;
+#define DIF_SEED_IS_ONES 0x08
+		uint8_t reserved[3];
+		uint8_t flags;
+#define DIF_ESCAPE_APP 0x01
+#define DIF_ESCAPE_APP_AND_REF 0x02
+#define DIF_REMAP 0x40
+		uint16_t app_tag_mask;
+	} wire_dif, memory_dif;
+};
+
+struct umr {
+	const struct mlx5_wqe_umr_ctrl_seg *control;
+	const struct mlx5_wqe_mkey_context_seg *context;
+	uint64_t mask;
+	bool frees;
+	const struct mlx5_wqe_umr_klm_seg *entries;
+	uint32_t entry_count;
+	const struct bsf *bsf;
+};
+
+static bool parse(const struct nic_send *send, struct umr *umr)
+{
+	const uint8_t *end = send->bytes + send->byte_count;
+	uint32_t room;
+
+	umr->control = (const void *)(send->bytes + MLX5_SEGMENT);
+	umr->context = (const void *)(umr->control + 1);
+	umr->entries = (const void *)(umr->context + 1);
+	umr->mask = be64toh(umr->control->mkey_mask);
+	umr->frees = (umr->mask & MASK(FREE)) && (umr->context->free & MLX5_WQE_MKEY_CONTEXT_FREE);
+	umr->entry_count = be16toh(umr->control->klm_octowords);
+	umr->bsf = NULL;
+	room = (end - (const uint8_t *)umr->entries) / MLX5_SEGMENT;
+	if (umr->entry_count > room || !(umr->control->flags & MLX5_WQE_UMR_CTRL_FLAG_INLINE))
+		return false;
+	if (!umr->control->bsf_octowords)
+		return true;
+	umr->bsf = (const void *)(umr->entries + umr->entry_count);
+	return !(umr->control->flags & MLX5_WQE_UMR_CTRL_FLAG_TRNSLATION_OFFSET) &&
+	       be16toh(umr->control->bsf_octowords) == sizeof(*umr->bsf) / MLX5_SEGMENT &&
+	       room - umr->entry_count >= sizeof(*umr->bsf) / MLX5_SEGMENT;
+}
+
+static unsigned rights_after(const struct umr *umr, unsigned rights)
+{
+	static const struct {
+		uint32_t mask;
+		uint8_t flag;
+		unsigned right;
+	} table[] = {
+		{ MASK(ACCESS_LOCAL_WRITE), RIGHT(LOCAL_WRITE), IBV_ACCESS_LOCAL_WRITE },
+		{ MASK(ACCESS_REMOTE_READ), RIGHT(REMOTE_READ), IBV_ACCESS_REMOTE_READ },
+		{ MASK(ACCESS_REMOTE_WRITE), RIGHT(REMOTE_WRITE), IBV_ACCESS_REMOTE_WRITE },
+		{ MASK(ACCESS_ATOMIC), RIGHT(ATOMIC), IBV_ACCESS_REMOTE_ATOMIC },
+	};
+
+	for (size_t i = 0; i < BF_COUNT(table); i++)
+		if (umr->mask & table[i].mask)
+			rights = (rights & ~table[i].right) |
+				 (umr->context->access_flags & table[i].flag ? table[i].right : 0);
+	return rights;
+}
+
+static bool may_bind(struct nic_qp *qp, const struct umr *umr)
+{
+	bool writes = rights_after(umr, 0) & (IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC);
+	struct nic_access access = {
+		.qp = qp,
+		.pd = qp->pd,
+		.right = IBV_ACCESS_MW_BIND | (writes ? IBV_ACCESS_LOCAL_WRITE : 0),
+	};
+
+	return umr->entry_count &&
+	       !bf_nic_key_check(&access, be32toh(umr->entries->mkey),
+				 be64toh(umr->entries->address), be32toh(umr->entries->byte_count));
+}
+
+static bool may_change(struct nic_qp *qp, const struct nic_key *key, uint32_t named,
+		       const struct umr *umr)
+{
+	uint8_t flags = umr->control->flags;
+
+	if (!key || key->is_region || key->pd != qp->pd)
+		return false;
+	if ((flags & MLX5_WQE_UMR_CTRL_FLAG_CHECK_FREE) && key->is_valid)
+		return false;
+	if ((flags & MLX5_WQE_UMR_CTRL_FLAG_CHECK_QPN) &&
+	    (key->value != named ||
+	     (key->is_valid && key->bound_qp && key->bound_qp != qp->object.number)))
+		return false;
+	if (!key->window_type)
+		return true;
+	/* Only requests for a type 2 window name a QP. */
+	if (!(umr->mask & MASK(QPN)) != (key->window_type == IBV_MW_TYPE_1))
+		return false;
+	return umr->frees || may_bind(qp, umr);
+}
+
+static void read_repeat(const struct mlx5_wqe_umr_repeat_block_seg *block, struct mlx5_key *mkey)
+{
+	mkey->rounds = be32toh(block->repeat_count);
+	for (uint32_t i = 0; i < mkey->count; i++) {
+		const struct mlx5_wqe_umr_repeat_ent_seg *entry = &block->entries[i];
+
+		mkey->pieces[i] =
+			(struct mlx5_piece){ be64toh(entry->va), be16toh(entry->byte_count),
+					     be16toh(entry->stride), be32toh(entry->memkey) };
+	}
+}
+
+static bool read_pieces(const struct umr *umr, struct mlx5_key *mkey)
+{
+	const struct mlx5_wqe_umr_repeat_block_seg *block = (const void *)umr->entries;
+	bool repeats = be32toh(block->op) == REPEAT_BLOCK;
+	uint32_t count = repeats ? be16toh(block->num_ent) : umr->entry_count;
+	struct mlx5_piece *pieces;
+
+	if (count + repeats > umr->entry_count)
+		return false;
+	pieces = bf_nic_alloc(count * sizeof(*pieces));
+	if (!pieces)
+		return false;
+	bf_mlx5_free_pieces(mkey);
+	mkey->pieces = pieces;
+	mkey->count = count;
+	mkey->rounds = 1;
+	if (repeats)
+		read_repeat(block, mkey);
+	for (uint32_t i = 0; i < count && !repeats; i++)
+		pieces[i] = (struct mlx5_piece){ be64toh(umr->entries[i].address),
+						 be32toh(umr->entries[i].byte_count), 0,
+						 be32toh(umr->entries[i].mkey) };
+	mkey->round_length = 0;
+	for (uint32_t i = 0; i < count; i++)
+		mkey->round_length += pieces[i].length;
+	return true;
+}
+
+static enum bf_mlx5_guard crc_of(uint8_t format)
+{
+	switch (format & 0xf0) {
+	case BSF_CRC32:
+		return BF_MLX5_GUARD_CRC32;
+	case BSF_CRC32C:
+		return BF_MLX5_GUARD_CRC32C;
+	case BSF_CRC64:
+		return BF_MLX5_GUARD_CRC64;
+	default:
+		return BF_MLX5_GUARD_NONE;
+	}
+}
+
+static bool read_domain(uint8_t block, uint32_t format_and_psv, const struct bsf_dif *dif,
+			struct bf_mlx5_domain *domain)
+{
+	static const uint32_t block_sizes[] = { 0, 512, 520, 4096, 4160, 0, 4048 };
+	uint8_t format = be32toh(format_and_psv) >> 24;
+
+	*domain = (struct bf_mlx5_domain){ .guard = crc_of(format),
+					   .seed_is_ones = !(format & BSF_SEED_IS_ZERO) };
+	if (be16toh(dif->valid) & DIF_VALID) {
+		domain->guard =
+			dif->guard == DIF_CRC ? BF_MLX5_GUARD_DIF_CRC : BF_MLX5_GUARD_DIF_CHECKSUM;
+		domain->seed_is_ones = dif->seed & DIF_SEED_IS_ONES;
+		domain->remap = dif->flags & DIF_REMAP;
+		domain->app_tag = be16toh(dif->app_tag);
+		domain->ref_tag = be32toh(dif->ref_tag);
+		if (dif->flags & DIF_ESCAPE_APP)
+			domain->escape = BF_MLX5_ESCAPE_APP;
+		if (dif->flags & DIF_ESCAPE_APP_AND_REF)
+			domain->escape = BF_MLX5_ESCAPE_APP_AND_REF;
+	}
+	if (!domain->guard)
+		return !format;
+	domain->block_size = block < BF_COUNT(block_sizes) ? block_sizes[block] : 0;
+	return domain->block_size;
+}
+
+static bool read_signature(const struct bsf *bsf, struct bf_mlx5_signature *signature)
+{
+	bool is_same = bsf->size_and_flags & BSF_SAME_STRUCTURE;
+
+	signature->check_mask = bsf->check_mask;
+	signature->copy_mask = is_same ? bsf->wire_block : 0;
+	return read_domain(bsf->memory_block, bsf->memory_format, &bsf->memory_dif,
+			   &signature->memory) &&
+	       read_domain(is_same ? bsf->memory_block : bsf->wire_block, bsf->wire_format,
+			   &bsf->wire_dif, &signature->wire) &&
+	       (!is_same ||
+		bf_mlx5_field_size(&signature->memory) == bf_mlx5_field_size(&signature->wire));
+}
+
+static bool apply_signature(const struct umr *umr, struct mlx5_key *mkey)
+{
+	uint32_t flags = be32toh(umr->context->flags_pd);
+	struct bf_mlx5_signature signature;
+
+	if (umr->bsf) {
+		if (!mkey->may_sign || !read_signature(umr->bsf, &signature))
+			return false;
+		mkey->signature = signature;
+	}
+	if (umr->mask & MASK(BSF_ENABLE))
+		mkey->signs = flags & SIGNATURE_ON;
+	if (!mkey->signature.memory.guard && !mkey->signature.wire.guard)
+		mkey->signs = false;
+	if (umr->mask & MASK(SIG_ERR))
+		mkey->expected_error_count = flags & EXPECTED_ERROR_COUNT;
+	return true;
+}
+
+static void apply(const struct umr *umr, struct nic_key *key)
+{
+	struct mlx5_key *mkey = key->object.data;
+	uint32_t qp_and_tag = be32toh(umr->context->qpn_mkey);
+
+	if (umr->frees && NIC_LIES(SKIP_INVALIDATION))
+		return;
+	if (umr->mask & MASK(FREE))
+		key->is_valid = !umr->frees;
+	if (umr->mask & MASK(MKEY))
+		key->value = (key->value & ~0xffU) | (qp_and_tag & 0xff);
+	if (umr->mask & MASK(QPN))
+		key->bound_qp = qp_and_tag >> 8 == MLX5_ANY_QP ? 0 : qp_and_tag >> 8;
+	if (umr->mask & MASK(START_ADDR))
+		key->start = be64toh(umr->context->start_addr);
+	if (umr->mask & MASK(LEN))
+		mkey->memory_length = be64toh(umr->context->len);
+	key->rights = rights_after(umr, key->rights);
+	key->layout = &bf_mlx5_layout;
+	/* The layout finds the end of a signature key, whose addresses count bytes on the wire. */
+	key->length = mkey->signs ? UINT64_MAX / 4 : mkey->memory_length;
+}
+
+static enum ibv_wc_status run_umr(struct nic_qp *qp, const struct nic_send *send)
+{
+	struct nic_key *key = bf_nic_by_number(qp->object.device, NIC_KEY, send->immediate >> 8);
+	struct mlx5_key *mkey;
+	struct umr umr;
+
+	if (!parse(send, &umr))
+		return IBV_WC_LOC_QP_OP_ERR;
+	if (!may_change(qp, key, send->immediate, &umr))
+		return IBV_WC_MW_BIND_ERR;
+	mkey = key->object.data;
+	if (key->window_type)
+		umr.entry_count = BF_MIN(umr.entry_count, 1);
+	else if (umr.entry_count > mkey->max_entries)
+		return IBV_WC_MW_BIND_ERR;
+	if ((umr.entry_count && !read_pieces(&umr, mkey)) || !apply_signature(&umr, mkey))
+		return IBV_WC_MW_BIND_ERR;
+	apply(&umr, key);
+	return IBV_WC_SUCCESS;
+}
+
+/* The BSF holds all that a signature needs, so a PSV's value is never used. */
+static enum ibv_wc_status set_psv(const struct nic_qp *qp, const struct nic_send *send)
+{
+	const struct nic_object *psv;
+	uint32_t index;
+
+	if (send->byte_count < 2 * MLX5_SEGMENT)
+		return IBV_WC_LOC_QP_OP_ERR;
+	memcpy(&index, send->bytes + MLX5_SEGMENT, sizeof(index));
+	psv = bf_mlx5_other(qp->object.device, MLX5_ROLE_PSV, be32toh(index));
+	return psv && psv->held[0] == &qp->pd->object ? IBV_WC_SUCCESS : IBV_WC_MW_BIND_ERR;
+}
+
+enum ibv_wc_status bf_mlx5_execute(struct nic_qp *qp, const struct nic_send *send)
+{
+	switch (send->device_opcode) {
+	case MLX5_OPCODE_NOP:
+		return IBV_WC_SUCCESS;
+	case MLX5_OPCODE_UMR:
+		return run_umr(qp, send);
+	case MLX5_OPCODE_SET_PSV:
+		return set_psv(qp, send);
+	default:
+		return IBV_WC_LOC_QP_OP_ERR;
+	}
+}

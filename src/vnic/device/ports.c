@@ -1,0 +1,86 @@
+#include "src/vnic/device/ports.h"
+
+#include <endian.h>
+
+/* A locally administered EUI-64. Its last two bytes are the port's address. */
+static const uint8_t guid_prefix[6] = { 0x02, 0xba, 0xdf, 0xff, 0xfe, 0x10 };
+
+struct nic_device bf_nic_devices[NIC_DEVICE_COUNT];
+
+static bool routes_by_lid(const struct nic_device *device)
+{
+	return device->port.link_layer == IBV_LINK_LAYER_INFINIBAND;
+}
+
+static void make_guid(nic_address address, void *guid)
+{
+	uint16_t tail = htobe16(address);
+
+	memcpy(guid, guid_prefix, sizeof(guid_prefix));
+	memcpy((uint8_t *)guid + sizeof(guid_prefix), &tail, sizeof(tail));
+}
+
+void bf_nic_set_node(unsigned node)
+{
+	for (unsigned i = 0; i < NIC_DEVICE_COUNT; i++) {
+		struct nic_device *device = &bf_nic_devices[i];
+
+		device->address = node * NIC_PORTS_PER_NODE + i + 1;
+		make_guid(device->address, &device->attributes.base.node_guid);
+		device->attributes.base.sys_image_guid = device->attributes.base.node_guid;
+		if (routes_by_lid(device))
+			device->port.lid = device->address;
+	}
+}
+
+struct nic_device *bf_nic_device_at(nic_address address)
+{
+	unsigned index = address - bf_nic_devices[0].address;
+
+	return index < NIC_DEVICE_COUNT ? &bf_nic_devices[index] : NULL;
+}
+
+/* RoCE has the link-local GID under both versions of the protocol, and then an IPv4 one. */
+bool bf_nic_gid(const struct nic_device *device, unsigned index, uint8_t gid[16])
+{
+	if (index >= (device->is_roce ? 4 : 1))
+		return false;
+	memset(gid, 0, 16);
+	if (index < 2) {
+		gid[0] = 0xfe;
+		gid[1] = 0x80;
+		make_guid(device->address, gid + 8);
+		return true;
+	}
+	/* 198.18.0.0/15 is set aside for tests. */
+	memcpy(gid + 10, (uint8_t[]){ 0xff, 0xff, 198, 18, device->address >> 8, device->address },
+	       6);
+	return true;
+}
+
+static bool gid_names_port(const struct nic_device *device, const uint8_t gid[16])
+{
+	uint8_t own[16];
+
+	for (unsigned index = 0; bf_nic_gid(device, index, own); index++)
+		if (!memcmp(own, gid, 14))
+			return true;
+	return false;
+}
+
+nic_address bf_nic_route(const struct nic_device *device, uint16_t lid, const uint8_t gid[16])
+{
+	nic_address address = lid;
+
+	if (!routes_by_lid(device))
+		address = gid_names_port(device, gid) ? gid[14] << 8 | gid[15] : 0;
+	/* Each device is cabled to its twin, and to the same two in every other process. */
+	if (!address || (address - 1U) % NIC_PORTS_PER_NODE / 2 != device->index / 2)
+		return 0;
+	return address;
+}
+
+void bf_nic_mac(nic_address address, uint8_t mac[6])
+{
+	memcpy(mac, (uint8_t[]){ 0x02, 0xba, 0xdf, 0x10, address >> 8, address }, 6);
+}

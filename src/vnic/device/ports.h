@@ -1,0 +1,26 @@
+/* Each device's one port: its addresses on the fabric, and whom it reaches. */
+#ifndef BF_VNIC_DEVICE_PORTS_H
+#define BF_VNIC_DEVICE_PORTS_H
+
+#include "src/vnic/device/objects.h"
+
+#define NIC_DEVICE_COUNT 6
+#define NIC_PORTS_PER_NODE 8
+
+extern struct nic_device bf_nic_devices[NIC_DEVICE_COUNT];
+
+/* Gives the devices the addresses of a node on the fabric. A process on its own is node 0. */
+void bf_nic_set_node(unsigned node);
+
+/* NULL unless the address is on this node. */
+struct nic_device *bf_nic_device_at(nic_address address);
+
+/* Returns false if the port's table has no GID at the index. */
+bool bf_nic_gid(const struct nic_device *device, unsigned index, uint8_t gid[16]);
+
+/* Whom a packet from `device` reaches: by LID on InfiniBand, otherwise by GID. */
+nic_address bf_nic_route(const struct nic_device *device, uint16_t lid, const uint8_t gid[16]);
+
+void bf_nic_mac(nic_address address, uint8_t mac[6]);
+
+#endif

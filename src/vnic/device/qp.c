@@ -1,0 +1,84 @@
+#include "src/vnic/device/qp.h"
+
+#include "src/vnic/device/lies.h"
+#include "src/vnic/device/model.h"
+#include "src/vnic/device/ports.h"
+
+void bf_nic_raise(struct nic_object *object, enum ibv_event_type event)
+{
+	if (!object->device->model->has_async_events)
+		return;
+	for (unsigned copies = bf_nic_lie_about_event(&event); copies; copies--)
+		bf_nic.bus->interrupt(object, event);
+}
+
+void bf_nic_qp_store(struct nic_qp *qp, const struct ib_uverbs_modify_qp *request)
+{
+	struct ib_uverbs_modify_qp *stored = &qp->attributes;
+
+	/* The device's fields are only so wide. */
+#define STORE(attribute, field, bits)                                                              \
+	if (request->attr_mask & IBV_QP_##attribute)                                               \
+	stored->field = request->field & (BF_BIT(bits) - 1)
+	STORE(ACCESS_FLAGS, qp_access_flags, 4);
+	STORE(PKEY_INDEX, pkey_index, 16);
+	STORE(PORT, port_num, 8);
+	STORE(QKEY, qkey, 32);
+	STORE(PATH_MTU, path_mtu, 3);
+	STORE(TIMEOUT, timeout, 5);
+	STORE(RETRY_CNT, retry_cnt, 3);
+	STORE(RNR_RETRY, rnr_retry, 3);
+	STORE(RQ_PSN, rq_psn, 24);
+	STORE(SQ_PSN, sq_psn, 24);
+	STORE(MAX_QP_RD_ATOMIC, max_rd_atomic, 8);
+	STORE(MAX_DEST_RD_ATOMIC, max_dest_rd_atomic, 8);
+	STORE(MIN_RNR_TIMER, min_rnr_timer, 5);
+	STORE(PATH_MIG_STATE, path_mig_state, 2);
+	STORE(DEST_QPN, dest_qp_num, 24);
+	STORE(ALT_PATH, alt_pkey_index, 16);
+	STORE(ALT_PATH, alt_port_num, 8);
+	STORE(ALT_PATH, alt_timeout, 5);
+#undef STORE
+	if (request->attr_mask & IBV_QP_ALT_PATH)
+		stored->alt_dest = request->alt_dest;
+	if (request->attr_mask & IBV_QP_AV) {
+		stored->dest = request->dest;
+		qp->peer = bf_nic_route(qp->object.device, request->dest.dlid, request->dest.dgid);
+	}
+}
+
+void bf_nic_qp_move(struct nic_qp *qp, enum ibv_qp_state state)
+{
+	bool fails = state == IBV_QPS_ERR && qp->state != IBV_QPS_ERR;
+
+	qp->state = state;
+	qp->announce_drain = false;
+	bf_nic.needs_another_pass = true;
+	if (state == IBV_QPS_RESET) {
+		bf_nic_discard_work(qp);
+		memset(&qp->attributes, 0, sizeof(qp->attributes));
+		qp->peer = 0;
+		qp->object.is_unreachable = false;
+		qp->object.device->model->reset(qp);
+	}
+	if (fails && qp->srq && qp->transport != NIC_DC_TARGET)
+		bf_nic_raise(&qp->object, IBV_EVENT_QP_LAST_WQE_REACHED);
+	if (fails)
+		bf_nic_lie_about_failure(qp);
+	if (state == IBV_QPS_RTS && NIC_LIES(PHANTOM_ASYNC_EVENT))
+		bf_nic_raise(&qp->object, IBV_EVENT_QP_FATAL);
+}
+
+void bf_nic_qp_drain(struct nic_qp *qp)
+{
+	bf_nic_qp_move(qp, IBV_QPS_SQD);
+	qp->announce_drain = true;
+}
+
+void bf_nic_qp_fatal(struct nic_qp *qp)
+{
+	if (qp->state == IBV_QPS_ERR)
+		return;
+	bf_nic_raise(&qp->object, IBV_EVENT_QP_FATAL);
+	bf_nic_qp_move(qp, IBV_QPS_ERR);
+}

@@ -1,0 +1,24 @@
+/* A QP's attributes and state, and the async events of QPs, CQs and SRQs. */
+#ifndef BF_VNIC_DEVICE_QP_H
+#define BF_VNIC_DEVICE_QP_H
+
+#include "src/vnic/device/objects.h"
+
+void bf_nic_raise(struct nic_object *object, enum ibv_event_type event);
+
+/* Stores the attributes that the request's mask names, cut to the width of their fields. */
+void bf_nic_qp_store(struct nic_qp *qp, const struct ib_uverbs_modify_qp *request);
+
+/*
+ * Changes a QP's state, from any other. RESET discards its work and starts its rings again. ERR
+ * flushes from the next step on, and raises LAST_WQE_REACHED on a QP with an SRQ.
+ */
+void bf_nic_qp_move(struct nic_qp *qp, enum ibv_qp_state state);
+
+/* Takes a QP from RTS to SQD, and raises SQ_DRAINED when the WQEs that it has taken are done. */
+void bf_nic_qp_drain(struct nic_qp *qp);
+
+/* Takes a QP to ERR with QP_FATAL, unless it is there. */
+void bf_nic_qp_fatal(struct nic_qp *qp);
+
+#endif

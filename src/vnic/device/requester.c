@@ -1,0 +1,450 @@
+#include "src/vnic/device/requester.h"
+
+#include "src/vnic/device/lies.h"
+#include "src/vnic/device/memory.h"
+#include "src/vnic/device/model.h"
+#include "src/vnic/device/ports.h"
+#include "src/vnic/device/qp.h"
+#include "src/vnic/device/responder.h"
+
+#define NEVER UINT64_MAX
+#define RETRY_FOR_EVER 7
+#define TIMEOUT_UNIT 4096ULL
+#define SRD_RNR_WAIT 100000ULL
+#define USE_OWN_QKEY 0x80000000U
+
+static uint8_t payload_buffer[NIC_PACKET_BYTES];
+static uint64_t last_serial;
+static uint64_t endless_waits;
+
+static void finish(struct nic_transfer *transfer, enum ibv_wc_status status, enum nic_fault fault)
+{
+	const struct nic_send *send = &transfer->send;
+
+	if (status || (send->flags & IBV_SEND_SIGNALED) || NIC_LIES(SIGNAL_EVERYTHING)) {
+		struct nic_completion completion = {
+			.status = status,
+			.fault = fault,
+			.opcode = send->opcode,
+			.id = send->id,
+			.device_opcode = send->device_opcode,
+			.length = transfer->length,
+			.payload = transfer->into_cqe && !status ? send->bytes : NULL,
+		};
+
+		bf_nic_complete(transfer->qp, transfer->qp->send_cq, &completion);
+	}
+	bf_nic_discard_transfer(transfer);
+}
+
+/* The state changes first, so that whoever polls the completion finds it changed. */
+static void fail(struct nic_transfer *transfer, enum ibv_wc_status status, enum nic_fault fault)
+{
+	struct nic_qp *qp = transfer->qp;
+
+	if (qp->state != IBV_QPS_ERR && !NIC_LIES(REQUESTER_SURVIVES))
+		bf_nic_qp_move(qp, bf_nic_rules[qp->transport].after_error);
+	finish(transfer, status, fault);
+}
+
+/* What goes wrong at one of an SRD QP's many peers leaves the QP as it was. */
+static void fail_remotely(struct nic_transfer *transfer, enum ibv_wc_status status,
+			  enum nic_fault fault)
+{
+	if (transfer->qp->transport == NIC_SRD)
+		finish(transfer, status, fault);
+	else
+		fail(transfer, status, fault);
+}
+
+static struct nic_access local_access(struct nic_qp *qp, bool writes)
+{
+	return (struct nic_access){ qp, qp->pd, writes ? IBV_ACCESS_LOCAL_WRITE : 0, qp->send_cq,
+				    0 };
+}
+
+static uint32_t mtu_bytes(const struct nic_qp *qp)
+{
+	uint8_t mtu = qp->attributes.path_mtu;
+
+	return 128U << (mtu ? mtu : qp->object.device->port.active_mtu);
+}
+
+static bool length_is_legal(const struct nic_qp *qp, const struct nic_send *send, uint64_t length)
+{
+	if (bf_nic_is_atomic(send->opcode))
+		return length == NIC_ATOMIC_SIZE;
+	/* The model knows the limits of the other transports. */
+	return qp->transport != NIC_UD || length <= mtu_bytes(qp);
+}
+
+static void copy_locally(struct nic_transfer *transfer)
+{
+	const struct nic_sge *from = &transfer->send.sge[0], *to = &transfer->send.sge[1];
+	struct nic_access reading = local_access(transfer->qp, false);
+	struct nic_access writing = local_access(transfer->qp, true);
+	enum nic_fault fault = bf_nic_list_check(&reading, from, 1, from->length);
+
+	if (!fault)
+		fault = bf_nic_list_check(&writing, to, 1, from->length);
+	for (uint64_t offset = 0; !fault && offset < from->length; offset += NIC_PACKET_BYTES) {
+		size_t size = BF_MIN(from->length - offset, NIC_PACKET_BYTES);
+
+		fault = bf_nic_list_move(&reading, from, offset, payload_buffer, size,
+					 NIC_FROM_MEMORY);
+		if (!fault)
+			fault = bf_nic_list_move(&writing, to, offset, payload_buffer, size,
+						 NIC_TO_MEMORY);
+	}
+	transfer->length = from->length;
+	if (fault)
+		fail(transfer, IBV_WC_LOC_PROT_ERR, fault);
+	else
+		finish(transfer, IBV_WC_SUCCESS, NIC_FAULT_NONE);
+}
+
+/* Sets the request's status if it has a fault that shows before anything is sent. */
+static void check(struct nic_transfer *transfer)
+{
+	struct nic_send *send = &transfer->send;
+	bool is_inline = send->flags & IBV_SEND_INLINE, fetches = bf_nic_fetches(send->opcode);
+	uint64_t length =
+		is_inline ? send->byte_count : bf_nic_list_length(send->sge, send->sge_count);
+	struct nic_access access = local_access(transfer->qp, fetches);
+
+	if (!(bf_nic_rules[transfer->qp->transport].opcodes & BF_BIT(send->opcode)) ||
+	    (is_inline && fetches)) {
+		bf_nic_fail_wqe(send, IBV_WC_LOC_QP_OP_ERR, NIC_FAULT_OPCODE);
+	}
+	if (send->status || bf_nic_is_local(send->opcode))
+		return;
+	if (length > send->max_length || !length_is_legal(transfer->qp, send, length)) {
+		bf_nic_fail_wqe(send, IBV_WC_LOC_LEN_ERR, NIC_FAULT_LENGTH);
+		return;
+	}
+	transfer->length = length;
+	transfer->into_cqe = fetches && length && length <= send->scatter_limit &&
+			     (send->flags & IBV_SEND_SIGNALED) &&
+			     !bf_nic.choices[BF_VNIC_NO_SCATTER];
+	if (!is_inline && !transfer->into_cqe)
+		send->fault = bf_nic_list_check(&access, send->sge, send->sge_count, length);
+	if (send->fault)
+		send->status = IBV_WC_LOC_PROT_ERR;
+}
+
+/* Returns whether there are packets to send. Otherwise the transfer is gone. */
+static bool begin(struct nic_transfer *transfer)
+{
+	struct nic_send *send = &transfer->send;
+	struct nic_qp *qp = transfer->qp;
+
+	transfer->is_checked = true;
+	check(transfer);
+	if (!send->status && send->opcode == NIC_OP_LOCAL)
+		send->status = qp->object.device->model->execute(qp, send);
+	if (send->status)
+		fail(transfer, send->status, send->fault);
+	else if (send->opcode == NIC_OP_LOCAL)
+		finish(transfer, IBV_WC_SUCCESS, NIC_FAULT_NONE);
+	else if (send->opcode == NIC_OP_COPY)
+		copy_locally(transfer);
+	else
+		return true;
+	return false;
+}
+
+static void address(struct nic_packet *packet, const struct nic_qp *qp)
+{
+	struct nic_destination *destination = &packet->destination;
+
+	packet->source = qp->object.device->address;
+	packet->source_qp = qp->object.number;
+	if (bf_nic_rules[qp->transport].is_connected) {
+		destination->address = qp->peer;
+		destination->qp_num = qp->attributes.dest_qp_num;
+		destination->service_level = qp->attributes.dest.sl;
+		return;
+	}
+	if (destination->qkey & USE_OWN_QKEY)
+		destination->qkey = qp->attributes.qkey;
+	if (!bf_nic_gid(qp->object.device, destination->gid_index, packet->source_gid))
+		destination->address = 0;
+}
+
+static struct nic_packet next_packet(const struct nic_transfer *transfer)
+{
+	const struct nic_send *send = &transfer->send;
+	const struct nic_qp *qp = transfer->qp;
+	uint32_t mtu = mtu_bytes(qp), on_wire = BF_MAX((transfer->length + mtu - 1) / mtu, 1);
+	struct nic_packet packet = {
+		.destination = send->destination,
+		.serial = ++last_serial,
+		.transport = qp->transport,
+		.opcode = send->opcode,
+		.is_solicited = send->flags & IBV_SEND_SOLICITED,
+		.is_unsolicited = qp->is_unsolicited,
+		.psn = qp->attributes.sq_psn,
+		.next_psn = (qp->attributes.sq_psn + on_wire) & NIC_PSN_MASK,
+		.srq_number = send->srq_number,
+		.immediate = send->immediate,
+		.remote_key = send->remote_key,
+		.remote_address = send->remote_address,
+		.compare = send->compare,
+		.swap_or_add = send->swap_or_add,
+		.length = transfer->length,
+		.offset = transfer->offset,
+		.size = BF_MIN(transfer->length - transfer->offset, NIC_PACKET_BYTES),
+	};
+
+	address(&packet, qp);
+	return packet;
+}
+
+/* InfiniBand's encoding: 10, 20, 30, 40, 60, 80, 120 microseconds and so on, and 0 the longest. */
+static uint64_t rnr_wait(uint8_t code)
+{
+	code = code % 32 ? code % 32 : 32;
+	return code == 1 ? 10000 : (code % 2 ? 15000ULL : 10000ULL) << code / 2;
+}
+
+static void wait_for_receive(struct nic_transfer *transfer, struct nic_reply reply)
+{
+	const struct nic_qp *qp = transfer->qp;
+	uint8_t limit = qp->attributes.rnr_retry;
+
+	endless_waits += limit == RETRY_FOR_EVER;
+	if (limit < RETRY_FOR_EVER && transfer->rnr_retries++ >= limit)
+		fail_remotely(transfer, IBV_WC_RNR_RETRY_EXC_ERR, NIC_FAULT_NO_RECEIVE);
+	else
+		transfer->deadline =
+			bf_nic.clock +
+			(qp->transport == NIC_SRD ? SRD_RNR_WAIT : rnr_wait(reply.rnr_timer));
+}
+
+static void wait_for_timeout(struct nic_transfer *transfer, struct nic_reply reply)
+{
+	const struct ib_uverbs_modify_qp *attributes = &transfer->qp->attributes;
+
+	if (transfer->qp->transport == NIC_SRD) {
+		finish(transfer, IBV_WC_RETRY_EXC_ERR, reply.fault);
+		return;
+	}
+	transfer->retries++;
+	transfer->deadline =
+		attributes->timeout ? bf_nic.clock + (TIMEOUT_UNIT << attributes->timeout) : NEVER;
+}
+
+static enum nic_fault keep_response(struct nic_transfer *transfer, void *payload, size_t size)
+{
+	struct nic_access access = local_access(transfer->qp, true);
+
+	if (transfer->into_cqe) {
+		memcpy(transfer->send.bytes, payload, size);
+		return NIC_FAULT_NONE;
+	}
+	return bf_nic_list_move(&access, transfer->send.sge, transfer->offset, payload, size,
+				NIC_TO_MEMORY);
+}
+
+/* Returns whether the transfer has another packet to send at once. */
+static bool take_reply(struct nic_transfer *transfer, const struct nic_packet *packet,
+		       struct nic_reply reply, void *payload)
+{
+	struct nic_qp *qp = transfer->qp;
+	enum nic_fault fault = NIC_FAULT_NONE;
+
+	if (reply.answer != NIC_ACCEPTED && bf_nic_rules[qp->transport].is_reliable) {
+		if (reply.answer == NIC_REFUSED)
+			fail_remotely(transfer, reply.status, reply.fault);
+		else if (reply.answer == NIC_NOT_READY)
+			wait_for_receive(transfer, reply);
+		else
+			wait_for_timeout(transfer, reply);
+		return false;
+	}
+	if (bf_nic_fetches(packet->opcode))
+		fault = keep_response(transfer, payload, packet->size);
+	if (fault) {
+		fail(transfer, IBV_WC_LOC_PROT_ERR, fault);
+		return false;
+	}
+	transfer->offset += packet->size;
+	if (transfer->offset < transfer->length && reply.answer == NIC_ACCEPTED)
+		return true;
+	qp->attributes.sq_psn = packet->next_psn;
+	finish(transfer, IBV_WC_SUCCESS, NIC_FAULT_NONE);
+	return false;
+}
+
+static enum nic_fault gather(struct nic_transfer *transfer, size_t size)
+{
+	struct nic_access access = local_access(transfer->qp, false);
+	enum nic_fault fault = NIC_FAULT_NONE;
+
+	if (transfer->send.flags & IBV_SEND_INLINE)
+		memcpy(payload_buffer, transfer->send.bytes, size);
+	else
+		fault = bf_nic_list_move(&access, transfer->send.sge, transfer->offset,
+					 payload_buffer, size, NIC_FROM_MEMORY);
+	payload_buffer[0] ^= transfer->qp->corrupts_next_packet;
+	transfer->qp->corrupts_next_packet = false;
+	return fault;
+}
+
+static bool send_packet(struct nic_transfer *transfer)
+{
+	struct nic_packet packet = next_packet(transfer);
+	struct nic_reply reply = { .answer = NIC_NO_REPLY, .fault = NIC_FAULT_NO_PORT };
+	enum nic_fault fault = bf_nic_fetches(packet.opcode) ? 0 : gather(transfer, packet.size);
+
+	if (fault) {
+		fail(transfer, IBV_WC_LOC_PROT_ERR, fault);
+		return false;
+	}
+	if (bf_nic_device_at(packet.destination.address)) {
+		reply = bf_nic_respond(&packet, payload_buffer);
+	} else if (packet.destination.address && bf_nic.send_remote &&
+		   bf_nic.send_remote(&packet, payload_buffer)) {
+		transfer->awaited = packet.serial;
+		return false;
+	}
+	return take_reply(transfer, &packet, reply, payload_buffer);
+}
+
+static bool may_send(const struct nic_qp *qp)
+{
+	return qp->state == IBV_QPS_RTS || qp->state == IBV_QPS_SQD;
+}
+
+/* Returns whether that changed anything, which one more of endless retries does not. */
+static bool run(struct nic_transfer *transfer)
+{
+	uint64_t endless_before = endless_waits;
+	bool is_retry = transfer->deadline;
+
+	if (transfer->awaited || transfer->deadline > bf_nic.clock)
+		return false;
+	transfer->deadline = 0;
+	if (transfer->retries > transfer->qp->attributes.retry_cnt)
+		fail(transfer, IBV_WC_RETRY_EXC_ERR, NIC_FAULT_NO_QP);
+	else if (transfer->is_checked || begin(transfer))
+		while (send_packet(transfer))
+			continue;
+	return !is_retry || endless_waits == endless_before;
+}
+
+static bool random_bit(void)
+{
+	bf_nic.random = bf_nic.random * 6364136223846793005ULL + 1442695040888963407ULL;
+	return bf_nic.random >> 63;
+}
+
+static struct nic_transfer *take(struct nic_qp *qp, bool may_overtake)
+{
+	struct nic_transfer *transfer = bf_nic_alloc_raw(sizeof(*transfer));
+
+	if (!transfer)
+		return NULL;
+	memset(transfer, 0, offsetof(struct nic_transfer, send.sge));
+	if (!qp->object.device->model->take_send(qp, &transfer->send)) {
+		bf_nic_free(transfer, sizeof(*transfer));
+		return NULL;
+	}
+	bf_nic_show_send(qp, &transfer->send);
+	transfer->qp = qp;
+	if (may_overtake && random_bit())
+		TAILQ_INSERT_HEAD(&qp->transfers, transfer, link);
+	else
+		TAILQ_INSERT_TAIL(&qp->transfers, transfer, link);
+	return transfer;
+}
+
+static bool may_take(const struct nic_qp *qp)
+{
+	uint64_t burst = bf_nic.choices[BF_VNIC_BURST];
+
+	return qp->state == IBV_QPS_RTS &&
+	       qp->taken_in_step < (burst ? burst : NIC_MAX_WQES_PER_STEP) &&
+	       (qp->transport == NIC_SRD || TAILQ_EMPTY(&qp->transfers));
+}
+
+static bool flush(struct nic_qp *qp)
+{
+	unsigned count = 0;
+
+	for (; !TAILQ_EMPTY(&qp->transfers) || (count < NIC_MAX_WQES_PER_STEP && take(qp, false));
+	     count++)
+		finish(TAILQ_FIRST(&qp->transfers), IBV_WC_WR_FLUSH_ERR, NIC_FAULT_FLUSHED);
+	return count;
+}
+
+bool bf_nic_run_requester(struct nic_qp *qp)
+{
+	bool reorders = qp->transport == NIC_SRD && bf_nic.choices[BF_VNIC_REORDER];
+	struct nic_transfer *transfer, *next;
+	bool progress = false;
+
+	while (reorders && may_take(qp) && take(qp, true))
+		qp->taken_in_step++;
+	for (transfer = TAILQ_FIRST(&qp->transfers); transfer && may_send(qp); transfer = next) {
+		next = TAILQ_NEXT(transfer, link);
+		progress |= run(transfer);
+	}
+	while (may_take(qp) && (transfer = take(qp, false))) {
+		qp->taken_in_step++;
+		progress |= run(transfer);
+	}
+	if (qp->state == IBV_QPS_ERR || qp->state == IBV_QPS_SQE)
+		progress |= flush(qp);
+	if (qp->announce_drain && TAILQ_EMPTY(&qp->transfers)) {
+		qp->announce_drain = false;
+		bf_nic_raise(&qp->object, IBV_EVENT_SQ_DRAINED);
+		progress = true;
+	}
+	return progress;
+}
+
+void bf_nic_take_reply(const struct nic_packet *packet, struct nic_reply reply, void *payload)
+{
+	struct nic_device *device = bf_nic_device_at(packet->source);
+	struct nic_qp *qp = device ? bf_nic_by_number(device, NIC_QP, packet->source_qp) : NULL;
+	struct nic_transfer *transfer;
+
+	if (!qp || !may_send(qp) || !packet->serial || !bf_nic_packet_is_legal(packet) ||
+	    !bf_nic_reply_is_legal(reply))
+		return;
+	TAILQ_FOREACH(transfer, &qp->transfers, link) {
+		if (transfer->awaited == packet->serial &&
+		    transfer->send.opcode == packet->opcode && transfer->length == packet->length &&
+		    transfer->offset == packet->offset) {
+			transfer->awaited = 0;
+			take_reply(transfer, packet, reply, payload);
+			return;
+		}
+	}
+}
+
+/* Their packets are sent again, and then find nobody there. */
+void bf_nic_node_is_gone(unsigned node)
+{
+	struct nic_transfer *transfer;
+	struct nic_qp *qp;
+
+	NIC_EACH(qp, NIC_QP)
+		TAILQ_FOREACH(transfer, &qp->transfers, link)
+			if (next_packet(transfer).destination.address / NIC_PORTS_PER_NODE == node)
+				transfer->awaited = 0;
+}
+
+uint64_t bf_nic_last_deadline(void)
+{
+	struct nic_transfer *transfer;
+	struct nic_qp *qp;
+	uint64_t last = 0;
+
+	NIC_EACH(qp, NIC_QP)
+		TAILQ_FOREACH(transfer, &qp->transfers, link)
+			if (transfer->deadline != NEVER)
+				last = BF_MAX(last, transfer->deadline);
+	return last;
+}

@@ -1,0 +1,476 @@
+#include "src/vnic/device/responder.h"
+
+#include "src/vnic/device/lies.h"
+#include "src/vnic/device/memory.h"
+#include "src/vnic/device/model.h"
+#include "src/vnic/device/ports.h"
+#include "src/vnic/device/qp.h"
+
+#include <endian.h>
+#include <netinet/ip.h>
+
+#define NEXT_HEADER_IBA 0x1b
+#define DATAGRAM_HEADERS 24 /* BTH, DETH and ICRC, which a GRH counts as payload */
+#define UDP_HEADER 8
+
+/* One packet at the QP that it is for. */
+struct delivery {
+	const struct nic_packet *packet;
+	uint8_t *payload;
+	struct nic_qp *qp;
+	struct nic_srq *srq;
+	struct nic_access access;
+};
+
+static const struct nic_reply accepted = { .answer = NIC_ACCEPTED };
+
+static struct nic_reply no_reply(enum nic_fault fault)
+{
+	return (struct nic_reply){ .answer = NIC_NO_REPLY, .fault = fault };
+}
+
+static struct nic_reply refusal(enum ibv_wc_status status, enum nic_fault fault)
+{
+	return (struct nic_reply){ .answer = NIC_REFUSED, .status = status, .fault = fault };
+}
+
+static bool is_last(const struct nic_packet *packet)
+{
+	return packet->offset + packet->size == packet->length;
+}
+
+static bool is_reliably_connected(const struct nic_qp *qp)
+{
+	return qp->transport == NIC_RC || qp->transport == NIC_XRC_TARGET;
+}
+
+/* Refuses a request that no receive can report. Only a connection breaks for that. */
+static struct nic_reply reject(const struct delivery *delivery, enum ibv_wc_status status,
+			       enum nic_fault fault)
+{
+	if (is_reliably_connected(delivery->qp) && !NIC_LIES(RESPONDER_SURVIVES)) {
+		bf_nic_raise(&delivery->qp->object, status == IBV_WC_REM_ACCESS_ERR
+							    ? IBV_EVENT_QP_ACCESS_ERR
+							    : IBV_EVENT_QP_REQ_ERR);
+		bf_nic_qp_move(delivery->qp, IBV_QPS_ERR);
+	}
+	return refusal(status, fault);
+}
+
+static bool take_shared(struct nic_srq *srq, struct nic_receive *receive)
+{
+	const struct nic_model *model = srq->object.device->model;
+
+	if (!model->take_shared_receive(srq, receive))
+		return false;
+	if (srq->limit && model->shared_receives(srq) < srq->limit) {
+		srq->limit = 0;
+		bf_nic_raise(&srq->object, IBV_EVENT_SRQ_LIMIT_REACHED);
+	}
+	return true;
+}
+
+static struct nic_inbound *take(struct nic_qp *qp, struct nic_srq *srq)
+{
+	struct nic_inbound *inbound = bf_nic_alloc_raw(sizeof(*inbound));
+
+	if (!inbound)
+		return NULL;
+	memset(inbound, 0, offsetof(struct nic_inbound, receive.sge));
+	if (!(srq ? take_shared(srq, &inbound->receive)
+		  : qp->object.device->model->take_receive(qp, &inbound->receive))) {
+		bf_nic_free(inbound, sizeof(*inbound));
+		return NULL;
+	}
+	bf_nic_show_receive(qp, &inbound->receive);
+	inbound->srq_number = srq ? srq->object.number : 0;
+	LIST_INSERT_HEAD(&qp->inbounds, inbound, link);
+	return inbound;
+}
+
+/* A message whose sender gave up half way leaves its receive to that sender's next one. */
+static struct nic_inbound *inbound_for(const struct delivery *delivery)
+{
+	const struct nic_packet *packet = delivery->packet;
+	struct nic_inbound *inbound;
+
+	LIST_FOREACH(inbound, &delivery->qp->inbounds, link)
+		if (inbound->source == packet->source && inbound->source_qp == packet->source_qp &&
+		    inbound->srq_number == (delivery->srq ? delivery->srq->object.number : 0))
+			return inbound;
+	inbound = take(delivery->qp, delivery->srq);
+	if (inbound) {
+		inbound->source = packet->source;
+		inbound->source_qp = packet->source_qp;
+	}
+	return inbound;
+}
+
+static struct nic_reply not_ready(const struct delivery *delivery)
+{
+	return (struct nic_reply){ .answer = NIC_NOT_READY,
+				   .rnr_timer = delivery->qp->attributes.min_rnr_timer };
+}
+
+static struct nic_completion completion_of(const struct delivery *delivery)
+{
+	const struct nic_packet *packet = delivery->packet;
+	struct nic_completion completion = {
+		.srq = delivery->srq,
+		.is_receive = true,
+		.opcode = packet->opcode,
+		.length = packet->length,
+		.immediate = packet->immediate,
+		.is_solicited = packet->is_solicited,
+		.has_grh = packet->destination.has_grh && delivery->qp->transport == NIC_UD,
+		.service_level = packet->destination.service_level,
+		.source = packet->source,
+		.source_qp = packet->source_qp,
+	};
+
+	memcpy(completion.source_gid, packet->source_gid, sizeof(completion.source_gid));
+	return completion;
+}
+
+static void complete(const struct delivery *delivery, struct nic_inbound *inbound,
+		     struct nic_completion *completion)
+{
+	completion->id = inbound->receive.id;
+	bf_nic_discard_inbound(inbound);
+	bf_nic_complete(delivery->qp, delivery->access.cq, completion);
+}
+
+static struct nic_reply fail_receive(const struct delivery *delivery, struct nic_inbound *inbound,
+				     enum ibv_wc_status status, enum nic_fault fault)
+{
+	struct nic_completion completion = completion_of(delivery);
+	struct nic_qp *qp = delivery->qp;
+
+	if (qp->transport != NIC_DC_TARGET && !qp->object.device->model->survives_receive_errors &&
+	    !NIC_LIES(RESPONDER_SURVIVES))
+		bf_nic_qp_move(qp, IBV_QPS_ERR);
+	completion.status = status;
+	completion.fault = fault;
+	complete(delivery, inbound, &completion);
+	if (status == IBV_WC_LOC_LEN_ERR)
+		return refusal(IBV_WC_REM_INV_REQ_ERR, fault);
+	return refusal(status == IBV_WC_MW_BIND_ERR ? IBV_WC_REM_ACCESS_ERR : IBV_WC_REM_OP_ERR,
+		       fault);
+}
+
+/* Over IPv4, RoCE puts the IP header into the second half of the GRH's place. */
+static void make_ipv4_header(const struct nic_packet *packet, uint8_t grh[NIC_GRH_SIZE])
+{
+	struct iphdr header = {
+		.version = IPVERSION,
+		.ihl = sizeof(header) / 4,
+		.tos = packet->destination.traffic_class,
+		.tot_len = htobe16(sizeof(header) + UDP_HEADER + DATAGRAM_HEADERS + packet->length),
+		.frag_off = htobe16(IP_DF),
+		.ttl = packet->destination.hop_limit,
+		.protocol = IPPROTO_UDP,
+	};
+	uint16_t words[sizeof(header) / 2];
+	uint32_t sum = 0;
+
+	memcpy(&header.saddr, packet->source_gid + 12, sizeof(header.saddr));
+	memcpy(&header.daddr, packet->destination.gid + 12, sizeof(header.daddr));
+	memcpy(words, &header, sizeof(header));
+	for (size_t i = 0; i < BF_COUNT(words); i++)
+		sum += words[i];
+	sum = (sum & 0xffff) + (sum >> 16);
+	header.check = ~(sum + (sum >> 16));
+	memset(grh, 0, NIC_GRH_SIZE);
+	memcpy(grh + NIC_GRH_SIZE - sizeof(header), &header, sizeof(header));
+}
+
+static enum nic_fault store_grh(const struct delivery *delivery, const struct nic_receive *receive)
+{
+	const struct nic_packet *packet = delivery->packet;
+	const struct nic_destination *destination = &packet->destination;
+	bool is_over_udp = delivery->qp->object.device->is_roce && destination->gid_index % 2;
+	struct ibv_grh grh = {
+		.version_tclass_flow = htobe32(6U << 28 | destination->traffic_class << 20 |
+					       destination->flow_label),
+		.paylen = htobe16(bf_nic_round_up(packet->length, 4) + DATAGRAM_HEADERS),
+		.next_hdr = is_over_udp ? IPPROTO_UDP : NEXT_HEADER_IBA,
+		.hop_limit = destination->hop_limit,
+	};
+
+	memcpy(&grh.sgid, packet->source_gid, sizeof(grh.sgid));
+	memcpy(&grh.dgid, destination->gid, sizeof(grh.dgid));
+	if (is_over_udp && !packet->source_gid[0])
+		make_ipv4_header(packet, (uint8_t *)&grh);
+	return bf_nic_list_move(&delivery->access, receive->sge, 0, &grh, sizeof(grh),
+				NIC_TO_MEMORY);
+}
+
+static enum nic_fault invalidate(const struct delivery *delivery)
+{
+	struct nic_key *key =
+		bf_nic_key_find(delivery->qp->object.device, delivery->packet->immediate);
+
+	if (!key || !key->remote_invalidate)
+		return NIC_FAULT_KEY;
+	/* Only the receive's buffers belong to the PD of an SRQ. An XRC target has no other. */
+	if (key->pd != (delivery->qp->xrcd ? delivery->access.pd : delivery->qp->pd) ||
+	    (key->bound_qp && key->bound_qp != delivery->qp->object.number))
+		return NIC_FAULT_DOMAIN;
+	if (!NIC_LIES(SKIP_INVALIDATION)) {
+		key->is_valid = false;
+		key->bound_qp = 0;
+	}
+	return NIC_FAULT_NONE;
+}
+
+static enum nic_fault scatter(const struct delivery *delivery, const struct nic_receive *receive,
+			      const struct nic_completion *completion)
+{
+	const struct nic_packet *packet = delivery->packet;
+	uint32_t start = completion->length - packet->length;
+	enum nic_fault fault = NIC_FAULT_NONE;
+
+	if (!packet->offset)
+		fault = bf_nic_list_check(&delivery->access, receive->sge, receive->sge_count,
+					  completion->length);
+	if (!fault && completion->has_grh)
+		fault = store_grh(delivery, receive);
+	if (fault)
+		return fault;
+	return bf_nic_list_move(&delivery->access, receive->sge, start + packet->offset,
+				delivery->payload, packet->size, NIC_TO_MEMORY);
+}
+
+static struct nic_reply receive_send(struct delivery *delivery)
+{
+	const struct nic_packet *packet = delivery->packet;
+	struct nic_completion completion = completion_of(delivery);
+	struct nic_inbound *inbound = inbound_for(delivery);
+	enum nic_fault fault = NIC_FAULT_NONE;
+
+	if (!inbound)
+		return not_ready(delivery);
+	if (inbound->receive.status)
+		return fail_receive(delivery, inbound, inbound->receive.status,
+				    NIC_FAULT_MALFORMED);
+	delivery->access.right = IBV_ACCESS_LOCAL_WRITE;
+	if (delivery->qp->transport == NIC_UD)
+		completion.length += NIC_GRH_SIZE;
+	if (completion.length >
+	    bf_nic_list_length(inbound->receive.sge, inbound->receive.sge_count))
+		return fail_receive(delivery, inbound, IBV_WC_LOC_LEN_ERR, NIC_FAULT_LENGTH);
+	if (completion.length && completion.length <= delivery->qp->scatter_limit &&
+	    !bf_nic.choices[BF_VNIC_NO_SCATTER])
+		completion.payload = delivery->payload;
+	else
+		fault = scatter(delivery, &inbound->receive, &completion);
+	if (fault)
+		return fail_receive(delivery, inbound, IBV_WC_LOC_PROT_ERR, fault);
+	if (!is_last(packet))
+		return accepted;
+	if (packet->opcode == NIC_OP_SEND_INVALIDATE)
+		fault = invalidate(delivery);
+	if (fault)
+		return fail_receive(delivery, inbound, IBV_WC_MW_BIND_ERR, fault);
+	complete(delivery, inbound, &completion);
+	return accepted;
+}
+
+static bool qp_grants(const struct nic_qp *qp, unsigned right)
+{
+	if (qp->transport == NIC_SRD || NIC_LIES(SKIP_QP_RIGHTS))
+		return true;
+	/* With no room for their responses, the kernel turns reads and atomics off. */
+	if (right != IBV_ACCESS_REMOTE_WRITE && is_reliably_connected(qp) &&
+	    !qp->attributes.max_dest_rd_atomic)
+		return false;
+	return qp->attributes.qp_access_flags & right;
+}
+
+static struct nic_reply admit_rdma(struct delivery *delivery, unsigned right)
+{
+	const struct nic_packet *packet = delivery->packet;
+	enum nic_fault fault = NIC_FAULT_NONE;
+
+	delivery->access.right = right;
+	if (!qp_grants(delivery->qp, right))
+		return reject(delivery, IBV_WC_REM_INV_REQ_ERR, NIC_FAULT_RIGHTS);
+	if (delivery->qp->transport == NIC_SRD && !bf_nic_ah_for(delivery->qp->pd, packet->source))
+		return refusal(IBV_WC_REM_OP_ERR, NIC_FAULT_NO_AH);
+	if (right == IBV_ACCESS_REMOTE_ATOMIC && packet->remote_address % NIC_ATOMIC_SIZE &&
+	    !NIC_LIES(SKIP_ALIGNMENT_CHECK))
+		return reject(delivery, IBV_WC_REM_INV_REQ_ERR, NIC_FAULT_ALIGNMENT);
+	if (packet->length && !packet->offset)
+		fault = bf_nic_key_check(&delivery->access, packet->remote_key,
+					 packet->remote_address, packet->length);
+	return fault ? reject(delivery, IBV_WC_REM_ACCESS_ERR, fault) : accepted;
+}
+
+static struct nic_reply move(const struct delivery *delivery, void *bytes,
+			     enum nic_direction direction)
+{
+	const struct nic_packet *packet = delivery->packet;
+	enum nic_fault fault = NIC_FAULT_NONE;
+
+	if (packet->size)
+		fault = bf_nic_key_move(&delivery->access, packet->remote_key,
+					packet->remote_address + packet->offset, bytes,
+					packet->size, direction);
+	return fault ? reject(delivery, IBV_WC_REM_ACCESS_ERR, fault) : accepted;
+}
+
+static struct nic_reply receive_write(struct delivery *delivery)
+{
+	const struct nic_packet *packet = delivery->packet;
+	bool has_immediate = packet->opcode == NIC_OP_WRITE_IMMEDIATE;
+	struct nic_reply reply = admit_rdma(delivery, IBV_ACCESS_REMOTE_WRITE);
+	struct nic_completion completion;
+	struct nic_inbound *inbound = NULL;
+
+	if (reply.answer != NIC_ACCEPTED)
+		return reply;
+	if (has_immediate && packet->is_unsolicited != delivery->qp->is_unsolicited)
+		return refusal(IBV_WC_REM_INV_REQ_ERR, NIC_FAULT_MISMATCH);
+	if (has_immediate && !packet->is_unsolicited) {
+		inbound = inbound_for(delivery);
+		if (!inbound)
+			return not_ready(delivery);
+	}
+	if (!NIC_LIES(LOST_WRITE))
+		reply = move(delivery, delivery->payload, NIC_TO_MEMORY);
+	if (reply.answer != NIC_ACCEPTED || !has_immediate || !is_last(packet))
+		return reply;
+	completion = completion_of(delivery);
+	completion.is_unsolicited = !inbound;
+	if (inbound)
+		complete(delivery, inbound, &completion);
+	else
+		bf_nic_complete(delivery->qp, delivery->access.cq, &completion);
+	return accepted;
+}
+
+static struct nic_reply receive_read(struct delivery *delivery)
+{
+	struct nic_reply reply = admit_rdma(delivery, IBV_ACCESS_REMOTE_READ);
+
+	return reply.answer == NIC_ACCEPTED ? move(delivery, delivery->payload, NIC_FROM_MEMORY)
+					    : reply;
+}
+
+static struct nic_reply receive_atomic(struct delivery *delivery)
+{
+	const struct nic_packet *packet = delivery->packet;
+	struct nic_reply reply = admit_rdma(delivery, IBV_ACCESS_REMOTE_ATOMIC);
+	uint64_t before = 0, after = packet->swap_or_add;
+
+	if (reply.answer == NIC_ACCEPTED)
+		reply = move(delivery, &before, NIC_FROM_MEMORY);
+	if (reply.answer != NIC_ACCEPTED)
+		return reply;
+	if (packet->opcode == NIC_OP_FETCH_ADD)
+		after += before + NIC_LIES(WRONG_SUM);
+	if (packet->opcode == NIC_OP_FETCH_ADD || before == packet->compare ||
+	    NIC_LIES(ALWAYS_SWAP))
+		reply = move(delivery, &after, NIC_TO_MEMORY);
+	before += NIC_LIES(WRONG_ATOMIC_RESULT);
+	memcpy(delivery->payload, &before, sizeof(before));
+	return reply;
+}
+
+static bool is_from_peer(const struct nic_qp *qp, const struct nic_packet *packet)
+{
+	return qp->peer == packet->source && qp->attributes.dest_qp_num == packet->source_qp;
+}
+
+static bool listens_to(const struct nic_qp *qp, const struct nic_packet *packet)
+{
+	if (qp->state < IBV_QPS_RTR || qp->state == IBV_QPS_ERR || qp->object.is_suspended)
+		return false;
+	switch (packet->transport) {
+	case NIC_RC:
+	case NIC_XRC_SEND:
+		return qp->transport == (packet->transport == NIC_RC ? NIC_RC : NIC_XRC_TARGET) &&
+		       is_from_peer(qp, packet) && qp->attributes.rq_psn == packet->psn;
+	case NIC_UC:
+		return qp->transport == NIC_UC && is_from_peer(qp, packet);
+	case NIC_DC_SEND:
+		return qp->transport == NIC_DC_TARGET && qp->dc_key == packet->destination.dc_key;
+	default:
+		return qp->transport == packet->transport &&
+		       (qp->attributes.qkey == packet->destination.qkey ||
+			NIC_LIES(SKIP_QKEY_CHECK));
+	}
+}
+
+static struct nic_reply serve(struct delivery *delivery)
+{
+	struct nic_qp *qp = delivery->qp;
+
+	if (qp->transport == NIC_XRC_TARGET) {
+		delivery->srq =
+			bf_nic_by_number(qp->object.device, NIC_SRQ, delivery->packet->srq_number);
+		if (!delivery->srq || !delivery->srq->xrcd ||
+		    delivery->srq->xrcd->domain != qp->xrcd->domain)
+			return reject(delivery, IBV_WC_REM_INV_REQ_ERR, NIC_FAULT_NO_QP);
+		delivery->access.pd = delivery->srq->pd;
+		delivery->access.cq = delivery->srq->cq;
+	}
+	switch (delivery->packet->opcode) {
+	case NIC_OP_WRITE:
+	case NIC_OP_WRITE_IMMEDIATE:
+		return receive_write(delivery);
+	case NIC_OP_READ:
+		return receive_read(delivery);
+	case NIC_OP_COMPARE_SWAP:
+	case NIC_OP_FETCH_ADD:
+		return receive_atomic(delivery);
+	default:
+		if (delivery->srq)
+			delivery->access.pd = delivery->srq->pd;
+		return receive_send(delivery);
+	}
+}
+
+struct nic_reply bf_nic_respond(const struct nic_packet *packet, void *payload)
+{
+	struct nic_device *device = bf_nic_device_at(packet->destination.address);
+	struct nic_qp *qp;
+	struct nic_reply reply;
+
+	if (!device || !bf_nic_packet_is_legal(packet))
+		return no_reply(NIC_FAULT_NO_PORT);
+	qp = bf_nic_by_number(device, NIC_QP, packet->destination.qp_num);
+	if (!qp || !listens_to(qp, packet))
+		return no_reply(NIC_FAULT_NO_QP);
+	reply = serve(&(struct delivery){
+		packet, payload, qp, qp->srq, { .qp = qp, .pd = qp->pd, .cq = qp->receive_cq } });
+	if (reply.answer == NIC_ACCEPTED && is_last(packet))
+		qp->attributes.rq_psn = packet->next_psn;
+	return reply;
+}
+
+bool bf_nic_flush_receives(struct nic_qp *qp)
+{
+	unsigned count = 0;
+
+	for (; !LIST_EMPTY(&qp->inbounds) ||
+	       (!qp->srq && count < NIC_MAX_WQES_PER_STEP && take(qp, NULL));
+	     count++) {
+		struct nic_inbound *inbound = LIST_FIRST(&qp->inbounds);
+		struct nic_srq *srq =
+			bf_nic_by_number(qp->object.device, NIC_SRQ, inbound->srq_number);
+		struct nic_cq *cq = srq && srq->cq ? srq->cq : qp->receive_cq;
+		struct nic_completion completion = {
+			.srq = srq,
+			.is_receive = true,
+			.status = IBV_WC_WR_FLUSH_ERR,
+			.fault = NIC_FAULT_FLUSHED,
+			.id = inbound->receive.id,
+		};
+
+		bf_nic_discard_inbound(inbound);
+		if (cq)
+			bf_nic_complete(qp, cq, &completion);
+	}
+	return count;
+}

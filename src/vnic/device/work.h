@@ -1,0 +1,118 @@
+/* Work requests as the transport sees them. Each model decodes its WQEs into these structs. */
+#ifndef BF_VNIC_DEVICE_WORK_H
+#define BF_VNIC_DEVICE_WORK_H
+
+#include "src/vnic/device/keys.h"
+
+#define NIC_MAX_SGE 64
+#define NIC_MAX_INLINE 1024
+#define NIC_MAX_SCATTER 64
+#define NIC_GRH_SIZE 40
+/* More than any doorbell can announce. It ends a step in which DMA keeps ringing one. */
+#define NIC_MAX_WQES_PER_STEP 65536
+
+enum nic_opcode {
+	NIC_OP_SEND,
+	NIC_OP_SEND_IMMEDIATE,
+	NIC_OP_SEND_INVALIDATE,
+	NIC_OP_WRITE,
+	NIC_OP_WRITE_IMMEDIATE,
+	NIC_OP_READ,
+	NIC_OP_COMPARE_SWAP,
+	NIC_OP_FETCH_ADD,
+	NIC_OP_COPY,  /* from sge[0] to sge[1], within the QP's PD */
+	NIC_OP_LOCAL, /* the model's `execute` does it: NOP, UMR, bind, SET_PSV, ... */
+	NIC_OP_COUNT,
+};
+
+/* Where a datagram or a DC request goes. The transport fills it in for connected QPs. */
+struct nic_destination {
+	nic_address address;
+	uint32_t qp_num;
+	uint32_t qkey;
+	uint64_t dc_key;
+	uint8_t service_level;
+	bool has_grh;
+	uint8_t gid_index;
+	uint8_t traffic_class;
+	uint8_t hop_limit;
+	uint32_t flow_label;
+	uint8_t gid[16];
+};
+
+/* The transport zeroes everything before `sge` and then has the model's `take_send` fill it in. */
+struct nic_send {
+	enum nic_opcode opcode;
+	unsigned flags; /* enum ibv_send_flags; with IBV_SEND_INLINE the payload is in `bytes` */
+	/* If the WQE cannot be run as it stands, the status that it gets in its turn, and why. */
+	enum ibv_wc_status status;
+	enum nic_fault fault;
+	uint32_t id;		/* the model's own, as is the next: a ring index, a request id */
+	uint32_t device_opcode; /* both come back in the completion */
+	uint32_t immediate;	/* in network order; or the key to invalidate, in the host's */
+	uint64_t remote_address;
+	uint32_t remote_key;
+	uint32_t srq_number; /* XRC */
+	uint64_t compare;
+	uint64_t swap_or_add;
+	struct nic_destination destination;
+	uint32_t scatter_limit; /* a response of up to this many bytes goes into the CQE */
+	/* For NIC_OP_LOCAL: what a watcher is shown, if verbs has a name for it (not 0). */
+	enum ibv_wr_opcode shown_as;
+	uint32_t max_length; /* that the device takes for this opcode */
+	uint32_t sge_count;
+	uint32_t byte_count;
+	struct nic_sge sge[NIC_MAX_SGE];
+	/* Inline data; for NIC_OP_LOCAL, whatever `execute` needs, such as the whole WQE. */
+	_Alignas(16) uint8_t bytes[NIC_MAX_INLINE];
+};
+
+static inline void bf_nic_fail_wqe(struct nic_send *send, enum ibv_wc_status status,
+				   enum nic_fault fault)
+{
+	send->status = status;
+	send->fault = fault;
+}
+
+/* Zeroed before `sge`, likewise. */
+struct nic_receive {
+	enum ibv_wc_status status;
+	uint32_t id;
+	uint32_t sge_count;
+	struct nic_sge sge[NIC_MAX_SGE];
+};
+
+/* A send request that has been taken from its ring and is not complete yet. */
+struct nic_transfer {
+	TAILQ_ENTRY(nic_transfer) link;
+	struct nic_qp *qp;
+	bool is_checked;
+	bool into_cqe;
+	uint8_t retries;
+	uint8_t rnr_retries;
+	uint32_t length;
+	uint32_t offset;
+	uint64_t deadline; /* it waits until then */
+	uint64_t awaited;  /* the serial of a packet that is in another process, or 0 */
+	struct nic_send send;
+};
+
+/* A message that has taken a receive and is not complete yet. */
+struct nic_inbound {
+	LIST_ENTRY(nic_inbound) link;
+	nic_address source;
+	uint32_t source_qp;
+	uint32_t srq_number; /* or 0; the SRQ may be destroyed between two packets */
+	struct nic_receive receive;
+};
+
+/* These forget work that a QP has taken, with no completion. */
+void bf_nic_discard_transfer(struct nic_transfer *transfer);
+void bf_nic_discard_inbound(struct nic_inbound *inbound);
+void bf_nic_discard_work(struct nic_qp *qp);
+
+/* Shows a WQE to whoever watches. */
+void bf_nic_show_send(const struct nic_qp *qp, const struct nic_send *send);
+void bf_nic_show_receive(const struct nic_qp *qp, const struct nic_receive *receive);
+
+#endif

@@ -1,0 +1,95 @@
+#include "src/vnic/shim/call.h"
+
+struct ib_uverbs_attr *bf_shim_attribute(const struct shim_call *call, uint16_t id)
+{
+	for (unsigned i = 0; i < call->header->num_attrs; i++)
+		if (call->header->attrs[i].attr_id == id)
+			return &call->header->attrs[i];
+	return NULL;
+}
+
+const void *bf_shim_input_bytes(const struct shim_call *call, uint16_t id, size_t *size)
+{
+	const struct ib_uverbs_attr *attribute = bf_shim_attribute(call, id);
+
+	*size = attribute ? attribute->len : 0;
+	if (!attribute)
+		return NULL;
+	return *size <= sizeof(attribute->data) ? &attribute->data
+						: (const void *)(uintptr_t)attribute->data;
+}
+
+static void copy_padded(void *to, size_t room, const void *from, size_t size)
+{
+	size = BF_MIN(size, room);
+	if (size)
+		memcpy(to, from, size);
+	if (room > size)
+		memset((uint8_t *)to + size, 0, room - size);
+}
+
+bool bf_shim_input(const struct shim_call *call, uint16_t id, void *to, size_t size)
+{
+	size_t given;
+	const void *bytes = bf_shim_input_bytes(call, id, &given);
+
+	copy_padded(to, size, bytes, given);
+	return bytes;
+}
+
+uint64_t bf_shim_input_number(const struct shim_call *call, uint16_t id, uint64_t if_absent)
+{
+	const struct ib_uverbs_attr *attribute = bf_shim_attribute(call, id);
+	uint32_t word;
+
+	if (!attribute)
+		return if_absent;
+	if (attribute->len != sizeof(word))
+		return attribute->data;
+	memcpy(&word, &attribute->data, sizeof(word));
+	return word;
+}
+
+void *bf_shim_input_object(const struct shim_call *call, uint16_t id, uint16_t type)
+{
+	return bf_shim_by_handle(call->context, type,
+				 bf_shim_input_number(call, id, SHIM_NO_HANDLE));
+}
+
+void *bf_shim_output_bytes(struct shim_call *call, uint16_t id, size_t *size)
+{
+	struct ib_uverbs_attr *attribute = bf_shim_attribute(call, id);
+
+	*size = attribute ? attribute->len : 0;
+	if (!attribute)
+		return NULL;
+	attribute->flags |= UVERBS_ATTR_F_VALID_OUTPUT;
+	return (void *)(uintptr_t)attribute->data;
+}
+
+void bf_shim_output(struct shim_call *call, uint16_t id, const void *from, size_t size)
+{
+	size_t room;
+	void *to = bf_shim_output_bytes(call, id, &room);
+
+	if (to)
+		copy_padded(to, room, from, size);
+}
+
+void bf_shim_output_handle(struct shim_call *call, uint16_t id, const struct nic_object *object)
+{
+	struct ib_uverbs_attr *attribute = bf_shim_attribute(call, id);
+
+	if (attribute)
+		attribute->data = bf_shim_handle(object)->id;
+}
+
+void bf_shim_driver_input(const struct shim_call *call, void *to, size_t size)
+{
+	bf_shim_input(call, UVERBS_ATTR_UHW_IN, to, size);
+}
+
+void bf_shim_driver_output(struct shim_call *call, const void *from, size_t size)
+{
+	bf_shim_output(call, UVERBS_ATTR_UHW_OUT, from, size);
+}

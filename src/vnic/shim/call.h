@@ -1,0 +1,56 @@
+/*
+ * A uverbs command as its handler sees it: the attributes of its ioctl, and the driver's own
+ * request and response ("udata"). Pointers in it are the library's, and are trusted.
+ */
+#ifndef BF_VNIC_SHIM_CALL_H
+#define BF_VNIC_SHIM_CALL_H
+
+#include "src/vnic/shim/context.h"
+
+#include <rdma/ib_user_ioctl_cmds.h>
+#include <rdma/rdma_user_ioctl_cmds.h>
+
+struct shim_call {
+	struct shim_context *context;
+	struct nic_device *device;
+	const struct shim_driver *driver;
+	struct ib_uverbs_ioctl_hdr *header;
+};
+
+/* A method with no `run` destroys the object that its handle names. */
+struct shim_method {
+	uint16_t object;
+	uint16_t method;
+	int (*run)(struct shim_call *call);
+};
+
+/* Returns NULL if the call lacks the attribute. */
+struct ib_uverbs_attr *bf_shim_attribute(const struct shim_call *call, uint16_t id);
+
+/* An input's bytes, inline or not, and their count. NULL and 0 if it is absent. */
+const void *bf_shim_input_bytes(const struct shim_call *call, uint16_t id, size_t *size);
+
+/* Copies as much of an input as fits and zeroes the rest. Returns whether it was there. */
+bool bf_shim_input(const struct shim_call *call, uint16_t id, void *to, size_t size);
+
+/* An input of 4 or 8 bytes, a handle or a descriptor. */
+uint64_t bf_shim_input_number(const struct shim_call *call, uint16_t id, uint64_t if_absent);
+
+/* The object that a handle attribute names, or NULL if it is absent or names none of the type. */
+void *bf_shim_input_object(const struct shim_call *call, uint16_t id, uint16_t type);
+
+/* Copies as much as fits to an output, if it is there, zeroes the rest and marks it as valid. */
+void bf_shim_output(struct shim_call *call, uint16_t id, const void *from, size_t size);
+#define SHIM_OUTPUT(call, id, value) bf_shim_output(call, id, &(value), sizeof(value))
+
+/* An output's buffer and its size, marked as valid, for writing in place. NULL and 0 if absent. */
+void *bf_shim_output_bytes(struct shim_call *call, uint16_t id, size_t *size);
+
+/* Hands a new object's handle back. */
+void bf_shim_output_handle(struct shim_call *call, uint16_t id, const struct nic_object *object);
+
+/* bf_shim_input and bf_shim_output for the driver's request and response. */
+void bf_shim_driver_input(const struct shim_call *call, void *to, size_t size);
+void bf_shim_driver_output(struct shim_call *call, const void *from, size_t size);
+
+#endif

@@ -1,0 +1,146 @@
+#include "src/vnic/shim/channel.h"
+
+#include "src/vnic/device/memory.h"
+#include "src/vnic/shim/real.h"
+
+#include <sys/eventfd.h>
+
+struct shim_event {
+	struct shim_subscription *subscription;
+	int type;
+	TAILQ_ENTRY(shim_event) link;
+};
+
+struct shim_channel *bf_shim_channel_new(bool is_async)
+{
+	struct shim_channel *channel = bf_nic_alloc(sizeof(*channel));
+
+	if (!channel)
+		return NULL;
+	channel->descriptor = eventfd(0, EFD_CLOEXEC);
+	channel->references = 1;
+	channel->is_async = is_async;
+	TAILQ_INIT(&channel->events);
+	return channel;
+}
+
+struct shim_channel *bf_shim_channel_hold(struct shim_channel *channel)
+{
+	if (channel)
+		channel->references++;
+	return channel;
+}
+
+void bf_shim_channel_release(struct shim_channel *channel)
+{
+	if (channel && !--channel->references)
+		bf_nic_free(channel, sizeof(*channel));
+}
+
+static void show_readiness(struct shim_channel *channel)
+{
+	bool has_events = !TAILQ_EMPTY(&channel->events);
+	eventfd_t count;
+
+	if (channel->descriptor < 0)
+		return;
+	if (has_events && (!channel->is_readable || channel->waiters)) {
+		eventfd_write(channel->descriptor, 1);
+		channel->is_readable = true;
+	} else if (!has_events && channel->is_readable && !channel->waiters) {
+		/* A waiter may have taken the count, and this must not block. */
+		eventfd_write(channel->descriptor, 1);
+		eventfd_read(channel->descriptor, &count);
+		channel->is_readable = false;
+	}
+}
+
+void bf_shim_queue_event(struct shim_subscription *subscription, int type)
+{
+	struct shim_channel *channel = subscription->channel;
+	struct shim_event *event = channel ? bf_nic_alloc(sizeof(*event)) : NULL;
+
+	if (!event)
+		return;
+	bf_shim.census.events += channel->is_async;
+	event->subscription = subscription;
+	event->type = type;
+	TAILQ_INSERT_TAIL(&channel->events, event, link);
+	show_readiness(channel);
+}
+
+void bf_shim_unsubscribe(struct shim_subscription *subscription, bool is_inherited)
+{
+	struct shim_channel *channel = subscription->channel;
+	struct shim_event *event, *next;
+
+	if (!channel)
+		return;
+	for (event = TAILQ_FIRST(&channel->events); event; event = next) {
+		next = TAILQ_NEXT(event, link);
+		if (event->subscription != subscription)
+			continue;
+		TAILQ_REMOVE(&channel->events, event, link);
+		bf_nic_free(event, sizeof(*event));
+	}
+	if (!is_inherited)
+		show_readiness(channel);
+	bf_shim_channel_release(channel);
+	subscription->channel = NULL;
+}
+
+static int wait_for_event(struct shim_channel *channel, int descriptor)
+{
+	while (TAILQ_EMPTY(&channel->events)) {
+		eventfd_t count;
+		int error;
+
+		if (channel->is_nonblocking)
+			return EAGAIN;
+		channel->waiters++;
+		bf_shim_unlock();
+		error = eventfd_read(descriptor, &count) ? errno : 0;
+		bf_shim_lock();
+		channel->waiters--;
+		if (error)
+			return error;
+		/* Whatever is left must be announced again. */
+		channel->is_readable = TAILQ_EMPTY(&channel->events);
+		show_readiness(channel);
+	}
+	return 0;
+}
+
+static void hand_over(struct shim_channel *channel, void *to, size_t size)
+{
+	struct shim_event *event = TAILQ_FIRST(&channel->events);
+	struct ib_uverbs_async_event_desc description = {
+		.element = event->subscription->user_handle,
+		.event_type = event->type,
+	};
+
+	/* A completion event is the first field alone. */
+	memcpy(to, &description, size);
+	event->subscription->events_read++;
+	TAILQ_REMOVE(&channel->events, event, link);
+	bf_nic_free(event, sizeof(*event));
+	show_readiness(channel);
+}
+
+ssize_t bf_shim_channel_read(struct shim_channel *channel, int descriptor, void *to, size_t size)
+{
+	size_t needed = channel->is_async ? sizeof(struct ib_uverbs_async_event_desc)
+					  : sizeof(struct ib_uverbs_comp_event_desc);
+	int error = EINVAL;
+
+	bf_shim_channel_hold(channel);
+	if (size >= needed)
+		error = wait_for_event(channel, descriptor);
+	if (!error)
+		hand_over(channel, to, needed);
+	bf_shim_channel_release(channel);
+	if (!error)
+		return needed;
+	errno = error;
+	return -1;
+}

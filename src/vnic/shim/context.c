@@ -1,0 +1,109 @@
+#include "src/vnic/shim/context.h"
+
+#include "src/vnic/device/memory.h"
+#include "src/vnic/shim/driver.h"
+
+#define MAX_HANDLES (1U << 20)
+
+void *bf_shim_add_handle(struct shim_context *context, void *object, uint16_t type)
+{
+	struct shim_handle *handle;
+
+	if (!object)
+		return NULL;
+	handle = bf_shim_handle(object);
+	if (!bf_nic_table_add(&context->handles, object, &handle->id)) {
+		bf_nic_object_release(object);
+		return NULL;
+	}
+	handle->object = object;
+	handle->context = context;
+	handle->type = type;
+	TAILQ_INSERT_TAIL(&context->objects, handle, link);
+	return object;
+}
+
+void *bf_shim_object_new(struct shim_context *context, enum nic_kind kind, uint16_t type)
+{
+	return bf_shim_add_handle(context, bf_nic_object_new(context->device, kind), type);
+}
+
+void bf_shim_close_handle(struct nic_object *object)
+{
+	struct shim_handle *handle = bf_shim_handle(object);
+	struct shim_context *context = handle->context;
+
+	context->driver->release(object);
+	for (size_t i = 0; i < BF_COUNT(handle->pages); i++)
+		bf_shim_pages_release(handle->pages[i]);
+	bf_shim_unsubscribe(&handle->events, object->is_suspended);
+	bf_shim_unsubscribe(&handle->completions, object->is_suspended);
+	bf_nic_table_remove(&context->handles, handle->id);
+	context->handles.next = BF_MIN(context->handles.next, handle->id);
+	TAILQ_REMOVE(&context->objects, handle, link);
+	handle->id = SHIM_NO_HANDLE;
+	handle->context = NULL;
+	bf_nic_object_release(object);
+}
+
+int bf_shim_keep_unless(int error, struct nic_object *object)
+{
+	if (error)
+		bf_shim_close_handle(object);
+	return error;
+}
+
+void *bf_shim_by_handle(const struct shim_context *context, uint16_t type, uint64_t id)
+{
+	struct nic_object *object = bf_nic_table_find(&context->handles, id);
+
+	return object && bf_shim_handle(object)->type == type ? object : NULL;
+}
+
+struct shim_context *bf_shim_context_new(struct nic_device *device,
+					 const struct shim_driver *driver)
+{
+	struct shim_context *context = bf_nic_alloc(sizeof(*context) + driver->context_size);
+
+	if (!context)
+		return NULL;
+	context->device = device;
+	context->driver = driver;
+	context->data = context + 1;
+	context->descriptors = 1;
+	context->handles.limit = MAX_HANDLES;
+	TAILQ_INIT(&context->objects);
+	return context;
+}
+
+void bf_shim_context_release(struct shim_context *context)
+{
+	if (--context->descriptors)
+		return;
+	while (!TAILQ_EMPTY(&context->objects))
+		bf_shim_close_handle(TAILQ_LAST(&context->objects, shim_handles)->object);
+	if (context->driver->close)
+		context->driver->close(context);
+	bf_shim_channel_release(context->events);
+	bf_nic_free(context->handles.slots,
+		    context->handles.capacity * sizeof(*context->handles.slots));
+	bf_nic_free(context, sizeof(*context) + context->driver->context_size);
+}
+
+int bf_shim_map(struct shim_context *context, uint64_t offset, size_t length, int protection,
+		void **address)
+{
+	struct shim_pages *pages = bf_shim_pages_at(offset);
+
+	if (!context->is_open || offset % bf_nic.page_size)
+		return EINVAL;
+	if (bf_shim_must_fail(BF_VNIC_FAIL_MMAP))
+		return ENOMEM;
+	if (offset < SHIM_FIRST_OFFSET && context->driver->map)
+		pages = context->driver->map(context, offset, protection);
+	if (!pages || pages->context != context ||
+	    bf_nic_round_up(length, bf_nic.page_size) != pages->size)
+		return EINVAL;
+	*address = bf_shim_pages_map(pages);
+	return 0;
+}

@@ -1,0 +1,79 @@
+/* Open devices, and the handles by which a context names the device's objects. */
+#ifndef BF_VNIC_SHIM_CONTEXT_H
+#define BF_VNIC_SHIM_CONTEXT_H
+
+#include "src/vnic/shim/channel.h"
+#include "src/vnic/shim/pages.h"
+
+#define SHIM_NO_HANDLE UINT32_MAX
+
+struct shim_context {
+	struct nic_device *device;
+	const struct shim_driver *driver;
+	void *data;   /* the driver's */
+	bool is_open; /* GET_CONTEXT has succeeded */
+	unsigned descriptors;
+	struct nic_table handles;
+	TAILQ_HEAD(shim_handles, shim_handle) objects;
+	struct shim_channel *events;
+};
+
+/* What the kernel keeps of a QP, and the device does not. */
+struct shim_qp {
+	enum ibv_qp_type type;
+	struct ibv_qp_cap cap;
+	uint32_t create_flags;	       /* IB_UVERBS_QP_CREATE_*, without SQ_SIG_ALL */
+	bool signal_all;	       /* the device goes by each WQE's flags */
+	enum ibv_qp_state known_state; /* what the last modify set */
+};
+
+/* The kernel's part of an object. It lives as long as the object does. */
+struct shim_handle {
+	struct nic_object *object;
+	struct shim_context *context; /* NULL once the handle is closed */
+	uint32_t id;
+	uint16_t type; /* UVERBS_OBJECT_QP, MLX5_IB_OBJECT_DEVX_OBJ, ... */
+	struct shim_subscription events;
+	struct shim_subscription completions;
+	struct shim_pages *pages[3]; /* the driver's; released when the handle is closed */
+	uint32_t doorbell_offset;    /* likewise the driver's */
+	TAILQ_ENTRY(shim_handle) link;
+	union {
+		struct shim_qp qp;
+		uint32_t cq_flags; /* IB_UVERBS_CQ_FLAGS_* */
+		uint64_t file[2];  /* an XRC domain's device and inode, or zeros */
+	};
+};
+
+/* Takes an object of any kind. */
+static inline struct shim_handle *bf_shim_handle(const void *object)
+{
+	return ((const struct nic_object *)object)->user;
+}
+
+struct shim_context *bf_shim_context_new(struct nic_device *device,
+					 const struct shim_driver *driver);
+
+/* Drops a descriptor's reference. The last one closes all of the context's handles. */
+void bf_shim_context_release(struct shim_context *context);
+
+/* Gives a new object, which may be NULL, a handle and returns it; or else destroys it. */
+void *bf_shim_add_handle(struct shim_context *context, void *object, uint16_t type);
+
+/* Makes an object with a handle, or returns NULL. */
+void *bf_shim_object_new(struct shim_context *context, enum nic_kind kind, uint16_t type);
+
+/* Closes an object's handle, discards its unread events, and releases it. */
+void bf_shim_close_handle(struct nic_object *object);
+
+/* Returns the error, having destroyed the half-made object unless it is 0. */
+int bf_shim_keep_unless(int error, struct nic_object *object);
+
+/* The object, or NULL if there is none of that type. */
+void *bf_shim_by_handle(const struct shim_context *context, uint16_t type, uint64_t id);
+
+/* As mmap(2) of the device's file. */
+int bf_shim_map(struct shim_context *context, uint64_t offset, size_t length, int protection,
+		void **address);
+
+#endif

@@ -1,0 +1,264 @@
+/* The kernel's part in making and changing mlx5's queues. Their rings are the library's memory. */
+#include "src/vnic/device/mlx5/cq.h"
+#include "src/vnic/device/mlx5/rings.h"
+#include "src/vnic/shim/bus.h"
+#include "src/vnic/shim/mlx5/mlx5.h"
+#include "src/vnic/shim/uverbs/transitions.h"
+
+#define SCATTER_FLAGS (MLX5_QP_FLAG_SCATTER_CQE | MLX5_QP_FLAG_ALLOW_SCATTER_CQE)
+#define DC_FLAGS (MLX5_QP_FLAG_TYPE_DCT | MLX5_QP_FLAG_TYPE_DCI)
+#define QP_FLAGS (MLX5_QP_FLAG_SIGNATURE | MLX5_QP_FLAG_UAR_PAGE_INDEX | SCATTER_FLAGS | DC_FLAGS)
+#define CQ_FLAGS (MLX5_IB_CREATE_CQ_FLAGS_CQE_128B_PAD | MLX5_IB_CREATE_CQ_FLAGS_UAR_PAGE_INDEX)
+#define MAX_RATE IBV_RATE_1200_GBPS
+#define ARM_SEQUENCE_SHIFT 28
+
+/* The library arms a CQ in its doorbell record, and then in a register that it shares. */
+static uint32_t *arming_word(const struct nic_object *cq)
+{
+	return (uint32_t *)(uintptr_t)((const struct mlx5_cq *)cq->data)->record + 1;
+}
+
+/* Only CQs have one. The device finds WQEs by their doorbell records. */
+bool bf_mlx5_doorbell(struct shim_handle *cq, enum nic_doorbell which BF_UNUSED, uint32_t *value)
+{
+	uint32_t word = bf_shim_load(arming_word(cq->object));
+
+	if (word == MLX5_NOT_ARMED ||
+	    !bf_shim_replace(arming_word(cq->object), word, MLX5_NOT_ARMED))
+		return false;
+	*value = be32toh(word);
+	bf_shim_check_arm_sequence(cq, *value >> ARM_SEQUENCE_SHIFT);
+	return true;
+}
+
+void bf_mlx5_connect_clock(struct nic_object *cq)
+{
+	const struct shim_handle *handle = bf_shim_handle(cq);
+	const struct mlx5_context *context = handle->context->data;
+
+	if (context->clock &&
+	    ((handle->cq_flags & IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION) || bf_shim.free_running))
+		((struct mlx5_cq *)cq->data)->clock = bf_shim_pages_address(context->clock, 0);
+}
+
+/* A ring has one entry more than it holds. */
+static uint32_t ring_size(uint32_t entries)
+{
+	return BF_BIT(bf_nic_order(entries + 1));
+}
+
+int bf_mlx5_create_cq(struct shim_call *call, struct nic_cq *cq)
+{
+	struct mlx5_ib_create_cq_resp response = { .cqn = cq->object.number };
+	struct mlx5_ib_create_cq request;
+
+	bf_shim_driver_input(call, &request, sizeof(request));
+	if (cq->entries >= BF_BIT(MLX5_LOG_MAX_CQ_SIZE) || !request.buf_addr || !request.db_addr ||
+	    (request.cqe_size != 64 && request.cqe_size != 128))
+		return EINVAL;
+	if (request.cqe_comp_en || (request.flags & ~CQ_FLAGS) ||
+	    ((request.flags & MLX5_IB_CREATE_CQ_FLAGS_CQE_128B_PAD) && request.cqe_size != 128))
+		return EOPNOTSUPP;
+	if (!bf_mlx5_other(call->device, MLX5_ROLE_UAR, request.uar_page_index) ||
+	    !bf_mlx5_start_cq(cq, request.buf_addr, request.db_addr, ring_size(cq->entries),
+			      request.cqe_size))
+		return EINVAL;
+	((struct mlx5_cq *)cq->object.data)->ignores_overrun =
+		bf_shim_handle(cq)->cq_flags & IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN;
+	bf_mlx5_connect_clock(&cq->object);
+	/* An arm shows as a change of the word. */
+	if (cq->has_interrupt)
+		bf_shim_store(arming_word(&cq->object), MLX5_NOT_ARMED);
+	bf_shim_driver_output(call, &response, sizeof(response));
+	return 0;
+}
+
+int bf_mlx5_modify_cq_size(struct shim_call *call, struct nic_cq *cq, uint32_t entries)
+{
+	struct mlx5_ib_resize_cq request;
+
+	bf_shim_driver_input(call, &request, sizeof(request));
+	if (!entries || entries >= BF_BIT(MLX5_LOG_MAX_CQ_SIZE) || !request.buf_addr ||
+	    request.cqe_size != ((const struct mlx5_cq *)cq->object.data)->entry_size)
+		return EINVAL;
+	if (ring_size(entries) == cq->entries + 1)
+		return 0;
+	return bf_mlx5_resize_cq(cq, request.buf_addr, ring_size(entries)) ? 0 : EINVAL;
+}
+
+int bf_mlx5_create_srq(struct shim_call *call, struct nic_srq *srq)
+{
+	struct mlx5_ib_create_srq_resp response = { .srqn = srq->object.number };
+	struct mlx5_srq *mlx5 = srq->object.data;
+	struct mlx5_ib_create_srq request;
+
+	bf_shim_driver_input(call, &request, sizeof(request));
+	if (srq->max_wr >= BF_BIT(MLX5_LOG_MAX_QUEUE) ||
+	    srq->max_sge > MLX5_MAX_RECEIVE_WQE / MLX5_SEGMENT || !request.buf_addr ||
+	    !request.db_addr ||
+	    !bf_mlx5_start_srq(srq, request.buf_addr, request.db_addr, ring_size(srq->max_wr),
+			       ring_size(BF_MAX(srq->max_sge, 1)) * MLX5_SEGMENT))
+		return EINVAL;
+	srq->limit = 0;
+	mlx5->user_index = request.uidx;
+	bf_shim_driver_output(call, &response, sizeof(response));
+	return 0;
+}
+
+int bf_mlx5_modify_srq(struct shim_call *call BF_UNUSED, struct nic_srq *srq,
+		       const struct ib_uverbs_modify_srq *request)
+{
+	if (request->attr_mask & IBV_SRQ_MAX_WR)
+		return EINVAL;
+	return (request->attr_mask & IBV_SRQ_LIMIT) && request->srq_limit > srq->max_wr ? EINVAL
+											: 0;
+}
+
+/* Half of a CQE can carry data. */
+static uint32_t scatter_room(const struct nic_cq *cq)
+{
+	return ((const struct mlx5_cq *)cq->object.data)->entry_size / 2;
+}
+
+static void choose_scatter(struct nic_qp *qp, uint32_t flags)
+{
+	struct mlx5_qp *mlx5 = qp->object.data;
+
+	if (!(flags & MLX5_QP_FLAG_SCATTER_CQE))
+		return;
+	if (qp->transport == NIC_RC || qp->transport == NIC_UC || qp->transport == NIC_DC_TARGET)
+		qp->scatter_limit = scatter_room(qp->receive_cq);
+	if (qp->transport == NIC_RC &&
+	    (bf_shim_handle(qp)->qp.signal_all || (flags & MLX5_QP_FLAG_ALLOW_SCATTER_CQE)))
+		mlx5->response_scatter = scatter_room(qp->send_cq);
+}
+
+static int choose_dc(struct nic_qp *qp, const struct mlx5_ib_create_qp *request)
+{
+	uint32_t role = request->flags & DC_FLAGS;
+
+	if (bf_shim_handle(qp)->qp.type != IBV_QPT_DRIVER)
+		return role ? EINVAL : 0;
+	qp->transport = role == MLX5_QP_FLAG_TYPE_DCT ? NIC_DC_TARGET : NIC_DC_SEND;
+	qp->dc_key = request->access_key;
+	if (role == MLX5_QP_FLAG_TYPE_DCT)
+		return qp->srq ? 0 : EINVAL;
+	return role == MLX5_QP_FLAG_TYPE_DCI ? 0 : EINVAL;
+}
+
+static int take_rings(struct nic_qp *qp, const struct mlx5_ib_create_qp *request)
+{
+	struct ibv_qp_cap *cap = &bf_shim_handle(qp)->qp.cap;
+	struct mlx5_rings rings = {
+		.receive_ring = request->buf_addr,
+		.record = request->db_addr,
+		.send_blocks = request->sq_wqe_count,
+		.has_wqe_signatures = request->flags & MLX5_QP_FLAG_SIGNATURE,
+	};
+	size_t size;
+
+	if (cap->max_recv_wr > BF_BIT(MLX5_LOG_MAX_QUEUE) || !request->db_addr ||
+	    !bf_mlx5_other(qp->object.device, MLX5_ROLE_UAR, request->bfreg_index))
+		return EINVAL;
+	cap->max_recv_sge = 0;
+	if (!qp->srq && qp->transport != NIC_XRC_SEND && cap->max_recv_wr) {
+		if (request->rq_wqe_shift < bf_nic_order(MLX5_SEGMENT) ||
+		    request->rq_wqe_shift > bf_nic_order(MLX5_MAX_RECEIVE_WQE))
+			return EINVAL;
+		rings.receive_depth = request->rq_wqe_count;
+		rings.receive_stride = BF_BIT(request->rq_wqe_shift);
+		cap->max_recv_sge = rings.receive_stride / MLX5_SEGMENT - rings.has_wqe_signatures;
+	}
+	cap->max_recv_wr = rings.receive_depth;
+	size = rings.receive_depth * rings.receive_stride;
+	rings.send_ring = rings.receive_ring + size;
+	size += rings.send_blocks * MLX5_SEND_WQE_BB;
+	/*
+	 * The library pads its rings, where AddressSanitizer cannot see an overrun: to a whole
+	 * page, unless the program brings an allocator of its own, as only somebody else's may.
+	 */
+	rings.is_padded = !bf_shim.free_running &&
+			  size + MLX5_GUARD_SIZE <= bf_nic_round_up(size, bf_nic.page_size);
+	return bf_mlx5_start_qp(qp, &rings) ? 0 : EINVAL;
+}
+
+int bf_mlx5_create_qp(struct shim_call *call, struct nic_qp *qp)
+{
+	/* This value tells the library that it chose the UAR itself. */
+	struct mlx5_ib_create_qp_resp response = { .bfreg_index = BF_BIT(31) };
+	struct mlx5_qp *mlx5 = qp->object.data;
+	struct mlx5_ib_create_qp request;
+	int error;
+
+	bf_shim_driver_input(call, &request, sizeof(request));
+	if ((request.flags & ~QP_FLAGS) ||
+	    (bf_shim_handle(qp)->qp.create_flags & ~IB_UVERBS_QP_CREATE_BLOCK_MULTICAST_LOOPBACK))
+		return EOPNOTSUPP;
+	error = choose_dc(qp, &request);
+	if (!error && qp->transport != NIC_DC_TARGET && qp->transport != NIC_XRC_TARGET)
+		error = take_rings(qp, &request);
+	if (error)
+		return error;
+	mlx5->user_index = request.uidx;
+	mlx5->max_message = BF_BIT(MLX5_LOG_MAX_MESSAGE);
+	choose_scatter(qp, request.flags);
+	bf_shim_driver_output(call, &response, sizeof(response));
+	return 0;
+}
+
+static bool values_are_legal(const struct nic_device *device,
+			     const struct ib_uverbs_modify_qp *request)
+{
+	uint32_t mask = request->attr_mask, reads = BF_BIT(MLX5_LOG_MAX_READS);
+	uint8_t rate = request->dest.static_rate;
+
+	return !((mask & IBV_QP_PKEY_INDEX) && request->pkey_index >= device->port.pkey_tbl_len) &&
+	       !((mask & IBV_QP_MAX_QP_RD_ATOMIC) && request->max_rd_atomic > reads) &&
+	       !((mask & IBV_QP_MAX_DEST_RD_ATOMIC) && request->max_dest_rd_atomic > reads) &&
+	       !((mask & IBV_QP_AV) && rate && (rate < IBV_RATE_2_5_GBPS || rate > MAX_RATE)) &&
+	       !((mask & IBV_QP_PATH_MTU) &&
+		 (request->path_mtu < IBV_MTU_256 || request->path_mtu > IBV_MTU_4096));
+}
+
+int bf_mlx5_modify_qp(struct shim_call *call, struct nic_qp *qp,
+		      struct ib_uverbs_modify_qp *request)
+{
+	struct mlx5_ib_modify_qp_resp response = { sizeof(response), qp->object.number, 0, 0 };
+	enum ibv_qp_state from = request->cur_qp_state, to = request->qp_state;
+
+	if (!bf_shim_transition_is_legal(qp->transport, from, to, request->attr_mask) ||
+	    !values_are_legal(call->device, request))
+		return EINVAL;
+	/* The driver has no command that enters SQD, and the firmware knows the true state. */
+	if (to == IBV_QPS_SQD || (to != IBV_QPS_RESET && to != IBV_QPS_ERR && from != qp->state))
+		return EINVAL;
+	/* Each change is a command, whether or not the mask names the state. */
+	request->attr_mask |= IBV_QP_STATE;
+	bf_shim_driver_output(call, &response, sizeof(response));
+	return 0;
+}
+
+static uint8_t rounded_reads(uint8_t count)
+{
+	return BF_BIT(bf_nic_order(count));
+}
+
+int bf_mlx5_query_qp(struct shim_call *call BF_UNUSED, struct nic_qp *qp, uint32_t mask,
+		     struct ib_uverbs_query_qp_resp *response)
+{
+	const uint32_t of_target = IBV_QP_STATE | IBV_QP_ACCESS_FLAGS | IBV_QP_PORT |
+				   IBV_QP_MIN_RNR_TIMER | IBV_QP_AV | IBV_QP_PATH_MTU |
+				   IBV_QP_PKEY_INDEX;
+
+	if (qp->transport == NIC_DC_TARGET)
+		return (mask & ~of_target) || qp->state != IBV_QPS_RTR ? EINVAL : 0;
+	/* This is how the kernel learns that the device has changed the state. */
+	bf_shim_handle(qp)->qp.known_state = qp->state;
+	response->max_rd_atomic = rounded_reads(response->max_rd_atomic);
+	response->max_dest_rd_atomic = rounded_reads(response->max_dest_rd_atomic);
+	/* The library knows the send queue's caps, and fills them in. */
+	response->max_send_wr = 0;
+	response->max_send_sge = 0;
+	response->max_inline_data = 0;
+	return 0;
+}

@@ -1,0 +1,34 @@
+#include "src/vnic/shim/shim.h"
+
+#include <pthread.h>
+
+struct shim bf_shim;
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static __thread unsigned lock_depth __attribute__((tls_model("initial-exec")));
+
+void bf_shim_lock(void)
+{
+	if (!lock_depth++)
+		pthread_mutex_lock(&mutex);
+}
+
+void bf_shim_unlock(void)
+{
+	if (lock_depth == 1)
+		pthread_mutex_unlock(&mutex);
+	lock_depth--;
+}
+
+bool bf_shim_locked_by_me(void)
+{
+	return lock_depth;
+}
+
+bool bf_shim_must_fail(enum bf_vnic_choice choice)
+{
+	if (!bf_nic.choices[choice] || --bf_nic.choices[choice])
+		return false;
+	bf_shim.census.injected_failures++;
+	return true;
+}

@@ -1,0 +1,52 @@
+/*
+ * What every part of the shim shares. The shim imitates the kernel for the libraries of this
+ * process, and is the user of the device.
+ *
+ * Everything here and in the device runs with the lock held, unless it says otherwise. Nothing
+ * takes memory from the heap. A function that returns int returns 0 or a positive errno.
+ */
+#ifndef BF_VNIC_SHIM_SHIM_H
+#define BF_VNIC_SHIM_SHIM_H
+
+#include "src/vnic/control.h"
+#include "src/vnic/device/ports.h"
+
+#include <errno.h>
+
+struct shim {
+	struct bf_vnic_census census; /* without the device's objects */
+	bool is_hidden[NIC_DEVICE_COUNT];
+	bool is_attached;
+	/* Under `badflow exec`: the device runs beside the program, on the real clock. */
+	bool free_running;
+	/* Optional. Called before a device is opened, and before and after each command. */
+	int (*on_open)(void);
+	void (*on_command)(void);
+};
+
+/* One a process, as the hooks are. */
+extern struct shim bf_shim;
+
+/* Needs no lock. */
+static inline bool bf_shim_is_attached(void)
+{
+	return __atomic_load_n(&bf_shim.is_attached, __ATOMIC_ACQUIRE);
+}
+
+/* The lock nests. */
+void bf_shim_lock(void);
+void bf_shim_unlock(void);
+bool bf_shim_locked_by_me(void);
+
+#define SHIM_LOCKED(expression)                                                                    \
+	({                                                                                         \
+		bf_shim_lock();                                                                    \
+		__auto_type locked_result = (expression);                                          \
+		bf_shim_unlock();                                                                  \
+		locked_result;                                                                     \
+	})
+
+/* Counts down one of the BF_VNIC_FAIL_ choices, and returns whether this is the call to fail. */
+bool bf_shim_must_fail(enum bf_vnic_choice choice);
+
+#endif

@@ -1,0 +1,54 @@
+/*
+ * The commands of the kernel's uverbs layer, with its checks. Those that began as calls to write(2)
+ * arrive wrapped in an ioctl, with one struct in and one out.
+ */
+#ifndef BF_VNIC_SHIM_UVERBS_COMMANDS_H
+#define BF_VNIC_SHIM_UVERBS_COMMANDS_H
+
+#include "src/vnic/shim/driver.h"
+
+#define SHIM_REQUEST(call, request)                                                                \
+	bf_shim_input(call, UVERBS_ATTR_CORE_IN, &(request), sizeof(request))
+#define SHIM_RESPOND(call, response) SHIM_OUTPUT(call, UVERBS_ATTR_CORE_OUT, response)
+
+/* Runs an ioctl of the device's file. */
+int bf_shim_dispatch(struct shim_context *context, struct ib_uverbs_ioctl_hdr *header);
+
+/* Gives a new object the event file that the attribute names, or else its context's. */
+void bf_shim_subscribe(const struct shim_call *call, uint16_t id, uint16_t user_handle_id,
+		       struct nic_object *object);
+
+/* The kernel's checks of an address: its port, its GRH and its source GID. */
+int bf_shim_check_address(const struct nic_device *device, uint8_t port, bool is_global,
+			  uint8_t gid_index);
+
+int bf_shim_get_context(struct shim_call *call);
+int bf_shim_query_context(struct shim_call *call);
+int bf_shim_query_device(struct shim_call *call);
+int bf_shim_query_port(struct shim_call *call);
+int bf_shim_query_gid(struct shim_call *call);
+int bf_shim_query_gid_table(struct shim_call *call);
+int bf_shim_alloc_event_file(struct shim_call *call);
+int bf_shim_create_channel(struct shim_call *call);
+int bf_shim_create_ah(struct shim_call *call);
+
+int bf_shim_alloc_pd(struct shim_call *call);
+int bf_shim_open_xrcd(struct shim_call *call);
+int bf_shim_reg_mr(struct shim_call *call);
+int bf_shim_rereg_mr(struct shim_call *call);
+int bf_shim_query_mr(struct shim_call *call);
+int bf_shim_alloc_mw(struct shim_call *call);
+
+int bf_shim_create_cq(struct shim_call *call);
+int bf_shim_resize_cq(struct shim_call *call);
+int bf_shim_moderate_cq(struct shim_call *call);
+int bf_shim_create_srq(struct shim_call *call);
+int bf_shim_modify_srq(struct shim_call *call);
+int bf_shim_query_srq(struct shim_call *call);
+
+int bf_shim_create_qp(struct shim_call *call);
+int bf_shim_open_qp(struct shim_call *call);
+int bf_shim_modify_qp(struct shim_call *call);
+int bf_shim_query_qp(struct shim_call *call);
+
+#endif
