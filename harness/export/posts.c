@@ -1,7 +1,7 @@
 #include "harness/export/posts.h"
 
-#include "harness/executor/wqe.h"
 #include "harness/export/statements.h"
+#include "harness/trace/wqe.h"
 #include "src/program/requests.h"
 
 static void write_sges(struct writer *w, const struct bf_record *request, const char *type,

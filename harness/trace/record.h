@@ -22,11 +22,16 @@
  *   create_qp      recv_cq                                    qp_num and the five caps
  *   modify_qp      mask; peer and remote_qpn if in the mask   qp_num (a DCT gets it at RTR)
  *   query_qp                                                  state, the five caps
- *   connect        only on iWARP, where rdma_cm takes both QPs to RTS
+ *   connect        only on iWARP, where rdma_cm takes both QPs to RTS; on failure the RETURN has
+ *                  the `count` of QPs that keep an rdma_cm id
  *   batch          count, after that many REQUESTs            bad_wr (on failure)
  *   cancel         wr_id                                      count
  *   poll           count                                      count, after that many COMPLETIONs
  *   start_poll, next_poll    `enoent` if the CQ is empty; a COMPLETION comes before the RETURN
+ *
+ * With two devices, modify_qp has `side` if its path leads to the QP's own. create_qp returns
+ * `ops=none` if a QP with builders has no ibv_qp_ex. A RETURN has `text` if the backend cannot go
+ * on.
  *
  * Every post is REQUESTs, then a CALL and a RETURN of op `batch`, also when there is one request.
  * Polls that find nothing while the executor waits are not recorded, so the CALL of a poll may be
@@ -60,7 +65,9 @@ enum bf_record_kind {
 	BF_RECORD_EVENT,
 	/*
 	 * The CPU wrote `bytes` at `address`. The first write to a range makes it watched memory:
-	 * a buffer with its guard zones, or the two ends of a huge sparse one.
+	 * a buffer with its guard zones, or the two ends of a huge sparse one. With two devices,
+	 * this and MEMORY have the `side` whose memory it is; in loopback there is only the local
+	 * one.
 	 */
 	BF_RECORD_WRITE,
 	/* A watched range, as first written, holds `bytes` at `address`. Follows a SETTLED. */
@@ -88,6 +95,26 @@ enum bf_record_kind {
 	BF_RECORD_CENSUS,
 	/* The limits in a struct bf_device. */
 	BF_RECORD_DEVICE,
+
+	/*
+	 * Control records tell a backend what to do besides calls. They stand in plans, and never
+	 * in traces. Each has a reply of its own kind, unless another is named.
+	 */
+	BF_RECORD_BEGIN, /* a program starts; the reply, or a plan, has the `address` of its buffers
+			  */
+	BF_RECORD_FINISH, /* it has ended, and used `len` bytes of them; the reply is a CENSUS */
+	BF_RECORD_MAP,	  /* `len` more bytes, at `address` unless 0; the reply has it on success */
+	BF_RECORD_PATTERN, /* address, len: fill with the pattern from `offset`; the reply is a
+			      WRITE */
+	BF_RECORD_READ,	   /* address, len; the reply is a MEMORY */
+	/* Report what there is. The replies of these have `count`, which is 0 if there was nothing.
+	 */
+	BF_RECORD_RUN,	      /* let a virtual NIC run */
+	BF_RECORD_ADVANCE,    /* the same, past its timers */
+	BF_RECORD_GET_EVENTS, /* async events */
+	BF_RECORD_PEEK,	      /* whether the channel `target` has an event, which stays there */
+	BF_RECORD_GET_COMPLAINTS,
+	BF_RECORD_PROGRESS, /* from a backend: a long call is still under way */
 	BF_RECORD_KIND_COUNT,
 };
 

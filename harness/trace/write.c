@@ -10,13 +10,19 @@
 #define SHORTEST_RUN 8
 
 const char *const bf_record_kind_names[BF_RECORD_KIND_COUNT] = {
-	[BF_RECORD_CALL] = "call",	 [BF_RECORD_RETURN] = "return",
-	[BF_RECORD_REQUEST] = "request", [BF_RECORD_COMPLETION] = "completion",
-	[BF_RECORD_EVENT] = "event",	 [BF_RECORD_WRITE] = "write",
-	[BF_RECORD_MEMORY] = "memory",	 [BF_RECORD_SETTLED] = "settled",
-	[BF_RECORD_WQE] = "wqe",	 [BF_RECORD_COMPLAINT] = "complaint",
-	[BF_RECORD_SKIP] = "skip",	 [BF_RECORD_TEARDOWN] = "teardown",
-	[BF_RECORD_CENSUS] = "census",	 [BF_RECORD_DEVICE] = "device",
+	[BF_RECORD_CALL] = "call",	   [BF_RECORD_RETURN] = "return",
+	[BF_RECORD_REQUEST] = "request",   [BF_RECORD_COMPLETION] = "completion",
+	[BF_RECORD_EVENT] = "event",	   [BF_RECORD_WRITE] = "write",
+	[BF_RECORD_MEMORY] = "memory",	   [BF_RECORD_SETTLED] = "settled",
+	[BF_RECORD_WQE] = "wqe",	   [BF_RECORD_COMPLAINT] = "complaint",
+	[BF_RECORD_SKIP] = "skip",	   [BF_RECORD_TEARDOWN] = "teardown",
+	[BF_RECORD_CENSUS] = "census",	   [BF_RECORD_DEVICE] = "device",
+	[BF_RECORD_BEGIN] = "begin",	   [BF_RECORD_FINISH] = "finish",
+	[BF_RECORD_MAP] = "map",	   [BF_RECORD_PATTERN] = "pattern",
+	[BF_RECORD_READ] = "read",	   [BF_RECORD_RUN] = "run",
+	[BF_RECORD_ADVANCE] = "advance",   [BF_RECORD_GET_EVENTS] = "get_events",
+	[BF_RECORD_PEEK] = "peek",	   [BF_RECORD_GET_COMPLAINTS] = "get_complaints",
+	[BF_RECORD_PROGRESS] = "progress",
 };
 
 struct bf_trace_writer {

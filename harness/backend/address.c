@@ -1,0 +1,92 @@
+/* Chooses each side's GID, and makes the addresses of AHs and paths. */
+#include <arpa/inet.h>
+#include <netinet/in.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/backend/objects.h"
+
+#define HOP_LIMIT 64
+#define MOST_GIDS 256
+
+/* RoCE v2 over IPv4 works on most fabrics, a link-local address on few. 0 is no use at all. */
+static unsigned gid_score(const struct ibv_gid_entry *entry)
+{
+	struct in6_addr address;
+
+	memcpy(&address, &entry->gid, sizeof(address));
+	if (IN6_IS_ADDR_UNSPECIFIED(&address))
+		return 0;
+	if (entry->gid_type == IBV_GID_TYPE_IB)
+		return 1;
+	return 1 + 3 * (entry->gid_type == IBV_GID_TYPE_ROCE_V2) + IN6_IS_ADDR_V4MAPPED(&address) +
+	       !IN6_IS_ADDR_LINKLOCAL(&address);
+}
+
+static int by_score(const void *one, const void *other)
+{
+	const struct ibv_gid_entry *a = one, *b = other;
+
+	return gid_score(a) != gid_score(b) ? (int)gid_score(b) - (int)gid_score(a)
+					    : (int)a->gid_index - (int)b->gid_index;
+}
+
+static bool choose_gid(const struct devices *devices, struct side *side, unsigned rank)
+{
+	struct ibv_gid_entry entries[MOST_GIDS];
+	int wanted = devices->target.gid_index;
+	int end = side->port.link_layer == IBV_LINK_LAYER_ETHERNET ? side->port.gid_tbl_len : 1;
+	size_t count = 0;
+
+	for (int i = BF_MAX(wanted, 0); i < (wanted < 0 ? BF_MIN(end, MOST_GIDS) : wanted + 1); i++)
+		if (!ibv_query_gid_ex(side->context, devices->target.port, i, &entries[count], 0) &&
+		    gid_score(&entries[count]))
+			count++;
+	qsort(entries, count, sizeof(*entries), by_score);
+	if (rank < count)
+		side->gid = entries[rank];
+	return rank < count;
+}
+
+bool backend_choose_gids(struct devices *devices, unsigned rank)
+{
+	return choose_gid(devices, &devices->sides[BF_SIDE_LOCAL], rank) &&
+	       choose_gid(devices, &devices->sides[BF_SIDE_PEER], rank);
+}
+
+/* The only source of addresses, so traffic can go nowhere but to the named devices. */
+void backend_address(const struct devices *devices, enum bf_side from, enum bf_side to,
+		     struct ibv_ah_attr *address)
+{
+	*address = (struct ibv_ah_attr){
+		.dlid = devices->sides[to].port.lid,
+		.port_num = devices->target.port,
+		.is_global = devices->global_route,
+	};
+	if (devices->global_route) {
+		address->grh.dgid = devices->sides[to].gid.gid;
+		address->grh.sgid_index = devices->sides[from].gid.gid_index;
+		address->grh.hop_limit = HOP_LIMIT;
+	}
+}
+
+bool bf_backend_choose_gids(struct bf_backend *b, unsigned rank)
+{
+	b->devices->gid_rank = rank;
+	return backend_choose_gids(b->devices, rank);
+}
+
+void bf_backend_print_address(const struct bf_backend *b, FILE *out)
+{
+	static const char *const types[] = { "", "RoCE v1, ", "RoCE v2, " };
+	const struct side *side = &b->devices->sides[BF_SIDE_LOCAL];
+	char address[INET6_ADDRSTRLEN];
+
+	fprintf(out, "port %u", b->devices->target.port);
+	if (b->devices->global_route)
+		fprintf(out, ", GID %u (%s%s)", side->gid.gid_index,
+			types[side->gid.gid_type % BF_COUNT(types)],
+			inet_ntop(AF_INET6, &side->gid.gid, address, sizeof(address)));
+	else if (side->port.lid)
+		fprintf(out, ", LID %u", side->port.lid);
+}

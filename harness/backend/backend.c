@@ -1,0 +1,195 @@
+/* Opens and closes a backend, and hands each record to its handler. */
+#include "harness/backend/backend.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "harness/backend/handlers.h"
+#include "src/vnic/control.h"
+
+#define LEAST_MEMLOCK (2 << 20)
+
+static backend_handler *const *const call_tables[] = {
+	backend_region_calls, backend_queue_calls, backend_qp_calls,	  backend_post_calls,
+	backend_poll_calls,   backend_event_calls, backend_virtual_calls,
+};
+
+static int attach(struct bf_backend *b, struct bf_error *error)
+{
+	b->calls[BF_OP_DESTROY] = backend_destroy;
+	for (enum bf_op op = 0; op < BF_OP_COUNT; op++) {
+		for (size_t i = 0; i < BF_COUNT(call_tables); i++)
+			b->calls[op] = call_tables[i][op] ?: b->calls[op];
+		b->calls[op] = b->devices->provider->calls[op] ?: b->calls[op];
+	}
+	return backend_reserve_memory(b, error);
+}
+
+static struct devices *new_devices(const struct bf_backend_target *target)
+{
+	struct devices *devices = bf_alloc(1, sizeof(*devices));
+	bool has_peer = target->peer_device && strcmp(target->peer_device, target->device) != 0;
+
+	devices->is_virtual = bf_vnic_is_device(target->device);
+	devices->target = (struct bf_backend_target){
+		.device = bf_strdup(target->device),
+		.peer_device = has_peer ? bf_strdup(target->peer_device) : NULL,
+		.port = target->port ?: 1,
+		.gid_index = target->gid_index,
+		.exclusive = target->exclusive || devices->is_virtual,
+	};
+	pthread_mutex_init(&devices->lock, NULL);
+	return devices;
+}
+
+struct bf_backend *bf_backend_open(const struct bf_backend_target *target, struct bf_error *error)
+{
+	struct bf_backend *b = bf_alloc(1, sizeof(*b));
+
+	b->devices = new_devices(target);
+	b->owns_devices = true;
+	if (!backend_open_devices(b->devices, error) &&
+	    !backend_describe_devices(b->devices, error) && !attach(b, error))
+		return b;
+	bf_backend_close(b);
+	return NULL;
+}
+
+struct bf_backend *bf_backend_share(struct bf_backend *original, struct bf_error *error)
+{
+	struct bf_backend *b = bf_alloc(1, sizeof(*b));
+
+	b->devices = original->devices;
+	b->devices->shared = true;
+	if (!attach(b, error))
+		return b;
+	bf_backend_close(b);
+	return NULL;
+}
+
+void bf_backend_close(struct bf_backend *b)
+{
+	if (b->owns_devices) {
+		backend_close_devices(b->devices);
+		pthread_mutex_destroy(&b->devices->lock);
+		free((char *)b->devices->target.device);
+		free((char *)b->devices->target.peer_device);
+		free(b->devices);
+	}
+	backend_release_memory(b);
+	free(b);
+}
+
+const struct bf_backend_info *bf_backend_info(const struct bf_backend *b)
+{
+	return &b->devices->info;
+}
+
+int bf_backend_reopen(struct bf_backend *b, struct bf_error *error)
+{
+	backend_close_devices(b->devices);
+	/* Or the context's own objects would take their numbers from the program before. */
+	if (b->devices->is_virtual)
+		bf_vnic_begin();
+	return backend_open_devices(b->devices, error);
+}
+
+int bf_backend_check_memlock(struct bf_backend *b, uint64_t *pin_budget, struct bf_error *error)
+{
+	static const size_t enough = LEAST_MEMLOCK;
+	struct ibv_pd *pd = ibv_alloc_pd(backend_context(b, BF_SIDE_LOCAL));
+	void *memory = bf_alloc(enough, 1);
+	struct ibv_mr *mr = pd ? ibv_reg_mr(pd, memory, enough, IBV_ACCESS_LOCAL_WRITE) : NULL;
+	struct rlimit limit = { RLIM_INFINITY, RLIM_INFINITY };
+	int cause = errno;
+
+	getrlimit(RLIMIT_MEMLOCK, &limit);
+	if (mr)
+		ibv_dereg_mr(mr);
+	if (pd)
+		ibv_dealloc_pd(pd);
+	free(memory);
+	if (!mr)
+		return bf_fail(error, BF_EXIT_ENVIRONMENT,
+			       "cannot register 2 MiB on %s: %s. The memlock limit is %llu KiB; "
+			       "raise it with "
+			       "`ulimit -l`, limits.conf or systemd's LimitMEMLOCK",
+			       b->devices->info.device.name, strerror(cause),
+			       (unsigned long long)limit.rlim_cur >> 10);
+	if (geteuid() != 0)
+		*pin_budget = BF_MIN(*pin_budget, limit.rlim_cur / 2);
+	return 0;
+}
+
+static void begin(struct bf_backend *b, const struct bf_record *control,
+		  BF_UNUSED struct object *object)
+{
+	b->object_count = 0;
+	TAILQ_INIT(&b->own_objects);
+	backend_place_buffers(b, control);
+	backend_begin_virtual(b);
+	bf_take_census(&b->census);
+}
+
+static void finish(struct bf_backend *b, const struct bf_record *control,
+		   BF_UNUSED struct object *object)
+{
+	int descriptors = backend_finish_events(b);
+	struct bf_census now;
+
+	bf_take_census(&now);
+	b->reply->kind = BF_RECORD_CENSUS;
+	SET(b->reply, HEAP, BF_MAX(now.heap - b->census.heap, 0));
+	SET(b->reply, MAPPINGS, BF_MAX(now.mappings - b->census.mappings, 0));
+	SET(b->reply, DESCRIPTORS, BF_MAX(descriptors, 0));
+	if (b->devices->is_virtual)
+		SET(b->reply, OBJECTS, BF_MAX(now.objects - b->census.objects, 0));
+	backend_finish_virtual(b);
+	backend_recycle_memory(b, GET(control, LEN));
+}
+
+static void make_call(struct bf_backend *b, const struct bf_record *call, struct object *target)
+{
+	struct object *object = HAS(call, ID) ? backend_new_object(b, call) : target;
+	uint64_t injected = b->injecting ? backend_injected_failures() : 0;
+	bool was_injecting = b->injecting;
+
+	b->reply->kind = BF_RECORD_RETURN;
+	errno = 0;
+	if (b->calls[call->op])
+		b->calls[call->op](b, call, object);
+	else
+		backend_returned(b, EOPNOTSUPP);
+	if (was_injecting && backend_injected_failures() != injected)
+		SET(b->reply, INJECTED, true);
+}
+
+static backend_handler *const handlers[BF_RECORD_KIND_COUNT] = {
+	[BF_RECORD_CALL] = make_call,
+	[BF_RECORD_WRITE] = backend_write,
+	[BF_RECORD_BEGIN] = begin,
+	[BF_RECORD_FINISH] = finish,
+	[BF_RECORD_MAP] = backend_map,
+	[BF_RECORD_PATTERN] = backend_pattern,
+	[BF_RECORD_READ] = backend_read,
+	[BF_RECORD_RUN] = backend_run,
+	[BF_RECORD_ADVANCE] = backend_run,
+	[BF_RECORD_GET_EVENTS] = backend_get_events,
+	[BF_RECORD_GET_COMPLAINTS] = backend_get_complaints,
+	[BF_RECORD_PEEK] = backend_peek,
+};
+
+void bf_backend_call(struct bf_backend *b, const struct bf_record *call,
+		     const struct bf_packed_request *requests, const struct bf_backend_sink *sink,
+		     struct bf_record *reply)
+{
+	b->requests = requests;
+	b->sink = sink;
+	b->reply = reply;
+	bf_record_init(reply, call->kind, call->op);
+	if (handlers[call->kind])
+		handlers[call->kind](b, call, OBJECT(b, call, TARGET));
+}

@@ -1,0 +1,75 @@
+/*
+ * The backend owns the devices, every handle and every buffer. It turns one record into its result
+ * records, and knows nothing of programs, triggers or the judge. harness/trace/record.h says what
+ * each record holds. It makes whatever call it is told to: preconditions are the caller's to check.
+ *
+ * A backend serves one thread. Only plain data passes through bf_backend_call.
+ */
+#ifndef BF_HARNESS_BACKEND_BACKEND_H
+#define BF_HARNESS_BACKEND_BACKEND_H
+
+#include "harness/trace/packed.h"
+
+#define BF_SIDES 2
+#define BF_MAX_OBJECTS 65536 /* ids count from 1 in each program */
+#define BF_MAX_SGES 255
+#define BF_POLL_AT_ONCE 16
+#define BF_BUFFER_BYTES (64ULL << 20) /* at the address that BEGIN gives */
+#define BF_NO_ADDRESS_SPACE "cannot reserve 1 GiB of address space: %s. Raise `ulimit -v`"
+
+struct bf_backend_target {
+	const char *device;
+	const char *peer_device; /* NULL for loopback */
+	unsigned port;		 /* 0 is the first */
+	int gid_index;		 /* -1 picks one */
+	bool exclusive;
+};
+
+struct bf_backend_info {
+	struct bf_device device;
+	bool srd_rnr_retry; /* an SRD QP takes `rnr_retry` */
+};
+
+/* Takes the COMPLETION, EVENT, WQE, COMPLAINT and PROGRESS records, and may change them. */
+struct bf_backend_sink {
+	void (*take)(void *context, struct bf_record *record);
+	void *context;
+};
+
+struct bf_backend;
+
+/* Attaches the virtual NICs if the device is one. Errors name the cause and the remedy. */
+struct bf_backend *bf_backend_open(const struct bf_backend_target *target, struct bf_error *error);
+/* Another backend on the same contexts, for another thread. Close the original last. */
+struct bf_backend *bf_backend_share(struct bf_backend *original, struct bf_error *error);
+void bf_backend_close(struct bf_backend *b);
+const struct bf_backend_info *bf_backend_info(const struct bf_backend *b);
+
+/*
+ * Carries out a CALL, a WRITE or a control record. A batch comes with its `count` requests. The
+ * reply is the last of the results, and its bytes last until the next call.
+ */
+void bf_backend_call(struct bf_backend *b, const struct bf_record *call,
+		     const struct bf_packed_request *requests, const struct bf_backend_sink *sink,
+		     struct bf_record *reply);
+
+/*
+ * Carries out a plan, which is the text form of all that a backend was told, and gives the sink
+ * every result. The plan holds keys and QP numbers, so it suits only a device that issues the same
+ * ones again, as a virtual NIC does.
+ */
+int bf_backend_replay(struct bf_backend *b, FILE *plan, const char *path,
+		      const struct bf_backend_sink *sink, struct bf_error *error);
+
+/* These are for the time between programs. */
+
+/* Takes new contexts, and so gets rid of objects that could not be destroyed. */
+int bf_backend_reopen(struct bf_backend *b, struct bf_error *error);
+/* Takes each side's best GID but `rank`. Returns false if a side has no such GID. */
+bool bf_backend_choose_gids(struct bf_backend *b, unsigned rank);
+/* "port 1, GID 1 (RoCE v2, ...)" */
+void bf_backend_print_address(const struct bf_backend *b, FILE *out);
+/* Fails if little can be registered. A limit that fits small cases only lowers the budget. */
+int bf_backend_check_memlock(struct bf_backend *b, uint64_t *pin_budget, struct bf_error *error);
+
+#endif

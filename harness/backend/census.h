@@ -1,0 +1,23 @@
+/* Counts what rdma-core's libraries hold, and can fail their allocations. */
+#ifndef BF_HARNESS_BACKEND_CENSUS_H
+#define BF_HARNESS_BACKEND_CENSUS_H
+
+#include "src/util/util.h"
+
+/* What the libraries hold in this process, over all executors. Only differences mean anything. */
+struct bf_census {
+	int64_t heap; /* blocks */
+	int64_t mappings;
+	int64_t objects; /* known only on a virtual NIC */
+};
+
+void bf_take_census(struct bf_census *census);
+
+/* Redirects the libraries that are loaded. */
+void backend_interpose(bool maps);
+/* The Nth from now; 0 is none. */
+void backend_fail_allocation(unsigned nth);
+/* Allocations, commands and mappings that have been failed on purpose so far. */
+uint64_t backend_injected_failures(void);
+
+#endif

@@ -1,0 +1,58 @@
+/* The open devices, their addresses and their features. Backends in several threads share them. */
+#ifndef BF_HARNESS_BACKEND_DEVICES_H
+#define BF_HARNESS_BACKEND_DEVICES_H
+
+#include <pthread.h>
+
+#include "harness/backend/backend.h"
+#include "harness/trace/access.h"
+
+#define FEATURE_BIT(name) BF_BIT(BF_HAS_##name)
+
+/* One end of the traffic. In loopback the two are copies of each other. */
+struct side {
+	struct ibv_context *context;
+	const struct provider *provider;
+	char provider_name[32];
+	bool is_direct; /* the provider's own call has opened the context */
+	struct ibv_port_attr port;
+	struct ibv_gid_entry gid;
+};
+
+struct devices {
+	struct bf_backend_target target;
+	struct bf_backend_info info;
+	struct side sides[BF_SIDES];
+	const struct provider *provider;
+	void *own; /* the provider's state */
+	bool is_virtual, shared;
+	bool global_route; /* addresses carry a GID */
+	unsigned gid_rank;
+	pthread_mutex_t lock; /* async events and rdma_cm */
+};
+
+/* A PD and a CQ with which to try what a device can do. */
+struct probe {
+	struct devices *devices;
+	struct ibv_context *context;
+	struct ibv_pd *pd;
+	struct ibv_cq *cq;
+	struct bf_device *device;
+};
+
+/* devices.c. After backend_close_devices they can be opened again. */
+int backend_open_devices(struct devices *devices, struct bf_error *error);
+void backend_close_devices(struct devices *devices);
+
+/* address.c */
+bool backend_choose_gids(struct devices *devices, unsigned rank);
+void backend_address(const struct devices *devices, enum bf_side from, enum bf_side to,
+		     struct ibv_ah_attr *address);
+
+/* features.c */
+int backend_describe_devices(struct devices *devices, struct bf_error *error);
+void backend_offer(struct bf_device *device, uint64_t features, bool condition);
+void backend_try_features(const struct probe *probe);
+void backend_try_inline(const struct probe *probe);
+
+#endif

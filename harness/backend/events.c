@@ -1,0 +1,170 @@
+/* Reads async and completion events, and acknowledges each at once so that no destroy can block. */
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "harness/backend/handlers.h"
+#include "src/vnic/control.h"
+
+#define DESCRIPTOR_WINDOW 32
+
+static struct object *subject_of(const struct ibv_async_event *event)
+{
+	switch (event->event_type) {
+	case IBV_EVENT_CQ_ERR:
+		return event->element.cq->cq_context;
+	case IBV_EVENT_SRQ_ERR:
+	case IBV_EVENT_SRQ_LIMIT_REACHED:
+		return event->element.srq->srq_context;
+	case IBV_EVENT_QP_FATAL:
+	case IBV_EVENT_QP_REQ_ERR:
+	case IBV_EVENT_QP_ACCESS_ERR:
+	case IBV_EVENT_COMM_EST:
+	case IBV_EVENT_SQ_DRAINED:
+	case IBV_EVENT_PATH_MIG:
+	case IBV_EVENT_PATH_MIG_ERR:
+	case IBV_EVENT_QP_LAST_WQE_REACHED:
+		return event->element.qp->qp_context;
+	default:
+		return NULL;
+	}
+}
+
+/* On a shared context any thread may read an event, so it goes to the queue of its owner. */
+static void sort_events(struct bf_backend *b, struct ibv_context *context)
+{
+	struct ibv_async_event event;
+
+	while (b->event_count < EVENT_QUEUE_SIZE && !ibv_get_async_event(context, &event)) {
+		struct object *object = subject_of(&event);
+		struct bf_backend *owner = object ? object->owner : b;
+		bool other_port = !object && event.event_type != IBV_EVENT_DEVICE_FATAL &&
+				  event.element.port_num != (int)b->devices->target.port;
+
+		if (!other_port && owner->event_count < EVENT_QUEUE_SIZE)
+			owner->events[owner->event_count++] =
+				(struct async_event){ event.event_type, object ? object->id : 0 };
+		ibv_ack_async_event(&event);
+	}
+}
+
+/* A virtual NIC can say that it has raised nothing, which saves a system call. */
+static bool may_have_events(struct bf_backend *b)
+{
+	struct bf_vnic_census census;
+
+	if (!backend_drives_device(b))
+		return true;
+	bf_vnic_census(&census);
+	if (census.events == b->raised_events)
+		return false;
+	b->raised_events = census.events;
+	return true;
+}
+
+void backend_get_events(struct bf_backend *b, BF_UNUSED const struct bf_record *control,
+			BF_UNUSED struct object *object)
+{
+	struct bf_record record;
+
+	if (!may_have_events(b))
+		return;
+	pthread_mutex_lock(&b->devices->lock);
+	sort_events(b, backend_context(b, BF_SIDE_LOCAL));
+	if (!FEATURE(b, LOOPBACK))
+		sort_events(b, backend_context(b, BF_SIDE_PEER));
+	for (size_t i = 0; i < b->event_count; i++) {
+		bf_record_init(&record, BF_RECORD_EVENT, 0);
+		SET(&record, EVENT, b->events[i].type);
+		if (b->events[i].id)
+			SET(&record, TARGET, b->events[i].id);
+		backend_emit(b, &record);
+	}
+	SET(b->reply, COUNT, b->event_count);
+	if (b->event_count == EVENT_QUEUE_SIZE)
+		b->raised_events--;
+	b->event_count = 0;
+	pthread_mutex_unlock(&b->devices->lock);
+}
+
+static int count_descriptors(int first)
+{
+	int count = 0;
+
+	for (int descriptor = first; descriptor < first + DESCRIPTOR_WINDOW; descriptor++)
+		count += fcntl(descriptor, F_GETFD) >= 0;
+	return count;
+}
+
+/* New descriptors take the lowest free numbers, so a leak shows just above the first of them. */
+static void note_descriptors(struct bf_backend *b)
+{
+	if (b->free_descriptor || b->devices->shared)
+		return;
+	b->free_descriptor = fcntl(backend_context(b, BF_SIDE_LOCAL)->async_fd, F_DUPFD_CLOEXEC, 1);
+	if (b->free_descriptor < 0) {
+		b->free_descriptor = 0;
+		return;
+	}
+	close(b->free_descriptor);
+	b->open_descriptors = count_descriptors(b->free_descriptor);
+}
+
+int backend_finish_events(struct bf_backend *b)
+{
+	int first = b->free_descriptor;
+
+	pthread_mutex_lock(&b->devices->lock);
+	b->event_count = 0;
+	pthread_mutex_unlock(&b->devices->lock);
+	for (size_t i = 0; i < b->object_count && !b->devices->shared; i++)
+		if (b->objects[i].kind == BF_KIND_CHANNEL && b->objects[i].handle)
+			close(((struct ibv_comp_channel *)b->objects[i].handle)->fd);
+	b->free_descriptor = 0;
+	return first ? count_descriptors(first) - b->open_descriptors : 0;
+}
+
+static void create_channel(struct bf_backend *b, BF_UNUSED const struct bf_record *call,
+			   struct object *channel)
+{
+	struct ibv_comp_channel *handle;
+
+	note_descriptors(b);
+	errno = 0;
+	handle = ibv_create_comp_channel(backend_context(b, channel->side));
+	if (!backend_created(b, channel, handle))
+		fcntl(handle->fd, F_SETFL, O_NONBLOCK);
+}
+
+static void arm_cq(struct bf_backend *b, const struct bf_record *call, struct object *cq)
+{
+	backend_returned(b, ibv_req_notify_cq(cq->handle, GET(call, SOLICITED_ONLY)));
+	bf_vnic_notice();
+}
+
+void backend_peek(struct bf_backend *b, BF_UNUSED const struct bf_record *control,
+		  struct object *channel)
+{
+	struct pollfd wanted = { ((struct ibv_comp_channel *)channel->handle)->fd, POLLIN, 0 };
+
+	SET(b->reply, COUNT, poll(&wanted, 1, 0) > 0);
+}
+
+static void get_cq_event(struct bf_backend *b, BF_UNUSED const struct bf_record *call,
+			 struct object *channel)
+{
+	struct ibv_cq *handle;
+	void *cq;
+
+	if (backend_returned(b, ibv_get_cq_event(channel->handle, &handle, &cq)))
+		return;
+	ibv_ack_cq_events(handle, 1);
+	SET(b->reply, CQ, ((struct object *)cq)->id);
+}
+
+backend_handler *const backend_event_calls[BF_OP_COUNT] = {
+	[BF_OP_CREATE_CHANNEL] = create_channel,
+	[BF_OP_ARM_CQ] = arm_cq,
+	[BF_OP_GET_CQ_EVENT] = get_cq_event,
+};

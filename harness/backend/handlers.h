@@ -1,0 +1,40 @@
+/* The handlers that every provider shares. A file with calls has a table of them, by operation. */
+#ifndef BF_HARNESS_BACKEND_HANDLERS_H
+#define BF_HARNESS_BACKEND_HANDLERS_H
+
+#include "harness/backend/provider.h"
+
+extern backend_handler *const backend_region_calls[BF_OP_COUNT],
+	*const backend_queue_calls[BF_OP_COUNT],
+		*const backend_qp_calls[BF_OP_COUNT],
+			*const backend_post_calls[BF_OP_COUNT],
+				*const backend_poll_calls[BF_OP_COUNT],
+					*const backend_event_calls[BF_OP_COUNT],
+						*const backend_virtual_calls[BF_OP_COUNT];
+
+/* builders.c */
+void backend_bind_info(struct bf_backend *b, const struct bf_record *request,
+		       struct ibv_mw_bind_info *info);
+int backend_post_with_builders(struct bf_backend *b, const struct bf_record *call,
+			       const struct object *qp);
+
+/* memory.c */
+int backend_reserve_memory(struct bf_backend *b, struct bf_error *error);
+void backend_release_memory(struct bf_backend *b);
+/* Takes the buffers to the control record's `address`, if it has one, and replies where they are.
+ */
+void backend_place_buffers(struct bf_backend *b, const struct bf_record *control);
+void backend_recycle_memory(struct bf_backend *b, size_t used);
+backend_handler backend_map, backend_pattern, backend_write, backend_read;
+
+/* events.c */
+backend_handler backend_get_events, backend_peek;
+/* Drops events, closes channels that are left, and returns how many descriptors have leaked. */
+int backend_finish_events(struct bf_backend *b);
+
+/* virtual.c */
+void backend_begin_virtual(struct bf_backend *b);
+void backend_finish_virtual(struct bf_backend *b);
+backend_handler backend_run, backend_get_complaints;
+
+#endif

@@ -1,0 +1,182 @@
+/* mlx5: its direct verbs, and the table of all that is particular to it. */
+#include "harness/backend/providers/mlx5/mlx5.h"
+
+#include <infiniband/mlx5dv.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct ibv_context *open_context(struct ibv_device *device)
+{
+	struct mlx5dv_context_attr with_devx = { .flags = MLX5DV_CONTEXT_FLAGS_DEVX };
+
+	return mlx5dv_is_supported(device) ? mlx5dv_open_device(device, &with_devx) : NULL;
+}
+
+/* The context's shared page comes first, since any other is taken from the programs' thread
+ * domains. */
+static int open_doorbells(struct devices *devices, BF_UNUSED struct bf_error *error)
+{
+	struct mlx5_doorbells *own = devices->own = bf_alloc(1, sizeof(*own));
+	size_t count = devices->target.peer_device ? BF_SIDES : 1;
+
+	own->has_devx =
+		devices->sides[BF_SIDE_LOCAL].is_direct && devices->sides[BF_SIDE_PEER].is_direct;
+	for (size_t i = 0; i < count && own->has_devx; i++) {
+		struct ibv_context *context = devices->sides[i].context;
+
+		own->uars[i] = mlx5dv_devx_alloc_uar(context, MLX5DV_UAR_ALLOC_TYPE_NC)
+				       ?: mlx5dv_devx_alloc_uar(context, MLX5DV_UAR_ALLOC_TYPE_BF);
+		own->has_devx = own->uars[i] && !mlx5dv_devx_query_eqn(context, 0, &own->eqns[i]);
+	}
+	own->uars[BF_SIDE_PEER] = own->uars[count - 1];
+	own->eqns[BF_SIDE_PEER] = own->eqns[count - 1];
+	return 0;
+}
+
+static void close_doorbells(struct devices *devices)
+{
+	struct mlx5_doorbells *own = devices->own;
+
+	for (size_t i = 0; i < (devices->target.peer_device ? BF_SIDES : 1); i++)
+		if (own->uars[i])
+			mlx5dv_devx_free_uar(own->uars[i]);
+}
+
+static bool has_dc(const struct probe *probe)
+{
+	struct ibv_qp_init_attr_ex attributes = {
+		.send_cq = probe->cq,
+		.recv_cq = probe->cq,
+		.cap = { .max_send_wr = 1, .max_send_sge = 1 },
+		.qp_type = IBV_QPT_DRIVER,
+		.comp_mask = IBV_QP_INIT_ATTR_PD,
+		.pd = probe->pd,
+	};
+	struct mlx5dv_qp_init_attr direct = {
+		.comp_mask = MLX5DV_QP_INIT_ATTR_MASK_DC,
+		.dc_init_attr.dc_type = MLX5DV_DCTYPE_DCI,
+	};
+	struct ibv_qp *qp = mlx5dv_create_qp(probe->context, &attributes, &direct);
+
+	return qp && !ibv_destroy_qp(qp);
+}
+
+/* What every mlx5 has is not tried, so that a library which breaks it is found and not skipped. */
+static void describe(const struct probe *probe)
+{
+	struct mlx5dv_context direct = {
+		.comp_mask = MLX5DV_CONTEXT_MASK_SIGNATURE_OFFLOAD |
+			     MLX5DV_CONTEXT_MASK_WR_MEMCPY_LENGTH,
+	};
+	const struct mlx5_doorbells *own = probe->devices->own;
+	const char *scatter = getenv("MLX5_SCATTER_TO_CQE");
+	struct bf_device *device = probe->device;
+
+	if (mlx5dv_query_device(probe->context, &direct))
+		direct.comp_mask = 0;
+	device->features |= FEATURE_BIT(MLX5) | FEATURE_BIT(UC) | FEATURE_BIT(UD) |
+			    FEATURE_BIT(WR_API) | FEATURE_BIT(CQ_EX) | FEATURE_BIT(RESIZE_CQ) |
+			    FEATURE_BIT(REREG_MR) | FEATURE_BIT(PARENT_DOMAIN) |
+			    FEATURE_BIT(RAW_WQE);
+	backend_offer(device, FEATURE_BIT(SCATTER_TO_CQE), !scatter || strcmp(scatter, "0") != 0);
+	backend_offer(device, FEATURE_BIT(DC), has_dc(probe));
+	backend_offer(device, FEATURE_BIT(DEVX) | FEATURE_BIT(MKEY) | FEATURE_BIT(INVALIDATE),
+		      own->has_devx);
+	backend_offer(device, FEATURE_BIT(SIGNATURE), own->has_devx && direct.sig_caps.block_prot);
+	backend_offer(device, FEATURE_BIT(MEMCPY), direct.max_wr_memcpy_length);
+	SET(&device->limits, MAX_MEMCPY, direct.max_wr_memcpy_length);
+	backend_try_inline(probe);
+}
+
+static struct ibv_cq_ex *create_cq(struct ibv_context *context, const struct bf_record *call,
+				   struct ibv_cq_init_attr_ex *attributes)
+{
+	struct mlx5dv_cq_init_attr direct = { .cqe_size = GET(call, CQE_SIZE) };
+
+	if (HAS(call, CQE_SIZE))
+		direct.comp_mask |= MLX5DV_CQ_INIT_ATTR_MASK_CQE_SIZE;
+	if (GET(call, CQ_FLAGS) & BF_CQ_PAD) {
+		direct.comp_mask |= MLX5DV_CQ_INIT_ATTR_MASK_FLAGS;
+		direct.flags = MLX5DV_CQ_INIT_ATTR_FLAGS_CQE_PAD;
+	}
+	return mlx5dv_create_cq(context, attributes, &direct);
+}
+
+static struct ibv_qp *create_qp(struct ibv_context *context, const struct bf_record *call,
+				struct ibv_qp_init_attr_ex *attributes)
+{
+	struct mlx5dv_qp_init_attr direct = { .send_ops_flags = GET(call, OPS) >> BF_OPS_DV_SHIFT };
+
+	if (GET(call, SCATTER) == BF_SCATTER_OFF)
+		direct.create_flags |= MLX5DV_QP_CREATE_DISABLE_SCATTER_TO_CQE;
+	if (GET(call, SCATTER) == BF_SCATTER_ON)
+		direct.create_flags |= MLX5DV_QP_CREATE_ALLOW_SCATTER_TO_CQE;
+	if (GET(call, QP_FLAGS) & BF_QP_SIG_PIPELINING)
+		direct.create_flags |= MLX5DV_QP_CREATE_SIG_PIPELINING;
+	if (direct.create_flags)
+		direct.comp_mask |= MLX5DV_QP_INIT_ATTR_MASK_QP_CREATE_FLAGS;
+	if (direct.send_ops_flags)
+		direct.comp_mask |= MLX5DV_QP_INIT_ATTR_MASK_SEND_OPS_FLAGS;
+	if (attributes->qp_type == IBV_QPT_DRIVER) {
+		direct.comp_mask |= MLX5DV_QP_INIT_ATTR_MASK_DC;
+		direct.dc_init_attr.dc_type = MLX5DV_DCTYPE_DCI;
+	}
+	if (GET(call, TYPE) == BF_QP_DCT) {
+		direct.dc_init_attr.dc_type = MLX5DV_DCTYPE_DCT;
+		direct.dc_init_attr.dct_access_key = GET(call, QKEY);
+	}
+	return mlx5dv_create_qp(context, attributes, &direct);
+}
+
+static void set_dc_address(struct bf_backend *b, const struct object *qp,
+			   const struct bf_record *request)
+{
+	mlx5dv_wr_set_dc_addr(mlx5dv_qp_ex_from_ibv_qp_ex(qp->qp_ex), HANDLE(b, request, AH),
+			      GET(request, REMOTE_QPN), GET(request, QKEY));
+}
+
+static void build_raw(BF_UNUSED struct bf_backend *b, const struct object *qp,
+		      const struct bf_record *request)
+{
+	_Alignas(BF_WQE_SEGMENT) uint8_t wqe[BF_WQE_MAX_BYTES];
+
+	mlx5_write_wqe(wqe, request, qp, 0);
+	mlx5dv_wr_raw_wqe(mlx5dv_qp_ex_from_ibv_qp_ex(qp->qp_ex), wqe);
+}
+
+static void build_memcpy(BF_UNUSED struct bf_backend *b, const struct object *qp,
+			 const struct bf_record *request)
+{
+	mlx5dv_wr_memcpy(mlx5dv_qp_ex_from_ibv_qp_ex(qp->qp_ex), GET(request, RKEY),
+			 GET(request, TO), GET(request, LKEY), GET(request, FROM),
+			 GET(request, LEN));
+}
+
+static void cancel(struct bf_backend *b, const struct bf_record *call, struct object *qp)
+{
+	int count = mlx5dv_qp_cancel_posted_send_wrs(mlx5dv_qp_ex_from_ibv_qp_ex(qp->qp_ex),
+						     GET(call, WR_ID));
+
+	if (!backend_returned(b, BF_MIN(count, 0)))
+		SET(b->reply, COUNT, count);
+	SET(b->reply, RETURNED, (int64_t)count);
+}
+
+const struct provider backend_mlx5 = {
+	.name = "mlx5",
+	.open_context = open_context,
+	.open = open_doorbells,
+	.close = close_doorbells,
+	.describe = describe,
+	.create_cq = create_cq,
+	.create_qp = create_qp,
+	.create_own_cq = devx_create_cq,
+	.create_own_qp = devx_create_qp,
+	.set_dc_address = set_dc_address,
+	.build_raw = build_raw,
+	.builders[BF_OP_POST_MEMCPY] = build_memcpy,
+	.builders[BF_OP_POST_MKEY] = mlx5_build_mkey,
+	.calls[BF_OP_CREATE_MKEY] = mlx5_create_mkey,
+	.calls[BF_OP_CHECK_MKEY] = mlx5_check_mkey,
+	.calls[BF_OP_CANCEL] = cancel,
+};

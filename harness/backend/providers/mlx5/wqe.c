@@ -1,0 +1,65 @@
+/* Writes an mlx5 send WQE by hand, for mlx5dv_wr_raw_wqe and for DevX rings. */
+#include <endian.h>
+#include <infiniband/mlx5dv.h>
+#include <string.h>
+
+#include "harness/backend/providers/mlx5/mlx5.h"
+
+#define INLINE_HEADER sizeof(uint32_t)
+
+static void write_control(struct mlx5_wqe_ctrl_seg *segment, const struct bf_record *request,
+			  const struct object *qp, uint16_t index)
+{
+	struct bf_wqe_control control = bf_wqe_control(request, qp->signals_all);
+
+	mlx5dv_set_ctrl_seg(segment, bf_wqe_field(request, BF_WQE_INDEX, index), control.opcode,
+			    control.opmod, bf_wqe_field(request, BF_WQE_QPN, qp->number),
+			    control.flags, control.segments, 0, htobe32(control.immediate));
+}
+
+static void write_inline(uint8_t *segment, const struct bf_record *request)
+{
+	uint32_t header = htobe32(bf_wqe_field(request, BF_WQE_BYTE_COUNT, GET(request, LEN)) |
+				  MLX5_INLINE_SEG);
+
+	memcpy(segment, &header, INLINE_HEADER);
+	segment += INLINE_HEADER;
+	for (size_t i = 0; i < request->sge_count; i++) {
+		const struct bf_sge *sge = &request->sges[i];
+
+		if (sge->length)
+			memcpy(segment, (const void *)(uintptr_t)sge->address, sge->length);
+		segment += sge->length;
+	}
+}
+
+void mlx5_write_wqe(uint8_t wqe[BF_WQE_MAX_BYTES], const struct bf_record *request,
+		    const struct object *qp, uint16_t index)
+{
+	struct mlx5_wqe_raddr_seg *remote = (void *)(wqe + BF_WQE_SEGMENT);
+	struct mlx5_wqe_atomic_seg *atomic = (void *)(remote + 1);
+	struct mlx5_wqe_data_seg *data = (void *)(wqe + bf_wqe_header_bytes(request));
+	bool swaps = GET(request, OP) == IBV_WR_ATOMIC_CMP_AND_SWP;
+
+	memset(wqe, 0, BF_WQE_MAX_BYTES);
+	write_control((void *)wqe, request, qp, index);
+	if (HAS(request, REMOTE)) {
+		remote->raddr = htobe64(GET(request, REMOTE));
+		remote->rkey = htobe32(GET(request, RKEY));
+	}
+	if (bf_is_atomic(GET(request, OP))) {
+		atomic->swap_add = htobe64(swaps ? GET(request, SWAP) : GET(request, COMPARE));
+		atomic->compare = htobe64(swaps ? GET(request, COMPARE) : 0);
+	}
+	if ((GET(request, FLAGS) & IBV_SEND_INLINE) && GET(request, LEN)) {
+		write_inline((uint8_t *)data, request);
+		return;
+	}
+	/* To the device a count of zero means 2 GiB, so an empty SGE is left out. */
+	for (size_t i = 0; i < request->sge_count; i++)
+		if (request->sges[i].length)
+			mlx5dv_set_data_seg(
+				data++,
+				bf_wqe_field(request, BF_WQE_BYTE_COUNT, request->sges[i].length),
+				request->sges[i].key, request->sges[i].address);
+}

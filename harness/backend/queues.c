@@ -1,0 +1,172 @@
+/* The calls on what QPs are made from: CQs, XRC domains, SRQs and address handles. */
+#include <fcntl.h>
+
+#include "harness/backend/handlers.h"
+
+static struct ibv_cq_ex *create_extended_cq(struct bf_backend *b, const struct bf_record *call,
+					    struct object *cq)
+{
+	struct ibv_context *context = backend_context(b, cq->side);
+	struct ibv_cq_init_attr_ex attributes = {
+		.cqe = GET(call, CQE),
+		.cq_context = cq,
+		.channel = HANDLE(b, call, CHANNEL),
+		.comp_vector = GET(call, VECTOR),
+		.wc_flags = (uint32_t)GET(call, READERS),
+	};
+
+	if (GET(call, CQ_FLAGS) & BF_CQ_SINGLE_THREADED)
+		attributes.flags |= IBV_CREATE_CQ_ATTR_SINGLE_THREADED;
+	if (GET(call, CQ_FLAGS) & BF_CQ_IGNORE_OVERRUN)
+		attributes.flags |= IBV_CREATE_CQ_ATTR_IGNORE_OVERRUN;
+	if (attributes.flags)
+		attributes.comp_mask |= IBV_CQ_INIT_ATTR_MASK_FLAGS;
+	if (cq->pd) {
+		attributes.comp_mask |= IBV_CQ_INIT_ATTR_MASK_PD;
+		attributes.parent_domain = cq->pd->handle;
+	}
+	if (GET(call, VIA) == BF_VIA_EX)
+		return ibv_create_cq_ex(context, &attributes);
+	return b->devices->provider->create_cq(context, call, &attributes);
+}
+
+static struct ibv_cq *create_verbs_cq(struct bf_backend *b, const struct bf_record *call,
+				      struct object *cq)
+{
+	struct ibv_cq *handle;
+
+	if (GET(call, VIA) == BF_VIA_PLAIN) {
+		handle = ibv_create_cq(backend_context(b, cq->side), GET(call, CQE), cq,
+				       HANDLE(b, call, CHANNEL), GET(call, VECTOR));
+	} else {
+		cq->cq_ex = create_extended_cq(b, call, cq);
+		handle = ibv_cq_ex_to_cq(cq->cq_ex);
+	}
+	cq->entries = handle ? handle->cqe : 0;
+	cq->readers = GET(call, READERS);
+	return handle;
+}
+
+static void create_cq(struct bf_backend *b, const struct bf_record *call, struct object *cq)
+{
+	void *handle = GET(call, VIA) == BF_VIA_DEVX
+			       ? b->devices->provider->create_own_cq(b, call, cq)
+			       : create_verbs_cq(b, call, cq);
+
+	if (!backend_created(b, cq, handle))
+		SET(b->reply, CQE, cq->entries);
+}
+
+static void resize_cq(struct bf_backend *b, const struct bf_record *call, struct object *cq)
+{
+	struct ibv_cq *handle = cq->handle;
+
+	if (!backend_returned(b, ibv_resize_cq(handle, GET(call, CQE))))
+		SET(b->reply, CQE, handle->cqe);
+}
+
+static void open_xrcd(struct bf_backend *b, BF_UNUSED const struct bf_record *call,
+		      struct object *xrcd)
+{
+	struct ibv_xrcd_init_attr attributes = {
+		.comp_mask = IBV_XRCD_INIT_ATTR_FD | IBV_XRCD_INIT_ATTR_OFLAGS,
+		.fd = -1,
+		.oflags = O_CREAT,
+	};
+
+	backend_created(b, xrcd, ibv_open_xrcd(backend_context(b, xrcd->side), &attributes));
+}
+
+static struct ibv_srq *new_srq(struct bf_backend *b, const struct bf_record *call,
+			       struct object *srq, struct ibv_srq_attr *sizes)
+{
+	struct ibv_srq_init_attr plain = { srq, *sizes };
+	struct ibv_srq_init_attr_ex extended = {
+		.srq_context = srq,
+		.attr = *sizes,
+		.comp_mask = IBV_SRQ_INIT_ATTR_TYPE | IBV_SRQ_INIT_ATTR_PD,
+		.srq_type = IBV_SRQT_BASIC,
+		.pd = srq->pd->handle,
+	};
+	struct ibv_srq *handle;
+
+	if (GET(call, VIA) == BF_VIA_PLAIN) {
+		handle = ibv_create_srq(srq->pd->handle, &plain);
+		*sizes = plain.attr;
+		return handle;
+	}
+	if (HAS(call, XRCD)) {
+		extended.comp_mask |= IBV_SRQ_INIT_ATTR_XRCD | IBV_SRQ_INIT_ATTR_CQ;
+		extended.srq_type = IBV_SRQT_XRC;
+		extended.xrcd = HANDLE(b, call, XRCD);
+		extended.cq = HANDLE(b, call, CQ);
+	}
+	handle = ibv_create_srq_ex(backend_context(b, srq->side), &extended);
+	*sizes = extended.attr;
+	return handle;
+}
+
+static void create_srq(struct bf_backend *b, const struct bf_record *call, struct object *srq)
+{
+	struct ibv_srq_attr sizes = { GET(call, MAX_WR), GET(call, MAX_SGE), GET(call, LIMIT) };
+	uint32_t number = 0;
+
+	if (backend_created(b, srq, new_srq(b, call, srq, &sizes)))
+		return;
+	srq->sizes = (struct ibv_srq_attr){ .max_wr = sizes.max_wr, .max_sge = sizes.max_sge };
+	SET(b->reply, MAX_WR, sizes.max_wr);
+	SET(b->reply, MAX_SGE, sizes.max_sge);
+	if (HAS(call, XRCD)) {
+		ibv_get_srq_num(srq->handle, &number);
+		SET(b->reply, SRQ_NUM, number);
+	}
+}
+
+static void report_srq(struct bf_backend *b, struct object *srq, const struct ibv_srq_attr *sizes)
+{
+	srq->sizes.srq_limit = sizes->srq_limit;
+	SET(b->reply, MAX_WR, sizes->max_wr);
+	SET(b->reply, MAX_SGE, sizes->max_sge);
+	SET(b->reply, LIMIT, sizes->srq_limit);
+}
+
+static void modify_srq(struct bf_backend *b, const struct bf_record *call, struct object *srq)
+{
+	struct ibv_srq_attr sizes = {
+		.max_wr = HAS(call, MAX_WR) ? GET(call, MAX_WR) : srq->sizes.max_wr,
+		.max_sge = srq->sizes.max_sge,
+		.srq_limit = HAS(call, LIMIT) ? GET(call, LIMIT) : srq->sizes.srq_limit,
+	};
+	int mask =
+		(HAS(call, MAX_WR) ? IBV_SRQ_MAX_WR : 0) | (HAS(call, LIMIT) ? IBV_SRQ_LIMIT : 0);
+
+	if (!backend_returned(b, ibv_modify_srq(srq->handle, &sizes, mask))) {
+		srq->sizes.max_wr = sizes.max_wr;
+		report_srq(b, srq, &sizes);
+	}
+}
+
+static void query_srq(struct bf_backend *b, BF_UNUSED const struct bf_record *call,
+		      struct object *srq)
+{
+	struct ibv_srq_attr sizes = { 0 };
+
+	if (!backend_returned(b, ibv_query_srq(srq->handle, &sizes)))
+		report_srq(b, srq, &sizes);
+}
+
+static void create_ah(struct bf_backend *b, const struct bf_record *call, struct object *ah)
+{
+	struct ibv_ah_attr address;
+
+	backend_address(b->devices, ah->side, !ah->side, &address);
+	address.port_num = GET(call, PORT);
+	backend_created(b, ah, ibv_create_ah(ah->pd->handle, &address));
+}
+
+backend_handler *const backend_queue_calls[BF_OP_COUNT] = {
+	[BF_OP_CREATE_CQ] = create_cq,	 [BF_OP_RESIZE_CQ] = resize_cq,
+	[BF_OP_OPEN_XRCD] = open_xrcd,	 [BF_OP_CREATE_SRQ] = create_srq,
+	[BF_OP_MODIFY_SRQ] = modify_srq, [BF_OP_QUERY_SRQ] = query_srq,
+	[BF_OP_CREATE_AH] = create_ah,
+};

@@ -1,0 +1,104 @@
+/* All that the backend asks of a virtual NIC. On a real device none of it does anything. */
+#include <endian.h>
+#include <string.h>
+
+#include "harness/backend/handlers.h"
+#include "src/vnic/control.h"
+
+static const struct {
+	enum bf_field field;
+	enum bf_vnic_choice choice;
+} choices[] = {
+	{ BF_F_REUSE_QPN, BF_VNIC_REUSE_QPN },	     { BF_F_REUSE_KEYS, BF_VNIC_REUSE_KEYS },
+	{ BF_F_RING_OFFSET, BF_VNIC_RING_OFFSET },   { BF_F_NO_SCATTER, BF_VNIC_NO_SCATTER },
+	{ BF_F_REORDER, BF_VNIC_REORDER },	     { BF_F_BURST, BF_VNIC_BURST },
+	{ BF_F_FAIL_COMMAND, BF_VNIC_FAIL_COMMAND }, { BF_F_FAIL_MMAP, BF_VNIC_FAIL_MMAP },
+};
+
+static void describe_send(const struct bf_vnic_wqe *wqe, struct bf_record *record)
+{
+	if (wqe->opcode >= 0)
+		SET(record, OP, wqe->opcode);
+	SET(record, FLAGS, wqe->send_flags);
+	if (wqe->opcode == IBV_WR_SEND_WITH_INV || wqe->opcode == IBV_WR_LOCAL_INV)
+		SET(record, INVALIDATE, wqe->immediate);
+	else
+		SET(record, IMM, be32toh(wqe->immediate));
+	SET(record, REMOTE, wqe->remote_addr);
+	SET(record, RKEY, wqe->rkey);
+	SET(record, REMOTE_QPN, wqe->remote_qpn);
+	SET(record, LEN, wqe->inline_length);
+}
+
+static void report_wqe(const struct bf_vnic_wqe *wqe, void *context)
+{
+	struct bf_backend *b = context;
+	struct bf_sge sges[BF_VNIC_WQE_MAX_SGE];
+	struct bf_record record;
+
+	bf_record_init(&record, BF_RECORD_WQE, wqe->is_receive ? BF_OP_POST_RECV : BF_OP_POST);
+	SET(&record, SIDE,
+	    !FEATURE(b, LOOPBACK) && strcmp(wqe->device, b->devices->info.device.name) != 0);
+	SET(&record, QP_NUM, wqe->qp_num);
+	if (!wqe->is_receive)
+		describe_send(wqe, &record);
+	record.sges = sges;
+	record.sge_count = BF_MIN(wqe->sge_count, BF_VNIC_WQE_MAX_SGE);
+	for (size_t i = 0; i < record.sge_count; i++)
+		sges[i] = (struct bf_sge){ wqe->sge[i].addr, wqe->sge[i].length, wqe->sge[i].lkey };
+	backend_emit(b, &record);
+}
+
+void backend_get_complaints(struct bf_backend *b, BF_UNUSED const struct bf_record *control,
+			    BF_UNUSED struct object *object)
+{
+	struct bf_vnic_complaint complaint;
+	struct bf_record record;
+
+	while (backend_drives_device(b) && bf_vnic_take_complaint(&complaint)) {
+		bf_record_init(&record, BF_RECORD_COMPLAINT, 0);
+		SET(&record, QP_NUM, complaint.qp_num);
+		record.text = complaint.check;
+		record.bytes = (const uint8_t *)complaint.detail;
+		record.byte_count = strlen(complaint.detail);
+		backend_emit(b, &record);
+	}
+}
+
+void backend_begin_virtual(struct bf_backend *b)
+{
+	b->injecting = false;
+	if (!backend_drives_device(b))
+		return;
+	bf_vnic_begin();
+	bf_vnic_watch_wqes(report_wqe, b);
+}
+
+void backend_finish_virtual(struct bf_backend *b)
+{
+	if (backend_drives_device(b))
+		bf_vnic_watch_wqes(NULL, NULL);
+}
+
+void backend_run(struct bf_backend *b, const struct bf_record *control, struct object *object)
+{
+	bool worked = control->kind == BF_RECORD_ADVANCE ? bf_vnic_advance() : bf_vnic_step();
+
+	SET(b->reply, COUNT, worked);
+	if (worked)
+		backend_get_complaints(b, control, object);
+}
+
+static void choose(struct bf_backend *b, const struct bf_record *call,
+		   BF_UNUSED struct object *object)
+{
+	for (size_t i = 0; i < BF_COUNT(choices); i++)
+		if (bf_has(call, choices[i].field))
+			bf_vnic_choose(choices[i].choice, call->values[choices[i].field]);
+	if (HAS(call, FAIL_ALLOC))
+		backend_fail_allocation(GET(call, FAIL_ALLOC));
+	b->injecting |= GET(call, FAIL_COMMAND) || GET(call, FAIL_MMAP) || GET(call, FAIL_ALLOC);
+	backend_returned(b, 0);
+}
+
+backend_handler *const backend_virtual_calls[BF_OP_COUNT] = { [BF_OP_CHOOSE] = choose };

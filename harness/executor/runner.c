@@ -1,0 +1,172 @@
+/* Around each program: the check of its needs, the search for leaks, and a fresh context if need
+ * be. */
+#include "harness/executor/runner.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/executor/executor.h"
+#include "harness/trace/access.h"
+
+#define CONFIRMING_RUNS 16 /* libmlx5 takes a new doorbell page for each of its first QPs */
+
+static const enum bf_field census_fields[] = { BF_F_HEAP, BF_F_MAPPINGS, BF_F_DESCRIPTORS,
+					       BF_F_OBJECTS };
+
+/* libmlx5 takes doorbell pages as QPs first need them, and keeps them with the context. */
+static const char first_uses[] = "badflow 1\n"
+				 "alloc_td\n"
+				 "repeat 17: create_qp\n";
+
+int runner_open(struct runner *runner, struct bf_link *link, struct bf_backend *backend,
+		const struct bf_profile *profile, struct bf_error *error)
+{
+	runner->link = link;
+	runner->backend = backend;
+	runner->tracker = bf_tracker_new(&link->device, profile);
+	runner->spare_tracker = bf_tracker_new(&link->device, profile);
+	runner->planner = bf_planner_new(link, backend, error);
+	return runner->planner ? 0 : -1;
+}
+
+void runner_close(struct runner *runner)
+{
+	bf_planner_free(runner->planner);
+	bf_tracker_free(runner->tracker);
+	bf_tracker_free(runner->spare_tracker);
+	bf_backend_close(runner->backend);
+}
+
+const char *bf_unmet_need(const struct bf_device *device, const struct bf_program *program,
+			  char *reason, size_t size)
+{
+	uint64_t missing = program->needs & ~device->features;
+	uint64_t unwanted = program->shuns & device->features;
+	uint64_t first = missing ? missing & -missing : unwanted & -unwanted;
+	const char *word = bf_word_text(bf_words_features, first);
+
+	if (!first)
+		return NULL;
+	if (!missing)
+		snprintf(reason, size, "does not apply to %s", word);
+	else if (first == BF_BIT(BF_HAS_EXCLUSIVE))
+		snprintf(reason, size, "needs --exclusive");
+	else if ((device->features & BF_BIT(BF_HAS_EFA)) &&
+		 (first & (BF_BIT(BF_HAS_WRITE) | BF_BIT(BF_HAS_UNSOLICITED))))
+		snprintf(reason, size, "needs %s: a newer libefa than %.20s, or a newer EFA", word,
+			 device->library);
+	else
+		snprintf(reason, size, "needs %s", word);
+	return reason;
+}
+
+static bool has_grown(const struct bf_record *census)
+{
+	for (size_t i = 0; i < BF_COUNT(census_fields); i++)
+		if (bf_get(census, census_fields[i]))
+			return true;
+	return false;
+}
+
+/*
+ * Libraries keep some things from their first uses. A leak is what each further run adds again.
+ * Returns whether every object of the last run was destroyed.
+ */
+static bool confirm_growth(struct runner *runner, const struct bf_program *program,
+			   const struct bf_execution *first, struct bf_record *census)
+{
+	struct bf_execution execution = *first;
+	bool clean = true;
+
+	execution.sink = execution.plan = NULL;
+	execution.ignore_expectations = true;
+	for (unsigned i = 0; i < CONFIRMING_RUNS && has_grown(census); i++) {
+		struct bf_outcome outcome = { 0 };
+
+		bf_tracker_start(runner->spare_tracker, first->triggers,
+				 first->breadcrumb || first->avoid_count,
+				 &runner->spare_observations);
+		clean = bf_planner_run(runner->planner, program, &execution, runner->spare_tracker,
+				       &outcome, census);
+	}
+	return clean;
+}
+
+/* Objects that could not be destroyed go with their context, before they touch the next program. */
+static void reopen(struct runner *runner, struct bf_outcome *outcome)
+{
+	struct bf_error error;
+
+	outcome->left_objects = true;
+	runner->link->objects = runner->link->pinned = 0;
+	runner->link->broken = bf_backend_reopen(runner->backend, &error);
+	outcome->fatal |= runner->link->broken;
+	runner->is_cold = true;
+}
+
+static void run_and_judge(struct runner *runner, const struct bf_program *program,
+			  const struct bf_execution *execution, struct bf_outcome *outcome)
+{
+	struct bf_observations *observations = execution->observations ?: &runner->observations;
+	struct bf_record census;
+	bool clean;
+
+	bf_tracker_start(runner->tracker, execution->triggers,
+			 execution->breadcrumb || execution->avoid_count, observations);
+	clean = bf_planner_run(runner->planner, program, execution, runner->tracker, outcome,
+			       &census);
+	if (clean && !runner->link->shared && !outcome->abandoned) {
+		if (has_grown(&census))
+			clean = confirm_growth(runner, program, execution, &census);
+		if (execution->sink)
+			execution->sink->write(execution->sink->context, &census);
+		bf_tracker_record(runner->tracker, &census);
+	}
+	bf_judge_verdict(bf_tracker_judge(runner->tracker), &outcome->verdict);
+	outcome->observations = observations;
+	if (!clean && !runner->link->shared)
+		reopen(runner, outcome);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): warming up is a program too, and runs once */
+void runner_execute(struct runner *runner, const struct bf_program *program,
+		    const struct bf_execution *execution, struct bf_outcome *outcome)
+{
+	static const struct bf_observations nothing;
+	const struct bf_link *link = runner->link;
+
+	*outcome = (struct bf_outcome){ .observations = &nothing, .fatal = link->broken };
+	if (link->broken)
+		snprintf(outcome->skipped, sizeof(outcome->skipped),
+			 "the device can no longer be opened");
+	if (link->broken ||
+	    bf_unmet_need(&link->device, program, outcome->skipped, sizeof(outcome->skipped)))
+		return;
+	if (runner->is_cold)
+		runner_warm_up(runner);
+	run_and_judge(runner, program, execution, outcome);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): as above */
+void runner_execute_text(struct runner *runner, const char *text, const struct bf_trace_sink *sink,
+			 struct bf_outcome *outcome)
+{
+	struct bf_execution execution = { .sink = sink };
+	struct bf_program program = { 0 };
+	struct bf_error error;
+
+	if (bf_program_parse(&program, text, strlen(text), "preflight", &error))
+		abort();
+	runner_execute(runner, &program, &execution, outcome);
+	bf_program_free(&program);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): as above */
+void runner_warm_up(struct runner *runner)
+{
+	struct bf_outcome outcome;
+
+	runner->is_cold = false;
+	if (bf_link_drives_device(runner->link) && bf_link_has(runner->link, BF_HAS_MLX5))
+		runner_execute_text(runner, first_uses, NULL, &outcome);
+}

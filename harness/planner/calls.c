@@ -1,0 +1,195 @@
+/* Decides whether a call may be made, sends it, and takes in what comes back. */
+#include "harness/planner/calls.h"
+
+#include "harness/planner/context.h"
+
+/* Returns whether some part of the call gets a repair that it has not had. */
+static bool choose_repairs(struct bf_planner *p, const struct bf_meeting *meeting)
+{
+	const struct bf_execution *execution = p->run.execution;
+	bf_trigger_set usable = execution->repairs & bf_triggers_with_settings(execution->triggers);
+	struct run *run = &p->run;
+	bool is_new = false;
+
+	p->calls.repairs = bf_reserve(p->calls.repairs, &p->calls.repair_capacity,
+				      meeting->part_count, sizeof(*p->calls.repairs));
+	while (run->repaired_parts < meeting->part_count)
+		p->calls.repairs[run->repaired_parts++] = 0;
+	for (size_t i = 0; i < meeting->part_count; i++) {
+		is_new |= (meeting->of_part[i] & usable & ~p->calls.repairs[i]) != 0;
+		p->calls.repairs[i] |= meeting->of_part[i] & usable;
+	}
+	return is_new;
+}
+
+/* Whether the call must not be made as it is. */
+static bool needs_repair(struct bf_planner *p, const struct bf_record *call,
+			 const struct bf_meeting *meeting)
+{
+	bf_trigger_set met = meeting->triggers & p->run.execution->repairs;
+	bool is_statements_own =
+		p->run.statement && (call->op == BF_OP_BATCH || !p->batch.statement);
+
+	for (size_t i = 0; i < p->run.repaired_parts; i++)
+		bf_tracker_touch(p->run.tracker, call, p->calls.repairs[i]);
+	if (!met)
+		return false;
+	p->run.outcome->repaired |= met;
+	p->run.meets_trigger = true;
+	p->run.tries_again =
+		is_statements_own && call->op != BF_OP_POLL && choose_repairs(p, meeting);
+	return true;
+}
+
+static bool is_avoided(const struct bf_execution *execution, const struct bf_breadcrumb *call)
+{
+	for (size_t i = 0; i < execution->avoid_count; i++) {
+		const struct bf_avoidance *avoid = &execution->avoid[i];
+
+		if (avoid->op == call->op && !(avoid->circumstances & ~call->circumstances) &&
+		    (!avoid->line || avoid->line == call->line))
+			return true;
+	}
+	return false;
+}
+
+bool plan_announce(struct bf_planner *p, struct bf_record *call)
+{
+	const struct bf_meeting *meeting = bf_tracker_announce(p->run.tracker, call);
+	const struct bf_execution *execution = p->run.execution;
+	struct bf_breadcrumb *breadcrumb = p->calls.breadcrumb;
+
+	plan_locate(p, call);
+	p->calls.announced = call->op;
+	breadcrumb->polled_cq = 0;
+	/* The ways to poll share their code, so a crash in any of them has one key. */
+	breadcrumb->op = bf_op_is(call->op, BF_TRAIT_POLL) ? BF_OP_POLL : call->op;
+	breadcrumb->line = call->line;
+	breadcrumb->circumstances = meeting->circumstances;
+	if (is_avoided(execution, breadcrumb))
+		p->run.outcome->avoided_calls++;
+	else if (!needs_repair(p, call, meeting))
+		return true;
+	plan_skip(p, plan_left_out);
+	/* Without this call, the judge would miss completions and objects that are not lost. */
+	if (call->op == BF_OP_POLL || call->op == BF_OP_END_POLL || !p->run.statement)
+		plan_abandon(p, "a poll or the teardown met a known defect");
+	return false;
+}
+
+bool plan_enter(struct bf_planner *p, struct bf_record *call)
+{
+	if (!plan_announce(p, call))
+		return false;
+	plan_record(p, call);
+	p->run.outcome->commands += bf_op_is(call->op, BF_TRAIT_COMMAND);
+	return true;
+}
+
+static void write_plan(const struct bf_trace_sink *plan, const struct bf_record *call,
+		       const struct bf_packed_request *requests)
+{
+	struct bf_record request;
+
+	for (size_t i = 0; requests && i < GET(call, COUNT); i++) {
+		bf_request_unpack(&requests[i], &request);
+		plan->write(plan->context, &request);
+	}
+	plan->write(plan->context, call);
+}
+
+int plan_submit(struct bf_planner *p, const struct bf_record *call,
+		const struct bf_packed_request *requests)
+{
+	struct calls *calls = &p->calls;
+
+	if (p->run.execution->plan)
+		write_plan(p->run.execution->plan, call, requests);
+	calls->breadcrumb->progress++;
+	calls->breadcrumb->in_library = true;
+	bf_backend_call(calls->backend, call, requests, &calls->results, &calls->reply);
+	calls->breadcrumb->in_library = false;
+	if (calls->reply.text)
+		plan_abandon(p, calls->reply.text);
+	return GET(&calls->reply, RESULT);
+}
+
+int plan_call(struct bf_planner *p, struct bf_record *call)
+{
+	int result;
+
+	if (!plan_enter(p, call))
+		return SKIPPED;
+	result = plan_submit(p, call, NULL);
+	plan_record(p, &p->calls.reply);
+	return result;
+}
+
+void plan_control(struct bf_planner *p, struct bf_record *control, struct bf_record *reply)
+{
+	bf_backend_call(p->calls.backend, control, NULL, &p->calls.results, reply);
+	if (!p->run.execution->plan)
+		return;
+	/* A plan asks for its memory where the backend first put it. */
+	if (HAS(reply, ADDRESS))
+		SET(control, ADDRESS, GET(reply, ADDRESS));
+	write_plan(p->run.execution->plan, control, NULL);
+}
+
+uint64_t plan_ask(struct bf_planner *p, enum bf_record_kind kind)
+{
+	struct bf_record control, reply;
+
+	bf_record_init(&control, kind, 0);
+	plan_control(p, &control, &reply);
+	return GET(&reply, COUNT);
+}
+
+static void take_completion(struct bf_planner *p, struct bf_record *completion)
+{
+	p->calls.breadcrumb->in_library = false;
+	if (p->calls.poll_is_unrecorded)
+		plan_record(p, &p->calls.poll);
+	p->calls.poll_is_unrecorded = false;
+	plan_record(p, completion);
+	plan_note_completion(p, completion);
+	OBJECT(p, completion, CQ)->cq.completions++;
+	if (++p->requests.completions > 2 * p->requests.count + SPARE_COMPLETIONS)
+		plan_abandon(p, "a CQ gives completions without end");
+}
+
+static void take_event(struct bf_planner *p, struct bf_record *record)
+{
+	struct object *object = OBJECT(p, record, TARGET);
+	enum ibv_event_type event = GET(record, EVENT);
+
+	if (object && !object->alive)
+		return;
+	if (object)
+		object->events |= BF_BIT(event % 64);
+	plan_record(p, record);
+	if (event == IBV_EVENT_DEVICE_FATAL || event == IBV_EVENT_PORT_ERR) {
+		p->run.outcome->fatal = true;
+		plan_stop(p, "the device or its port went down");
+	}
+}
+
+static void take_result(void *context, struct bf_record *record)
+{
+	struct bf_planner *p = context;
+
+	if (record->kind == BF_RECORD_COMPLETION)
+		take_completion(p, record);
+	else if (record->kind == BF_RECORD_EVENT)
+		take_event(p, record);
+	else if (record->kind == BF_RECORD_PROGRESS)
+		p->calls.breadcrumb->progress++;
+	else if (!p->run.execution->ignore_wqes)
+		plan_record(p, record);
+}
+
+void plan_connect_backend(struct bf_planner *p, struct bf_backend *backend)
+{
+	p->calls.backend = backend;
+	p->calls.results = (struct bf_backend_sink){ take_result, p };
+}

@@ -1,0 +1,28 @@
+/* A planner is the state of each of its layers, which that layer's header defines. */
+#ifndef BF_HARNESS_PLANNER_CONTEXT_H
+#define BF_HARNESS_PLANNER_CONTEXT_H
+
+#include "harness/planner/calls.h"
+#include "harness/planner/memory.h"
+#include "harness/planner/names.h"
+#include "harness/planner/post.h"
+#include "src/util/arena.h"
+
+struct bf_planner {
+	struct bf_link *link;
+	struct bf_arena tables, scratch;
+	struct run run;
+	struct requests requests;
+	struct calls calls;
+	struct objects objects;
+	struct memory memory;
+	struct names names;
+	struct batch batch;
+};
+
+#define FEATURE(p, name) bf_link_has((p)->link, BF_HAS_##name)
+#define LIMIT(p, field) GET(&(p)->link->device.limits, field)
+#define OBJECT(p, record, field) plan_object(&(p)->objects, GET(record, field))
+#define LIVING(p, kind) (&(p)->objects.living[__builtin_ctz(kind)])
+
+#endif

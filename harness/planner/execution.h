@@ -1,0 +1,67 @@
+/* How a program is to be run, and what came of it. */
+#ifndef BF_HARNESS_PLANNER_EXECUTION_H
+#define BF_HARNESS_PLANNER_EXECUTION_H
+
+#include "harness/trigger/tracker.h"
+#include "src/program/program.h"
+
+/* Kept up to date before each call. In shared memory, it tells a parent where its child died. */
+struct bf_breadcrumb {
+	uint64_t progress; /* grows with every call and every turn of a wait: still means hung */
+	enum bf_op op;	   /* the primitive call, as in the trace */
+	unsigned line;
+	uint64_t circumstances;
+	enum bf_op poll;    /* a poll is recorded only once it has found something; */
+	uint32_t polled_cq; /* until then this is its CQ, and otherwise 0 */
+	bool in_library; /* otherwise the process was in badflow's own code, or the virtual NIC's */
+};
+
+/* A call is stepped around if it is this operation and has all of these circumstances. */
+struct bf_avoidance {
+	enum bf_op op;
+	uint64_t circumstances;
+	unsigned line; /* only there; 0 is anywhere */
+};
+
+/* All zeros gives the defaults. */
+struct bf_execution {
+	bool ignore_expectations;
+	bool ignore_wqes;   /* judge only what an application could see of a virtual NIC */
+	bool no_slow_waits; /* stop the program where it would wait for retries on a real device */
+	unsigned max_steps; /* stop after this many statements; BF_MAX_STEPS by default */
+	uint64_t deadline;  /* stop once bf_now() has passed this; none by default */
+	uint64_t max_bytes; /* skip requests once they have moved this much; no limit by default */
+	struct bf_breadcrumb *breadcrumb;
+	const struct bf_avoidance *avoid;
+	size_t avoid_count;
+	const struct bf_triggers *triggers;   /* to watch for */
+	bf_trigger_set repairs;		      /* those of them that no call may meet */
+	struct bf_observations *observations; /* where to keep them, if not in the executor */
+	const struct bf_trace_sink *sink;
+	const struct bf_trace_sink
+		*plan; /* takes all that the backend is told, for bf_backend_replay */
+};
+
+struct bf_outcome {
+	bool left_objects; /* some could not be destroyed, so the device was opened again */
+	/*
+	 * Why the program proves nothing, or "": the device lacks what it needs, it is over a
+	 * budget, it was stopped, all its operations were skipped, or a statement that an `expect`
+	 * line depends on was. Violations count all the same.
+	 */
+	char skipped[200];
+	struct bf_verdict verdict;
+	const struct bf_observations *observations; /* its violations, and failed `expect` lines */
+	bf_trigger_set repaired;
+	/* Bit N: statement N met no trigger, and was left out with one that it depends on. */
+	uint64_t lost_statements[BF_MAX_STATEMENTS / 64];
+	bool abandoned; /* a call was left out that the judge cannot do without */
+	unsigned skipped_statements;
+	unsigned avoided_calls;
+	unsigned commands; /* calls that go to the kernel or the firmware */
+	bool slow;	   /* it waited for retries to run out */
+	bool cut;	   /* it met max_steps, the deadline or max_bytes */
+	bool fatal;	   /* the device raised DEVICE_FATAL or lost its port */
+};
+
+#endif

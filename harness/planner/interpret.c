@@ -1,0 +1,205 @@
+/* Runs a program's statements in order: loops, batches, and what each name comes to stand for. */
+#include "harness/planner/interpret.h"
+
+#include "harness/planner/context.h"
+#include "harness/planner/expect.h"
+#include "harness/planner/repair.h"
+#include "harness/planner/resources.h"
+#include "harness/planner/wait.h"
+
+/* Work requests go to plan_request, and any other operation that is not here to plan_simple_call.
+ */
+static plan_handler *const handlers[BF_OP_COUNT] = {
+	[BF_OP_PARENT_DOMAIN] = plan_parent_domain,
+	[BF_OP_REG_MR] = plan_reg_mr,
+	[BF_OP_REREG_MR] = plan_rereg_mr,
+	[BF_OP_ALLOC_MW] = plan_alloc_mw,
+	[BF_OP_CREATE_CQ] = plan_create_cq,
+	[BF_OP_RESIZE_CQ] = plan_resize_cq,
+	[BF_OP_ARM_CQ] = plan_arm_cq,
+	[BF_OP_GET_CQ_EVENT] = plan_get_cq_event,
+	[BF_OP_CREATE_SRQ] = plan_create_srq,
+	[BF_OP_MODIFY_SRQ] = plan_modify_srq,
+	[BF_OP_CREATE_AH] = plan_create_ah,
+	[BF_OP_CREATE_QP] = plan_create_qp,
+	[BF_OP_MODIFY_QP] = plan_modify_qp,
+	[BF_OP_QUERY_QP] = plan_query_qp,
+	[BF_OP_CONNECT] = plan_connect,
+	[BF_OP_PAIR] = plan_pair,
+	[BF_OP_DESTROY] = plan_destroy,
+	[BF_OP_BATCH] = plan_open_batch,
+	[BF_OP_CANCEL] = plan_cancel,
+	[BF_OP_POLL] = plan_poll,
+	[BF_OP_START_POLL] = plan_start_poll,
+	[BF_OP_NEXT_POLL] = plan_next_poll,
+	[BF_OP_END_POLL] = plan_end_poll,
+	[BF_OP_SETTLE] = plan_settle,
+	[BF_OP_STEP] = plan_step,
+	[BF_OP_CHOOSE] = plan_choose,
+	[BF_OP_FILL] = plan_fill,
+};
+
+/* A call's name has those fields of the reply that fields.def gives to calls. */
+static void keep_reply(struct binding *binding, const struct bf_record *reply)
+{
+	for (enum bf_field field = 0; field < BF_FIELD_COUNT; field++)
+		if (bf_has(reply, field) && (bf_fields[field].owners & BF_KIND_CALL) &&
+		    field != BF_F_RESULT && binding->field_count < MAX_RESULT_FIELDS)
+			binding->fields[binding->field_count++] =
+				(struct bf_field_value){ field, reply->values[field] };
+}
+
+static struct object *created(struct bf_planner *p, uint64_t id)
+{
+	struct object *object = plan_object(&p->objects, id);
+
+	return object && object->alive ? object : NULL;
+}
+
+static bool calls_library(enum bf_op op)
+{
+	return op != BF_OP_SETTLE && op != BF_OP_STEP && op != BF_OP_CHOOSE && op != BF_OP_FILL;
+}
+
+/* A creating handler leaves its object in the call's `id`, and `pair` its second in `peer`. */
+static void bind_results(struct bf_planner *p, const struct bf_record *call, int result)
+{
+	const struct bf_statement *statement = p->run.statement;
+	enum bf_kind kind = bf_operations[statement->op].result;
+	struct binding *binding;
+
+	if (statement->results[1] != BF_NO_NAME)
+		plan_bind_result(p, statement->results[1], result)->object =
+			created(p, GET(call, PEER));
+	if (statement->results[0] == BF_NO_NAME || (kind == BF_KIND_WR && result != SKIPPED))
+		return;
+	binding = plan_bind_result(p, statement->results[0], result);
+	binding->subject = GET(call, TARGET) ?: GET(call, ID);
+	if (kind & BF_KIND_ANY_OBJECT)
+		binding->object = created(p, GET(call, ID));
+	else if (result != SKIPPED)
+		keep_reply(binding, &p->calls.reply);
+}
+
+static void conclude(struct bf_planner *p, const struct bf_record *call, int result)
+{
+	if (result == SKIPPED)
+		plan_record_skip(p);
+	else if (!p->batch.statement && calls_library(p->run.statement->op))
+		p->run.operations++;
+	bind_results(p, call, result);
+	if (!p->batch.statement && !p->run.tries_again)
+		p->run.repaired_parts = 0;
+}
+
+static int perform(struct bf_planner *p, struct bf_record *call)
+{
+	const struct bf_statement *statement = p->run.statement;
+
+	bf_record_init(call, BF_RECORD_CALL, statement->op);
+	if (bf_operations[statement->op].needs & ~p->link->device.features)
+		return plan_skip(p, "the device lacks this operation");
+	if (plan_resolve(p, statement, call))
+		return SKIPPED;
+	if (p->run.repaired_parts)
+		plan_repair(p, call);
+	p->run.settled = false;
+	if (bf_op_is(statement->op, BF_TRAIT_REQUEST))
+		return plan_request(p, call);
+	return (handlers[statement->op] ?: plan_simple_call)(p, call);
+}
+
+/* Each of the following returns the index of the statement to run next. */
+
+static size_t open_loop(struct bf_planner *p, size_t index)
+{
+	struct bf_record call;
+
+	if (plan_resolve(p, p->run.statement, &call))
+		plan_record_skip(p);
+	if (!GET(&call, COUNT))
+		return bf_program_block_end(p->run.program, index) + 1;
+	p->names.loops[p->names.depth++] =
+		(struct loop){ index, 0, GET(&call, COUNT), p->requests.count };
+	return index + 1;
+}
+
+static size_t close_block(struct bf_planner *p, size_t index)
+{
+	struct loop *loop = p->names.depth ? &p->names.loops[p->names.depth - 1] : NULL;
+	struct bf_record nothing;
+
+	if (!loop || (p->batch.statement &&
+		      p->batch.statement > &p->run.program->statements[loop->statement])) {
+		p->run.statement = p->batch.statement;
+		bf_record_init(&nothing, BF_RECORD_CALL, BF_OP_BATCH);
+		SET(&nothing, TARGET, p->batch.target->id);
+		conclude(p, &nothing, plan_post_batch(p));
+		return p->run.tries_again ? (size_t)(p->run.statement - p->run.program->statements)
+					  : index + 1;
+	}
+	if (++loop->round == loop->rounds) {
+		p->names.depth--;
+		return index + 1;
+	}
+	loop->first_request = p->requests.count;
+	return loop->statement + 1;
+}
+
+static size_t skip_batch(struct bf_planner *p, size_t index)
+{
+	const struct bf_program *program = p->run.program;
+	size_t end = bf_program_block_end(program, index);
+
+	for (size_t i = index + 1; i < end; i++)
+		if (program->statements[i].results[0] != BF_NO_NAME)
+			plan_bind_result(p, program->statements[i].results[0], SKIPPED);
+	return end + 1;
+}
+
+static size_t run_statement(struct bf_planner *p, size_t index)
+{
+	const struct bf_statement *statement = &p->run.program->statements[index];
+	struct bf_record call;
+	int result;
+
+	p->run.statement = statement;
+	p->run.skip_reason = NULL;
+	p->run.tries_again = p->run.meets_trigger = false;
+	if (statement->op == BF_OP_REPEAT)
+		return open_loop(p, index);
+	if (statement->op == BF_OP_END)
+		return close_block(p, index);
+	if (bf_operations[statement->op].traits & BF_TRAIT_EXPECTATION) {
+		p->run.expects = true;
+		if (!p->run.execution->ignore_expectations)
+			plan_expect(p, statement);
+		return index + 1;
+	}
+	result = perform(p, &call);
+	conclude(p, &call, result);
+	if (p->run.tries_again)
+		return index;
+	return statement->op == BF_OP_BATCH && result == SKIPPED ? skip_batch(p, index) : index + 1;
+}
+
+void plan_interpret(struct bf_planner *p)
+{
+	uint64_t deadline = p->run.execution->deadline;
+	unsigned most = p->run.execution->max_steps;
+	size_t index = 0;
+
+	if (!most || most > BF_MAX_STEPS)
+		most = BF_MAX_STEPS;
+	for (unsigned steps = 0; index < p->run.program->statement_count; steps++) {
+		if (steps == most || (deadline && bf_now() > deadline)) {
+			p->run.outcome->cut = true;
+			plan_stop(p, "the program runs too many statements");
+		}
+		if (p->run.stopped)
+			break;
+		index = run_statement(p, index);
+	}
+	p->batch.statement = NULL;
+	p->batch.count = 0;
+}

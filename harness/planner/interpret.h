@@ -1,0 +1,12 @@
+/* The top layer: a program's statements in order, and then its teardown. */
+#ifndef BF_HARNESS_PLANNER_INTERPRET_H
+#define BF_HARNESS_PLANNER_INTERPRET_H
+
+#include "harness/planner/run.h"
+
+void plan_interpret(struct bf_planner *p);
+plan_handler plan_destroy;
+/* Returns whether every object is gone. */
+bool plan_tear_down(struct bf_planner *p);
+
+#endif

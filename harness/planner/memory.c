@@ -1,0 +1,223 @@
+/* Buffers, their guard zones, and the records that show what they hold. */
+#include "harness/planner/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/planner/context.h"
+
+#define MARGIN (64ULL << 10) /* around all buffers, for addresses that are a little off */
+#define LARGEST_DENSE (2 << 20)
+#define LARGEST_SPARSE BF_BIT(40)
+#define SPARSE_END 4096	    /* what is filled and watched at each end of a sparse buffer */
+#define PATTERN_STRIDE 4099 /* each buffer starts at another part of the pattern */
+
+void plan_start_memory(struct bf_planner *p, uint64_t base)
+{
+	p->memory = (struct memory){ .base = base, .used = MARGIN, .watches = p->memory.watches };
+}
+
+/* In loopback there is one memory, which counts as the local side's. */
+static void start_record(const struct bf_planner *p, struct bf_record *record,
+			 enum bf_record_kind kind, const struct extent *range)
+{
+	bf_record_init(record, kind, 0);
+	SET(record, ADDRESS, range->start);
+	if (!FEATURE(p, LOOPBACK))
+		SET(record, SIDE, range->side);
+}
+
+static void read_range(struct bf_planner *p, const struct extent *range, struct bf_record *memory)
+{
+	struct bf_record read;
+
+	start_record(p, &read, BF_RECORD_READ, range);
+	SET(&read, LEN, range->length);
+	plan_control(p, &read, memory);
+}
+
+const uint8_t *plan_read(struct bf_planner *p, const struct extent *range)
+{
+	struct bf_record memory;
+
+	read_range(p, range, &memory);
+	return memory.bytes;
+}
+
+int plan_watch(struct bf_planner *p, const struct extent *range, struct request *owner)
+{
+	struct watch *watch = &p->memory.watches[p->memory.watch_count];
+	struct bf_record pattern, write;
+
+	if (p->memory.watch_count == MAX_WATCHES)
+		return plan_run_out(p);
+	*watch = (struct watch){ *range, NULL, owner, p->memory.active_watches };
+	start_record(p, &pattern, BF_RECORD_PATTERN, range);
+	SET(&pattern, LEN, range->length);
+	SET(&pattern, OFFSET, p->memory.watch_count * PATTERN_STRIDE);
+	plan_control(p, &pattern, &write);
+	if (p->memory.keeps_shadows) {
+		watch->shadow = plan_scratch(p, range->length, 1);
+		if (!watch->shadow)
+			return SKIPPED;
+		memcpy(watch->shadow, write.bytes, range->length);
+	}
+	p->memory.watch_count++;
+	p->memory.active_watches = watch;
+	plan_record(p, &write);
+	return 0;
+}
+
+static uint64_t new_sparse_buffer(struct bf_planner *p, enum bf_side side, uint64_t length,
+				  uint64_t offset)
+{
+	struct sparse *sparse = plan_scratch(p, 1, sizeof(*sparse));
+	struct bf_record map, mapped;
+	uint64_t start;
+
+	if (!sparse)
+		return 0;
+	start_record(p, &map, BF_RECORD_MAP, &(struct extent){ .side = side });
+	SET(&map, LEN, offset + length + 2 * MARGIN);
+	if (length <= LARGEST_SPARSE)
+		plan_control(p, &map, &mapped);
+	if (length > LARGEST_SPARSE || !HAS(&mapped, ADDRESS)) {
+		plan_skip_case(p, "a buffer of this length cannot be mapped");
+		return 0;
+	}
+	*sparse = (struct sparse){ GET(&mapped, ADDRESS), GET(&map, LEN), p->memory.sparse };
+	p->memory.sparse = sparse;
+	start = sparse->start + MARGIN + offset;
+	if (plan_watch(p, &(struct extent){ side, start - GUARD, GUARD + SPARSE_END }, NULL) ||
+	    plan_watch(p, &(struct extent){ side, start + length - SPARSE_END, SPARSE_END + GUARD },
+		       NULL))
+		return 0;
+	return start;
+}
+
+uint64_t plan_take_memory(struct bf_planner *p, uint64_t length, uint64_t alignment)
+{
+	uint64_t start = (p->memory.used + alignment - 1) & ~(alignment - 1);
+
+	if (start + length > BF_BUFFER_BYTES - MARGIN) {
+		plan_run_out(p);
+		return 0;
+	}
+	p->memory.used = start + length;
+	return p->memory.base + start;
+}
+
+uint64_t plan_new_buffer(struct bf_planner *p, enum bf_side side, uint64_t length, uint64_t offset,
+			 size_t alignment)
+{
+	uint64_t start;
+
+	offset %= MARGIN;
+	if (length > LARGEST_DENSE)
+		return new_sparse_buffer(p, side, length, offset);
+	p->memory.used += GUARD;
+	start = plan_take_memory(p, offset + length + GUARD, alignment);
+	if (!start ||
+	    plan_watch(p, &(struct extent){ side, start + offset - GUARD, length + 2ULL * GUARD },
+		       NULL))
+		return 0;
+	return start + offset;
+}
+
+static bool lies_in(uint64_t address, uint64_t length, uint64_t start, uint64_t size)
+{
+	uint64_t offset = address - start;
+
+	return offset <= size && length <= size - offset;
+}
+
+bool plan_is_mapped(const struct bf_planner *p, uint64_t address, uint64_t length)
+{
+	if (lies_in(address, length, p->memory.base, BF_BUFFER_BYTES))
+		return true;
+	for (const struct sparse *sparse = p->memory.sparse; sparse; sparse = sparse->next)
+		if (lies_in(address, length, sparse->start, sparse->length))
+			return true;
+	return false;
+}
+
+static bool is_finished(const struct request *request)
+{
+	return request && (request->completions || request->result ||
+			   (!request->is_receive && !request->signalled));
+}
+
+static void record_watch(struct bf_planner *p, const struct watch *watch)
+{
+	struct bf_record memory;
+
+	read_range(p, &watch->range, &memory);
+	plan_record(p, &memory);
+}
+
+/*
+ * The buffer of a finished request is shown once more and then left until teardown. Otherwise a
+ * loop that posts and settles would take quadratic time.
+ */
+void plan_record_memory(struct bf_planner *p, bool everything)
+{
+	struct watch **next = &p->memory.active_watches;
+
+	if (everything) {
+		for (size_t i = 0; i < p->memory.watch_count; i++)
+			record_watch(p, &p->memory.watches[i]);
+		return;
+	}
+	while (*next) {
+		record_watch(p, *next);
+		if (is_finished((*next)->owner))
+			*next = (*next)->next_active;
+		else
+			next = &(*next)->next_active;
+	}
+}
+
+static uint8_t filled_byte(const struct bf_record *call, size_t index, uint8_t old)
+{
+	size_t from_end = GET(call, LEN) - 1 - index;
+
+	if (HAS(call, NUMBER))
+		return from_end < sizeof(uint64_t) ? GET(call, NUMBER) >> (8 * from_end) : 0;
+	if (HAS(call, XOR))
+		return (HAS(call, BYTE) ? GET(call, BYTE) : old) ^ GET(call, XOR);
+	return GET(call, BYTE);
+}
+
+static void fill_range(struct bf_planner *p, const struct bf_record *call,
+		       const struct watch *watch)
+{
+	struct extent range = { watch->range.side, GET(call, BYTES), GET(call, LEN) };
+	const uint8_t *old = plan_read(p, &range);
+	uint8_t *bytes = bf_alloc(range.length, 1);
+	struct bf_record write, reply;
+
+	for (size_t i = 0; i < range.length; i++)
+		bytes[i] = filled_byte(call, i, old[i]);
+	if (watch->shadow)
+		memcpy(watch->shadow + (range.start - watch->range.start), bytes, range.length);
+	start_record(p, &write, BF_RECORD_WRITE, &range);
+	write.bytes = bytes;
+	write.byte_count = range.length;
+	plan_control(p, &write, &reply);
+	plan_record(p, &write);
+	free(bytes);
+}
+
+int plan_fill(struct bf_planner *p, struct bf_record *call)
+{
+	for (const struct watch *watch = p->memory.active_watches; watch;
+	     watch = watch->next_active) {
+		if (!lies_in(GET(call, BYTES), GET(call, LEN), watch->range.start,
+			     watch->range.length))
+			continue;
+		if (GET(call, LEN))
+			fill_range(p, call, watch);
+		return 0;
+	}
+	return plan_skip(p, "the bytes lie outside a buffer and its guard zones");
+}

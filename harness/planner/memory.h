@@ -1,0 +1,55 @@
+/*
+ * Lays out the memory that programs use, by its addresses. A program lies at the same addresses
+ * with the same contents whatever ran before it. Each buffer is filled with a pattern of its own,
+ * between guard zones, and watched by the judge.
+ */
+#ifndef BF_HARNESS_PLANNER_MEMORY_H
+#define BF_HARNESS_PLANNER_MEMORY_H
+
+#include "harness/planner/requests.h"
+
+#define MAX_WATCHES (2 * BF_MAX_STEPS)
+#define GUARD 64
+
+/* Bytes in the memory of one side. */
+struct extent {
+	enum bf_side side;
+	uint64_t start, length;
+};
+
+/* A range of memory whose bytes the judge follows. */
+struct watch {
+	struct extent range;
+	uint8_t *shadow;       /* what the CPU wrote, kept only if an expectation will ask */
+	struct request *owner; /* of an implicit buffer */
+	struct watch *next_active;
+};
+
+/* The mapping of a buffer that is too large to fill. */
+struct sparse {
+	uint64_t start, length;
+	struct sparse *next;
+};
+
+struct memory {
+	uint64_t base, used; /* of the backend's BF_BUFFER_BYTES */
+	struct sparse *sparse;
+	struct watch *watches, *active_watches;
+	size_t watch_count;
+	bool keeps_shadows;
+};
+
+void plan_start_memory(struct bf_planner *p, uint64_t base);
+/* These two return an address, or 0 if the statement is skipped. The first fills in nothing. */
+uint64_t plan_take_memory(struct bf_planner *p, uint64_t length, uint64_t alignment);
+uint64_t plan_new_buffer(struct bf_planner *p, enum bf_side side, uint64_t length, uint64_t offset,
+			 size_t alignment);
+/* Fills the range with its pattern, and has the judge follow it. */
+int plan_watch(struct bf_planner *p, const struct extent *range, struct request *owner);
+bool plan_is_mapped(const struct bf_planner *p, uint64_t address, uint64_t length);
+/* The bytes of a MEMORY record for a mapped range. They last until the backend's next call. */
+const uint8_t *plan_read(struct bf_planner *p, const struct extent *range);
+void plan_record_memory(struct bf_planner *p, bool everything);
+plan_handler plan_fill;
+
+#endif

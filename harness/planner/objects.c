@@ -1,0 +1,190 @@
+/* What all objects have in common: a side, a PD, the budgets, creation and destruction. */
+#include "harness/planner/objects.h"
+
+#include <string.h>
+
+#include "harness/planner/context.h"
+
+static const enum bf_field placing_fields[] = {
+	BF_F_PD, BF_F_CQ, BF_F_RECV_CQ, BF_F_SRQ, BF_F_XRCD, BF_F_CHANNEL, BF_F_TD,
+};
+
+bool plan_same_device(const struct bf_planner *p, enum bf_side one, enum bf_side other)
+{
+	return one == other || FEATURE(p, LOOPBACK);
+}
+
+/* With two devices, an object goes where the objects that it is made from are. */
+int plan_choose_side(struct bf_planner *p, struct bf_record *call)
+{
+	const struct object *first = NULL;
+
+	if (FEATURE(p, LOOPBACK)) {
+		SET_DEFAULT(call, SIDE, HAS(call, PD) ? OBJECT(p, call, PD)->side : BF_SIDE_LOCAL);
+		return 0;
+	}
+	for (size_t i = 0; i < BF_COUNT(placing_fields); i++) {
+		const struct object *object =
+			plan_object(&p->objects, bf_get(call, placing_fields[i]));
+
+		if (object && first && object->side != first->side)
+			return plan_skip(p, "the objects belong to different devices");
+		if (object)
+			first = object;
+	}
+	SET(call, SIDE, first ? first->side : GET(call, SIDE));
+	return 0;
+}
+
+struct object *plan_implicit(struct bf_planner *p, const struct bf_record *call, int result)
+{
+	struct object *object = OBJECT(p, call, ID);
+
+	if (result) {
+		plan_skip(p, "an implicit object could not be created");
+		return NULL;
+	}
+	object->implicit = true;
+	return object;
+}
+
+static struct object *own(struct bf_planner *p, struct object **kept, enum bf_op op,
+			  enum bf_side side)
+{
+	struct bf_record call;
+
+	if (!*kept) {
+		plan_new_call(p, &call, op);
+		SET(&call, SIDE, side);
+		*kept = plan_implicit(p, &call, plan_create(p, &call, 0));
+	}
+	return *kept;
+}
+
+struct object *plan_choose_pd(struct bf_planner *p, struct bf_record *call)
+{
+	struct object *pd = OBJECT(p, call, PD);
+
+	if (plan_choose_side(p, call))
+		return NULL;
+	if (!pd)
+		pd = own(p, &p->objects.own_pd[GET(call, SIDE)], BF_OP_ALLOC_PD, GET(call, SIDE));
+	if (pd)
+		SET(call, PD, pd->id);
+	return pd;
+}
+
+struct object *plan_own_xrcd(struct bf_planner *p, enum bf_side side)
+{
+	return own(p, &p->objects.own_xrcd[side], BF_OP_OPEN_XRCD, side);
+}
+
+/* The libraries write a ring from end to end, so a huge one costs as much as a huge message. */
+int plan_check_ring_size(struct bf_planner *p, uint64_t bytes)
+{
+	uint64_t most = p->run.execution->max_bytes;
+
+	if (most && bytes > most)
+		return plan_skip(p, "the queue is larger than this run allows");
+	return 0;
+}
+
+static void charge(struct bf_link *link, int64_t objects, int64_t bytes)
+{
+	__atomic_add_fetch(&link->objects, objects, __ATOMIC_RELAXED);
+	__atomic_add_fetch(&link->pinned, bytes, __ATOMIC_RELAXED);
+}
+
+static const char *budget_obstacle(const struct bf_planner *p, uint64_t pinned)
+{
+	const struct bf_link *link = p->link;
+	uint64_t already = __atomic_load_n(&link->pinned, __ATOMIC_RELAXED);
+
+	if (p->objects.count == BF_MAX_OBJECTS ||
+	    __atomic_load_n(&link->objects, __ATOMIC_RELAXED) >= link->object_budget)
+		return "over the budget of device objects";
+	if (pinned > link->pin_budget || already > link->pin_budget - pinned)
+		return "over the budget of pinned memory";
+	return NULL;
+}
+
+static void take_results(struct object *object, const struct bf_record *reply)
+{
+	if ((object->kind & BF_KIND_REGION) && HAS(reply, RKEY)) {
+		object->region.old_rkey = object->region.rkey ?: GET(reply, RKEY);
+		object->region.lkey = GET(reply, LKEY);
+		object->region.rkey = GET(reply, RKEY);
+	}
+	if (object->kind == BF_KIND_MKEY && HAS(reply, MAX_ENTRIES))
+		object->region.max_entries = GET(reply, MAX_ENTRIES);
+	if (object->kind == BF_KIND_CQ && HAS(reply, CQE))
+		object->cq.entries = GET(reply, CQE);
+	if (object->kind == BF_KIND_SRQ && HAS(reply, LIMIT))
+		object->srq.limit = GET(reply, LIMIT);
+}
+
+int plan_create(struct bf_planner *p, struct bf_record *call, uint64_t pinned)
+{
+	struct object *object = &p->objects.table[p->objects.count];
+	const char *obstacle = budget_obstacle(p, pinned);
+	int result;
+
+	if (obstacle)
+		return plan_skip_case(p, obstacle);
+	memset(object, 0, sizeof(*object));
+	object->kind = bf_operations[call->op].result;
+	object->id = p->objects.count + 1;
+	object->side = GET(call, SIDE);
+	object->pd = OBJECT(p, call, PD);
+	object->pinned = pinned;
+	SET(call, ID, object->id);
+	result = plan_call(p, call);
+	if (result == SKIPPED) {
+		UNSET(call, ID);
+		return SKIPPED;
+	}
+	p->objects.count++;
+	if (result)
+		return result;
+	object->alive = true;
+	if (object->kind == BF_KIND_PD)
+		object->domain.root = object->pd ?: object;
+	TAILQ_INSERT_TAIL(LIVING(p, object->kind), object, living);
+	charge(p->link, 1, pinned);
+	take_results(object, &p->calls.reply);
+	return 0;
+}
+
+int plan_call_on_target(struct bf_planner *p, struct bf_record *call)
+{
+	int result = plan_call(p, call);
+
+	if (result != SKIPPED && HAS(call, TARGET))
+		take_results(OBJECT(p, call, TARGET), &p->calls.reply);
+	return result;
+}
+
+int plan_simple_call(struct bf_planner *p, struct bf_record *call)
+{
+	if (!(bf_operations[call->op].result & BF_KIND_ANY_OBJECT))
+		return plan_call_on_target(p, call);
+	if (bf_parameter_find(call->op, BF_F_PD) && !plan_choose_pd(p, call))
+		return SKIPPED;
+	return plan_create(p, call, 0);
+}
+
+int plan_destroy_object(struct bf_planner *p, struct object *object)
+{
+	struct bf_record call;
+	int result;
+
+	bf_record_init(&call, BF_RECORD_CALL, BF_OP_DESTROY);
+	SET(&call, TARGET, object->id);
+	result = plan_call(p, &call);
+	if (result)
+		return result;
+	object->alive = false;
+	TAILQ_REMOVE(LIVING(p, object->kind), object, living);
+	charge(p->link, -1, -(int64_t)object->pinned);
+	return 0;
+}

@@ -1,0 +1,135 @@
+/* What the planner knows of each object: what it asked for, and what the replies have said. */
+#ifndef BF_HARNESS_PLANNER_OBJECTS_H
+#define BF_HARNESS_PLANNER_OBJECTS_H
+
+#include <sys/queue.h>
+
+#include "harness/planner/run.h"
+
+#define OBJECT_KINDS 11
+#define QP_TYPES (BF_QP_DEVX + 1)
+
+struct span {
+	struct object *region;
+	uint64_t address;
+	uint64_t length;
+};
+
+/* What an mkey was last configured with. */
+struct layout {
+	uint32_t skip, rounds;
+	bool has_signature;
+	size_t count;
+	struct span *pieces;
+};
+
+struct domain {
+	struct object *root; /* the PD itself, or the one under a parent domain */
+	struct object *pool; /* the MR that implicit buffers come from */
+	uint64_t pool_used;
+	struct object *ah;
+};
+
+struct region {
+	uint64_t base; /* the address by which the key reaches the first byte */
+	uint64_t length;
+	uint64_t memory;       /* the virtual address of that byte */
+	uint64_t first_memory; /* what an MR was registered on */
+	uint64_t first_length;
+	uint32_t lkey, rkey, old_rkey;
+	uint32_t max_entries;
+	enum ibv_mw_type mw_type;
+	bool unusable; /* after a failed re-registration it can only be deregistered */
+	struct layout layout;
+};
+
+enum session {
+	SESSION_NONE,
+	SESSION_OPEN,
+	SESSION_FAILED, /* ibv_next_poll has failed, so only ibv_end_poll is left */
+};
+
+struct cq {
+	bool extended, devx, has_channel;
+	uint32_t entries;
+	uint32_t completions, notifications, errors;
+	enum session session;
+};
+
+struct srq {
+	struct object *cq, *xrcd;
+	uint32_t max_wr, max_sge, limit, number;
+	bool datagrams; /* a UD QP takes from it */
+};
+
+/* Slots of a work queue that have been filled, and that are known to be free again. */
+struct queue_usage {
+	uint32_t posted, retired;
+};
+
+struct qp {
+	enum bf_qp_type type;
+	bool extended, devx;
+	bool has_cm_id; /* rdma_cm has been asked to connect it */
+	struct object *cq, *recv_cq, *srq, *peer;
+	struct ibv_qp_cap caps;
+	uint64_t ops;
+	uint32_t number, qkey;
+	enum ibv_qp_state state; /* after the last modify or query */
+	enum ibv_qp_state queried_state;
+	bool queried, numbered, signals_all;
+	bool scatters_receives, scatters_reads;
+	uint8_t timeout, retry, rnr_retry, rnr_timer;
+	struct queue_usage sends, receives;
+};
+
+struct object {
+	enum bf_kind kind;
+	uint32_t id;
+	enum bf_side side;
+	bool alive, implicit;
+	struct object *pd;
+	uint64_t pinned;
+	uint32_t in_use; /* requests that may still need this AH, or be sent to this QP */
+	uint64_t events; /* a bit for each async event that it has had */
+	TAILQ_ENTRY(object) living;
+	union {
+		struct domain domain;
+		struct region region;
+		struct cq cq;
+		struct srq srq;
+		struct qp qp;
+	};
+};
+
+TAILQ_HEAD(object_list, object);
+
+struct objects {
+	struct object *table; /* by id, from 1 */
+	size_t count;
+	struct object_list living[OBJECT_KINDS];
+	struct object *own_pd[BF_SIDES], *own_xrcd[BF_SIDES], *decoys[BF_SIDES][QP_TYPES];
+};
+
+static inline struct object *plan_object(const struct objects *objects, uint64_t id)
+{
+	return id ? &objects->table[id - 1] : NULL;
+}
+
+bool plan_same_device(const struct bf_planner *p, enum bf_side one, enum bf_side other);
+int plan_choose_side(struct bf_planner *p, struct bf_record *call);
+/* Chooses the side and, if the call has no PD, gives it the side's own. */
+struct object *plan_choose_pd(struct bf_planner *p, struct bf_record *call);
+struct object *plan_own_xrcd(struct bf_planner *p, enum bf_side side);
+int plan_check_ring_size(struct bf_planner *p, uint64_t bytes);
+/* Makes a creating call within the budgets, and leaves the new object in its `id`. */
+int plan_create(struct bf_planner *p, struct bf_record *call, uint64_t pinned);
+/* Given a handler's result, the object that the program did not name. NULL skips the statement. */
+struct object *plan_implicit(struct bf_planner *p, const struct bf_record *call, int result);
+/* Makes a call on its `target`, which takes the keys and sizes that the reply has. */
+int plan_call_on_target(struct bf_planner *p, struct bf_record *call);
+int plan_destroy_object(struct bf_planner *p, struct object *object);
+/* For an operation that needs no more planning than its declaration gives. */
+plan_handler plan_simple_call;
+
+#endif

@@ -1,0 +1,59 @@
+/*
+ * The planner turns a program into primitive calls. It resolves values, checks preconditions and
+ * safety rules, expands compound statements, repairs triggers, waits, and checks `expect` lines.
+ * It calls no library and touches no buffer: it knows objects by their ids and memory by its
+ * addresses, and reaches both through bf_backend_call alone.
+ */
+#ifndef BF_HARNESS_PLANNER_PLANNER_H
+#define BF_HARNESS_PLANNER_PLANNER_H
+
+#include "harness/backend/backend.h"
+#include "harness/planner/execution.h"
+
+#define BF_MICROSECOND 1000ULL
+#define BF_MILLISECOND (1000 * BF_MICROSECOND)
+#define BF_SECOND (1000 * BF_MILLISECOND)
+
+/* What is known of the devices, and the budgets. Planners in several threads may share it. */
+struct bf_link {
+	struct bf_device device;
+	bool shared;
+	bool broken; /* it was closed and did not open again */
+	bool srd_rnr_retry;
+	unsigned ack_timeout; /* the default `timeout` */
+	double timeout_scale;
+	uint64_t round_trip; /* nanoseconds, as measured */
+	uint64_t retry_time; /* of one try at the default timeout */
+	uint64_t event_time;
+	uint64_t pin_budget, pinned;
+	uint64_t object_budget, objects;
+};
+
+static inline bool bf_link_has(const struct bf_link *link, enum bf_feature feature)
+{
+	return link->device.features & BF_BIT(feature);
+}
+
+/* Whether the device runs only when one planner lets it. */
+static inline bool bf_link_drives_device(const struct bf_link *link)
+{
+	return bf_link_has(link, BF_HAS_VIRTUAL) && !link->shared;
+}
+
+struct bf_planner;
+
+/* The link and the backend must outlive it. */
+struct bf_planner *bf_planner_new(struct bf_link *link, struct bf_backend *backend,
+				  struct bf_error *error);
+void bf_planner_free(struct bf_planner *p);
+
+/*
+ * Runs a program and tears it down, and gives each record to a tracker that has been started. It
+ * adds to the outcome all but the verdict and the observations, and leaves the CENSUS record to the
+ * caller. Returns whether every object was destroyed.
+ */
+bool bf_planner_run(struct bf_planner *p, const struct bf_program *program,
+		    const struct bf_execution *execution, struct bf_tracker *tracker,
+		    struct bf_outcome *outcome, struct bf_record *census);
+
+#endif

@@ -1,0 +1,292 @@
+/* The checks that come before a call. None of them changes an object. */
+#include "harness/planner/preconditions.h"
+
+#include "harness/planner/builders.h"
+#include "harness/planner/context.h"
+#include "harness/trace/wqe.h"
+
+#define MOST_SCATTERED 64 /* bytes that a 128-byte CQE can carry */
+#define MOST_SLOTS 3	  /* that one request takes, which a signature's does */
+#define MOST_DEVX_ENTRIES 4096
+#define MOST_DEVX_SGES 16
+#define MOST_DEVX_INLINE 256
+
+static const char deadlock[] = "the call would deadlock inside a poll session";
+
+int plan_check_exclusive(struct bf_planner *p, const char *reason)
+{
+	return FEATURE(p, EXCLUSIVE) ? 0 : plan_skip_case(p, reason);
+}
+
+int plan_check_destination(struct bf_planner *p, const struct object *peer)
+{
+	if (!peer->qp.numbered)
+		return plan_skip(p, "a DC target has no number before RTR");
+	return peer->alive ? 0 : plan_check_exclusive(p, "a destroyed peer needs --exclusive");
+}
+
+/* From another port, our own address may be a stranger's. A port that does not exist is safe. */
+int plan_check_port(struct bf_planner *p, struct bf_record *call)
+{
+	uint64_t port;
+
+	SET_DEFAULT(call, PORT, LIMIT(p, PORT));
+	port = GET(call, PORT);
+	if (port != LIMIT(p, PORT) && port >= 1 && port <= LIMIT(p, PORTS))
+		return plan_skip_case(p,
+				      "traffic would leave by a port that the run was not given");
+	return 0;
+}
+
+static bool is_open(const struct object *cq)
+{
+	return cq && cq->cq.session != SESSION_NONE;
+}
+
+bool plan_in_session(const struct object *object)
+{
+	if (object->kind == BF_KIND_QP)
+		return is_open(object->qp.cq) || is_open(object->qp.recv_cq);
+	if (object->kind == BF_KIND_SRQ)
+		return is_open(object->srq.cq);
+	return object->kind == BF_KIND_CQ && is_open(object);
+}
+
+static bool is_mapped(const struct bf_planner *p, const struct bf_record *request, uint64_t most)
+{
+	for (size_t i = 0; i < request->sge_count; i++)
+		if (request->sges[i].length &&
+		    !plan_is_mapped(p, request->sges[i].address,
+				    BF_MIN(request->sges[i].length, most)))
+			return false;
+	return true;
+}
+
+/* Whether the library itself may copy a payload to the request's SGEs. */
+static bool may_scatter(const struct bf_planner *p, const struct object *queue,
+			const struct bf_record *request)
+{
+	if (queue->kind == BF_KIND_SRQ)
+		return FEATURE(p, MLX5);
+	if (request->op == BF_OP_POST_RECV)
+		return queue->qp.scatters_receives && queue->qp.type != BF_QP_UD;
+	return queue->qp.scatters_reads &&
+	       (bf_fetches(GET(request, OP)) || GET(request, WQE_FIELD));
+}
+
+static const char *send_obstacle(const struct bf_planner *p, const struct bf_record *request)
+{
+	uint64_t op = GET(request, OP);
+
+	if (!(GET(request, FLAGS) & IBV_SEND_INLINE))
+		return NULL;
+	if (bf_fetches(op) || op == IBV_WR_LOCAL_INV)
+		return "only sends and writes can be inline";
+	return is_mapped(p, request, UINT64_MAX) ? NULL : "inline data must lie in mapped memory";
+}
+
+static bool is_foreign(struct bf_planner *p, const struct bf_record *request, enum bf_field field)
+{
+	return bf_has(request, field) &&
+	       !plan_same_device(p, plan_object(&p->objects, request->values[field])->side,
+				 OBJECT(p, request, TARGET)->side);
+}
+
+const char *plan_request_obstacle(struct bf_planner *p, const struct bf_record *request)
+{
+	const struct object *queue = OBJECT(p, request, TARGET);
+
+	if (p->batch.statement && queue != p->batch.target)
+		return "the request is not for the batch's queue";
+	if (is_foreign(p, request, BF_F_MW) || is_foreign(p, request, BF_F_MR) ||
+	    is_foreign(p, request, BF_F_MKEY))
+		return "the objects belong to different devices";
+	if (request->op != BF_OP_POST_MKEY && may_scatter(p, queue, request) &&
+	    !is_mapped(p, request, MOST_SCATTERED))
+		return "scatter-to-CQE would make the library write to an unmapped address";
+	if (request->op == BF_OP_POST)
+		return send_obstacle(p, request);
+	if (request->op == BF_OP_POST_RECV && queue->kind == BF_KIND_QP &&
+	    (queue->qp.type == BF_QP_XRC || queue->qp.type == BF_QP_DC))
+		return "an initiator has no receive queue";
+	if (request->op == BF_OP_POST_BIND && OBJECT(p, request, MR)->region.unusable)
+		return "a failed re-registration has left the MR unusable";
+	if (request->op == BF_OP_POST_MKEY && GET(request, BUILDER) == BF_BUILDER_LEGACY &&
+	    (GET(request, LAYOUT) == BF_LAYOUT_KEEP || GET(request, MEM_SIG) ||
+	     GET(request, WIRE_SIG) || GET(request, RESET_SIG)))
+		return "the older builders take only a layout";
+	return NULL;
+}
+
+static const char *raw_obstacle(const struct qp *qp, const struct bf_record *request)
+{
+	bool is_inline = GET(request, FLAGS) & IBV_SEND_INLINE;
+	uint64_t needed = plan_builder_needed(request) | DV_OP(RAW_WQE);
+	uint64_t segments = GET(request, WQE_VALUE);
+	size_t bytes;
+
+	if (request->op != BF_OP_POST || GET(request, OP) == IBV_WR_LOCAL_INV ||
+	    (qp->type != BF_QP_RC && qp->type != BF_QP_UC && qp->type != BF_QP_DEVX))
+		return "this request has no hand-written form";
+	if (!qp->devx && (qp->ops & needed) != needed)
+		return "the QP was not created with this builder";
+	if (is_inline ? GET(request, LEN) > qp->caps.max_inline_data
+		      : request->sge_count > qp->caps.max_send_sge)
+		return "the hand-written WQE is larger than the QP's";
+	bytes = bf_wqe_bytes(request);
+	if (bytes > BF_WQE_MAX_BYTES - BF_WQE_SEGMENT)
+		return "the hand-written WQE is larger than the QP's";
+	/* The library trusts this field, and moves its ring by it. */
+	if (GET(request, WQE_FIELD) == BF_WQE_DS &&
+	    (segments * BF_WQE_SEGMENT + BF_WQE_BLOCK - 1) / BF_WQE_BLOCK !=
+		    (bytes + BF_WQE_BLOCK - 1) / BF_WQE_BLOCK)
+		return "the WQE would misstate how many blocks it takes";
+	return NULL;
+}
+
+const char *plan_api_obstacle(struct bf_planner *p, const struct bf_record *request)
+{
+	const struct qp *qp = &p->batch.target->qp;
+	const struct object *window = OBJECT(p, request, MW);
+	enum bf_api api = p->batch.api;
+
+	if (request->op == BF_OP_POST_RECV)
+		return NULL;
+	if (api == BF_API_RAW) {
+		if (GET(request, WQE_FIELD) && !FEATURE(p, EXCLUSIVE))
+			return "a mutated WQE needs --exclusive";
+		return raw_obstacle(qp, request);
+	}
+	if (qp->devx)
+		return "a DevX QP takes only hand-written WQEs";
+	if (window && bf_is_datagram(qp->type))
+		return "a datagram QP cannot bind a window";
+	/* libmlx5 sizes the WQEs for the builders alone, whichever call posts them. */
+	if (qp->ops && (plan_builder_needed(request) & plan_ops_of_type(qp->type) & ~qp->ops) &&
+	    FEATURE(p, MLX5))
+		return "the QP was not created with this builder";
+	if (api == BF_API_BIND_MW)
+		return window && p->batch.count == 1 && qp->type != BF_QP_DC
+			       ? NULL
+			       : "ibv_bind_mw binds one window";
+	if (window && window->region.mw_type == IBV_MW_TYPE_1)
+		return "only ibv_bind_mw binds a type 1 window";
+	if (api == BF_API_WR)
+		return qp->ops & plan_builder_needed(request)
+			       ? NULL
+			       : "the QP was not created with this builder";
+	if (qp->type == BF_QP_DC || (request->op != BF_OP_POST && !window))
+		return "ibv_post_send cannot carry this request";
+	return NULL;
+}
+
+/* libmlx5 takes the CQ's lock to look again at a queue that seems full. */
+static bool may_lock_cq(const struct bf_planner *p, const struct qp *qp)
+{
+	const struct queue_usage *usage = p->batch.receives ? &qp->receives : &qp->sends;
+	uint64_t depth = p->batch.receives ? qp->caps.max_recv_wr : qp->caps.max_send_wr;
+	uint64_t slots = qp->ops & MKEY_OPS ? MOST_SLOTS : 1;
+
+	return FEATURE(p, MLX5) && is_open(p->batch.receives ? qp->recv_cq : qp->cq) &&
+	       ((p->batch.receives && qp->srq) ||
+		(usage->posted - usage->retired + p->batch.count) * slots > depth);
+}
+
+/* No library stands between the program and these rings, so what one would refuse is skipped. */
+static const char *devx_batch_obstacle(const struct bf_planner *p)
+{
+	const struct batch *batch = &p->batch;
+	const struct qp *qp = &batch->target->qp;
+	const struct queue_usage *usage = batch->receives ? &qp->receives : &qp->sends;
+
+	if (qp->state < (batch->receives ? IBV_QPS_INIT : IBV_QPS_RTS))
+		return "the DevX QP is not ready for this work";
+	if (usage->posted - usage->retired + batch->count >
+	    (batch->receives ? qp->caps.max_recv_wr : qp->caps.max_send_wr))
+		return "the DevX ring is full";
+	for (size_t i = 0; batch->receives && i < batch->count; i++)
+		if (batch->packed[i].sge_count > qp->caps.max_recv_sge)
+			return "the hand-written WQE is larger than the QP's";
+	return NULL;
+}
+
+const char *plan_batch_obstacle(struct bf_planner *p)
+{
+	const struct batch *batch = &p->batch;
+	const struct qp *qp = &batch->target->qp;
+
+	if (batch->api == BF_API_WR ? !qp->extended : !batch->count)
+		return batch->count ? "the QP was not created for the new post API"
+				    : "the batch is empty";
+	if (batch->target->kind == BF_KIND_SRQ)
+		return NULL;
+	if (qp->devx)
+		return devx_batch_obstacle(p);
+	return may_lock_cq(p, qp) ? deadlock : NULL;
+}
+
+/* Nothing cleans a DevX CQ, so a QP's completions must be polled while they can be traced to it. */
+static const char *devx_obstacle(const struct qp *qp)
+{
+	if (qp->devx &&
+	    (qp->sends.posted != qp->sends.retired || qp->receives.posted != qp->receives.retired))
+		return "the DevX QP has work outstanding";
+	return NULL;
+}
+
+const char *plan_destroy_obstacle(const struct object *object)
+{
+	if (plan_in_session(object))
+		return deadlock;
+	if (object->kind == BF_KIND_AH && object->in_use)
+		return "a request still uses the address handle";
+	return object->kind == BF_KIND_QP ? devx_obstacle(&object->qp) : NULL;
+}
+
+const char *plan_modify_obstacle(struct bf_planner *p, const struct object *qp,
+				 const struct bf_record *call)
+{
+	bool resets = HAS(call, STATE) && GET(call, STATE) == IBV_QPS_RESET;
+
+	if (qp->qp.devx && GET(call, COMMAND_FIELD) && !FEATURE(p, EXCLUSIVE))
+		return "a mutated command needs --exclusive";
+	if (FEATURE(p, IWARP) && HAS(call, STATE) && !resets && GET(call, STATE) <= IBV_QPS_RTS)
+		return "on iWARP only rdma_cm brings a QP up";
+	if (resets && plan_in_session(qp))
+		return deadlock;
+	return resets ? devx_obstacle(&qp->qp) : NULL;
+}
+
+static const char *devx_creation_obstacle(const struct bf_planner *p, const struct bf_record *call)
+{
+	if (!FEATURE(p, DEVX))
+		return "the device lacks DevX";
+	if (GET(call, COMMAND_FIELD) && !FEATURE(p, EXCLUSIVE))
+		return "a mutated command needs --exclusive";
+	return NULL;
+}
+
+const char *plan_devx_cq_obstacle(struct bf_planner *p, const struct bf_record *call)
+{
+	uint64_t size = GET(call, CQE_SIZE);
+
+	if (HAS(call, CHANNEL) || HAS(call, READERS) || HAS(call, PD) || GET(call, CQ_FLAGS) ||
+	    GET(call, VECTOR) ||
+	    (HAS(call, CQE_SIZE) && size != BF_WQE_BLOCK && size != 2ULL * BF_WQE_BLOCK))
+		return "this call cannot take these arguments";
+	if (!GET(call, CQE) || GET(call, CQE) > 8ULL * MOST_DEVX_ENTRIES)
+		return "the executor builds no DevX CQ of this size";
+	return devx_creation_obstacle(p, call);
+}
+
+const char *plan_devx_qp_obstacle(struct bf_planner *p, const struct bf_record *call)
+{
+	if (HAS(call, SRQ) || GET(call, QP_FLAGS))
+		return "this call cannot take these arguments";
+	if (GET(call, MAX_SEND_WR) > MOST_DEVX_ENTRIES ||
+	    GET(call, MAX_RECV_WR) > MOST_DEVX_ENTRIES ||
+	    GET(call, MAX_SEND_SGE) > MOST_DEVX_SGES || GET(call, MAX_RECV_SGE) > MOST_DEVX_SGES ||
+	    GET(call, MAX_INLINE) > MOST_DEVX_INLINE)
+		return "the executor builds no DevX QP of this size";
+	return devx_creation_obstacle(p, call);
+}

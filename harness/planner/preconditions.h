@@ -1,0 +1,26 @@
+/* What a program may not do: misuse of the API, self-deadlocks, and harm to a device's neighbours.
+ */
+#ifndef BF_HARNESS_PLANNER_PRECONDITIONS_H
+#define BF_HARNESS_PLANNER_PRECONDITIONS_H
+
+#include "harness/planner/objects.h"
+
+/* An obstacle is the reason to skip a statement, or NULL. */
+const char *plan_request_obstacle(struct bf_planner *p, const struct bf_record *request);
+const char *plan_api_obstacle(struct bf_planner *p, const struct bf_record *request);
+const char *plan_batch_obstacle(struct bf_planner *p);
+const char *plan_destroy_obstacle(const struct object *object);
+const char *plan_modify_obstacle(struct bf_planner *p, const struct object *qp,
+				 const struct bf_record *call);
+const char *plan_devx_cq_obstacle(struct bf_planner *p, const struct bf_record *call);
+const char *plan_devx_qp_obstacle(struct bf_planner *p, const struct bf_record *call);
+
+/* These return 0 or SKIPPED. */
+int plan_check_exclusive(struct bf_planner *p, const char *reason);
+int plan_check_destination(struct bf_planner *p, const struct object *peer);
+int plan_check_port(struct bf_planner *p, struct bf_record *call);
+
+/* Whether one of the object's CQs is between ibv_start_poll and ibv_end_poll. */
+bool plan_in_session(const struct object *object);
+
+#endif

@@ -1,0 +1,203 @@
+/* What QPs are made from: CQs, SRQs and address handles. */
+#include "harness/planner/context.h"
+#include "harness/planner/preconditions.h"
+#include "harness/planner/resources.h"
+
+#define DEFAULT_READERS                                                                            \
+	(IBV_WC_EX_WITH_BYTE_LEN | IBV_WC_EX_WITH_IMM | IBV_WC_EX_WITH_QP_NUM |                    \
+	 IBV_WC_EX_WITH_SRC_QP)
+#define CQE_BYTES 64
+#define SGE_BYTES 16
+
+static enum bf_via plainest_cq_call(const struct bf_record *call)
+{
+	if (GET(call, COMMAND_FIELD))
+		return BF_VIA_DEVX;
+	if (HAS(call, CQE_SIZE) || (GET(call, CQ_FLAGS) & BF_CQ_PAD) ||
+	    GET(call, READERS) >> BF_READERS_DV_SHIFT)
+		return BF_VIA_DV;
+	if (HAS(call, READERS) || GET(call, CQ_FLAGS) || HAS(call, PD))
+		return BF_VIA_EX;
+	return BF_VIA_PLAIN;
+}
+
+static const char *cq_obstacle(struct bf_planner *p, const struct bf_record *call)
+{
+	const struct object *pd = OBJECT(p, call, PD);
+	enum bf_via via = GET(call, VIA);
+
+	if (!plan_via_covers(via, plainest_cq_call(call)))
+		return "this call cannot take these arguments";
+	if (via == BF_VIA_DEVX)
+		return plan_devx_cq_obstacle(p, call);
+	if (via != BF_VIA_PLAIN && !FEATURE(p, CQ_EX))
+		return "the device lacks extended CQs";
+	if (via == BF_VIA_DV && !FEATURE(p, MLX5) && !FEATURE(p, EFA))
+		return "the provider has no direct verbs";
+	if ((HAS(call, CQE_SIZE) || (GET(call, CQ_FLAGS) & BF_CQ_PAD)) && !FEATURE(p, MLX5))
+		return "only mlx5 has this CQ option";
+	if (GET(call, READERS) >> BF_READERS_DV_SHIFT && !FEATURE(p, EFA))
+		return "only EFA has this reader";
+	if ((GET(call, READERS) & BF_READER_UNSOLICITED) && !FEATURE(p, UNSOLICITED))
+		return "the device or its library lacks unsolicited writes";
+	if (pd && pd->domain.root == pd)
+		return "a CQ takes only a parent domain";
+	return NULL;
+}
+
+/* A size above the limit is refused before anything is pinned. */
+static uint64_t cq_bytes(const struct bf_planner *p, uint64_t entries)
+{
+	return entries > LIMIT(p, MAX_CQE) ? 0 : entries * CQE_BYTES;
+}
+
+/* libmlx5 fills a ring of up to 2^25 entries before it asks the kernel. */
+static int check_cq_size(struct bf_planner *p, uint64_t entries)
+{
+	bool is_filled = FEATURE(p, MLX5) && entries < BF_BIT(25);
+
+	return plan_check_ring_size(p, is_filled ? entries * CQE_BYTES : cq_bytes(p, entries));
+}
+
+int plan_create_cq(struct bf_planner *p, struct bf_record *call)
+{
+	uint64_t bytes = cq_bytes(p, GET(call, CQE));
+	const char *obstacle;
+	struct cq *cq;
+	int result;
+
+	if (GET(call, VIA) == BF_VIA_AUTO)
+		SET(call, VIA, plainest_cq_call(call));
+	obstacle = cq_obstacle(p, call);
+	if (obstacle)
+		return plan_skip(p, obstacle);
+	if (GET(call, VIA) == BF_VIA_EX || GET(call, VIA) == BF_VIA_DV)
+		SET_DEFAULT(call, READERS, DEFAULT_READERS);
+	if (plan_choose_side(p, call) || check_cq_size(p, GET(call, CQE)))
+		return SKIPPED;
+	result = plan_create(p, call, bytes);
+	if (result)
+		return result;
+	cq = &OBJECT(p, call, ID)->cq;
+	cq->devx = GET(call, VIA) == BF_VIA_DEVX;
+	cq->extended = GET(call, VIA) == BF_VIA_EX || GET(call, VIA) == BF_VIA_DV;
+	cq->has_channel = HAS(call, CHANNEL);
+	return 0;
+}
+
+/* Queues come back up to twice as deep as they were asked for, and have a least depth. */
+struct object *plan_own_cq(struct bf_planner *p, enum bf_side side, uint64_t completions,
+			   enum bf_via via, uint64_t readers)
+{
+	struct bf_record call;
+
+	plan_new_call(p, &call, BF_OP_CREATE_CQ);
+	SET(&call, SIDE, side);
+	SET(&call, CQE, BF_MIN(2 * completions + 63, LIMIT(p, MAX_CQE)));
+	SET(&call, VIA, via);
+	if (readers)
+		SET(&call, READERS, DEFAULT_READERS | readers);
+	return plan_implicit(p, &call, plan_create_cq(p, &call));
+}
+
+int plan_resize_cq(struct bf_planner *p, struct bf_record *call)
+{
+	struct object *cq = OBJECT(p, call, TARGET);
+	uint64_t bytes = cq_bytes(p, GET(call, CQE));
+
+	if (cq->cq.devx)
+		return plan_skip(p, "a DevX CQ has no such call");
+	if (plan_in_session(cq))
+		return plan_skip(p, "the call would deadlock inside a poll session");
+	if (bytes > p->link->pin_budget / 2)
+		return plan_skip_case(p, "over the budget of pinned memory");
+	return check_cq_size(p, GET(call, CQE)) ?: plan_call_on_target(p, call);
+}
+
+int plan_arm_cq(struct bf_planner *p, struct bf_record *call)
+{
+	if (!OBJECT(p, call, TARGET)->cq.has_channel)
+		return plan_skip(p, "the CQ has no channel");
+	return plan_call(p, call);
+}
+
+static int complete_srq(struct bf_planner *p, struct bf_record *call, uint64_t depth)
+{
+	struct object *cq = OBJECT(p, call, CQ);
+
+	if (GET(call, VIA) == BF_VIA_AUTO)
+		SET(call, VIA, HAS(call, XRCD) ? BF_VIA_EX : BF_VIA_PLAIN);
+	if (!plan_via_covers(BF_VIA_EX, GET(call, VIA)) ||
+	    (HAS(call, XRCD) && GET(call, VIA) != BF_VIA_EX))
+		return plan_skip(p, "this call cannot take these arguments");
+	if (!plan_choose_pd(p, call))
+		return SKIPPED;
+	if (!HAS(call, XRCD)) {
+		UNSET(call, CQ);
+		return 0;
+	}
+	if (!cq)
+		cq = plan_own_cq(p, GET(call, SIDE), depth, BF_VIA_PLAIN, 0);
+	if (!cq)
+		return SKIPPED;
+	SET(call, CQ, cq->id);
+	return cq->cq.devx ? plan_skip(p, "DevX and verbs queues do not mix") : 0;
+}
+
+int plan_create_srq(struct bf_planner *p, struct bf_record *call)
+{
+	uint64_t depth = GET(call, MAX_WR) > LIMIT(p, MAX_SRQ_WR) ? 0 : GET(call, MAX_WR);
+	uint64_t bytes =
+		depth * SGE_BYTES * (1 + BF_MIN(GET(call, MAX_SGE), LIMIT(p, MAX_SRQ_SGE)));
+	int result = plan_check_ring_size(p, bytes) ?: complete_srq(p, call, depth) ?: plan_create(p, call, bytes);
+
+	if (result)
+		return result;
+	OBJECT(p, call, ID)->srq = (struct srq){
+		.cq = OBJECT(p, call, CQ),
+		.xrcd = OBJECT(p, call, XRCD),
+		.max_wr = GET(&p->calls.reply, MAX_WR),
+		.max_sge = GET(&p->calls.reply, MAX_SGE),
+		.number = GET(&p->calls.reply, SRQ_NUM),
+	};
+	return 0;
+}
+
+int plan_modify_srq(struct bf_planner *p, struct bf_record *call)
+{
+	int result = plan_call_on_target(p, call);
+
+	if (!result)
+		OBJECT(p, call, TARGET)->srq.max_wr = GET(&p->calls.reply, MAX_WR);
+	return result;
+}
+
+int plan_create_ah(struct bf_planner *p, struct bf_record *call)
+{
+	if (FEATURE(p, IWARP))
+		return plan_skip(p, "iWARP has no address handles");
+	return plan_check_port(p, call) ?: plan_simple_call(p, call);
+}
+
+struct object *plan_own_ah(struct bf_planner *p, struct object *pd)
+{
+	struct domain *domain = &pd->domain.root->domain;
+	struct bf_record call;
+
+	if (!domain->ah || !domain->ah->alive) {
+		plan_new_call(p, &call, BF_OP_CREATE_AH);
+		SET(&call, PD, domain->root->id);
+		domain->ah = plan_implicit(p, &call, plan_create_ah(p, &call));
+	}
+	return domain->ah;
+}
+
+bool plan_via_covers(enum bf_via via, enum bf_via other)
+{
+	static const unsigned reach[] = {
+		[BF_VIA_PLAIN] = 1, [BF_VIA_EX] = 2, [BF_VIA_DV] = 3, [BF_VIA_DEVX] = 4
+	};
+
+	return via == other ||
+	       (via < BF_COUNT(reach) && other < BF_COUNT(reach) && reach[via] > reach[other]);
+}

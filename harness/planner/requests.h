@@ -1,0 +1,41 @@
+/* Follows each work request from its post to its completions. */
+#ifndef BF_HARNESS_PLANNER_REQUESTS_H
+#define BF_HARNESS_PLANNER_REQUESTS_H
+
+#include "harness/planner/objects.h"
+
+#define GRH_BYTES 40
+
+struct request {
+	struct request *previous; /* of the same name, in an earlier round */
+	struct object *queue, *destination, *ah;
+	struct object *window; /* of a bind */
+	struct contents *contents;
+	uint32_t rkey_before; /* of that window */
+	uint32_t position;    /* its queue's `posted`, with it counted */
+	int result;
+	bool is_receive, signalled;
+	uint32_t completions;
+	uint32_t readable; /* of the last completion's fields, a bit for each */
+	uint64_t completion[7];
+};
+
+struct requests {
+	struct request *table; /* by wr_id */
+	size_t count;
+	uint64_t completions;
+	uint64_t moved; /* bytes */
+};
+
+/* As plan_next_rkey: the low byte counts the binds. */
+static inline uint32_t plan_next_rkey(uint32_t rkey)
+{
+	return (rkey & ~0xffU) | ((rkey + 1) & 0xff);
+}
+
+uint64_t plan_wr_id(const struct bf_planner *p, const struct request *request);
+void plan_accept_request(struct request *request);
+void plan_note_completion(struct bf_planner *p, const struct bf_record *completion);
+bool plan_request_field(const struct request *request, enum bf_field field, uint64_t *value);
+
+#endif

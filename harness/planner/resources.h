@@ -1,0 +1,35 @@
+/* The statements that create, change and destroy objects, and the implicit objects of others. */
+#ifndef BF_HARNESS_PLANNER_RESOURCES_H
+#define BF_HARNESS_PLANNER_RESOURCES_H
+
+#include "harness/planner/objects.h"
+
+/* regions.c */
+plan_handler plan_parent_domain, plan_reg_mr, plan_rereg_mr, plan_alloc_mw;
+uint64_t plan_remote_rights(const struct bf_planner *p);
+/* Finds span->length patterned bytes that an MR with every right covers. */
+struct request;
+int plan_fresh_bytes(struct bf_planner *p, struct object *pd, struct request *owner,
+		     struct span *span);
+
+/* queues.c */
+plan_handler plan_create_cq, plan_resize_cq, plan_arm_cq, plan_create_srq, plan_modify_srq,
+	plan_create_ah;
+struct object *plan_own_cq(struct bf_planner *p, enum bf_side side, uint64_t completions,
+			   enum bf_via via, uint64_t readers);
+struct object *plan_own_ah(struct bf_planner *p, struct object *pd);
+/* Whether the creating call `via` takes all that `other` does. */
+bool plan_via_covers(enum bf_via via, enum bf_via other);
+
+/* qp.c */
+plan_handler plan_create_qp;
+/* Creates the two QPs of `pair`, and leaves them in its `id` and `peer`. */
+int plan_create_pair(struct bf_planner *p, struct bf_record *call);
+struct object *plan_decoy(struct bf_planner *p, const struct object *qp);
+
+/* connect.c */
+plan_handler plan_modify_qp, plan_query_qp, plan_connect, plan_pair;
+/* Moves the QP to ERR, if it can have work. */
+void plan_flush_qp(struct bf_planner *p, struct object *qp);
+
+#endif

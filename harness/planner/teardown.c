@@ -1,0 +1,82 @@
+/* Ends a program: flushes its QPs, which exposes lost and phantom completions, and destroys all. */
+#include "harness/planner/context.h"
+#include "harness/planner/interpret.h"
+#include "harness/planner/preconditions.h"
+#include "harness/planner/resources.h"
+#include "harness/planner/wait.h"
+
+/* Each kind comes before those that it can hold. A window of type 2 holds the QP that bound it. */
+static const enum bf_kind order[OBJECT_KINDS] = {
+	BF_KIND_MW, BF_KIND_QP,	     BF_KIND_MKEY, BF_KIND_AH, BF_KIND_SRQ, BF_KIND_MR,
+	BF_KIND_CQ, BF_KIND_CHANNEL, BF_KIND_XRCD, BF_KIND_PD, BF_KIND_TD,
+};
+
+/* The program cannot name a PD's implicit MRs and AHs, so they go when nothing else holds it. */
+static void destroy_implicit_members(struct bf_planner *p, const struct object *pd)
+{
+	for (size_t i = pd->id; i < p->objects.count; i++)
+		if (p->objects.table[i].alive && p->objects.table[i].pd == pd &&
+		    !p->objects.table[i].implicit)
+			return;
+	for (size_t i = p->objects.count; i-- > pd->id;)
+		if (p->objects.table[i].alive && p->objects.table[i].pd == pd)
+			plan_destroy_object(p, &p->objects.table[i]);
+}
+
+int plan_destroy(struct bf_planner *p, struct bf_record *call)
+{
+	struct object *object = OBJECT(p, call, TARGET);
+	const char *obstacle = plan_destroy_obstacle(object);
+
+	if (obstacle)
+		return plan_skip(p, obstacle);
+	if (object->kind == BF_KIND_QP && object->in_use &&
+	    plan_check_exclusive(p, "destroying a QP with traffic on its way needs --exclusive"))
+		return SKIPPED;
+	if (object->kind == BF_KIND_PD)
+		destroy_implicit_members(p, object);
+	/* The kernel discards the events of a destroyed object that have not been read. */
+	if (object->kind & (BF_KIND_QP | BF_KIND_CQ | BF_KIND_SRQ))
+		plan_ask(p, BF_RECORD_GET_EVENTS);
+	return plan_destroy_object(p, object);
+}
+
+static bool destroy_all(struct bf_planner *p, enum bf_kind kind)
+{
+	struct object *object = TAILQ_LAST(LIVING(p, kind), object_list);
+
+	while (object) {
+		struct object *earlier = TAILQ_PREV(object, object_list, living);
+
+		/* A session stays open only where ending it would crash. */
+		if (!plan_in_session(object))
+			plan_destroy_object(p, object);
+		object = earlier;
+	}
+	return TAILQ_EMPTY(LIVING(p, kind));
+}
+
+bool plan_tear_down(struct bf_planner *p)
+{
+	struct bf_record record;
+	struct object *qp;
+	bool clean = true;
+
+	p->run.statement = NULL;
+	plan_stop_injecting(p);
+	plan_end_sessions(p);
+	if (!p->run.settled && !p->run.stopped) {
+		plan_new_call(p, &record, BF_OP_SETTLE);
+		plan_settle(p, &record);
+	}
+	bf_record_init(&record, BF_RECORD_TEARDOWN, 0);
+	plan_record(p, &record);
+	TAILQ_FOREACH(qp, LIVING(p, BF_KIND_QP), living)
+		plan_flush_qp(p, qp);
+	plan_await(p, GOAL_EVERYTHING);
+	plan_record_memory(p, true);
+	for (size_t i = 0; i < BF_COUNT(order); i++)
+		clean &= destroy_all(p, order[i]);
+	plan_ask(p, BF_RECORD_GET_COMPLAINTS);
+	return clean;
+}

@@ -1,0 +1,190 @@
+/* Waits for what the judge says is owed: on a virtual NIC by running it, elsewhere to a deadline.
+ */
+#include "harness/planner/wait.h"
+
+#include <sched.h>
+#include <time.h>
+
+#include "harness/planner/context.h"
+
+#define MOST_STEPS (1 << 22) /* of a virtual NIC that works and shows nothing */
+#define OWED_TIMERS 4096     /* timers that may run out before something that is owed comes */
+#define SPARE_TIMERS 16	     /* the same where nothing is owed */
+#define BUSY_TURNS 64	     /* before a wait starts to give the CPU away */
+#define LONGEST_TURN (20 * BF_MILLISECOND) /* more is time in which the machine did not run us */
+#define LEAST_DEADLINE (500 * BF_MILLISECOND)
+#define LONGEST_RETRIES (120 * BF_SECOND)
+#define ACK_UNIT 4096	 /* nanoseconds; a timeout of N is this times 2^N */
+#define HARDWARE_SLACK 8 /* a ConnectX takes about seven times as long as the formula says */
+#define FOR_EVER 7
+
+bool plan_run_device(struct bf_planner *p, bool move_clock)
+{
+	if (!FEATURE(p, VIRTUAL))
+		return false;
+	p->calls.breadcrumb->op = BF_OP_STEP;
+	p->calls.breadcrumb->circumstances = 0;
+	return plan_ask(p, move_clock ? BF_RECORD_ADVANCE : BF_RECORD_RUN);
+}
+
+static bool is_owed(const struct wait *wait, const struct bf_owed *owed)
+{
+	if (wait->goal == GOAL_NOTIFICATION)
+		return owed->notifications;
+	if (wait->goal == GOAL_COMPLETIONS)
+		return owed->completions;
+	return owed->events || (wait->goal == GOAL_EVERYTHING && owed->completions);
+}
+
+static bool wait_for_virtual(struct bf_planner *p, struct wait *wait)
+{
+	struct bf_owed owed;
+	bool whole = wait->goal == GOAL_EVERYTHING || wait->goal == GOAL_EVENTS;
+
+	if (wait->turns < MOST_STEPS && plan_run_device(p, false))
+		return true;
+	if (!wait->started)
+		return true;
+	bf_judge_owed(bf_tracker_judge(p->run.tracker), wait->id, &owed);
+	wait->late = is_owed(wait, &owed);
+	if (!wait->late && !whole && !owed.possible)
+		return false;
+	if (wait->waited++ < (wait->late || owed.slow ? OWED_TIMERS : SPARE_TIMERS)) {
+		wait->idle = !plan_run_device(p, true);
+		wait->late &= wait->idle;
+		return !wait->idle;
+	}
+	return false;
+}
+
+/* The delays of an RNR NAK start at 10 us and double with every second code; 0 is the longest. */
+static uint64_t rnr_delay(unsigned code)
+{
+	return 15 * BF_MICROSECOND << ((code % 32 ? code % 32 : 32) / 2);
+}
+
+static uint64_t retry_time(const struct bf_link *link, const struct qp *qp)
+{
+	uint64_t one = HARDWARE_SLACK * ((uint64_t)ACK_UNIT << qp->timeout % 32);
+	uint64_t time = (qp->retry % 8 + 1) * BF_MAX(one, 2 * link->retry_time);
+	unsigned code = qp->peer ? qp->peer->qp.rnr_timer : qp->rnr_timer;
+
+	return time + (qp->rnr_retry % 8 == FOR_EVER ? 1 : qp->rnr_retry % 8 + 1) *
+			      (2 * rnr_delay(code) + link->retry_time);
+}
+
+static uint64_t longest_retries(struct bf_planner *p)
+{
+	const struct object *qp;
+	uint64_t longest = 0;
+
+	TAILQ_FOREACH(qp, LIVING(p, BF_KIND_QP), living)
+		if (qp->qp.sends.posted != qp->qp.sends.retired)
+			longest = BF_MAX(longest, retry_time(p->link, &qp->qp));
+	return longest;
+}
+
+/* Returns how long to wait, or 0 if the program must stop here. */
+static uint64_t wait_limit(struct bf_planner *p, const struct bf_owed *owed, bool certain)
+{
+	const struct bf_link *link = p->link;
+	uint64_t time = 4 * link->round_trip + link->event_time;
+
+	if (certain)
+		time = LEAST_DEADLINE + 50 * time + p->requests.moved * 100;
+	if (owed->slow && !FEATURE(p, VIRTUAL) && (certain || !p->run.execution->no_slow_waits)) {
+		uint64_t retries = longest_retries(p);
+
+		p->run.outcome->slow = true;
+		if (p->run.execution->no_slow_waits || retries > LONGEST_RETRIES) {
+			plan_stop(p, "waiting for the retries would take too long");
+			return 0;
+		}
+		/* What need not come gets the formula's time, without the slack. */
+		time += certain ? retries : retries / HARDWARE_SLACK;
+	}
+	return time * link->timeout_scale + 1;
+}
+
+static void pause_briefly(struct bf_planner *p, const struct wait *wait)
+{
+	struct timespec pause = { .tv_nsec = BF_MIN(wait->waited / 4, BF_MILLISECOND) };
+
+	if (plan_run_device(p, false) || plan_run_device(p, true))
+		return;
+	if (wait->turns < BUSY_TURNS)
+		sched_yield();
+	else
+		nanosleep(&pause, NULL);
+}
+
+static bool wait_for_real(struct bf_planner *p, struct wait *wait)
+{
+	uint64_t now = bf_now(), allowed;
+	struct bf_owed owed;
+	bool certain;
+
+	if (wait->turns > 1)
+		wait->waited += BF_MIN(now - wait->checked, LONGEST_TURN);
+	wait->checked = now;
+	if (!wait->started) {
+		plan_run_device(p, false);
+		return true;
+	}
+	bf_judge_owed(bf_tracker_judge(p->run.tracker), wait->id, &owed);
+	certain = is_owed(wait, &owed);
+	/* Completions that stay in their CQs cannot be seen to come, so they get time instead. */
+	if (!certain && !owed.possible && (wait->goal != GOAL_EVENTS || !owed.completions))
+		return false;
+	allowed = wait_limit(p, &owed, certain);
+	if (!allowed || (wait->waited > allowed && wait->turns > 2)) {
+		wait->late = allowed && certain;
+		return false;
+	}
+	pause_briefly(p, wait);
+	return true;
+}
+
+bool plan_wait(struct bf_planner *p, struct wait *wait, bool progress)
+{
+	bool again;
+
+	if (p->run.abandoned || p->run.outcome->fatal)
+		return false;
+	p->calls.breadcrumb->progress++;
+	if (progress)
+		wait->turns = wait->waited = 0;
+	wait->turns++;
+	again = bf_link_drives_device(p->link) ? wait_for_virtual(p, wait) : wait_for_real(p, wait);
+	wait->started = true;
+	return again;
+}
+
+void plan_record_settled(struct bf_planner *p, const struct wait *wait)
+{
+	struct bf_record record;
+
+	plan_ask(p, BF_RECORD_GET_COMPLAINTS);
+	bf_record_init(&record, BF_RECORD_SETTLED, 0);
+	SET(&record, POLL, wait->goal != GOAL_EVENTS);
+	SET(&record, IDLE, wait->idle);
+	SET(&record, LATE, wait->late);
+	if (wait->goal == GOAL_COMPLETIONS)
+		SET(&record, CQ, wait->id);
+	plan_record(p, &record);
+}
+
+void plan_await(struct bf_planner *p, enum goal goal)
+{
+	struct wait wait = { .goal = goal };
+	bool progress = false;
+	struct object *cq;
+
+	while (plan_wait(p, &wait, progress)) {
+		progress = plan_ask(p, BF_RECORD_GET_EVENTS);
+		if (goal == GOAL_EVERYTHING)
+			TAILQ_FOREACH(cq, LIVING(p, BF_KIND_CQ), living)
+				progress |= plan_drain(p, cq, UINT32_MAX);
+	}
+	plan_record_settled(p, &wait);
+}

@@ -1,0 +1,49 @@
+/* Short ways to read and write a record's fields, and to classify their values. */
+#ifndef BF_HARNESS_TRACE_ACCESS_H
+#define BF_HARNESS_TRACE_ACCESS_H
+
+#include <infiniband/verbs.h>
+
+#include "harness/trace/record.h"
+
+#define HAS(record, field) bf_has(record, BF_F_##field)
+#define GET(record, field) bf_get(record, BF_F_##field)
+#define SET(record, field, value) bf_set(record, BF_F_##field, value)
+#define UNSET(record, field) ((record)->present[BF_F_##field / 64] &= ~BF_BIT(BF_F_##field % 64))
+#define SET_DEFAULT(record, field, value) (HAS(record, field) ? (void)0 : SET(record, field, value))
+
+#define BF_READERS_DV_SHIFT 32 /* in `readers`, where efadv's bits start */
+
+static inline bool bf_is_datagram(enum bf_qp_type type)
+{
+	return type == BF_QP_UD || type == BF_QP_SRD;
+}
+
+/* Whether each request names its destination. */
+static inline bool bf_is_addressed(enum bf_qp_type type)
+{
+	return bf_is_datagram(type) || type == BF_QP_DC;
+}
+
+static inline bool bf_is_target(enum bf_qp_type type)
+{
+	return type == BF_QP_XRC_RECV || type == BF_QP_DCT;
+}
+
+static inline bool bf_is_atomic(uint64_t op)
+{
+	return op == IBV_WR_ATOMIC_CMP_AND_SWP || op == IBV_WR_ATOMIC_FETCH_AND_ADD;
+}
+
+static inline bool bf_is_write(uint64_t op)
+{
+	return op == IBV_WR_RDMA_WRITE || op == IBV_WR_RDMA_WRITE_WITH_IMM;
+}
+
+/* Whether the request's SGEs are written, not read. */
+static inline bool bf_fetches(uint64_t op)
+{
+	return op == IBV_WR_RDMA_READ || bf_is_atomic(op);
+}
+
+#endif

@@ -1,0 +1,64 @@
+/* Works out a WQE's size and control segment. It takes only constants from mlx5dv.h. */
+#include "harness/trace/wqe.h"
+
+#include <infiniband/mlx5dv.h>
+
+#include "harness/trace/access.h"
+
+#define UNKNOWN_OPCODE 0x7e
+#define INLINE_HEADER sizeof(uint32_t)
+
+static const uint8_t opcodes[] = {
+	[IBV_WR_RDMA_WRITE] = MLX5_OPCODE_RDMA_WRITE,
+	[IBV_WR_RDMA_WRITE_WITH_IMM] = MLX5_OPCODE_RDMA_WRITE_IMM,
+	[IBV_WR_SEND] = MLX5_OPCODE_SEND,
+	[IBV_WR_SEND_WITH_IMM] = MLX5_OPCODE_SEND_IMM,
+	[IBV_WR_RDMA_READ] = MLX5_OPCODE_RDMA_READ,
+	[IBV_WR_ATOMIC_CMP_AND_SWP] = MLX5_OPCODE_ATOMIC_CS,
+	[IBV_WR_ATOMIC_FETCH_AND_ADD] = MLX5_OPCODE_ATOMIC_FA,
+	[IBV_WR_SEND_WITH_INV] = MLX5_OPCODE_SEND_INVAL,
+};
+
+size_t bf_wqe_header_bytes(const struct bf_record *request)
+{
+	return BF_WQE_SEGMENT * (1 + HAS(request, REMOTE) + (size_t)bf_is_atomic(GET(request, OP)));
+}
+
+size_t bf_wqe_bytes(const struct bf_record *request)
+{
+	size_t bytes = bf_wqe_header_bytes(request);
+
+	if ((GET(request, FLAGS) & IBV_SEND_INLINE) && GET(request, LEN))
+		return bytes + (INLINE_HEADER + GET(request, LEN) + BF_WQE_SEGMENT - 1) /
+				       BF_WQE_SEGMENT * BF_WQE_SEGMENT;
+	for (size_t i = 0; i < request->sge_count; i++)
+		bytes += request->sges[i].length ? BF_WQE_SEGMENT : 0;
+	return bytes;
+}
+
+uint32_t bf_wqe_field(const struct bf_record *request, enum bf_wqe_field which, uint32_t value)
+{
+	return GET(request, WQE_FIELD) == which ? GET(request, WQE_VALUE) : value;
+}
+
+struct bf_wqe_control bf_wqe_control(const struct bf_record *request, bool signals_all)
+{
+	uint64_t op = GET(request, OP), flags = GET(request, FLAGS);
+	uint8_t bits = (signals_all || (flags & IBV_SEND_SIGNALED) ? MLX5_WQE_CTRL_CQ_UPDATE : 0) |
+		       (flags & IBV_SEND_SOLICITED ? MLX5_WQE_CTRL_SOLICITED : 0) |
+		       (flags & IBV_SEND_FENCE ? MLX5_WQE_CTRL_FENCE : 0);
+	struct bf_wqe_control control = {
+		.opcode = bf_wqe_field(request, BF_WQE_OPCODE,
+				       op < BF_COUNT(opcodes) ? opcodes[op] : UNKNOWN_OPCODE),
+		.opmod = bf_wqe_field(request, BF_WQE_OPMOD, 0),
+		.flags = bf_wqe_field(request, BF_WQE_FLAGS, bits),
+		.segments =
+			bf_wqe_field(request, BF_WQE_DS, bf_wqe_bytes(request) / BF_WQE_SEGMENT),
+	};
+
+	if (op == IBV_WR_SEND_WITH_INV)
+		control.immediate = GET(request, INVALIDATE);
+	else if (op == IBV_WR_SEND_WITH_IMM || op == IBV_WR_RDMA_WRITE_WITH_IMM)
+		control.immediate = GET(request, IMM);
+	return control;
+}
