@@ -192,12 +192,12 @@ static void fill_range(struct bf_planner *p, const struct bf_record *call,
 		       const struct watch *watch)
 {
 	struct extent range = { watch->range.side, GET(call, BYTES), GET(call, LEN) };
-	const uint8_t *old = plan_read(p, &range);
+	const uint8_t *old = HAS(call, XOR) ? plan_read(p, &range) : NULL;
 	uint8_t *bytes = bf_alloc(range.length, 1);
 	struct bf_record write, reply;
 
 	for (size_t i = 0; i < range.length; i++)
-		bytes[i] = filled_byte(call, i, old[i]);
+		bytes[i] = filled_byte(call, i, old ? old[i] : 0);
 	if (watch->shadow)
 		memcpy(watch->shadow + (range.start - watch->range.start), bytes, range.length);
 	start_record(p, &write, BF_RECORD_WRITE, &range);
