@@ -20,7 +20,7 @@ static void describe_send(const struct bf_vnic_wqe *wqe, struct bf_record *recor
 	if (wqe->opcode >= 0)
 		SET(record, OP, wqe->opcode);
 	SET(record, FLAGS, wqe->send_flags);
-	if (wqe->opcode == IBV_WR_SEND_WITH_INV || wqe->opcode == IBV_WR_LOCAL_INV)
+	if (bf_opcode_is(wqe->opcode, BF_REQUEST_INVALIDATES))
 		SET(record, INVALIDATE, wqe->immediate);
 	else
 		SET(record, IMM, be32toh(wqe->immediate));

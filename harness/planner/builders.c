@@ -1,4 +1,4 @@
-/* Tables of builders: by opcode, by kind of request, by QP type and by feature. */
+/* Tables of builders: by kind of request, by QP type and by feature. */
 #include "harness/planner/builders.h"
 
 #include "harness/planner/context.h"
@@ -11,24 +11,12 @@
 #define UC_OPS (SEND_OPS | WRITE_OPS | INVALIDATE_OPS | IBV_QP_EX_WITH_BIND_MW)
 #define RELIABLE_OPS (UC_OPS | IBV_QP_EX_WITH_RDMA_READ | ATOMIC_OPS)
 
-static const uint64_t builders[] = {
-	[IBV_WR_RDMA_WRITE] = IBV_QP_EX_WITH_RDMA_WRITE,
-	[IBV_WR_RDMA_WRITE_WITH_IMM] = IBV_QP_EX_WITH_RDMA_WRITE_WITH_IMM,
-	[IBV_WR_SEND] = IBV_QP_EX_WITH_SEND,
-	[IBV_WR_SEND_WITH_IMM] = IBV_QP_EX_WITH_SEND_WITH_IMM,
-	[IBV_WR_RDMA_READ] = IBV_QP_EX_WITH_RDMA_READ,
-	[IBV_WR_ATOMIC_CMP_AND_SWP] = IBV_QP_EX_WITH_ATOMIC_CMP_AND_SWP,
-	[IBV_WR_ATOMIC_FETCH_AND_ADD] = IBV_QP_EX_WITH_ATOMIC_FETCH_AND_ADD,
-	[IBV_WR_LOCAL_INV] = IBV_QP_EX_WITH_LOCAL_INV,
-	[IBV_WR_SEND_WITH_INV] = IBV_QP_EX_WITH_SEND_WITH_INV,
-};
-
 static const uint64_t builder_of_request[BF_OP_COUNT] = {
 	[BF_OP_POST_BIND] = IBV_QP_EX_WITH_BIND_MW,
 	[BF_OP_POST_MEMCPY] = DV_OP(MEMCPY),
 };
 
-static const uint64_t ops_of_type[QP_TYPES] = {
+static const uint64_t ops_of_type[BF_QP_TYPE_COUNT] = {
 	[BF_QP_RC] = RELIABLE_OPS | MKEY_OPS | DV_OP(MEMCPY) | DV_OP(RAW_WQE),
 	[BF_QP_UC] = UC_OPS | DV_OP(RAW_WQE),
 	[BF_QP_UD] = SEND_OPS,
@@ -61,7 +49,7 @@ uint64_t plan_ops_of_type(enum bf_qp_type type)
 uint64_t plan_builder_needed(const struct bf_record *request)
 {
 	if (request->op == BF_OP_POST)
-		return GET(request, OP) < BF_COUNT(builders) ? builders[GET(request, OP)] : 0;
+		return bf_request_kind(GET(request, OP))->builder;
 	if (request->op != BF_OP_POST_MKEY)
 		return builder_of_request[request->op];
 	if (GET(request, BUILDER) == BF_BUILDER_CONFIGURE)

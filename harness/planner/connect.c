@@ -15,7 +15,7 @@
 	 IBV_QP_MAX_QP_RD_ATOMIC)
 
 /* The attributes of the steps up to INIT, RTR and RTS, from ibv_modify_qp(3) and the drivers. */
-static const int required[QP_TYPES][IBV_QPS_RTS + 1] = {
+static const int required[BF_QP_TYPE_COUNT][IBV_QPS_RTS + 1] = {
 	[BF_QP_RC] = { 0, CONNECTED, RESPONDER, REQUESTER },
 	[BF_QP_UC] = { 0, CONNECTED, PATH, IBV_QP_SQ_PSN },
 	[BF_QP_UD] = { 0, BASIC | IBV_QP_QKEY, 0, IBV_QP_SQ_PSN },

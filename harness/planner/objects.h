@@ -7,7 +7,6 @@
 #include "harness/planner/run.h"
 
 #define OBJECT_KINDS 11
-#define QP_TYPES (BF_QP_DEVX + 1)
 
 struct span {
 	struct object *region;
@@ -108,7 +107,7 @@ struct objects {
 	struct object *table; /* by id, from 1 */
 	size_t count;
 	struct object_list living[OBJECT_KINDS];
-	struct object *own_pd[BF_SIDES], *own_xrcd[BF_SIDES], *decoys[BF_SIDES][QP_TYPES];
+	struct object *own_pd[BF_SIDES], *own_xrcd[BF_SIDES], *decoys[BF_SIDES][BF_QP_TYPE_COUNT];
 };
 
 static inline struct object *plan_object(const struct objects *objects, uint64_t id)

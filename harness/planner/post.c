@@ -181,7 +181,7 @@ static int complete_send(struct bf_planner *p, struct bf_record *call, struct re
 	uint64_t op = GET(call, OP);
 	bool atomic = bf_is_atomic(op);
 
-	if (op != IBV_WR_LOCAL_INV && op != IBV_WR_SEND_WITH_INV)
+	if (!bf_opcode_is(op, BF_REQUEST_INVALIDATES))
 		UNSET(call, INVALIDATE);
 	else if (!HAS(call, INVALIDATE))
 		return plan_skip(p, "the request names no key to invalidate");

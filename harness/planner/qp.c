@@ -11,7 +11,7 @@
 static const struct {
 	enum bf_feature feature;
 	enum bf_qp_type partner;
-} types[QP_TYPES] = {
+} types[BF_QP_TYPE_COUNT] = {
 	[BF_QP_RC] = { BF_HAS_RC, BF_QP_RC },	      [BF_QP_UC] = { BF_HAS_UC, BF_QP_UC },
 	[BF_QP_UD] = { BF_HAS_UD, BF_QP_UD },	      [BF_QP_SRD] = { BF_HAS_SRD, BF_QP_SRD },
 	[BF_QP_XRC] = { BF_HAS_XRC, BF_QP_XRC_RECV }, [BF_QP_XRC_RECV] = { BF_HAS_XRC, BF_QP_XRC },

@@ -5,6 +5,7 @@
 #include <infiniband/verbs.h>
 
 #include "harness/trace/record.h"
+#include "src/program/requests.h"
 
 #define HAS(record, field) bf_has(record, BF_F_##field)
 #define GET(record, field) bf_get(record, BF_F_##field)
@@ -32,18 +33,18 @@ static inline bool bf_is_target(enum bf_qp_type type)
 
 static inline bool bf_is_atomic(uint64_t op)
 {
-	return op == IBV_WR_ATOMIC_CMP_AND_SWP || op == IBV_WR_ATOMIC_FETCH_AND_ADD;
+	return bf_opcode_is(op, BF_REQUEST_ATOMIC);
 }
 
 static inline bool bf_is_write(uint64_t op)
 {
-	return op == IBV_WR_RDMA_WRITE || op == IBV_WR_RDMA_WRITE_WITH_IMM;
+	return bf_opcode_is(op, BF_REQUEST_REMOTE) && !bf_opcode_is(op, BF_REQUEST_FETCHES);
 }
 
 /* Whether the request's SGEs are written, not read. */
 static inline bool bf_fetches(uint64_t op)
 {
-	return op == IBV_WR_RDMA_READ || bf_is_atomic(op);
+	return bf_opcode_is(op, BF_REQUEST_FETCHES);
 }
 
 #endif

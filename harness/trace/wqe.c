@@ -58,7 +58,7 @@ struct bf_wqe_control bf_wqe_control(const struct bf_record *request, bool signa
 
 	if (op == IBV_WR_SEND_WITH_INV)
 		control.immediate = GET(request, INVALIDATE);
-	else if (op == IBV_WR_SEND_WITH_IMM || op == IBV_WR_RDMA_WRITE_WITH_IMM)
+	else if (bf_opcode_is(op, BF_REQUEST_IMMEDIATE))
 		control.immediate = GET(request, IMM);
 	return control;
 }
