@@ -63,9 +63,9 @@ static void follow(void *context, const struct bf_record *record)
 	struct reading *reading = context;
 
 	if (record->kind == BF_RECORD_CALL) {
-		const struct bf_meeting *meeting = bf_tracker_announce(reading->tracker, record);
+		const struct bf_matches *matches = bf_tracker_announce(reading->tracker, record);
 
-		reading->has_found |= meeting->triggers && record->line == reading->line;
+		reading->has_found |= matches->triggers && record->line == reading->line;
 	}
 	bf_tracker_record(reading->tracker, record);
 }

@@ -211,7 +211,7 @@ static bool report(struct bf_fuzz_target *fuzz_target, struct bf_finding *findin
 	if (!own_defects)
 		return bf_shared_report(fuzz_target->shared, fuzz_target->slot, finding);
 	/* The run with every repair will tell. */
-	if ((finding->suspicion.met & fuzz_target->shared->known & ~fuzz_target->slot->repairs) ||
+	if ((finding->candidates.met & fuzz_target->shared->known & ~fuzz_target->slot->repairs) ||
 	    bf_known_mark_by_symptom(own_defects, finding))
 		return true;
 	bf_finding_print(stderr, finding, NULL);

@@ -103,9 +103,9 @@ static struct bf_seen_key *find_seen_key(struct bf_shared_state *shared,
 {
 	/* A key may be known after a trigger and new without it, or in format 1 the other way
 	 * round. */
-	uint64_t seed = finding->suspicion.met & shared->known & ~slot->repairs
+	uint64_t seed = finding->candidates.met & shared->known & ~slot->repairs
 				? 2
-				: !(finding->suspicion.direct & ~shared->known);
+				: !(finding->candidates.direct & ~shared->known);
 	uint64_t key = XXH3_64bits_withSeed(finding->id, strlen(finding->id), seed) | 1;
 
 	for (size_t i = 0; i < BF_MAX_SEEN_KEYS; i++) {

@@ -426,8 +426,8 @@ static int save_unrepeated(struct bf_triage *triage, struct key_state *state,
 	size_t saved = triage->run->findings.count;
 
 	finding->tries += state->was_tried ? CONFIRMING_TRIES : 0;
-	finding->suspicion.met &= ~state->unrepeated->repairs;
-	finding->suspicion.touched &= ~state->unrepeated->repairs;
+	finding->candidates.met &= ~state->unrepeated->repairs;
+	finding->candidates.touched &= ~state->unrepeated->repairs;
 	if (is_virtual(triage) && !triage->shared->has_threads && state->was_tried)
 		blame_earlier_program(finding);
 	else

@@ -131,7 +131,7 @@ static bool lacks_call(const struct search *search, const struct variant *varian
 	for (size_t i = 0; i < BF_COUNT(of_bytes); i++)
 		asks_for_effect |= !strcmp(line->key.check, of_bytes[i]);
 	return asks_for_effect && !strcmp(line->kind, "expectation") &&
-	       (line->suspicion.touched & variant->repairs & ~search->variants[0]->repairs &
+	       (line->candidates.touched & variant->repairs & ~search->variants[0]->repairs &
 		~bf_triggers_with_settings(&search->defects->triggers));
 }
 
@@ -178,7 +178,7 @@ static bool may_cause(const struct bf_known_defect *defect, const struct variant
 	if (defect->trigger & variant->repairs)
 		return false;
 	for (size_t i = 0; is_line && i < others->count; i++)
-		if ((defect->trigger & finding->suspicion.touched) &&
+		if ((defect->trigger & finding->candidates.touched) &&
 		    bf_known_may_cause(defect, &others->items[i]))
 			return true;
 	return bf_known_may_cause(defect, finding);
@@ -204,7 +204,7 @@ static bool may_be_chance(struct search *search, const struct variant *variant,
 	struct bf_attempt again = { 0 };
 	bool repeats;
 
-	if (!finding->late || finding->suspicion.direct ||
+	if (!finding->late || finding->candidates.direct ||
 	    strcmp(finding->key.fault, "none") != 0 ||
 	    !next_possible_cause(search, search->defects->items, variant, finding))
 		return false;
@@ -332,7 +332,7 @@ static bool is_repairs_doing(const struct search *search, const struct variant *
 			     const struct bf_finding *finding)
 {
 	const struct variant *first = search->variants[0];
-	bf_trigger_set touched = finding->suspicion.touched & variant->repairs & ~first->repairs;
+	bf_trigger_set touched = finding->candidates.touched & variant->repairs & ~first->repairs;
 	const struct bf_findings *before = &first->attempt.findings;
 	unsigned last_line =
 		first->attempt.died && before->count ? before->items[before->count - 1].line : 0;

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "harness/baseline/format1.h"
-#include "harness/trigger/words.h"
+#include "harness/trigger/circumstances.h"
 #include "src/util/files.h"
 
 static void replace(struct bf_strings *list, const json_t *value)
@@ -70,7 +70,7 @@ static void add_history(struct bf_baseline *baseline, size_t index, const json_t
 	struct bf_known *known = bf_baseline_add(baseline);
 	const struct bf_known *original = &baseline->entries[index];
 	const json_t *symptom =
-		json_object_get(bf_words_member("symptoms"), bf_json_string(row, "means"));
+		json_object_get(bf_format1_words("symptoms"), bf_json_string(row, "means"));
 
 	*known = (struct bf_known){ .format = 1,
 				    .name = bf_json_string(row, "word"),
@@ -111,7 +111,7 @@ void bf_baseline_translate(struct bf_baseline *baseline, size_t index)
 		const json_t *row;
 		size_t number;
 
-		json_array_foreach(bf_words_member("histories"), number, row) {
+		json_array_foreach(bf_format1_words("histories"), number, row) {
 			const char *others =
 				without_word(baseline, fault, bf_json_string(row, "word"));
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/trigger/words.h"
+#include "harness/trigger/circumstances.h"
 
 const char *const bf_entry_state_names[BF_ENTRY_STATES] = {
 	[BF_ENTRY_UNTRIED] = "untried",	  [BF_ENTRY_SHOWN] = "shown",
@@ -35,7 +35,7 @@ static int add_trigger(struct bf_known_defects *defects, const struct bf_strings
 
 static int add_shapes(struct bf_known_defects *defects, struct bf_error *error)
 {
-	const json_t *list = json_object_get(bf_words_member("none"), "unless");
+	const json_t *list = json_object_get(bf_format1_words("none"), "unless");
 	struct bf_strings patterns = { 0 };
 	int status;
 
@@ -120,7 +120,7 @@ struct bf_known_defects *bf_known_defects_new(const struct bf_baseline *baseline
 					      struct bf_error *error)
 {
 	struct bf_known_defects *defects = bf_alloc(1, sizeof(*defects));
-	int status = bf_words_load(error);
+	int status = bf_circumstances_load(error);
 
 	defects->baseline = baseline;
 	defects->device = *device;
@@ -165,19 +165,19 @@ bool bf_known_has_symptom(const struct bf_known_defects *defects,
 
 	if (bf_known_needs_experiment(defect->entry) || !bf_known_fits(defect->entry, &key))
 		return false;
-	return defect->entry->format > 1 || !(finding->suspicion.direct & defects->shaped) ||
+	return defect->entry->format > 1 || !(finding->candidates.direct & defects->shaped) ||
 	       strcmp(key.fault, "none") != 0 ||
-	       !lists(json_object_get(bf_words_member("none"), "check"), key.check);
+	       !lists(json_object_get(bf_format1_words("none"), "check"), key.check);
 }
 
 /* All objects share their process's memory, so a stray write may show on any of them. */
 bool bf_known_may_cause(const struct bf_known_defect *defect, const struct bf_finding *finding)
 {
-	const struct bf_suspicion *suspicion = &finding->suspicion;
+	const struct bf_candidates *candidates = &finding->candidates;
 	bool is_of_memory = !strcmp(finding->kind, "memory");
 	struct bf_key key = finding->key;
 
-	return (defect->trigger & (is_of_memory ? suspicion->met : suspicion->touched)) &&
+	return (defect->trigger & (is_of_memory ? candidates->met : candidates->touched)) &&
 	       bf_known_needs_experiment(defect->entry) && bf_known_fits(defect->entry, &key);
 }
 

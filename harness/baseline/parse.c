@@ -5,7 +5,7 @@
 
 #include "harness/baseline/baseline.h"
 #include "harness/baseline/format1.h"
-#include "harness/trigger/words.h"
+#include "harness/trigger/circumstances.h"
 #include "src/program/scenario.h"
 #include "src/util/files.h"
 #include "src/util/lenient.h"
@@ -331,7 +331,7 @@ int bf_baseline_parse(struct bf_baseline *baseline, const char *text, size_t len
 	int status;
 
 	*baseline = (struct bf_baseline){ 0 };
-	if (bf_words_load(error) || bf_lenient_parse(&document, text, length, path, error))
+	if (bf_circumstances_load(error) || bf_lenient_parse(&document, text, length, path, error))
 		return -1;
 	baseline->path = bf_strdup(path);
 	baseline->document = json_incref(document.root);

@@ -5,7 +5,7 @@
 
 #include "harness/executor/preflight.h"
 #include "harness/host/host.h"
-#include "harness/trigger/words.h"
+#include "harness/trigger/circumstances.h"
 
 #define DEFAULT_PIN_BUDGET (256ULL << 20)
 #define DEFAULT_OBJECT_BUDGET 1024
@@ -50,7 +50,8 @@ struct bf_executor *bf_executor_open(const struct bf_target *target, struct bf_e
 		.gid_index = target->gid_index,
 		.exclusive = target->exclusive || bf_host_is_guest(),
 	};
-	struct bf_backend *backend = bf_words_load(error) ? NULL : bf_backend_open(&devices, error);
+	struct bf_backend *backend =
+		bf_circumstances_load(error) ? NULL : bf_backend_open(&devices, error);
 	struct bf_executor *executor;
 
 	if (!backend)

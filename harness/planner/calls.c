@@ -4,7 +4,7 @@
 #include "harness/planner/context.h"
 
 /* Returns whether some part of the call gets a repair that it has not had. */
-static bool choose_repairs(struct bf_planner *p, const struct bf_meeting *meeting)
+static bool choose_repairs(struct bf_planner *p, const struct bf_matches *matches)
 {
 	const struct bf_execution *execution = p->run.execution;
 	bf_trigger_set usable = execution->repairs & bf_triggers_with_settings(execution->triggers);
@@ -12,21 +12,21 @@ static bool choose_repairs(struct bf_planner *p, const struct bf_meeting *meetin
 	bool is_new = false;
 
 	p->calls.repairs = bf_reserve(p->calls.repairs, &p->calls.repair_capacity,
-				      meeting->part_count, sizeof(*p->calls.repairs));
-	while (run->repaired_parts < meeting->part_count)
+				      matches->part_count, sizeof(*p->calls.repairs));
+	while (run->repaired_parts < matches->part_count)
 		p->calls.repairs[run->repaired_parts++] = 0;
-	for (size_t i = 0; i < meeting->part_count; i++) {
-		is_new |= (meeting->of_part[i] & usable & ~p->calls.repairs[i]) != 0;
-		p->calls.repairs[i] |= meeting->of_part[i] & usable;
+	for (size_t i = 0; i < matches->part_count; i++) {
+		is_new |= (matches->of_part[i] & usable & ~p->calls.repairs[i]) != 0;
+		p->calls.repairs[i] |= matches->of_part[i] & usable;
 	}
 	return is_new;
 }
 
 /* Whether the call must not be made as it is. */
 static bool needs_repair(struct bf_planner *p, const struct bf_record *call,
-			 const struct bf_meeting *meeting)
+			 const struct bf_matches *matches)
 {
-	bf_trigger_set met = meeting->triggers & p->run.execution->repairs;
+	bf_trigger_set met = matches->triggers & p->run.execution->repairs;
 	bool is_statements_own =
 		p->run.statement && (call->op == BF_OP_BATCH || !p->batch.statement);
 
@@ -37,7 +37,7 @@ static bool needs_repair(struct bf_planner *p, const struct bf_record *call,
 	p->run.outcome->repaired |= met;
 	p->run.meets_trigger = true;
 	p->run.tries_again =
-		is_statements_own && call->op != BF_OP_POLL && choose_repairs(p, meeting);
+		is_statements_own && call->op != BF_OP_POLL && choose_repairs(p, matches);
 	return true;
 }
 
@@ -55,7 +55,7 @@ static bool is_avoided(const struct bf_execution *execution, const struct bf_bre
 
 bool plan_announce(struct bf_planner *p, struct bf_record *call)
 {
-	const struct bf_meeting *meeting = bf_tracker_announce(p->run.tracker, call);
+	const struct bf_matches *matches = bf_tracker_announce(p->run.tracker, call);
 	const struct bf_execution *execution = p->run.execution;
 	struct bf_breadcrumb *breadcrumb = p->calls.breadcrumb;
 
@@ -65,10 +65,10 @@ bool plan_announce(struct bf_planner *p, struct bf_record *call)
 	/* The ways to poll share their code, so a crash in any of them has one key. */
 	breadcrumb->op = bf_op_is(call->op, BF_TRAIT_POLL) ? BF_OP_POLL : call->op;
 	breadcrumb->line = call->line;
-	breadcrumb->circumstances = meeting->circumstances;
+	breadcrumb->circumstances = matches->circumstances;
 	if (is_avoided(execution, breadcrumb))
 		p->run.outcome->avoided_calls++;
-	else if (!needs_repair(p, call, meeting))
+	else if (!needs_repair(p, call, matches))
 		return true;
 	plan_skip(p, plan_left_out);
 	/* Without this call, the judge would miss completions and objects that are not lost. */

@@ -7,7 +7,7 @@
 #include <xxhash.h>
 
 #include "harness/host/host.h"
-#include "harness/trigger/words.h"
+#include "harness/trigger/circumstances.h"
 #include "src/util/terminal.h"
 #include "src/vnic/control.h"
 
@@ -280,7 +280,7 @@ void bf_finding_from_observation(struct bf_finding *finding, const struct bf_dev
 	BF_SET_TEXT(finding->basis, violation->basis ?: "");
 	finding->line = violation->line;
 	finding->late = violation->late;
-	finding->suspicion = observation->suspicion;
+	finding->candidates = observation->candidates;
 	finding->layer = violation->layer;
 	if (bf_vnic_is_device(device->name)) {
 		BF_SET_TEXT(finding->model, laws[violation->law].model);

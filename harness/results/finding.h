@@ -33,11 +33,11 @@ struct bf_finding {
 	bool known;
 	bool presumed; /* known by versions, where no reproducer or experiment could be run */
 	bool late;     /* it rests on a missed deadline */
-	struct bf_suspicion suspicion; /* not saved */
-	uint64_t count;		       /* how many cases or inputs met it */
-	unsigned reproduced, tries;    /* of its program, the first occurrence included */
-	int64_t time;		       /* of the first occurrence, in seconds since 1970 */
-	unsigned line;		       /* in the program's canonical text; 0 in teardown */
+	struct bf_candidates candidates; /* not saved */
+	uint64_t count;			 /* how many cases or inputs met it */
+	unsigned reproduced, tries;	 /* of its program, the first occurrence included */
+	int64_t time;			 /* of the first occurrence, in seconds since 1970 */
+	unsigned line;			 /* in the program's canonical text; 0 in teardown */
 	char statement[256];
 	char device[64];
 	char library[64], kernel[96], firmware[64]; /* that showed it first; set when it is saved */

@@ -179,15 +179,15 @@ static char *read_evidence(const struct rejudging *rejudging, const char *id, co
 }
 
 /* The trigger that the run found to be the cause. For a finding that it did not know, any. */
-static struct bf_suspicion suspicion_of(const struct trace_check *check,
-					const struct bf_finding *old)
+static struct bf_candidates candidates_of(const struct trace_check *check,
+					  const struct bf_finding *old)
 {
 	bf_trigger_set triggers = bf_key_is_crash(&old->key) && !old->repairs[0] ? check->met : 0;
 
 	for (size_t i = 0; i < check->defects->count; i++)
 		if (!strcmp(check->defects->items[i].entry->name ?: "", old->defect))
 			triggers |= check->defects->items[i].trigger;
-	return (struct bf_suspicion){ triggers, triggers, 0 };
+	return (struct bf_candidates){ triggers, triggers, 0 };
 }
 
 /* What no trace can show again, such as a crash, stands as it was found. */
@@ -200,7 +200,7 @@ static int carry_over(struct trace_check *check, const struct bf_finding *old)
 
 	if (!status) {
 		bf_finding_forget(&finding);
-		finding.suspicion = suspicion_of(check, old);
+		finding.candidates = candidates_of(check, old);
 		presume(check, &finding);
 		status =
 			add_finding(check, &finding, &(struct bf_evidence){ program, trace, NULL });

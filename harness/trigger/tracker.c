@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/trigger/circumstances.h"
 #include "harness/trigger/match.h"
-#include "harness/trigger/words.h"
 
 struct met_request {
 	bf_trigger_set triggers;
@@ -18,7 +18,7 @@ struct bf_tracker {
 	bool wants_circumstances;
 	struct bf_observations *observations;
 	unsigned reports; /* of the judge, that are among the observations */
-	struct bf_meeting meeting;
+	struct bf_matches matches;
 	bf_trigger_set *parts;
 	struct met_request *requests;
 	size_t part_capacity, request_count, request_capacity;
@@ -58,7 +58,7 @@ void bf_tracker_start(struct bf_tracker *tracker, const struct bf_triggers *trig
 	tracker->triggers = triggers && triggers->count ? triggers : NULL;
 	tracker->wants_circumstances = wants_circumstances;
 	tracker->observations = observations;
-	tracker->meeting = (struct bf_meeting){ 0 };
+	tracker->matches = (struct bf_matches){ 0 };
 	tracker->reports = 0;
 	tracker->request_count = 0;
 	observations->met = 0;
@@ -71,21 +71,21 @@ static bf_trigger_set match(struct bf_tracker *tracker, const struct bf_record *
 				     ? bf_triggers_match(tracker->triggers, &tracker->scope, record)
 				     : 0;
 
-	tracker->meeting.triggers |= met;
+	tracker->matches.triggers |= met;
 	if (tracker->wants_circumstances)
-		tracker->meeting.circumstances |=
+		tracker->matches.circumstances |=
 			bf_triggers_match(bf_circumstances(), &tracker->scope, record);
 	return met;
 }
 
 static void add_part(struct bf_tracker *tracker, bf_trigger_set met)
 {
-	struct bf_meeting *meeting = &tracker->meeting;
+	struct bf_matches *matches = &tracker->matches;
 
 	tracker->parts = bf_reserve(tracker->parts, &tracker->part_capacity,
-				    meeting->part_count + 1, sizeof(*tracker->parts));
-	tracker->parts[meeting->part_count++] = met;
-	meeting->of_part = tracker->parts;
+				    matches->part_count + 1, sizeof(*tracker->parts));
+	tracker->parts[matches->part_count++] = met;
+	matches->of_part = tracker->parts;
 }
 
 static void take_request(struct bf_tracker *tracker, const struct bf_record *request)
@@ -109,42 +109,44 @@ void bf_tracker_touch(struct bf_tracker *tracker, const struct bf_record *call,
 				 bf_get(call, BF_F_TARGET) ?: bf_get(call, BF_F_ID), triggers);
 }
 
-const struct bf_meeting *bf_tracker_announce(struct bf_tracker *tracker,
+const struct bf_matches *bf_tracker_announce(struct bf_tracker *tracker,
 					     const struct bf_record *call)
 {
-	struct bf_meeting *meeting = &tracker->meeting;
+	struct bf_matches *matches = &tracker->matches;
 	bf_trigger_set met;
 
 	if (call->op != BF_OP_BATCH)
-		*meeting = (struct bf_meeting){ 0 };
+		*matches = (struct bf_matches){ 0 };
 	met = match(tracker, call);
-	if (!meeting->part_count)
+	if (!matches->part_count)
 		add_part(tracker, 0);
 	tracker->parts[0] |= met;
-	bf_tracker_touch(tracker, call, meeting->triggers);
-	tracker->observations->met |= meeting->triggers;
-	return meeting;
+	bf_tracker_touch(tracker, call, matches->triggers);
+	tracker->observations->met |= matches->triggers;
+	return matches;
 }
 
-static struct bf_suspicion suspect(struct bf_tracker *tracker, const struct bf_violation *violation)
+static struct bf_candidates find_candidates(struct bf_tracker *tracker,
+					    const struct bf_violation *violation)
 {
-	struct bf_suspicion suspicion = { .met = tracker->observations->met };
+	struct bf_candidates candidates = { .met = tracker->observations->met };
 
-	if (!suspicion.met)
-		return suspicion;
+	if (!candidates.met)
+		return candidates;
 	if (!violation->objects[0])
-		suspicion.touched = suspicion.met;
+		candidates.touched = candidates.met;
 	else if (violation->law == BF_LAW_EXPECTATION &&
 		 bf_object_kind(tracker->objects, violation->objects[0]) == BF_KIND_MR)
-		suspicion.touched =
+		candidates.touched =
 			bf_objects_touched_users(tracker->objects, violation->objects[0]);
 	for (size_t i = 0; i < BF_COUNT(violation->objects); i++)
-		suspicion.touched |= bf_objects_touched_by(tracker->objects, violation->objects[i]);
+		candidates.touched |=
+			bf_objects_touched_by(tracker->objects, violation->objects[i]);
 	for (size_t i = 0; i < tracker->request_count; i++)
 		if (tracker->requests[i].wr_id == violation->requests[0] ||
 		    tracker->requests[i].wr_id == violation->requests[1])
-			suspicion.direct |= tracker->requests[i].triggers;
-	return suspicion;
+			candidates.direct |= tracker->requests[i].triggers;
+	return candidates;
 }
 
 /* Whether the judge has found the same thing wrong with the same request or object. */
@@ -167,7 +169,8 @@ static bool is_duplicate_of(const struct bf_violation *line, const struct bf_vio
 		 !line->requests[0]));
 }
 
-static void observe(struct bf_tracker *tracker, const struct bf_violation *violation, bool is_echo)
+static void observe(struct bf_tracker *tracker, const struct bf_violation *violation,
+		    bool is_duplicate)
 {
 	struct bf_observations *observations = tracker->observations;
 
@@ -176,11 +179,12 @@ static void observe(struct bf_tracker *tracker, const struct bf_violation *viola
 	for (size_t i = 0; i < observations->count; i++) {
 		struct bf_observation *earlier = &observations->items[i];
 
-		is_echo |= is_duplicate_of(violation, &earlier->violation);
-		earlier->is_echo |= is_duplicate_of(&earlier->violation, violation);
+		is_duplicate |= is_duplicate_of(violation, &earlier->violation);
+		earlier->is_duplicate |= is_duplicate_of(&earlier->violation, violation);
 	}
 	observations->items[observations->count] =
-		(struct bf_observation){ *violation, suspect(tracker, violation), is_echo };
+		(struct bf_observation){ *violation, find_candidates(tracker, violation),
+					 is_duplicate };
 	observations->count++;
 }
 
@@ -217,15 +221,15 @@ static void take_violations(struct bf_tracker *tracker)
 void bf_tracker_record(struct bf_tracker *tracker, const struct bf_record *record)
 {
 	bool follows_objects = tracker->triggers || tracker->wants_circumstances;
-	struct bf_meeting *meeting = &tracker->meeting;
+	struct bf_matches *matches = &tracker->matches;
 
 	bf_judge_record(tracker->scope.judge, record);
 	if (follows_objects)
 		bf_objects_record(tracker->objects, record);
 	if (record->kind == BF_RECORD_REQUEST)
 		take_request(tracker, record);
-	else if (meeting->part_count)
-		*meeting = (struct bf_meeting){ 0 };
+	else if (matches->part_count)
+		*matches = (struct bf_matches){ 0 };
 	take_violations(tracker);
 }
 

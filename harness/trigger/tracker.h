@@ -9,8 +9,8 @@
 
 #define BF_MAX_OBSERVATIONS 32
 
-/* The triggers that had been met when something was seen. */
-struct bf_suspicion {
+/* The triggers that may explain a violation: those that had been met when it was seen. */
+struct bf_candidates {
 	bf_trigger_set met;	/* by any call so far */
 	bf_trigger_set touched; /* by a call on its objects */
 	bf_trigger_set direct;	/* by its own request, or that one's counterpart */
@@ -18,8 +18,8 @@ struct bf_suspicion {
 
 struct bf_observation {
 	struct bf_violation violation;
-	struct bf_suspicion suspicion;
-	bool is_echo; /* a failed `expect` line that says again what the judge has said */
+	struct bf_candidates candidates;
+	bool is_duplicate; /* a failed `expect` line that says again what the judge has said */
 };
 
 /* Up to date after each record, so in shared memory it outlives a crash. */
@@ -30,7 +30,7 @@ struct bf_observations {
 };
 
 /* What a call meets, with its requests if it is a batch. */
-struct bf_meeting {
+struct bf_matches {
 	bf_trigger_set triggers;
 	uint64_t circumstances;
 	const bf_trigger_set *of_part; /* each request, or else the call */
@@ -52,7 +52,7 @@ void bf_tracker_start(struct bf_tracker *tracker, const struct bf_triggers *trig
  * For a call that is about to be made, after its REQUESTs. The triggers count as met, whether the
  * CALL follows or a SKIP. It lasts until the next record.
  */
-const struct bf_meeting *bf_tracker_announce(struct bf_tracker *tracker,
+const struct bf_matches *bf_tracker_announce(struct bf_tracker *tracker,
 					     const struct bf_record *call);
 
 /* For a call that a repair has changed, so that it no longer meets them. */

@@ -25,7 +25,7 @@ static void add_incident(const struct bf_finished_job *job, const struct bf_inci
 	bool in_library;
 
 	bf_finding_from_crash(&finding, job->device, breadcrumb, check, observed);
-	finding.suspicion.met = finding.suspicion.touched = attempt->met;
+	finding.candidates.met = finding.candidates.touched = attempt->met;
 	in_library = bf_stack_attach(&incident->stack, &finding);
 	/* A wait may be the device's fault, and anyone may have damaged what an abort noticed. */
 	if (!strcmp(check, "hang") || incident->signal == SIGABRT)
@@ -86,7 +86,7 @@ static void collect_observations(const struct bf_finished_job *job, struct bf_at
 		bf_finding_from_observation(&finding, job->device, observation);
 		if (observation->violation.law == BF_LAW_EXPECTATION)
 			bf_findings_add(&attempt->expectations, &finding);
-		if (!observation->is_echo)
+		if (!observation->is_duplicate)
 			bf_findings_add(&attempt->findings, &finding);
 	}
 }

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "harness/trace/text.h"
+#include "harness/trigger/circumstances.h"
 #include "harness/trigger/tracker.h"
-#include "harness/trigger/words.h"
 #include "tests/unit/judge/traces.h"
 
 #include <cmocka.h>
@@ -44,7 +44,8 @@ static uint64_t track(const char *pattern, const char *trace)
 	struct bf_error error;
 
 	bf_triggers_clear(&triggers);
-	if (bf_words_load(&error) || bf_triggers_add(&triggers, &pattern, 1, NULL, &error) ||
+	if (bf_circumstances_load(&error) ||
+	    bf_triggers_add(&triggers, &pattern, 1, NULL, &error) ||
 	    bf_trace_read(in, "trace", &reading.device, &(struct bf_trace_sink){ follow, &reading },
 			  &error))
 		fail_msg("%s", error.message);
@@ -98,17 +99,17 @@ static void a_trigger_touches_its_connection_and_no_other(void **state BF_UNUSED
 
 	track("post_recv", trace);
 	assert_int_equal(seen.count, 2);
-	assert_true(seen.items[0].suspicion.touched);
-	assert_false(seen.items[0].suspicion.direct);
-	assert_true(seen.items[1].suspicion.met);
-	assert_false(seen.items[1].suspicion.touched);
+	assert_true(seen.items[0].candidates.touched);
+	assert_false(seen.items[0].candidates.direct);
+	assert_true(seen.items[1].candidates.met);
+	assert_false(seen.items[1].candidates.touched);
 }
 
 static void a_later_trigger_is_no_suspect(void **state BF_UNUSED)
 {
 	track("post_recv", PAIR STATE("3", "err") RECEIVE);
 	assert_true(seen.met);
-	assert_false(seen.items[0].suspicion.met);
+	assert_false(seen.items[0].candidates.met);
 }
 
 static void a_full_queue_is_a_circumstance(void **state BF_UNUSED)
@@ -146,9 +147,9 @@ static void the_table_of_words_has_only_valid_triggers(void **state BF_UNUSED)
 	json_t *row;
 	size_t index;
 
-	assert_int_equal(bf_words_load(&error), 0);
-	assert_true(json_array_size(bf_words_member("histories")));
-	json_array_foreach(bf_words_member("histories"), index, row) {
+	assert_int_equal(bf_circumstances_load(&error), 0);
+	assert_true(json_array_size(bf_format1_words("histories")));
+	json_array_foreach(bf_format1_words("histories"), index, row) {
 		const json_t *patterns = json_object_get(row, "trigger");
 
 		for (size_t i = 0; i < (json_is_string(patterns) ? 1 : json_array_size(patterns));

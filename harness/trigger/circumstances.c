@@ -1,4 +1,4 @@
-#include "harness/trigger/words.h"
+#include "harness/trigger/circumstances.h"
 
 #include <stdlib.h>
 
@@ -42,7 +42,7 @@ static int read_table(const char *path, struct bf_error *error)
 	return 0;
 }
 
-int bf_words_load(struct bf_error *error)
+int bf_circumstances_load(struct bf_error *error)
 {
 	char *path;
 	int status;
@@ -55,7 +55,7 @@ int bf_words_load(struct bf_error *error)
 	return status;
 }
 
-json_t *bf_words_member(const char *name)
+json_t *bf_format1_words(const char *name)
 {
 	return json_object_get(table, name);
 }

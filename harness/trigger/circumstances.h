@@ -3,8 +3,8 @@
  * call: with the operation and the signal they are the key of a crash. The rest of it is for
  * baselines of format 1.
  */
-#ifndef BF_HARNESS_TRIGGER_WORDS_H
-#define BF_HARNESS_TRIGGER_WORDS_H
+#ifndef BF_HARNESS_TRIGGER_CIRCUMSTANCES_H
+#define BF_HARNESS_TRIGGER_CIRCUMSTANCES_H
 
 #include <jansson.h>
 
@@ -13,10 +13,10 @@
 #define BF_MAX_CIRCUMSTANCES 64
 
 /* Reads the table, once. Until then there are no circumstances. */
-int bf_words_load(struct bf_error *error);
+int bf_circumstances_load(struct bf_error *error);
 
-/* A member of the table. */
-json_t *bf_words_member(const char *name);
+/* A member of the table: "histories", "symptoms" or "none". */
+json_t *bf_format1_words(const char *name);
 
 /* Trigger N of these is circumstance N. */
 const struct bf_triggers *bf_circumstances(void);
