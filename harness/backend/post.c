@@ -25,18 +25,15 @@ static int post_receives(struct bf_backend *b, const struct object *queue, size_
 {
 	struct ibv_recv_wr few[SHORT_LIST], *bad = NULL;
 	struct ibv_recv_wr *list = count > SHORT_LIST ? bf_alloc(count, sizeof(*list)) : few;
-	struct bf_record request;
 	int returned;
 
-	for (size_t i = 0; i < count; i++) {
-		bf_request_unpack(&b->requests[i], &request);
+	for (size_t i = 0; i < count; i++)
 		list[i] = (struct ibv_recv_wr){
-			.wr_id = GET(&request, WR_ID),
+			.wr_id = b->requests[i].wr_id,
 			.next = i + 1 < count ? &list[i + 1] : NULL,
-			.sg_list = (struct ibv_sge *)request.sges,
-			.num_sge = request.sge_count,
+			.sg_list = (struct ibv_sge *)b->requests[i].sges,
+			.num_sge = b->requests[i].sge_count,
 		};
-	}
 	if (queue->kind == BF_KIND_SRQ)
 		returned = ibv_post_srq_recv(queue->handle, list, &bad);
 	else

@@ -89,31 +89,31 @@ static void choose_api(struct bf_planner *p)
 		batch->finish = BF_FINISH_COMPLETE;
 }
 
-static const char *find_obstacle(struct bf_planner *p)
+/* Leaves the last of the sends unpacked in `request`. */
+static const char *find_obstacle(struct bf_planner *p, struct bf_record *request)
 {
 	const char *obstacle = NULL;
-	struct bf_record request;
 
 	for (size_t i = 0; i < p->batch.count && !obstacle && !p->batch.receives; i++) {
-		bf_request_unpack(&p->batch.packed[i], &request);
-		obstacle = plan_api_obstacle(p, &request);
+		bf_request_unpack(&p->batch.packed[i], request);
+		obstacle = plan_api_obstacle(p, request);
 	}
 	return obstacle ? obstacle : plan_batch_obstacle(p);
 }
 
-static void record_requests(struct bf_planner *p)
+static void record_requests(struct bf_planner *p, struct bf_record *request)
 {
 	const struct bf_statement *statement = p->run.statement;
-	struct bf_record request;
 
 	for (size_t i = 0; i < p->batch.count; i++) {
-		bf_request_unpack(&p->batch.packed[i], &request);
+		if (p->batch.count > 1 || p->batch.receives)
+			bf_request_unpack(&p->batch.packed[i], request);
 		if (!p->batch.receives)
-			SET(&request, API, p->batch.api);
-		if (p->batch.api != BF_API_RAW && HAS(&request, WQE_FIELD))
-			SET(&request, WQE_FIELD, BF_WQE_NONE);
+			SET(request, API, p->batch.api);
+		if (p->batch.api != BF_API_RAW && HAS(request, WQE_FIELD))
+			SET(request, WQE_FIELD, BF_WQE_NONE);
 		p->run.statement = p->batch.requests[i].statement;
-		plan_record(p, &request);
+		plan_record(p, request);
 	}
 	p->run.statement = statement;
 }
@@ -143,13 +143,14 @@ static void conclude_requests(struct bf_planner *p, size_t accepted, int result)
 
 static bool enter_batch(struct bf_planner *p, struct bf_record *call)
 {
-	const char *obstacle = find_obstacle(p);
+	struct bf_record request;
+	const char *obstacle = find_obstacle(p, &request);
 
 	if (obstacle) {
 		plan_skip(p, obstacle);
 		return false;
 	}
-	record_requests(p);
+	record_requests(p, &request);
 	bf_record_init(call, BF_RECORD_CALL, BF_OP_BATCH);
 	SET(call, TARGET, p->batch.target->id);
 	SET(call, API, p->batch.api);

@@ -59,7 +59,7 @@ bool plan_announce(struct bf_planner *p, struct bf_record *call)
 	const struct bf_execution *execution = p->run.execution;
 	struct bf_breadcrumb *breadcrumb = p->calls.breadcrumb;
 
-	plan_locate(p, call);
+	plan_locate(&p->run, call);
 	p->calls.announced = call->op;
 	breadcrumb->polled_cq = 0;
 	/* The ways to poll share their code, so a crash in any of them has one key. */

@@ -5,21 +5,13 @@
 
 const char plan_left_out[] = "left out for a known defect";
 
-void plan_locate(const struct bf_planner *p, struct bf_record *record)
-{
-	const struct bf_statement *statement = p->run.statement;
-
-	record->line = statement ? statement->line : 0;
-	record->statement = statement ? statement - p->run.program->statements + 1 : 0;
-}
-
 void plan_record(struct bf_planner *p, struct bf_record *record)
 {
 	const struct bf_trace_sink *sink = p->run.execution->sink;
 
 	if (p->run.abandoned)
 		return;
-	plan_locate(p, record);
+	plan_locate(&p->run, record);
 	if (sink)
 		sink->write(sink->context, record);
 	bf_tracker_record(p->run.tracker, record);

@@ -37,7 +37,14 @@ struct run {
 extern const char plan_left_out[];
 
 /* Gives a record the line and index of the statement. plan_record does so too. */
-void plan_locate(const struct bf_planner *p, struct bf_record *record);
+static inline void plan_locate(const struct run *run, struct bf_record *record)
+{
+	const struct bf_statement *statement = run->statement;
+
+	record->line = statement ? statement->line : 0;
+	record->statement = statement ? statement - run->program->statements + 1 : 0;
+}
+
 void plan_record(struct bf_planner *p, struct bf_record *record);
 /* Notes why the statement cannot run, and returns SKIPPED. */
 int plan_skip(struct bf_planner *p, const char *reason);

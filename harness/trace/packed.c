@@ -23,8 +23,9 @@ void bf_request_pack(const struct bf_record *request, void *memory,
 			fields[count++] = (struct bf_field_value){ field, request->values[field] };
 		}
 	}
-	*packed = (struct bf_packed_request){ request->op, count, request->sge_count, fields,
-					      (void *)(fields + count) };
+	*packed = (struct bf_packed_request){ request->op, bf_get(request, BF_F_WR_ID),
+					      count,	   request->sge_count,
+					      fields,	   (void *)(fields + count) };
 	for (size_t i = 0; i < request->sge_count; i++)
 		packed->sges[i] = request->sges[i];
 }

@@ -11,6 +11,7 @@ struct bf_field_value {
 
 struct bf_packed_request {
 	enum bf_op op;
+	uint64_t wr_id; /* is among the fields too; a receive needs no other */
 	size_t field_count, sge_count;
 	struct bf_field_value *fields;
 	struct bf_sge *sges;
