@@ -1,23 +1,17 @@
 /* Each honest trace is clean, and each lie that is edited into one gives exactly one violation. */
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/judge/judge.h"
-#include "harness/trace/text.h"
-#include "tests/unit/judge/traces.h"
-
-#include <cmocka.h>
+#include "tests/unit/judge/fixture.h"
 
 /* clang-format off */
 static const char good_send[] = PAIR RECEIVE SEND SENT RECEIVED SETTLED DELIVERED
-	STATE("3", "rts") "teardown\ncensus heap=0 objects=0 descriptors=0\n";
+	QUERY("3", "rts") "teardown\ncensus heap=0 objects=0 descriptors=0\n";
 static const char late_receive[] = PAIR SEND "settled poll=yes idle=no\n" RECEIVE RECEIVED SENT SETTLED DELIVERED;
 static const char two_writes[] = PAIR WRITE("1", "0x22") WRITE("2", "0x22") WRITTEN("1") WRITTEN("2") SETTLED DELIVERED;
 static const char bad_rkey[] = PAIR WRITE("1", "0x23") WRITE("2", "0x22")
 	FAILED("1", "rem_access_err") FAILED("2", "wr_flush_err") ACCESS_EVENT SETTLED UNTOUCHED
-	STATE("3", "err") STATE("5", "err");
+	QUERY("3", "err") QUERY("5", "err");
 static const char long_list[] = PAIR
 	"request post target=3 api=post_send wr_id=1 op=write flags=signaled sge=0x1008:4:0x11 remote=0x2008 rkey=0x22\n"
 	"request post target=3 api=post_send wr_id=2 op=write flags=signaled sge=0x1008:4:0x11 sge=0x100c:4:0x11 remote=0x2010 rkey=0x22\n"
@@ -31,7 +25,7 @@ static const char good_read[] = PAIR
 #define INVALIDATED "completion cq=4 wr_id=1 status=rem_inv_req_err qp_num=50\n"
 static const char late_invalidation[] = PAIR RECEIVE
 	POST("post", "3", "wr_id=2 op=send_inv invalidate=0x99 flags=signaled sge=0x1008:4:0x11") WRITE("3", "0x22")
-	SENT FAILED("3", "retry_exc_err") INVALIDATED SETTLED DELIVERED STATE("5", "err");
+	SENT FAILED("3", "retry_exc_err") INVALIDATED SETTLED DELIVERED QUERY("5", "err");
 
 #define DATAGRAM_QP \
 	CALL("create_qp", "id=8 pd=1 cq=2 recv_cq=2 type=ud max_send_wr=2 max_send_sge=1", "qp_num=80 max_send_wr=2") \
@@ -86,53 +80,13 @@ static const struct lie {
 
 	{ bad_rkey, ACCESS_EVENT, "", BF_LAW_STATE, "event.missing settle failed_responder qp_error none" },
 	{ bad_rkey, ACCESS_EVENT, ACCESS_EVENT ACCESS_EVENT, BF_LAW_STATE, "event.extra settle repeated none qp_access_err" },
-	{ bad_rkey, STATE("5", "err"), STATE("5", "rts"), BF_LAW_STATE, "qp.state query_qp failed_responder err rts" },
-	{ good_send, STATE("3", "rts"), STATE("3", "err"), BF_LAW_STATE, "qp.state query_qp none rts err" },
+	{ bad_rkey, QUERY("5", "err"), QUERY("5", "rts"), BF_LAW_STATE, "qp.state query_qp failed_responder err rts" },
+	{ good_send, QUERY("3", "rts"), QUERY("3", "err"), BF_LAW_STATE, "qp.state query_qp none rts err" },
 
 	{ good_send, "heap=0", "heap=64", BF_LAW_RESOURCES, "leak.heap teardown none none growth" },
 	{ good_send, "heap=0 objects=0", "heap=64 objects=1", BF_LAW_RESOURCES, "leak.objects teardown none none growth" },
 };
 /* clang-format on */
-
-struct court {
-	struct bf_device device;
-	struct bf_profile *profile;
-	struct bf_judge *judge;
-	struct bf_verdict verdict;
-};
-
-static void hear(void *context, const struct bf_record *record)
-{
-	struct court *court = context;
-	struct bf_error error;
-
-	if (!court->judge) {
-		court->profile = bf_profile_load(&court->device, NULL, &error);
-		if (!court->profile)
-			fail_msg("%s", error.message);
-		court->judge = bf_judge_new(&court->device, court->profile);
-	}
-	bf_judge_record(court->judge, record);
-}
-
-static void try(struct court *court, const char *trace)
-{
-	FILE *in = fmemopen((void *)trace, strlen(trace), "r");
-	struct bf_error error;
-
-	*court = (struct court){ 0 };
-	if (bf_trace_read(in, "trace", &court->device, &(struct bf_trace_sink){ hear, court },
-			  &error))
-		fail_msg("%s", error.message);
-	fclose(in);
-	bf_judge_verdict(court->judge, &court->verdict);
-}
-
-static void adjourn(struct court *court)
-{
-	bf_judge_free(court->judge);
-	bf_profile_free(court->profile);
-}
 
 static char *edit(const char *trace, const char *old, const char *new)
 {
@@ -143,12 +97,12 @@ static char *edit(const char *trace, const char *old, const char *new)
 }
 
 /* The keys of all violations, joined by commas. */
-static void assert_keys(const struct court *court, const char *wanted)
+static void assert_keys(const struct fixture *fixture, const char *wanted)
 {
 	char keys[1024] = "";
 
-	for (size_t i = 0; i < court->verdict.violation_count; i++) {
-		const struct bf_violation *found = &court->verdict.violations[i];
+	for (size_t i = 0; i < fixture->verdict.violation_count; i++) {
+		const struct bf_violation *found = &fixture->verdict.violations[i];
 
 		snprintf(keys + strlen(keys), sizeof(keys) - strlen(keys), "%s%s %s %s %s %s",
 			 i ? ", " : "", found->check, found->operation, found->fault,
@@ -159,27 +113,27 @@ static void assert_keys(const struct court *court, const char *wanted)
 
 static void honest_traces_are_clean(void **state BF_UNUSED)
 {
-	struct court court;
+	struct fixture fixture;
 
 	for (size_t i = 0; i < BF_COUNT(lies); i++) {
-		try(&court, lies[i].trace);
-		assert_keys(&court, NULL);
-		adjourn(&court);
+		fixture_open(&fixture, lies[i].trace);
+		assert_keys(&fixture, NULL);
+		fixture_close(&fixture);
 	}
 }
 
 static void each_lie_is_one_violation(void **state BF_UNUSED)
 {
-	struct court court;
+	struct fixture fixture;
 
 	for (size_t i = 0; i < BF_COUNT(lies); i++) {
 		char *trace = edit(lies[i].trace, lies[i].truth, lies[i].lie);
 
-		try(&court, trace);
-		assert_keys(&court, lies[i].key);
+		fixture_open(&fixture, trace);
+		assert_keys(&fixture, lies[i].key);
 		if (lies[i].key)
-			assert_int_equal(court.verdict.violations[0].law, lies[i].law);
-		adjourn(&court);
+			assert_int_equal(fixture.verdict.violations[0].law, lies[i].law);
+		fixture_close(&fixture);
 		free(trace);
 	}
 }
@@ -188,59 +142,59 @@ static void one_defect_does_not_hide_another(void **state BF_UNUSED)
 {
 	char *once = edit(good_read, "opcode=read", "opcode=send");
 	char *twice = edit(once, "at=8:bbbb", "at=8:bb00");
-	struct court court;
+	struct fixture fixture;
 
-	try(&court, twice);
-	assert_keys(&court, "completion.opcode post.read none read send, memory.data post.read "
-			    "none sent other");
-	adjourn(&court);
+	fixture_open(&fixture, twice);
+	assert_keys(&fixture, "completion.opcode post.read none read send, memory.data post.read "
+			      "none sent other");
+	fixture_close(&fixture);
 	free(twice);
 	free(once);
 }
 
 static void assert_sole_violation(const char *trace, const char *key)
 {
-	struct court court;
+	struct fixture fixture;
 
-	try(&court, trace);
-	assert_keys(&court, key);
-	adjourn(&court);
+	fixture_open(&fixture, trace);
+	assert_keys(&fixture, key);
+	fixture_close(&fixture);
 }
 
 /* clang-format off */
-static void an_echo_gives_way_to_its_cause(void **state BF_UNUSED)
+static void a_consequence_gives_way_to_its_cause(void **state BF_UNUSED)
 {
 	const char *cause = "completion.status post.send none success general_err";
 
-	assert_sole_violation(PAIR RECEIVE SEND STATE("3", "err") FAILED("2", "general_err"), cause);
+	assert_sole_violation(PAIR RECEIVE SEND QUERY("3", "err") FAILED("2", "general_err"), cause);
 	assert_sole_violation(PAIR RECEIVE SEND ACCESS_EVENT "settled poll=no idle=yes\n" FAILED("2", "general_err"), cause);
 	assert_sole_violation(PAIR RECEIVE SEND "settled poll=yes late=yes cq=4\n" FAILED("2", "general_err"), cause);
-	assert_sole_violation(PAIR RECEIVE SEND STATE("3", "err") SENT,
+	assert_sole_violation(PAIR RECEIVE SEND QUERY("3", "err") SENT,
 			      "qp.state query_qp none rts err");
 }
 
 static void a_violation_names_its_objects(void **state BF_UNUSED)
 {
 	char *trace = edit(good_send, "byte_len=4", "byte_len=5");
-	struct court court;
+	struct fixture fixture;
 
-	try(&court, trace);
-	assert_int_equal(court.verdict.violations[0].objects[0], 5);
-	assert_int_equal(court.verdict.violations[0].objects[1], 3);
-	adjourn(&court);
+	fixture_open(&fixture, trace);
+	assert_int_equal(fixture.verdict.violations[0].objects[0], 5);
+	assert_int_equal(fixture.verdict.violations[0].objects[1], 3);
+	fixture_close(&fixture);
 	free(trace);
 }
 
 static void a_judge_that_gives_up_says_why(void **state BF_UNUSED)
 {
-	struct court court;
+	struct fixture fixture;
 
-	try(&court, good_send);
-	assert_null(court.verdict.gave_up);
-	adjourn(&court);
-	try(&court, PAIR POST("post", "3", "wr_id=2 op=send wqe_field=ds wqe_value=9"));
-	assert_non_null(court.verdict.gave_up);
-	adjourn(&court);
+	fixture_open(&fixture, good_send);
+	assert_null(fixture.verdict.gave_up);
+	fixture_close(&fixture);
+	fixture_open(&fixture, PAIR POST("post", "3", "wr_id=2 op=send wqe_field=ds wqe_value=9"));
+	assert_non_null(fixture.verdict.gave_up);
+	fixture_close(&fixture);
 }
 
 static void a_real_qp_may_stay_in_sqd_until_it_has_drained(void **state BF_UNUSED)
@@ -251,11 +205,11 @@ static void a_real_qp_may_stay_in_sqd_until_it_has_drained(void **state BF_UNUSE
 	char *drained = edit(PAIR DRAIN "event target=3 event=sq_drained\n" REFUSED, "virtual|", "");
 	char *again = edit(drained, REFUSED, DRAIN REFUSED);
 	char *reset = edit(early, "state=rts mask=state\n", "state=reset mask=state\n");
-	struct court court;
+	struct fixture fixture;
 
-	try(&court, early);
-	assert_keys(&court, NULL);
-	adjourn(&court);
+	fixture_open(&fixture, early);
+	assert_keys(&fixture, NULL);
+	fixture_close(&fixture);
 	assert_sole_violation(drained, "call.result modify_qp none ok einval");
 	assert_sole_violation(reset, "call.result modify_qp none ok einval");
 	assert_sole_violation(again, "call.result modify_qp none ok einval");
@@ -269,13 +223,13 @@ static void a_real_qp_may_stay_in_sqd_until_it_has_drained(void **state BF_UNUSE
 static void assert_owed(const char *trace, unsigned completions, unsigned events)
 {
 	struct bf_owed owed;
-	struct court court;
+	struct fixture fixture;
 
-	try(&court, trace);
-	bf_judge_owed(court.judge, 0, &owed);
+	fixture_open(&fixture, trace);
+	bf_judge_owed(fixture.judge, 0, &owed);
 	assert_int_equal(owed.completions, completions);
 	assert_int_equal(owed.events, events);
-	adjourn(&court);
+	fixture_close(&fixture);
 }
 
 static void settle_waits_for_what_is_owed(void **state BF_UNUSED)
@@ -290,16 +244,16 @@ static void settle_waits_for_what_is_owed(void **state BF_UNUSED)
 
 static void only_a_race_is_inexact(void **state BF_UNUSED)
 {
-	struct court court;
+	struct fixture fixture;
 
-	try(&court, bad_rkey);
-	assert_int_equal(court.verdict.requests, 2);
-	assert_int_equal(court.verdict.exact_requests, 2);
-	adjourn(&court);
-	try(&court, deregistered_in_flight);
-	assert_int_equal(court.verdict.requests, 1);
-	assert_int_equal(court.verdict.exact_requests, 0);
-	adjourn(&court);
+	fixture_open(&fixture, bad_rkey);
+	assert_int_equal(fixture.verdict.requests, 2);
+	assert_int_equal(fixture.verdict.exact_requests, 2);
+	fixture_close(&fixture);
+	fixture_open(&fixture, deregistered_in_flight);
+	assert_int_equal(fixture.verdict.requests, 1);
+	assert_int_equal(fixture.verdict.exact_requests, 0);
+	fixture_close(&fixture);
 }
 
 int main(void)
@@ -308,7 +262,7 @@ int main(void)
 		cmocka_unit_test(honest_traces_are_clean),
 		cmocka_unit_test(each_lie_is_one_violation),
 		cmocka_unit_test(one_defect_does_not_hide_another),
-		cmocka_unit_test(an_echo_gives_way_to_its_cause),
+		cmocka_unit_test(a_consequence_gives_way_to_its_cause),
 		cmocka_unit_test(a_violation_names_its_objects),
 		cmocka_unit_test(a_judge_that_gives_up_says_why),
 		cmocka_unit_test(a_real_qp_may_stay_in_sqd_until_it_has_drained),

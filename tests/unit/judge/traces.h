@@ -15,13 +15,15 @@
 #define POST(op, target, arguments) \
 	"request " op " target=" target " api=post_send " arguments "\n" CALL("batch", "target=" target " count=1", "")
 #define SETTLED "settled poll=yes idle=yes late=no\n"
-#define STATE(id, state) CALL("query_qp", "target=" id, "state=" state)
+#define QUERY(id, state) CALL("query_qp", "target=" id, "state=" state)
+
+#define HEADER \
+	"badflow-trace 1\ndevice name=\"d\" provider=\"any\" firmware=\"\" library=\"1\" " \
+	"features=rc|read|write|immediate|async_events|virtual|loopback max_cqe=64 mtu_bytes=4096\n"
 
 /* QPs 3 and 5 are connected. Key 0x11 covers 16 bytes at 0x1008, and 0x22 as many at 0x2008. */
 #define PAIR \
-	"badflow-trace 1\ndevice name=\"d\" provider=\"any\" firmware=\"\" library=\"1\" " \
-	"features=rc|read|write|immediate|async_events|virtual|loopback max_cqe=64 mtu_bytes=4096\n" \
-	CALL("alloc_pd", "id=1", "") QP("3", "2", "30") QP("5", "4", "50") UP("3", "5", "50") UP("5", "3", "30") \
+	HEADER CALL("alloc_pd", "id=1", "") QP("3", "2", "30") QP("5", "4", "50") UP("3", "5", "50") UP("5", "3", "30") \
 	"write address=0x1000 hex=aa*32\nwrite address=0x2000 hex=bb*32\n" \
 	CALL("reg_mr", "id=6 pd=1 address=0x1008 len=16 access=local_write", "lkey=0x11 rkey=0x11") \
 	CALL("reg_mr", "id=7 pd=1 address=0x2008 len=16 access=local_write|remote_write|remote_read", "lkey=0x22 rkey=0x22")
