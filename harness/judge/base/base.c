@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#define XXH_INLINE_ALL /* a feature is 16 bytes, and most records have several */
 #include <xxhash.h>
 
 void bfj_base_reset(struct base *base)

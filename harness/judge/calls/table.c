@@ -81,9 +81,10 @@ static const struct call_rule rules[BF_OP_COUNT] = {
 void bfj_check_return(struct calls *calls, const struct bf_record *result)
 {
 	const struct call_rule *row = &rules[result->op];
-	struct call call = { result,
-			     .target = bfj_argument(calls->objects, BF_F_TARGET, row->target) };
+	struct call call = { .result = result };
 
+	if (row->target)
+		call.target = bfj_argument(calls->objects, BF_F_TARGET, row->target);
 	if (row->target ? !call.target : !row->rule && !row->apply)
 		return;
 	if (row->rule)

@@ -18,24 +18,6 @@ void bfj_objects_free(struct objects *objects)
 	free(objects->with_events.items);
 }
 
-void *bfj_object(const struct objects *objects, const struct bf_record *record, enum bf_field field,
-		 unsigned kinds)
-{
-	struct object *object;
-
-	if (!bf_has(record, field))
-		return NULL;
-	object = bfj_map_get(&objects->by_id, record->values[field]);
-	return object && (object->kind & kinds) ? object : NULL;
-}
-
-void *bfj_argument(const struct objects *objects, enum bf_field field, unsigned kinds)
-{
-	struct object *object = bfj_object(objects, &objects->base->call, field, kinds);
-
-	return object && object->alive ? object : NULL;
-}
-
 void bfj_keep(struct object *object, void *parent, enum certainty certainty)
 {
 	for (size_t i = 0; parent && i < MAX_PARENTS; i++) {

@@ -45,11 +45,6 @@ struct objects {
 void bfj_objects_reset(struct objects *objects);
 void bfj_objects_free(struct objects *objects);
 
-/* The object that a field names, dead or alive, or NULL if it is none of these kinds. */
-void *bfj_object(const struct objects *objects, const struct bf_record *record, enum bf_field field,
-		 unsigned kinds);
-/* The same for the current call, and only if it is alive. */
-void *bfj_argument(const struct objects *objects, enum bf_field field, unsigned kinds);
 /* Makes the object that the current call has created. `hold` is whether it keeps its PD. */
 void *bfj_create(struct objects *objects, enum bf_kind kind, size_t size, enum certainty hold);
 void bfj_keep(struct object *object, void *parent, enum certainty certainty);
@@ -61,5 +56,25 @@ void bfj_expect_event(struct objects *objects, struct object *object, uint32_t e
 		      enum certainty certainty);
 /* These events may still come, but need not. */
 void bfj_waive_events(struct objects *objects, struct object *object, uint32_t events);
+
+/* The object that a field names, dead or alive, or NULL if it is none of these kinds. */
+static inline void *bfj_object(const struct objects *objects, const struct bf_record *record,
+			       enum bf_field field, unsigned kinds)
+{
+	struct object *object;
+
+	if (!bf_has(record, field))
+		return NULL;
+	object = bfj_map_get(&objects->by_id, record->values[field]);
+	return object && (object->kind & kinds) ? object : NULL;
+}
+
+/* The same for the current call, and only if it is alive. */
+static inline void *bfj_argument(const struct objects *objects, enum bf_field field, unsigned kinds)
+{
+	struct object *object = bfj_object(objects, &objects->base->call, field, kinds);
+
+	return object && object->alive ? object : NULL;
+}
 
 #endif

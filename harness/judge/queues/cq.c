@@ -66,12 +66,17 @@ void bfj_take_owed(struct queues *queues, struct cq *cq, struct owed *held)
 	*held = owed;
 }
 
+static bool is_nothing(const struct owed *owed)
+{
+	return !(owed->certain | owed->possible | owed->slow | owed->solicits);
+}
+
 void bfj_set_owed(struct queues *queues, struct cq *cq, struct owed *held, struct owed owed,
 		  enum certainty solicited)
 {
 	bool grows = owed.certain + owed.possible > held->certain + held->possible;
 
-	if (!cq)
+	if (!cq || (is_nothing(held) && is_nothing(&owed)))
 		return;
 	cq->may_have_dropped |=
 		cq->may_overrun && owed.certain + owed.possible < held->certain + held->possible;

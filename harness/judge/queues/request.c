@@ -149,7 +149,7 @@ bool bfj_read_request(struct queues *queues, struct request *request,
 		read_memcpy(queues, request, record);
 	else if (request->action == ACTION_BIND)
 		read_bind(queues, request, record);
-	else if (request->action != ACTION_RECEIVE)
+	else if (request->qp && request->action != ACTION_RECEIVE)
 		read_message(queues, request, record);
 	if ((request->action == ACTION_MKEY || request->action == ACTION_BIND) && !request->region)
 		set_type(request, &bfj_invalid_request);
