@@ -8,7 +8,7 @@
 #include "src/util/terminal.h"
 
 /* Findings are a campaign's business. Here the candidates are only thrown away. */
-static int discard_mail(void *shared, BF_UNUSED struct bf_error *error)
+static int discard_candidates(void *shared, BF_UNUSED struct bf_error *error)
 {
 	struct bf_worker_slot *slot = ((struct bf_shared_state *)shared)->slots;
 
@@ -17,15 +17,15 @@ static int discard_mail(void *shared, BF_UNUSED struct bf_error *error)
 	return 0;
 }
 
-static struct bf_shared_state *new_board(const struct bf_target *target, const char *selection,
-					 struct bf_error *error)
+static struct bf_shared_state *new_shared_state(const struct bf_target *target, const char *option,
+						struct bf_error *error)
 {
 	struct bf_known_defects *defects = NULL;
 	struct bf_shared_state *shared = NULL;
 	struct bf_baseline baseline;
 	struct bf_worker *worker;
 
-	if (bf_baseline_load(&baseline, selection, error))
+	if (bf_baseline_load(&baseline, option, error))
 		return NULL;
 	worker = bf_worker_new(target, error);
 	if (worker)
@@ -44,7 +44,7 @@ static int distill_for(const struct bf_settings *settings, const struct bf_targe
 		       const struct bf_strings *paths, struct bf_error *error)
 {
 	const char *folder = settings->output;
-	struct bf_shared_state *shared = new_board(target, settings->baseline, error);
+	struct bf_shared_state *shared = new_shared_state(target, settings->baseline, error);
 	struct bf_texts texts = { 0 };
 	size_t before;
 	int status;
@@ -54,7 +54,7 @@ static int distill_for(const struct bf_settings *settings, const struct bf_targe
 	status = -(bf_load_seeds(&texts, paths, settings->require, &shared->device, error) ||
 		   bf_make_folders(folder, error));
 	before = texts.count;
-	status = status ?: bf_distill(&texts, shared, discard_mail, shared, error);
+	status = status ?: bf_distill(&texts, shared, discard_candidates, shared, error);
 	for (size_t i = 0; i < texts.count && !status; i++)
 		status = -(bf_corpus_write(folder, texts.items[i], error) < 0);
 	if (!status)

@@ -270,7 +270,7 @@ static void describe(const struct bf_draft_evidence *evidence, struct bf_draft_p
 		add_arguments(evidence, pattern, i);
 	if (pattern->op == BF_OP_DESTROY)
 		add_facts(evidence, pattern, of_destroy, BF_COUNT(of_destroy));
-	if (!(bf_operations[pattern->op].traits & BF_TRAIT_REQUEST)) {
+	if (!bf_op_is(pattern->op, BF_TRAIT_REQUEST)) {
 		add_facts(evidence, pattern, of_calls, BF_COUNT(of_calls));
 		return;
 	}

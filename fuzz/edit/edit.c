@@ -4,7 +4,7 @@ bool bf_is_optional(enum bf_op op, enum bf_field field)
 {
 	const struct bf_parameter *parameter = bf_parameter_find(op, field);
 
-	return !parameter || parameter->presence >= BF_DEFAULTED;
+	return !parameter || bf_parameter_is_optional(parameter);
 }
 
 bf_name_id bf_named(const struct bf_statement *statement, enum bf_field field)
@@ -163,7 +163,7 @@ void bf_edit_unwrap(struct bf_program *program, size_t index)
 void bf_edit_drop_expectations(struct bf_program *program)
 {
 	for (size_t i = program->statement_count; i-- > 0;)
-		if (bf_operations[program->statements[i].op].traits & BF_TRAIT_EXPECTATION)
+		if (bf_op_is(program->statements[i].op, BF_TRAIT_EXPECTATION))
 			bf_program_remove(program, i, 1);
 	remove_empty_blocks(program);
 }

@@ -13,12 +13,12 @@
 
 static inline bool bf_is_block(const struct bf_statement *statement)
 {
-	return bf_operations[statement->op].traits & BF_TRAIT_BLOCK;
+	return bf_op_is(statement->op, BF_TRAIT_BLOCK);
 }
 
 static inline bool bf_is_request(const struct bf_statement *statement)
 {
-	return bf_operations[statement->op].traits & BF_TRAIT_REQUEST;
+	return bf_op_is(statement->op, BF_TRAIT_REQUEST);
 }
 
 /* Whether a statement is whole without an argument for this field. */

@@ -180,7 +180,7 @@ static void shrink_argument(struct search *search, size_t index, size_t slot)
 	const struct bf_parameter *parameter =
 		bf_parameter_find(search->program->statements[index].op, field);
 
-	if (parameter->presence >= BF_DEFAULTED && drop_argument(search, index, slot))
+	if (bf_parameter_is_optional(parameter) && drop_argument(search, index, slot))
 		return;
 	if (bf_fields[field].type == BF_TYPE_NUMBER && bf_fields[field].bits > 8 &&
 	    (field == BF_F_COUNT || parameter->limit))
@@ -214,7 +214,7 @@ static void shrink_arguments(struct search *search)
 	for (enum bf_field field = 1; field < BF_FIELD_COUNT; field++)
 		drop_field_everywhere(search, field);
 	for (size_t i = program->statement_count; i-- > 0 && !search->over;) {
-		if (bf_operations[program->statements[i].op].traits & BF_TRAIT_EXPECTATION)
+		if (bf_op_is(program->statements[i].op, BF_TRAIT_EXPECTATION))
 			continue;
 		for (size_t slot = program->statements[i].argument_count; slot-- > 0;)
 			if (slot < program->statements[i].argument_count)
@@ -243,7 +243,7 @@ size_t bf_operation_count(const struct bf_program *program)
 
 	for (size_t i = 0; i < program->statement_count; i++)
 		count += program->statements[i].op != BF_OP_END &&
-			 !(bf_operations[program->statements[i].op].traits & BF_TRAIT_EXPECTATION);
+			 !bf_op_is(program->statements[i].op, BF_TRAIT_EXPECTATION);
 	return count;
 }
 

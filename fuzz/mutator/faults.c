@@ -1,7 +1,9 @@
-/* Faults that take more than one argument: each needs an object that is wrong in one way. */
+#include "fuzz/mutator/faults.h"
+
 #include <infiniband/verbs.h>
 
-#include "fuzz/mutator/mutation.h"
+#include "fuzz/mutator/names.h"
+#include "src/program/requests.h"
 
 /* The memory of a request that a fault is put into. */
 struct request_memory {
@@ -67,8 +69,8 @@ static enum bf_field memory_field(struct mutation *mutation)
 {
 	const struct bf_statement *request = current(mutation);
 	uint64_t opcode = bf_constant(request, BF_F_OP);
-	bool sends = opcode == IBV_WR_SEND || opcode == IBV_WR_SEND_WITH_IMM ||
-		     opcode == IBV_WR_SEND_WITH_INV;
+	bool sends = bf_opcode_is(opcode, BF_REQUEST_RECEIVED) &&
+		     !bf_opcode_is(opcode, BF_REQUEST_REMOTE);
 
 	if (request->op == BF_OP_POST_MEMCPY)
 		return one_in(mutation, 2) ? BF_F_FROM : BF_F_TO;

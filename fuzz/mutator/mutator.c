@@ -4,7 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fuzz/mutator/mutation.h"
+#include "fuzz/mutator/faults.h"
+#include "fuzz/mutator/motifs.h"
+#include "fuzz/mutator/splice.h"
+#include "fuzz/mutator/statements.h"
 
 /* Short programs run fast, and their parts work on the same objects. */
 #define COMFORTABLE_STATEMENTS 32
@@ -205,7 +208,7 @@ static bool start_over(struct mutation *mutation)
 	bf_program_free(mutation->program);
 	*mutation->program = (struct bf_program){ 0 };
 	mutation->at = 0;
-	return bf_insert_motif(mutation, BF_MOTIF_FRESH) &&
+	return bf_insert_motif(mutation, BF_MOTIF_SETUP) &&
 	       (one_in(mutation, 2) || bf_insert_motif(mutation, BF_MOTIF_TRAFFIC));
 }
 
@@ -400,8 +403,7 @@ static bool apply_one(struct mutation *mutation)
 
 		if (way->grows && !roomy)
 			weight /= 4;
-		total += weight;
-		if (weight && below(mutation, total) < weight)
+		if (replaces(mutation, weight, &total))
 			picked = way;
 	}
 	return picked && picked->apply(mutation);

@@ -1,7 +1,8 @@
-/* Copies statements from one program into another, and gives their names a meaning there. */
+#include "fuzz/mutator/splice.h"
+
 #include <string.h>
 
-#include "fuzz/mutator/mutation.h"
+#include "fuzz/mutator/names.h"
 
 struct splice {
 	struct mutation *mutation;

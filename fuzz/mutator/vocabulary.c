@@ -1,10 +1,8 @@
-/*
- * What the table of operations does not say: which values are usual, which words need a feature,
- * and which parameters matter most. A field that is missing here is still mutated, by its width.
- */
+#include "fuzz/mutator/vocabulary.h"
+
 #include <string.h>
 
-#include "fuzz/mutator/mutation.h"
+#include "src/program/requests.h"
 
 struct usual {
 	const uint64_t *values;
@@ -72,22 +70,12 @@ struct word_need {
 
 #define NEEDS(...) (const struct word_need[]){ __VA_ARGS__, { NULL, 0 } }
 
-static const struct word_need opcodes[] = {
-	{ "send_imm", HAS(IMMEDIATE) }, { "send_inv", HAS(INVALIDATE) }, { "write", HAS(WRITE) },
-	{ "write_imm", HAS(WRITE) }, { "read", HAS(READ) }, { "cmp_swap", HAS(ATOMIC) },
-	{ "fetch_add", HAS(ATOMIC) }, { "local_inv", HAS(INVALIDATE) },
-	{ "bind_mw", HAS(MW2) }, { "mr_interleaved", HAS(MKEY) }, { "mr_list", HAS(MKEY) },
-	{ "mkey_configure", HAS(MKEY) }, { "raw_wqe", HAS(RAW_WQE) }, { "memcpy", HAS(MEMCPY) },
-	{ "tso", NEVER }, { "invalid", NEVER }, { NULL, 0 },
-};
-
 static const struct word_need invalid[] = {
 	{ "invalid", NEVER }, { "zero", NEVER }, { "unknown", NEVER }, { "sqe", NEVER }, { NULL, 0 },
 };
 
 static const struct word_need *const word_needs[BF_FIELD_COUNT] = {
-	[BF_F_OP] = opcodes,
-	[BF_F_OPS] = opcodes,
+	[BF_F_OP] = invalid,
 	[BF_F_MTU] = invalid,
 	[BF_F_STATE] = invalid,
 	[BF_F_PEER_STATE] = invalid,
@@ -174,6 +162,11 @@ uint64_t bf_usual_number(struct mutation *mutation, enum bf_op op, enum bf_field
 
 bool bf_word_suits(const struct mutation *mutation, enum bf_field field, const struct bf_word *word)
 {
+	if (field == BF_F_OP || field == BF_F_OPS)
+		for (const struct bf_request_kind *kind = bf_request_kinds; kind->word; kind++)
+			if (!strcmp(kind->word, word->text))
+				return device_has(mutation, kind->needs) &&
+				       !(kind->traits & BF_REQUEST_NEVER_POSTED);
 	for (const struct word_need *need = word_needs[field]; need && need->word; need++)
 		if (!strcmp(need->word, word->text))
 			return mutation->features & need->any_of;

@@ -104,10 +104,10 @@ manual_edges() {
 	done
 }
 
-# A folder's time changes when a file comes or goes, and then configure runs again.
+# A folder's time changes when a file comes or goes, and then configure runs again. So it does for a motif.
 regeneration_edges() {
 	local folders folder
-	folders=$(find src harness fuzz cli tests bench man -type d -printf ' $root/%p' 2>/dev/null || true)
+	folders=$(find src harness fuzz cli tests bench man \( -type d -o -path 'fuzz/motifs/*.bf' \) -printf ' $root/%p' 2>/dev/null || true)
 	echo "build build.ninja: configure | \$root/configure \$root/build.ninja.in" \
 		"\$root/scripts/probes.list \$root/scripts/lib/edges.sh$folders"
 	for folder in $folders; do

@@ -8,7 +8,7 @@
 #include <cmocka.h>
 
 #include "fuzz/minimizer/minimizer.h"
-#include "fuzz/mutator/motifs.h"
+#include "fuzz/mutator/mutation.h"
 
 #define POOL_SIZE 32
 #define EVERYTHING (BF_BIT(BF_FEATURE_COUNT) - 1 - HAS(EFA))
@@ -44,20 +44,6 @@ static const char *breed(struct pool *pool, uint64_t features, unsigned seed)
 	return text;
 }
 
-static void every_motif_parses(BF_UNUSED void **state)
-{
-	for (size_t i = 0; i < bf_motif_count * 200; i++) {
-		struct mutation mutation = { .features = i % 2 ? EVERYTHING : LIKE_EFA,
-					     .random = i };
-		struct bf_program program = { 0 };
-		struct bf_error error;
-
-		if (bf_motif_expand(&mutation, &bf_motifs[i / 200], &program, &error))
-			fail_msg("%s", error.message);
-		bf_program_free(&program);
-	}
-}
-
 static void mutants_parse_and_reach_every_parameter(BF_UNUSED void **state)
 {
 	static bool seen[BF_OP_COUNT][BF_FIELD_COUNT];
@@ -76,8 +62,7 @@ static void mutants_parse_and_reach_every_parameter(BF_UNUSED void **state)
 	}
 	for (enum bf_op op = 0; op < BF_OP_COUNT; op++)
 		for (size_t i = 0; (parameter = bf_parameter_at(op, i)); i++)
-			if (!seen[op][parameter->field] &&
-			    !(bf_operations[op].traits & BF_TRAIT_EXPECTATION))
+			if (!seen[op][parameter->field] && !bf_op_is(op, BF_TRAIT_EXPECTATION))
 				fail_msg("no %s has %s", bf_operations[op].name,
 					 bf_fields[parameter->field].name);
 }
@@ -197,7 +182,6 @@ static void minimising_finds_a_threshold(BF_UNUSED void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(every_motif_parses),
 		cmocka_unit_test(mutants_parse_and_reach_every_parameter),
 		cmocka_unit_test(mutants_keep_to_the_devices_operations),
 		cmocka_unit_test(a_seed_decides_the_mutant_and_expectations_go),
