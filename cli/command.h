@@ -8,7 +8,8 @@ struct bf_command {
 	const char *name;
 	const char *summary; /* one line, for `badflow --help` */
 	const char *help;    /* usage, options and examples, for `badflow NAME --help` */
-	/* argv[0] is the command's name. Returns the exit status, or -1 with the error filled in.
+	/*
+	 * argv[0] is the command's name. Returns the exit status, or -1 with the error filled in.
 	 */
 	int (*run)(int argc, char **argv, struct bf_error *error);
 };

@@ -5,6 +5,7 @@
 #include "cli/options.h"
 #include "harness/worker/worker.h"
 #include "src/util/files.h"
+#include "src/util/json.h"
 #include "src/util/terminal.h"
 #include "src/vnic/control.h"
 

@@ -3,7 +3,7 @@
 #include "cli/command.h"
 #include "cli/options.h"
 #include "harness/run/selection.h"
-#include "src/util/files.h"
+#include "src/util/json.h"
 #include "src/util/terminal.h"
 
 static void print_json(const struct bf_case *listed)

@@ -8,7 +8,8 @@
 #include "cli/report/summary.h"
 #include "harness/results/folder.h"
 
-/* A pattern may name the output too. That is harmless if all that it was made from is named again.
+/*
+ * A pattern may name the output too. That is harmless if all that it was made from is named again.
  */
 static int drop_output(struct bf_strings *paths, const char *output, struct bf_error *error)
 {

@@ -8,6 +8,7 @@
 #include "harness/results/folder.h"
 #include "harness/run/recovery.h"
 #include "src/util/files.h"
+#include "src/util/json.h"
 
 #define CONSOLE_NAME "console.log"
 

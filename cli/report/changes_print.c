@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/report/document.h"
-#include "src/util/files.h"
+#include "src/util/json.h"
 #include "src/util/terminal.h"
 
 static void heading(FILE *out, const char *title, size_t count)

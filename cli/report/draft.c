@@ -8,6 +8,7 @@
 #include "fuzz/draft/entry.h"
 #include "harness/results/folder.h"
 #include "src/util/files.h"
+#include "src/util/json.h"
 #include "src/util/terminal.h"
 #include "src/util/version.h"
 #include "src/vnic/control.h"

@@ -6,6 +6,7 @@
 #include "cli/report/printers.h"
 #include "cli/report/verdict.h"
 #include "src/util/files.h"
+#include "src/util/json.h"
 #include "src/util/resource.h"
 #include "src/util/terminal.h"
 

@@ -4,6 +4,7 @@
 
 #include "cli/report/html.h"
 #include "src/util/files.h"
+#include "src/util/json.h"
 
 /* A case is FAMILY/FILE/AXES, or FAMILY/FILE if its file has no axes. */
 static size_t scenario_length(const char *name)

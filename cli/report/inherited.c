@@ -6,6 +6,7 @@
 
 #include "harness/baseline/baseline.h"
 #include "src/util/files.h"
+#include "src/util/json.h"
 #include "src/util/terminal.h"
 
 static bool concerns_runs(const struct bf_known *known, const struct bf_combined *combined)

@@ -7,6 +7,7 @@
 #include "harness/results/folder.h"
 #include "harness/run/slurm.h"
 #include "src/util/files.h"
+#include "src/util/json.h"
 
 /* One that a campaign has met again is among the findings too. */
 static int read_gone(struct bf_loaded_run *run, struct bf_error *error)

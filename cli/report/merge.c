@@ -7,6 +7,7 @@
 #include "cli/report/problems.h"
 #include "harness/results/folder.h"
 #include "src/util/files.h"
+#include "src/util/json.h"
 
 static void describe_devices(json_t *facts, const struct bf_combined *combined)
 {

@@ -6,6 +6,7 @@
 
 #include "cli/report/document.h"
 #include "src/util/files.h"
+#include "src/util/json.h"
 
 #define SHARDS_NAMED 20
 

@@ -6,7 +6,7 @@
 #include "cli/report/document.h"
 #include "cli/report/formats.h"
 #include "cli/report/verdict.h"
-#include "src/util/files.h"
+#include "src/util/json.h"
 #include "src/util/terminal.h"
 
 #define CASES_NAMED 10

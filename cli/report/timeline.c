@@ -1,6 +1,7 @@
 #include "cli/report/timeline.h"
 
 #include <errno.h>
+#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 

@@ -6,7 +6,7 @@
 
 #include "fuzz/campaign/device_campaign.h"
 #include "fuzz/triage/resume.h"
-#include "src/util/files.h"
+#include "src/util/json.h"
 #include "src/util/terminal.h"
 
 #define TICK_NANOSECONDS 50000000

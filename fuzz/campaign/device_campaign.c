@@ -8,6 +8,7 @@
 #include "fuzz/corpus/distill.h"
 #include "fuzz/engine/monitor.h"
 #include "src/util/files.h"
+#include "src/util/json.h"
 #include "src/util/process.h"
 #include "src/util/terminal.h"
 

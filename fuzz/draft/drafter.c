@@ -7,7 +7,7 @@
 #include "fuzz/draft/probe.h"
 #include "fuzz/engine/shared_state.h"
 #include "fuzz/minimizer/on_device.h"
-#include "src/util/files.h"
+#include "src/util/json.h"
 
 #define MINIMIZE_SECONDS 20
 #define VIRTUAL_HANG_SECONDS 0.3
@@ -39,8 +39,7 @@ static bool is_virtual(const struct bf_drafter *drafter)
 	return bf_worker_device(drafter->worker)->features & BF_BIT(BF_HAS_VIRTUAL);
 }
 
-/* Entries are only ever added at the end or taken from there, so the others keep their states.
- */
+/* Entries are only ever added at the end or taken from there, so the others keep their states. */
 static int reload(struct bf_drafter *drafter)
 {
 	json_t *document =
@@ -102,7 +101,8 @@ void bf_drafter_free(struct bf_drafter *drafter)
 	free(drafter);
 }
 
-/* Mutants are many, and what one does to the process is among the symptoms that they are run for.
+/*
+ * Mutants are many, and what one does to the process is among the symptoms that they are run for.
  */
 static int run_in_used_process(void *worker, const struct bf_program *program,
 			       const struct bf_job *job, struct bf_attempt *attempt,
@@ -159,8 +159,10 @@ static int add_reproducers(struct bf_drafter *drafter, json_t *entry,
 	return BF_MIN(shows, 0);
 }
 
-/* The arguments that the pattern asks for go back to their defaults, unless that changes the
- * request. */
+/*
+ * The arguments that the pattern asks for go back to their defaults, unless that changes the
+ * request.
+ */
 static void set_repair(json_t *entry, const struct bf_draft_pattern *pattern)
 {
 	for (const struct bf_draft_term *term = pattern->terms;
@@ -193,7 +195,7 @@ static bool is_accepted(const struct bf_drafter *drafter, const struct bf_findin
 	return false;
 }
 
-static void keep_stray(struct bf_drafter *drafter, const char *text)
+static void keep_other_program(struct bf_drafter *drafter, const char *text)
 {
 	if (drafter->strays.count < MOST_STRAYS)
 		bf_texts_add(&drafter->strays, bf_strdup(text));
@@ -210,7 +212,7 @@ static void note_symptom(struct bf_drafter *drafter, struct bf_finding symptom, 
 			bf_entry_add_value(seen, "observed", symptom.key.observed);
 	} else if (!is_accepted(drafter, &symptom)) {
 		bf_findings_add(&drafter->accepted, &symptom);
-		keep_stray(drafter, text);
+		keep_other_program(drafter, text);
 	}
 }
 
@@ -241,7 +243,7 @@ static int try_mutant(struct bf_drafter *drafter, const json_t *entry, const cha
 	}
 	stray = bf_first_new(&conclusions);
 	if (stray && is_accepted(drafter, &stray->finding) && !bf_entry_is_exact(seen))
-		keep_stray(drafter, text);
+		keep_other_program(drafter, text);
 	bf_conclusions_free(&conclusions);
 	bf_program_free(&program);
 	return status;
@@ -279,7 +281,7 @@ static int survey_symptoms(struct bf_drafter *drafter, json_t *entry,
 }
 
 /* An entry of its own that has the same symptom and mends it in the same way, or NULL. */
-static json_t *find_twin(const struct bf_drafter *drafter, const json_t *entry)
+static json_t *find_same_trigger(const struct bf_drafter *drafter, const json_t *entry)
 {
 	for (size_t i = drafter->inherited; i + 1 < json_array_size(drafter->entries); i++) {
 		json_t *other = json_array_get(drafter->entries, i);
@@ -308,12 +310,14 @@ static bool is_narrow(const struct bf_draft_pattern *pattern, const struct bf_ke
 	return false;
 }
 
-/* The entry keeps its exact symptom too, unless it is of a run's own finding and its trigger is
- * narrow. */
+/*
+ * The entry keeps its exact symptom too, unless it is of a run's own finding and its trigger is
+ * narrow.
+ */
 static int add_trigger(struct bf_drafter *drafter, json_t **entry, const struct bf_probing *probing,
 		       struct bf_texts *programs)
 {
-	json_t *plain = json_deep_copy(*entry), *twin = NULL;
+	json_t *plain = json_deep_copy(*entry), *same = NULL;
 	struct bf_draft_pattern pattern;
 	int shows = bf_pattern_propose(&probing->evidence, &pattern);
 
@@ -327,7 +331,7 @@ static int add_trigger(struct bf_drafter *drafter, json_t **entry, const struct 
 		free(text);
 		set_repair(*entry, &pattern);
 		if (is_narrow(&pattern, &probing->evidence.finding->key)) {
-			twin = find_twin(drafter, *entry);
+			same = find_same_trigger(drafter, *entry);
 			if (!drafter->is_at_stray)
 				bf_entry_open_symptom(*entry);
 		}
@@ -335,10 +339,10 @@ static int add_trigger(struct bf_drafter *drafter, json_t **entry, const struct 
 	}
 	if (!shows) {
 		bf_entry_restore(*entry, plain);
-	} else if (shows > 0 && twin) {
-		bf_entry_add_value(twin, "trigger", bf_json_string(*entry, "trigger"));
+	} else if (shows > 0 && same) {
+		bf_entry_add_value(same, "trigger", bf_json_string(*entry, "trigger"));
 		json_array_remove(drafter->entries, json_array_size(drafter->entries) - 1);
-		*entry = twin;
+		*entry = same;
 	} else if (shows > 0 && !drafter->is_at_stray) {
 		shows = survey_symptoms(drafter, *entry, programs);
 	}
@@ -384,7 +388,8 @@ static int add_entry(struct bf_drafter *drafter, const struct bf_program *progra
 	return status;
 }
 
-/* A smaller program would fail the line for want of what it has lost, so this one stays as it is.
+/*
+ * A smaller program would fail the line for want of what it has lost, so this one stays as it is.
  */
 static int add_failed_line(struct bf_drafter *drafter, const struct bf_program *program,
 			   const struct bf_finding *finding)
@@ -410,7 +415,8 @@ static const struct bf_conclusion *next_to_accept(const struct bf_drafter *draft
 	return NULL;
 }
 
-/* What a run's program shows once its first finding is known would be the next run's new finding.
+/*
+ * What a run's program shows once its first finding is known would be the next run's new finding.
  */
 static int explain(struct bf_drafter *drafter, const struct bf_finding *finding, const char *text)
 {

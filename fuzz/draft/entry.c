@@ -5,6 +5,7 @@
 
 #include "harness/baseline/baseline.h"
 #include "src/util/files.h"
+#include "src/util/json.h"
 
 static bool has_name(const json_t *entries, const char *name)
 {

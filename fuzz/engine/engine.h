@@ -1,4 +1,5 @@
-/* Starts libFuzzer or AFL++ in a slot of the shared state. Both start from, and add to, a folder of
+/*
+ * Starts libFuzzer or AFL++ in a slot of the shared state. Both start from, and add to, a folder of
  * inputs.
  */
 #ifndef BF_FUZZ_ENGINE_ENGINE_H

@@ -35,7 +35,7 @@ struct request {
 struct bf_feedback {
 	uint8_t *map, *history;
 	struct bf_kcov *kcov;
-	uint8_t parameters[BF_OP_COUNT][BF_MAX_ARGUMENTS]; /* the fields whose values tell */
+	uint8_t parameters[BF_OP_COUNT][BF_MAX_ARGUMENTS]; /* the fields whose values count */
 	uint64_t fallbacks[BF_OP_COUNT][BF_MAX_ARGUMENTS];
 	uint32_t call[BF_MAX_ARGUMENTS]; /* the classes of the open call's unusual arguments */
 	unsigned call_count;

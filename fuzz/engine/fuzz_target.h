@@ -31,8 +31,10 @@ struct bf_fuzz_target *bf_fuzz_target_join(struct bf_shared_state *shared,
 struct bf_fuzz_target *bf_fuzz_target_share(struct bf_fuzz_target *original,
 					    struct bf_worker_slot *slot);
 
-/* Runs one input and sets counters of `map`, which may be NULL. Returns false, with the map
- * cleared, if it showed something or is no program. */
+/*
+ * Runs one input and sets counters of `map`, which may be NULL. Returns false, with the map
+ * cleared, if it showed something or is no program.
+ */
 bool bf_fuzz_target_run(struct bf_fuzz_target *fuzz_target, struct bf_text input, uint8_t *map);
 
 /*

@@ -101,8 +101,10 @@ static struct bf_seen_key *find_seen_key(struct bf_shared_state *shared,
 					 const struct bf_worker_slot *slot,
 					 const struct bf_finding *finding)
 {
-	/* A key may be known after a trigger and new without it, or in format 1 the other way
-	 * round. */
+	/*
+	 * A key may be known after a trigger and new without it, or in format 1 the other way
+	 * round.
+	 */
 	uint64_t seed = finding->candidates.met & shared->known & ~slot->repairs
 				? 2
 				: !(finding->candidates.direct & ~shared->known);

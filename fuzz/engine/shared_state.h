@@ -1,6 +1,6 @@
 /*
- * The memory that a campaign shares with the engines on one device. It outlives their
- * crashes, so it is where a dying process leaves its input and a new one learns what to avoid.
+ * The memory that a campaign shares with the engines on one device. It outlives their crashes, so
+ * it is where a dying process leaves its input and a new one learns what to avoid.
  */
 #ifndef BF_FUZZ_ENGINE_SHARED_STATE_H
 #define BF_FUZZ_ENGINE_SHARED_STATE_H
@@ -108,8 +108,7 @@ struct bf_shared_state {
 	_Atomic unsigned backoff_count;
 	struct bf_backoff backoffs[BF_MAX_AVOIDANCES];
 	struct bf_seen_key seen_keys[BF_MAX_SEEN_KEYS];
-	uint64_t crashing_inputs[BF_MAX_CRASHING_INPUTS]; /* hashes of inputs that killed a process
-							   */
+	uint64_t crashing_inputs[BF_MAX_CRASHING_INPUTS]; /* their hashes */
 	uint8_t features[BF_MAP_SIZE];
 	unsigned slot_count;
 	struct bf_worker_slot slots[];

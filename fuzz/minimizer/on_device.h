@@ -12,7 +12,8 @@ struct bf_minimization {
 	double seconds;		   /* after which it keeps what it has */
 };
 
-/* The finding of an attempt that has the wanted symptom, or NULL. A crash may lose circumstances.
+/*
+ * The finding of an attempt that has the wanted symptom, or NULL. A crash may lose circumstances.
  */
 const struct bf_finding *bf_attempt_shows(const struct bf_attempt *attempt,
 					  const struct bf_finding *wanted);

@@ -422,9 +422,12 @@ static void feed_loops(struct mutation *mutation)
 	const struct bf_program *program = mutation->program;
 
 	for (mutation->at = 0; mutation->at < program->statement_count; mutation->at++) {
-		size_t loop = bf_enclosing(program, mutation->at);
+		size_t loop;
 
-		if (current(mutation)->op == BF_OP_POST && is_repeat(&program->statements[loop]) &&
+		if (current(mutation)->op != BF_OP_POST)
+			continue;
+		loop = bf_enclosing(program, mutation->at);
+		if (is_repeat(&program->statements[loop]) &&
 		    !has_receive(program, loop - BF_MIN(loop, 2),
 				 bf_program_block_end(program, loop)))
 			bf_support_request(mutation);

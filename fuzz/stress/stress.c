@@ -14,6 +14,7 @@
 #include "fuzz/triage/triage.h"
 #include "harness/run/supervisor.h"
 #include "src/util/files.h"
+#include "src/util/json.h"
 #include "src/util/process.h"
 #include "src/util/terminal.h"
 
@@ -189,7 +190,8 @@ static int run_until_deadline(struct device_stress *stress, double seconds, stru
 	return BF_MIN(status, 0);
 }
 
-/* Programs that show a finding on their own are reported and left out, so the rest needs threads.
+/*
+ * Programs that show a finding on their own are reported and left out, so the rest needs threads.
  */
 static int stress_programs(struct device_stress *stress, double seconds, struct bf_error *error)
 {

@@ -95,7 +95,8 @@ static void sample(struct thread_group *group, struct bf_host *host,
 	gauges[BF_GAUGE_MAPPINGS] = census.mappings;
 	gauges[BF_GAUGE_OBJECTS] = census.objects;
 	if (host) {
-		/* The watcher reports each kind of object that has grown since it was last asked.
+		/*
+		 * The watcher reports each kind of object that has grown since it was last asked.
 		 */
 		bf_host_check_objects(host, getpid(), &events);
 		gauges[BF_GAUGE_OBJECTS] =

@@ -8,6 +8,7 @@
 #include "harness/results/journal.h"
 #include "harness/run/fingerprint.h"
 #include "src/util/files.h"
+#include "src/util/json.h"
 #include "src/util/terminal.h"
 
 #define TRIES 10
@@ -84,7 +85,8 @@ static bool mark_if_shown(const struct resumption *resumption, struct bf_finding
 	same = bf_conclusions_find(conclusions, saved) ?: bf_conclusions_find(conclusions, &plain);
 	if (same)
 		copy_marks(saved, &same->finding);
-	/* A defect with a trigger has its own id, or it would stand for all else that has its key.
+	/*
+	 * A defect with a trigger has its own id, or it would stand for all else that has its key.
 	 */
 	if (same && (bf_finding_is_of_trigger(saved) || bf_finding_is_of_trigger(&same->finding))) {
 		saved->key = same->finding.key;
@@ -180,7 +182,8 @@ static void drop(struct bf_findings *findings, const char *id)
 	findings->count--;
 }
 
-/* Where the run has the new id already, the finding is one more occurrence of that, and is put
+/*
+ * Where the run has the new id already, the finding is one more occurrence of that, and is put
  * aside.
  */
 static int change_id(struct resumption *resumption, struct bf_finding *saved, const char *old_id)

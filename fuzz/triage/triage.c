@@ -308,8 +308,10 @@ static int reproduce(struct bf_triage *triage, const struct bf_candidate *candid
 	if (is_virtual(triage))
 		work.job.hang_seconds =
 			VIRTUAL_HANG_SECONDS * BF_MAX(triage->target.timeout_scale, 1);
-	/* Otherwise an earlier crash would come first, and hide this. The minimiser drops those
-	 * calls. */
+	/*
+	 * Otherwise an earlier crash would come first, and hide this. The minimiser drops those
+	 * calls.
+	 */
 	work.job.execution.avoid = candidate->avoided.items;
 	work.job.execution.avoid_count = candidate->avoided.count;
 	bf_job_protect_host(&work.job, triage->defects);
@@ -363,7 +365,8 @@ static bool has_shown(const struct bf_triage *triage, const struct bf_known_defe
 	return false;
 }
 
-/* A defect that has not shown yet gets a head start. What takes the host down is never let through.
+/*
+ * A defect that has not shown yet gets a head start. What takes the host down is never let through.
  */
 static void ask_for_samples(struct bf_triage *triage)
 {

@@ -11,7 +11,8 @@
 
 struct bf_triage;
 
-/* Has the engines step around the defects, which must have been tried. `journal_number` is its own.
+/*
+ * Has the engines step around the defects, which must have been tried. `journal_number` is its own.
  */
 struct bf_triage *bf_triage_new(struct bf_run *run, struct bf_shared_state *shared,
 				const struct bf_known_defects *defects, unsigned journal_number);

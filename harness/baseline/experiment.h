@@ -38,7 +38,8 @@ struct bf_experiment {
 	struct bf_runner runner;
 	const struct bf_program *program;
 	struct bf_job job;
-	/* Even a program that shows nothing is also run as a campaign runs it: with every repair.
+	/*
+	 * Even a program that shows nothing is also run as a campaign runs it: with every repair.
 	 */
 	bool tries_repairs;
 };

@@ -7,7 +7,7 @@
 
 #include "harness/baseline/format1.h"
 #include "harness/trigger/circumstances.h"
-#include "src/util/files.h"
+#include "src/util/json.h"
 
 static void replace(struct bf_strings *list, const json_t *value)
 {

@@ -226,7 +226,8 @@ static void note_frame(struct sorter *sorter, const char *line)
 	sorter->seen_frame = true;
 }
 
-/* One event often announces itself twice before its stack: "refcount_t: ...", then "WARNING: ...".
+/*
+ * One event often announces itself twice before its stack: "refcount_t: ...", then "WARNING: ...".
  */
 static bool continues_report(const struct sorter *sorter, const struct pattern *pattern)
 {
@@ -322,7 +323,8 @@ char *bf_kernel_log_read(int log)
 			continue;
 		if (length <= 0)
 			break;
-		/* A record is "priority,sequence,time,flags;message\n", then lines of properties.
+		/*
+		 * A record is "priority,sequence,time,flags;message\n", then lines of properties.
 		 */
 		record[length] = '\0';
 		record[strcspn(record, "\n")] = '\0';

@@ -8,6 +8,7 @@
 #include "harness/results/results.h"
 #include "harness/results/scrub.h"
 #include "src/util/files.h"
+#include "src/util/json.h"
 #include "src/util/process.h"
 
 /* The one folder in the archive. */

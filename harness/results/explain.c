@@ -142,7 +142,8 @@ const struct bf_explanation bf_explanations[] = {
 	VENDOR("efa", 14, "rem_op_err", "the peer has no address handle for this side"),
 	VENDOR("efa", 15, "resp_timeout_err", "the peer has never answered"),
 
-	/* The vendor publishes no list. These are what public bug reports show beside each status.
+	/*
+	 * The vendor publishes no list. These are what public bug reports show beside each status.
 	 */
 	VENDOR("mlx5", 0x32, "loc_prot_err", "reported with a bad lkey in a receive"),
 	VENDOR("mlx5", 0x51, "loc_prot_err", "reported with a failed PCIe or GPU access"),

@@ -49,8 +49,7 @@ struct bf_finding {
 	char basis[128]; /* what the rule rests on */
 	char model[256]; /* on a virtual NIC: the modelled behaviour that it depends on */
 	char defect[BF_DEFECT_NAME_SIZE]; /* the name of the baseline's entry */
-	char repairs[256]; /* the known defects that its program was taken around, joined by spaces
-			    */
+	char repairs[256]; /* the known defects that were repaired, joined by spaces */
 	char reason[512];  /* the baseline's, if it is known */
 	char options[512]; /* that a replay needs, quoted for the shell: "-d rxe0 -x 1" */
 	char site[96];	   /* of a crash: LIBRARY+OFFSET of the innermost frame in rdma-core */
@@ -77,8 +76,10 @@ bool bf_finding_is_of_trigger(const struct bf_finding *finding);
 /* Whether it is the key of a crash, sanitizer report or hang. */
 bool bf_key_is_crash(const struct bf_key *key);
 
-/* Whether the keys are equal, or are crashes that differ only in that `general` has fewer
- * circumstances. */
+/*
+ * Whether the keys are equal, or are crashes that differ only in that `general` has fewer
+ * circumstances.
+ */
 bool bf_key_covers(const struct bf_key *general, const struct bf_key *key);
 
 /* The calls that lead to a crash with this key. False if it is no crash or has no circumstances. */

@@ -4,6 +4,7 @@
 
 #include "harness/results/finding.h"
 #include "src/util/files.h"
+#include "src/util/json.h"
 
 struct text_member {
 	const char *name;

@@ -13,6 +13,7 @@
 #include "config.h"
 #include "harness/host/host.h"
 #include "src/util/files.h"
+#include "src/util/json.h"
 #include "src/util/lenient.h"
 #include "src/util/library.h"
 #include "src/util/terminal.h"

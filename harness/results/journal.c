@@ -7,6 +7,7 @@
 
 #include "harness/host/host.h"
 #include "src/util/files.h"
+#include "src/util/json.h"
 #include "src/vnic/control.h"
 
 #define BOOT_ID_PATH "/proc/sys/kernel/random/boot_id"

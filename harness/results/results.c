@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "src/util/files.h"
+#include "src/util/json.h"
 
 #define MAX_RESULTS_BYTES (1UL << 30)
 

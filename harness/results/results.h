@@ -51,7 +51,8 @@ char *bf_result_line(const struct bf_result *result);
  */
 int bf_results_load(struct bf_results *results, const char *run, struct bf_error *error);
 
-/* The same into an empty list. If `facts`, its run.json, says that it is complete, none may lack.
+/*
+ * The same into an empty list. If `facts`, its run.json, says that it is complete, none may lack.
  */
 int bf_results_load_checked(struct bf_results *results, const char *run, const json_t *facts,
 			    struct bf_error *error);

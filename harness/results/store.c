@@ -8,6 +8,7 @@
 #include "harness/export/export.h"
 #include "harness/results/folder.h"
 #include "src/util/files.h"
+#include "src/util/json.h"
 
 #define MOST_SUSPECTS 9999
 

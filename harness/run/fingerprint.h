@@ -1,4 +1,5 @@
-/* A fingerprint of all that a sweep's results depend on, so that a resumed sweep mixes no others.
+/*
+ * A fingerprint of all that a sweep's results depend on, so that a resumed sweep mixes no others.
  */
 #ifndef BF_HARNESS_RUN_FINGERPRINT_H
 #define BF_HARNESS_RUN_FINGERPRINT_H

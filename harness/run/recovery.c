@@ -9,6 +9,7 @@
 #include "harness/results/journal.h"
 #include "harness/results/results.h"
 #include "src/util/files.h"
+#include "src/util/json.h"
 
 struct recovery {
 	const char *run;

@@ -6,6 +6,7 @@
 #include "harness/run/result_log.h"
 #include "harness/trace/text.h"
 #include "src/util/files.h"
+#include "src/util/json.h"
 #include "src/util/terminal.h"
 
 #define MAX_TRACE_BYTES (256 << 20)
@@ -57,8 +58,9 @@ static int find_defects(struct trace_check *check)
 		if (defect->state != BF_ENTRY_UNTRIED)
 			continue;
 		bf_known_presume(defects, defect);
-		for (enum bf_entry_state state = 1; state < BF_ENTRY_STATES; state++)
-			if (!strcmp(recorded, bf_entry_state_names[state]))
+		for (enum bf_entry_state state = 0; state < BF_ENTRY_STATES; state++)
+			if (state != BF_ENTRY_UNTRIED &&
+			    !strcmp(recorded, bf_entry_state_names[state]))
 				defect->state = state == BF_ENTRY_SHOWN ? BF_ENTRY_PRESUMED : state;
 	}
 	check->defects = defects;

@@ -6,6 +6,7 @@
 #include "harness/run/recovery.h"
 #include "harness/worker/stack.h"
 #include "src/util/files.h"
+#include "src/util/json.h"
 #include "src/util/terminal.h"
 
 static void note_baseline(struct bf_run *run)

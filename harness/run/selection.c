@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "src/util/files.h"
+#include "src/util/json.h"
 #include "src/util/resource.h"
 #include "src/util/suggest.h"
 #include "src/util/terminal.h"

@@ -18,7 +18,8 @@ void bf_selection_free(struct bf_selection *selection);
 int bf_selection_load(const struct bf_selection *selection, struct bf_cases *cases,
 		      struct bf_error *error);
 
-/* Drops those that the patterns and the shard leave out. A pattern that matches none is an error.
+/*
+ * Drops those that the patterns and the shard leave out. A pattern that matches none is an error.
  */
 int bf_selection_narrow(const struct bf_selection *selection, struct bf_cases *cases,
 			struct bf_error *error);

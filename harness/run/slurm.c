@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "src/util/files.h"
+#include "src/util/json.h"
 #include "src/util/process.h"
 #include "src/util/terminal.h"
 

@@ -1,11 +1,11 @@
-/* The half of the supervisor that decides what a program has shown. */
+/* The upper half of the supervisor, which decides what a program has shown. */
 #include "harness/run/supervisor.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "harness/run/supervisor_workers.h"
-#include "src/util/files.h"
+#include "src/util/json.h"
 #include "src/util/process.h"
 #include "src/util/terminal.h"
 

@@ -40,8 +40,10 @@ struct bf_supervisor *bf_supervisor_prepare(const struct bf_settings *settings, 
 int bf_supervisor_attach(struct bf_supervisor *supervisor, struct bf_run *run,
 			 struct bf_error *error);
 
-/* Notes the device's counters and the baseline's entries in run.json, and ends the workers. Takes
- * NULL. */
+/*
+ * Notes the device's counters and the baseline's entries in run.json, and ends the workers. Takes
+ * NULL.
+ */
 void bf_supervisor_free(struct bf_supervisor *supervisor);
 
 const struct bf_device *bf_supervisor_device(const struct bf_supervisor *supervisor);

@@ -1,10 +1,9 @@
-/* The half of the supervisor that has the workers, the journal and the host's watchers. */
 #include "harness/run/supervisor_workers.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/util/files.h"
+#include "src/util/json.h"
 #include "src/util/terminal.h"
 #include "src/vnic/control.h"
 
@@ -224,7 +223,8 @@ static int start(struct bf_supervisor *supervisor, struct bf_worker *worker,
 	return bf_worker_start(worker, trial->program, &job, error);
 }
 
-/* A library that has gone wrong may have harmed its heap. Only format 2 says which defects do not.
+/*
+ * A library that has gone wrong may have harmed its heap. Only format 2 says which defects do not.
  */
 static bool may_have_harmed(const struct bf_known_defects *defects,
 			    const struct bf_attempt *attempt)
@@ -336,7 +336,8 @@ void bf_supervisor_check_health(struct bf_supervisor *supervisor, struct bf_find
 	struct bf_host_events events = { 0 };
 	struct bf_error error;
 
-	/* The second try has a new process, so that a harmed library is not taken for the device.
+	/*
+	 * The second try has a new process, so that a harmed library is not taken for the device.
 	 */
 	if (!supervisor->death[0] && bf_worker_check_health(supervisor->single, &error) &&
 	    bf_worker_check_health(supervisor->single, &error) == -1)

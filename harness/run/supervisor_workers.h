@@ -1,4 +1,4 @@
-/* The supervisor's state, shared by the part that runs programs and the part that concludes. */
+/* The lower half of the supervisor: it runs programs, keeps the journal and watches the host. */
 #ifndef BF_HARNESS_RUN_SUPERVISOR_WORKERS_H
 #define BF_HARNESS_RUN_SUPERVISOR_WORKERS_H
 

@@ -6,7 +6,7 @@
 
 #include "harness/run/fingerprint.h"
 #include "harness/run/result_log.h"
-#include "src/util/files.h"
+#include "src/util/json.h"
 #include "src/util/terminal.h"
 #include "src/vnic/control.h"
 

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "src/util/files.h"
+#include "src/util/json.h"
 #include "src/util/process.h"
 
 #define HANDLER_FRAMES 8

@@ -1,4 +1,5 @@
-/* The rdma-core that this process has loaded, which may not be the one that it was built against.
+/*
+ * The rdma-core that this process has loaded, which may not be the one that it was built against.
  */
 #ifndef BF_UTIL_LIBRARY_H
 #define BF_UTIL_LIBRARY_H

@@ -11,6 +11,7 @@
 
 #include "harness/host/watchers.h"
 #include "src/util/files.h"
+#include "src/util/json.h"
 
 static void put(const char *folder, const char *name, const char *text)
 {
