@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# The parts use one another one way, as docs/architecture.md draws them.
+. "$(dirname "$0")/../lib/check.sh"
+
+# never_includes FOLDER PATTERN: prints the includes of FOLDER that start with the extended expression.
+never_includes() {
+	[ -d "$1" ] && exits 1 grep -rnE "^\s*#\s*include\s*[\"<](($2)[/.]|.*\.\./)" "$1"
+}
+
+# objects FOLDER...: those of today's sources, since a build folder keeps older ones.
+objects() {
+	find "$@" -name '*.c' | sed "s,^,$BUILD/obj/,; s,c\$,o," | while read -r object; do
+		[ ! -e "$object" ] || echo "$object"
+	done
+}
+
+has_no_large_circle() {
+	local files
+	mapfile -t files < <(objects cli fuzz harness src)
+	scripts/call-circles "${files[@]}" >"$scratch/circles" && awk '$1 > 5 { print; failed = 1 } END { exit failed }' "$scratch/circles"
+}
+
+cd "$root" || exit 1
+check "src includes no higher floor" never_includes src 'harness|fuzz|cli'
+check "harness includes no higher floor" never_includes harness 'fuzz|cli'
+check "fuzz includes no higher floor" never_includes fuzz cli
+check "the judge includes nothing of the virtual NIC" never_includes harness/judge src/vnic
+check "the virtual NIC includes nothing of the judge, nor the language's tables" never_includes src/vnic 'harness|src/program'
+check "no circle of calls joins more than five files" has_no_large_circle
