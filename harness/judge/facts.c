@@ -51,6 +51,7 @@ const struct bf_fact_info bf_facts[BF_FACT_COUNT] = {
 	[BF_FACT_IN_SESSION] = { WHETHER("in_session"), BF_KIND_CQ, "an ibv_start_poll has not been ended" },
 	[BF_FACT_VALID] = { WHETHER("valid"), BF_KIND_REGION, "it is registered, bound or configured" },
 	[BF_FACT_SIGNATURE_ERROR] = { WHETHER("signature_error"), BF_KIND_MKEY, "it has met a signature error that has not been checked" },
+	[BF_FACT_LOST_CONFIGURATIONS] = { NUMBER("lost_configurations"), BF_KIND_MKEY, "its configurations that were refused, aborted or discarded, or have failed" },
 };
 /* clang-format on */
 
@@ -161,6 +162,7 @@ static uint64_t of_object(const struct bf_judge *judge, const struct object *obj
 	case BF_FACT_OVERRUN:		return whether(cq->ever_overfull);
 	case BF_FACT_RESIZED:		return whether(cq->resized);
 	case BF_FACT_IN_SESSION:	return whether(cq->in_session);
+	case BF_FACT_LOST_CONFIGURATIONS: return region->lost_configurations;
 	case BF_FACT_VALID:		return possibilities(is_valid(judge, region));
 	default:			return possibilities(region->has_error);
 	}

@@ -51,6 +51,7 @@ static void drop_request(struct calls *calls, struct request *request, enum requ
 	bfj_add_request(calls->queues, request, state);
 	if (request->action != ACTION_MKEY)
 		return;
+	request->region->lost_configurations++;
 	/* The library keeps what the setters told it, and the man page says so. */
 	if (request->change->resets_signature || is_signed(&request->change->signature))
 		request->region->library_doubtful = true;

@@ -128,6 +128,17 @@ static void doubt_arrivals(struct checks *checks, struct receive_queue *queue)
 	}
 }
 
+/* The completion may as well have been of a datagram like it, which leaves this one to come. */
+static void share_outcomes(struct checks *checks, const struct bf_record *record,
+			   const struct request *sender)
+{
+	for (struct request *twin = sender->arrival.previous; twin; twin = twin->arrival.previous) {
+		checks->searched++;
+		if (twin->arrival.target == sender->arrival.target && !differences(record, twin))
+			bfj_allow_statuses(twin, sender->arrival.statuses);
+	}
+}
+
 static void complete_arrival(struct checks *checks, const struct bf_record *record,
 			     struct request *receive, struct request *sender)
 {
@@ -153,6 +164,8 @@ static void complete_arrival(struct checks *checks, const struct bf_record *reco
 	if (receive->entry.failed && is_ambiguous) {
 		doubt_arrivals(checks, queue);
 	} else {
+		if (is_ambiguous)
+			share_outcomes(checks, record, sender);
 		bfj_take_owed(checks->queues, arrival->cq, &arrival->owed);
 		bfj_remove_arrival(checks->queues, sender);
 	}

@@ -47,7 +47,8 @@ struct region {
 	bool library_doubtful; /* a batch that set its signature was dropped */
 	/* The latest request to set or reset its signature, until the device has run that. */
 	const struct mkey_change *awaited_change;
-	unsigned transfers; /* since its signature was configured */
+	unsigned lost_configurations; /* built, and then dropped, flushed, discarded or failed */
+	unsigned transfers;	      /* since its signature was configured */
 	enum certainty has_error;
 	struct signature_error error;
 	const struct progress *error_request; /* whose completion follows the error's */

@@ -32,7 +32,7 @@ void bfj_add_arrival(struct queues *queues, struct request *request, struct qp *
 		APPEND(queues->receiving) = queue;
 	queue->listed = true;
 	if (queue->matched < queue->arrivals)
-		arrival->receive = bfj_match_receive(queues, queue);
+		arrival->receive = bfj_match_receive(queues, queue, request);
 }
 
 void bfj_predict_arrival(struct queues *queues, struct request *request, enum certainty arrives,
@@ -56,6 +56,11 @@ void bfj_doubt_arrival(struct queues *queues, struct request *sender)
 {
 	sender->arrival.certainty = MAYBE;
 	bfj_update_owed_arrival(queues, sender);
+}
+
+void bfj_allow_statuses(struct request *sender, uint32_t statuses)
+{
+	sender->arrival.statuses |= statuses;
 }
 
 void bfj_note_conversion(struct queues *queues, struct request *sender, struct request *receive,

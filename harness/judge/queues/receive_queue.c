@@ -74,13 +74,12 @@ static bool may_scatter(const struct queues *queues, const struct request *recei
 }
 
 static void occupy_receive(struct queues *queues, struct receive_queue *queue,
-			   struct request *receive)
+			   struct request *receive, struct request *sender)
 {
-	const struct request *sender = queue->last_arrival;
 	bool in_turn = !queue->mixed && !queue->undefined && sender && !sender->arrival.scattered;
 	struct accessor accessor = { ROLE_RECEIVE, in_turn ? queue : NULL,
 				     &receive->entry.memory_done, false };
-	struct key_use use = bfj_receive_key_use(receive, queue->last_arrival);
+	struct key_use use = bfj_receive_key_use(receive, sender);
 	struct place *place = &queues->memory->scratch;
 
 	bfj_resolve(queues->objects, &use, receive->sges, receive->sge_count, UINT64_MAX, place);
@@ -102,7 +101,8 @@ static void occupy_receive(struct queues *queues, struct receive_queue *queue,
 		bfj_forget_receive(queues, receive, place);
 }
 
-struct request *bfj_match_receive(struct queues *queues, struct receive_queue *queue)
+struct request *bfj_match_receive(struct queues *queues, struct receive_queue *queue,
+				  struct request *sender)
 {
 	uint64_t shortest = queue->matched ? queue->shortest : UINT64_MAX;
 	struct request *receive = queue->cursor;
@@ -110,7 +110,7 @@ struct request *bfj_match_receive(struct queues *queues, struct receive_queue *q
 
 	if (!receive)
 		return NULL;
-	occupy_receive(queues, queue, receive);
+	occupy_receive(queues, queue, receive, sender);
 	/* Any of the messages may take it. */
 	if (queue->mixed &&
 	    (queue->faulty != was_faulty || queue->shortest < BF_MIN(shortest, queue->longest)))
@@ -150,18 +150,18 @@ void bfj_mix_queue(struct queues *queues, struct receive_queue *queue)
 /* Gives the new receive to the first message that has none. */
 static void feed_starved(struct queues *queues, struct receive_queue *queue)
 {
-	struct request *receive = bfj_match_receive(queues, queue);
+	struct request *sender = queue->last_arrival, *receive;
 
+	while (!queue->mixed && sender->arrival.previous &&
+	       !sender->arrival.previous->arrival.receive)
+		sender = sender->arrival.previous;
+	receive = bfj_match_receive(queues, queue, sender);
 	if (queue->mixed) {
 		if (queue->matched == queue->arrivals)
 			bfj_rerun_users(queues->objects, &queue->senders);
 		queue->oversubscribed = queue->matched < queue->arrivals;
 		return;
 	}
-	struct request *sender = queue->last_arrival;
-
-	while (sender->arrival.previous && !sender->arrival.previous->arrival.receive)
-		sender = sender->arrival.previous;
 	sender->arrival.receive = receive;
 	if (!sender->progress.confirmed) {
 		bfj_rerun_stream(queues->objects, &sender->qp->stream);
@@ -182,7 +182,7 @@ void bfj_post_receive(struct queues *queues, struct request *receive)
 	if (!queue->cursor)
 		queue->cursor = receive;
 	if (queue->undefined)
-		bfj_match_receive(queues, queue);
+		bfj_match_receive(queues, queue, queue->last_arrival);
 	else if (queue->matched < queue->arrivals)
 		feed_starved(queues, queue);
 	if (!queue->mixed || was_empty)
@@ -245,7 +245,7 @@ void bfj_forget_receives(struct queues *queues, struct receive_queue *queue)
 	for (struct request *receive = queue->posted.first; receive;
 	     receive = receive->entry.next) {
 		bfj_forget_place(queues->memory, &receive->recv.place);
-		occupy_receive(queues, queue, receive);
+		occupy_receive(queues, queue, receive, queue->last_arrival);
 	}
 }
 
@@ -254,7 +254,7 @@ void bfj_mark_queue_undefined(struct queues *queues, struct receive_queue *queue
 	if (queue->undefined)
 		return;
 	queue->undefined = true;
-	while (bfj_match_receive(queues, queue))
+	while (bfj_match_receive(queues, queue, queue->last_arrival))
 		;
 	bfj_forget_receives(queues, queue);
 	for (struct request *receive = queue->posted.first; receive; receive = receive->entry.next)

@@ -76,7 +76,8 @@ bool bfj_is_purged_queue(const struct queues *queues, const struct receive_queue
 struct key_use bfj_receive_key_use(const struct request *receive, struct request *user);
 void bfj_post_receive(struct queues *queues, struct request *receive);
 /* The next receive is in flight from now on. Returns it, or NULL if there is none. */
-struct request *bfj_match_receive(struct queues *queues, struct receive_queue *queue);
+struct request *bfj_match_receive(struct queues *queues, struct receive_queue *queue,
+				  struct request *sender);
 void bfj_place_receive(struct queues *queues, struct request *receive, const struct place *place);
 /* A place may be written by a receive, though nobody can say with what. */
 void bfj_forget_receive(struct queues *queues, struct request *receive, const struct place *place);
@@ -99,6 +100,7 @@ void bfj_add_arrival(struct queues *queues, struct request *request, struct qp *
 void bfj_predict_arrival(struct queues *queues, struct request *request, enum certainty arrives,
 			 uint32_t statuses, enum fault fault);
 void bfj_doubt_arrival(struct queues *queues, struct request *sender);
+void bfj_allow_statuses(struct request *sender, uint32_t statuses);
 /* The payload has passed the signature of its receive, which lies at this place. */
 void bfj_note_conversion(struct queues *queues, struct request *sender, struct request *receive,
 			 const struct place *place);

@@ -202,6 +202,8 @@ void bfj_retire(struct queues *queues, struct request *request, enum request_sta
 
 	request->entry.state = state;
 	bfj_list_remove(&qp->sq.posted, request);
+	if (request->action == ACTION_MKEY && (state == REQUEST_DISCARDED || request->entry.failed))
+		request->region->lost_configurations++;
 	/* Its completion may be that of its first WQE, so the others stay until the next one. */
 	qp->sq.extra_slots -= qp->sq.trailing_slots;
 	qp->sq.trailing_slots = request->extra_slots;

@@ -29,7 +29,8 @@ struct attempt {
 	bool fits;		/* that completion may be a success */
 	bool silent;		/* the requester hears nothing of the current stage */
 	bool slow;
-	bool changed; /* memory that it reaches has moved since its last run */
+	bool changed;	    /* memory that it reaches has moved since its last run */
+	bool payload_taken; /* it has passed the signature of its own keys */
 	bool waits;
 	bool runs_ahead;   /* it will be flushed, but may have its effect first */
 	const char *cause; /* what is wrong with the key that fails it */

@@ -20,8 +20,12 @@ static bool keeps_turn(const struct attempt *attempt, const struct receive_queue
 
 	if (!last)
 		return true;
-	if (last->qp != qp || !qp->ordered || PROFILE(attempt->queues)->unordered_queues ||
-	    (last->entry.state == REQUEST_DISCARDED && !last->arrival.certain))
+	if (last->qp != qp || !qp->ordered || PROFILE(attempt->queues)->unordered_queues)
+		return false;
+	/* After a RESET, it may come although the last one never did. */
+	if ((last->entry.state == REQUEST_DISCARDED ||
+	     last->progress.position < qp->stream.first_position) &&
+	    !last->arrival.certain)
 		return false;
 	return qp->acknowledged || DEVICE_HAS(attempt->queues, IWARP) ||
 	       (DEVICE_HAS(attempt->queues, VIRTUAL) && last->arrival.certainty == SURELY);

@@ -138,8 +138,8 @@ static void run_message(struct attempt *attempt)
 	if (attempt->reach)
 		bfj_respond(attempt);
 	/* A signature is checked on the way out, whatever becomes of the message. */
-	if (!responds && !(attempt->waits && request->progress.waited) && !attempt->delivery &&
-	    !attempt->arrives && sets_out)
+	if (!responds && !(attempt->waits && request->progress.waited) && !attempt->payload_taken &&
+	    sets_out)
 		bfj_sign(attempt, local, attempt->qp, true, MAYBE);
 }
 

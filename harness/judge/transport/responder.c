@@ -198,6 +198,7 @@ static void take_payload(struct attempt *attempt)
 	struct request *request = attempt->request;
 	const struct place *local = &attempt->transport->local;
 
+	attempt->payload_taken = true;
 	if (request->is_inline)
 		return;
 	if (!request->progress.ran)
