@@ -95,7 +95,7 @@ static void a_pattern_is_met_only_if_all_its_terms_hold(void **state BF_UNUSED)
 
 static void a_trigger_touches_its_connection_and_no_other(void **state BF_UNUSED)
 {
-	const char *trace = PAIR QP("9", "8", "90") RECEIVE STATE("3", "err") STATE("9", "init");
+	const char *trace = PAIR QP("9", "8", "90") RECEIVE QUERY("3", "err") QUERY("9", "init");
 
 	track("post_recv", trace);
 	assert_int_equal(seen.count, 2);
@@ -107,7 +107,7 @@ static void a_trigger_touches_its_connection_and_no_other(void **state BF_UNUSED
 
 static void a_later_trigger_is_no_suspect(void **state BF_UNUSED)
 {
-	track("post_recv", PAIR STATE("3", "err") RECEIVE);
+	track("post_recv", PAIR QUERY("3", "err") RECEIVE);
 	assert_true(seen.met);
 	assert_false(seen.items[0].candidates.met);
 }

@@ -1,5 +1,5 @@
 /* The bytes that the virtual mlx5 computes for block signatures, against published values. */
-#include "src/vnic/mlx5/signature.h"
+#include "src/vnic/device/mlx5/signature.h"
 
 #include <endian.h>
 #include <setjmp.h>
