@@ -1,7 +1,6 @@
 #include "src/program/check.h"
 
 #include <stdarg.h>
-#include <string.h>
 
 static BF_PRINTF(2, 3) int refuse(struct bf_checker *checker, const char *format, ...)
 {

@@ -81,14 +81,11 @@ static void print_flags(FILE *out, const struct bf_word *words, uint64_t value)
 void bf_field_print_words(FILE *out, enum bf_field field, uint64_t value)
 {
 	const struct bf_field_info *info = &bf_fields[field];
-	const char *word;
+	const char *word = info->type == BF_TYPE_FLAGS ? NULL : bf_word_text(info->words, value);
 
-	if (info->type == BF_TYPE_FLAGS) {
+	if (info->type == BF_TYPE_FLAGS)
 		print_flags(out, info->words, value);
-		return;
-	}
-	word = bf_word_text(info->words, value);
-	if (word)
+	else if (word)
 		fputs(word, out);
 	else
 		fprintf(out, "0x%" PRIx64, value);

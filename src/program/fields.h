@@ -2,8 +2,6 @@
 #ifndef BF_PROGRAM_FIELDS_H
 #define BF_PROGRAM_FIELDS_H
 
-#include <stdio.h>
-
 #include "src/program/words.h"
 
 /* What a name stands for. These are bits, so that an argument can take several kinds. */

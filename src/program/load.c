@@ -5,11 +5,8 @@
 #include <string.h>
 
 #include "src/program/scenario.h"
-
-struct paths {
-	char **paths;
-	size_t count, capacity;
-};
+#include "src/util/files.h"
+#include "src/util/string_list.h"
 
 static int unreadable(struct bf_error *error, const char *path, int cause)
 {
@@ -18,22 +15,12 @@ static int unreadable(struct bf_error *error, const char *path, int cause)
 
 static int load_file(struct bf_cases *cases, const char *path, struct bf_error *error)
 {
-	FILE *in = fopen(path, "re");
 	size_t length;
-	char *text;
-	int result;
-
-	if (!in)
-		return unreadable(error, path, errno);
 	/* One byte more than the limit, so that the parser sees a file that is too long. */
-	text = bf_resize(NULL, BF_MAX_FILE_BYTES + 1, 1);
-	length = fread(text, 1, BF_MAX_FILE_BYTES + 1, in);
-	if (ferror(in))
-		result = unreadable(error, path, errno);
-	else
-		result = bf_cases_parse(cases, text, length, path, error);
+	char *text = bf_file_read_start(path, BF_MAX_FILE_BYTES + 1, &length, error);
+	int result = text ? bf_cases_parse(cases, text, length, path, error) : -1;
+
 	free(text);
-	fclose(in);
 	return result;
 }
 
@@ -44,7 +31,7 @@ static bool is_program_name(const FTSENT *entry)
 	return suffix && bf_word_is(".bf", suffix, strlen(suffix));
 }
 
-static int visit(FTS *walk, FTSENT *entry, struct paths *found, struct bf_error *error)
+static int visit(FTS *walk, FTSENT *entry, struct bf_texts *found, struct bf_error *error)
 {
 	bool was_named = entry->fts_level == FTS_ROOTLEVEL;
 
@@ -64,13 +51,11 @@ static int visit(FTS *walk, FTSENT *entry, struct paths *found, struct bf_error 
 	}
 	if (!was_named && (!is_program_name(entry) || entry->fts_info == FTS_DEFAULT))
 		return 0;
-	found->paths =
-		bf_reserve(found->paths, &found->capacity, found->count + 1, sizeof(*found->paths));
-	found->paths[found->count++] = bf_strdup(entry->fts_path);
+	bf_texts_add(found, bf_strdup(entry->fts_path));
 	return 0;
 }
 
-static int find_programs(const char *path, struct paths *found, struct bf_error *error)
+static int find_programs(const char *path, struct bf_texts *found, struct bf_error *error)
 {
 	char *roots[] = { (char *)path, NULL };
 	FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, NULL);
@@ -85,25 +70,16 @@ static int find_programs(const char *path, struct paths *found, struct bf_error 
 	return result;
 }
 
-static int compare_paths(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 int bf_cases_load(struct bf_cases *cases, const char *path, struct bf_error *error)
 {
-	struct paths found = { 0 };
+	struct bf_texts found = { 0 };
 	size_t earlier = cases->count;
 	int result = find_programs(path, &found, error);
 
-	if (found.count)
-		qsort(found.paths, found.count, sizeof(*found.paths), compare_paths);
-	for (size_t i = 0; i < found.count; i++) {
-		if (!result)
-			result = load_file(cases, found.paths[i], error);
-		free(found.paths[i]);
-	}
-	free(found.paths);
+	bf_texts_sort(&found);
+	for (size_t i = 0; i < found.count && !result; i++)
+		result = load_file(cases, found.items[i], error);
+	bf_texts_free(&found);
 	if (result)
 		bf_cases_truncate(cases, earlier);
 	return result;

@@ -286,9 +286,8 @@ int bf_program_parse(struct bf_program *program, const char *text, size_t length
 	struct bf_source source;
 	struct bf_parser parser;
 	struct bf_line line;
-	int failed;
+	int failed = bf_source_open(&source, text, length, path, error);
 
-	failed = bf_source_open(&source, text, length, path, error);
 	bf_parser_start(&parser, program, &source);
 	while (!failed && bf_source_next(&source, &line))
 		failed = bf_parser_line(&parser, &line);

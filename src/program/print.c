@@ -1,7 +1,6 @@
 /* The canonical text of a program. */
 #include <inttypes.h>
 #include <stdio_ext.h>
-#include <stdlib.h>
 
 #include "src/program/value.h"
 
@@ -123,8 +122,7 @@ static void print_content(FILE *out, const struct bf_program *program,
 		print_location(out, program, argument);
 		break;
 	default:
-		print_value(out, program, &argument->value, field->bits,
-			    bf_field_is_hex(argument->field));
+		print_value(out, program, &argument->value, field->bits, field->is_hex);
 	}
 }
 

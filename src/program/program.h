@@ -5,8 +5,6 @@
 #ifndef BF_PROGRAM_PROGRAM_H
 #define BF_PROGRAM_PROGRAM_H
 
-#include <stdio.h>
-
 #include "src/program/operations.h"
 
 #define BF_PROGRAM_FORMAT 1

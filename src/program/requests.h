@@ -8,15 +8,14 @@
 #include "src/program/words.h"
 
 enum bf_request_trait {
-	BF_REQUEST_DATA = 1 << 0,	 /* has SGEs, and a destination */
-	BF_REQUEST_REMOTE = 1 << 1,	 /* has a remote address and an rkey */
-	BF_REQUEST_FETCHES = 1 << 2,	 /* its SGEs are written, so they cannot be inline */
-	BF_REQUEST_ATOMIC = 1 << 3,	 /* has `compare` and `swap` */
-	BF_REQUEST_IMMEDIATE = 1 << 4,	 /* has `imm` */
-	BF_REQUEST_INVALIDATES = 1 << 5, /* has a key to invalidate */
-	BF_REQUEST_RECEIVED = 1 << 6,	 /* consumes a receive at the responder */
-	BF_REQUEST_NEVER_POSTED = 1
-				  << 7, /* a QP can ask for its builder, but no operation uses it */
+	BF_REQUEST_DATA = 1 << 0,	  /* has SGEs, and a destination */
+	BF_REQUEST_REMOTE = 1 << 1,	  /* has a remote address and an rkey */
+	BF_REQUEST_FETCHES = 1 << 2,	  /* its SGEs are written, so they cannot be inline */
+	BF_REQUEST_ATOMIC = 1 << 3,	  /* has `compare` and `swap` */
+	BF_REQUEST_IMMEDIATE = 1 << 4,	  /* has `imm` */
+	BF_REQUEST_INVALIDATES = 1 << 5,  /* has a key to invalidate */
+	BF_REQUEST_RECEIVED = 1 << 6,	  /* consumes a receive at the responder */
+	BF_REQUEST_NEVER_POSTED = 1 << 7, /* a QP can ask for it, but no operation posts it */
 };
 
 struct bf_request_kind {

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "src/program/program.h"
@@ -192,35 +191,18 @@ size_t bf_line_origin(const struct bf_line *line, const char *at)
 	return line->origins ? line->origins[at - line->start] : (size_t)(at - line->source->text);
 }
 
-/* Columns count characters, as editors do. */
-static void locate(const struct bf_source *source, size_t offset, unsigned *number,
-		   unsigned *column)
-{
-	const char *at = source->text, *end = at + offset, *newline;
-
-	*number = 1;
-	*column = 1;
-	if (starts_with(at, end, BOM))
-		at += strlen(BOM);
-	for (; (newline = find_newline(at, end)) < end; at = past_newline(newline, end))
-		++*number;
-	for (; at < end; at++)
-		*column += (*at & 0xc0) != 0x80;
-}
-
 int bf_line_fail(const struct bf_line *line, const char *at, const char *format, ...)
 {
 	const struct bf_source *source = line->source;
-	unsigned number, column;
+	size_t offset = bf_line_origin(line, at);
+	size_t mark = starts_with(source->text, source->text + offset, BOM) ? strlen(BOM) : 0;
 	va_list arguments;
-	char cause[600];
 
 	va_start(arguments, format);
-	vsnprintf(cause, sizeof(cause), format, arguments);
+	bf_set_error_at(source->error, source->path, source->text + mark, offset - mark, format,
+			arguments);
 	va_end(arguments);
-	locate(source, bf_line_origin(line, at), &number, &column);
-	return bf_fail(source->error, BF_EXIT_USAGE, "%s:%u:%u: %s", source->path, number, column,
-		       cause);
+	return -1;
 }
 
 int bf_line_unexpected(struct bf_line *line, const char *wanted)

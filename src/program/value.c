@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <string.h>
 
 /* Constants are folded exactly, so that 2^64-1 is a number and 2^64 is an error. */
 typedef __int128 wide;
@@ -126,7 +125,7 @@ static int parse_name(struct bf_line *line, const struct bf_program *program, bf
 
 static int parse_field(struct bf_line *line, unsigned owner, enum bf_field *field)
 {
-	struct bf_suggestion suggestion = { 0 };
+	struct bf_suggestion suggestion;
 	struct bf_token word;
 
 	if (!bf_line_takes(line, '.'))
@@ -137,8 +136,7 @@ static int parse_field(struct bf_line *line, unsigned owner, enum bf_field *fiel
 	*field = bf_field_find(word.text, word.length);
 	if (*field)
 		return 0;
-	suggestion.text = word.text;
-	suggestion.length = word.length;
+	suggestion = (struct bf_suggestion){ .text = word.text, .length = word.length };
 	for (enum bf_field other = 0; other < BF_FIELD_COUNT; other++)
 		if (bf_fields[other].owners & owner)
 			bf_suggest(&suggestion, bf_fields[other].name);
@@ -299,31 +297,21 @@ int bf_parse_word(struct bf_line *line, const struct bf_word *words, const char 
 	return 0;
 }
 
-static int parse_flag(struct bf_line *line, const struct bf_field_info *field, uint64_t *flag)
-{
-	struct bf_token word = bf_line_word(line);
-	wide number;
-
-	*flag = 0;
-	if (bf_word_is("none", word.text, word.length))
-		return 0;
-	line->at = word.text;
-	if (!word.length || !isdigit((unsigned char)word.text[0]))
-		return bf_parse_word(line, field->words, "flag", flag);
-	if (parse_literal(line, &number))
-		return -1;
-	*flag = number;
-	return 0;
-}
-
 static int parse_flags(struct bf_line *line, const struct bf_field_info *field, uint64_t *flags)
 {
 	do {
-		uint64_t flag;
+		struct bf_token word = bf_line_word(line);
+		bool is_number = word.length && isdigit((unsigned char)word.text[0]);
+		uint64_t flag = 0;
+		wide number = 0;
 
-		if (parse_flag(line, field, &flag))
+		if (bf_word_is("none", word.text, word.length))
+			continue;
+		line->at = word.text;
+		if (is_number ? parse_literal(line, &number)
+			      : bf_parse_word(line, field->words, "flag", &flag))
 			return -1;
-		*flags |= flag;
+		*flags |= flag | number;
 	} while (bf_line_takes(line, '|'));
 	return 0;
 }

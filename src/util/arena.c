@@ -1,7 +1,6 @@
 /* An arena is one anonymous mapping, which costs nothing until it is touched. */
 #include "src/util/arena.h"
 
-#include <inttypes.h>
 #include <sys/mman.h>
 
 #define KEPT_BYTES (8 << 20) /* what was touched beyond this goes back to the kernel */

@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "src/util/string_list.h"
+
 #define MAX_COPIED_BYTES (1UL << 30)
 #define OPEN_FOLDERS 16
 
@@ -191,6 +193,22 @@ char *bf_file_read(const char *path, size_t limit, size_t *length, struct bf_err
 	return text;
 }
 
+char *bf_file_read_start(const char *path, size_t limit, size_t *length, struct bf_error *error)
+{
+	char *text = bf_resize(NULL, limit, 1);
+	FILE *in = fopen(path, "re");
+
+	*length = in ? fread(text, 1, limit, in) : 0;
+	if (!in || ferror(in)) {
+		bf_set_error(error, BF_EXIT_USAGE, "%s: %s", path, strerror(errno));
+		free(text);
+		text = NULL;
+	}
+	if (in)
+		fclose(in);
+	return text;
+}
+
 int bf_make_folders(const char *path, struct bf_error *error)
 {
 	char *copy = bf_format("%s/", path);
@@ -234,28 +252,19 @@ void bf_remove_partials(const char *path)
 	closedir(folder);
 }
 
-static int compare_names(const void *left, const void *right)
-{
-	return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 char **bf_list_folder(const char *path)
 {
 	DIR *folder = opendir(path);
-	size_t count = 0, capacity = 0;
-	char **names = bf_reserve(NULL, &capacity, 1, sizeof(*names));
+	struct bf_texts names = { 0 };
 
-	for (struct dirent *entry; folder && (entry = readdir(folder));) {
-		if (entry->d_name[0] == '.')
-			continue;
-		names = bf_reserve(names, &capacity, count + 2, sizeof(*names));
-		names[count++] = bf_strdup(entry->d_name);
-	}
+	for (struct dirent *entry; folder && (entry = readdir(folder));)
+		if (entry->d_name[0] != '.')
+			bf_texts_add(&names, bf_strdup(entry->d_name));
 	if (folder)
 		closedir(folder);
-	qsort(names, count, sizeof(*names), compare_names);
-	names[count] = NULL;
-	return names;
+	bf_texts_sort(&names);
+	bf_texts_add(&names, NULL);
+	return names.items;
 }
 
 void bf_free_names(char **names)

@@ -45,6 +45,9 @@ int bf_file_write_unsynced(const char *path, const void *bytes, size_t length,
 /* The whole file with a NUL after it, for the caller to free, or NULL. `length` may be NULL. */
 char *bf_file_read(const char *path, size_t limit, size_t *length, struct bf_error *error);
 
+/* At most `limit` bytes, with no NUL after them, of a file that the user named. */
+char *bf_file_read_start(const char *path, size_t limit, size_t *length, struct bf_error *error);
+
 /* Returns -1 with errno set unless all was written. */
 int bf_write_all(int descriptor, const void *bytes, size_t length);
 

@@ -1,9 +1,10 @@
 #include "src/util/lenient.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "src/util/files.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define MAX_FILE_BYTES (1 << 20)
@@ -56,20 +57,13 @@ static const char *make_strict(char *text)
 int bf_lenient_fail(const struct bf_lenient *document, size_t offset, struct bf_error *error,
 		    const char *format, ...)
 {
-	char cause[sizeof(error->message)];
-	unsigned line = 1, column = 1;
 	va_list arguments;
 
-	for (size_t i = 0; i < offset && i < document->length; i++) {
-		line += document->text[i] == '\n';
-		/* Columns count characters, so not the bytes that continue one. */
-		column = document->text[i] == '\n' ? 1
-						   : column + ((document->text[i] & 0xc0) != 0x80);
-	}
 	va_start(arguments, format);
-	vsnprintf(cause, sizeof(cause), format, arguments);
+	bf_set_error_at(error, document->path, document->text, BF_MIN(offset, document->length),
+			format, arguments);
 	va_end(arguments);
-	return bf_fail(error, BF_EXIT_USAGE, "%s:%u:%u: %s", document->path, line, column, cause);
+	return -1;
 }
 
 static int load(struct bf_lenient *document, struct bf_error *error)
@@ -110,24 +104,18 @@ int bf_lenient_parse(struct bf_lenient *document, const char *text, size_t lengt
 
 int bf_lenient_load(struct bf_lenient *document, const char *path, struct bf_error *error)
 {
-	FILE *in = fopen(path, "re");
 	size_t length;
-	char *text;
+	char *text = bf_file_read_start(path, MAX_FILE_BYTES + 1, &length, error);
 	int status;
 
-	if (!in)
-		return bf_fail(error, BF_EXIT_USAGE, "%s: %s", path, strerror(errno));
-	text = bf_resize(NULL, MAX_FILE_BYTES + 1, 1);
-	length = fread(text, 1, MAX_FILE_BYTES + 1, in);
-	if (ferror(in))
-		status = bf_fail(error, BF_EXIT_USAGE, "%s: %s", path, strerror(errno));
-	else if (length > MAX_FILE_BYTES)
+	if (!text)
+		return -1;
+	if (length > MAX_FILE_BYTES)
 		status = bf_fail(error, BF_EXIT_USAGE, "%s: larger than the limit of %d bytes",
 				 path, MAX_FILE_BYTES);
 	else
 		status = bf_lenient_parse(document, text, length, path, error);
 	free(text);
-	fclose(in);
 	return status;
 }
 

@@ -1,6 +1,4 @@
-/*
- * The rdma-core that this process has loaded, which may not be the one that it was built against.
- */
+/* The rdma-core that this process has loaded, which it may not have been built against. */
 #ifndef BF_UTIL_LIBRARY_H
 #define BF_UTIL_LIBRARY_H
 

@@ -31,6 +31,17 @@ void bf_texts_add(struct bf_texts *texts, char *text)
 	texts->items[texts->count++] = text;
 }
 
+static int compare_texts(const void *left, const void *right)
+{
+	return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+void bf_texts_sort(struct bf_texts *texts)
+{
+	if (texts->count)
+		qsort(texts->items, texts->count, sizeof(*texts->items), compare_texts);
+}
+
 void bf_texts_free(struct bf_texts *texts)
 {
 	for (size_t i = 0; i < texts->count; i++)

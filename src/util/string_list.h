@@ -21,6 +21,7 @@ struct bf_texts {
 };
 
 void bf_texts_add(struct bf_texts *texts, char *text);
+void bf_texts_sort(struct bf_texts *texts); /* in byte order */
 void bf_texts_free(struct bf_texts *texts);
 
 #endif

@@ -2,8 +2,6 @@
 #ifndef BF_UTIL_TERMINAL_H
 #define BF_UTIL_TERMINAL_H
 
-#include <stdio.h>
-
 #include "src/util/util.h"
 
 enum bf_colour {

@@ -1,7 +1,5 @@
 #include "src/util/util.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -15,6 +13,23 @@ void bf_set_error(struct bf_error *error, enum bf_exit status, const char *forma
 	va_start(arguments, format);
 	vsnprintf(error->message, sizeof(error->message), format, arguments);
 	va_end(arguments);
+}
+
+void bf_set_error_at(struct bf_error *error, const char *path, const char *text, size_t offset,
+		     const char *format, va_list arguments)
+{
+	char cause[sizeof(error->message)];
+	unsigned line = 1, column = 1;
+
+	for (size_t i = 0; i < offset; i++) {
+		bool ends_line = text[i] == '\r' || text[i] == '\n';
+
+		line += ends_line && !(i && text[i - 1] == '\r' && text[i] == '\n');
+		/* Columns count characters, as editors do, so not the bytes that continue one. */
+		column = ends_line ? 1 : column + ((text[i] & 0xc0) != 0x80);
+	}
+	vsnprintf(cause, sizeof(cause), format, arguments);
+	bf_set_error(error, BF_EXIT_USAGE, "%s:%u:%u: %s", path, line, column, cause);
 }
 
 static void *or_die(void *memory)

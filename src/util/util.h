@@ -3,6 +3,7 @@
 #define BF_UTIL_UTIL_H
 
 #include <assert.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -31,6 +32,9 @@ struct bf_error {
 
 void bf_set_error(struct bf_error *error, enum bf_exit status, const char *format, ...)
 	BF_PRINTF(3, 4);
+/* A mistake at `offset` in a file's text: "PATH:LINE:COLUMN: cause". */
+void bf_set_error_at(struct bf_error *error, const char *path, const char *text, size_t offset,
+		     const char *format, va_list arguments) BF_PRINTF(5, 0);
 /* Fills in the error and gives -1, in a way that the compiler's analyses can see. */
 #define bf_fail(...)                                                                               \
 	({                                                                                         \
