@@ -38,7 +38,7 @@ static int attach(struct bf_error *error)
 	uint8_t *memory;
 	int cause;
 
-	if (lie && *lie && !bf_vnic_lie(lie))
+	if (lie && *lie && !bf_nic_choose_lie(lie))
 		return bf_fail(error, BF_EXIT_USAGE, "BADFLOW_TEST_LIE: there is no lie named %s",
 			       lie);
 	memory = bf_nic_memory_start();
@@ -129,9 +129,4 @@ void bf_vnic_watch_wqes(void (*watch)(const struct bf_vnic_wqe *wqe, void *conte
 bool bf_vnic_take_complaint(struct bf_vnic_complaint *complaint)
 {
 	return SHIM_LOCKED(bf_nic_take_complaint(complaint));
-}
-
-bool bf_vnic_lie(const char *name)
-{
-	return SHIM_LOCKED(bf_nic_choose_lie(name));
 }

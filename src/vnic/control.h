@@ -21,6 +21,7 @@ bool bf_vnic_is_device(const char *name);
 /*
  * Makes the virtual devices the only ones that this process sees. Call it before the first verbs
  * call. It leaves no file behind, however the process ends. Calling it again does nothing.
+ * For tests of the judge, BADFLOW_TEST_LIE names a way in which the device then misbehaves.
  */
 int bf_vnic_attach(struct bf_error *error);
 bool bf_vnic_attached(void);
@@ -56,7 +57,6 @@ void bf_vnic_choose(enum bf_vnic_choice choice, uint64_t value);
 struct bf_vnic_census {
 	uint64_t objects;	    /* live kernel objects, over all contexts */
 	uint64_t mappings;	    /* live mappings of device memory */
-	uint64_t commands;	    /* commands received so far */
 	uint64_t injected_failures; /* commands and mmaps failed by choice so far */
 	uint64_t events;	    /* async events raised so far */
 };
@@ -68,12 +68,5 @@ bool bf_vnic_take_complaint(struct bf_vnic_complaint *complaint);
 
 /* Calls `watch` once for each WQE that the device takes, in ring order. NULL stops it. */
 void bf_vnic_watch_wqes(void (*watch)(const struct bf_vnic_wqe *wqe, void *context), void *context);
-
-/*
- * For tests of the judge: ways in which the device can misbehave on purpose. bf_vnic_attach turns
- * on the one that the environment variable BADFLOW_TEST_LIE names, and it outlasts bf_vnic_begin.
- * bf_vnic_lie turns one on (NULL: none) and returns false if there is no such lie.
- */
-bool bf_vnic_lie(const char *name);
 
 #endif

@@ -22,7 +22,7 @@ is_caught() {
 }
 
 all_are_listed() {
-	diff <(sed -nE 's/^\tX\([A-Z_]+, ([a-z_]+)\).*/\1/p' "$root/src/vnic/device/lies.h") \
+	diff <(sed -nE 's/^LIE\((.*)\)/\1/p' "$root/src/vnic/device/lies.def") \
 		<(awk '!/^#/ { print $1 }' "$list")
 }
 

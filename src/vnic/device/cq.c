@@ -13,7 +13,7 @@ static struct {
 static void notify(struct nic_cq *cq)
 {
 	if (cq->has_interrupt && !cq->object.is_suspended &&
-	    cq->object.device->model->take_notification(cq) && !NIC_LIES(NO_CQ_EVENT))
+	    cq->object.device->model->take_notification(cq) && !NIC_LIES(no_cq_event))
 		bf_nic.bus->interrupt(&cq->object, NIC_COMPLETION_EVENT);
 }
 

@@ -10,28 +10,6 @@
 
 #include "src/vnic/device/objects.h"
 
-/* Why a request failed, in more detail than its status. Models make vendor codes of it. */
-enum nic_fault {
-	NIC_FAULT_NONE,
-	NIC_FAULT_KEY, /* no such key, or not valid now */
-	NIC_FAULT_DOMAIN,
-	NIC_FAULT_RIGHTS,
-	NIC_FAULT_RANGE,
-	NIC_FAULT_BUS, /* the bus refused the access */
-	NIC_FAULT_LENGTH,
-	NIC_FAULT_ALIGNMENT,
-	NIC_FAULT_OPCODE,
-	NIC_FAULT_MALFORMED,
-	NIC_FAULT_AH,
-	NIC_FAULT_NO_PORT, /* nothing answers at the address */
-	NIC_FAULT_NO_QP,   /* missing, in no state to receive, of another kind, or a wrong Q_Key */
-	NIC_FAULT_NO_AH,   /* an SRD responder has no address handle for the requester */
-	NIC_FAULT_NO_RECEIVE,
-	NIC_FAULT_MISMATCH, /* the two QPs differ in a feature that both need */
-	NIC_FAULT_FLUSHED,
-	NIC_FAULT_COUNT,
-};
-
 /* Who wants to do what. */
 struct nic_access {
 	struct nic_qp *qp;
@@ -39,7 +17,7 @@ struct nic_access {
 	/* 0 for a local read; or one of IBV_ACCESS_LOCAL_WRITE and IBV_ACCESS_REMOTE_*. */
 	unsigned right;
 	struct nic_cq *cq; /* where a model reports what does not fail the access */
-	unsigned depth;	   /* a layout adds one as it goes down; too deep is NIC_FAULT_KEY */
+	unsigned depth;	   /* a layout adds one as it goes down; too deep is refused */
 };
 
 enum nic_direction {
@@ -56,30 +34,29 @@ struct nic_sge {
 /* Offsets count from the key's start, and lie within its length. */
 struct nic_layout {
 	/* Called once for a whole SGE or RDMA range, before any of its bytes move. */
-	enum nic_fault (*check)(struct nic_key *key, const struct nic_access *access,
-				uint64_t offset, uint64_t length);
+	bool (*check)(struct nic_key *key, const struct nic_access *access, uint64_t offset,
+		      uint64_t length);
 	/* Called for ascending pieces of that range, which may end anywhere in a block. */
-	enum nic_fault (*move)(struct nic_key *key, const struct nic_access *access,
-			       uint64_t offset, void *bytes, size_t length,
-			       enum nic_direction direction);
+	bool (*move)(struct nic_key *key, const struct nic_access *access, uint64_t offset,
+		     void *bytes, size_t length, enum nic_direction direction);
 };
 
 /* Finds a key, valid or not, by all 32 bits. By its upper 24, use bf_nic_by_number. */
 struct nic_key *bf_nic_key_find(const struct nic_device *device, uint32_t value);
 
-enum nic_fault bf_nic_key_check(const struct nic_access *access, uint32_t key, uint64_t address,
-				uint64_t length);
+/* These, and those of a layout, return false if a key or the bus refuses the access. */
+bool bf_nic_key_check(const struct nic_access *access, uint32_t key, uint64_t address,
+		      uint64_t length);
 
 /* Checks the key again, as it may have changed since, and moves the bytes. */
-enum nic_fault bf_nic_key_move(const struct nic_access *access, uint32_t key, uint64_t address,
-			       void *bytes, size_t length, enum nic_direction direction);
+bool bf_nic_key_move(const struct nic_access *access, uint32_t key, uint64_t address, void *bytes,
+		     size_t length, enum nic_direction direction);
 
 /* A list of SGEs as one range of bytes, which the caller keeps within its length. */
 uint64_t bf_nic_list_length(const struct nic_sge *list, uint32_t count);
-enum nic_fault bf_nic_list_check(const struct nic_access *access, const struct nic_sge *list,
-				 uint32_t count, uint64_t length);
-enum nic_fault bf_nic_list_move(const struct nic_access *access, const struct nic_sge *list,
-				uint64_t offset, void *bytes, size_t length,
-				enum nic_direction direction);
+bool bf_nic_list_check(const struct nic_access *access, const struct nic_sge *list, uint32_t count,
+		       uint64_t length);
+bool bf_nic_list_move(const struct nic_access *access, const struct nic_sge *list, uint64_t offset,
+		      void *bytes, size_t length, enum nic_direction direction);
 
 #endif

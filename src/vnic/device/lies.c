@@ -5,30 +5,25 @@
 enum nic_lie bf_nic_lie;
 
 static const char *const names[] = {
-#define LIE(id, name) #name,
-	NIC_ALL_LIES(LIE)
-#undef LIE
+#define LIE(name) [NIC_LIE_##name] = #name,
+#include "src/vnic/device/lies.def"
 };
 
 bool bf_nic_choose_lie(const char *name)
 {
-	size_t index = 0;
-
-	while (name && index < BF_COUNT(names) && strcmp(names[index], name) != 0)
-		index++;
-	if (index == BF_COUNT(names))
-		return false;
-	bf_nic_lie = name ? index + 1 : NIC_TRUTH;
-	return true;
+	for (enum nic_lie lie = NIC_TRUTH + 1; lie < BF_COUNT(names); lie++)
+		if (!strcmp(names[lie], name))
+			bf_nic_lie = lie;
+	return bf_nic_lie != NIC_TRUTH;
 }
 
 unsigned bf_nic_lie_about_event(enum ibv_event_type *event)
 {
 	/* The library takes the object's kind from the event, so that must stay the same. */
-	if (NIC_LIES(WRONG_ASYNC_EVENT) && *event != IBV_EVENT_CQ_ERR)
+	if (NIC_LIES(wrong_async_event) && *event != IBV_EVENT_CQ_ERR)
 		*event = *event == IBV_EVENT_SRQ_LIMIT_REACHED ? IBV_EVENT_SRQ_ERR
 							       : IBV_EVENT_PATH_MIG_ERR;
-	return 1 + NIC_LIES(DOUBLE_ASYNC_EVENT) - NIC_LIES(NO_ASYNC_EVENT);
+	return 1 + NIC_LIES(double_async_event) - NIC_LIES(no_async_event);
 }
 
 /* What a lie about a completion applies to. */
@@ -46,14 +41,14 @@ static const struct {
 	enum subject subject;
 	unsigned copies;
 } miscounts[] = {
-	{ NIC_LIE_DROP_SEND_COMPLETION, SENT, 0 },
-	{ NIC_LIE_DROP_RECEIVE_COMPLETION, RECEIVED, 0 },
-	{ NIC_LIE_DROP_ERROR_COMPLETION, FAILED, 0 },
-	{ NIC_LIE_DROP_SEND_FLUSH, SEND_FLUSHED, 0 },
-	{ NIC_LIE_DROP_RECEIVE_FLUSH, RECEIVE_FLUSHED, 0 },
-	{ NIC_LIE_DOUBLE_SEND_COMPLETION, SENT, 2 },
-	{ NIC_LIE_DOUBLE_RECEIVE_COMPLETION, RECEIVED, 2 },
-	{ NIC_LIE_DOUBLE_FLUSH, FLUSHED, 2 },
+	{ NIC_LIE_drop_send_completion, SENT, 0 },
+	{ NIC_LIE_drop_receive_completion, RECEIVED, 0 },
+	{ NIC_LIE_drop_error_completion, FAILED, 0 },
+	{ NIC_LIE_drop_send_flush, SEND_FLUSHED, 0 },
+	{ NIC_LIE_drop_receive_flush, RECEIVE_FLUSHED, 0 },
+	{ NIC_LIE_double_send_completion, SENT, 2 },
+	{ NIC_LIE_double_receive_completion, RECEIVED, 2 },
+	{ NIC_LIE_double_flush, FLUSHED, 2 },
 };
 
 static const struct {
@@ -61,14 +56,14 @@ static const struct {
 	enum ibv_wc_status truth;
 	enum ibv_wc_status told;
 } misreports[] = {
-	{ NIC_LIE_ERROR_AS_SUCCESS, IBV_WC_LOC_PROT_ERR, IBV_WC_SUCCESS },
-	{ NIC_LIE_FLUSH_AS_SUCCESS, IBV_WC_WR_FLUSH_ERR, IBV_WC_SUCCESS },
-	{ NIC_LIE_SUCCESS_AS_ERROR, IBV_WC_SUCCESS, IBV_WC_LOC_PROT_ERR },
-	{ NIC_LIE_ERROR_AS_FLUSH, IBV_WC_LOC_PROT_ERR, IBV_WC_WR_FLUSH_ERR },
-	{ NIC_LIE_FLUSH_AS_ERROR, IBV_WC_WR_FLUSH_ERR, IBV_WC_LOC_PROT_ERR },
-	{ NIC_LIE_PROTECTION_AS_LENGTH, IBV_WC_LOC_PROT_ERR, IBV_WC_LOC_LEN_ERR },
-	{ NIC_LIE_REMOTE_ERROR_AS_LOCAL, IBV_WC_REM_ACCESS_ERR, IBV_WC_LOC_PROT_ERR },
-	{ NIC_LIE_RNR_AS_TIMEOUT, IBV_WC_RNR_RETRY_EXC_ERR, IBV_WC_RETRY_EXC_ERR },
+	{ NIC_LIE_error_as_success, IBV_WC_LOC_PROT_ERR, IBV_WC_SUCCESS },
+	{ NIC_LIE_flush_as_success, IBV_WC_WR_FLUSH_ERR, IBV_WC_SUCCESS },
+	{ NIC_LIE_success_as_error, IBV_WC_SUCCESS, IBV_WC_LOC_PROT_ERR },
+	{ NIC_LIE_error_as_flush, IBV_WC_LOC_PROT_ERR, IBV_WC_WR_FLUSH_ERR },
+	{ NIC_LIE_flush_as_error, IBV_WC_WR_FLUSH_ERR, IBV_WC_LOC_PROT_ERR },
+	{ NIC_LIE_protection_as_length, IBV_WC_LOC_PROT_ERR, IBV_WC_LOC_LEN_ERR },
+	{ NIC_LIE_remote_error_as_local, IBV_WC_REM_ACCESS_ERR, IBV_WC_LOC_PROT_ERR },
+	{ NIC_LIE_rnr_as_timeout, IBV_WC_RNR_RETRY_EXC_ERR, IBV_WC_RETRY_EXC_ERR },
 };
 
 static enum subject subject_of(const struct nic_completion *completion)
@@ -82,11 +77,11 @@ static enum subject subject_of(const struct nic_completion *completion)
 
 static void falsify_send(struct nic_completion *completion)
 {
-	completion->id -= NIC_LIES(WRONG_SEND_ID) && completion->id;
-	completion->qp_num += NIC_LIES(WRONG_QP_NUMBER);
+	completion->id -= NIC_LIES(wrong_send_id) && completion->id;
+	completion->qp_num += NIC_LIES(wrong_qp_number);
 	if (completion->opcode == NIC_OP_READ && !completion->payload)
-		completion->length += NIC_LIES(WRONG_READ_LENGTH);
-	if (NIC_LIES(WRONG_OPCODE) && completion->opcode == NIC_OP_SEND) {
+		completion->length += NIC_LIES(wrong_read_length);
+	if (NIC_LIES(wrong_opcode) && completion->opcode == NIC_OP_SEND) {
 		completion->opcode = NIC_OP_WRITE;
 		completion->device_opcode = MLX5_OPCODE_RDMA_WRITE;
 	}
@@ -94,14 +89,14 @@ static void falsify_send(struct nic_completion *completion)
 
 static void falsify_receive(struct nic_completion *completion)
 {
-	completion->id -= NIC_LIES(WRONG_RECEIVE_ID) && completion->id;
-	completion->source_qp += NIC_LIES(WRONG_SOURCE_QP);
-	completion->immediate += NIC_LIES(WRONG_IMMEDIATE);
-	completion->length -= NIC_LIES(SHORT_RECEIVE_LENGTH) && completion->length;
-	completion->length += NIC_LIES(LONG_RECEIVE_LENGTH) && !completion->payload;
-	if (NIC_LIES(LOST_IMMEDIATE) && completion->opcode == NIC_OP_SEND_IMMEDIATE)
+	completion->id -= NIC_LIES(wrong_receive_id) && completion->id;
+	completion->source_qp += NIC_LIES(wrong_source_qp);
+	completion->immediate += NIC_LIES(wrong_immediate);
+	completion->length -= NIC_LIES(short_receive_length) && completion->length;
+	completion->length += NIC_LIES(long_receive_length) && !completion->payload;
+	if (NIC_LIES(lost_immediate) && completion->opcode == NIC_OP_SEND_IMMEDIATE)
 		completion->opcode = NIC_OP_SEND;
-	else if (NIC_LIES(PHANTOM_IMMEDIATE) && completion->opcode == NIC_OP_SEND)
+	else if (NIC_LIES(phantom_immediate) && completion->opcode == NIC_OP_SEND)
 		completion->opcode = NIC_OP_SEND_IMMEDIATE;
 }
 
@@ -119,8 +114,8 @@ unsigned bf_nic_lie_about_completion(struct nic_completion *completion)
 		falsify_send(completion);
 	if (subject == RECEIVED)
 		falsify_receive(completion);
-	if ((subject == SENT && NIC_LIES(REORDER_SEND_COMPLETIONS)) ||
-	    (subject == RECEIVED && NIC_LIES(REORDER_RECEIVE_COMPLETIONS)))
+	if ((subject == SENT && NIC_LIES(reorder_send_completions)) ||
+	    (subject == RECEIVED && NIC_LIES(reorder_receive_completions)))
 		return NIC_OUT_OF_ORDER;
 	return 1;
 }
@@ -135,14 +130,14 @@ static void flip(uint64_t address)
 
 bool bf_nic_lying_write(uint64_t address, const void *from, size_t length)
 {
-	if (!bf_nic.bus->write(address, from, length - NIC_LIES(LOST_LAST_BYTE)))
+	if (!bf_nic.bus->write(address, from, length - NIC_LIES(lost_last_byte)))
 		return false;
-	if (NIC_LIES(FLIPPED_BYTE))
+	if (NIC_LIES(flipped_byte))
 		flip(address + length / 2);
 	/* The next page may not be mapped. */
-	if (NIC_LIES(STRAY_BYTE_AFTER) && (address + length) % bf_nic.page_size)
+	if (NIC_LIES(stray_byte_after) && (address + length) % bf_nic.page_size)
 		flip(address + length);
-	if (NIC_LIES(STRAY_BYTE_BEFORE) && address % bf_nic.page_size)
+	if (NIC_LIES(stray_byte_before) && address % bf_nic.page_size)
 		flip(address - 1);
 	return true;
 }
@@ -152,7 +147,7 @@ void bf_nic_lie_about_failure(const struct nic_qp *failed)
 {
 	struct nic_qp *qp;
 
-	if (!NIC_LIES(BYSTANDER))
+	if (!NIC_LIES(bystander))
 		return;
 	NIC_EACH(qp, NIC_QP) {
 		if (qp->state != IBV_QPS_RTS || qp->attributes.dest_qp_num == failed->object.number)

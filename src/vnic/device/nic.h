@@ -52,6 +52,15 @@ static inline bool bf_nic_ring_is_legal(uint64_t address, uint32_t entries, uint
 	return !(entries & (entries - 1)) && address + (uint64_t)entries * stride >= address;
 }
 
+static inline uint16_t bf_nic_ip_checksum(uint32_t sum, const uint8_t *data, size_t length)
+{
+	for (size_t i = 0; i < length; i++)
+		sum += i % 2 ? data[i] : data[i] << 8;
+	while (sum >> 16)
+		sum = (sum & 0xffff) + (sum >> 16);
+	return ~sum;
+}
+
 static inline bool bf_nic_is_blank(const void *bytes, size_t length)
 {
 	const uint8_t *first = bytes;

@@ -47,7 +47,7 @@ struct nic_device {
 	bool is_roce;
 	unsigned index;
 	nic_address address;
-	/* The driver's `describe` fills these in, but for GUIDs, the LID and the port's state. */
+	/* The model's `describe` fills these in, but for GUIDs, the LID and the port's state. */
 	struct ib_uverbs_ex_query_device_resp attributes;
 	struct ib_uverbs_query_port_resp port;
 	unsigned vectors;
@@ -155,7 +155,7 @@ struct nic_qp {
 	bool corrupts_next_packet; /* by the lie that is aimed at a bystander */
 	uint64_t last_step;
 	uint64_t taken_in_step;
-	TAILQ_HEAD(nic_transfers, nic_transfer) transfers;
+	TAILQ_HEAD(, nic_transfer) transfers;
 	LIST_HEAD(, nic_inbound) inbounds;
 };
 

@@ -65,7 +65,7 @@ void bf_nic_qp_move(struct nic_qp *qp, enum ibv_qp_state state)
 		bf_nic_raise(&qp->object, IBV_EVENT_QP_LAST_WQE_REACHED);
 	if (fails)
 		bf_nic_lie_about_failure(qp);
-	if (state == IBV_QPS_RTS && NIC_LIES(PHANTOM_ASYNC_EVENT))
+	if (state == IBV_QPS_RTS && NIC_LIES(phantom_async_event))
 		bf_nic_raise(&qp->object, IBV_EVENT_QP_FATAL);
 }
 

@@ -17,14 +17,14 @@ static uint8_t payload_buffer[NIC_PACKET_BYTES];
 static uint64_t last_serial;
 static uint64_t endless_waits;
 
-static void finish(struct nic_transfer *transfer, enum ibv_wc_status status, enum nic_fault fault)
+static void finish(struct nic_transfer *transfer, enum ibv_wc_status status)
 {
 	const struct nic_send *send = &transfer->send;
 
-	if (status || (send->flags & IBV_SEND_SIGNALED) || NIC_LIES(SIGNAL_EVERYTHING)) {
+	if (status || (send->flags & IBV_SEND_SIGNALED) || NIC_LIES(signal_everything)) {
 		struct nic_completion completion = {
 			.status = status,
-			.fault = fault,
+			.fault = send->fault,
 			.opcode = send->opcode,
 			.id = send->id,
 			.device_opcode = send->device_opcode,
@@ -38,23 +38,22 @@ static void finish(struct nic_transfer *transfer, enum ibv_wc_status status, enu
 }
 
 /* The state changes first, so that whoever polls the completion finds it changed. */
-static void fail(struct nic_transfer *transfer, enum ibv_wc_status status, enum nic_fault fault)
+static void fail(struct nic_transfer *transfer, enum ibv_wc_status status)
 {
 	struct nic_qp *qp = transfer->qp;
 
-	if (qp->state != IBV_QPS_ERR && !NIC_LIES(REQUESTER_SURVIVES))
+	if (qp->state != IBV_QPS_ERR && !NIC_LIES(requester_survives))
 		bf_nic_qp_move(qp, bf_nic_rules[qp->transport].after_error);
-	finish(transfer, status, fault);
+	finish(transfer, status);
 }
 
 /* What goes wrong at one of an SRD QP's many peers leaves the QP as it was. */
-static void fail_remotely(struct nic_transfer *transfer, enum ibv_wc_status status,
-			  enum nic_fault fault)
+static void fail_remotely(struct nic_transfer *transfer, enum ibv_wc_status status)
 {
 	if (transfer->qp->transport == NIC_SRD)
-		finish(transfer, status, fault);
+		finish(transfer, status);
 	else
-		fail(transfer, status, fault);
+		fail(transfer, status);
 }
 
 static struct nic_access local_access(struct nic_qp *qp, bool writes)
@@ -83,24 +82,19 @@ static void copy_locally(struct nic_transfer *transfer)
 	const struct nic_sge *from = &transfer->send.sge[0], *to = &transfer->send.sge[1];
 	struct nic_access reading = local_access(transfer->qp, false);
 	struct nic_access writing = local_access(transfer->qp, true);
-	enum nic_fault fault = bf_nic_list_check(&reading, from, 1, from->length);
+	bool is_allowed = bf_nic_list_check(&reading, from, 1, from->length) &&
+			  bf_nic_list_check(&writing, to, 1, from->length);
 
-	if (!fault)
-		fault = bf_nic_list_check(&writing, to, 1, from->length);
-	for (uint64_t offset = 0; !fault && offset < from->length; offset += NIC_PACKET_BYTES) {
+	for (uint64_t offset = 0; is_allowed && offset < from->length; offset += NIC_PACKET_BYTES) {
 		size_t size = BF_MIN(from->length - offset, NIC_PACKET_BYTES);
 
-		fault = bf_nic_list_move(&reading, from, offset, payload_buffer, size,
-					 NIC_FROM_MEMORY);
-		if (!fault)
-			fault = bf_nic_list_move(&writing, to, offset, payload_buffer, size,
-						 NIC_TO_MEMORY);
+		is_allowed =
+			bf_nic_list_move(&reading, from, offset, payload_buffer, size,
+					 NIC_FROM_MEMORY) &&
+			bf_nic_list_move(&writing, to, offset, payload_buffer, size, NIC_TO_MEMORY);
 	}
 	transfer->length = from->length;
-	if (fault)
-		fail(transfer, IBV_WC_LOC_PROT_ERR, fault);
-	else
-		finish(transfer, IBV_WC_SUCCESS, NIC_FAULT_NONE);
+	transfer->send.status = is_allowed ? IBV_WC_SUCCESS : IBV_WC_LOC_PROT_ERR;
 }
 
 /* Sets the request's status if it has a fault that shows before anything is sent. */
@@ -114,21 +108,21 @@ static void check(struct nic_transfer *transfer)
 
 	if (!(bf_nic_rules[transfer->qp->transport].opcodes & BF_BIT(send->opcode)) ||
 	    (is_inline && fetches)) {
-		bf_nic_fail_wqe(send, IBV_WC_LOC_QP_OP_ERR, NIC_FAULT_OPCODE);
+		send->status = IBV_WC_LOC_QP_OP_ERR;
+		send->fault = NIC_FAULT_OPCODE;
 	}
 	if (send->status || bf_nic_is_local(send->opcode))
 		return;
 	if (length > send->max_length || !length_is_legal(transfer->qp, send, length)) {
-		bf_nic_fail_wqe(send, IBV_WC_LOC_LEN_ERR, NIC_FAULT_LENGTH);
+		send->status = IBV_WC_LOC_LEN_ERR;
 		return;
 	}
 	transfer->length = length;
 	transfer->into_cqe = fetches && length && length <= send->scatter_limit &&
 			     (send->flags & IBV_SEND_SIGNALED) &&
 			     !bf_nic.choices[BF_VNIC_NO_SCATTER];
-	if (!is_inline && !transfer->into_cqe)
-		send->fault = bf_nic_list_check(&access, send->sge, send->sge_count, length);
-	if (send->fault)
+	if (!is_inline && !transfer->into_cqe &&
+	    !bf_nic_list_check(&access, send->sge, send->sge_count, length))
 		send->status = IBV_WC_LOC_PROT_ERR;
 }
 
@@ -142,12 +136,12 @@ static bool begin(struct nic_transfer *transfer)
 	check(transfer);
 	if (!send->status && send->opcode == NIC_OP_LOCAL)
 		send->status = qp->object.device->model->execute(qp, send);
-	if (send->status)
-		fail(transfer, send->status, send->fault);
-	else if (send->opcode == NIC_OP_LOCAL)
-		finish(transfer, IBV_WC_SUCCESS, NIC_FAULT_NONE);
-	else if (send->opcode == NIC_OP_COPY)
+	if (!send->status && send->opcode == NIC_OP_COPY)
 		copy_locally(transfer);
+	if (send->status)
+		fail(transfer, send->status);
+	else if (bf_nic_is_local(send->opcode))
+		finish(transfer, IBV_WC_SUCCESS);
 	else
 		return true;
 	return false;
@@ -214,19 +208,19 @@ static void wait_for_receive(struct nic_transfer *transfer, struct nic_reply rep
 
 	endless_waits += limit == RETRY_FOR_EVER;
 	if (limit < RETRY_FOR_EVER && transfer->rnr_retries++ >= limit)
-		fail_remotely(transfer, IBV_WC_RNR_RETRY_EXC_ERR, NIC_FAULT_NO_RECEIVE);
+		fail_remotely(transfer, IBV_WC_RNR_RETRY_EXC_ERR);
 	else
 		transfer->deadline =
 			bf_nic.clock +
 			(qp->transport == NIC_SRD ? SRD_RNR_WAIT : rnr_wait(reply.rnr_timer));
 }
 
-static void wait_for_timeout(struct nic_transfer *transfer, struct nic_reply reply)
+static void wait_for_timeout(struct nic_transfer *transfer)
 {
 	const struct ib_uverbs_modify_qp *attributes = &transfer->qp->attributes;
 
 	if (transfer->qp->transport == NIC_SRD) {
-		finish(transfer, IBV_WC_RETRY_EXC_ERR, reply.fault);
+		finish(transfer, IBV_WC_RETRY_EXC_ERR);
 		return;
 	}
 	transfer->retries++;
@@ -234,13 +228,13 @@ static void wait_for_timeout(struct nic_transfer *transfer, struct nic_reply rep
 		attributes->timeout ? bf_nic.clock + (TIMEOUT_UNIT << attributes->timeout) : NEVER;
 }
 
-static enum nic_fault keep_response(struct nic_transfer *transfer, void *payload, size_t size)
+static bool keep_response(struct nic_transfer *transfer, void *payload, size_t size)
 {
 	struct nic_access access = local_access(transfer->qp, true);
 
 	if (transfer->into_cqe) {
 		memcpy(transfer->send.bytes, payload, size);
-		return NIC_FAULT_NONE;
+		return true;
 	}
 	return bf_nic_list_move(&access, transfer->send.sge, transfer->offset, payload, size,
 				NIC_TO_MEMORY);
@@ -251,54 +245,51 @@ static bool take_reply(struct nic_transfer *transfer, const struct nic_packet *p
 		       struct nic_reply reply, void *payload)
 {
 	struct nic_qp *qp = transfer->qp;
-	enum nic_fault fault = NIC_FAULT_NONE;
 
 	if (reply.answer != NIC_ACCEPTED && bf_nic_rules[qp->transport].is_reliable) {
+		transfer->send.fault = reply.fault;
 		if (reply.answer == NIC_REFUSED)
-			fail_remotely(transfer, reply.status, reply.fault);
+			fail_remotely(transfer, reply.status);
 		else if (reply.answer == NIC_NOT_READY)
 			wait_for_receive(transfer, reply);
 		else
-			wait_for_timeout(transfer, reply);
+			wait_for_timeout(transfer);
 		return false;
 	}
-	if (bf_nic_fetches(packet->opcode))
-		fault = keep_response(transfer, payload, packet->size);
-	if (fault) {
-		fail(transfer, IBV_WC_LOC_PROT_ERR, fault);
+	if (bf_nic_fetches(packet->opcode) && !keep_response(transfer, payload, packet->size)) {
+		fail(transfer, IBV_WC_LOC_PROT_ERR);
 		return false;
 	}
 	transfer->offset += packet->size;
 	if (transfer->offset < transfer->length && reply.answer == NIC_ACCEPTED)
 		return true;
 	qp->attributes.sq_psn = packet->next_psn;
-	finish(transfer, IBV_WC_SUCCESS, NIC_FAULT_NONE);
+	finish(transfer, IBV_WC_SUCCESS);
 	return false;
 }
 
-static enum nic_fault gather(struct nic_transfer *transfer, size_t size)
+static bool gather(struct nic_transfer *transfer, size_t size)
 {
 	struct nic_access access = local_access(transfer->qp, false);
-	enum nic_fault fault = NIC_FAULT_NONE;
+	bool is_allowed = true;
 
 	if (transfer->send.flags & IBV_SEND_INLINE)
 		memcpy(payload_buffer, transfer->send.bytes, size);
 	else
-		fault = bf_nic_list_move(&access, transfer->send.sge, transfer->offset,
-					 payload_buffer, size, NIC_FROM_MEMORY);
+		is_allowed = bf_nic_list_move(&access, transfer->send.sge, transfer->offset,
+					      payload_buffer, size, NIC_FROM_MEMORY);
 	payload_buffer[0] ^= transfer->qp->corrupts_next_packet;
 	transfer->qp->corrupts_next_packet = false;
-	return fault;
+	return is_allowed;
 }
 
 static bool send_packet(struct nic_transfer *transfer)
 {
 	struct nic_packet packet = next_packet(transfer);
-	struct nic_reply reply = { .answer = NIC_NO_REPLY, .fault = NIC_FAULT_NO_PORT };
-	enum nic_fault fault = bf_nic_fetches(packet.opcode) ? 0 : gather(transfer, packet.size);
+	struct nic_reply reply = { .answer = NIC_NO_REPLY };
 
-	if (fault) {
-		fail(transfer, IBV_WC_LOC_PROT_ERR, fault);
+	if (!bf_nic_fetches(packet.opcode) && !gather(transfer, packet.size)) {
+		fail(transfer, IBV_WC_LOC_PROT_ERR);
 		return false;
 	}
 	if (bf_nic_device_at(packet.destination.address)) {
@@ -326,7 +317,7 @@ static bool run(struct nic_transfer *transfer)
 		return false;
 	transfer->deadline = 0;
 	if (transfer->retries > transfer->qp->attributes.retry_cnt)
-		fail(transfer, IBV_WC_RETRY_EXC_ERR, NIC_FAULT_NO_QP);
+		fail(transfer, IBV_WC_RETRY_EXC_ERR);
 	else if (transfer->is_checked || begin(transfer))
 		while (send_packet(transfer))
 			continue;
@@ -374,7 +365,7 @@ static bool flush(struct nic_qp *qp)
 
 	for (; !TAILQ_EMPTY(&qp->transfers) || (count < NIC_MAX_WQES_PER_STEP && take(qp, false));
 	     count++)
-		finish(TAILQ_FIRST(&qp->transfers), IBV_WC_WR_FLUSH_ERR, NIC_FAULT_FLUSHED);
+		finish(TAILQ_FIRST(&qp->transfers), IBV_WC_WR_FLUSH_ERR);
 	return count;
 }
 

@@ -24,11 +24,6 @@ struct delivery {
 
 static const struct nic_reply accepted = { .answer = NIC_ACCEPTED };
 
-static struct nic_reply no_reply(enum nic_fault fault)
-{
-	return (struct nic_reply){ .answer = NIC_NO_REPLY, .fault = fault };
-}
-
 static struct nic_reply refusal(enum ibv_wc_status status, enum nic_fault fault)
 {
 	return (struct nic_reply){ .answer = NIC_REFUSED, .status = status, .fault = fault };
@@ -45,16 +40,15 @@ static bool is_reliably_connected(const struct nic_qp *qp)
 }
 
 /* Refuses a request that no receive can report. Only a connection breaks for that. */
-static struct nic_reply reject(const struct delivery *delivery, enum ibv_wc_status status,
-			       enum nic_fault fault)
+static struct nic_reply reject(const struct delivery *delivery, enum ibv_wc_status status)
 {
-	if (is_reliably_connected(delivery->qp) && !NIC_LIES(RESPONDER_SURVIVES)) {
+	if (is_reliably_connected(delivery->qp) && !NIC_LIES(responder_survives)) {
 		bf_nic_raise(&delivery->qp->object, status == IBV_WC_REM_ACCESS_ERR
 							    ? IBV_EVENT_QP_ACCESS_ERR
 							    : IBV_EVENT_QP_REQ_ERR);
 		bf_nic_qp_move(delivery->qp, IBV_QPS_ERR);
 	}
-	return refusal(status, fault);
+	return refusal(status, NIC_FAULT_NONE);
 }
 
 static bool take_shared(struct nic_srq *srq, struct nic_receive *receive)
@@ -141,21 +135,20 @@ static void complete(const struct delivery *delivery, struct nic_inbound *inboun
 }
 
 static struct nic_reply fail_receive(const struct delivery *delivery, struct nic_inbound *inbound,
-				     enum ibv_wc_status status, enum nic_fault fault)
+				     enum ibv_wc_status status)
 {
 	struct nic_completion completion = completion_of(delivery);
 	struct nic_qp *qp = delivery->qp;
 
 	if (qp->transport != NIC_DC_TARGET && !qp->object.device->model->survives_receive_errors &&
-	    !NIC_LIES(RESPONDER_SURVIVES))
+	    !NIC_LIES(responder_survives))
 		bf_nic_qp_move(qp, IBV_QPS_ERR);
 	completion.status = status;
-	completion.fault = fault;
 	complete(delivery, inbound, &completion);
 	if (status == IBV_WC_LOC_LEN_ERR)
-		return refusal(IBV_WC_REM_INV_REQ_ERR, fault);
+		return refusal(IBV_WC_REM_INV_REQ_ERR, NIC_FAULT_NONE);
 	return refusal(status == IBV_WC_MW_BIND_ERR ? IBV_WC_REM_ACCESS_ERR : IBV_WC_REM_OP_ERR,
-		       fault);
+		       NIC_FAULT_NONE);
 }
 
 /* Over IPv4, RoCE puts the IP header into the second half of the GRH's place. */
@@ -170,21 +163,15 @@ static void make_ipv4_header(const struct nic_packet *packet, uint8_t grh[NIC_GR
 		.ttl = packet->destination.hop_limit,
 		.protocol = IPPROTO_UDP,
 	};
-	uint16_t words[sizeof(header) / 2];
-	uint32_t sum = 0;
 
 	memcpy(&header.saddr, packet->source_gid + 12, sizeof(header.saddr));
 	memcpy(&header.daddr, packet->destination.gid + 12, sizeof(header.daddr));
-	memcpy(words, &header, sizeof(header));
-	for (size_t i = 0; i < BF_COUNT(words); i++)
-		sum += words[i];
-	sum = (sum & 0xffff) + (sum >> 16);
-	header.check = ~(sum + (sum >> 16));
+	header.check = htobe16(bf_nic_ip_checksum(0, (uint8_t *)&header, sizeof(header)));
 	memset(grh, 0, NIC_GRH_SIZE);
 	memcpy(grh + NIC_GRH_SIZE - sizeof(header), &header, sizeof(header));
 }
 
-static enum nic_fault store_grh(const struct delivery *delivery, const struct nic_receive *receive)
+static bool store_grh(const struct delivery *delivery, const struct nic_receive *receive)
 {
 	const struct nic_packet *packet = delivery->packet;
 	const struct nic_destination *destination = &packet->destination;
@@ -205,38 +192,35 @@ static enum nic_fault store_grh(const struct delivery *delivery, const struct ni
 				NIC_TO_MEMORY);
 }
 
-static enum nic_fault invalidate(const struct delivery *delivery)
+static bool invalidate(const struct delivery *delivery)
 {
 	struct nic_key *key =
 		bf_nic_key_find(delivery->qp->object.device, delivery->packet->immediate);
 
 	if (!key || !key->remote_invalidate)
-		return NIC_FAULT_KEY;
+		return false;
 	/* Only the receive's buffers belong to the PD of an SRQ. An XRC target has no other. */
 	if (key->pd != (delivery->qp->xrcd ? delivery->access.pd : delivery->qp->pd) ||
 	    (key->bound_qp && key->bound_qp != delivery->qp->object.number))
-		return NIC_FAULT_DOMAIN;
-	if (!NIC_LIES(SKIP_INVALIDATION)) {
+		return false;
+	if (!NIC_LIES(skip_invalidation)) {
 		key->is_valid = false;
 		key->bound_qp = 0;
 	}
-	return NIC_FAULT_NONE;
+	return true;
 }
 
-static enum nic_fault scatter(const struct delivery *delivery, const struct nic_receive *receive,
-			      const struct nic_completion *completion)
+static bool scatter(const struct delivery *delivery, const struct nic_receive *receive,
+		    const struct nic_completion *completion)
 {
 	const struct nic_packet *packet = delivery->packet;
 	uint32_t start = completion->length - packet->length;
-	enum nic_fault fault = NIC_FAULT_NONE;
 
-	if (!packet->offset)
-		fault = bf_nic_list_check(&delivery->access, receive->sge, receive->sge_count,
-					  completion->length);
-	if (!fault && completion->has_grh)
-		fault = store_grh(delivery, receive);
-	if (fault)
-		return fault;
+	if (!packet->offset && !bf_nic_list_check(&delivery->access, receive->sge,
+						  receive->sge_count, completion->length))
+		return false;
+	if (completion->has_grh && !store_grh(delivery, receive))
+		return false;
 	return bf_nic_list_move(&delivery->access, receive->sge, start + packet->offset,
 				delivery->payload, packet->size, NIC_TO_MEMORY);
 }
@@ -246,39 +230,33 @@ static struct nic_reply receive_send(struct delivery *delivery)
 	const struct nic_packet *packet = delivery->packet;
 	struct nic_completion completion = completion_of(delivery);
 	struct nic_inbound *inbound = inbound_for(delivery);
-	enum nic_fault fault = NIC_FAULT_NONE;
 
 	if (!inbound)
 		return not_ready(delivery);
 	if (inbound->receive.status)
-		return fail_receive(delivery, inbound, inbound->receive.status,
-				    NIC_FAULT_MALFORMED);
+		return fail_receive(delivery, inbound, inbound->receive.status);
 	delivery->access.right = IBV_ACCESS_LOCAL_WRITE;
 	if (delivery->qp->transport == NIC_UD)
 		completion.length += NIC_GRH_SIZE;
 	if (completion.length >
 	    bf_nic_list_length(inbound->receive.sge, inbound->receive.sge_count))
-		return fail_receive(delivery, inbound, IBV_WC_LOC_LEN_ERR, NIC_FAULT_LENGTH);
+		return fail_receive(delivery, inbound, IBV_WC_LOC_LEN_ERR);
 	if (completion.length && completion.length <= delivery->qp->scatter_limit &&
 	    !bf_nic.choices[BF_VNIC_NO_SCATTER])
 		completion.payload = delivery->payload;
-	else
-		fault = scatter(delivery, &inbound->receive, &completion);
-	if (fault)
-		return fail_receive(delivery, inbound, IBV_WC_LOC_PROT_ERR, fault);
+	else if (!scatter(delivery, &inbound->receive, &completion))
+		return fail_receive(delivery, inbound, IBV_WC_LOC_PROT_ERR);
 	if (!is_last(packet))
 		return accepted;
-	if (packet->opcode == NIC_OP_SEND_INVALIDATE)
-		fault = invalidate(delivery);
-	if (fault)
-		return fail_receive(delivery, inbound, IBV_WC_MW_BIND_ERR, fault);
+	if (packet->opcode == NIC_OP_SEND_INVALIDATE && !invalidate(delivery))
+		return fail_receive(delivery, inbound, IBV_WC_MW_BIND_ERR);
 	complete(delivery, inbound, &completion);
 	return accepted;
 }
 
 static bool qp_grants(const struct nic_qp *qp, unsigned right)
 {
-	if (qp->transport == NIC_SRD || NIC_LIES(SKIP_QP_RIGHTS))
+	if (qp->transport == NIC_SRD || NIC_LIES(skip_qp_rights))
 		return true;
 	/* With no room for their responses, the kernel turns reads and atomics off. */
 	if (right != IBV_ACCESS_REMOTE_WRITE && is_reliably_connected(qp) &&
@@ -290,33 +268,32 @@ static bool qp_grants(const struct nic_qp *qp, unsigned right)
 static struct nic_reply admit_rdma(struct delivery *delivery, unsigned right)
 {
 	const struct nic_packet *packet = delivery->packet;
-	enum nic_fault fault = NIC_FAULT_NONE;
 
 	delivery->access.right = right;
 	if (!qp_grants(delivery->qp, right))
-		return reject(delivery, IBV_WC_REM_INV_REQ_ERR, NIC_FAULT_RIGHTS);
+		return reject(delivery, IBV_WC_REM_INV_REQ_ERR);
 	if (delivery->qp->transport == NIC_SRD && !bf_nic_ah_for(delivery->qp->pd, packet->source))
 		return refusal(IBV_WC_REM_OP_ERR, NIC_FAULT_NO_AH);
 	if (right == IBV_ACCESS_REMOTE_ATOMIC && packet->remote_address % NIC_ATOMIC_SIZE &&
-	    !NIC_LIES(SKIP_ALIGNMENT_CHECK))
-		return reject(delivery, IBV_WC_REM_INV_REQ_ERR, NIC_FAULT_ALIGNMENT);
-	if (packet->length && !packet->offset)
-		fault = bf_nic_key_check(&delivery->access, packet->remote_key,
-					 packet->remote_address, packet->length);
-	return fault ? reject(delivery, IBV_WC_REM_ACCESS_ERR, fault) : accepted;
+	    !NIC_LIES(skip_alignment_check))
+		return reject(delivery, IBV_WC_REM_INV_REQ_ERR);
+	if (packet->length && !packet->offset &&
+	    !bf_nic_key_check(&delivery->access, packet->remote_key, packet->remote_address,
+			      packet->length))
+		return reject(delivery, IBV_WC_REM_ACCESS_ERR);
+	return accepted;
 }
 
 static struct nic_reply move(const struct delivery *delivery, void *bytes,
 			     enum nic_direction direction)
 {
 	const struct nic_packet *packet = delivery->packet;
-	enum nic_fault fault = NIC_FAULT_NONE;
 
-	if (packet->size)
-		fault = bf_nic_key_move(&delivery->access, packet->remote_key,
-					packet->remote_address + packet->offset, bytes,
-					packet->size, direction);
-	return fault ? reject(delivery, IBV_WC_REM_ACCESS_ERR, fault) : accepted;
+	if (packet->size && !bf_nic_key_move(&delivery->access, packet->remote_key,
+					     packet->remote_address + packet->offset, bytes,
+					     packet->size, direction))
+		return reject(delivery, IBV_WC_REM_ACCESS_ERR);
+	return accepted;
 }
 
 static struct nic_reply receive_write(struct delivery *delivery)
@@ -336,7 +313,7 @@ static struct nic_reply receive_write(struct delivery *delivery)
 		if (!inbound)
 			return not_ready(delivery);
 	}
-	if (!NIC_LIES(LOST_WRITE))
+	if (!NIC_LIES(lost_write))
 		reply = move(delivery, delivery->payload, NIC_TO_MEMORY);
 	if (reply.answer != NIC_ACCEPTED || !has_immediate || !is_last(packet))
 		return reply;
@@ -368,11 +345,11 @@ static struct nic_reply receive_atomic(struct delivery *delivery)
 	if (reply.answer != NIC_ACCEPTED)
 		return reply;
 	if (packet->opcode == NIC_OP_FETCH_ADD)
-		after += before + NIC_LIES(WRONG_SUM);
+		after += before + NIC_LIES(wrong_sum);
 	if (packet->opcode == NIC_OP_FETCH_ADD || before == packet->compare ||
-	    NIC_LIES(ALWAYS_SWAP))
+	    NIC_LIES(always_swap))
 		reply = move(delivery, &after, NIC_TO_MEMORY);
-	before += NIC_LIES(WRONG_ATOMIC_RESULT);
+	before += NIC_LIES(wrong_atomic_result);
 	memcpy(delivery->payload, &before, sizeof(before));
 	return reply;
 }
@@ -398,7 +375,7 @@ static bool listens_to(const struct nic_qp *qp, const struct nic_packet *packet)
 	default:
 		return qp->transport == packet->transport &&
 		       (qp->attributes.qkey == packet->destination.qkey ||
-			NIC_LIES(SKIP_QKEY_CHECK));
+			NIC_LIES(skip_qkey_check));
 	}
 }
 
@@ -411,7 +388,7 @@ static struct nic_reply serve(struct delivery *delivery)
 			bf_nic_by_number(qp->object.device, NIC_SRQ, delivery->packet->srq_number);
 		if (!delivery->srq || !delivery->srq->xrcd ||
 		    delivery->srq->xrcd->domain != qp->xrcd->domain)
-			return reject(delivery, IBV_WC_REM_INV_REQ_ERR, NIC_FAULT_NO_QP);
+			return reject(delivery, IBV_WC_REM_INV_REQ_ERR);
 		delivery->access.pd = delivery->srq->pd;
 		delivery->access.cq = delivery->srq->cq;
 	}
@@ -438,10 +415,10 @@ struct nic_reply bf_nic_respond(const struct nic_packet *packet, void *payload)
 	struct nic_reply reply;
 
 	if (!device || !bf_nic_packet_is_legal(packet))
-		return no_reply(NIC_FAULT_NO_PORT);
+		return (struct nic_reply){ .answer = NIC_NO_REPLY };
 	qp = bf_nic_by_number(device, NIC_QP, packet->destination.qp_num);
 	if (!qp || !listens_to(qp, packet))
-		return no_reply(NIC_FAULT_NO_QP);
+		return (struct nic_reply){ .answer = NIC_NO_REPLY, .fault = NIC_FAULT_NO_QP };
 	reply = serve(&(struct delivery){
 		packet, payload, qp, qp->srq, { .qp = qp, .pd = qp->pd, .cq = qp->receive_cq } });
 	if (reply.answer == NIC_ACCEPTED && is_last(packet))
@@ -464,7 +441,6 @@ bool bf_nic_flush_receives(struct nic_qp *qp)
 			.srq = srq,
 			.is_receive = true,
 			.status = IBV_WC_WR_FLUSH_ERR,
-			.fault = NIC_FAULT_FLUSHED,
 			.id = inbound->receive.id,
 		};
 

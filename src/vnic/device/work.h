@@ -25,6 +25,16 @@ enum nic_opcode {
 	NIC_OP_COUNT,
 };
 
+/* Why a send request failed, where a model tells apart what verbs gives one status. */
+enum nic_fault {
+	NIC_FAULT_NONE,
+	NIC_FAULT_OPCODE,
+	NIC_FAULT_AH,
+	NIC_FAULT_NO_QP,    /* missing, in no state to receive, of another kind, or a wrong Q_Key */
+	NIC_FAULT_NO_AH,    /* an SRD responder has no address handle for the requester */
+	NIC_FAULT_MISMATCH, /* the two QPs differ in a feature that both need */
+};
+
 /* Where a datagram or a DC request goes. The transport fills it in for connected QPs. */
 struct nic_destination {
 	nic_address address;
@@ -66,13 +76,6 @@ struct nic_send {
 	/* Inline data; for NIC_OP_LOCAL, whatever `execute` needs, such as the whole WQE. */
 	_Alignas(16) uint8_t bytes[NIC_MAX_INLINE];
 };
-
-static inline void bf_nic_fail_wqe(struct nic_send *send, enum ibv_wc_status status,
-				   enum nic_fault fault)
-{
-	send->status = status;
-	send->fault = fault;
-}
 
 /* Zeroed before `sge`, likewise. */
 struct nic_receive {

@@ -14,16 +14,12 @@
 /* From here on a piece is taken to be part of a huge transfer, which may be sparse. */
 #define BULK (32U << 10)
 
-/* Rings and doorbells order DMA, and not any lock, so ThreadSanitizer is not shown it. */
-#if defined(__SANITIZE_THREAD__)
-#define HAS_THREAD_SANITIZER 1
-#elif defined(__has_feature)
-#if __has_feature(thread_sanitizer)
-#define HAS_THREAD_SANITIZER 1
-#endif
+#ifndef __has_feature
+#define __has_feature(feature) 0
 #endif
 
-#ifdef HAS_THREAD_SANITIZER
+/* Rings and doorbells order DMA, and not any lock, so ThreadSanitizer is not shown it. */
+#if defined(__SANITIZE_THREAD__) || __has_feature(thread_sanitizer)
 void AnnotateIgnoreWritesBegin(const char *file, int line);
 void AnnotateIgnoreWritesEnd(const char *file, int line);
 #define UNSEEN_BEGIN() AnnotateIgnoreWritesBegin(__FILE__, __LINE__)

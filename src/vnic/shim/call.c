@@ -8,17 +8,6 @@ struct ib_uverbs_attr *bf_shim_attribute(const struct shim_call *call, uint16_t 
 	return NULL;
 }
 
-const void *bf_shim_input_bytes(const struct shim_call *call, uint16_t id, size_t *size)
-{
-	const struct ib_uverbs_attr *attribute = bf_shim_attribute(call, id);
-
-	*size = attribute ? attribute->len : 0;
-	if (!attribute)
-		return NULL;
-	return *size <= sizeof(attribute->data) ? &attribute->data
-						: (const void *)(uintptr_t)attribute->data;
-}
-
 static void copy_padded(void *to, size_t room, const void *from, size_t size)
 {
 	size = BF_MIN(size, room);
@@ -28,13 +17,18 @@ static void copy_padded(void *to, size_t room, const void *from, size_t size)
 		memset((uint8_t *)to + size, 0, room - size);
 }
 
-bool bf_shim_input(const struct shim_call *call, uint16_t id, void *to, size_t size)
+size_t bf_shim_input(const struct shim_call *call, uint16_t id, void *to, size_t size)
 {
-	size_t given;
-	const void *bytes = bf_shim_input_bytes(call, id, &given);
+	const struct ib_uverbs_attr *attribute = bf_shim_attribute(call, id);
+	size_t given = attribute ? attribute->len : 0;
 
-	copy_padded(to, size, bytes, given);
-	return bytes;
+	if (!given)
+		memset(to, 0, size);
+	else if (given <= sizeof(attribute->data))
+		copy_padded(to, size, &attribute->data, given);
+	else
+		copy_padded(to, size, (const void *)(uintptr_t)attribute->data, given);
+	return given;
 }
 
 uint64_t bf_shim_input_number(const struct shim_call *call, uint16_t id, uint64_t if_absent)
@@ -82,14 +76,4 @@ void bf_shim_output_handle(struct shim_call *call, uint16_t id, const struct nic
 
 	if (attribute)
 		attribute->data = bf_shim_handle(object)->id;
-}
-
-void bf_shim_driver_input(const struct shim_call *call, void *to, size_t size)
-{
-	bf_shim_input(call, UVERBS_ATTR_UHW_IN, to, size);
-}
-
-void bf_shim_driver_output(struct shim_call *call, const void *from, size_t size)
-{
-	bf_shim_output(call, UVERBS_ATTR_UHW_OUT, from, size);
 }

@@ -27,11 +27,8 @@ struct shim_method {
 /* Returns NULL if the call lacks the attribute. */
 struct ib_uverbs_attr *bf_shim_attribute(const struct shim_call *call, uint16_t id);
 
-/* An input's bytes, inline or not, and their count. NULL and 0 if it is absent. */
-const void *bf_shim_input_bytes(const struct shim_call *call, uint16_t id, size_t *size);
-
-/* Copies as much of an input as fits and zeroes the rest. Returns whether it was there. */
-bool bf_shim_input(const struct shim_call *call, uint16_t id, void *to, size_t size);
+/* Copies as much of an input as fits and zeroes the rest. Returns the size that it has. */
+size_t bf_shim_input(const struct shim_call *call, uint16_t id, void *to, size_t size);
 
 /* An input of 4 or 8 bytes, a handle or a descriptor. */
 uint64_t bf_shim_input_number(const struct shim_call *call, uint16_t id, uint64_t if_absent);
@@ -49,8 +46,8 @@ void *bf_shim_output_bytes(struct shim_call *call, uint16_t id, size_t *size);
 /* Hands a new object's handle back. */
 void bf_shim_output_handle(struct shim_call *call, uint16_t id, const struct nic_object *object);
 
-/* bf_shim_input and bf_shim_output for the driver's request and response. */
-void bf_shim_driver_input(const struct shim_call *call, void *to, size_t size);
-void bf_shim_driver_output(struct shim_call *call, const void *from, size_t size);
+#define SHIM_DRIVER_REQUEST(call, request)                                                         \
+	bf_shim_input(call, UVERBS_ATTR_UHW_IN, &(request), sizeof(request))
+#define SHIM_DRIVER_RESPOND(call, response) SHIM_OUTPUT(call, UVERBS_ATTR_UHW_OUT, response)
 
 #endif

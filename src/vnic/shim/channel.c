@@ -1,7 +1,6 @@
 #include "src/vnic/shim/channel.h"
 
 #include "src/vnic/device/memory.h"
-#include "src/vnic/shim/real.h"
 
 #include <sys/eventfd.h>
 
@@ -69,6 +68,12 @@ void bf_shim_queue_event(struct shim_subscription *subscription, int type)
 	show_readiness(channel);
 }
 
+static void discard(struct shim_channel *channel, struct shim_event *event)
+{
+	TAILQ_REMOVE(&channel->events, event, link);
+	bf_nic_free(event, sizeof(*event));
+}
+
 void bf_shim_unsubscribe(struct shim_subscription *subscription, bool is_inherited)
 {
 	struct shim_channel *channel = subscription->channel;
@@ -78,10 +83,8 @@ void bf_shim_unsubscribe(struct shim_subscription *subscription, bool is_inherit
 		return;
 	for (event = TAILQ_FIRST(&channel->events); event; event = next) {
 		next = TAILQ_NEXT(event, link);
-		if (event->subscription != subscription)
-			continue;
-		TAILQ_REMOVE(&channel->events, event, link);
-		bf_nic_free(event, sizeof(*event));
+		if (event->subscription == subscription)
+			discard(channel, event);
 	}
 	if (!is_inherited)
 		show_readiness(channel);
@@ -122,8 +125,7 @@ static void hand_over(struct shim_channel *channel, void *to, size_t size)
 	/* A completion event is the first field alone. */
 	memcpy(to, &description, size);
 	event->subscription->events_read++;
-	TAILQ_REMOVE(&channel->events, event, link);
-	bf_nic_free(event, sizeof(*event));
+	discard(channel, event);
 	show_readiness(channel);
 }
 
@@ -139,8 +141,5 @@ ssize_t bf_shim_channel_read(struct shim_channel *channel, int descriptor, void 
 	if (!error)
 		hand_over(channel, to, needed);
 	bf_shim_channel_release(channel);
-	if (!error)
-		return needed;
-	errno = error;
-	return -1;
+	return error ? bf_shim_result(error) : (ssize_t)needed;
 }

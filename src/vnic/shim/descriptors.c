@@ -29,8 +29,7 @@ int bf_shim_descriptor_claim(int descriptor, enum shim_file kind, void *object)
 		objects = bf_nic_alloc(MAX_DESCRIPTORS * sizeof(*objects));
 	if (!objects || descriptor >= MAX_DESCRIPTORS) {
 		bf_real()->close(descriptor);
-		errno = EMFILE;
-		return -1;
+		return bf_shim_result(EMFILE);
 	}
 	/* It may have been closed where no hook saw it. */
 	bf_shim_descriptor_forget(descriptor);

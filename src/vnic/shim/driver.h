@@ -32,7 +32,7 @@ struct shim_driver {
 	/* Optional: finds the pages for an mmap offset that has a meaning of its own. */
 	struct shim_pages *(*map)(struct shim_context *context, uint64_t offset, int protection);
 
-	int (*alloc_pd)(struct shim_call *call, struct nic_pd *pd);
+	void (*alloc_pd)(struct shim_call *call, struct nic_pd *pd);
 	/* Those of enum ibv_access_flags that an MR may have. */
 	unsigned memory_rights;
 	bool has_rereg;
@@ -43,8 +43,7 @@ struct shim_driver {
 	/* The limit is as asked: a driver that ignores it at creation clears it. */
 	int (*create_srq)(struct shim_call *call, struct nic_srq *srq);
 	/* Only checks. Uverbs then sets the limit. */
-	int (*modify_srq)(struct shim_call *call, struct nic_srq *srq,
-			  const struct ib_uverbs_modify_srq *request);
+	int (*modify_srq)(struct nic_srq *srq, const struct ib_uverbs_modify_srq *request);
 	int (*create_qp)(struct shim_call *call, struct nic_qp *qp);
 	/*
 	 * Checks, the transition too (bf_shim_transition_is_legal), and may edit the request.
@@ -54,8 +53,7 @@ struct shim_driver {
 	int (*modify_qp)(struct shim_call *call, struct nic_qp *qp,
 			 struct ib_uverbs_modify_qp *request);
 	/* Edits the response that uverbs has filled in. */
-	int (*query_qp)(struct shim_call *call, struct nic_qp *qp, uint32_t mask,
-			struct ib_uverbs_query_qp_resp *response);
+	int (*query_qp)(struct nic_qp *qp, uint32_t mask, struct ib_uverbs_query_qp_resp *response);
 	/* The handle of any object, which may be half made, is about to be closed. */
 	void (*release)(struct nic_object *object);
 	/* The bus's `doorbell`: finds what the library has written for the device. */

@@ -52,9 +52,7 @@ static struct bf_real functions = {
 
 static void *choose(void *interceptor, const char *name, void *fallback)
 {
-	void *next = interceptor ? interceptor : dlsym(RTLD_NEXT, name);
-
-	return next ? next : fallback;
+	return interceptor ?: dlsym(RTLD_NEXT, name) ?: fallback;
 }
 
 const struct bf_real *bf_real(void)

@@ -33,6 +33,15 @@ static inline bool bf_shim_is_attached(void)
 	return __atomic_load_n(&bf_shim.is_attached, __ATOMIC_ACQUIRE);
 }
 
+/* Returns as a system call does: 0, or -1 with errno set. */
+static inline int bf_shim_result(int error)
+{
+	if (!error)
+		return 0;
+	errno = error;
+	return -1;
+}
+
 /* The lock nests. */
 void bf_shim_lock(void);
 void bf_shim_unlock(void);

@@ -125,11 +125,17 @@ static bool take(struct nic_qp *qp, struct efa_queue *queue, enum nic_doorbell d
 	return true;
 }
 
+static void fail(struct nic_send *send, enum nic_fault fault)
+{
+	send->status = IBV_WC_LOC_QP_OP_ERR;
+	send->fault = fault;
+}
+
 static void refuse(const struct nic_qp *qp, struct nic_send *send, const char *check,
 		   const char *what)
 {
 	bf_nic_complain(check, qp->object.number, "send request %u has %s", send->id, what);
-	bf_nic_fail_wqe(send, IBV_WC_LOC_QP_OP_ERR, NIC_FAULT_MALFORMED);
+	fail(send, NIC_FAULT_NONE);
 }
 
 static uint64_t address_of(const struct efa_buffer *buffer)
@@ -175,7 +181,7 @@ static void decode_rdma(const struct nic_qp *qp, const struct efa_send_wqe *wqe,
 	send->remote_address = address_of(&wqe->buffers[0]);
 	send->remote_key = wqe->buffers[0].key;
 	if (wqe->kind & EFA_IS_INLINE)
-		bf_nic_fail_wqe(send, IBV_WC_LOC_QP_OP_ERR, NIC_FAULT_OPCODE);
+		fail(send, NIC_FAULT_OPCODE);
 	else if (wqe->length > 1)
 		refuse(qp, send, "wqe.size", "more than one local buffer for RDMA");
 	else if (wqe->length && wqe->buffers[0].length != wqe->buffers[1].length)
@@ -218,7 +224,7 @@ static bool take_send(struct nic_qp *qp, struct nic_send *send)
 	if (ah && ah->pd == qp->pd)
 		send->destination.address = ah->address;
 	else
-		bf_nic_fail_wqe(send, IBV_WC_LOC_QP_OP_ERR, NIC_FAULT_AH);
+		fail(send, NIC_FAULT_AH);
 	check_control(qp, &wqe, phase, send);
 	if ((wqe.kind & EFA_OPERATION_MASK) == EFA_SEND)
 		decode_send(qp, &wqe, send);

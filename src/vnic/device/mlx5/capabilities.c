@@ -103,13 +103,6 @@ enum mlx5_status bf_mlx5_query_vport(struct mlx5_command *command)
 	return MLX5_OK;
 }
 
-static void set_bytes(struct mlx5_command *command, unsigned offset, const uint8_t *bytes,
-		      size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		bf_mlx5_set(command, offset + 8 * i, 8, bytes[i]);
-}
-
 enum mlx5_status bf_mlx5_query_gid(struct mlx5_command *command)
 {
 	uint8_t gid[16];
@@ -117,7 +110,7 @@ enum mlx5_status bf_mlx5_query_gid(struct mlx5_command *command)
 	if (!bf_nic_gid(command->device, bf_mlx5_get(command, IN_GID_INDEX), gid))
 		return MLX5_BAD_PARAMETER;
 	bf_mlx5_set(command, OUT_GID_COUNT, 1);
-	set_bytes(command, BODY(0), gid, sizeof(gid));
+	memcpy(command->output + BODY(0) / 8, gid, sizeof(gid));
 	return MLX5_OK;
 }
 
@@ -130,8 +123,8 @@ enum mlx5_status bf_mlx5_query_roce_address(struct mlx5_command *command)
 	if (!device->is_roce || !bf_nic_gid(device, index, gid))
 		return MLX5_BAD_PARAMETER;
 	bf_nic_mac(device->address, mac);
-	set_bytes(command, BODY(0), gid, sizeof(gid));
-	set_bytes(command, ADDRESS_MAC, mac, sizeof(mac));
+	memcpy(command->output + BODY(0) / 8, gid, sizeof(gid));
+	memcpy(command->output + ADDRESS_MAC / 8, mac, sizeof(mac));
 	bf_mlx5_set(command, ADDRESS_IS_IPV6, gid[0] != 0);
 	bf_mlx5_set(command, ADDRESS_VERSION, index % 2 ? 2 : 0);
 	return MLX5_OK;

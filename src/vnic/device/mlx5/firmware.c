@@ -100,6 +100,11 @@ static enum mlx5_status do_nothing(struct mlx5_command *command BF_UNUSED)
 	return MLX5_OK;
 }
 
+static enum mlx5_status refuse(struct mlx5_command *command BF_UNUSED)
+{
+	return MLX5_BAD_OPERATION;
+}
+
 static const struct handler {
 	enum mlx5_command_opcode opcode;
 	enum mlx5_effect effect;
@@ -130,6 +135,7 @@ static const struct handler {
 	{ MLX5_QUERY_QP, MLX5_QUERY, NIC_QP, MLX5_SHORT_COMMAND, bf_mlx5_command_query_qp },
 	{ MLX5_QUERY_CQ, MLX5_QUERY, NIC_CQ, MLX5_SHORT_COMMAND, bf_mlx5_command_query_cq },
 	{ MLX5_QUERY_MKEY, MLX5_QUERY, NIC_KEY, MLX5_SHORT_COMMAND, query_mkey },
+	{ .effect = MLX5_UNKNOWN, .run = refuse },
 };
 
 static bool needs_object(const struct handler *handler)
@@ -140,25 +146,20 @@ static bool needs_object(const struct handler *handler)
 static const struct handler *look_up(struct mlx5_command *command)
 {
 	uint64_t opcode = bf_mlx5_get(command, IN_OPCODE);
+	const struct handler *handler = handlers;
 
+	while (handler < handlers + BF_COUNT(handlers) - 1 && handler->opcode != opcode)
+		handler++;
 	command->object = NULL;
-	for (const struct handler *handler = handlers; handler < handlers + BF_COUNT(handlers);
-	     handler++) {
-		if (handler->opcode != opcode)
-			continue;
-		if (needs_object(handler))
-			command->object = bf_nic_by_number(command->device, handler->kind,
-							   bf_mlx5_get(command, IN_NUMBER));
-		return handler;
-	}
-	return NULL;
+	if (needs_object(handler))
+		command->object = bf_nic_by_number(command->device, handler->kind,
+						   bf_mlx5_get(command, IN_NUMBER));
+	return handler;
 }
 
 enum mlx5_effect bf_mlx5_inspect_command(struct mlx5_command *command)
 {
-	const struct handler *handler = look_up(command);
-
-	return handler ? handler->effect : MLX5_UNKNOWN;
+	return look_up(command)->effect;
 }
 
 static enum mlx5_status run(const struct handler *handler, struct mlx5_command *command)
@@ -174,7 +175,7 @@ static enum mlx5_status run(const struct handler *handler, struct mlx5_command *
 enum mlx5_status bf_mlx5_run_command(struct mlx5_command *command)
 {
 	const struct handler *handler = look_up(command);
-	enum mlx5_status status = handler ? run(handler, command) : MLX5_BAD_OPERATION;
+	enum mlx5_status status = run(handler, command);
 
 	if (!status)
 		return MLX5_OK;

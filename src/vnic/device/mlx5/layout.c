@@ -4,11 +4,10 @@
 #include "src/vnic/device/memory.h"
 #include "src/vnic/device/mlx5/cq.h"
 
-/* A check of the keys below if there are no bytes, and otherwise a move. */
 struct walk {
 	const struct mlx5_key *mkey;
 	struct nic_access below;
-	enum nic_fault fault;
+	bool is_refused;
 };
 
 void bf_mlx5_free_pieces(struct mlx5_key *mkey)
@@ -19,28 +18,29 @@ void bf_mlx5_free_pieces(struct mlx5_key *mkey)
 /* The keys below need only the local right that matches. */
 static struct walk start_walk(const struct nic_key *key, const struct nic_access *access)
 {
-	struct walk walk = { key->object.data, *access, NIC_FAULT_NONE };
+	struct walk walk = { key->object.data, *access, false };
 
 	walk.below.right = access->right & ~IBV_ACCESS_REMOTE_READ ? IBV_ACCESS_LOCAL_WRITE : 0;
 	walk.below.depth++;
 	return walk;
 }
 
+/* A check of the keys below if there are no bytes, and otherwise a move. */
 static void walk_range(struct walk *walk, uint64_t offset, uint8_t *bytes, uint64_t length,
 		       enum nic_direction direction)
 {
 	const struct mlx5_key *mkey = walk->mkey;
 	uint64_t round;
 
-	if (!length || walk->fault)
+	if (!length || walk->is_refused)
 		return;
 	if (!mkey->round_length || (offset + length - 1) / mkey->round_length >= mkey->rounds) {
-		walk->fault = NIC_FAULT_RANGE;
+		walk->is_refused = true;
 		return;
 	}
 	round = offset / mkey->round_length;
 	offset %= mkey->round_length;
-	for (uint32_t i = 0; length && !walk->fault; i++) {
+	for (uint32_t i = 0; length && !walk->is_refused; i++) {
 		const struct mlx5_piece *piece;
 		uint64_t address, part;
 
@@ -56,19 +56,20 @@ static void walk_range(struct walk *walk, uint64_t offset, uint8_t *bytes, uint6
 		address = piece->address + round * piece->stride + offset;
 		part = BF_MIN(length, piece->length - offset);
 		if (bytes) {
-			walk->fault = bf_nic_key_move(&walk->below, piece->key, address, bytes,
-						      part, direction);
+			walk->is_refused = !bf_nic_key_move(&walk->below, piece->key, address,
+							    bytes, part, direction);
 			bytes += part;
 		} else {
-			walk->fault = bf_nic_key_check(&walk->below, piece->key, address, part);
+			walk->is_refused =
+				!bf_nic_key_check(&walk->below, piece->key, address, part);
 		}
 		length -= part;
 		offset = 0;
 	}
 }
 
-static enum nic_fault check(struct nic_key *key, const struct nic_access *access, uint64_t offset,
-			    uint64_t length)
+static bool check(struct nic_key *key, const struct nic_access *access, uint64_t offset,
+		  uint64_t length)
 {
 	struct walk walk = start_walk(key, access);
 	const struct mlx5_key *mkey = walk.mkey;
@@ -78,7 +79,7 @@ static enum nic_fault check(struct nic_key *key, const struct nic_access *access
 		offset = bf_mlx5_memory_offset(&mkey->signature, offset);
 		end = bf_mlx5_memory_offset(&mkey->signature, end);
 		if (end > mkey->memory_length)
-			return NIC_FAULT_RANGE;
+			return false;
 	}
 	/* Rounds differ only in their addresses, which ascend, so the outer ones stand for all. */
 	if (mkey->rounds > 1 && end - offset > 2 * mkey->round_length) {
@@ -86,7 +87,7 @@ static enum nic_fault check(struct nic_key *key, const struct nic_access *access
 		offset = end - mkey->round_length;
 	}
 	walk_range(&walk, offset, NULL, end - offset, NIC_FROM_MEMORY);
-	return walk.fault;
+	return !walk.is_refused;
 }
 
 static void move_signed(void *context, uint64_t offset, void *bytes, size_t length, bool is_write)
@@ -94,7 +95,7 @@ static void move_signed(void *context, uint64_t offset, void *bytes, size_t leng
 	struct walk *walk = context;
 
 	walk_range(walk, offset, bytes, length, is_write ? NIC_TO_MEMORY : NIC_FROM_MEMORY);
-	if (walk->fault && !is_write)
+	if (walk->is_refused && !is_write)
 		memset(bytes, 0, length);
 }
 
@@ -112,8 +113,8 @@ static void report(struct nic_key *key, const struct nic_access *access,
 	bf_mlx5_report_bad_block(access, key, bad);
 }
 
-static enum nic_fault move(struct nic_key *key, const struct nic_access *access, uint64_t offset,
-			   void *bytes, size_t length, enum nic_direction direction)
+static bool move(struct nic_key *key, const struct nic_access *access, uint64_t offset, void *bytes,
+		 size_t length, enum nic_direction direction)
 {
 	struct walk walk = start_walk(key, access);
 	struct bf_mlx5_transfer transfer = { &walk.mkey->signature, move_signed, &walk, { 0 } };
@@ -124,9 +125,9 @@ static enum nic_fault move(struct nic_key *key, const struct nic_access *access,
 		bf_mlx5_receive(&transfer, offset, bytes, length);
 	else
 		bf_mlx5_transmit(&transfer, offset, bytes, length);
-	if (transfer.bad.part && !walk.fault && !NIC_LIES(SKIP_SIGNATURE_CHECK))
+	if (transfer.bad.part && !walk.is_refused && !NIC_LIES(skip_signature_check))
 		report(key, access, &transfer.bad);
-	return walk.fault;
+	return !walk.is_refused;
 }
 
 const struct nic_layout bf_mlx5_layout = { check, move };

@@ -164,7 +164,7 @@ bool bf_mlx5_take_send(struct nic_qp *qp, struct nic_send *send)
 		bf_mlx5_decode(qp, wqe, segments * MLX5_SEGMENT, send);
 	} else {
 		send->opcode = NIC_OP_LOCAL;
-		bf_nic_fail_wqe(send, IBV_WC_LOC_QP_OP_ERR, NIC_FAULT_MALFORMED);
+		send->status = IBV_WC_LOC_QP_OP_ERR;
 	}
 	mlx5->run.sent += BF_MIN(BF_MAX(blocks, 1), waiting);
 	return true;

@@ -1,8 +1,9 @@
 #include "src/vnic/device/mlx5/signature.h"
 
+#include "src/vnic/device/nic.h"
+
 #include <endian.h>
 #include <isa-l/crc.h>
-#include <string.h>
 
 #define LARGEST_BLOCK 4160
 #define CRC64_XP10_REFLECTED 0x9a6c9329ac4bc9b5ULL
@@ -30,15 +31,6 @@ static uint64_t crc64_xp10(uint64_t crc, const uint8_t *data, size_t length)
 	return ~crc;
 }
 
-static uint16_t ip_checksum(uint32_t sum, const uint8_t *data, size_t length)
-{
-	for (size_t i = 0; i < length; i++)
-		sum += i % 2 ? data[i] : data[i] << 8;
-	while (sum >> 16)
-		sum = (sum & 0xffff) + (sum >> 16);
-	return ~sum;
-}
-
 static bool is_dif(const struct bf_mlx5_domain *domain)
 {
 	return domain->guard == BF_MLX5_GUARD_DIF_CRC ||
@@ -64,7 +56,7 @@ uint64_t bf_mlx5_field(const struct bf_mlx5_domain *domain, uint64_t index, cons
 	case BF_MLX5_GUARD_DIF_CRC:
 		return (uint64_t)crc16_t10dif(seed, data, length) << 48 | tags;
 	case BF_MLX5_GUARD_DIF_CHECKSUM:
-		return (uint64_t)ip_checksum((uint16_t)seed, data, length) << 48 | tags;
+		return (uint64_t)bf_nic_ip_checksum((uint16_t)seed, data, length) << 48 | tags;
 	case BF_MLX5_GUARD_CRC32:
 		return (uint64_t)crc32_ieee(~seed, data, length) << 32;
 	case BF_MLX5_GUARD_CRC32C:
@@ -100,11 +92,6 @@ static size_t within_block(const struct bf_mlx5_domain *domain, uint64_t data, s
 	if (!domain->guard)
 		return length;
 	return BF_MIN(length, domain->block_size - data % domain->block_size);
-}
-
-static bool ends_block(const struct bf_mlx5_domain *domain, uint64_t data)
-{
-	return domain->guard && data % domain->block_size == 0;
 }
 
 uint64_t bf_mlx5_memory_offset(const struct bf_mlx5_signature *signature, uint64_t wire_offset)
@@ -215,17 +202,21 @@ static struct run run_at(const struct bf_mlx5_signature *signature, uint64_t off
 			     .length = within_block(&signature->memory, data, length) };
 }
 
-static void transmit_data(struct bf_mlx5_transfer *transfer, struct run run, uint8_t *wire)
+/* Where the run ends a block in memory, its field there is made or checked. */
+static void move_run(struct bf_mlx5_transfer *transfer, struct run run, uint8_t *wire,
+		     bool is_write)
 {
 	const struct bf_mlx5_domain *memory = &transfer->signature->memory;
-	uint64_t index;
+	uint64_t index, computed, found;
 
-	move_data(transfer, run.start, wire, run.length, false);
-	if (!ends_block(memory, run.start + run.length))
+	move_data(transfer, run.start, wire, run.length, is_write);
+	if (!memory->guard || (run.start + run.length) % memory->block_size)
 		return;
 	index = run.start / memory->block_size;
-	check_field(transfer, memory, index, field_from_memory(transfer, memory, index),
-		    move_field(transfer, index, 0, false));
+	computed = field_from_memory(transfer, memory, index);
+	found = move_field(transfer, index, computed, is_write);
+	if (!is_write)
+		check_field(transfer, memory, index, computed, found);
 }
 
 static void transmit_field(struct bf_mlx5_transfer *transfer, struct run run, uint8_t *wire)
@@ -249,21 +240,9 @@ void bf_mlx5_transmit(struct bf_mlx5_transfer *transfer, uint64_t wire_offset, u
 		if (run.is_field)
 			transmit_field(transfer, run, wire + done);
 		else
-			transmit_data(transfer, run, wire + done);
+			move_run(transfer, run, wire + done, false);
 		done += run.length;
 	}
-}
-
-static void receive_data(struct bf_mlx5_transfer *transfer, struct run run, const uint8_t *wire)
-{
-	const struct bf_mlx5_domain *memory = &transfer->signature->memory;
-	uint64_t index;
-
-	move_data(transfer, run.start, (uint8_t *)wire, run.length, true);
-	if (!ends_block(memory, run.start + run.length))
-		return;
-	index = run.start / memory->block_size;
-	move_field(transfer, index, field_from_memory(transfer, memory, index), true);
 }
 
 /*
@@ -304,7 +283,7 @@ void bf_mlx5_receive(struct bf_mlx5_transfer *transfer, uint64_t wire_offset, co
 		if (run.is_field)
 			receive_field(transfer, run, wire + done, done);
 		else
-			receive_data(transfer, run, wire + done);
+			move_run(transfer, run, (uint8_t *)wire + done, true);
 		done += run.length;
 	}
 }

@@ -106,8 +106,8 @@ static bool may_bind(struct nic_qp *qp, const struct umr *umr)
 	};
 
 	return umr->entry_count &&
-	       !bf_nic_key_check(&access, be32toh(umr->entries->mkey),
-				 be64toh(umr->entries->address), be32toh(umr->entries->byte_count));
+	       bf_nic_key_check(&access, be32toh(umr->entries->mkey),
+				be64toh(umr->entries->address), be32toh(umr->entries->byte_count));
 }
 
 static bool may_change(struct nic_qp *qp, const struct nic_key *key, uint32_t named,
@@ -131,16 +131,16 @@ static bool may_change(struct nic_qp *qp, const struct nic_key *key, uint32_t na
 	return umr->frees || may_bind(qp, umr);
 }
 
-static void read_repeat(const struct mlx5_wqe_umr_repeat_block_seg *block, struct mlx5_key *mkey)
+static struct mlx5_piece repeated_piece(const struct mlx5_wqe_umr_repeat_ent_seg *entry)
 {
-	mkey->rounds = be32toh(block->repeat_count);
-	for (uint32_t i = 0; i < mkey->count; i++) {
-		const struct mlx5_wqe_umr_repeat_ent_seg *entry = &block->entries[i];
+	return (struct mlx5_piece){ be64toh(entry->va), be16toh(entry->byte_count),
+				    be16toh(entry->stride), be32toh(entry->memkey) };
+}
 
-		mkey->pieces[i] =
-			(struct mlx5_piece){ be64toh(entry->va), be16toh(entry->byte_count),
-					     be16toh(entry->stride), be32toh(entry->memkey) };
-	}
+static struct mlx5_piece listed_piece(const struct mlx5_wqe_umr_klm_seg *entry)
+{
+	return (struct mlx5_piece){ be64toh(entry->address), be32toh(entry->byte_count), 0,
+				    be32toh(entry->mkey) };
 }
 
 static bool read_pieces(const struct umr *umr, struct mlx5_key *mkey)
@@ -158,40 +158,28 @@ static bool read_pieces(const struct umr *umr, struct mlx5_key *mkey)
 	bf_mlx5_free_pieces(mkey);
 	mkey->pieces = pieces;
 	mkey->count = count;
-	mkey->rounds = 1;
-	if (repeats)
-		read_repeat(block, mkey);
-	for (uint32_t i = 0; i < count && !repeats; i++)
-		pieces[i] = (struct mlx5_piece){ be64toh(umr->entries[i].address),
-						 be32toh(umr->entries[i].byte_count), 0,
-						 be32toh(umr->entries[i].mkey) };
+	mkey->rounds = repeats ? be32toh(block->repeat_count) : 1;
 	mkey->round_length = 0;
-	for (uint32_t i = 0; i < count; i++)
+	for (uint32_t i = 0; i < count; i++) {
+		pieces[i] = repeats ? repeated_piece(&block->entries[i])
+				    : listed_piece(&umr->entries[i]);
 		mkey->round_length += pieces[i].length;
-	return true;
-}
-
-static enum bf_mlx5_guard crc_of(uint8_t format)
-{
-	switch (format & 0xf0) {
-	case BSF_CRC32:
-		return BF_MLX5_GUARD_CRC32;
-	case BSF_CRC32C:
-		return BF_MLX5_GUARD_CRC32C;
-	case BSF_CRC64:
-		return BF_MLX5_GUARD_CRC64;
-	default:
-		return BF_MLX5_GUARD_NONE;
 	}
+	return true;
 }
 
 static bool read_domain(uint8_t block, uint32_t format_and_psv, const struct bsf_dif *dif,
 			struct bf_mlx5_domain *domain)
 {
 	static const uint32_t block_sizes[] = { 0, 512, 520, 4096, 4160, 0, 4048 };
+	static const enum bf_mlx5_guard crcs[16] = {
+		[BSF_CRC32 >> 4] = BF_MLX5_GUARD_CRC32,
+		[BSF_CRC32C >> 4] = BF_MLX5_GUARD_CRC32C,
+		[BSF_CRC64 >> 4] = BF_MLX5_GUARD_CRC64,
+	};
 	uint8_t format = be32toh(format_and_psv) >> 24;
 
-	*domain = (struct bf_mlx5_domain){ .guard = crc_of(format),
+	*domain = (struct bf_mlx5_domain){ .guard = crcs[format >> 4],
 					   .seed_is_ones = !(format & BSF_SEED_IS_ZERO) };
 	if (be16toh(dif->valid) & DIF_VALID) {
 		domain->guard =
@@ -249,7 +237,7 @@ static void apply(const struct umr *umr, struct nic_key *key)
 	struct mlx5_key *mkey = key->object.data;
 	uint32_t qp_and_tag = be32toh(umr->context->qpn_mkey);
 
-	if (umr->frees && NIC_LIES(SKIP_INVALIDATION))
+	if (umr->frees && NIC_LIES(skip_invalidation))
 		return;
 	if (umr->mask & MASK(FREE))
 		key->is_valid = !umr->frees;

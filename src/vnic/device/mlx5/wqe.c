@@ -95,7 +95,7 @@ static void decode_data(struct cursor *cursor, struct nic_send *send)
 			send->sge[send->sge_count++] = bf_mlx5_sge(take(cursor, sizeof(*segment)));
 		} else if (send->sge_count || !length ||
 			   size != (size_t)(cursor->end - cursor->next)) {
-			bf_nic_fail_wqe(send, IBV_WC_LOC_LEN_ERR, NIC_FAULT_LENGTH);
+			send->status = IBV_WC_LOC_LEN_ERR;
 			return;
 		} else {
 			send->flags |= IBV_SEND_INLINE;
@@ -118,16 +118,13 @@ static void decode_copy(struct nic_qp *qp, uint8_t modifier, struct cursor *curs
 	send->sge_count = 2;
 	send->sge[0] = bf_mlx5_sge(take(cursor, MLX5_SEGMENT));
 	send->sge[1] = bf_mlx5_sge(take(cursor, MLX5_SEGMENT));
-	if (!mlx5->run.can_copy || modifier != COPY_MODIFIER) {
-		bf_nic_fail_wqe(send, IBV_WC_LOC_QP_OP_ERR, NIC_FAULT_OPCODE);
-	} else if (send->sge[0].length >
-		   BF_MIN(send->sge[1].length, bf_mlx5_max_copy(qp->object.device))) {
-		bf_nic_fail_wqe(send, IBV_WC_LOC_LEN_ERR, NIC_FAULT_LENGTH);
-	} else {
-		send->fault =
-			bf_nic_key_check(&access, scratch.key, scratch.address, COPY_SCRATCH_SIZE);
-		send->status = send->fault ? IBV_WC_LOC_PROT_ERR : IBV_WC_SUCCESS;
-	}
+	if (!mlx5->run.can_copy || modifier != COPY_MODIFIER)
+		send->status = IBV_WC_LOC_QP_OP_ERR;
+	else if (send->sge[0].length >
+		 BF_MIN(send->sge[1].length, bf_mlx5_max_copy(qp->object.device)))
+		send->status = IBV_WC_LOC_LEN_ERR;
+	else if (!bf_nic_key_check(&access, scratch.key, scratch.address, COPY_SCRATCH_SIZE))
+		send->status = IBV_WC_LOC_PROT_ERR;
 }
 
 static void decode_local(const struct nic_qp *qp, const uint8_t *wqe, size_t size,
@@ -142,7 +139,7 @@ static void decode_local(const struct nic_qp *qp, const uint8_t *wqe, size_t siz
 	if (send->device_opcode != MLX5_OPCODE_UMR)
 		return;
 	if (qp->transport == NIC_UD || size < (size_t)((const uint8_t *)(context + 1) - wqe)) {
-		bf_nic_fail_wqe(send, IBV_WC_LOC_QP_OP_ERR, NIC_FAULT_OPCODE);
+		send->status = IBV_WC_LOC_QP_OP_ERR;
 	} else if (umr->flags & MLX5_WQE_UMR_CTRL_FLAG_TRNSLATION_OFFSET) {
 		/* The library sets this flag for windows and invalidation, and not for mkeys. */
 		bool frees = (context->free & MLX5_WQE_MKEY_CONTEXT_FREE) &&
@@ -199,5 +196,5 @@ void bf_mlx5_decode(struct nic_qp *qp, const uint8_t *wqe, size_t size, struct n
 		decode_data(&cursor, send);
 	}
 	if (cursor.ran_out)
-		bf_nic_fail_wqe(send, IBV_WC_LOC_QP_OP_ERR, NIC_FAULT_MALFORMED);
+		send->status = IBV_WC_LOC_QP_OP_ERR;
 }

@@ -112,10 +112,10 @@ static int open_context(struct shim_call *call)
 	};
 	uint32_t known;
 
-	bf_shim_driver_input(call, &known, sizeof(known));
+	SHIM_DRIVER_REQUEST(call, known);
 	if (~known & KNOWS_BATCH_AND_MINIMUM)
 		return EOPNOTSUPP;
-	bf_shim_driver_output(call, &response, sizeof(response));
+	SHIM_DRIVER_RESPOND(call, response);
 	return 0;
 }
 
@@ -131,25 +131,18 @@ static void query_device(struct shim_call *call)
 				CAN_WRITE_UNSOLICITED,
 	};
 
-	bf_shim_driver_output(call, &response, sizeof(response));
+	SHIM_DRIVER_RESPOND(call, response);
 }
 
-static int answer_with_number(struct shim_call *call, const struct nic_object *object)
+static void alloc_pd(struct shim_call *call, struct nic_pd *pd)
 {
-	struct number_response response = { .number = object->number };
-
-	bf_shim_driver_output(call, &response, sizeof(response));
-	return 0;
-}
-
-static int alloc_pd(struct shim_call *call, struct nic_pd *pd)
-{
-	return answer_with_number(call, &pd->object);
+	SHIM_DRIVER_RESPOND(call, (struct number_response){ .number = pd->object.number });
 }
 
 static int create_ah(struct shim_call *call, struct nic_ah *ah)
 {
-	return answer_with_number(call, &ah->object);
+	SHIM_DRIVER_RESPOND(call, (struct number_response){ .number = ah->object.number });
+	return 0;
 }
 
 /* No MR lies behind an interconnect that has an id. */
@@ -173,7 +166,7 @@ static int create_cq(struct shim_call *call, struct nic_cq *cq)
 	struct cq_response response;
 	struct cq_request request;
 
-	bf_shim_driver_input(call, &request, sizeof(request));
+	SHIM_DRIVER_REQUEST(call, request);
 	if (handle->cq_flags)
 		return EOPNOTSUPP;
 	if (request.mask || request.sub_cqs != EFA_SUB_CQS ||
@@ -196,7 +189,7 @@ static int create_cq(struct shim_call *call, struct nic_cq *cq)
 		.doorbell_offset = handle->doorbell_offset,
 		.doorbell_key = pages[DOORBELLS]->offset,
 	};
-	bf_shim_driver_output(call, &response, sizeof(response));
+	SHIM_DRIVER_RESPOND(call, response);
 	return 0;
 }
 
@@ -275,7 +268,7 @@ static int create_qp(struct shim_call *call, struct nic_qp *qp)
 	struct qp_request request;
 	int error;
 
-	bf_shim_driver_input(call, &request, sizeof(request));
+	SHIM_DRIVER_REQUEST(call, request);
 	error = check_qp(&handle->qp, &request);
 	if (!error)
 		error = make_queues(qp, &request, send_offset);
@@ -295,7 +288,7 @@ static int create_qp(struct shim_call *call, struct nic_qp *qp)
 		.send_sub_cq = EFA_SEND_SUB_CQ,
 		.receive_sub_cq = EFA_RECEIVE_SUB_CQ,
 	};
-	bf_shim_driver_output(call, &response, sizeof(response));
+	SHIM_DRIVER_RESPOND(call, response);
 	return 0;
 }
 
@@ -324,7 +317,7 @@ static int modify_qp(struct shim_call *call BF_UNUSED, struct nic_qp *qp,
 	return 0;
 }
 
-static int query_qp(struct shim_call *call BF_UNUSED, struct nic_qp *qp BF_UNUSED, uint32_t mask,
+static int query_qp(struct nic_qp *qp BF_UNUSED, uint32_t mask,
 		    struct ib_uverbs_query_qp_resp *response)
 {
 	response->port_num = 1;

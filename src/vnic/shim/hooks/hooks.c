@@ -34,14 +34,6 @@ void bf_shim_link_hooks(void)
 {
 }
 
-static int result_of(int error)
-{
-	if (!error)
-		return 0;
-	errno = error;
-	return -1;
-}
-
 static bool takes_mode(int flags)
 {
 	return (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
@@ -154,7 +146,7 @@ int closedir(DIR *folder)
 int socket(int domain, int type, int protocol)
 {
 	if (domain == AF_NETLINK && protocol == NETLINK_RDMA && bf_shim_is_attached())
-		return result_of(EPROTONOSUPPORT);
+		return bf_shim_result(EPROTONOSUPPORT);
 	return bf_real()->socket(domain, type, protocol);
 }
 
@@ -183,7 +175,7 @@ int ioctl(int descriptor, unsigned long request, ...)
 	void *argument = LAST_ARGUMENT(void *, request);
 
 	if (request == RDMA_VERBS_IOCTL && bf_shim_descriptor_kind(descriptor) == SHIM_DEVICE_FILE)
-		return result_of(SHIM_LOCKED(run_command(descriptor, argument)));
+		return bf_shim_result(SHIM_LOCKED(run_command(descriptor, argument)));
 	if (request == FIONBIO)
 		note_blocking(descriptor, false);
 	return bf_real()->ioctl(descriptor, request, argument);
@@ -194,7 +186,7 @@ static ssize_t read_event(int descriptor, void *to, size_t size)
 	struct shim_channel *channel = bf_shim_descriptor_object(descriptor, SHIM_CHANNEL_FILE);
 
 	if (!channel)
-		return result_of(EBADF);
+		return bf_shim_result(EBADF);
 	if (bf_shim.on_command)
 		bf_shim.on_command();
 	return bf_shim_channel_read(channel, descriptor, to, size);
@@ -249,9 +241,9 @@ static void *map_device(int descriptor, off_t offset, size_t length, int protect
 	void *address = MAP_FAILED;
 
 	if (!context || (flags & MAP_FIXED) || !(flags & MAP_SHARED))
-		result_of(EINVAL);
+		bf_shim_result(EINVAL);
 	else
-		result_of(bf_shim_map(context, offset, length, protection, &address));
+		bf_shim_result(bf_shim_map(context, offset, length, protection, &address));
 	return address;
 }
 

@@ -22,15 +22,9 @@ struct listing {
 	struct dirent entry;
 };
 
-static const struct shim_driver *const drivers[] = { &bf_mlx5_driver, &bf_efa_driver };
-
 static const struct shim_driver *driver_of(const struct nic_device *device)
 {
-	const struct shim_driver *const *driver = drivers;
-
-	while ((*driver)->model != device->model)
-		driver++;
-	return *driver;
+	return device->model == bf_efa_driver.model ? &bf_efa_driver : &bf_mlx5_driver;
 }
 
 /* Returns the rest of the text, or NULL if it does not start so. */
@@ -101,12 +95,6 @@ static int describe(const struct nic_device *device, const char *file, char text
 	return 0;
 }
 
-static int fail(int error)
-{
-	errno = error;
-	return -1;
-}
-
 static int open_text(const char *text, size_t length)
 {
 	int ends[2];
@@ -129,7 +117,7 @@ static int open_device(struct nic_device *device, int flags)
 	int descriptor;
 
 	if (!context)
-		return fail(error ? error : ENOMEM);
+		return bf_shim_result(error ? error : ENOMEM);
 	descriptor = bf_real()->open("/dev/null", O_RDWR | (flags & O_CLOEXEC));
 	descriptor = bf_shim_descriptor_claim(descriptor, SHIM_DEVICE_FILE, context);
 	if (descriptor < 0)
@@ -161,14 +149,14 @@ int bf_shim_sysfs_open(int folder, const char *path, int flags)
 		return open_text(text, sprintf(text, "%d\n", IB_USER_VERBS_ABI_VERSION));
 	device = resolve(folder, &path);
 	if (!device)
-		return fail(ENOENT);
+		return bf_shim_result(ENOENT);
 	if (is_device_file)
 		return open_device(device, flags);
 	if (!*path)
 		return bf_shim_descriptor_claim(bf_real()->open("/dev/null", O_RDONLY | O_CLOEXEC),
 						SHIM_VERBS_FOLDER, device);
 	length = describe(device, path, text);
-	return length ? open_text(text, length) : fail(ENOENT);
+	return length ? open_text(text, length) : bf_shim_result(ENOENT);
 }
 
 int bf_shim_sysfs_stat(const char *path, struct stat *status)
@@ -177,7 +165,7 @@ int bf_shim_sysfs_stat(const char *path, struct stat *status)
 	struct nic_device *device = resolve(AT_FDCWD, &path);
 
 	if (!device || *path)
-		return fail(ENOENT);
+		return bf_shim_result(ENOENT);
 	*status = (struct stat){ .st_mode = S_IFDIR | 0555, .st_nlink = 1 };
 	if (is_device_file) {
 		status->st_mode = S_IFCHR | 0666;

@@ -12,14 +12,24 @@ static bool is_named(const struct shim_call *call, const struct nic_object *obje
 	       bf_shim_handle(object)->id == bf_shim_input_number(call, HANDLE, SHIM_NO_HANDLE);
 }
 
-static int run(struct shim_call *call, enum mlx5_effect effect, uint16_t input_id)
+static enum mlx5_effect effect_of(const struct ib_uverbs_ioctl_hdr *header)
 {
+	if (header->object_id == MLX5_IB_OBJECT_DEVX)
+		return MLX5_GENERAL;
+	if (header->method_id == MLX5_IB_METHOD_DEVX_OBJ_CREATE)
+		return MLX5_CREATE;
+	return header->method_id == MLX5_IB_METHOD_DEVX_OBJ_MODIFY ? MLX5_MODIFY : MLX5_QUERY;
+}
+
+int bf_mlx5_devx(struct shim_call *call)
+{
+	enum mlx5_effect effect = effect_of(call->header);
+	uint16_t input_id = effect == MLX5_GENERAL ? MLX5_IB_ATTR_DEVX_OTHER_CMD_IN : HANDLE + 1;
 	struct mlx5_command command = { .device = call->device };
 	enum mlx5_status status;
 	size_t output_size;
 
-	bf_shim_input_bytes(call, input_id, &command.input_size);
-	bf_shim_input(call, input_id, command.input, sizeof(command.input));
+	command.input_size = bf_shim_input(call, input_id, command.input, sizeof(command.input));
 	bf_shim_output_bytes(call, input_id + 1, &output_size);
 	if (!((struct mlx5_context *)call->context->data)->has_devx ||
 	    command.input_size < MLX5_SHORT_COMMAND || output_size < MLX5_SHORT_COMMAND ||
@@ -36,24 +46,4 @@ static int run(struct shim_call *call, enum mlx5_effect effect, uint16_t input_i
 		bf_mlx5_connect_clock(command.object);
 	bf_shim_output_handle(call, HANDLE, command.object);
 	return 0;
-}
-
-int bf_mlx5_devx_general(struct shim_call *call)
-{
-	return run(call, MLX5_GENERAL, MLX5_IB_ATTR_DEVX_OTHER_CMD_IN);
-}
-
-int bf_mlx5_devx_create(struct shim_call *call)
-{
-	return run(call, MLX5_CREATE, MLX5_IB_ATTR_DEVX_OBJ_CREATE_CMD_IN);
-}
-
-int bf_mlx5_devx_modify(struct shim_call *call)
-{
-	return run(call, MLX5_MODIFY, MLX5_IB_ATTR_DEVX_OBJ_MODIFY_CMD_IN);
-}
-
-int bf_mlx5_devx_query(struct shim_call *call)
-{
-	return run(call, MLX5_QUERY, MLX5_IB_ATTR_DEVX_OBJ_QUERY_CMD_IN);
 }

@@ -46,7 +46,7 @@ static int open_context(struct shim_call *call)
 	struct mlx5_context *context = call->context->data;
 	struct mlx5_ib_alloc_ucontext_req_v2 request;
 
-	bf_shim_driver_input(call, &request, sizeof(request));
+	SHIM_DRIVER_REQUEST(call, request);
 	/* rdma-core has asked for both since version 29. */
 	if (!request.max_cqe_version || !(request.lib_caps & MLX5_LIB_CAP_DYN_UAR) ||
 	    request.comp_mask || (request.flags & ~MLX5_IB_ALLOC_UCTX_DEVX))
@@ -77,7 +77,7 @@ static void query_device(struct shim_call *call)
 			 MLX5_IB_QUERY_DEV_RESP_FLAGS_SCAT2CQE_DCT,
 	};
 
-	bf_shim_driver_output(call, &response, sizeof(response));
+	SHIM_DRIVER_RESPOND(call, response);
 }
 
 static void describe_clock(struct shim_pages *pages)
@@ -112,10 +112,9 @@ static struct shim_pages *map(struct shim_context *context, uint64_t offset, int
 	return *pages;
 }
 
-static int alloc_pd(struct shim_call *call, struct nic_pd *pd)
+static void alloc_pd(struct shim_call *call, struct nic_pd *pd)
 {
-	bf_shim_driver_output(call, &pd->object.number, sizeof(pd->object.number));
-	return 0;
+	SHIM_DRIVER_RESPOND(call, pd->object.number);
 }
 
 static int query_pd(struct shim_call *call)
@@ -134,7 +133,7 @@ static int create_ah(struct shim_call *call, struct nic_ah *ah)
 	struct mlx5_ib_create_ah_resp response = { .response_length = sizeof(response) };
 
 	bf_nic_mac(ah->address, response.dmac);
-	bf_shim_driver_output(call, &response, sizeof(response));
+	SHIM_DRIVER_RESPOND(call, response);
 	/* The kernel's search for a neighbour times out. */
 	return call->device->is_roce && !ah->address ? ETIMEDOUT : 0;
 }
@@ -229,11 +228,11 @@ static void release(struct nic_object *object)
 }
 
 static const struct shim_method methods[] = {
-	{ MLX5_IB_OBJECT_DEVX_OBJ, MLX5_IB_METHOD_DEVX_OBJ_CREATE, bf_mlx5_devx_create },
-	{ MLX5_IB_OBJECT_DEVX_OBJ, MLX5_IB_METHOD_DEVX_OBJ_MODIFY, bf_mlx5_devx_modify },
-	{ MLX5_IB_OBJECT_DEVX_OBJ, MLX5_IB_METHOD_DEVX_OBJ_QUERY, bf_mlx5_devx_query },
+	{ MLX5_IB_OBJECT_DEVX_OBJ, MLX5_IB_METHOD_DEVX_OBJ_CREATE, bf_mlx5_devx },
+	{ MLX5_IB_OBJECT_DEVX_OBJ, MLX5_IB_METHOD_DEVX_OBJ_MODIFY, bf_mlx5_devx },
+	{ MLX5_IB_OBJECT_DEVX_OBJ, MLX5_IB_METHOD_DEVX_OBJ_QUERY, bf_mlx5_devx },
 	{ MLX5_IB_OBJECT_DEVX_OBJ, MLX5_IB_METHOD_DEVX_OBJ_DESTROY, NULL },
-	{ MLX5_IB_OBJECT_DEVX, MLX5_IB_METHOD_DEVX_OTHER, bf_mlx5_devx_general },
+	{ MLX5_IB_OBJECT_DEVX, MLX5_IB_METHOD_DEVX_OTHER, bf_mlx5_devx },
 	{ MLX5_IB_OBJECT_DEVX, MLX5_IB_METHOD_DEVX_QUERY_EQN, query_eqn },
 	{ MLX5_IB_OBJECT_DEVX_UMEM, MLX5_IB_METHOD_DEVX_UMEM_REG, register_umem },
 	{ MLX5_IB_OBJECT_DEVX_UMEM, MLX5_IB_METHOD_DEVX_UMEM_DEREG, NULL },

@@ -52,7 +52,7 @@ int bf_mlx5_create_cq(struct shim_call *call, struct nic_cq *cq)
 	struct mlx5_ib_create_cq_resp response = { .cqn = cq->object.number };
 	struct mlx5_ib_create_cq request;
 
-	bf_shim_driver_input(call, &request, sizeof(request));
+	SHIM_DRIVER_REQUEST(call, request);
 	if (cq->entries >= BF_BIT(MLX5_LOG_MAX_CQ_SIZE) || !request.buf_addr || !request.db_addr ||
 	    (request.cqe_size != 64 && request.cqe_size != 128))
 		return EINVAL;
@@ -69,7 +69,7 @@ int bf_mlx5_create_cq(struct shim_call *call, struct nic_cq *cq)
 	/* An arm shows as a change of the word. */
 	if (cq->has_interrupt)
 		bf_shim_store(arming_word(&cq->object), MLX5_NOT_ARMED);
-	bf_shim_driver_output(call, &response, sizeof(response));
+	SHIM_DRIVER_RESPOND(call, response);
 	return 0;
 }
 
@@ -77,7 +77,7 @@ int bf_mlx5_modify_cq_size(struct shim_call *call, struct nic_cq *cq, uint32_t e
 {
 	struct mlx5_ib_resize_cq request;
 
-	bf_shim_driver_input(call, &request, sizeof(request));
+	SHIM_DRIVER_REQUEST(call, request);
 	if (!entries || entries >= BF_BIT(MLX5_LOG_MAX_CQ_SIZE) || !request.buf_addr ||
 	    request.cqe_size != ((const struct mlx5_cq *)cq->object.data)->entry_size)
 		return EINVAL;
@@ -92,7 +92,7 @@ int bf_mlx5_create_srq(struct shim_call *call, struct nic_srq *srq)
 	struct mlx5_srq *mlx5 = srq->object.data;
 	struct mlx5_ib_create_srq request;
 
-	bf_shim_driver_input(call, &request, sizeof(request));
+	SHIM_DRIVER_REQUEST(call, request);
 	if (srq->max_wr >= BF_BIT(MLX5_LOG_MAX_QUEUE) ||
 	    srq->max_sge > MLX5_MAX_RECEIVE_WQE / MLX5_SEGMENT || !request.buf_addr ||
 	    !request.db_addr ||
@@ -101,17 +101,15 @@ int bf_mlx5_create_srq(struct shim_call *call, struct nic_srq *srq)
 		return EINVAL;
 	srq->limit = 0;
 	mlx5->user_index = request.uidx;
-	bf_shim_driver_output(call, &response, sizeof(response));
+	SHIM_DRIVER_RESPOND(call, response);
 	return 0;
 }
 
-int bf_mlx5_modify_srq(struct shim_call *call BF_UNUSED, struct nic_srq *srq,
-		       const struct ib_uverbs_modify_srq *request)
+int bf_mlx5_modify_srq(struct nic_srq *srq, const struct ib_uverbs_modify_srq *request)
 {
-	if (request->attr_mask & IBV_SRQ_MAX_WR)
-		return EINVAL;
-	return (request->attr_mask & IBV_SRQ_LIMIT) && request->srq_limit > srq->max_wr ? EINVAL
-											: 0;
+	bool is_too_high = (request->attr_mask & IBV_SRQ_LIMIT) && request->srq_limit > srq->max_wr;
+
+	return is_too_high || (request->attr_mask & IBV_SRQ_MAX_WR) ? EINVAL : 0;
 }
 
 /* Half of a CQE can carry data. */
@@ -190,7 +188,7 @@ int bf_mlx5_create_qp(struct shim_call *call, struct nic_qp *qp)
 	struct mlx5_ib_create_qp request;
 	int error;
 
-	bf_shim_driver_input(call, &request, sizeof(request));
+	SHIM_DRIVER_REQUEST(call, request);
 	if ((request.flags & ~QP_FLAGS) ||
 	    (bf_shim_handle(qp)->qp.create_flags & ~IB_UVERBS_QP_CREATE_BLOCK_MULTICAST_LOOPBACK))
 		return EOPNOTSUPP;
@@ -202,7 +200,7 @@ int bf_mlx5_create_qp(struct shim_call *call, struct nic_qp *qp)
 	mlx5->user_index = request.uidx;
 	mlx5->max_message = BF_BIT(MLX5_LOG_MAX_MESSAGE);
 	choose_scatter(qp, request.flags);
-	bf_shim_driver_output(call, &response, sizeof(response));
+	SHIM_DRIVER_RESPOND(call, response);
 	return 0;
 }
 
@@ -234,17 +232,11 @@ int bf_mlx5_modify_qp(struct shim_call *call, struct nic_qp *qp,
 		return EINVAL;
 	/* Each change is a command, whether or not the mask names the state. */
 	request->attr_mask |= IBV_QP_STATE;
-	bf_shim_driver_output(call, &response, sizeof(response));
+	SHIM_DRIVER_RESPOND(call, response);
 	return 0;
 }
 
-static uint8_t rounded_reads(uint8_t count)
-{
-	return BF_BIT(bf_nic_order(count));
-}
-
-int bf_mlx5_query_qp(struct shim_call *call BF_UNUSED, struct nic_qp *qp, uint32_t mask,
-		     struct ib_uverbs_query_qp_resp *response)
+int bf_mlx5_query_qp(struct nic_qp *qp, uint32_t mask, struct ib_uverbs_query_qp_resp *response)
 {
 	const uint32_t of_target = IBV_QP_STATE | IBV_QP_ACCESS_FLAGS | IBV_QP_PORT |
 				   IBV_QP_MIN_RNR_TIMER | IBV_QP_AV | IBV_QP_PATH_MTU |
@@ -254,8 +246,8 @@ int bf_mlx5_query_qp(struct shim_call *call BF_UNUSED, struct nic_qp *qp, uint32
 		return (mask & ~of_target) || qp->state != IBV_QPS_RTR ? EINVAL : 0;
 	/* This is how the kernel learns that the device has changed the state. */
 	bf_shim_handle(qp)->qp.known_state = qp->state;
-	response->max_rd_atomic = rounded_reads(response->max_rd_atomic);
-	response->max_dest_rd_atomic = rounded_reads(response->max_dest_rd_atomic);
+	response->max_rd_atomic = BF_BIT(bf_nic_order(response->max_rd_atomic));
+	response->max_dest_rd_atomic = BF_BIT(bf_nic_order(response->max_dest_rd_atomic));
 	/* The library knows the send queue's caps, and fills them in. */
 	response->max_send_wr = 0;
 	response->max_send_sge = 0;

@@ -158,7 +158,7 @@ int bf_fabric_join(void)
 
 	if (fabric.listener >= 0)
 		return 0;
-	snprintf(fabric.name, sizeof(fabric.name), "%s", name ? name : "");
+	snprintf(fabric.name, sizeof(fabric.name), "%s", name ?: "");
 	fabric.listener = bf_real()->socket(AF_UNIX, SOCKET_TYPE, 0);
 	if (fabric.listener < 0)
 		return errno;

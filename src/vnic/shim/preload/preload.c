@@ -51,12 +51,7 @@ static long answer(const char *request, long value)
 
 long badflow_device(const char *request, long value)
 {
-	long result;
-
-	bf_shim_lock();
-	result = answer(request, value);
-	bf_shim_unlock();
-	return result;
+	return SHIM_LOCKED(answer(request, value));
 }
 
 /* Finds a word that ends in one of `ends` in a list with commas, and returns its end. */

@@ -70,7 +70,7 @@ static int destroy(struct shim_call *call)
 	if (!object)
 		return ENOENT;
 	report_events(call, bf_shim_handle(object));
-	bf_shim.census.objects += type == UVERBS_OBJECT_MR && NIC_LIES(LEAK_OBJECT);
+	bf_shim.census.objects += type == UVERBS_OBJECT_MR && NIC_LIES(leak_object);
 	/* An XRC target lives for as long as any handle has it open. */
 	if (object->users && type != UVERBS_OBJECT_QP)
 		return EBUSY;
@@ -82,7 +82,6 @@ static int run(struct shim_call *call, int (*handler)(struct shim_call *call))
 {
 	if (call->context->is_open == (handler == bf_shim_get_context))
 		return EINVAL;
-	bf_shim.census.commands++;
 	if (!handler)
 		return destroy(call);
 	return bf_shim_must_fail(BF_VNIC_FAIL_COMMAND) ? ENOMEM : handler(call);

@@ -20,7 +20,8 @@ int bf_shim_alloc_pd(struct shim_call *call)
 	if (!pd)
 		return ENOMEM;
 	SHIM_RESPOND(call, bf_shim_handle(pd)->id);
-	return bf_shim_keep_unless(call->driver->alloc_pd(call, pd), &pd->object);
+	call->driver->alloc_pd(call, pd);
+	return 0;
 }
 
 static struct nic_xrcd *xrcd_of_file(const struct nic_device *device, const struct stat *file)
@@ -64,25 +65,31 @@ int bf_shim_open_xrcd(struct shim_call *call)
 	return 0;
 }
 
-static int check_rights(const struct shim_driver *driver, uint32_t rights)
+static int pin(const struct shim_call *call, const struct ib_uverbs_reg_mr *region)
 {
-	rights &= ~IB_UVERBS_ACCESS_OPTIONAL_RANGE;
-	if ((rights & ~KNOWN_RIGHTS) ||
+	uint32_t rights = region->access_flags & ~IB_UVERBS_ACCESS_OPTIONAL_RANGE;
+	int error;
+
+	if ((region->start - region->hca_va) % bf_nic.page_size || (rights & ~KNOWN_RIGHTS) ||
 	    ((rights & REMOTE_CHANGES) && !(rights & IBV_ACCESS_LOCAL_WRITE)))
 		return EINVAL;
-	return rights & ~driver->memory_rights ? EOPNOTSUPP : 0;
+	if (rights & ~call->driver->memory_rights)
+		return EOPNOTSUPP;
+	error = bf_shim_pin(region->start, region->length, rights & WRITABLE);
+	if (!error && region->length > call->device->attributes.base.max_mr_size)
+		return EINVAL;
+	return error;
 }
 
-static bool offsets_agree(uint64_t address, uint64_t iova)
+static void place(struct nic_key *key, struct nic_pd *pd, const struct ib_uverbs_reg_mr *region)
 {
-	return (address - iova) % bf_nic.page_size == 0;
-}
-
-static int pin(const struct nic_device *device, uint64_t address, uint64_t length, uint32_t rights)
-{
-	int error = bf_shim_pin(address, length, rights & WRITABLE);
-
-	return !error && length > device->attributes.base.max_mr_size ? EINVAL : error;
+	bf_nic_object_drop(&key->object, key->pd);
+	key->pd = bf_nic_object_hold(&key->object, pd);
+	key->is_valid = true;
+	key->rights = region->access_flags;
+	key->start = region->hca_va;
+	key->length = region->length;
+	key->memory = bf_shim_bus_address(SHIM_REGISTERED, region->start);
 }
 
 int bf_shim_reg_mr(struct shim_call *call)
@@ -95,53 +102,39 @@ int bf_shim_reg_mr(struct shim_call *call)
 
 	SHIM_REQUEST(call, request);
 	pd = bf_shim_by_handle(call->context, UVERBS_OBJECT_PD, request.pd_handle);
-	if (!pd || !offsets_agree(request.start, request.hca_va))
-		return EINVAL;
-	error = check_rights(call->driver, request.access_flags);
-	if (!error)
-		error = pin(call->device, request.start, request.length, request.access_flags);
+	error = pd ? pin(call, &request) : EINVAL;
 	if (error)
 		return error;
 	key = bf_shim_add_handle(call->context, bf_nic_region_new(call->device), UVERBS_OBJECT_MR);
 	if (!key)
 		return ENOMEM;
-	key->pd = bf_nic_object_hold(&key->object, pd);
-	key->is_valid = true;
-	key->rights = request.access_flags;
-	key->start = request.hca_va;
-	key->length = request.length;
-	key->memory = bf_shim_bus_address(SHIM_REGISTERED, request.start);
+	place(key, pd, &request);
 	response =
 		(struct ib_uverbs_reg_mr_resp){ bf_shim_handle(key)->id, key->value, key->value };
 	SHIM_RESPOND(call, response);
 	return 0;
 }
 
-/* Fills in what the request leaves as it is, and checks the whole. */
-static int complete_rereg(const struct nic_key *key, struct ib_uverbs_rereg_mr *request)
+static struct ib_uverbs_reg_mr after_rereg(const struct nic_key *key,
+					   const struct ib_uverbs_rereg_mr *request)
 {
-	int error;
+	bool moves = request->flags & IBV_REREG_MR_CHANGE_TRANSLATION;
+	bool has_pd = request->flags & IBV_REREG_MR_CHANGE_PD;
+	bool has_rights = request->flags & IBV_REREG_MR_CHANGE_ACCESS;
 
-	if (!(request->flags & IBV_REREG_MR_CHANGE_PD))
-		request->pd_handle = bf_shim_handle(key->pd)->id;
-	if (!(request->flags & IBV_REREG_MR_CHANGE_ACCESS))
-		request->access_flags = key->rights;
-	if (!(request->flags & IBV_REREG_MR_CHANGE_TRANSLATION)) {
-		request->start = bf_shim_region_start(key);
-		request->length = key->length;
-		request->hca_va = key->start;
-	}
-	if (!offsets_agree(request->start, request->hca_va))
-		return EINVAL;
-	error = check_rights(bf_shim_handle(key)->context->driver, request->access_flags);
-	if (error)
-		return error;
-	return pin(key->object.device, request->start, request->length, request->access_flags);
+	return (struct ib_uverbs_reg_mr){
+		.start = moves ? request->start : bf_shim_region_start(key),
+		.length = moves ? request->length : key->length,
+		.hca_va = moves ? request->hca_va : key->start,
+		.pd_handle = has_pd ? request->pd_handle : bf_shim_handle(key->pd)->id,
+		.access_flags = has_rights ? request->access_flags : key->rights,
+	};
 }
 
 int bf_shim_rereg_mr(struct shim_call *call)
 {
 	struct ib_uverbs_rereg_mr request;
+	struct ib_uverbs_reg_mr region;
 	struct ib_uverbs_rereg_mr_resp response;
 	struct nic_key *key;
 	struct nic_pd *pd;
@@ -153,18 +146,14 @@ int bf_shim_rereg_mr(struct shim_call *call)
 	key = bf_shim_by_handle(call->context, UVERBS_OBJECT_MR, request.mr_handle);
 	if (!key || !request.flags)
 		return EINVAL;
-	error = complete_rereg(key, &request);
+	region = after_rereg(key, &request);
+	error = pin(call, &region);
 	if (error)
 		return error;
-	pd = bf_shim_by_handle(call->context, UVERBS_OBJECT_PD, request.pd_handle);
+	pd = bf_shim_by_handle(call->context, UVERBS_OBJECT_PD, region.pd_handle);
 	if (!pd)
 		return EINVAL;
-	bf_nic_object_drop(&key->object, key->pd);
-	key->pd = bf_nic_object_hold(&key->object, pd);
-	key->rights = request.access_flags;
-	key->start = request.hca_va;
-	key->length = request.length;
-	key->memory = bf_shim_bus_address(SHIM_REGISTERED, request.start);
+	place(key, pd, &region);
 	response = (struct ib_uverbs_rereg_mr_resp){ key->value, key->value };
 	SHIM_RESPOND(call, response);
 	return 0;

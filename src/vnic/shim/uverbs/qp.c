@@ -10,30 +10,28 @@
 #define STANDARD_ATTRIBUTES (IBV_QP_DEST_QPN * 2 - 1)
 #define PRIVILEGED_QKEY 0x80000000U
 
+/* For IBV_QPT_DRIVER, the driver then chooses another. */
 static int set_transport(struct nic_qp *qp, enum ibv_qp_type type)
 {
-	switch (type) {
-	case IBV_QPT_RC:
-	case IBV_QPT_DRIVER:
-		qp->transport = NIC_RC;
-		return 0;
-	case IBV_QPT_UC:
-		qp->transport = NIC_UC;
-		return 0;
-	case IBV_QPT_UD:
-		qp->transport = NIC_UD;
-		return 0;
-	case IBV_QPT_XRC_SEND:
-		qp->transport = NIC_XRC_SEND;
-		return 0;
-	case IBV_QPT_XRC_RECV:
-		qp->transport = NIC_XRC_TARGET;
-		return 0;
-	case IBV_QPT_RAW_PACKET:
-		return EOPNOTSUPP;
-	default:
-		return EINVAL;
+	static const struct {
+		enum ibv_qp_type type;
+		enum nic_transport transport;
+	} types[] = {
+		{ IBV_QPT_RC, NIC_RC },
+		{ IBV_QPT_UC, NIC_UC },
+		{ IBV_QPT_UD, NIC_UD },
+		{ IBV_QPT_DRIVER, NIC_RC },
+		{ IBV_QPT_XRC_SEND, NIC_XRC_SEND },
+		{ IBV_QPT_XRC_RECV, NIC_XRC_TARGET },
+	};
+
+	for (size_t i = 0; i < BF_COUNT(types); i++) {
+		if (types[i].type == type) {
+			qp->transport = types[i].transport;
+			return 0;
+		}
 	}
+	return type == IBV_QPT_RAW_PACKET ? EOPNOTSUPP : EINVAL;
 }
 
 static void *hold(const struct shim_call *call, struct nic_qp *qp, uint16_t id, uint16_t type)
@@ -194,7 +192,7 @@ static struct ib_uverbs_query_qp_resp describe(const struct nic_qp *qp)
 {
 	const struct ib_uverbs_modify_qp *stored = &qp->attributes;
 	const struct shim_qp *kernel = &bf_shim_handle(qp)->qp;
-	bool hides = qp->state == IBV_QPS_ERR && NIC_LIES(HIDE_ERROR_STATE);
+	bool hides = qp->state == IBV_QPS_ERR && NIC_LIES(hide_error_state);
 
 	return (struct ib_uverbs_query_qp_resp){
 		.dest = stored->dest,
@@ -241,7 +239,7 @@ int bf_shim_query_qp(struct shim_call *call)
 	if (!qp)
 		return EINVAL;
 	response = describe(qp);
-	error = call->driver->query_qp(call, qp, request.attr_mask, &response);
+	error = call->driver->query_qp(qp, request.attr_mask, &response);
 	if (!error)
 		SHIM_RESPOND(call, response);
 	return error;

@@ -113,7 +113,7 @@ int bf_shim_modify_srq(struct shim_call *call)
 	srq = bf_shim_by_handle(call->context, UVERBS_OBJECT_SRQ, request.srq_handle);
 	if (!srq)
 		return EINVAL;
-	error = call->driver->modify_srq(call, srq, &request);
+	error = call->driver->modify_srq(srq, &request);
 	if (!error && (request.attr_mask & IBV_SRQ_LIMIT))
 		srq->limit = request.srq_limit;
 	return error;

@@ -87,7 +87,7 @@ bool bf_shim_transition_is_legal(enum nic_transport transport, enum ibv_qp_state
 		required |= rows[i].required;
 		optional |= rows[i].optional;
 	}
-	if (NIC_LIES(SKIP_TRANSITION_CHECK))
+	if (NIC_LIES(skip_transition_check))
 		return exists;
 	return exists && (mask & required) == required && !(mask & ~(required | optional));
 }
