@@ -31,12 +31,12 @@ static int by_score(const void *one, const void *other)
 					    : (int)a->gid_index - (int)b->gid_index;
 }
 
-static bool choose_gid(const struct devices *devices, struct side *side, unsigned rank)
+static bool choose_gid(const struct devices *devices, struct side *side)
 {
 	struct ibv_gid_entry entries[MOST_GIDS];
 	int wanted = devices->target.gid_index;
 	int end = side->port.link_layer == IBV_LINK_LAYER_ETHERNET ? side->port.gid_tbl_len : 1;
-	size_t count = 0;
+	size_t count = 0, rank = devices->gid_rank;
 
 	for (int i = BF_MAX(wanted, 0); i < (wanted < 0 ? BF_MIN(end, MOST_GIDS) : wanted + 1); i++)
 		if (!ibv_query_gid_ex(side->context, devices->target.port, i, &entries[count], 0) &&
@@ -48,32 +48,34 @@ static bool choose_gid(const struct devices *devices, struct side *side, unsigne
 	return rank < count;
 }
 
-bool backend_choose_gids(struct devices *devices, unsigned rank)
+bool backend_choose_gids(struct devices *devices)
 {
-	return choose_gid(devices, &devices->sides[BF_SIDE_LOCAL], rank) &&
-	       choose_gid(devices, &devices->sides[BF_SIDE_PEER], rank);
+	return choose_gid(devices, &devices->sides[BF_SIDE_LOCAL]) &&
+	       choose_gid(devices, &devices->sides[BF_SIDE_PEER]);
 }
 
 /* The only source of addresses, so traffic can go nowhere but to the named devices. */
-void backend_address(const struct devices *devices, enum bf_side from, enum bf_side to,
-		     struct ibv_ah_attr *address)
+struct ibv_ah_attr backend_address(const struct devices *devices, enum bf_side from,
+				   enum bf_side to)
 {
-	*address = (struct ibv_ah_attr){
+	struct ibv_ah_attr address = {
 		.dlid = devices->sides[to].port.lid,
 		.port_num = devices->target.port,
 		.is_global = devices->global_route,
 	};
+
 	if (devices->global_route) {
-		address->grh.dgid = devices->sides[to].gid.gid;
-		address->grh.sgid_index = devices->sides[from].gid.gid_index;
-		address->grh.hop_limit = HOP_LIMIT;
+		address.grh.dgid = devices->sides[to].gid.gid;
+		address.grh.sgid_index = devices->sides[from].gid.gid_index;
+		address.grh.hop_limit = HOP_LIMIT;
 	}
+	return address;
 }
 
 bool bf_backend_choose_gids(struct bf_backend *b, unsigned rank)
 {
 	b->devices->gid_rank = rank;
-	return backend_choose_gids(b->devices, rank);
+	return backend_choose_gids(b->devices);
 }
 
 void bf_backend_print_address(const struct bf_backend *b, FILE *out)

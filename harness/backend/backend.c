@@ -115,8 +115,7 @@ int bf_backend_check_memlock(struct bf_backend *b, uint64_t *pin_budget, struct 
 	if (!mr)
 		return bf_fail(error, BF_EXIT_ENVIRONMENT,
 			       "cannot register 2 MiB on %s: %s. The memlock limit is %llu KiB; "
-			       "raise it with "
-			       "`ulimit -l`, limits.conf or systemd's LimitMEMLOCK",
+			       "raise it with `ulimit -l`, limits.conf or systemd's LimitMEMLOCK",
 			       b->devices->info.device.name, strerror(cause),
 			       (unsigned long long)limit.rlim_cur >> 10);
 	if (geteuid() != 0)
@@ -124,8 +123,7 @@ int bf_backend_check_memlock(struct bf_backend *b, uint64_t *pin_budget, struct 
 	return 0;
 }
 
-static void begin(struct bf_backend *b, const struct bf_record *control,
-		  BF_UNUSED struct object *object)
+static void begin(struct bf_backend *b, const struct bf_record *control)
 {
 	b->object_count = 0;
 	TAILQ_INIT(&b->own_objects);
@@ -134,8 +132,7 @@ static void begin(struct bf_backend *b, const struct bf_record *control,
 	bf_take_census(&b->census);
 }
 
-static void finish(struct bf_backend *b, const struct bf_record *control,
-		   BF_UNUSED struct object *object)
+static void finish(struct bf_backend *b, const struct bf_record *control)
 {
 	int descriptors = backend_finish_events(b);
 	struct bf_census now;
@@ -151,9 +148,10 @@ static void finish(struct bf_backend *b, const struct bf_record *control,
 	backend_recycle_memory(b, GET(control, LEN));
 }
 
-static void make_call(struct bf_backend *b, const struct bf_record *call, struct object *target)
+static void make_call(struct bf_backend *b, const struct bf_record *call)
 {
-	struct object *object = HAS(call, ID) ? backend_new_object(b, call) : target;
+	struct object *object =
+		HAS(call, ID) ? backend_new_object(b, call) : OBJECT(b, call, TARGET);
 	uint64_t injected = b->injecting ? backend_injected_failures() : 0;
 	bool was_injecting = b->injecting;
 
@@ -167,7 +165,7 @@ static void make_call(struct bf_backend *b, const struct bf_record *call, struct
 		SET(b->reply, INJECTED, true);
 }
 
-static backend_handler *const handlers[BF_RECORD_KIND_COUNT] = {
+static backend_control *const handlers[BF_RECORD_KIND_COUNT] = {
 	[BF_RECORD_CALL] = make_call,
 	[BF_RECORD_WRITE] = backend_write,
 	[BF_RECORD_BEGIN] = begin,
@@ -191,5 +189,5 @@ void bf_backend_call(struct bf_backend *b, const struct bf_record *call,
 	b->reply = reply;
 	bf_record_init(reply, call->kind, call->op);
 	if (handlers[call->kind])
-		handlers[call->kind](b, call, OBJECT(b, call, TARGET));
+		handlers[call->kind](b, call);
 }

@@ -43,7 +43,6 @@ static void set_inline_data(struct ibv_qp_ex *qp, const struct bf_record *reques
 	struct ibv_data_buf buffers[BF_MAX_SGES];
 
 	buffers[0] = (struct ibv_data_buf){ 0 };
-
 	for (size_t i = 0; i < request->sge_count; i++)
 		buffers[i] = (struct ibv_data_buf){ (void *)(uintptr_t)request->sges[i].address,
 						    request->sges[i].length };
@@ -83,21 +82,20 @@ static void build_post(struct bf_backend *b, const struct object *qp,
 {
 	/* ibv_wr_post(3) lets the setters come in either order. A local operation takes none. */
 	bool data_first = GET(request, SETTER) == BF_SETTER_LIST;
-	bool has_data = GET(request, OP) != IBV_WR_LOCAL_INV;
 
 	build_opcode(qp->qp_ex, request);
-	if (has_data && data_first)
+	if (GET(request, OP) == IBV_WR_LOCAL_INV)
+		return;
+	if (data_first)
 		set_data(qp->qp_ex, request);
-	if (has_data)
-		set_destination(b, qp, request);
-	if (has_data && !data_first)
+	set_destination(b, qp, request);
+	if (!data_first)
 		set_data(qp->qp_ex, request);
 }
 
-void backend_bind_info(struct bf_backend *b, const struct bf_record *request,
-		       struct ibv_mw_bind_info *info)
+struct ibv_mw_bind_info backend_bind_info(struct bf_backend *b, const struct bf_record *request)
 {
-	*info = (struct ibv_mw_bind_info){
+	return (struct ibv_mw_bind_info){
 		.mr = OBJECT(b, request, MR)->handle,
 		.addr = GET(request, ADDRESS),
 		.length = GET(request, LEN),
@@ -108,17 +106,10 @@ void backend_bind_info(struct bf_backend *b, const struct bf_record *request,
 static void build_bind(struct bf_backend *b, const struct object *qp,
 		       const struct bf_record *request)
 {
-	struct ibv_mw_bind_info info;
+	struct ibv_mw_bind_info info = backend_bind_info(b, request);
 
-	backend_bind_info(b, request, &info);
 	ibv_wr_bind_mw(qp->qp_ex, OBJECT(b, request, MW)->handle, GET(request, RKEY), &info);
 }
-
-/* The kinds of request that verbs has. Any other is in its provider's table. */
-static backend_builder *const builders[BF_OP_COUNT] = {
-	[BF_OP_POST] = build_post,
-	[BF_OP_POST_BIND] = build_bind,
-};
 
 int backend_post_with_builders(struct bf_backend *b, const struct bf_record *call,
 			       const struct object *qp)
@@ -136,8 +127,12 @@ int backend_post_with_builders(struct bf_backend *b, const struct bf_record *cal
 			qp->qp_ex->wr_flags &= ~IBV_SEND_INLINE;
 		if (GET(call, API) == BF_API_RAW)
 			provider->build_raw(b, qp, &request);
+		else if (request.op == BF_OP_POST)
+			build_post(b, qp, &request);
+		else if (request.op == BF_OP_POST_BIND)
+			build_bind(b, qp, &request);
 		else
-			(builders[request.op] ?: provider->builders[request.op])(b, qp, &request);
+			provider->builders[request.op](b, qp, &request);
 	}
 	if (GET(call, FINISH) == BF_FINISH_COMPLETE)
 		return ibv_wr_complete(qp->qp_ex);

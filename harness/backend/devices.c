@@ -24,8 +24,7 @@ static int no_such_device(const char *name, struct ibv_device **devices, struct 
 	bf_text_close(out);
 	bf_fail(error, BF_EXIT_USAGE,
 		"no device is named \"%s\". This host has %svirt_mlx5, virt_mlx5_roce and "
-		"virt_efa; "
-		"`badflow devices` describes them",
+		"virt_efa; `badflow devices` describes them",
 		name, known);
 	free(known);
 	return -1;
@@ -155,7 +154,7 @@ int backend_open_devices(struct devices *devices, struct bf_error *error)
 	devices->global_route = sides[0].port.link_layer != IBV_LINK_LAYER_INFINIBAND ||
 				(sides[0].port.flags & IBV_QPF_GRH_REQUIRED) ||
 				target->gid_index >= 0;
-	return backend_choose_gids(devices, devices->gid_rank) ? 0 : no_usable_gid(target, error);
+	return backend_choose_gids(devices) ? 0 : no_usable_gid(target, error);
 }
 
 void backend_close_devices(struct devices *devices)

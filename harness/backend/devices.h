@@ -45,9 +45,9 @@ int backend_open_devices(struct devices *devices, struct bf_error *error);
 void backend_close_devices(struct devices *devices);
 
 /* address.c */
-bool backend_choose_gids(struct devices *devices, unsigned rank);
-void backend_address(const struct devices *devices, enum bf_side from, enum bf_side to,
-		     struct ibv_ah_attr *address);
+bool backend_choose_gids(struct devices *devices);
+struct ibv_ah_attr backend_address(const struct devices *devices, enum bf_side from,
+				   enum bf_side to);
 
 /* features.c */
 int backend_describe_devices(struct devices *devices, struct bf_error *error);

@@ -63,8 +63,7 @@ static bool may_have_events(struct bf_backend *b)
 	return true;
 }
 
-void backend_get_events(struct bf_backend *b, BF_UNUSED const struct bf_record *control,
-			BF_UNUSED struct object *object)
+void backend_get_events(struct bf_backend *b, BF_UNUSED const struct bf_record *control)
 {
 	struct bf_record record;
 
@@ -143,10 +142,10 @@ static void arm_cq(struct bf_backend *b, const struct bf_record *call, struct ob
 	bf_vnic_notice();
 }
 
-void backend_peek(struct bf_backend *b, BF_UNUSED const struct bf_record *control,
-		  struct object *channel)
+void backend_peek(struct bf_backend *b, const struct bf_record *control)
 {
-	struct pollfd wanted = { ((struct ibv_comp_channel *)channel->handle)->fd, POLLIN, 0 };
+	const struct ibv_comp_channel *channel = OBJECT(b, control, TARGET)->handle;
+	struct pollfd wanted = { channel->fd, POLLIN, 0 };
 
 	SET(b->reply, COUNT, poll(&wanted, 1, 0) > 0);
 }
@@ -163,7 +162,7 @@ static void get_cq_event(struct bf_backend *b, BF_UNUSED const struct bf_record 
 	SET(b->reply, CQ, ((struct object *)cq)->id);
 }
 
-backend_handler *const backend_event_calls[BF_OP_COUNT] = {
+backend_calls backend_event_calls = {
 	[BF_OP_CREATE_CHANNEL] = create_channel,
 	[BF_OP_ARM_CQ] = arm_cq,
 	[BF_OP_GET_CQ_EVENT] = get_cq_event,

@@ -4,37 +4,33 @@
 
 #include "harness/backend/provider.h"
 
-extern backend_handler *const backend_region_calls[BF_OP_COUNT],
-	*const backend_queue_calls[BF_OP_COUNT],
-		*const backend_qp_calls[BF_OP_COUNT],
-			*const backend_post_calls[BF_OP_COUNT],
-				*const backend_poll_calls[BF_OP_COUNT],
-					*const backend_event_calls[BF_OP_COUNT],
-						*const backend_virtual_calls[BF_OP_COUNT];
+typedef backend_handler *const backend_calls[BF_OP_COUNT];
+typedef void backend_control(struct bf_backend *b, const struct bf_record *control);
+
+extern backend_calls backend_region_calls, backend_queue_calls, backend_qp_calls,
+	backend_post_calls, backend_poll_calls, backend_event_calls, backend_virtual_calls;
 
 /* builders.c */
-void backend_bind_info(struct bf_backend *b, const struct bf_record *request,
-		       struct ibv_mw_bind_info *info);
+struct ibv_mw_bind_info backend_bind_info(struct bf_backend *b, const struct bf_record *request);
 int backend_post_with_builders(struct bf_backend *b, const struct bf_record *call,
 			       const struct object *qp);
 
 /* memory.c */
 int backend_reserve_memory(struct bf_backend *b, struct bf_error *error);
 void backend_release_memory(struct bf_backend *b);
-/* Takes the buffers to the control record's `address`, if it has one, and replies where they are.
- */
+/* Moves the buffers to the record's `address`, if it has one, and replies where they are. */
 void backend_place_buffers(struct bf_backend *b, const struct bf_record *control);
 void backend_recycle_memory(struct bf_backend *b, size_t used);
-backend_handler backend_map, backend_pattern, backend_write, backend_read;
+backend_control backend_map, backend_pattern, backend_write, backend_read;
 
 /* events.c */
-backend_handler backend_get_events, backend_peek;
+backend_control backend_get_events, backend_peek;
 /* Drops events, closes channels that are left, and returns how many descriptors have leaked. */
 int backend_finish_events(struct bf_backend *b);
 
 /* virtual.c */
 void backend_begin_virtual(struct bf_backend *b);
 void backend_finish_virtual(struct bf_backend *b);
-backend_handler backend_run, backend_get_complaints;
+backend_control backend_run, backend_get_complaints;
 
 #endif

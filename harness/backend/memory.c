@@ -51,8 +51,7 @@ void backend_place_buffers(struct bf_backend *b, const struct bf_record *control
 	SET(b->reply, ADDRESS, (uintptr_t)b->buffers.base);
 }
 
-void backend_map(struct bf_backend *b, const struct bf_record *control,
-		 BF_UNUSED struct object *object)
+void backend_map(struct bf_backend *b, const struct bf_record *control)
 {
 	b->mappings = bf_reserve(b->mappings, &b->mapping_capacity, b->mapping_count + 1,
 				 sizeof(*b->mappings));
@@ -77,8 +76,7 @@ static void show_bytes(struct bf_backend *b, enum bf_record_kind kind,
 	b->reply->byte_count = GET(control, LEN);
 }
 
-void backend_pattern(struct bf_backend *b, const struct bf_record *control,
-		     BF_UNUSED struct object *object)
+void backend_pattern(struct bf_backend *b, const struct bf_record *control)
 {
 	size_t from = GET(control, OFFSET) % BF_PATTERN_BYTES, length = GET(control, LEN);
 
@@ -91,16 +89,14 @@ void backend_pattern(struct bf_backend *b, const struct bf_record *control,
 	show_bytes(b, BF_RECORD_WRITE, control);
 }
 
-void backend_write(struct bf_backend *b, const struct bf_record *control,
-		   BF_UNUSED struct object *object)
+void backend_write(struct bf_backend *b, const struct bf_record *control)
 {
 	memcpy(start_of(control), control->bytes, control->byte_count);
 	show_bytes(b, BF_RECORD_WRITE, control);
 	b->reply->byte_count = control->byte_count;
 }
 
-void backend_read(struct bf_backend *b, const struct bf_record *control,
-		  BF_UNUSED struct object *object)
+void backend_read(struct bf_backend *b, const struct bf_record *control)
 {
 	show_bytes(b, BF_RECORD_MEMORY, control);
 }

@@ -1,5 +1,4 @@
-/* A backend's state, and what a handler needs to turn a record into a library call and its reply.
- */
+/* A backend's state, and what a handler needs to make a library call and its reply. */
 #ifndef BF_HARNESS_BACKEND_OBJECTS_H
 #define BF_HARNESS_BACKEND_OBJECTS_H
 
@@ -26,7 +25,7 @@ struct object {
 		struct {
 			struct ibv_cq_ex *cq_ex;
 			uint64_t readers;
-			uint32_t entries;
+			uint32_t entries; /* of a provider's own */
 		};
 		struct {
 			struct ibv_qp_ex *qp_ex;

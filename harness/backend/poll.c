@@ -6,16 +6,15 @@
 
 #define UNWRITTEN 0xa5 /* so that a field which the library forgets is wrong every time */
 
-static bool has_length(enum ibv_wc_opcode opcode)
-{
-	return opcode == IBV_WC_RDMA_READ || opcode == IBV_WC_COMP_SWAP ||
-	       opcode == IBV_WC_FETCH_ADD || opcode == IBV_WC_RECV ||
-	       opcode == IBV_WC_RECV_RDMA_WITH_IMM;
-}
-
 static bool is_receive(enum ibv_wc_opcode opcode)
 {
 	return opcode == IBV_WC_RECV || opcode == IBV_WC_RECV_RDMA_WITH_IMM;
+}
+
+static bool has_length(enum ibv_wc_opcode opcode)
+{
+	return opcode == IBV_WC_RDMA_READ || opcode == IBV_WC_COMP_SWAP ||
+	       opcode == IBV_WC_FETCH_ADD || is_receive(opcode);
 }
 
 static void describe(const struct ibv_wc *wc, uint64_t readers, struct bf_record *completion)
@@ -137,7 +136,7 @@ static void poll_cq(struct bf_backend *b, const struct bf_record *call, struct o
 	}
 }
 
-backend_handler *const backend_poll_calls[BF_OP_COUNT] = {
+backend_calls backend_poll_calls = {
 	[BF_OP_POLL] = poll_cq,
 	[BF_OP_START_POLL] = advance,
 	[BF_OP_NEXT_POLL] = advance,

@@ -1,5 +1,4 @@
 /* Posts a batch by its API. As a list that is ibv_post_send or ibv_post_recv, or ibv_bind_mw. */
-#include <assert.h>
 #include <endian.h>
 #include <stdlib.h>
 
@@ -61,10 +60,9 @@ static void fill_send(struct bf_backend *b, const struct bf_record *request, str
 		wr->opcode = IBV_WR_BIND_MW;
 		wr->bind_mw.mw = OBJECT(b, request, MW)->handle;
 		wr->bind_mw.rkey = GET(request, RKEY);
-		backend_bind_info(b, request, &wr->bind_mw.bind_info);
+		wr->bind_mw.bind_info = backend_bind_info(b, request);
 	}
-	/* These share a union, and on a datagram QP the library follows `ah` whatever the opcode.
-	 */
+	/* These share a union, and a datagram QP follows `ah` whatever the opcode. */
 	if (HAS(request, AH)) {
 		wr->wr.ud.ah = OBJECT(b, request, AH)->handle;
 		wr->wr.ud.remote_qpn = GET(request, REMOTE_QPN);
@@ -108,7 +106,7 @@ static int post_bind_mw(struct bf_backend *b, const struct object *queue)
 	bf_request_unpack(&b->requests[0], &request);
 	bind.wr_id = GET(&request, WR_ID);
 	bind.send_flags = GET(&request, FLAGS);
-	backend_bind_info(b, &request, &bind.bind_info);
+	bind.bind_info = backend_bind_info(b, &request);
 	return ibv_bind_mw(queue->handle, OBJECT(b, &request, MW)->handle, &bind);
 }
 
@@ -153,4 +151,4 @@ static void post_batch(struct bf_backend *b, const struct bf_record *call, struc
 		SET(b->reply, BAD_WR, bad_wr);
 }
 
-backend_handler *const backend_post_calls[BF_OP_COUNT] = { [BF_OP_BATCH] = post_batch };
+backend_calls backend_post_calls = { [BF_OP_BATCH] = post_batch };

@@ -58,13 +58,7 @@ static void create_qp(struct bf_backend *b, const struct bf_record *call, struct
 	qp->type = GET(call, TYPE);
 	qp->state = IBV_QPS_RESET;
 	qp->signals_all = GET(call, SIG_ALL);
-	qp->caps = (struct ibv_qp_cap){
-		.max_send_wr = GET(call, MAX_SEND_WR),
-		.max_recv_wr = GET(call, MAX_RECV_WR),
-		.max_send_sge = GET(call, MAX_SEND_SGE),
-		.max_recv_sge = GET(call, MAX_RECV_SGE),
-		.max_inline_data = GET(call, MAX_INLINE),
-	};
+	qp->caps = bf_get_caps(call);
 	if (backend_created(b, qp,
 			    qp->type == BF_QP_DEVX
 				    ? b->devices->provider->create_own_qp(b, call, qp)
@@ -76,10 +70,10 @@ static void create_qp(struct bf_backend *b, const struct bf_record *call, struct
 		SET(b->reply, OPS, 0);
 }
 
-static void fill_attributes(struct bf_backend *b, const struct object *qp,
-			    const struct bf_record *call, struct ibv_qp_attr *attributes)
+static void modify_qp(struct bf_backend *b, const struct bf_record *call, struct object *qp)
 {
-	*attributes = (struct ibv_qp_attr){
+	enum bf_side to = HAS(call, SIDE) ? GET(call, SIDE) : !qp->side;
+	struct ibv_qp_attr attributes = {
 		.qp_state = GET(call, STATE),
 		.cur_qp_state = qp->state,
 		.path_mtu = GET(call, MTU),
@@ -90,6 +84,7 @@ static void fill_attributes(struct bf_backend *b, const struct object *qp,
 		.dest_qp_num = GET(call, REMOTE_QPN),
 		.qp_access_flags = GET(call, ACCESS),
 		.cap = qp->caps,
+		.ah_attr = backend_address(b->devices, qp->side, to),
 		.pkey_index = GET(call, PKEY_INDEX),
 		.en_sqd_async_notify = 1,
 		.max_rd_atomic = GET(call, RD_ATOMIC),
@@ -102,16 +97,8 @@ static void fill_attributes(struct bf_backend *b, const struct object *qp,
 		.alt_port_num = b->devices->target.port,
 		.alt_timeout = GET(call, TIMEOUT),
 	};
-	backend_address(b->devices, qp->side, HAS(call, SIDE) ? GET(call, SIDE) : !qp->side,
-			&attributes->ah_attr);
-	attributes->alt_ah_attr = attributes->ah_attr;
-}
 
-static void modify_qp(struct bf_backend *b, const struct bf_record *call, struct object *qp)
-{
-	struct ibv_qp_attr attributes;
-
-	fill_attributes(b, qp, call, &attributes);
+	attributes.alt_ah_attr = attributes.ah_attr;
 	if (backend_returned(b, qp->ops ? qp->ops->modify_qp(b, call, qp, &attributes)
 					: ibv_modify_qp(qp->handle, &attributes, GET(call, MASK))))
 		return;
@@ -140,7 +127,7 @@ static void query_qp(struct bf_backend *b, BF_UNUSED const struct bf_record *cal
 		report_caps(b, &attributes.cap);
 }
 
-backend_handler *const backend_qp_calls[BF_OP_COUNT] = {
+backend_calls backend_qp_calls = {
 	[BF_OP_CREATE_QP] = create_qp,
 	[BF_OP_MODIFY_QP] = modify_qp,
 	[BF_OP_QUERY_QP] = query_qp,

@@ -30,31 +30,22 @@ static struct ibv_cq_ex *create_extended_cq(struct bf_backend *b, const struct b
 	return b->devices->provider->create_cq(context, call, &attributes);
 }
 
-static struct ibv_cq *create_verbs_cq(struct bf_backend *b, const struct bf_record *call,
-				      struct object *cq)
+static void create_cq(struct bf_backend *b, const struct bf_record *call, struct object *cq)
 {
 	struct ibv_cq *handle;
 
-	if (GET(call, VIA) == BF_VIA_PLAIN) {
+	cq->readers = GET(call, READERS);
+	if (GET(call, VIA) == BF_VIA_DEVX) {
+		handle = b->devices->provider->create_own_cq(b, call, cq);
+	} else if (GET(call, VIA) == BF_VIA_PLAIN) {
 		handle = ibv_create_cq(backend_context(b, cq->side), GET(call, CQE), cq,
 				       HANDLE(b, call, CHANNEL), GET(call, VECTOR));
 	} else {
 		cq->cq_ex = create_extended_cq(b, call, cq);
 		handle = ibv_cq_ex_to_cq(cq->cq_ex);
 	}
-	cq->entries = handle ? handle->cqe : 0;
-	cq->readers = GET(call, READERS);
-	return handle;
-}
-
-static void create_cq(struct bf_backend *b, const struct bf_record *call, struct object *cq)
-{
-	void *handle = GET(call, VIA) == BF_VIA_DEVX
-			       ? b->devices->provider->create_own_cq(b, call, cq)
-			       : create_verbs_cq(b, call, cq);
-
 	if (!backend_created(b, cq, handle))
-		SET(b->reply, CQE, cq->entries);
+		SET(b->reply, CQE, cq->ops ? cq->entries : (uint32_t)handle->cqe);
 }
 
 static void resize_cq(struct bf_backend *b, const struct bf_record *call, struct object *cq)
@@ -77,45 +68,34 @@ static void open_xrcd(struct bf_backend *b, BF_UNUSED const struct bf_record *ca
 	backend_created(b, xrcd, ibv_open_xrcd(backend_context(b, xrcd->side), &attributes));
 }
 
-static struct ibv_srq *new_srq(struct bf_backend *b, const struct bf_record *call,
-			       struct object *srq, struct ibv_srq_attr *sizes)
+static void create_srq(struct bf_backend *b, const struct bf_record *call, struct object *srq)
 {
-	struct ibv_srq_init_attr plain = { srq, *sizes };
-	struct ibv_srq_init_attr_ex extended = {
+	struct ibv_srq_init_attr_ex attributes = {
 		.srq_context = srq,
-		.attr = *sizes,
+		.attr = { GET(call, MAX_WR), GET(call, MAX_SGE), GET(call, LIMIT) },
 		.comp_mask = IBV_SRQ_INIT_ATTR_TYPE | IBV_SRQ_INIT_ATTR_PD,
 		.srq_type = IBV_SRQT_BASIC,
 		.pd = srq->pd->handle,
 	};
 	struct ibv_srq *handle;
-
-	if (GET(call, VIA) == BF_VIA_PLAIN) {
-		handle = ibv_create_srq(srq->pd->handle, &plain);
-		*sizes = plain.attr;
-		return handle;
-	}
-	if (HAS(call, XRCD)) {
-		extended.comp_mask |= IBV_SRQ_INIT_ATTR_XRCD | IBV_SRQ_INIT_ATTR_CQ;
-		extended.srq_type = IBV_SRQT_XRC;
-		extended.xrcd = HANDLE(b, call, XRCD);
-		extended.cq = HANDLE(b, call, CQ);
-	}
-	handle = ibv_create_srq_ex(backend_context(b, srq->side), &extended);
-	*sizes = extended.attr;
-	return handle;
-}
-
-static void create_srq(struct bf_backend *b, const struct bf_record *call, struct object *srq)
-{
-	struct ibv_srq_attr sizes = { GET(call, MAX_WR), GET(call, MAX_SGE), GET(call, LIMIT) };
 	uint32_t number = 0;
 
-	if (backend_created(b, srq, new_srq(b, call, srq, &sizes)))
+	if (HAS(call, XRCD)) {
+		attributes.comp_mask |= IBV_SRQ_INIT_ATTR_XRCD | IBV_SRQ_INIT_ATTR_CQ;
+		attributes.srq_type = IBV_SRQT_XRC;
+		attributes.xrcd = HANDLE(b, call, XRCD);
+		attributes.cq = HANDLE(b, call, CQ);
+	}
+	/* As for a QP, the plain attributes are the start of the extended ones. */
+	if (GET(call, VIA) == BF_VIA_PLAIN)
+		handle = ibv_create_srq(attributes.pd, (struct ibv_srq_init_attr *)&attributes);
+	else
+		handle = ibv_create_srq_ex(backend_context(b, srq->side), &attributes);
+	if (backend_created(b, srq, handle))
 		return;
-	srq->sizes = (struct ibv_srq_attr){ .max_wr = sizes.max_wr, .max_sge = sizes.max_sge };
-	SET(b->reply, MAX_WR, sizes.max_wr);
-	SET(b->reply, MAX_SGE, sizes.max_sge);
+	srq->sizes = (struct ibv_srq_attr){ attributes.attr.max_wr, attributes.attr.max_sge, 0 };
+	SET(b->reply, MAX_WR, srq->sizes.max_wr);
+	SET(b->reply, MAX_SGE, srq->sizes.max_sge);
 	if (HAS(call, XRCD)) {
 		ibv_get_srq_num(srq->handle, &number);
 		SET(b->reply, SRQ_NUM, number);
@@ -157,14 +137,13 @@ static void query_srq(struct bf_backend *b, BF_UNUSED const struct bf_record *ca
 
 static void create_ah(struct bf_backend *b, const struct bf_record *call, struct object *ah)
 {
-	struct ibv_ah_attr address;
+	struct ibv_ah_attr address = backend_address(b->devices, ah->side, !ah->side);
 
-	backend_address(b->devices, ah->side, !ah->side, &address);
 	address.port_num = GET(call, PORT);
 	backend_created(b, ah, ibv_create_ah(ah->pd->handle, &address));
 }
 
-backend_handler *const backend_queue_calls[BF_OP_COUNT] = {
+backend_calls backend_queue_calls = {
 	[BF_OP_CREATE_CQ] = create_cq,	 [BF_OP_RESIZE_CQ] = resize_cq,
 	[BF_OP_OPEN_XRCD] = open_xrcd,	 [BF_OP_CREATE_SRQ] = create_srq,
 	[BF_OP_MODIFY_SRQ] = modify_srq, [BF_OP_QUERY_SRQ] = query_srq,

@@ -58,7 +58,7 @@ static void alloc_mw(struct bf_backend *b, const struct bf_record *call, struct 
 		SET(b->reply, RKEY, handle->rkey);
 }
 
-backend_handler *const backend_region_calls[BF_OP_COUNT] = {
+backend_calls backend_region_calls = {
 	[BF_OP_ALLOC_PD] = alloc_pd,	       [BF_OP_ALLOC_TD] = alloc_td,
 	[BF_OP_PARENT_DOMAIN] = parent_domain, [BF_OP_REG_MR] = reg_mr,
 	[BF_OP_REREG_MR] = rereg_mr,	       [BF_OP_ALLOC_MW] = alloc_mw,

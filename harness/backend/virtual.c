@@ -49,8 +49,7 @@ static void report_wqe(const struct bf_vnic_wqe *wqe, void *context)
 	backend_emit(b, &record);
 }
 
-void backend_get_complaints(struct bf_backend *b, BF_UNUSED const struct bf_record *control,
-			    BF_UNUSED struct object *object)
+void backend_get_complaints(struct bf_backend *b, BF_UNUSED const struct bf_record *control)
 {
 	struct bf_vnic_complaint complaint;
 	struct bf_record record;
@@ -80,13 +79,13 @@ void backend_finish_virtual(struct bf_backend *b)
 		bf_vnic_watch_wqes(NULL, NULL);
 }
 
-void backend_run(struct bf_backend *b, const struct bf_record *control, struct object *object)
+void backend_run(struct bf_backend *b, const struct bf_record *control)
 {
 	bool worked = control->kind == BF_RECORD_ADVANCE ? bf_vnic_advance() : bf_vnic_step();
 
 	SET(b->reply, COUNT, worked);
 	if (worked)
-		backend_get_complaints(b, control, object);
+		backend_get_complaints(b, control);
 }
 
 static void choose(struct bf_backend *b, const struct bf_record *call,
@@ -101,4 +100,4 @@ static void choose(struct bf_backend *b, const struct bf_record *call,
 	backend_returned(b, 0);
 }
 
-backend_handler *const backend_virtual_calls[BF_OP_COUNT] = { [BF_OP_CHOOSE] = choose };
+backend_calls backend_virtual_calls = { [BF_OP_CHOOSE] = choose };

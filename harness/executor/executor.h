@@ -15,8 +15,7 @@
 #define BF_DEFAULT_PIN_BUDGET (256 << 20)
 #define BF_DEFAULT_OBJECT_BUDGET 4096
 
-/* Where programs run. Zero and NULL give the defaults, except that gid_index -1 means "pick one".
- */
+/* Where programs run. Zero and NULL give the defaults, but a gid_index is picked if it is -1. */
 struct bf_target {
 	const char *device;
 	const char *peer_device;

@@ -57,93 +57,101 @@ static void observe(void *context, const struct bf_record *record)
 			 bf_operations[record->op].name, strerror(GET(record, RESULT)));
 }
 
-static void try_program(struct runner *runner, const char *text, struct trial *trial)
+static void try_program(struct bf_executor *executor, const char *text, struct trial *trial)
 {
 	struct bf_trace_sink sink = { observe, trial };
-
 	struct bf_outcome outcome;
 
 	*trial = (struct trial){ 0 };
-	runner_execute_text(runner, text, &sink, &outcome);
+	runner_execute_text(executor, text, &sink, &outcome);
 	if (!trial->failure[0])
 		snprintf(trial->failure, sizeof(trial->failure), "%.150s",
 			 outcome.skipped[0] ? outcome.skipped : "no completion came");
 }
 
-static uint64_t time_of(struct runner *runner, const char *text)
+static uint64_t time_of(struct bf_executor *executor, const char *text)
 {
 	struct trial trial;
 
-	try_program(runner, text, &trial);
+	try_program(executor, text, &trial);
 	return trial.answered > trial.posted ? trial.answered - trial.posted : 0;
 }
 
-static const char *remedy(const struct runner *runner)
+static const char *remedy(const struct bf_executor *executor)
 {
-	if (bf_link_has(runner->link, BF_HAS_EFA))
+	if (bf_link_has(executor->link, BF_HAS_EFA))
 		return "On EFA the security group must allow all traffic from and to itself";
-	if (bf_link_has(runner->link, BF_HAS_ROCE))
+	if (bf_link_has(executor->link, BF_HAS_ROCE))
 		return "Check the interface's address, MTU and firewall, or name a GID with -x";
-	if (bf_link_has(runner->link, BF_HAS_IWARP))
+	if (bf_link_has(executor->link, BF_HAS_IWARP))
 		return "Check the interface's address and firewall";
 	return "Check the port's LID and P_Key, and the kernel log";
 }
 
-int preflight_check_health(struct runner *runner, struct bf_error *error)
+int bf_executor_check_health(struct bf_executor *executor, struct bf_error *error)
 {
 	struct trial trial;
 
-	try_program(runner, round_trip, &trial);
+	try_program(executor, round_trip, &trial);
 	if (trial.successes == 2)
 		return 0;
 	return bf_fail(error, BF_EXIT_ENVIRONMENT, "a healthy round trip fails on %s: %s. %s",
-		       runner->link->device.name, trial.failure, remedy(runner));
+		       executor->link->device.name, trial.failure, remedy(executor));
 }
 
-static int find_working_gid(struct runner *runner, struct bf_error *error)
+static int find_working_gid(struct bf_executor *executor, struct bf_error *error)
 {
 	struct bf_error later;
 
-	if (!preflight_check_health(runner, error))
+	if (!bf_executor_check_health(executor, error))
 		return 0;
-	for (unsigned rank = 1; bf_link_has(runner->link, BF_HAS_ROCE) && rank < MOST_GIDS_TRIED &&
-				bf_backend_choose_gids(runner->backend, rank);
+	for (unsigned rank = 1;
+	     bf_link_has(executor->link, BF_HAS_ROCE) && rank < MOST_GIDS_TRIED &&
+	     bf_backend_choose_gids(executor->backend, rank);
 	     rank++)
-		if (!preflight_check_health(runner, &later))
+		if (!bf_executor_check_health(executor, &later))
 			return 0;
 	return -1;
 }
 
-void preflight_summarise(const struct runner *runner, char *text, size_t size)
+static void summarise(struct bf_executor *executor)
 {
-	const struct bf_link *link = runner->link;
-	FILE *out = fmemopen(text, size, "w");
+	const struct bf_link *link = executor->link;
+	FILE *out = fmemopen(executor->summary, sizeof(executor->summary), "w");
 
 	if (!out)
 		return;
-	bf_backend_print_address(runner->backend, out);
+	bf_backend_print_address(executor->backend, out);
 	if (!bf_link_has(link, BF_HAS_VIRTUAL))
 		fprintf(out, ", round trip %.0f us, event %.0f us, shortest retry %.1f ms",
 			link->round_trip / 1e3, link->event_time / 1e3, link->retry_time / 1e6);
 	fclose(out);
 }
 
-int preflight_run(struct runner *runner, struct bf_error *error)
+static int measure(struct bf_executor *executor, struct bf_error *error)
 {
-	struct bf_link *link = runner->link;
+	struct bf_link *link = executor->link;
+
+	if (bf_backend_check_memlock(executor->backend, &link->pin_budget, error) ||
+	    find_working_gid(executor, error))
+		return -1;
+	link->round_trip = time_of(executor, round_trip) + 50 * BF_MICROSECOND;
+	link->event_time = time_of(executor, notification) + 200 * BF_MICROSECOND;
+	/* EFA has no timeout to set, and gives up on a silent peer only after seconds. */
+	link->retry_time =
+		bf_link_has(link, BF_HAS_EFA) ? 2 * BF_SECOND : time_of(executor, one_timeout);
+	return 0;
+}
+
+int preflight_run(struct bf_executor *executor, struct bf_error *error)
+{
+	struct bf_link *link = executor->link;
 
 	link->round_trip = link->event_time = BF_MILLISECOND;
 	link->retry_time = 500 * BF_MILLISECOND;
-	runner_warm_up(runner);
-	if (bf_link_has(link, BF_HAS_VIRTUAL))
-		return 0;
-	if (bf_backend_check_memlock(runner->backend, &link->pin_budget, error) ||
-	    find_working_gid(runner, error))
+	runner_warm_up(executor);
+	if (!bf_link_has(link, BF_HAS_VIRTUAL) && measure(executor, error))
 		return -1;
-	link->round_trip = time_of(runner, round_trip) + 50 * BF_MICROSECOND;
-	link->event_time = time_of(runner, notification) + 200 * BF_MICROSECOND;
-	/* EFA has no timeout to set, and gives up on a silent peer only after seconds. */
-	link->retry_time =
-		bf_link_has(link, BF_HAS_EFA) ? 2 * BF_SECOND : time_of(runner, one_timeout);
+	summarise(executor);
 	return 0;
 }

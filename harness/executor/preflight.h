@@ -4,10 +4,7 @@
 
 #include "harness/executor/runner.h"
 
-/* Picks a GID that works, and fills in the link's times. Errors name the cause and the remedy. */
-int preflight_run(struct runner *runner, struct bf_error *error);
-int preflight_check_health(struct runner *runner, struct bf_error *error);
-/* What it picked and measured, as one line. */
-void preflight_summarise(const struct runner *runner, char *text, size_t size);
+/* Picks a GID that works, and fills in the link's times and the summary. */
+int preflight_run(struct bf_executor *executor, struct bf_error *error);
 
 #endif

@@ -1,41 +1,17 @@
-/* Around each program: the check of its needs, the search for leaks, and a fresh context if need
- * be. */
+/* Around each program: the check of its needs, the search for leaks, and reopening the device. */
 #include "harness/executor/runner.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/executor/executor.h"
 #include "harness/trace/access.h"
 
 #define CONFIRMING_RUNS 16 /* libmlx5 takes a new doorbell page for each of its first QPs */
-
-static const enum bf_field census_fields[] = { BF_F_HEAP, BF_F_MAPPINGS, BF_F_DESCRIPTORS,
-					       BF_F_OBJECTS };
 
 /* libmlx5 takes doorbell pages as QPs first need them, and keeps them with the context. */
 static const char first_uses[] = "badflow 1\n"
 				 "alloc_td\n"
 				 "repeat 17: create_qp\n";
-
-int runner_open(struct runner *runner, struct bf_link *link, struct bf_backend *backend,
-		const struct bf_profile *profile, struct bf_error *error)
-{
-	runner->link = link;
-	runner->backend = backend;
-	runner->tracker = bf_tracker_new(&link->device, profile);
-	runner->spare_tracker = bf_tracker_new(&link->device, profile);
-	runner->planner = bf_planner_new(link, backend, error);
-	return runner->planner ? 0 : -1;
-}
-
-void runner_close(struct runner *runner)
-{
-	bf_planner_free(runner->planner);
-	bf_tracker_free(runner->tracker);
-	bf_tracker_free(runner->spare_tracker);
-	bf_backend_close(runner->backend);
-}
 
 const char *bf_unmet_need(const struct bf_device *device, const struct bf_program *program,
 			  char *reason, size_t size)
@@ -62,17 +38,15 @@ const char *bf_unmet_need(const struct bf_device *device, const struct bf_progra
 
 static bool has_grown(const struct bf_record *census)
 {
-	for (size_t i = 0; i < BF_COUNT(census_fields); i++)
-		if (bf_get(census, census_fields[i]))
-			return true;
-	return false;
+	return GET(census, HEAP) || GET(census, MAPPINGS) || GET(census, DESCRIPTORS) ||
+	       GET(census, OBJECTS);
 }
 
 /*
  * Libraries keep some things from their first uses. A leak is what each further run adds again.
  * Returns whether every object of the last run was destroyed.
  */
-static bool confirm_growth(struct runner *runner, const struct bf_program *program,
+static bool confirm_growth(struct bf_executor *executor, const struct bf_program *program,
 			   const struct bf_execution *first, struct bf_record *census)
 {
 	struct bf_execution execution = *first;
@@ -83,57 +57,57 @@ static bool confirm_growth(struct runner *runner, const struct bf_program *progr
 	for (unsigned i = 0; i < CONFIRMING_RUNS && has_grown(census); i++) {
 		struct bf_outcome outcome = { 0 };
 
-		bf_tracker_start(runner->spare_tracker, first->triggers,
+		bf_tracker_start(executor->spare_tracker, first->triggers,
 				 first->breadcrumb || first->avoid_count,
-				 &runner->spare_observations);
-		clean = bf_planner_run(runner->planner, program, &execution, runner->spare_tracker,
-				       &outcome, census);
+				 &executor->spare_observations);
+		clean = bf_planner_run(executor->planner, program, &execution,
+				       executor->spare_tracker, &outcome, census);
 	}
 	return clean;
 }
 
 /* Objects that could not be destroyed go with their context, before they touch the next program. */
-static void reopen(struct runner *runner, struct bf_outcome *outcome)
+static void reopen(struct bf_executor *executor, struct bf_outcome *outcome)
 {
 	struct bf_error error;
 
 	outcome->left_objects = true;
-	runner->link->objects = runner->link->pinned = 0;
-	runner->link->broken = bf_backend_reopen(runner->backend, &error);
-	outcome->fatal |= runner->link->broken;
-	runner->is_cold = true;
+	executor->link->objects = executor->link->pinned = 0;
+	executor->link->broken = bf_backend_reopen(executor->backend, &error);
+	outcome->fatal |= executor->link->broken;
+	executor->is_cold = true;
 }
 
-static void run_and_judge(struct runner *runner, const struct bf_program *program,
+static void run_and_judge(struct bf_executor *executor, const struct bf_program *program,
 			  const struct bf_execution *execution, struct bf_outcome *outcome)
 {
-	struct bf_observations *observations = execution->observations ?: &runner->observations;
+	struct bf_observations *observations = execution->observations ?: &executor->observations;
 	struct bf_record census;
 	bool clean;
 
-	bf_tracker_start(runner->tracker, execution->triggers,
+	bf_tracker_start(executor->tracker, execution->triggers,
 			 execution->breadcrumb || execution->avoid_count, observations);
-	clean = bf_planner_run(runner->planner, program, execution, runner->tracker, outcome,
+	clean = bf_planner_run(executor->planner, program, execution, executor->tracker, outcome,
 			       &census);
-	if (clean && !runner->link->shared && !outcome->abandoned) {
+	if (clean && !executor->link->shared && !outcome->abandoned) {
 		if (has_grown(&census))
-			clean = confirm_growth(runner, program, execution, &census);
+			clean = confirm_growth(executor, program, execution, &census);
 		if (execution->sink)
 			execution->sink->write(execution->sink->context, &census);
-		bf_tracker_record(runner->tracker, &census);
+		bf_tracker_record(executor->tracker, &census);
 	}
-	bf_judge_verdict(bf_tracker_judge(runner->tracker), &outcome->verdict);
+	bf_judge_verdict(bf_tracker_judge(executor->tracker), &outcome->verdict);
 	outcome->observations = observations;
-	if (!clean && !runner->link->shared)
-		reopen(runner, outcome);
+	if (!clean && !executor->link->shared)
+		reopen(executor, outcome);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): warming up is a program too, and runs once */
-void runner_execute(struct runner *runner, const struct bf_program *program,
-		    const struct bf_execution *execution, struct bf_outcome *outcome)
+void bf_execute(struct bf_executor *executor, const struct bf_program *program,
+		const struct bf_execution *execution, struct bf_outcome *outcome)
 {
 	static const struct bf_observations nothing;
-	const struct bf_link *link = runner->link;
+	const struct bf_link *link = executor->link;
 
 	*outcome = (struct bf_outcome){ .observations = &nothing, .fatal = link->broken };
 	if (link->broken)
@@ -142,14 +116,14 @@ void runner_execute(struct runner *runner, const struct bf_program *program,
 	if (link->broken ||
 	    bf_unmet_need(&link->device, program, outcome->skipped, sizeof(outcome->skipped)))
 		return;
-	if (runner->is_cold)
-		runner_warm_up(runner);
-	run_and_judge(runner, program, execution, outcome);
+	if (executor->is_cold)
+		runner_warm_up(executor);
+	run_and_judge(executor, program, execution, outcome);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): as above */
-void runner_execute_text(struct runner *runner, const char *text, const struct bf_trace_sink *sink,
-			 struct bf_outcome *outcome)
+void runner_execute_text(struct bf_executor *executor, const char *text,
+			 const struct bf_trace_sink *sink, struct bf_outcome *outcome)
 {
 	struct bf_execution execution = { .sink = sink };
 	struct bf_program program = { 0 };
@@ -157,16 +131,16 @@ void runner_execute_text(struct runner *runner, const char *text, const struct b
 
 	if (bf_program_parse(&program, text, strlen(text), "preflight", &error))
 		abort();
-	runner_execute(runner, &program, &execution, outcome);
+	bf_execute(executor, &program, &execution, outcome);
 	bf_program_free(&program);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): as above */
-void runner_warm_up(struct runner *runner)
+void runner_warm_up(struct bf_executor *executor)
 {
 	struct bf_outcome outcome;
 
-	runner->is_cold = false;
-	if (bf_link_drives_device(runner->link) && bf_link_has(runner->link, BF_HAS_MLX5))
-		runner_execute_text(runner, first_uses, NULL, &outcome);
+	executor->is_cold = false;
+	if (bf_link_drives_device(executor->link) && bf_link_has(executor->link, BF_HAS_MLX5))
+		runner_execute_text(executor, first_uses, NULL, &outcome);
 }

@@ -98,9 +98,10 @@ static const char *find_obstacle(struct bf_planner *p, struct bf_record *request
 		bf_request_unpack(&p->batch.packed[i], request);
 		obstacle = plan_api_obstacle(p, request);
 	}
-	return obstacle ? obstacle : plan_batch_obstacle(p);
+	return obstacle ?: plan_batch_obstacle(p);
 }
 
+/* A lone send is still unpacked in `request`. */
 static void record_requests(struct bf_planner *p, struct bf_record *request)
 {
 	const struct bf_statement *statement = p->run.statement;
@@ -144,12 +145,10 @@ static void conclude_requests(struct bf_planner *p, size_t accepted, int result)
 static bool enter_batch(struct bf_planner *p, struct bf_record *call)
 {
 	struct bf_record request;
-	const char *obstacle = find_obstacle(p, &request);
 
-	if (obstacle) {
-		plan_skip(p, obstacle);
+	bf_record_init(&request, BF_RECORD_REQUEST, BF_OP_POST);
+	if (plan_skip(p, find_obstacle(p, &request)))
 		return false;
-	}
 	record_requests(p, &request);
 	bf_record_init(call, BF_RECORD_CALL, BF_OP_BATCH);
 	SET(call, TARGET, p->batch.target->id);

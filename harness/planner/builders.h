@@ -9,7 +9,8 @@
 #define DV_OP(name) ((uint64_t)MLX5DV_QP_EX_WITH_##name << BF_OPS_DV_SHIFT)
 #define MKEY_OPS (DV_OP(MKEY_CONFIGURE) | DV_OP(MR_LIST) | DV_OP(MR_INTERLEAVED))
 
-uint64_t plan_ops_of_type(enum bf_qp_type type);
+extern const uint64_t plan_ops_of_type[BF_QP_TYPE_COUNT];
+
 uint64_t plan_builder_needed(const struct bf_record *request);
 uint64_t plan_default_ops(struct bf_planner *p, const struct binding *uses, enum bf_qp_type type);
 

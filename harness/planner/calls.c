@@ -1,4 +1,3 @@
-/* Decides whether a call may be made, sends it, and takes in what comes back. */
 #include "harness/planner/calls.h"
 
 #include "harness/planner/context.h"

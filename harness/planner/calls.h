@@ -12,8 +12,7 @@ struct calls {
 	struct bf_breadcrumb *breadcrumb, own_breadcrumb;
 	enum bf_op announced;	/* the last call */
 	struct bf_record reply; /* its RETURN */
-	struct bf_record
-		poll; /* the CALL of a poll, which waits here until it has found something */
+	struct bf_record poll;	/* a poll's CALL, until it has found something */
 	bool poll_is_unrecorded;
 	bf_trigger_set *repairs; /* for each part of the statement that is run again */
 	size_t repair_capacity;

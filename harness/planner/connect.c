@@ -4,7 +4,8 @@
 #include "harness/planner/resources.h"
 
 #define MOST_RD_ATOMIC 16
-#define MTU_UNIT 128 /* an enum ibv_mtu of N stands for this times 2^N bytes */
+#define DEFAULT_TIMEOUT 14 /* 67 ms: a loaded host still answers within seven of these */
+#define MTU_UNIT 128	   /* an enum ibv_mtu of N stands for this times 2^N bytes */
 
 #define BASIC (IBV_QP_PKEY_INDEX | IBV_QP_PORT)
 #define CONNECTED (BASIC | IBV_QP_ACCESS_FLAGS)
@@ -47,17 +48,16 @@ static void choose_attributes(struct bf_planner *p, const struct object *qp, str
 	uint64_t rights = plan_remote_rights(p);
 
 	assert(qp);
-
 	SET_DEFAULT(call, ACCESS,
 		    qp->qp.type == BF_QP_UC ? rights & IBV_ACCESS_REMOTE_WRITE : rights);
 	SET_DEFAULT(call, MTU, __builtin_ctzll(LIMIT(p, MTU_BYTES) / MTU_UNIT));
-	SET_DEFAULT(call, TIMEOUT, p->link->ack_timeout);
+	SET_DEFAULT(call, TIMEOUT, DEFAULT_TIMEOUT);
 	SET_DEFAULT(call, RD_ATOMIC, BF_MIN(LIMIT(p, MAX_RD_ATOMIC), MOST_RD_ATOMIC));
 }
 
 static int choose_peer(struct bf_planner *p, struct object *qp, struct bf_record *call)
 {
-	struct object *peer = HAS(call, PEER) ? OBJECT(p, call, PEER) : qp->qp.peer;
+	struct object *peer = OBJECT(p, call, PEER) ?: qp->qp.peer;
 
 	UNSET(call, PEER);
 	if (!(GET(call, MASK) & IBV_QP_DEST_QPN))
@@ -69,16 +69,6 @@ static int choose_peer(struct bf_planner *p, struct object *qp, struct bf_record
 	SET(call, PEER, peer->id);
 	SET(call, REMOTE_QPN, peer->qp.number);
 	return 0;
-}
-
-/* Sets `side` if the path is not to lead to the other device. */
-static void choose_path(const struct bf_planner *p, const struct object *qp, struct bf_record *call)
-{
-	const struct object *peer = HAS(call, PEER) ? OBJECT(p, call, PEER) : qp->qp.peer;
-
-	UNSET(call, SIDE);
-	if (!FEATURE(p, LOOPBACK) && peer && peer->side == qp->side)
-		SET(call, SIDE, peer->side);
 }
 
 static void note_transition(struct qp *qp, const struct bf_record *call, uint32_t mask)
@@ -104,13 +94,12 @@ static void note_transition(struct qp *qp, const struct bf_record *call, uint32_
 int plan_modify_qp(struct bf_planner *p, struct bf_record *call)
 {
 	struct object *qp = OBJECT(p, call, TARGET);
-	struct object *named_peer = OBJECT(p, call, PEER);
+	struct object *named_peer = OBJECT(p, call, PEER), *peer;
 	uint32_t mask = choose_mask(p, &qp->qp, call);
-	const char *obstacle = plan_modify_obstacle(p, qp, call);
 	int result;
 
-	if (obstacle)
-		return plan_skip(p, obstacle);
+	if (plan_skip(p, plan_modify_obstacle(p, qp, call)))
+		return SKIPPED;
 	SET(call, MASK, mask);
 	if (mask & IBV_QP_STATE)
 		SET_DEFAULT(call, STATE, IBV_QPS_RESET);
@@ -119,14 +108,18 @@ int plan_modify_qp(struct bf_planner *p, struct bf_record *call)
 		SET(call, COMMAND_FIELD, BF_COMMAND_NONE);
 	if (plan_check_port(p, call) || choose_peer(p, qp, call))
 		return SKIPPED;
-	choose_path(p, qp, call);
+	peer = OBJECT(p, call, PEER) ?: qp->qp.peer;
+	UNSET(call, SIDE);
+	/* Without `side`, the path leads to the other device. */
+	if (!FEATURE(p, LOOPBACK) && peer && peer->side == qp->side)
+		SET(call, SIDE, peer->side);
 	result = plan_call(p, call);
 	if (result)
 		return result;
 	note_transition(&qp->qp, call, mask);
 	/* Until RTR has fixed its destination, a QP only remembers the peer that was named. */
 	if (HAS(call, PEER))
-		qp->qp.peer = OBJECT(p, call, PEER);
+		qp->qp.peer = peer;
 	else if (named_peer && (bf_is_addressed(qp->qp.type) || qp->qp.state < IBV_QPS_RTR))
 		qp->qp.peer = named_peer;
 	if (qp->qp.type == BF_QP_DCT && qp->qp.state == IBV_QPS_RTR) {
@@ -213,11 +206,17 @@ static int bring_up(struct bf_planner *p, const struct end *ends, size_t count,
 	return 0;
 }
 
-static int connect_iwarp(struct bf_planner *p, struct bf_record *call)
+/* rdma_cm takes both QPs all the way, so a pair that is to stay in RESET is left unconnected. */
+static int connect_iwarp(struct bf_planner *p, const struct end *ends, struct bf_record *call)
 {
-	struct object *one = OBJECT(p, call, TARGET), *other = OBJECT(p, call, PEER);
+	struct object *one = ends[0].qp, *other = ends[1].qp;
 	int result;
 
+	if (ends[0].goal == IBV_QPS_RESET && ends[1].goal == IBV_QPS_RESET)
+		return 0;
+	if (ends[0].goal < IBV_QPS_RTS || ends[1].goal < IBV_QPS_RTS)
+		return plan_skip_case(p, "iWARP cannot stop a connection short of RTS");
+	choose_attributes(p, one, call);
 	if (one == other || one->qp.has_cm_id || other->qp.has_cm_id ||
 	    one->qp.state != IBV_QPS_RESET || other->qp.state != IBV_QPS_RESET)
 		return plan_skip_case(p, "iWARP connects two fresh QPs, once");
@@ -236,18 +235,6 @@ static int connect_iwarp(struct bf_planner *p, struct bf_record *call)
 	return 0;
 }
 
-/* rdma_cm takes both QPs all the way, so a pair that is to stop short stays unconnected. */
-static int bring_up_iwarp(struct bf_planner *p, const struct end *ends, struct bf_record *call)
-{
-	if (ends[0].goal < IBV_QPS_RTS || ends[1].goal < IBV_QPS_RTS) {
-		if (ends[0].goal != IBV_QPS_RESET || ends[1].goal != IBV_QPS_RESET)
-			return plan_skip_case(p, "iWARP cannot stop a connection short of RTS");
-		return 0;
-	}
-	choose_attributes(p, ends[0].qp, call);
-	return connect_iwarp(p, call);
-}
-
 int plan_connect(struct bf_planner *p, struct bf_record *call)
 {
 	const struct end ends[] = {
@@ -259,7 +246,7 @@ int plan_connect(struct bf_planner *p, struct bf_record *call)
 	int result;
 
 	plan_derive_call(p, &modify, BF_OP_MODIFY_QP, call);
-	result = FEATURE(p, IWARP) ? bring_up_iwarp(p, ends, call)
+	result = FEATURE(p, IWARP) ? connect_iwarp(p, ends, call)
 				   : bring_up(p, ends, count, &modify);
 	for (size_t i = 0; i < count && !result; i++)
 		if (ends[i].goal > IBV_QPS_RTS)

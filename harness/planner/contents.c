@@ -62,27 +62,22 @@ static void locate_sges(struct bf_planner *p, struct extents *extents, const str
 	}
 }
 
-static bool starts_with_grh(const struct object *queue)
-{
-	return queue->kind == BF_KIND_QP ? queue->qp.type == BF_QP_UD : queue->srq.datagrams;
-}
-
 static void locate_ends(struct bf_planner *p, const struct request *request,
 			const struct bf_record *call, struct extents *source,
 			struct extents *target)
 {
-	const struct operands *operands = &p->names.operands;
+	struct object *const *places = p->names.operands.places;
 	bool fetches = bf_fetches(GET(call, OP));
 
 	if (call->op == BF_OP_POST_RECV) {
-		locate_sges(p, target, call, starts_with_grh(request->queue) ? GRH_BYTES : 0);
+		locate_sges(p, target, call, request->queue->has_grh ? GRH_BYTES : 0);
 	} else if (call->op == BF_OP_POST_MEMCPY) {
-		locate(source, operands->from, GET(call, FROM), GET(call, LEN), 0);
-		locate(target, operands->to, GET(call, TO), GET(call, LEN), 0);
+		locate(source, places[BF_F_FROM], GET(call, FROM), GET(call, LEN), 0);
+		locate(target, places[BF_F_TO], GET(call, TO), GET(call, LEN), 0);
 	} else if (call->op == BF_OP_POST) {
 		locate_sges(p, fetches ? target : source, call, 0);
 		if (HAS(call, REMOTE))
-			locate(fetches ? source : target, operands->remote, GET(call, REMOTE),
+			locate(fetches ? source : target, places[BF_F_REMOTE], GET(call, REMOTE),
 			       GET(call, LEN), 0);
 	}
 }

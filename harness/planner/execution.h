@@ -38,8 +38,7 @@ struct bf_execution {
 	bf_trigger_set repairs;		      /* those of them that no call may meet */
 	struct bf_observations *observations; /* where to keep them, if not in the executor */
 	const struct bf_trace_sink *sink;
-	const struct bf_trace_sink
-		*plan; /* takes all that the backend is told, for bf_backend_replay */
+	const struct bf_trace_sink *plan; /* all that the backend is told: see backend.h */
 };
 
 struct bf_outcome {

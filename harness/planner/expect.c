@@ -32,31 +32,30 @@ static void fail(struct bf_planner *p, enum bf_field field, const char *expected
 	const struct bf_argument *subject = bf_statement_find(
 		statement, statement->op == BF_OP_EXPECT ? BF_F_TARGET : BF_F_BYTES);
 	const struct binding *binding = &p->names.bindings[subject->name];
-	struct bf_violation failed = { .law = BF_LAW_EXPECTATION,
-				       .fault = "none",
-				       .basis = "the program's own expect line",
-				       .line = statement->line,
-				       .field = field };
-	struct bf_violation *violation = &failed;
+	struct bf_violation violation = { .law = BF_LAW_EXPECTATION,
+					  .fault = "none",
+					  .basis = "the program's own expect line",
+					  .line = statement->line,
+					  .field = field };
 
 	/* The line was written for a program in which nothing is skipped. */
 	if (p->run.first_skipped || p->run.outcome->skipped[0])
 		return;
 	p->run.expectation_failed = true;
-	violation->objects[0] = binding->object ? binding->object->id : binding->subject;
+	violation.objects[0] = binding->object ? binding->object->id : binding->subject;
 	if (binding->request) {
-		violation->objects[0] = binding->request->queue->id;
-		violation->requests[0] = plan_wr_id(p, binding->request);
+		violation.objects[0] = binding->request->queue->id;
+		violation.requests[0] = plan_wr_id(p, binding->request);
 	}
-	name_operation(p, subject->name, violation->operation, sizeof(violation->operation));
-	snprintf(violation->check, sizeof(violation->check), "expect.%s", bf_fields[field].name);
-	snprintf(violation->expected, sizeof(violation->expected), "%s", expected);
-	snprintf(violation->observed, sizeof(violation->observed), "%s", observed);
-	snprintf(violation->title, sizeof(violation->title), "%s of %.40s is %.40s, not %.40s",
-		 bf_fields[field].name, violation->operation, observed, expected);
-	snprintf(violation->detail, sizeof(violation->detail), "%s.%s is %s",
+	name_operation(p, subject->name, violation.operation, sizeof(violation.operation));
+	snprintf(violation.check, sizeof(violation.check), "expect.%s", bf_fields[field].name);
+	snprintf(violation.expected, sizeof(violation.expected), "%s", expected);
+	snprintf(violation.observed, sizeof(violation.observed), "%s", observed);
+	snprintf(violation.title, sizeof(violation.title), "%s of %.40s is %.40s, not %.40s",
+		 bf_fields[field].name, violation.operation, observed, expected);
+	snprintf(violation.detail, sizeof(violation.detail), "%s.%s is %s",
 		 p->run.program->names[subject->name].text, bf_fields[field].name, value);
-	bf_tracker_fail_expectation(p->run.tracker, violation);
+	bf_tracker_fail_expectation(p->run.tracker, &violation);
 }
 
 static void print_value(FILE *out, enum bf_field field, uint64_t value)
@@ -219,7 +218,7 @@ static void expect_fields(struct bf_planner *p, const struct bf_statement *state
 		&p->names.bindings[bf_statement_find(statement, BF_F_TARGET)->name];
 
 	if (!binding->defined || binding->skipped) {
-		plan_skip_case(p, binding->skipped ? binding->skipped : "the statement never ran");
+		plan_skip_case(p, binding->skipped ?: "the statement never ran");
 		return;
 	}
 	if (binding->is_repaired || was_left_out(p, binding->request))
@@ -293,10 +292,10 @@ static void expect_bytes(struct bf_planner *p, const struct bf_statement *statem
 					  : "the bytes to check are not there");
 		return;
 	}
-	bytes = (struct extent){ p->names.operands.bytes->side, GET(&call, BYTES),
+	bytes = (struct extent){ p->names.operands.places[BF_F_BYTES]->side, GET(&call, BYTES),
 				 GET(&call, LEN) };
 	if (HAS(&call, SAME_AS) &&
-	    !is_copy(p, &bytes, p->names.operands.same_as->side, GET(&call, SAME_AS)))
+	    !is_copy(p, &bytes, p->names.operands.places[BF_F_SAME_AS]->side, GET(&call, SAME_AS)))
 		fail(p, BF_F_BYTES, "a copy", "other bytes", "not the same as the other range");
 	if (HAS(&call, BYTE) && !holds_only(p, &bytes, GET(&call, BYTE)))
 		fail(p, BF_F_BYTES, "one value", "other bytes", "not all the stated byte");

@@ -7,8 +7,7 @@
 #include "harness/planner/resources.h"
 #include "harness/planner/wait.h"
 
-/* Work requests go to plan_request, and any other operation that is not here to plan_simple_call.
- */
+/* Work requests go to plan_request, and other operations without a row to plan_simple_call. */
 static plan_handler *const handlers[BF_OP_COUNT] = {
 	[BF_OP_PARENT_DOMAIN] = plan_parent_domain,
 	[BF_OP_REG_MR] = plan_reg_mr,
@@ -127,14 +126,14 @@ static size_t open_loop(struct bf_planner *p, size_t index)
 static size_t close_block(struct bf_planner *p, size_t index)
 {
 	struct loop *loop = p->names.depth ? &p->names.loops[p->names.depth - 1] : NULL;
-	struct bf_record nothing;
+	struct bf_record batch;
 
 	if (!loop || (p->batch.statement &&
 		      p->batch.statement > &p->run.program->statements[loop->statement])) {
 		p->run.statement = p->batch.statement;
-		bf_record_init(&nothing, BF_RECORD_CALL, BF_OP_BATCH);
-		SET(&nothing, TARGET, p->batch.target->id);
-		conclude(p, &nothing, plan_post_batch(p));
+		bf_record_init(&batch, BF_RECORD_CALL, BF_OP_BATCH);
+		SET(&batch, TARGET, p->batch.target->id);
+		conclude(p, &batch, plan_post_batch(p));
 		return p->run.tries_again ? (size_t)(p->run.statement - p->run.program->statements)
 					  : index + 1;
 	}
@@ -170,7 +169,7 @@ static size_t run_statement(struct bf_planner *p, size_t index)
 		return open_loop(p, index);
 	if (statement->op == BF_OP_END)
 		return close_block(p, index);
-	if (bf_operations[statement->op].traits & BF_TRAIT_EXPECTATION) {
+	if (bf_op_is(statement->op, BF_TRAIT_EXPECTATION)) {
 		p->run.expects = true;
 		if (!p->run.execution->ignore_expectations)
 			plan_expect(p, statement);

@@ -32,7 +32,7 @@ static size_t note_post(struct bf_planner *p, size_t first)
 	for (size_t i = first; i <= last; i++) {
 		const struct bf_statement *statement = &program->statements[i];
 
-		if (!(bf_operations[statement->op].traits & BF_TRAIT_REQUEST))
+		if (!bf_op_is(statement->op, BF_TRAIT_REQUEST))
 			continue;
 		if (statement->op == BF_OP_POST_RECV)
 			return last;

@@ -1,4 +1,3 @@
-/* Buffers, their guard zones, and the records that show what they hold. */
 #include "harness/planner/memory.h"
 
 #include <stdlib.h>

@@ -28,7 +28,7 @@ struct binding {
 struct operands {
 	struct bf_sge sges[BF_MAX_SGES];
 	struct object *regions[BF_MAX_SGES];
-	struct object *remote, *from, *to, *bytes, *same_as;
+	struct object *places[BF_FIELD_COUNT]; /* by the field that has the address */
 };
 
 struct loop {

@@ -48,9 +48,10 @@ struct object *plan_implicit(struct bf_planner *p, const struct bf_record *call,
 	return object;
 }
 
-static struct object *own(struct bf_planner *p, struct object **kept, enum bf_op op,
-			  enum bf_side side)
+struct object *plan_own_domain(struct bf_planner *p, enum bf_op op, enum bf_side side)
 {
+	struct object **kept =
+		&(op == BF_OP_ALLOC_PD ? p->objects.own_pd : p->objects.own_xrcd)[side];
 	struct bf_record call;
 
 	if (!*kept) {
@@ -68,15 +69,10 @@ struct object *plan_choose_pd(struct bf_planner *p, struct bf_record *call)
 	if (plan_choose_side(p, call))
 		return NULL;
 	if (!pd)
-		pd = own(p, &p->objects.own_pd[GET(call, SIDE)], BF_OP_ALLOC_PD, GET(call, SIDE));
+		pd = plan_own_domain(p, BF_OP_ALLOC_PD, GET(call, SIDE));
 	if (pd)
 		SET(call, PD, pd->id);
 	return pd;
-}
-
-struct object *plan_own_xrcd(struct bf_planner *p, enum bf_side side)
-{
-	return own(p, &p->objects.own_xrcd[side], BF_OP_OPEN_XRCD, side);
 }
 
 /* The libraries write a ring from end to end, so a huge one costs as much as a huge message. */

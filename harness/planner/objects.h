@@ -58,7 +58,6 @@ struct cq {
 struct srq {
 	struct object *cq, *xrcd;
 	uint32_t max_wr, max_sge, limit, number;
-	bool datagrams; /* a UD QP takes from it */
 };
 
 /* Slots of a work queue that have been filled, and that are known to be free again. */
@@ -87,6 +86,7 @@ struct object {
 	uint32_t id;
 	enum bf_side side;
 	bool alive, implicit;
+	bool has_grh; /* its receives do: it is a UD QP, or an SRQ that one takes from */
 	struct object *pd;
 	uint64_t pinned;
 	uint32_t in_use; /* requests that may still need this AH, or be sent to this QP */
@@ -119,7 +119,8 @@ bool plan_same_device(const struct bf_planner *p, enum bf_side one, enum bf_side
 int plan_choose_side(struct bf_planner *p, struct bf_record *call);
 /* Chooses the side and, if the call has no PD, gives it the side's own. */
 struct object *plan_choose_pd(struct bf_planner *p, struct bf_record *call);
-struct object *plan_own_xrcd(struct bf_planner *p, enum bf_side side);
+/* The side's own PD or XRC domain, by the operation that makes it. */
+struct object *plan_own_domain(struct bf_planner *p, enum bf_op op, enum bf_side side);
 int plan_check_ring_size(struct bf_planner *p, uint64_t bytes);
 /* Makes a creating call within the budgets, and leaves the new object in its `id`. */
 int plan_create(struct bf_planner *p, struct bf_record *call, uint64_t pinned);

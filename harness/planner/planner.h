@@ -20,7 +20,6 @@ struct bf_link {
 	bool shared;
 	bool broken; /* it was closed and did not open again */
 	bool srd_rnr_retry;
-	unsigned ack_timeout; /* the default `timeout` */
 	double timeout_scale;
 	uint64_t round_trip; /* nanoseconds, as measured */
 	uint64_t retry_time; /* of one try at the default timeout */

@@ -18,12 +18,11 @@ static bool announce(struct bf_planner *p, enum bf_op op, const struct object *c
 	return true;
 }
 
-static void record_poll(struct bf_planner *p, bool is_wanted)
+static void record_poll(struct bf_planner *p)
 {
-	if (is_wanted && p->calls.poll_is_unrecorded)
+	if (p->calls.poll_is_unrecorded)
 		plan_record(p, &p->calls.poll);
-	if (is_wanted)
-		plan_record(p, &p->calls.reply);
+	plan_record(p, &p->calls.reply);
 }
 
 int plan_advance(struct bf_planner *p, struct object *cq, enum bf_op op, bool quietly)
@@ -33,7 +32,8 @@ int plan_advance(struct bf_planner *p, struct object *cq, enum bf_op op, bool qu
 	if (!announce(p, op, cq))
 		return SKIPPED;
 	result = plan_submit(p, &p->calls.poll, NULL);
-	record_poll(p, result != ENOENT || !quietly);
+	if (result != ENOENT || !quietly)
+		record_poll(p);
 	if (!result || op == BF_OP_NEXT_POLL)
 		cq->cq.session = result ? SESSION_FAILED : SESSION_OPEN;
 	cq->cq.errors += result && result != ENOENT;
@@ -76,7 +76,8 @@ static bool poll_plain(struct bf_planner *p, struct object *cq, uint32_t most)
 	SET(&p->calls.poll, COUNT, most);
 	plan_submit(p, &p->calls.poll, NULL);
 	count = GET(&p->calls.reply, RETURNED);
-	record_poll(p, count);
+	if (count)
+		record_poll(p);
 	cq->cq.errors += count < 0;
 	/* libefa hides an error behind a short count, so only an empty poll ends the drain. */
 	return count;

@@ -100,15 +100,12 @@ static int provide_place(struct bf_planner *p, struct bf_record *call, enum bf_f
 			 struct object *pd, struct request *request, uint64_t length)
 {
 	struct span span = { .length = length };
-	struct object **region = field == BF_F_FROM ? &p->names.operands.from
-				 : field == BF_F_TO ? &p->names.operands.to
-						    : &p->names.operands.remote;
 
 	if (bf_has(call, field))
 		return 0;
 	if (plan_fresh_bytes(p, pd, request, &span))
 		return SKIPPED;
-	*region = span.region;
+	p->names.operands.places[field] = span.region;
 	bf_set(call, field, span.address);
 	bf_set(call, field == BF_F_FROM ? BF_F_LKEY : BF_F_RKEY,
 	       field == BF_F_REMOTE ? span.region->region.rkey : span.region->region.lkey);
@@ -119,7 +116,7 @@ static int address_datagram(struct bf_planner *p, struct bf_record *call, struct
 {
 	const struct object *qp = request->queue, *peer = request->destination;
 
-	request->ah = HAS(call, AH) ? OBJECT(p, call, AH) : plan_own_ah(p, qp->pd);
+	request->ah = OBJECT(p, call, AH) ?: plan_own_ah(p, qp->pd);
 	if (!request->ah)
 		return SKIPPED;
 	if (!FEATURE(p, LOOPBACK) && (request->ah->side != qp->side || peer->side == qp->side))
@@ -132,7 +129,7 @@ static int address_datagram(struct bf_planner *p, struct bf_record *call, struct
 
 static int address_srq(struct bf_planner *p, struct bf_record *call, const struct object *peer)
 {
-	const struct object *srq = HAS(call, SRQ) ? OBJECT(p, call, SRQ) : peer->qp.srq;
+	const struct object *srq = OBJECT(p, call, SRQ) ?: peer->qp.srq;
 
 	if (!srq || !srq->srq.xrcd)
 		return plan_skip(p, "an XRC request needs an XRC SRQ");
@@ -171,7 +168,7 @@ static int provide_destination(struct bf_planner *p, struct bf_record *call,
 static struct object *remote_pd(struct bf_planner *p, const struct bf_record *call,
 				const struct request *request)
 {
-	const struct object *holder = HAS(call, SRQ) ? OBJECT(p, call, SRQ) : request->destination;
+	const struct object *holder = OBJECT(p, call, SRQ) ?: request->destination;
 
 	return holder && holder->pd->alive ? holder->pd : request->queue->pd;
 }
@@ -192,7 +189,7 @@ static int complete_send(struct bf_planner *p, struct bf_record *call, struct re
 	if (provide_destination(p, call, request) ||
 	    provide_sges(p, call, request, atomic ? ATOMIC_LENGTH : DEFAULT_LENGTH))
 		return SKIPPED;
-	if (bf_is_write(op) || bf_fetches(op))
+	if (bf_opcode_is(op, BF_REQUEST_REMOTE))
 		return provide_place(p, call, BF_F_REMOTE, remote_pd(p, call, request), request,
 				     atomic ? ATOMIC_LENGTH : movable_bytes(p, call));
 	UNSET(call, REMOTE);
@@ -202,11 +199,8 @@ static int complete_send(struct bf_planner *p, struct bf_record *call, struct re
 
 static int complete_receive(struct bf_planner *p, struct bf_record *call, struct request *request)
 {
-	const struct object *queue = request->queue;
-	bool datagrams =
-		queue->kind == BF_KIND_QP ? queue->qp.type == BF_QP_UD : queue->srq.datagrams;
-
-	return provide_sges(p, call, request, DEFAULT_LENGTH + (datagrams ? GRH_BYTES : 0));
+	return provide_sges(p, call, request,
+			    DEFAULT_LENGTH + (request->queue->has_grh ? GRH_BYTES : 0));
 }
 
 static int complete_bind(struct bf_planner *p, struct bf_record *call, struct request *request)
@@ -216,7 +210,7 @@ static int complete_bind(struct bf_planner *p, struct bf_record *call, struct re
 
 	SET_DEFAULT(call, LEN, offset < mr->length ? mr->length - offset : 0);
 	SET(call, ADDRESS, mr->base + offset);
-	SET(call, RKEY, plan_next_rkey(OBJECT(p, call, MW)->region.rkey));
+	SET(call, RKEY, ibv_inc_rkey(OBJECT(p, call, MW)->region.rkey));
 	return provide_destination(p, call, request);
 }
 
@@ -292,7 +286,7 @@ static int lay_out(struct bf_planner *p, const struct bf_record *call, struct re
 /* Later requests of the same batch already see the window or mkey as this one leaves it. */
 static int apply_change(struct bf_planner *p, const struct bf_record *call, struct pending *pending)
 {
-	struct object *changed = HAS(call, MW) ? OBJECT(p, call, MW) : OBJECT(p, call, MKEY);
+	struct object *changed = OBJECT(p, call, MW) ?: OBJECT(p, call, MKEY);
 
 	if (!changed)
 		return 0;
@@ -314,7 +308,6 @@ int plan_request(struct bf_planner *p, struct bf_record *call)
 	struct request *request = &p->requests.table[p->requests.count];
 	struct pending pending = { .statement = p->run.statement, .request = request };
 	bf_name_id name = p->run.statement->results[0];
-	const char *obstacle;
 
 	p->requests.count++;
 	*request = (struct request){ .queue = OBJECT(p, call, TARGET), .result = SKIPPED };
@@ -327,9 +320,8 @@ int plan_request(struct bf_planner *p, struct bf_record *call)
 		return SKIPPED;
 	if (p->run.repaired_parts)
 		plan_repair(p, call);
-	obstacle = plan_request_obstacle(p, call);
-	if (obstacle)
-		return plan_skip(p, obstacle);
+	if (plan_skip(p, plan_request_obstacle(p, call)))
+		return SKIPPED;
 	if (name != BF_NO_NAME) {
 		struct binding *binding = plan_bind_result(p, name, 0);
 

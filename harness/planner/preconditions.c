@@ -11,7 +11,8 @@
 #define MOST_DEVX_SGES 16
 #define MOST_DEVX_INLINE 256
 
-static const char deadlock[] = "the call would deadlock inside a poll session";
+static const char no_builder[] = "the QP was not created with this builder";
+static const char too_large[] = "the hand-written WQE is larger than the QP's";
 
 int plan_check_exclusive(struct bf_planner *p, const char *reason)
 {
@@ -129,13 +130,13 @@ static const char *raw_obstacle(const struct qp *qp, const struct bf_record *req
 	    (qp->type != BF_QP_RC && qp->type != BF_QP_UC && qp->type != BF_QP_DEVX))
 		return "this request has no hand-written form";
 	if (!qp->devx && (qp->ops & needed) != needed)
-		return "the QP was not created with this builder";
+		return no_builder;
 	if (is_inline ? GET(request, LEN) > qp->caps.max_inline_data
 		      : request->sge_count > qp->caps.max_send_sge)
-		return "the hand-written WQE is larger than the QP's";
+		return too_large;
 	bytes = bf_wqe_bytes(request);
 	if (bytes > BF_WQE_MAX_BYTES - BF_WQE_SEGMENT)
-		return "the hand-written WQE is larger than the QP's";
+		return too_large;
 	/* The library trusts this field, and moves its ring by it. */
 	if (GET(request, WQE_FIELD) == BF_WQE_DS &&
 	    (segments * BF_WQE_SEGMENT + BF_WQE_BLOCK - 1) / BF_WQE_BLOCK !=
@@ -162,9 +163,9 @@ const char *plan_api_obstacle(struct bf_planner *p, const struct bf_record *requ
 	if (window && bf_is_datagram(qp->type))
 		return "a datagram QP cannot bind a window";
 	/* libmlx5 sizes the WQEs for the builders alone, whichever call posts them. */
-	if (qp->ops && (plan_builder_needed(request) & plan_ops_of_type(qp->type) & ~qp->ops) &&
+	if (qp->ops && (plan_builder_needed(request) & plan_ops_of_type[qp->type] & ~qp->ops) &&
 	    FEATURE(p, MLX5))
-		return "the QP was not created with this builder";
+		return no_builder;
 	if (api == BF_API_BIND_MW)
 		return window && p->batch.count == 1 && qp->type != BF_QP_DC
 			       ? NULL
@@ -172,41 +173,39 @@ const char *plan_api_obstacle(struct bf_planner *p, const struct bf_record *requ
 	if (window && window->region.mw_type == IBV_MW_TYPE_1)
 		return "only ibv_bind_mw binds a type 1 window";
 	if (api == BF_API_WR)
-		return qp->ops & plan_builder_needed(request)
-			       ? NULL
-			       : "the QP was not created with this builder";
+		return qp->ops & plan_builder_needed(request) ? NULL : no_builder;
 	if (qp->type == BF_QP_DC || (request->op != BF_OP_POST && !window))
 		return "ibv_post_send cannot carry this request";
 	return NULL;
 }
 
-/* libmlx5 takes the CQ's lock to look again at a queue that seems full. */
-static bool may_lock_cq(const struct bf_planner *p, const struct qp *qp)
+static bool overflows(const struct batch *batch, uint64_t slots_each)
 {
-	const struct queue_usage *usage = p->batch.receives ? &qp->receives : &qp->sends;
-	uint64_t depth = p->batch.receives ? qp->caps.max_recv_wr : qp->caps.max_send_wr;
-	uint64_t slots = qp->ops & MKEY_OPS ? MOST_SLOTS : 1;
-
-	return FEATURE(p, MLX5) && is_open(p->batch.receives ? qp->recv_cq : qp->cq) &&
-	       ((p->batch.receives && qp->srq) ||
-		(usage->posted - usage->retired + p->batch.count) * slots > depth);
-}
-
-/* No library stands between the program and these rings, so what one would refuse is skipped. */
-static const char *devx_batch_obstacle(const struct bf_planner *p)
-{
-	const struct batch *batch = &p->batch;
 	const struct qp *qp = &batch->target->qp;
 	const struct queue_usage *usage = batch->receives ? &qp->receives : &qp->sends;
 
+	return (usage->posted - usage->retired + batch->count) * slots_each >
+	       (batch->receives ? qp->caps.max_recv_wr : qp->caps.max_send_wr);
+}
+
+/* libmlx5 takes the CQ's lock to look again at a queue that seems full. */
+static bool may_lock_cq(const struct bf_planner *p, const struct qp *qp)
+{
+	return FEATURE(p, MLX5) && is_open(p->batch.receives ? qp->recv_cq : qp->cq) &&
+	       ((p->batch.receives && qp->srq) ||
+		overflows(&p->batch, qp->ops & MKEY_OPS ? MOST_SLOTS : 1));
+}
+
+/* No library stands between the program and these rings, so what one would refuse is skipped. */
+static const char *devx_batch_obstacle(const struct batch *batch, const struct qp *qp)
+{
 	if (qp->state < (batch->receives ? IBV_QPS_INIT : IBV_QPS_RTS))
 		return "the DevX QP is not ready for this work";
-	if (usage->posted - usage->retired + batch->count >
-	    (batch->receives ? qp->caps.max_recv_wr : qp->caps.max_send_wr))
+	if (overflows(batch, 1))
 		return "the DevX ring is full";
 	for (size_t i = 0; batch->receives && i < batch->count; i++)
 		if (batch->packed[i].sge_count > qp->caps.max_recv_sge)
-			return "the hand-written WQE is larger than the QP's";
+			return too_large;
 	return NULL;
 }
 
@@ -221,8 +220,8 @@ const char *plan_batch_obstacle(struct bf_planner *p)
 	if (batch->target->kind == BF_KIND_SRQ)
 		return NULL;
 	if (qp->devx)
-		return devx_batch_obstacle(p);
-	return may_lock_cq(p, qp) ? deadlock : NULL;
+		return devx_batch_obstacle(batch, qp);
+	return may_lock_cq(p, qp) ? DEADLOCK : NULL;
 }
 
 /* Nothing cleans a DevX CQ, so a QP's completions must be polled while they can be traced to it. */
@@ -237,7 +236,7 @@ static const char *devx_obstacle(const struct qp *qp)
 const char *plan_destroy_obstacle(const struct object *object)
 {
 	if (plan_in_session(object))
-		return deadlock;
+		return DEADLOCK;
 	if (object->kind == BF_KIND_AH && object->in_use)
 		return "a request still uses the address handle";
 	return object->kind == BF_KIND_QP ? devx_obstacle(&object->qp) : NULL;
@@ -253,7 +252,7 @@ const char *plan_modify_obstacle(struct bf_planner *p, const struct object *qp,
 	if (FEATURE(p, IWARP) && HAS(call, STATE) && !resets && GET(call, STATE) <= IBV_QPS_RTS)
 		return "on iWARP only rdma_cm brings a QP up";
 	if (resets && plan_in_session(qp))
-		return deadlock;
+		return DEADLOCK;
 	return resets ? devx_obstacle(&qp->qp) : NULL;
 }
 
@@ -273,7 +272,7 @@ const char *plan_devx_cq_obstacle(struct bf_planner *p, const struct bf_record *
 	if (HAS(call, CHANNEL) || HAS(call, READERS) || HAS(call, PD) || GET(call, CQ_FLAGS) ||
 	    GET(call, VECTOR) ||
 	    (HAS(call, CQE_SIZE) && size != BF_WQE_BLOCK && size != 2ULL * BF_WQE_BLOCK))
-		return "this call cannot take these arguments";
+		return WRONG_ARGUMENTS;
 	if (!GET(call, CQE) || GET(call, CQE) > 8ULL * MOST_DEVX_ENTRIES)
 		return "the executor builds no DevX CQ of this size";
 	return devx_creation_obstacle(p, call);
@@ -282,7 +281,7 @@ const char *plan_devx_cq_obstacle(struct bf_planner *p, const struct bf_record *
 const char *plan_devx_qp_obstacle(struct bf_planner *p, const struct bf_record *call)
 {
 	if (HAS(call, SRQ) || GET(call, QP_FLAGS))
-		return "this call cannot take these arguments";
+		return WRONG_ARGUMENTS;
 	if (GET(call, MAX_SEND_WR) > MOST_DEVX_ENTRIES ||
 	    GET(call, MAX_RECV_WR) > MOST_DEVX_ENTRIES ||
 	    GET(call, MAX_SEND_SGE) > MOST_DEVX_SGES || GET(call, MAX_RECV_SGE) > MOST_DEVX_SGES ||

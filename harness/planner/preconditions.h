@@ -1,9 +1,11 @@
-/* What a program may not do: misuse of the API, self-deadlocks, and harm to a device's neighbours.
- */
+/* What a program may not do: misuse the API, deadlock itself, or harm a device's neighbours. */
 #ifndef BF_HARNESS_PLANNER_PRECONDITIONS_H
 #define BF_HARNESS_PLANNER_PRECONDITIONS_H
 
 #include "harness/planner/objects.h"
+
+#define DEADLOCK "the call would deadlock inside a poll session"
+#define WRONG_ARGUMENTS "this call cannot take these arguments"
 
 /* An obstacle is the reason to skip a statement, or NULL. */
 const char *plan_request_obstacle(struct bf_planner *p, const struct bf_record *request);

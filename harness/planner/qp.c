@@ -71,11 +71,11 @@ static const char *creation_obstacle(struct bf_planner *p, const struct bf_recor
 	enum bf_qp_type type = GET(call, TYPE);
 	enum bf_via via = GET(call, VIA);
 
-	if (!(p->link->device.features & BF_BIT(types[type].feature)))
+	if (!bf_link_has(p->link, types[type].feature))
 		return "the device lacks this transport";
 	if (!plan_via_covers(via, plainest_call(call)) ||
 	    (via == BF_VIA_DEVX && type != BF_QP_DEVX))
-		return "this call cannot take these arguments";
+		return WRONG_ARGUMENTS;
 	if (via == BF_VIA_DEVX)
 		return plan_devx_qp_obstacle(p, call);
 	if (via == BF_VIA_DV && !FEATURE(p, MLX5) && type != BF_QP_SRD)
@@ -112,14 +112,14 @@ static int provide_srq(struct bf_planner *p, struct bf_record *call, const struc
 	SET(&request, MAX_WR, GET(call, MAX_RECV_WR));
 	SET(&request, MAX_SGE, GET(call, MAX_RECV_SGE));
 	if (GET(call, TYPE) == BF_QP_XRC_RECV) {
-		made = HAS(call, XRCD) ? OBJECT(p, call, XRCD) : plan_own_xrcd(p, GET(call, SIDE));
+		made = OBJECT(p, call, XRCD)
+			       ?: plan_own_domain(p, BF_OP_OPEN_XRCD, GET(call, SIDE));
 		if (!made)
 			return SKIPPED;
 		SET(&request, XRCD, made->id);
-		made = HAS(call, CQ)
-			       ? OBJECT(p, call, CQ)
-			       : plan_own_cq(p, GET(call, SIDE), total_depth(p, call),
-					     uses->polled_stepwise ? BF_VIA_EX : BF_VIA_PLAIN, 0);
+		made = OBJECT(p, call, CQ)
+			       ?: plan_own_cq(p, GET(call, SIDE), total_depth(p, call),
+					      uses->polled_stepwise ? BF_VIA_EX : BF_VIA_PLAIN, 0);
 		if (!made)
 			return SKIPPED;
 		SET(&request, CQ, made->id);
@@ -201,13 +201,7 @@ static void describe_qp(const struct bf_planner *p, const struct bf_record *call
 	qp->type = GET(call, TYPE);
 	qp->devx = qp->type == BF_QP_DEVX;
 	qp->number = GET(reply, QP_NUM);
-	qp->caps = (struct ibv_qp_cap){
-		.max_send_wr = GET(reply, MAX_SEND_WR),
-		.max_recv_wr = GET(reply, MAX_RECV_WR),
-		.max_send_sge = GET(reply, MAX_SEND_SGE),
-		.max_recv_sge = GET(reply, MAX_RECV_SGE),
-		.max_inline_data = GET(reply, MAX_INLINE),
-	};
+	qp->caps = bf_get_caps(reply);
 	qp->ops = GET(call, OPS);
 	qp->extended = HAS(reply, OPS) ? GET(reply, OPS) : qp->ops;
 	qp->qkey = GET(call, QKEY);
@@ -222,21 +216,17 @@ static int create_named(struct bf_planner *p, struct bf_record *call, bf_name_id
 	const struct binding *uses = &p->names.bindings[name];
 	uint64_t bytes = total_depth(p, call) * WQE_BYTES;
 	struct qp planned = { 0 };
-	const char *obstacle;
 	struct object *qp;
 	int result;
 
 	SET(call, TYPE, choose_type(p, call));
 	choose_options(p, call, uses);
-	obstacle = creation_obstacle(p, call);
-	if (obstacle)
-		return plan_skip(p, obstacle);
-	if (plan_check_ring_size(p, bytes) || !plan_choose_pd(p, call) ||
-	    provide_queues(p, call, uses, &planned))
+	if (plan_skip(p, creation_obstacle(p, call)) || plan_check_ring_size(p, bytes) ||
+	    !plan_choose_pd(p, call) || provide_queues(p, call, uses, &planned))
 		return SKIPPED;
 	/* libefa takes the locks of a new QP's CQs. */
 	if (FEATURE(p, EFA) && (plan_in_session(planned.cq) || plan_in_session(planned.recv_cq)))
-		return plan_skip(p, "the call would deadlock inside a poll session");
+		return plan_skip(p, DEADLOCK);
 	result = plan_create(p, call, bytes);
 	if (result)
 		return result;
@@ -245,26 +235,15 @@ static int create_named(struct bf_planner *p, struct bf_record *call, bf_name_id
 	qp->qp = planned;
 	if (planned.type == BF_QP_XRC_RECV)
 		qp->pd = planned.srq->pd;
-	if (planned.type == BF_QP_UD && planned.srq)
-		planned.srq->srq.datagrams = true;
+	qp->has_grh = planned.type == BF_QP_UD;
+	if (planned.srq)
+		planned.srq->has_grh |= qp->has_grh;
 	return 0;
 }
 
 int plan_create_qp(struct bf_planner *p, struct bf_record *call)
 {
 	return create_named(p, call, p->run.statement->results[0]);
-}
-
-static void derive_second(struct bf_planner *p, const struct bf_record *pair,
-			  struct bf_record *second)
-{
-	plan_derive_call(p, second, BF_OP_CREATE_QP, pair);
-	SET(second, SIDE, BF_SIDE_PEER);
-	SET(second, TYPE, types[choose_type(p, pair)].partner);
-	UNSET(second, CQ);
-	UNSET(second, RECV_CQ);
-	if (HAS(pair, PEER_CQ))
-		SET(second, CQ, GET(pair, PEER_CQ));
 }
 
 int plan_create_pair(struct bf_planner *p, struct bf_record *call)
@@ -279,12 +258,17 @@ int plan_create_pair(struct bf_planner *p, struct bf_record *call)
 		return result;
 	SET(call, ID, GET(&part, ID));
 
-	derive_second(p, call, &part);
+	plan_derive_call(p, &part, BF_OP_CREATE_QP, call);
+	SET(&part, SIDE, BF_SIDE_PEER);
+	SET(&part, TYPE, types[choose_type(p, call)].partner);
+	UNSET(&part, CQ);
+	UNSET(&part, RECV_CQ);
+	if (HAS(call, PEER_CQ))
+		SET(&part, CQ, GET(call, PEER_CQ));
 	result = create_named(p, &part, p->run.statement->results[1]);
-	if (result)
-		return result;
-	SET(call, PEER, GET(&part, ID));
-	return 0;
+	if (!result)
+		SET(call, PEER, GET(&part, ID));
+	return result;
 }
 
 /* A peer that never answers. Unlike a number that is free, it cannot be a neighbour's. */

@@ -27,7 +27,7 @@ static const char *cq_obstacle(struct bf_planner *p, const struct bf_record *cal
 	enum bf_via via = GET(call, VIA);
 
 	if (!plan_via_covers(via, plainest_cq_call(call)))
-		return "this call cannot take these arguments";
+		return WRONG_ARGUMENTS;
 	if (via == BF_VIA_DEVX)
 		return plan_devx_cq_obstacle(p, call);
 	if (via != BF_VIA_PLAIN && !FEATURE(p, CQ_EX))
@@ -62,15 +62,13 @@ static int check_cq_size(struct bf_planner *p, uint64_t entries)
 int plan_create_cq(struct bf_planner *p, struct bf_record *call)
 {
 	uint64_t bytes = cq_bytes(p, GET(call, CQE));
-	const char *obstacle;
 	struct cq *cq;
 	int result;
 
 	if (GET(call, VIA) == BF_VIA_AUTO)
 		SET(call, VIA, plainest_cq_call(call));
-	obstacle = cq_obstacle(p, call);
-	if (obstacle)
-		return plan_skip(p, obstacle);
+	if (plan_skip(p, cq_obstacle(p, call)))
+		return SKIPPED;
 	if (GET(call, VIA) == BF_VIA_EX || GET(call, VIA) == BF_VIA_DV)
 		SET_DEFAULT(call, READERS, DEFAULT_READERS);
 	if (plan_choose_side(p, call) || check_cq_size(p, GET(call, CQE)))
@@ -108,7 +106,7 @@ int plan_resize_cq(struct bf_planner *p, struct bf_record *call)
 	if (cq->cq.devx)
 		return plan_skip(p, "a DevX CQ has no such call");
 	if (plan_in_session(cq))
-		return plan_skip(p, "the call would deadlock inside a poll session");
+		return plan_skip(p, DEADLOCK);
 	if (bytes > p->link->pin_budget / 2)
 		return plan_skip_case(p, "over the budget of pinned memory");
 	return check_cq_size(p, GET(call, CQE)) ?: plan_call_on_target(p, call);
@@ -129,7 +127,7 @@ static int complete_srq(struct bf_planner *p, struct bf_record *call, uint64_t d
 		SET(call, VIA, HAS(call, XRCD) ? BF_VIA_EX : BF_VIA_PLAIN);
 	if (!plan_via_covers(BF_VIA_EX, GET(call, VIA)) ||
 	    (HAS(call, XRCD) && GET(call, VIA) != BF_VIA_EX))
-		return plan_skip(p, "this call cannot take these arguments");
+		return plan_skip(p, WRONG_ARGUMENTS);
 	if (!plan_choose_pd(p, call))
 		return SKIPPED;
 	if (!HAS(call, XRCD)) {

@@ -142,8 +142,7 @@ int plan_alloc_mw(struct bf_planner *p, struct bf_record *call)
 {
 	int result;
 
-	if ((GET(call, MW_TYPE) == IBV_MW_TYPE_1 && !FEATURE(p, MW1)) ||
-	    (GET(call, MW_TYPE) != IBV_MW_TYPE_1 && !FEATURE(p, MW2)))
+	if (GET(call, MW_TYPE) == IBV_MW_TYPE_1 ? !FEATURE(p, MW1) : !FEATURE(p, MW2))
 		return plan_skip(p, "the device lacks this type of window");
 	result = plan_simple_call(p, call);
 	if (!result)

@@ -20,7 +20,7 @@ static void set_argument(struct bf_record *call, const struct bf_setting *settin
 	bf_set(call, setting->field,
 	       setting->change == BF_CHANGE_DEFAULT ? parameter->fallback : value);
 	if (setting->change == BF_CHANGE_DEFAULT && parameter->presence == BF_OPTIONAL)
-		call->present[setting->field / 64] &= ~BF_BIT(setting->field % 64);
+		bf_unset(call, setting->field);
 	/* These describe buffers that are made for the request. */
 	if (setting->field == BF_F_LEN || setting->field == BF_F_SGES || setting->field == BF_F_SGE)
 		call->sge_count = 0;

@@ -1,8 +1,6 @@
 /* What a request holds while it is outstanding: a slot of its queue, its AH and its destination. */
 #include "harness/planner/requests.h"
 
-#include <assert.h>
-
 #include "harness/planner/context.h"
 
 /* High bits are set so that a wr_id which is cut short on its way shows. */
@@ -19,13 +17,6 @@ static_assert(BF_COUNT(completion_fields) == BF_COUNT(((struct request *)0)->com
 uint64_t plan_wr_id(const struct bf_planner *p, const struct request *request)
 {
 	return FIRST_WR_ID + (request - p->requests.table);
-}
-
-static struct request *find_request(struct bf_planner *p, uint64_t wr_id)
-{
-	uint64_t index = wr_id - FIRST_WR_ID;
-
-	return index < p->requests.count ? &p->requests.table[index] : NULL;
 }
 
 static void keep_completion(struct request *request, const struct bf_record *completion)
@@ -77,7 +68,8 @@ void plan_accept_request(struct request *request)
 
 void plan_note_completion(struct bf_planner *p, const struct bf_record *completion)
 {
-	struct request *request = find_request(p, GET(completion, WR_ID));
+	uint64_t index = GET(completion, WR_ID) - FIRST_WR_ID;
+	struct request *request = index < p->requests.count ? &p->requests.table[index] : NULL;
 	struct queue_usage *usage;
 
 	if (!request)
@@ -95,6 +87,6 @@ void plan_note_completion(struct bf_planner *p, const struct bf_record *completi
 		request->destination->in_use--;
 	/* ibv_bind_mw(3) leaves it to the caller to put the key back after a failed bind. */
 	if (request->window && request->window->alive && GET(completion, STATUS) &&
-	    request->window->region.rkey == plan_next_rkey(request->rkey_before))
+	    request->window->region.rkey == ibv_inc_rkey(request->rkey_before))
 		request->window->region.rkey = request->rkey_before;
 }

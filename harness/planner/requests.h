@@ -27,12 +27,6 @@ struct requests {
 	uint64_t moved; /* bytes */
 };
 
-/* As plan_next_rkey: the low byte counts the binds. */
-static inline uint32_t plan_next_rkey(uint32_t rkey)
-{
-	return (rkey & ~0xffU) | ((rkey + 1) & 0xff);
-}
-
 uint64_t plan_wr_id(const struct bf_planner *p, const struct request *request);
 void plan_accept_request(struct request *request);
 void plan_note_completion(struct bf_planner *p, const struct bf_record *completion);

@@ -1,4 +1,3 @@
-/* Hands records to the sink and the judge, and keeps the reasons for skips. */
 #include "harness/planner/run.h"
 
 #include "harness/planner/context.h"
@@ -21,7 +20,7 @@ int plan_skip(struct bf_planner *p, const char *reason)
 {
 	if (!p->run.skip_reason)
 		p->run.skip_reason = reason;
-	return SKIPPED;
+	return reason ? SKIPPED : 0;
 }
 
 static void proves_nothing(struct bf_planner *p, const char *reason)

@@ -46,7 +46,7 @@ static inline void plan_locate(const struct run *run, struct bf_record *record)
 }
 
 void plan_record(struct bf_planner *p, struct bf_record *record);
-/* Notes why the statement cannot run, and returns SKIPPED. */
+/* Notes why the statement cannot run, and returns SKIPPED. With a NULL reason it returns 0. */
 int plan_skip(struct bf_planner *p, const char *reason);
 /* The same, where the whole case then proves nothing. */
 int plan_skip_case(struct bf_planner *p, const char *reason);

@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "harness/planner/context.h"
+#include "harness/planner/preconditions.h"
 #include "harness/planner/resources.h"
 #include "harness/planner/wait.h"
 
@@ -13,7 +14,7 @@ int plan_poll(struct bf_planner *p, struct bf_record *call)
 	bool progress = false;
 
 	if (cq->cq.session != SESSION_NONE)
-		return plan_skip(p, "the call would deadlock inside a poll session");
+		return plan_skip(p, DEADLOCK);
 	while (cq->cq.completions - first < wanted && plan_wait(p, &wait, progress))
 		progress = plan_drain(p, cq, wanted - (cq->cq.completions - first));
 	if (cq->cq.completions - first < wanted)
@@ -109,8 +110,7 @@ int plan_settle(struct bf_planner *p, struct bf_record *call)
 	return 0;
 }
 
-/* A step is no call of a library. Its RETURN repeats the `op` and `injected` of the last that was.
- */
+/* A step calls no library. Its RETURN repeats the `op` and `injected` of the last call. */
 int plan_step(struct bf_planner *p, struct bf_record *call)
 {
 	bool injected = p->run.injecting && HAS(&p->calls.reply, INJECTED);

@@ -26,10 +26,9 @@ static void destroy_implicit_members(struct bf_planner *p, const struct object *
 int plan_destroy(struct bf_planner *p, struct bf_record *call)
 {
 	struct object *object = OBJECT(p, call, TARGET);
-	const char *obstacle = plan_destroy_obstacle(object);
 
-	if (obstacle)
-		return plan_skip(p, obstacle);
+	if (plan_skip(p, plan_destroy_obstacle(object)))
+		return SKIPPED;
 	if (object->kind == BF_KIND_QP && object->in_use &&
 	    plan_check_exclusive(p, "destroying a QP with traffic on its way needs --exclusive"))
 		return SKIPPED;

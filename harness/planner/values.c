@@ -132,7 +132,7 @@ static struct object *named_object(struct bf_planner *p, bf_name_id name)
 	const struct binding *binding = &p->names.bindings[name];
 
 	if (!binding->object)
-		plan_skip(p, binding->skipped ? binding->skipped : "an object was never created");
+		plan_skip(p, binding->skipped ?: "an object was never created");
 	return binding->object;
 }
 
@@ -145,20 +145,11 @@ static struct object *stand_in(struct object *qp, enum bf_op op, enum bf_field f
 		return qp->qp.cq;
 	if (field != BF_F_TARGET)
 		return qp;
-	switch (op) {
-	case BF_OP_RESIZE_CQ:
-	case BF_OP_ARM_CQ:
-	case BF_OP_POLL:
-	case BF_OP_START_POLL:
-	case BF_OP_NEXT_POLL:
-	case BF_OP_END_POLL:
-		return qp->qp.cq;
-	case BF_OP_POST_RECV:
-	case BF_OP_BATCH:
+	if (op == BF_OP_POST_RECV || op == BF_OP_BATCH)
 		return bf_is_target(qp->qp.type) ? qp->qp.srq : qp;
-	default:
-		return qp;
-	}
+	if (op == BF_OP_RESIZE_CQ || op == BF_OP_ARM_CQ || bf_op_is(op, BF_TRAIT_POLL))
+		return qp->qp.cq;
+	return qp;
 }
 
 /* Only a number or memory is taken from these, and both outlive the object. */
@@ -191,18 +182,6 @@ static int resolve_object(struct bf_planner *p, const struct bf_argument *argume
 	return 0;
 }
 
-static void keep_place(struct bf_planner *p, struct bf_record *call, enum bf_field field,
-		       struct object *region, uint32_t key)
-{
-	if (field == BF_F_FROM)
-		p->names.operands.from = region;
-	else if (field == BF_F_TO)
-		p->names.operands.to = region;
-	else
-		p->names.operands.remote = region;
-	bf_set(call, field == BF_F_FROM ? BF_F_LKEY : BF_F_RKEY, key);
-}
-
 static int resolve_memory(struct bf_planner *p, const struct bf_argument *argument,
 			  struct bf_record *call)
 {
@@ -223,15 +202,16 @@ static int resolve_memory(struct bf_planner *p, const struct bf_argument *argume
 		p->names.operands.sges[call->sge_count++] =
 			(struct bf_sge){ object->region.base + offset, length, key };
 		call->sges = p->names.operands.sges;
-	} else if (field == BF_F_BYTES || field == BF_F_SAME_AS) {
+		return 0;
+	}
+	p->names.operands.places[field] = object;
+	if (field == BF_F_BYTES || field == BF_F_SAME_AS) {
 		bf_set(call, field, object->region.memory + offset);
-		*(field == BF_F_BYTES ? &p->names.operands.bytes : &p->names.operands.same_as) =
-			object;
 		if (field == BF_F_BYTES)
 			SET(call, LEN, length);
 	} else {
 		bf_set(call, field, object->region.base + offset);
-		keep_place(p, call, field, object, key);
+		bf_set(call, field == BF_F_FROM ? BF_F_LKEY : BF_F_RKEY, key);
 	}
 	return 0;
 }

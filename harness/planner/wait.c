@@ -1,5 +1,4 @@
-/* Waits for what the judge says is owed: on a virtual NIC by running it, elsewhere to a deadline.
- */
+/* Waits for what is owed: on a virtual NIC by running it, and elsewhere until a deadline. */
 #include "harness/planner/wait.h"
 
 #include <sched.h>
@@ -41,20 +40,17 @@ static bool wait_for_virtual(struct bf_planner *p, struct wait *wait)
 	struct bf_owed owed;
 	bool whole = wait->goal == GOAL_EVERYTHING || wait->goal == GOAL_EVENTS;
 
-	if (wait->turns < MOST_STEPS && plan_run_device(p, false))
-		return true;
-	if (!wait->started)
+	if ((wait->turns < MOST_STEPS && plan_run_device(p, false)) || !wait->started)
 		return true;
 	bf_judge_owed(bf_tracker_judge(p->run.tracker), wait->id, &owed);
 	wait->late = is_owed(wait, &owed);
 	if (!wait->late && !whole && !owed.possible)
 		return false;
-	if (wait->waited++ < (wait->late || owed.slow ? OWED_TIMERS : SPARE_TIMERS)) {
-		wait->idle = !plan_run_device(p, true);
-		wait->late &= wait->idle;
-		return !wait->idle;
-	}
-	return false;
+	if (wait->waited++ >= (wait->late || owed.slow ? OWED_TIMERS : SPARE_TIMERS))
+		return false;
+	wait->idle = !plan_run_device(p, true);
+	wait->late &= wait->idle;
+	return !wait->idle;
 }
 
 /* The delays of an RNR NAK start at 10 us and double with every second code; 0 is the longest. */

@@ -1,5 +1,4 @@
-/* Polling and waiting. The planner asks the judge what is owed, and waits for that or a deadline.
- */
+/* Polling and waiting. The judge says what is owed, and so what to wait for. */
 #ifndef BF_HARNESS_PLANNER_WAIT_H
 #define BF_HARNESS_PLANNER_WAIT_H
 

@@ -10,10 +10,26 @@
 #define HAS(record, field) bf_has(record, BF_F_##field)
 #define GET(record, field) bf_get(record, BF_F_##field)
 #define SET(record, field, value) bf_set(record, BF_F_##field, value)
-#define UNSET(record, field) ((record)->present[BF_F_##field / 64] &= ~BF_BIT(BF_F_##field % 64))
+#define UNSET(record, field) bf_unset(record, BF_F_##field)
 #define SET_DEFAULT(record, field, value) (HAS(record, field) ? (void)0 : SET(record, field, value))
 
 #define BF_READERS_DV_SHIFT 32 /* in `readers`, where efadv's bits start */
+
+static inline void bf_unset(struct bf_record *record, enum bf_field field)
+{
+	record->present[field / 64] &= ~BF_BIT(field % 64);
+}
+
+static inline struct ibv_qp_cap bf_get_caps(const struct bf_record *record)
+{
+	return (struct ibv_qp_cap){
+		.max_send_wr = GET(record, MAX_SEND_WR),
+		.max_recv_wr = GET(record, MAX_RECV_WR),
+		.max_send_sge = GET(record, MAX_SEND_SGE),
+		.max_recv_sge = GET(record, MAX_RECV_SGE),
+		.max_inline_data = GET(record, MAX_INLINE),
+	};
+}
 
 static inline bool bf_is_datagram(enum bf_qp_type type)
 {
@@ -34,11 +50,6 @@ static inline bool bf_is_target(enum bf_qp_type type)
 static inline bool bf_is_atomic(uint64_t op)
 {
 	return bf_opcode_is(op, BF_REQUEST_ATOMIC);
-}
-
-static inline bool bf_is_write(uint64_t op)
-{
-	return bf_opcode_is(op, BF_REQUEST_REMOTE) && !bf_opcode_is(op, BF_REQUEST_FETCHES);
 }
 
 /* Whether the request's SGEs are written, not read. */

@@ -11,14 +11,14 @@ struct bf_trace_range {
 };
 
 /* The ranges whose sizes have one highest bit, by address. */
-struct bf_trace_shelf {
+struct bf_trace_bin {
 	struct bf_trace_range *ranges;
 	size_t count, capacity;
 };
 
 /* All zeros is none. */
 struct bf_trace_ranges {
-	struct bf_trace_shelf shelves[64];
+	struct bf_trace_bin bins[64];
 	size_t total_size;
 };
 

@@ -6,7 +6,7 @@
  * teardown all appear as the calls that they make, so objects are always named explicitly: a field
  * of type OBJECT holds the `id` of the creating call, and never a QP that stands for its PD or CQ.
  * A CALL has every parameter that has a default or that the executor chose; `auto`, `reliable` and
- * the like are resolved. Spans are in `sges`. Beyond the parameters of operations.c:
+ * the like are resolved. Spans are in `sges`. Beyond the parameters of operations.def:
  *
  *   op             CALL also has                              RETURN also has (on success)
  *   any creation   id, side
@@ -30,8 +30,7 @@
  *   start_poll, next_poll    `enoent` if the CQ is empty; a COMPLETION comes before the RETURN
  *
  * With two devices, modify_qp has `side` if its path leads to the QP's own. create_qp returns
- * `ops=none` if a QP with builders has no ibv_qp_ex. A RETURN has `text` if the backend cannot go
- * on.
+ * `ops=none` if a QP with builders has no ibv_qp_ex. A RETURN has `text` if the backend gives up.
  *
  * Every post is REQUESTs, then a CALL and a RETURN of op `batch`, also when there is one request.
  * Polls that find nothing while the executor waits are not recorded, so the CALL of a poll may be
@@ -66,8 +65,7 @@ enum bf_record_kind {
 	/*
 	 * The CPU wrote `bytes` at `address`. The first write to a range makes it watched memory:
 	 * a buffer with its guard zones, or the two ends of a huge sparse one. With two devices,
-	 * this and MEMORY have the `side` whose memory it is; in loopback there is only the local
-	 * one.
+	 * this and MEMORY have the `side` whose memory it is.
 	 */
 	BF_RECORD_WRITE,
 	/* A watched range, as first written, holds `bytes` at `address`. Follows a SETTLED. */
@@ -87,11 +85,9 @@ enum bf_record_kind {
 	BF_RECORD_COMPLAINT,
 	/* The executor did not run a statement; `text` is the precondition that failed. */
 	BF_RECORD_SKIP,
-	/* The program has ended. The QPs go to ERR, the CQs are drained, everything is destroyed.
-	 */
+	/* The program has ended. The QPs go to ERR, the CQs are drained, all is destroyed. */
 	BF_RECORD_TEARDOWN,
-	/* Last: heap, mappings, descriptors, objects, as signed growth, where they were measured.
-	 */
+	/* Last: the growth of heap, mappings, descriptors and objects, where measured. */
 	BF_RECORD_CENSUS,
 	/* The limits in a struct bf_device. */
 	BF_RECORD_DEVICE,
@@ -100,15 +96,12 @@ enum bf_record_kind {
 	 * Control records tell a backend what to do besides calls. They stand in plans, and never
 	 * in traces. Each has a reply of its own kind, unless another is named.
 	 */
-	BF_RECORD_BEGIN, /* a program starts; the reply, or a plan, has the `address` of its buffers
-			  */
+	BF_RECORD_BEGIN,  /* of a program; the reply, or a plan, has its buffers' `address` */
 	BF_RECORD_FINISH, /* it has ended, and used `len` bytes of them; the reply is a CENSUS */
 	BF_RECORD_MAP,	  /* `len` more bytes, at `address` unless 0; the reply has it on success */
-	BF_RECORD_PATTERN, /* address, len: fill with the pattern from `offset`; the reply is a
-			      WRITE */
+	BF_RECORD_PATTERN, /* fill address, len from `offset` on; the reply is a WRITE */
 	BF_RECORD_READ,	   /* address, len; the reply is a MEMORY */
-	/* Report what there is. The replies of these have `count`, which is 0 if there was nothing.
-	 */
+	/* The replies of the following have `count`, which is 0 if there was nothing. */
 	BF_RECORD_RUN,	      /* let a virtual NIC run */
 	BF_RECORD_ADVANCE,    /* the same, past its timers */
 	BF_RECORD_GET_EVENTS, /* async events */

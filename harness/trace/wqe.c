@@ -6,7 +6,6 @@
 #include "harness/trace/access.h"
 
 #define UNKNOWN_OPCODE 0x7e
-#define INLINE_HEADER sizeof(uint32_t)
 
 static const uint8_t opcodes[] = {
 	[IBV_WR_RDMA_WRITE] = MLX5_OPCODE_RDMA_WRITE,
@@ -29,7 +28,7 @@ size_t bf_wqe_bytes(const struct bf_record *request)
 	size_t bytes = bf_wqe_header_bytes(request);
 
 	if ((GET(request, FLAGS) & IBV_SEND_INLINE) && GET(request, LEN))
-		return bytes + (INLINE_HEADER + GET(request, LEN) + BF_WQE_SEGMENT - 1) /
+		return bytes + (BF_WQE_INLINE_HEADER + GET(request, LEN) + BF_WQE_SEGMENT - 1) /
 				       BF_WQE_SEGMENT * BF_WQE_SEGMENT;
 	for (size_t i = 0; i < request->sge_count; i++)
 		bytes += request->sges[i].length ? BF_WQE_SEGMENT : 0;

@@ -7,6 +7,7 @@
 #define BF_WQE_SEGMENT 16
 #define BF_WQE_BLOCK 64 /* a send queue's unit, and the part of a CQE that has fields */
 #define BF_WQE_MAX_BYTES 1024
+#define BF_WQE_INLINE_HEADER sizeof(uint32_t)
 
 struct bf_wqe_control {
 	uint8_t opcode, opmod, flags, segments;

@@ -5,8 +5,7 @@
 #include "harness/trace/ranges.h"
 #include "harness/trace/text.h"
 
-/* Shorter runs of one byte, and shorter gaps between changes, are not worth a piece of their own.
- */
+/* Shorter runs of one byte, and shorter gaps between changes, get no piece of their own. */
 #define SHORTEST_RUN 8
 
 const char *const bf_record_kind_names[BF_RECORD_KIND_COUNT] = {

@@ -1,7 +1,5 @@
-/* The commands that create, connect and query DevX objects, each with one field open to mutation.
- */
+/* The commands that create, connect and query DevX objects, each with one field to mutate. */
 #include <errno.h>
-#include <infiniband/mlx5dv.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -106,35 +104,26 @@ static bool provide(struct bf_backend *b, const struct object *object, struct de
 	return memory->doorbell_umem;
 }
 
-static void *create(struct ibv_context *context, const uint32_t *command, size_t length,
-		    const struct devx_memory *memory, uint32_t *number)
+static void *create(struct bf_backend *b, const struct object *object, const uint32_t *command,
+		    size_t length, uint32_t *number)
 {
 	uint32_t answer[PRM_SHORT_WORDS] = { 0 };
-	void *handle = mlx5dv_devx_obj_create(context, command, length, answer, sizeof(answer));
+	void *handle = mlx5dv_devx_obj_create(backend_context(b, object->side), command, length,
+					      answer, sizeof(answer));
 
 	if (!handle)
-		release(memory);
+		release(object->own);
 	*number = prm_get(answer, PRM_NUMBER);
 	return handle;
 }
 
-static int destroy(struct object *object, const struct devx_memory *memory)
+static int destroy(struct object *object)
 {
 	int returned = mlx5dv_devx_obj_destroy(object->handle);
 
 	if (!returned)
-		release(memory);
+		release(object->own);
 	return returned;
-}
-
-static int destroy_cq(struct object *cq)
-{
-	return destroy(cq, &((struct devx_cq *)cq->own)->memory);
-}
-
-static int destroy_qp(struct object *qp)
-{
-	return destroy(qp, &((struct devx_qp *)qp->own)->memory);
 }
 
 /* The kernel resolves a RoCE peer's MAC address when it makes an address handle. */
@@ -258,9 +247,9 @@ static int query_qp(const struct object *qp, enum ibv_qp_state *state)
 	return returned;
 }
 
-static const struct object_ops cq_ops = { .destroy = destroy_cq, .poll = devx_poll };
+static const struct object_ops cq_ops = { .destroy = destroy, .poll = devx_poll };
 static const struct object_ops qp_ops = {
-	.destroy = destroy_qp,
+	.destroy = destroy,
 	.modify_qp = modify_qp,
 	.query_qp = query_qp,
 	.post = devx_post,
@@ -293,8 +282,7 @@ void *devx_create_cq(struct bf_backend *b, const struct bf_record *call, struct 
 	cq->own = devx;
 	cq->ops = &cq_ops;
 	cq->entries = devx->entries - 1;
-	return create(backend_context(b, cq->side), command,
-		      mutate(command, PRM_LONG_WORDS, cq_fields, call), &devx->memory,
+	return create(b, cq, command, mutate(command, PRM_LONG_WORDS, cq_fields, call),
 		      &devx->number);
 }
 
@@ -361,6 +349,6 @@ void *devx_create_qp(struct bf_backend *b, const struct bf_record *call, struct 
 	prm_set(command, QP_UMEM, devx->memory.ring_umem->umem_id);
 	qp->own = devx;
 	qp->ops = &qp_ops;
-	return create(backend_context(b, qp->side), command,
-		      mutate(command, PRM_LONG_WORDS, qp_fields, call), &devx->memory, &qp->number);
+	return create(b, qp, command, mutate(command, PRM_LONG_WORDS, qp_fields, call),
+		      &qp->number);
 }

@@ -1,6 +1,5 @@
 /* Works the rings of DevX objects: writes WQEs, rings doorbells and reads CQEs. */
 #include <endian.h>
-#include <infiniband/mlx5dv.h>
 #include <string.h>
 
 #include "harness/backend/providers/mlx5/mlx5.h"
@@ -121,8 +120,7 @@ static void translate(const struct mlx5_cqe64 *cqe, const struct devx_qp *qp, st
 	wc->byte_len = be32toh(cqe->byte_cnt);
 	wc->opcode = kind == MLX5_CQE_RESP_WR_IMM ? IBV_WC_RECV_RDMA_WITH_IMM : IBV_WC_RECV;
 	if (kind == MLX5_CQE_REQ_ERR || kind == MLX5_CQE_RESP_ERR) {
-		wc->status =
-			statuses[error->syndrome] ? statuses[error->syndrome] : IBV_WC_GENERAL_ERR;
+		wc->status = statuses[error->syndrome] ?: IBV_WC_GENERAL_ERR;
 		wc->vendor_err = error->vendor_err_synd;
 	} else if (kind == MLX5_CQE_REQ) {
 		wc->opcode = send_opcodes[be32toh(cqe->sop_drop_qpn) >> 24];

@@ -1,7 +1,4 @@
-/* Indirect mkeys: their calls, and the request that configures their rights, layout and signature.
- */
-#include <infiniband/mlx5dv.h>
-
+/* Indirect mkeys: their calls, and the request that sets their rights, layout and signature. */
 #include "harness/backend/providers/mlx5/mlx5.h"
 
 #define INVALID_SEED 0x1234

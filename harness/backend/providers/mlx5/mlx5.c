@@ -1,7 +1,6 @@
 /* mlx5: its direct verbs, and the table of all that is particular to it. */
 #include "harness/backend/providers/mlx5/mlx5.h"
 
-#include <infiniband/mlx5dv.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,8 +11,7 @@ static struct ibv_context *open_context(struct ibv_device *device)
 	return mlx5dv_is_supported(device) ? mlx5dv_open_device(device, &with_devx) : NULL;
 }
 
-/* The context's shared page comes first, since any other is taken from the programs' thread
- * domains. */
+/* The context's shared page comes first: any other is one less for thread domains. */
 static int open_doorbells(struct devices *devices, BF_UNUSED struct bf_error *error)
 {
 	struct mlx5_doorbells *own = devices->own = bf_alloc(1, sizeof(*own));

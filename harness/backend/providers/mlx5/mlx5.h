@@ -14,6 +14,7 @@ struct mlx5_doorbells {
 	bool has_devx;
 };
 
+/* The first member of a DevX object's `own`. */
 struct devx_memory {
 	uint8_t *ring;
 	uint32_t *doorbells;

@@ -1,11 +1,8 @@
 /* Writes an mlx5 send WQE by hand, for mlx5dv_wr_raw_wqe and for DevX rings. */
 #include <endian.h>
-#include <infiniband/mlx5dv.h>
 #include <string.h>
 
 #include "harness/backend/providers/mlx5/mlx5.h"
-
-#define INLINE_HEADER sizeof(uint32_t)
 
 static void write_control(struct mlx5_wqe_ctrl_seg *segment, const struct bf_record *request,
 			  const struct object *qp, uint16_t index)
@@ -22,8 +19,8 @@ static void write_inline(uint8_t *segment, const struct bf_record *request)
 	uint32_t header = htobe32(bf_wqe_field(request, BF_WQE_BYTE_COUNT, GET(request, LEN)) |
 				  MLX5_INLINE_SEG);
 
-	memcpy(segment, &header, INLINE_HEADER);
-	segment += INLINE_HEADER;
+	memcpy(segment, &header, BF_WQE_INLINE_HEADER);
+	segment += BF_WQE_INLINE_HEADER;
 	for (size_t i = 0; i < request->sge_count; i++) {
 		const struct bf_sge *sge = &request->sges[i];
 
