@@ -1,7 +1,5 @@
 #include "harness/judge/facts.h"
 
-#include <stdlib.h>
-
 #include "harness/judge/layers.h"
 
 enum {
@@ -9,51 +7,26 @@ enum {
 	BY_DESTROY = 1 << 1,
 };
 
-/* clang-format off */
 static const struct bf_word refusal_words[] = {
-	{ "queue_full", 1 << REFUSAL_FULL }, { "send_state", 1 << REFUSAL_SEND_STATE },
-	{ "receive_state", 1 << REFUSAL_RECEIVE_STATE }, { "send_sges", 1 << REFUSAL_SEND_SGES },
-	{ "receive_sges", 1 << REFUSAL_RECEIVE_SGES }, { "inline_too_long", 1 << REFUSAL_INLINE },
-	{ "bad_opcode", 1 << REFUSAL_OPCODE }, { "bad_flags", 1 << REFUSAL_FLAGS },
-	{ "no_queue", 1 << REFUSAL_NO_QUEUE }, { "memcpy_length", 1 << REFUSAL_MEMCPY_LENGTH },
-	{ "layout_size", 1 << REFUSAL_LAYOUT_SIZE }, { "mkey_attributes", 1 << REFUSAL_MKEY_ATTRIBUTES },
-	{ "bad_bind", 1 << REFUSAL_BIND }, { "bad_request", 1 << REFUSAL_REQUEST }, { 0 },
+#define REFUSAL(id, name, ...) { name, 1 << REFUSAL_##id },
+#include "harness/judge/base/refusals.def"
+#undef REFUSAL
+	{ 0 },
 };
 
-static const struct bf_word discard_words[] = { { "reset", BY_RESET }, { "destroy", BY_DESTROY }, { 0 } };
+static const struct bf_word discard_words[] = { { "reset", BY_RESET },
+						{ "destroy", BY_DESTROY },
+						{ 0 } };
 
 #define NUMBER(name) name, BF_FACT_IS_NUMBER, NULL
 #define FLAGS(name, words) name, BF_FACT_IS_FLAGS, words
 #define WHETHER(name) name, BF_FACT_IS_POSSIBILITIES, bf_words_boolean
 
 const struct bf_fact_info bf_facts[BF_FACT_COUNT] = {
-	[BF_FACT_TEARDOWN] = { WHETHER("teardown"), BF_KIND_CALL, "the program has ended, and badflow is cleaning up" },
-	[BF_FACT_INJECTING] = { WHETHER("injecting"), BF_KIND_CALL, "the program has asked for a command, mapping or allocation to fail" },
-	[BF_FACT_OUT_OF_STEP] = { WHETHER("out_of_step"), BF_KIND_CALL, "the judge has given up after a violation" },
-	[BF_FACT_REFUSAL] = { FLAGS("refusal", refusal_words), BF_KIND_WR, "the reasons for which the post may be refused" },
-	[BF_FACT_AHEAD] = { NUMBER("ahead"), BF_KIND_WR, "requests before it in its queue that are not known to have completed" },
-	[BF_FACT_FAILS_LOCALLY] = { WHETHER("fails_locally"), BF_KIND_WR, "its opcode, length, address handle or keys make it fail at the requester" },
-	[BF_FACT_SHORTEST_SGE] = { NUMBER("shortest_sge"), BF_KIND_WR, "bytes in its shortest SGE" },
-	[BF_FACT_LONGEST_SGE] = { NUMBER("longest_sge"), BF_KIND_WR, "bytes in its longest SGE" },
-	[BF_FACT_SLOTS] = { NUMBER("slots"), BF_KIND_WR, "the most entries of its queue that it may take" },
-	[BF_FACT_ALIVE] = { WHETHER("alive"), BF_KIND_ANY_OBJECT, "it has not been destroyed" },
-	[BF_FACT_USERS] = { NUMBER("users"), BF_KIND_ANY_OBJECT, "live objects that may keep it from being destroyed" },
-	[BF_FACT_DESTROY_REFUSED] = { WHETHER("destroy_refused"), BF_KIND_ANY_OBJECT, "an attempt to destroy it has failed" },
-	[BF_FACT_STATE] = { "state", BF_FACT_IS_POSSIBILITIES, bf_words_state, BF_KIND_QP, "the states that it may be in" },
-	[BF_FACT_SENDS] = { NUMBER("sends"), BF_KIND_QP, "sends that are not known to have completed" },
-	[BF_FACT_RECEIVES] = { NUMBER("receives"), BF_KIND_QP | BF_KIND_SRQ, "receives whose completions have not been polled" },
-	[BF_FACT_SENT] = { NUMBER("sent"), BF_KIND_QP, "sends accepted since its creation or last RESET" },
-	[BF_FACT_RESETS] = { NUMBER("resets"), BF_KIND_QP, "moves to RESET" },
-	[BF_FACT_PENDING] = { NUMBER("pending"), BF_KIND_CQ, "entries that it may hold" },
-	[BF_FACT_DISCARDED_BY] = { FLAGS("discarded_by", discard_words), BF_KIND_CQ, "how its QPs have lost outstanding requests" },
-	[BF_FACT_OVERRUN] = { WHETHER("overrun"), BF_KIND_CQ, "it may have overrun" },
-	[BF_FACT_RESIZED] = { WHETHER("resized"), BF_KIND_CQ, "it has been resized" },
-	[BF_FACT_IN_SESSION] = { WHETHER("in_session"), BF_KIND_CQ, "an ibv_start_poll has not been ended" },
-	[BF_FACT_VALID] = { WHETHER("valid"), BF_KIND_REGION, "it is registered, bound or configured" },
-	[BF_FACT_SIGNATURE_ERROR] = { WHETHER("signature_error"), BF_KIND_MKEY, "it has met a signature error that has not been checked" },
-	[BF_FACT_LOST_CONFIGURATIONS] = { NUMBER("lost_configurations"), BF_KIND_MKEY, "its configurations that were refused, aborted or discarded, or have failed" },
+#define FACT(id, ...) { __VA_ARGS__ },
+#include "harness/judge/facts.def"
+#undef FACT
 };
-/* clang-format on */
 
 static uint64_t possibilities(enum certainty certainty)
 {
@@ -81,7 +54,7 @@ static uint64_t refusals(const struct bf_judge *judge, const struct request *req
 static enum certainty fails_locally(struct bf_judge *judge, const struct request *send)
 {
 	struct qp *qp = send->qp;
-	struct place place = { 0 };
+	struct place *place = &judge->memory.scratch;
 	struct key_use use;
 
 	if (send->action == ACTION_RECEIVE)
@@ -96,9 +69,8 @@ static enum certainty fails_locally(struct bf_judge *judge, const struct request
 		return NEVER;
 	use = (struct key_use){ NULL, &qp->stream, qp->object.domain, qp->object.side,
 				.rights = has_response(send) ? IBV_ACCESS_LOCAL_WRITE : 0 };
-	bfj_resolve(&judge->objects, &use, send->sges, send->sge_count, UINT64_MAX, &place);
-	free(place.extents);
-	return place.faulty;
+	bfj_resolve(&judge->objects, &use, send->sges, send->sge_count, UINT64_MAX, place);
+	return place->faulty;
 }
 
 static uint64_t extreme_sge(const struct request *request, bool longest)
@@ -157,7 +129,7 @@ static uint64_t of_object(const struct bf_judge *judge, const struct object *obj
 									   : BF_MAX(qp->rq.own.posted.count, qp->rq.arrivals);
 	case BF_FACT_SENT:		return qp->stream.total - qp->stream.first_position;
 	case BF_FACT_RESETS:		return qp->stream.resets;
-	case BF_FACT_PENDING:		return (uint64_t)cq->owed.certain + cq->owed.possible + cq->stale;
+	case BF_FACT_PENDING:		return pending_entries(cq);
 	case BF_FACT_DISCARDED_BY:	return (cq->saw_reset ? BY_RESET : 0) | (cq->saw_destroy ? BY_DESTROY : 0);
 	case BF_FACT_OVERRUN:		return whether(cq->ever_overfull);
 	case BF_FACT_RESIZED:		return whether(cq->resized);
@@ -179,14 +151,14 @@ static bool of_program(const struct bf_judge *judge, enum bf_fact fact)
 
 bool bf_judge_fact(struct bf_judge *judge, uint32_t id, enum bf_fact fact, uint64_t *value)
 {
+	const struct calls *calls = &judge->calls;
 	const struct object *object = id ? bfj_map_get(&judge->objects.by_id, id) : NULL;
 	unsigned owners = bf_facts[fact].owners;
 
 	if (owners == BF_KIND_CALL)
 		*value = whether(of_program(judge, fact));
-	else if (owners == BF_KIND_WR && !id && judge->calls.batch.count)
-		*value = of_request(judge, judge->calls.batch.items[judge->calls.batch.count - 1],
-				    fact);
+	else if (owners == BF_KIND_WR && !id && calls->batch.count)
+		*value = of_request(judge, calls->batch.items[calls->batch.count - 1], fact);
 	else if (object && (object->kind & owners))
 		*value = of_object(judge, object, fact);
 	else

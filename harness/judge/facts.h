@@ -9,47 +9,23 @@
 #include "harness/judge/judge.h"
 
 enum bf_fact {
-	BF_FACT_TEARDOWN,
-	BF_FACT_INJECTING,
-	BF_FACT_OUT_OF_STEP,
-	BF_FACT_REFUSAL,
-	BF_FACT_AHEAD,
-	BF_FACT_FAILS_LOCALLY,
-	BF_FACT_SHORTEST_SGE,
-	BF_FACT_LONGEST_SGE,
-	BF_FACT_SLOTS,
-	BF_FACT_ALIVE,
-	BF_FACT_USERS,
-	BF_FACT_DESTROY_REFUSED,
-	BF_FACT_STATE,
-	BF_FACT_SENDS,
-	BF_FACT_RECEIVES,
-	BF_FACT_SENT,
-	BF_FACT_RESETS,
-	BF_FACT_PENDING,
-	BF_FACT_DISCARDED_BY,
-	BF_FACT_OVERRUN,
-	BF_FACT_RESIZED,
-	BF_FACT_IN_SESSION,
-	BF_FACT_VALID,
-	BF_FACT_SIGNATURE_ERROR,
-	BF_FACT_LOST_CONFIGURATIONS,
+#define FACT(id, ...) BF_FACT_##id,
+#include "harness/judge/facts.def"
+#undef FACT
 	BF_FACT_COUNT,
 };
 
 enum bf_fact_type {
 	BF_FACT_IS_NUMBER,
 	BF_FACT_IS_FLAGS,
-	BF_FACT_IS_POSSIBILITIES, /* bit N is set if the word whose value is N may be the true one
-				   */
+	BF_FACT_IS_POSSIBILITIES, /* bit N: the word whose value is N may be the true one */
 };
 
 extern const struct bf_fact_info {
 	const char *name;
 	enum bf_fact_type type;
 	const struct bf_word *words;
-	unsigned owners; /* kinds of objects; BF_KIND_WR for a request; BF_KIND_CALL for any record
-			  */
+	unsigned owners; /* kinds of objects, BF_KIND_WR, or BF_KIND_CALL for any record */
 	const char *help;
 } bf_facts[BF_FACT_COUNT];
 

@@ -100,10 +100,8 @@ struct bf_verdict {
 	unsigned requests;	 /* accepted */
 	unsigned exact_requests; /* of those, the ones with a single allowed outcome */
 	unsigned completions;
-	const char
-		*gave_up; /* why only crashes and leaks were checked from some point on, or NULL */
-	/* Hashes of what happened (operation, state, fault, outcome, ring position), for feedback.
-	 */
+	const char *gave_up; /* why only crashes and leaks were still checked, or NULL */
+	/* For feedback: hashes of operations, states, faults, outcomes and ring positions. */
 	const uint32_t *features;
 	size_t feature_count;
 };

@@ -1,6 +1,6 @@
 /*
- * The tracker passes the records of a program on to the judge, notes which triggers
- * they meet, and says of each violation which triggers had touched its objects.
+ * The tracker passes the records of a program on to the judge, notes which triggers they meet, and
+ * says of each violation which triggers had touched its objects.
  */
 #ifndef BF_HARNESS_TRIGGER_TRACKER_H
 #define BF_HARNESS_TRIGGER_TRACKER_H

@@ -31,10 +31,10 @@ void bfj_note_call(struct base *base, const struct bf_record *record)
 			base->call.values[field] = record->values[field];
 		}
 	base->has_call = true;
-	if (record->op != BF_OP_CHOOSE)
-		return;
-	base->failure_armed |= bf_get(record, BF_F_FAIL_COMMAND) ||
-			       bf_get(record, BF_F_FAIL_MMAP) || bf_get(record, BF_F_FAIL_ALLOC);
+	if (record->op == BF_OP_CHOOSE)
+		base->failure_armed |= bf_get(record, BF_F_FAIL_COMMAND) ||
+				       bf_get(record, BF_F_FAIL_MMAP) ||
+				       bf_get(record, BF_F_FAIL_ALLOC);
 }
 
 void bfj_give_up(struct base *base, const char *reason)

@@ -27,6 +27,7 @@ struct base {
 #define DEVICE_HAS(layer, feature) (!!((layer)->base->device->features & BF_BIT(BF_HAS_##feature)))
 #define DEVICE_LIMIT(layer, field) device_limit((layer)->base, BF_F_##field)
 #define PROFILE(layer) ((layer)->base->profile)
+#define FAR_SIDE(layer, side) (!DEVICE_HAS(layer, LOOPBACK) && !(side))
 #define ARGUMENT(layer, field) bf_get(&(layer)->base->call, BF_F_##field)
 #define GIVEN(layer, field) bf_has(&(layer)->base->call, BF_F_##field)
 
@@ -50,11 +51,16 @@ void bfj_give_up(struct base *base, const char *reason);
 void bfj_feature(struct base *base, enum feature_kind kind, uint32_t first, uint32_t second,
 		 uint32_t third);
 
+static inline uint64_t value_or(const struct bf_record *record, enum bf_field field,
+				uint64_t absent)
+{
+	return bf_has(record, field) ? record->values[field] : absent;
+}
+
 /* A limit that the device does not state is no limit. */
 static inline uint64_t device_limit(const struct base *base, enum bf_field field)
 {
-	return bf_has(&base->device->limits, field) ? base->device->limits.values[field]
-						    : UINT64_MAX;
+	return value_or(&base->device->limits, field, UINT64_MAX);
 }
 
 static inline uint64_t low_bits(uint64_t value, uint64_t bits)

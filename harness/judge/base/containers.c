@@ -120,6 +120,17 @@ void bfj_map_put(struct map *map, uint64_t key, void *value)
 	*slot = (struct slot){ key, map->generation + 1, value };
 }
 
+void *bfj_map_entry(struct map *map, uint64_t key, struct arena *arena, size_t size)
+{
+	void *value = bfj_map_get(map, key);
+
+	if (!value) {
+		value = bfj_arena_zeroed(arena, size);
+		bfj_map_put(map, key, value);
+	}
+	return value;
+}
+
 void bfj_map_empty(struct map *map)
 {
 	map->generation++;

@@ -31,6 +31,8 @@ struct map {
 /* NULL if the key is absent. */
 void *bfj_map_get(const struct map *map, uint64_t key);
 void bfj_map_put(struct map *map, uint64_t key, void *value);
+/* The value of a key. An absent one is given `size` zeroed bytes of the arena. */
+void *bfj_map_entry(struct map *map, uint64_t key, struct arena *arena, size_t size);
 void bfj_map_empty(struct map *map);
 void bfj_map_free(struct map *map);
 

@@ -66,13 +66,13 @@ static enum certainty refuses_state(const struct calls *calls, const struct qp *
 static bool is_valid_signature(const struct signature *signature)
 {
 	const struct signature_domain *memory = &signature->memory, *wire = &signature->wire;
-	bool same = memory->type == wire->type && memory->block == wire->block;
-	bool both_dif =
-		is_t10dif(memory->type) && is_t10dif(wire->type) && memory->block == wire->block;
+	bool is_alike = memory->type == wire->type || (bf_signature_is_t10dif(memory->type) &&
+						       bf_signature_is_t10dif(wire->type));
 
 	return signature->seed != BF_SEED_INVALID && (!memory->type || memory->block) &&
 	       (!wire->type || wire->block) &&
-	       (!signature->has_copy_mask || !wire->type || same || both_dif);
+	       (!signature->has_copy_mask || !wire->type ||
+		(is_alike && memory->block == wire->block));
 }
 
 static void admit_mkey(const struct request *request, struct admission *admission)
@@ -81,7 +81,7 @@ static void admit_mkey(const struct request *request, struct admission *admissio
 	const struct region *mkey = request->region;
 	bool signs = is_signed(&change->signature);
 	uint64_t entries = change->keeps_layout ? 0 : change->layout.count + change->interleaved;
-	uint64_t bytes = entries * LAYOUT_ENTRY_BYTES, length;
+	uint64_t bytes = entries * LAYOUT_ENTRY_BYTES;
 
 	if (signs)
 		bytes = (bytes + SIGNATURE_BYTES - 1) / SIGNATURE_BYTES * SIGNATURE_BYTES +
@@ -96,13 +96,12 @@ static void admit_mkey(const struct request *request, struct admission *admissio
 	give(admission, REFUSAL_LAYOUT_SIZE,
 	     maybe_if(entries > mkey->max_entries || bytes > request->qp->caps.max_inline ||
 		      request->qp->caps.max_inline < LAYOUT_ENTRY_BYTES));
-	if (__builtin_mul_overflow(change->layout.round_length, change->layout.rounds, &length))
-		length = UINT64_MAX;
 	give(admission, REFUSAL_MKEY_ATTRIBUTES,
 	     maybe_if((request->access & ~(REMOTE_RIGHTS | IBV_ACCESS_LOCAL_WRITE)) ||
 		      (signs &&
 		       (change->signature.has_copy_mask || change->signature.dif_flags > 7 ||
-			BF_MAX(length, mkey->length) > INT32_MAX || mkey->signature_doubtful))));
+			BF_MAX(change->layout.length, mkey->length) > INT32_MAX ||
+			mkey->signature_doubtful))));
 }
 
 static void admit_message(const struct calls *calls, const struct request *request,

@@ -33,9 +33,7 @@ static void check_detail(struct calls *calls, const struct bf_record *result, en
 
 	if (seen != wanted && seen != also)
 		bfj_report(calls->checks,
-			   &(struct symptom){ CHECK_SIGNATURE, .aspect = bf_fields[field].name,
-					      .expected = "right", .observed = "wrong",
-					      .field = field, .wanted = wanted },
+			   WRONG_FIELD(CHECK_SIGNATURE, field, wanted, "right", "wrong"),
 			   "%s is %#" PRIx64 " and not %#" PRIx64, bf_fields[field].name, seen,
 			   wanted);
 }
@@ -72,10 +70,9 @@ void bfj_check_mkey(struct calls *calls, struct call *call)
 
 	if (known != MAYBE && seen != wanted)
 		bfj_report(calls->checks,
-			   &(struct symptom){ CHECK_SIGNATURE, .aspect = "error",
-					      .expected = bfj_word(bf_words_mkey_error, wanted),
-					      .observed = bfj_word(bf_words_mkey_error, seen),
-					      .field = BF_F_ERROR, .wanted = wanted },
+			   WRONG_FIELD(CHECK_SIGNATURE, BF_F_ERROR, wanted,
+				       bfj_word(bf_words_mkey_error, wanted),
+				       bfj_word(bf_words_mkey_error, seen)),
 			   "the first bad block is at offset %" PRIu64, mkey->error.first_offset);
 	else if (known == SURELY)
 		check_details(calls, call->result, &mkey->error);

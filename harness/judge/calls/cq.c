@@ -45,7 +45,7 @@ void bfj_create_cq(struct calls *calls, struct call *call)
 void bfj_rule_on_resize_cq(struct calls *calls, struct call *call)
 {
 	const struct cq *cq = call->target;
-	uint64_t entries = (uint64_t)cq->owed.certain + cq->owed.possible + cq->stale;
+	uint64_t entries = pending_entries(cq);
 
 	bfj_rule_on_size(calls, call, BF_F_CQE, BF_F_MAX_CQE, MODEST_ENTRIES);
 	bfj_may_refuse(call, ARGUMENT(calls, CQE) <= entries || cq->may_overrun, "below_fill");
@@ -77,25 +77,23 @@ void bfj_arm_cq(struct calls *calls, struct call *call)
 	bool solicited_only = ARGUMENT(calls, SOLICITED_ONLY);
 
 	/* A second request may narrow the first, or be ignored. */
-	cq->may_notify |= cq->owed.certain || cq->owed.possible || cq->stale || cq->arms;
+	cq->may_notify = cq->arms || pending_entries(cq);
 	if (solicited_only && calls->objects->unconfirmed)
 		bfj_waive_notification(calls->queues, cq);
 	cq->solicited_only = solicited_only;
 	cq->armed = true;
-	if (!cq->arms++)
-		cq->may_notify = cq->owed.certain || cq->owed.possible || cq->stale;
+	cq->arms++;
 }
 
 static void report_notification(struct calls *calls, const struct bf_record *result,
 				const struct cq *cq, bool came)
 {
 	bfj_report(calls->checks,
-		   &(struct symptom){ CHECK_NOTIFICATION, .object = cq ? &cq->object : NULL,
-				      .fault = cq && cq->solicited_only ? "solicited_only" : NULL,
-				      .expected = came ? "none" : "event",
-				      .observed = came ? "event" : "none", .field = BF_F_RESULT,
-				      .wanted = came ? EAGAIN : 0,
-				      .late = !came && !DEVICE_HAS(calls, VIRTUAL) },
+		   SYMPTOM(CHECK_NOTIFICATION, .object = cq ? &cq->object : NULL,
+			   .fault = cq && cq->solicited_only ? "solicited_only" : NULL,
+			   .expected = came ? "none" : "event", .observed = came ? "event" : "none",
+			   .field = BF_F_RESULT, .wanted = came ? EAGAIN : 0,
+			   .late = !came && !DEVICE_HAS(calls, VIRTUAL)),
 		   came ? "the CQ was not armed, or had no completion to announce (result %d)"
 			: "an armed CQ got a completion, and its channel stayed silent (result %d)",
 		   (int)bf_get(result, BF_F_RESULT));
@@ -141,9 +139,8 @@ void bfj_poll(struct calls *calls, struct call *call)
 		cq->held = 0;
 	if (op == BF_OP_POLL && !error && bf_get(result, BF_F_COUNT) > ARGUMENT(calls, COUNT))
 		bfj_report(calls->checks,
-			   &(struct symptom){ CHECK_POLL, .expected = "at_most_count",
-					      .observed = "more", .field = BF_F_COUNT,
-					      .wanted = ARGUMENT(calls, COUNT) },
+			   SYMPTOM(CHECK_POLL, .expected = "at_most_count", .observed = "more",
+				   .field = BF_F_COUNT, .wanted = ARGUMENT(calls, COUNT)),
 			   "ibv_poll_cq returned %" PRIu64 " completions",
 			   bf_get(result, BF_F_COUNT));
 	if (!error || (error == ENOENT && op != BF_OP_POLL) || cq->object.tainted)
@@ -152,8 +149,8 @@ void bfj_poll(struct calls *calls, struct call *call)
 	if (cq->stale && PROFILE(calls)->stale_completions_fail_poll)
 		return;
 	bfj_report(calls->checks,
-		   &(struct symptom){ CHECK_POLL, .operation = "poll", .expected = "ok",
-				      .observed = "error", .field = BF_F_RESULT },
+		   SYMPTOM(CHECK_POLL, .operation = "poll", .expected = "ok", .observed = "error",
+			   .field = BF_F_RESULT),
 		   "the poll returned %" PRId64, (int64_t)bf_get(result, BF_F_RETURNED));
-	bfj_taint_cq(calls->queues, cq);
+	bfj_taint(calls->queues, &cq->object);
 }

@@ -38,9 +38,7 @@ static void orphan_users(struct calls *calls, const struct object *object)
 	for (struct object *user = calls->objects->latest; user; user = user->earlier) {
 		if (!holds(user, object))
 			continue;
-		if (user->kind == BF_KIND_CQ)
-			bfj_taint_cq(calls->queues, (struct cq *)user);
-		else if (user->kind & (BF_KIND_QP | BF_KIND_SRQ))
+		if (user->kind & (BF_KIND_CQ | BF_KIND_QP | BF_KIND_SRQ))
 			bfj_taint(calls->queues, user);
 		else if (user->kind & BF_KIND_REGION)
 			((struct region *)user)->doubtful = true;

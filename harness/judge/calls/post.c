@@ -28,8 +28,7 @@ static void accept_request(struct calls *calls, struct request *request)
 		bfj_post_receive(calls->queues, request);
 		return;
 	}
-	if (request->action == ACTION_MKEY &&
-	    (request->change->resets_signature || is_signed(&request->change->signature)))
+	if (request->action == ACTION_MKEY && request->change->sets_signature)
 		request->region->awaited_change = request->change;
 	if (request->is_inline && !has_response(request))
 		bfj_read_inline(calls->memory, &request->data, request->sges, request->sge_count);
@@ -53,8 +52,7 @@ static void drop_request(struct calls *calls, struct request *request, enum requ
 		return;
 	request->region->lost_configurations++;
 	/* The library keeps what the setters told it, and the man page says so. */
-	if (request->change->resets_signature || is_signed(&request->change->signature))
-		request->region->library_doubtful = true;
+	request->region->library_doubtful |= request->change->sets_signature;
 }
 
 static const char *call_name(const struct calls *calls)
@@ -125,24 +123,22 @@ static void check_refusal(struct calls *calls, const struct bf_record *result,
 {
 	enum refusal reason = survey->refused.chief;
 	int error = bf_get(result, BF_F_RESULT), wanted = PROFILE(calls)->errnos[reason].values[0];
-	struct symptom symptom = { reason ? CHECK_ERRNO : CHECK_RESULT,
-				   request,
-				   call_name(calls),
-				   reason ? bfj_refusals[reason].name : NULL,
-				   bfj_word(bf_words_result, wanted),
-				   bfj_word(bf_words_result, error),
-				   bfj_refusals[reason].basis,
-				   .field = BF_F_RESULT,
-				   .wanted = wanted };
+	const char *name = call_name(calls);
 
 	bfj_feature(calls->base, FEATURE_REFUSAL, request->action << 4 | request->api, reason,
 		    (request != calls->batch.items[0]) << 1 |
 			    (request->qp && request->qp->sq.posted.count));
 	if (bf_get(result, BF_F_INJECTED))
 		return;
-	bfj_check_sign(calls, result, symptom.operation);
+	bfj_check_sign(calls, result, name);
 	if (!allows_errno(calls, &survey->refused, error))
-		bfj_report(calls->checks, &symptom, "the post failed with errno %d", error);
+		bfj_report(calls->checks,
+			   SYMPTOM(reason ? CHECK_ERRNO : CHECK_RESULT, request, name,
+				   reason ? bfj_refusals[reason].name : NULL,
+				   bfj_word(bf_words_result, wanted),
+				   bfj_word(bf_words_result, error), bfj_refusals[reason].basis,
+				   .field = BF_F_RESULT, .wanted = wanted),
+			   "the post failed with errno %d", error);
 	if (!reason)
 		bfj_taint(calls->queues, request->owner);
 }
@@ -153,9 +149,8 @@ static void report_accepted(struct calls *calls, const struct survey *survey)
 	const struct refusal_rule *rule = &bfj_refusals[survey->barred_for];
 
 	bfj_report(calls->checks,
-		   &(struct symptom){ CHECK_RESULT, request, call_name(calls), rule->name,
-				      "refused", "ok", rule->basis, .field = BF_F_RESULT,
-				      .wanted = BF_RESULT_REFUSED },
+		   SYMPTOM(CHECK_RESULT, request, call_name(calls), rule->name, "refused", "ok",
+			   rule->basis, .field = BF_F_RESULT, .wanted = BF_RESULT_REFUSED),
 		   "request %zu of the batch was accepted", survey->first_barred + 1);
 	bfj_taint(calls->queues, request->owner);
 	/* It may be one that the model has no meaning for. */
@@ -168,10 +163,10 @@ static void report_bad_wr(struct calls *calls, const struct survey *survey, uint
 	struct request *request = calls->batch.items[0];
 
 	bfj_report(calls->checks,
-		   &(struct symptom){ CHECK_BAD_WR, request, call_name(calls),
-				      bfj_refusals[survey->refused.chief].name, "refused_request",
-				      bad_wr == BF_BAD_WR_UNSET ? "unset" : "other",
-				      .field = BF_F_BAD_WR, .wanted = survey->first_suspect },
+		   SYMPTOM(CHECK_BAD_WR, request, call_name(calls),
+			   bfj_refusals[survey->refused.chief].name, "refused_request",
+			   bad_wr == BF_BAD_WR_UNSET ? "unset" : "other", .field = BF_F_BAD_WR,
+			   .wanted = survey->first_suspect),
 		   "the call failed and bad_wr is %#" PRIx64, bad_wr);
 	bfj_taint(calls->queues, request->owner);
 }
@@ -181,8 +176,7 @@ static size_t judge_batch(struct calls *calls, const struct bf_record *result)
 {
 	const struct request *first = calls->batch.items[0];
 	bool is_list = first->action == ACTION_RECEIVE || first->api == BF_API_POST_SEND;
-	uint64_t bad_wr =
-		bf_has(result, BF_F_BAD_WR) ? result->values[BF_F_BAD_WR] : BF_BAD_WR_UNSET;
+	uint64_t bad_wr = value_or(result, BF_F_BAD_WR, BF_BAD_WR_UNSET);
 	size_t count = calls->batch.count, accepted = count;
 	struct survey survey;
 
@@ -259,10 +253,8 @@ void bfj_cancel(struct calls *calls, struct call *call)
 	if (!qp->object.undefined &&
 	    (count > (request ? 1 + request->extra_slots : 0) || count < is_held))
 		bfj_report(calls->checks,
-			   &(struct symptom){ CHECK_RESULT, .aspect = "count",
-					      .expected = is_held ? "one" : "none",
-					      .observed = count ? "more" : "none",
-					      .field = BF_F_COUNT, .wanted = is_held },
+			   WRONG_FIELD(CHECK_RESULT, BF_F_COUNT, is_held, is_held ? "one" : "none",
+				       count ? "more" : "none"),
 			   "%" PRIu64 " requests were cancelled", count);
 	if (!count || !request)
 		return;

@@ -35,13 +35,14 @@ void bfj_rule_on_create_qp(struct calls *calls, struct call *call)
 	enum bf_qp_type type = ARGUMENT(calls, TYPE);
 	const struct srq *srq = bfj_argument(calls->objects, BF_F_SRQ, BF_KIND_SRQ);
 	uint64_t most_inline = BF_MIN(DEVICE_LIMIT(calls, MAX_INLINE), MODEST_INLINE);
+	bool receives = bfj_has_receive_queue(calls->queues);
 
 	if (has_send_queue(type)) {
 		bfj_rule_on_size(calls, call, BF_F_MAX_SEND_WR, BF_F_MAX_QP_WR, MODEST_DEPTH);
 		rule_on_sges(calls, call, BF_F_MAX_SEND_SGE);
 	}
 	/* With no receives, their SGEs do not count, nor the other way round. */
-	if (bfj_has_receive_queue(calls->queues)) {
+	if (receives) {
 		bfj_rule_on_size(calls, call, BF_F_MAX_RECV_WR, BF_F_MAX_RQ_WR, MODEST_DEPTH);
 		rule_on_sges(calls, call, BF_F_MAX_RECV_SGE);
 	}
@@ -51,9 +52,8 @@ void bfj_rule_on_create_qp(struct calls *calls, struct call *call)
 	bfj_may_refuse(call, ARGUMENT(calls, MAX_INLINE) > most_inline, "max_inline");
 	bfj_may_refuse(call, ARGUMENT(calls, OPS) & ~plain_builders(calls, type), "ops");
 	bfj_may_refuse(call, ARGUMENT(calls, QP_FLAGS), "qp_flags");
-	bfj_may_refuse(call, ARGUMENT(calls, SCATTER) && !bfj_has_receive_queue(calls->queues),
+	bfj_may_refuse(call, ARGUMENT(calls, SCATTER) && (!receives || type != BF_QP_RC),
 		       "scatter");
-	bfj_may_refuse(call, ARGUMENT(calls, SCATTER) && type != BF_QP_RC, "scatter");
 	bfj_may_refuse(call, ARGUMENT(calls, COMMAND_FIELD), "command");
 	bfj_may_refuse(call,
 		       srq && (srq->xrcd || type == BF_QP_UC ||
@@ -122,8 +122,7 @@ void bfj_modify_qp(struct calls *calls, struct call *call)
 	if (qp->type == BF_QP_DCT && qp->state.software == IBV_QPS_RTR)
 		bfj_set_qp_number(calls->queues, qp, bf_get(call->result, BF_F_QP_NUM));
 	if (DEVICE_HAS(calls, IWARP) && qp->state.reached_rts)
-		bfj_mark_undefined(calls->queues, bfj_find_qp(calls->queues, qp->attr.remote_side,
-							      qp->attr.remote_number));
+		bfj_mark_peer_undefined(calls->queues, qp);
 	if (ARGUMENT(calls, COMMAND_FIELD))
 		bfj_give_up(calls->base, MUTATED_COMMAND);
 	else if (call->ruling.refused == SURELY)
@@ -137,9 +136,7 @@ static void check_queried_cap(struct calls *calls, const struct bf_record *resul
 {
 	if (bf_has(result, field) && result->values[field] < given)
 		bfj_report(calls->checks,
-			   &(struct symptom){ CHECK_CAPS, .aspect = bf_fields[field].name,
-					      .expected = "as_created", .observed = "smaller",
-					      .field = field, .wanted = given },
+			   WRONG_FIELD(CHECK_CAPS, field, given, "as_created", "smaller"),
 			   "%s was %u at creation and is %u in a query", bf_fields[field].name,
 			   given, (unsigned)result->values[field]);
 }
@@ -151,15 +148,14 @@ static void report_state(struct calls *calls, struct qp *qp, uint64_t state)
 	size_t index = calls->checks->violation_count;
 	char expected[WORDS_SIZE];
 
+	if (cause)
+		fault = cause->qp == qp ? "failed_send" : "failed_responder";
 	bfj_report(calls->checks,
-		   &(struct symptom){
-			   CHECK_STATE, .object = &qp->object, .operation = "query_qp",
-			   .fault = !cause	      ? fault
-				    : cause->qp == qp ? "failed_send"
-						      : "failed_responder",
+		   SYMPTOM(CHECK_STATE, .object = &qp->object, .operation = "query_qp",
+			   .fault = fault,
 			   .expected = bfj_words(bf_words_state, qp->state.possible, expected),
 			   .observed = bfj_word(bf_words_state, state), .field = BF_F_STATE,
-			   .wanted = bfj_lowest(qp->state.possible) },
+			   .wanted = bfj_lowest(qp->state.possible)),
 		   "the QP made on line %u, of type %s", qp->object.line,
 		   bfj_word(bf_words_type, qp->type));
 	bfj_suspect_sends(calls->checks, qp, index);
@@ -191,7 +187,7 @@ void bfj_connect(struct calls *calls, struct call *call)
 	struct qp *qp = call->target;
 	struct qp *peer = bfj_argument(calls->objects, BF_F_PEER, BF_KIND_QP);
 
-	if (!peer || bf_get(call->result, BF_F_RESULT))
+	if (!peer || !call->succeeded)
 		return;
 	bfj_connect_iwarp(calls->queues, qp, peer);
 	bfj_connect_iwarp(calls->queues, peer, qp);

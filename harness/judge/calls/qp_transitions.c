@@ -74,14 +74,15 @@ static struct ruling rule_on_step(const struct calls *calls, const struct qp *qp
 	uint32_t given = ARGUMENT(calls, MASK), mask = given & ~(IBV_QP_STATE | indifferent(qp));
 	enum ibv_qp_state to = given & IBV_QP_STATE ? ARGUMENT(calls, STATE) : from;
 	enum service service = service_of(qp);
+	bool is_doubtful = !given;
 
 	/* The spec allows ERR from any state, and the kernel from any but RESET. */
 	if (to == IBV_QPS_RESET || to == IBV_QPS_ERR) {
 		if (mask & ~IBV_QP_CUR_STATE)
 			return (struct ruling){ SURELY, "extra_attribute" };
-		return (struct ruling){ maybe_if((given & ~IBV_QP_STATE) || !given ||
-						 (from == IBV_QPS_RESET && to == IBV_QPS_ERR)),
-					NULL };
+		is_doubtful |=
+			(given & ~IBV_QP_STATE) || (from == IBV_QPS_RESET && to == IBV_QPS_ERR);
+		return (struct ruling){ maybe_if(is_doubtful), NULL };
 	}
 	for (const struct step *step = steps; step < steps + BF_COUNT(steps); step++) {
 		uint32_t required = step->required[service] & ~indifferent(qp);
@@ -92,12 +93,10 @@ static struct ruling rule_on_step(const struct calls *calls, const struct qp *qp
 			return (struct ruling){ SURELY, "missing_attribute" };
 		if (mask & ~(required | step->optional[service]))
 			return (struct ruling){ SURELY, "extra_attribute" };
-		return (struct ruling){ maybe_if((mask & MIGRATION) || !given ||
-						 ((given & indifferent(qp)) &&
-						  from != IBV_QPS_RTR) ||
-						 (to == IBV_QPS_SQD &&
-						  (PROFILE(calls)->refuses_sqd || from == to))),
-					NULL };
+		is_doubtful |=
+			(mask & MIGRATION) || ((given & indifferent(qp)) && from != IBV_QPS_RTR);
+		is_doubtful |= to == IBV_QPS_SQD && (PROFILE(calls)->refuses_sqd || from == to);
+		return (struct ruling){ maybe_if(is_doubtful), NULL };
 	}
 	/* A driver that has not heard of the error takes this for RTS to RTS. */
 	if (from == IBV_QPS_SQE && !(given & IBV_QP_STATE))
@@ -134,28 +133,22 @@ static void rule_on_values(const struct calls *calls, const struct qp *qp, struc
 {
 	uint64_t port = ARGUMENT(calls, PORT), mtu = ARGUMENT(calls, MTU);
 	bool too_many_reads = ARGUMENT(calls, RD_ATOMIC) > DEVICE_LIMIT(calls, MAX_RD_ATOMIC);
+	uint64_t excessive = too_many_reads ? ARGUMENT(calls, MASK) & ~indifferent(qp) : 0;
+	bool lacks_pkey = ARGUMENT(calls, PKEY_INDEX) >= DEVICE_LIMIT(calls, PKEYS);
+	bool has_controlled_qkey = ARGUMENT(calls, QKEY) & CONTROLLED_QKEY;
+	bool has_long_psn = ARGUMENT(calls, PSN) > MAX_PSN;
 
 	bfj_must_refuse(call, sets(calls, IBV_QP_PORT, !port || port > DEVICE_LIMIT(calls, PORTS)),
 			"port");
 	bfj_must_refuse(call, sets(calls, IBV_QP_PATH_MTU, !mtu || mtu > IBV_MTU_4096),
 			mtu ? "mtu" : "mtu_zero");
-	bfj_must_refuse(call,
-			sets(calls, IBV_QP_PKEY_INDEX,
-			     ARGUMENT(calls, PKEY_INDEX) >= DEVICE_LIMIT(calls, PKEYS)),
-			"pkey_index");
-	bfj_must_refuse(call,
-			sets(calls, IBV_QP_MAX_QP_RD_ATOMIC & ~indifferent(qp), too_many_reads),
-			"max_rd_atomic");
-	bfj_must_refuse(call,
-			sets(calls, IBV_QP_MAX_DEST_RD_ATOMIC & ~indifferent(qp), too_many_reads),
-			"max_dest_rd_atomic");
+	bfj_must_refuse(call, sets(calls, IBV_QP_PKEY_INDEX, lacks_pkey), "pkey_index");
+	bfj_must_refuse(call, excessive & IBV_QP_MAX_QP_RD_ATOMIC, "max_rd_atomic");
+	bfj_must_refuse(call, excessive & IBV_QP_MAX_DEST_RD_ATOMIC, "max_dest_rd_atomic");
 	bfj_may_refuse(call, bfj_has_odd_attribute(calls), "value");
-	bfj_may_refuse(call,
-		       sets(calls, IBV_QP_QKEY, ARGUMENT(calls, QKEY) & CONTROLLED_QKEY) ||
-			       sets(calls, IBV_QP_SQ_PSN | IBV_QP_RQ_PSN,
-				    ARGUMENT(calls, PSN) > MAX_PSN) ||
-			       sets(calls, ~(uint32_t)PROFILE(calls)->qp_attributes, true),
-		       "value");
+	bfj_may_refuse(call, sets(calls, IBV_QP_QKEY, has_controlled_qkey), "value");
+	bfj_may_refuse(call, sets(calls, IBV_QP_SQ_PSN | IBV_QP_RQ_PSN, has_long_psn), "value");
+	bfj_may_refuse(call, sets(calls, ~(uint32_t)PROFILE(calls)->qp_attributes, true), "value");
 }
 
 /* The kernel goes by the state that it last set or saw, and the device by the true one. */

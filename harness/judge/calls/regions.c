@@ -63,7 +63,7 @@ void bfj_rule_on_reg_mr(struct calls *calls, struct call *call)
 void bfj_reg_mr(struct calls *calls, struct call *call)
 {
 	uint64_t address = ARGUMENT(calls, ADDRESS);
-	uint64_t iova = GIVEN(calls, IOVA) ? ARGUMENT(calls, IOVA) : address;
+	uint64_t iova = value_or(&calls->base->call, BF_F_IOVA, address);
 	struct region *mr = bfj_create(calls->objects, BF_KIND_MR, sizeof(*mr), SURELY);
 
 	mr->valid = true;
@@ -84,13 +84,11 @@ void bfj_rule_on_rereg_mr(struct calls *calls, struct call *call)
 		rule_on_access(calls, call);
 	else
 		bfj_may_refuse(call, ARGUMENT(calls, ACCESS), "access");
-	if (change & IBV_REREG_MR_CHANGE_TRANSLATION)
-		bfj_rule_on_size(calls, call, BF_F_LEN, BF_F_MAX_MR_SIZE, MODEST_BYTES);
+	if (!(change & IBV_REREG_MR_CHANGE_TRANSLATION))
+		return;
+	bfj_rule_on_size(calls, call, BF_F_LEN, BF_F_MAX_MR_SIZE, MODEST_BYTES);
 	/* Some kernels can change only the PD and the rights. */
-	bfj_may_refuse(call,
-		       (change & IBV_REREG_MR_CHANGE_TRANSLATION) &&
-			       PROFILE(calls)->rereg_keeps_translation,
-		       "translation");
+	bfj_may_refuse(call, PROFILE(calls)->rereg_keeps_translation, "translation");
 }
 
 void bfj_rereg_mr(struct calls *calls, struct call *call)

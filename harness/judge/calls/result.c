@@ -48,9 +48,8 @@ static const char *call_name(const struct calls *calls)
 
 static bool involves_tainted(const struct calls *calls)
 {
-	static const enum bf_field fields[] = {
-		BF_F_TARGET, BF_F_PD, BF_F_CQ, BF_F_RECV_CQ, BF_F_SRQ,
-	};
+	static const enum bf_field fields[] = { BF_F_TARGET, BF_F_PD, BF_F_CQ, BF_F_RECV_CQ,
+						BF_F_SRQ };
 
 	for (size_t i = 0; i < BF_COUNT(fields); i++) {
 		const struct object *object =
@@ -68,16 +67,15 @@ void bfj_check_sign(struct calls *calls, const struct bf_record *result, const c
 
 	if (returned < 0)
 		bfj_report(calls->checks,
-			   &(struct symptom){ CHECK_ERRNO, .operation = operation,
-					      .expected = "positive", .observed = "negative",
-					      .field = BF_F_RETURNED,
-					      .wanted = bf_get(result, BF_F_RESULT) },
+			   SYMPTOM(CHECK_ERRNO, .operation = operation, .expected = "positive",
+				   .observed = "negative", .field = BF_F_RETURNED,
+				   .wanted = bf_get(result, BF_F_RESULT)),
 			   "it returned %" PRId64
 			   ", where the man page promises the value of errno",
 			   returned);
 }
 
-bool bfj_check_result(struct calls *calls, const struct call *call, bool returns_errno)
+void bfj_check_result(struct calls *calls, const struct call *call, bool returns_errno)
 {
 	const struct bf_record *result = call->result;
 	const struct ruling *ruling = &call->ruling;
@@ -90,12 +88,12 @@ bool bfj_check_result(struct calls *calls, const struct call *call, bool returns
 	    (!calls->base->failure_injected || bf_get(result, BF_F_INJECTED)))
 		calls->checks->last_refusal = call_name(calls);
 	if (bf_get(result, BF_F_INJECTED))
-		return !error;
+		return;
 	if (error && returns_errno)
 		bfj_check_sign(calls, result, call_name(calls));
 	if (ruling->refused != surely_if(!error) || involves_tainted(calls) ||
 	    (error == ENOMEM && calls->objects->by_id.count > MODEST_OBJECTS))
-		return !error;
+		return;
 	symptom.operation = call_name(calls);
 	symptom.expected = error ? "ok" : "refused";
 	symptom.observed = bfj_word(bf_words_result, error);
@@ -104,27 +102,22 @@ bool bfj_check_result(struct calls *calls, const struct call *call, bool returns
 		   error ? "a valid call failed with errno %" PRIu64
 			 : "a call that must fail returned %" PRIu64,
 		   error);
-	return !error;
 }
 
 uint32_t bfj_check_cap(struct calls *calls, const struct call *call, enum bf_field field)
 {
 	uint64_t asked = bf_get(&calls->base->call, field);
-	uint64_t given = bf_has(call->result, field) ? call->result->values[field] : asked;
+	uint64_t given = value_or(call->result, field, asked);
 
 	bfj_feature(calls->base, FEATURE_SHAPE, calls->base->call.op, field, bfj_magnitude(given));
 	if (given < asked)
 		bfj_report(calls->checks,
-			   &(struct symptom){ CHECK_CAPS, .aspect = bf_fields[field].name,
-					      .expected = "as_asked", .observed = "smaller",
-					      .field = field, .wanted = asked },
+			   WRONG_FIELD(CHECK_CAPS, field, asked, "as_asked", "smaller"),
 			   "%s was asked to be %" PRIu64 " and came back as %" PRIu64,
 			   bf_fields[field].name, asked, given);
 	else if (given > asked && given > INT32_MAX)
 		bfj_report(calls->checks,
-			   &(struct symptom){ CHECK_CAPS, .aspect = bf_fields[field].name,
-					      .expected = "as_asked", .observed = "negative",
-					      .field = field, .wanted = asked },
+			   WRONG_FIELD(CHECK_CAPS, field, asked, "as_asked", "negative"),
 			   "%s was asked to be %" PRIu64 " and came back as %" PRId32,
 			   bf_fields[field].name, asked, (int32_t)given);
 	return given;

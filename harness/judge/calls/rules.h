@@ -24,8 +24,7 @@ void bfj_must_refuse(struct call *call, bool condition, const char *fault);
 /* A size above the device's limit must be refused, and one above `modest` may be. */
 void bfj_rule_on_size(const struct calls *calls, struct call *call, enum bf_field field,
 		      enum bf_field limit, uint64_t modest);
-/* Judges the result of the current call, and returns whether it succeeded. */
-bool bfj_check_result(struct calls *calls, const struct call *call, bool returns_errno);
+void bfj_check_result(struct calls *calls, const struct call *call, bool returns_errno);
 void bfj_check_sign(struct calls *calls, const struct bf_record *result, const char *operation);
 /* Returns a cap, which must be at least what the call asked for. */
 uint32_t bfj_check_cap(struct calls *calls, const struct call *call, enum bf_field field);

@@ -75,17 +75,14 @@ void bfj_query_srq(struct calls *calls, struct call *call)
 		return;
 	if (bf_get(call->result, BF_F_MAX_WR) < srq->queue.depth)
 		bfj_report(calls->checks,
-			   &(struct symptom){ CHECK_CAPS, .aspect = "max_wr",
-					      .expected = "as_created", .observed = "smaller",
-					      .field = BF_F_MAX_WR, .wanted = srq->queue.depth },
+			   WRONG_FIELD(CHECK_CAPS, BF_F_MAX_WR, srq->queue.depth, "as_created",
+				       "smaller"),
 			   "max_wr was %u and is %u in a query", srq->queue.depth,
 			   (unsigned)bf_get(call->result, BF_F_MAX_WR));
 	if (srq->armed == SURELY && !srq->queue.undefined && limit != srq->limit &&
 	    !(srq->object.events_allowed & EVENT(SRQ_LIMIT_REACHED)))
 		bfj_report(calls->checks,
-			   &(struct symptom){ CHECK_CAPS, .aspect = "limit", .expected = "as_set",
-					      .observed = "other", .field = BF_F_LIMIT,
-					      .wanted = srq->limit },
+			   WRONG_FIELD(CHECK_CAPS, BF_F_LIMIT, srq->limit, "as_set", "other"),
 			   "the limit was set to %u and is %u in a query", srq->limit,
 			   (unsigned)limit);
 }

@@ -81,17 +81,16 @@ static const struct call_rule rules[BF_OP_COUNT] = {
 void bfj_check_return(struct calls *calls, const struct bf_record *result)
 {
 	const struct call_rule *row = &rules[result->op];
-	struct call call = { .result = result };
+	struct call call = { result, .succeeded = !bf_get(result, BF_F_RESULT) };
 
 	if (row->target)
 		call.target = bfj_argument(calls->objects, BF_F_TARGET, row->target);
-	if (row->target ? !call.target : !row->rule && !row->apply)
+	if (!row->apply || (row->target && !call.target))
 		return;
 	if (row->rule)
 		row->rule(calls, &call);
 	if (!(row->traits & OWN_RESULT))
-		call.succeeded =
-			bfj_check_result(calls, &call, !(row->traits & MAY_RETURN_NEGATIVE));
-	if (row->apply && (call.succeeded || (row->traits & (APPLIES_ON_FAILURE | OWN_RESULT))))
+		bfj_check_result(calls, &call, !(row->traits & MAY_RETURN_NEGATIVE));
+	if (call.succeeded || (row->traits & (APPLIES_ON_FAILURE | OWN_RESULT)))
 		row->apply(calls, &call);
 }

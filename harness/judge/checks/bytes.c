@@ -37,24 +37,10 @@ static struct request *find_neighbour(const struct checks *checks, uint64_t addr
 	return NULL;
 }
 
-/* A key that is not an MR's may lead anywhere, and so may a length that has gone wrong. */
-static bool may_reach(struct checks *checks, const struct request *request, uint64_t address)
+/* Such a key may lead anywhere. */
+static bool is_translated(const struct region *region)
 {
-	const struct region *remote = bfj_find_key(
-		checks->objects, NULL, !DEVICE_HAS(checks, LOOPBACK) && !request->owner->side,
-		request->rkey, true);
-
-	if (names_address(request, address, NEARBY) ||
-	    (remote && (remote->object.kind != BF_KIND_MR || remote->start != remote->address)))
-		return true;
-	for (size_t i = 0; i < request->sge_count; i++) {
-		const struct region *local = bfj_find_key(
-			checks->objects, NULL, request->owner->side, request->sges[i].key, false);
-
-		if (local && (local->object.kind != BF_KIND_MR || local->start != local->address))
-			return true;
-	}
-	return false;
+	return region->object.kind != BF_KIND_MR || region->start != region->address;
 }
 
 /* Whether a stray byte may be the work of a tainted queue. */
@@ -65,7 +51,9 @@ static bool may_be_secondary(struct checks *checks, uint64_t address,
 		return false;
 	for (struct request *request = checks->queues->last_request; request;
 	     request = request->entry.earlier)
-		if (request->owner->tainted && (!neighbour || may_reach(checks, request, address)))
+		if (request->owner->tainted &&
+		    (!neighbour || names_address(request, address, NEARBY) ||
+		     bfj_names_region(checks->objects, request, is_translated)))
 			return true;
 	return false;
 }
@@ -73,29 +61,22 @@ static bool may_be_secondary(struct checks *checks, uint64_t address,
 static void blame(struct checks *checks, const struct mismatch *mismatch)
 {
 	struct request *writer = owner_of(bfj_find_writer(checks->memory, mismatch->address));
-	struct request *culprit = writer ? writer : find_neighbour(checks, mismatch->address);
-	struct symptom symptom;
+	struct request *culprit = writer ?: find_neighbour(checks, mismatch->address);
+	const char *fault = NULL;
 
 	/* A message is its sender's, unless it was copied by the poll. */
 	if (writer && writer->recv.sender && !writer->recv.sender->arrival.scattered)
 		culprit = writer->recv.sender;
-	symptom = (struct symptom){
-		.check = writer ? CHECK_DATA : CHECK_STRAY,
-		.request = culprit,
-		.operation = culprit ? NULL : "settle",
-		.expected = writer ? "sent" : "unchanged",
-		.observed = writer ? "other" : "changed",
-		.field = BF_F_BYTES,
-		.subject = mismatch->address,
-		.wanted = mismatch->expected,
-	};
-
 	if (!writer && may_be_secondary(checks, mismatch->address, culprit))
 		return;
 	if (culprit &&
 	    (culprit->entry.state == REQUEST_REFUSED || culprit->entry.state == REQUEST_ABORTED))
-		symptom.fault = culprit->entry.state == REQUEST_REFUSED ? "refused" : "aborted";
-	bfj_report(checks, &symptom,
+		fault = culprit->entry.state == REQUEST_REFUSED ? "refused" : "aborted";
+	bfj_report(checks,
+		   SYMPTOM(writer ? CHECK_DATA : CHECK_STRAY, culprit, culprit ? NULL : "settle",
+			   fault, .expected = writer ? "sent" : "unchanged",
+			   .observed = writer ? "other" : "changed", .field = BF_F_BYTES,
+			   .subject = mismatch->address, .wanted = mismatch->expected),
 		   "%" PRIu64 " wrong bytes from address %#" PRIx64 ", which holds %#x and not %#x",
 		   mismatch->count, mismatch->address, mismatch->observed, mismatch->expected);
 	checks->queues->may_stray = true;
@@ -129,8 +110,7 @@ void bfj_check_claims(struct checks *checks)
 		struct request *receive = owner_of(claim->receiver);
 
 		bfj_report(checks,
-			   &(struct symptom){ CHECK_DATA, receive, .expected = "sent",
-					      .observed = "other" },
+			   SYMPTOM(CHECK_DATA, receive, .expected = "sent", .observed = "other"),
 			   "the receive holds %" PRIu64 " bytes that are %s", claim->length,
 			   claim->is_duplicate ? "a second copy of one message"
 					       : "none of the messages that were sent");

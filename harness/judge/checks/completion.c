@@ -20,13 +20,6 @@ static void complete_discarded(struct checks *checks, const struct bf_record *re
 		bfj_check_field(checks, record, request, BF_F_QP_NUM, request->qp->number);
 }
 
-static struct qp *qp_of(struct checks *checks, const struct bf_record *record, const struct cq *cq)
-{
-	if (!bf_has(record, BF_F_QP_NUM))
-		return NULL;
-	return bfj_find_qp(checks->queues, cq->object.side, record->values[BF_F_QP_NUM]);
-}
-
 /* A completion with a wrong wr_id stands for some request of its CQ, which will now seem lost. */
 static void report_unknown(struct checks *checks, const struct bf_record *record,
 			   struct request *request, struct cq *cq)
@@ -37,14 +30,15 @@ static void report_unknown(struct checks *checks, const struct bf_record *record
 		[REQUEST_COMPLETED] = "completed_twice",
 		[REQUEST_PASSED] = "overtaken",
 	};
-	const struct qp *qp = qp_of(checks, record, cq);
+	const struct qp *qp =
+		bfj_find_qp(checks->queues, cq->object.side, bf_get(record, BF_F_QP_NUM));
 	const char *reason = request ? reasons[request->entry.state] : "unknown_wr_id";
 
-	if (cq->object.tainted || (qp && qp->object.tainted) ||
+	if (cq->object.tainted || (bf_has(record, BF_F_QP_NUM) && qp && qp->object.tainted) ||
 	    (request && request->owner->tainted))
 		return;
 	bfj_report_extra_completion(checks, record, request, reason);
-	bfj_taint_cq(checks->queues, cq);
+	bfj_taint(checks->queues, &cq->object);
 }
 
 void bfj_completion(struct checks *checks, const struct bf_record *record)

@@ -11,6 +11,8 @@ void bfj_report_status(struct checks *checks, const struct bf_record *record,
 		       const struct request *request, enum fault fault, uint32_t allowed);
 void bfj_report_extra_completion(struct checks *checks, const struct bf_record *record,
 				 const struct request *request, const char *fault);
+void bfj_report_skipped(struct checks *checks, const struct request *skipped,
+			const struct request *completed);
 
 void bfj_send_completion(struct checks *checks, const struct bf_record *record,
 			 struct request *request, struct cq *cq);

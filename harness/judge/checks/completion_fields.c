@@ -20,9 +20,9 @@ void bfj_check_field(struct checks *checks, const struct bf_record *record,
 		observed = seen & ~wanted ? bfj_word(info->words, seen & ~wanted) : "none";
 	}
 	bfj_report(checks,
-		   &(struct symptom){ CHECK_FIELD, request, .fault = "none", .aspect = info->name,
-				      .expected = expected, .observed = observed, .field = field,
-				      .subject = request->wr_id, .wanted = wanted },
+		   SYMPTOM(CHECK_FIELD, request, .fault = "none", .aspect = info->name,
+			   .expected = expected, .observed = observed, .field = field,
+			   .subject = request->wr_id, .wanted = wanted),
 		   "%s is %#" PRIx64 " and should be %#" PRIx64, info->name, seen, wanted);
 	/* With a wrong length, wrong bytes follow, and are no second finding. */
 	if (field == BF_F_BYTE_LEN)
@@ -35,30 +35,29 @@ void bfj_report_status(struct checks *checks, const struct bf_record *record,
 	const struct bf_profile *profile = PROFILE(checks);
 	const uint32_t *rules =
 		request->action == ACTION_RECEIVE ? profile->receive_statuses : profile->statuses;
-	/* The key names the fault's own statuses, however a race has widened them. */
-	uint32_t typical = fault && (rules[fault] & allowed) ? rules[fault] : allowed;
-	const struct request *sender = request->recv.sender ? request->recv.sender : request;
+	uint32_t typical = allowed & STATUS(SUCCESS) ?: allowed;
+	uint64_t status = bf_get(record, BF_F_STATUS);
+	const struct request *sender = request->recv.sender ?: request;
 	char expected[WORDS_SIZE], all[WORDS_SIZE], name[WORDS_SIZE];
 
 	/* A check that is missing is another defect for each thing that can be wrong with a key. */
-	if (!bf_get(record, BF_F_STATUS) && sender->outcome.cause && fault != FAULT_FLUSHED)
+	if (!status && sender->outcome.cause && fault != FAULT_FLUSHED)
 		snprintf(name, sizeof(name), "%s.%s", bfj_faults[fault].name,
 			 sender->outcome.cause);
 	else
 		snprintf(name, sizeof(name), "%s", bfj_faults[fault].name);
 
-	if (allowed & STATUS(SUCCESS) && !(fault && (rules[fault] & allowed)))
-		typical = STATUS(SUCCESS);
+	/* The key names the fault's own statuses, however a race has widened them. */
+	if (fault && (rules[fault] & allowed))
+		typical = rules[fault];
 	bfj_report(checks,
-		   &(struct symptom){
-			   CHECK_STATUS, request, .fault = fault ? name : NULL,
+		   SYMPTOM(CHECK_STATUS, request, .fault = fault ? name : NULL,
 			   .expected = bfj_words(bf_words_status, typical, expected),
-			   .observed = bfj_word(bf_words_status, bf_get(record, BF_F_STATUS)),
+			   .observed = bfj_word(bf_words_status, status),
 			   .basis = bfj_faults[fault].basis, .field = BF_F_STATUS,
-			   .subject = request->wr_id, .wanted = bfj_lowest(typical) },
-		   "the status is %" PRIu64 " with vendor_err %#" PRIx64 "; allowed: %s",
-		   bf_get(record, BF_F_STATUS), bf_get(record, BF_F_VENDOR_ERR),
-		   bfj_words(bf_words_status, allowed, all));
+			   .subject = request->wr_id, .wanted = bfj_lowest(typical)),
+		   "the status is %" PRIu64 " with vendor_err %#" PRIx64 "; allowed: %s", status,
+		   bf_get(record, BF_F_VENDOR_ERR), bfj_words(bf_words_status, allowed, all));
 }
 
 void bfj_report_extra_completion(struct checks *checks, const struct bf_record *record,
@@ -67,10 +66,20 @@ void bfj_report_extra_completion(struct checks *checks, const struct bf_record *
 	uint64_t status = bf_get(record, BF_F_STATUS);
 
 	bfj_report(checks,
-		   &(struct symptom){ CHECK_EXTRA, request, .operation = "poll", .fault = fault,
-				      .expected = "none", .observed = "completion",
-				      .line = request ? 0 : record->line, .field = BF_F_WR_ID,
-				      .subject = bf_get(record, BF_F_WR_ID) },
+		   SYMPTOM(CHECK_EXTRA, request, .operation = "poll", .fault = fault,
+			   .expected = "none", .observed = "completion",
+			   .line = request ? 0 : record->line, .field = BF_F_WR_ID,
+			   .subject = bf_get(record, BF_F_WR_ID)),
 		   "wr_id %#" PRIx64 " completed with %s", bf_get(record, BF_F_WR_ID),
 		   bfj_word(bf_words_status, status));
+}
+
+void bfj_report_skipped(struct checks *checks, const struct request *skipped,
+			const struct request *completed)
+{
+	bfj_report(checks,
+		   SYMPTOM(CHECK_ORDER, skipped, .expected = "in_order", .observed = "skipped",
+			   .field = BF_F_COMPLETIONS, .subject = skipped->wr_id),
+		   "the %s on line %u completed, and this earlier one had not",
+		   completed->action == ACTION_RECEIVE ? "receive" : "request", completed->line);
 }

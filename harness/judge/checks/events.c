@@ -20,7 +20,7 @@ static void take_event(struct checks *checks, struct object *object, uint32_t ev
 	object->events_seen |= event;
 	bfj_waive_events(checks->objects, object, family);
 	if (object->kind == BF_KIND_CQ) {
-		bfj_taint_cq(checks->queues, (struct cq *)object);
+		bfj_taint(checks->queues, object);
 	} else if (object->kind == BF_KIND_SRQ && srq->spare_events) {
 		srq->spare_events--;
 	} else if (object->kind == BF_KIND_SRQ) {
@@ -58,26 +58,21 @@ static void report_extra(struct checks *checks, const struct unexpected_event *u
 {
 	struct object *object = unexpected->object;
 	size_t index = checks->violation_count;
+	bool is_repeated = object && (object->events_seen & bfj_bit(unexpected->event));
 
 	if (object && object->tainted)
 		return;
 	bfj_report(checks,
-		   &(struct symptom){
-			   CHECK_EVENT_EXTRA, .object = object, .operation = "settle",
-			   .fault = object && (object->events_seen & bfj_bit(unexpected->event))
-					    ? "repeated"
-					    : NULL,
-			   .expected = "none",
+		   SYMPTOM(CHECK_EVENT_EXTRA, .object = object, .operation = "settle",
+			   .fault = is_repeated ? "repeated" : NULL, .expected = "none",
 			   .observed = bfj_word(bf_words_event, unexpected->event),
 			   .line = unexpected->line, .field = BF_F_EVENT,
-			   .subject = unexpected->event },
+			   .subject = unexpected->event),
 		   "the event came for the %s made on line %u",
 		   object ? bf_kind_name(object->kind) : "device", object ? object->line : 0);
 	if (object && object->kind == BF_KIND_QP)
 		bfj_suspect_sends(checks, (struct qp *)object, index);
-	if (object && object->kind == BF_KIND_CQ)
-		bfj_taint_cq(checks->queues, (struct cq *)object);
-	else if (object)
+	if (object)
 		bfj_taint(checks->queues, object);
 }
 
@@ -92,19 +87,17 @@ static void report_missing(struct checks *checks, struct object *object, uint32_
 {
 	const struct request *cause =
 		events & ERROR_EVENTS ? endpoint_of((struct qp *)object)->event_cause : NULL;
-	char expected[WORDS_SIZE];
+	char text[WORDS_SIZE];
+	const char *names = bfj_words(bf_words_event, events, text);
 
-	bfj_report(
-		checks,
-		&(struct symptom){ CHECK_EVENT_MISSING, .object = object, .operation = "settle",
-				   .fault = cause ? "failed_responder" : NULL,
-				   .expected = cause ? "qp_error"
-						     : bfj_words(bf_words_event, events, expected),
-				   .observed = "none", .line = cause ? cause->line : object->line,
-				   .field = BF_F_EVENT, .subject = bfj_lowest(events),
-				   .wanted = true, .late = late },
-		"the %s made on line %u should have raised %s", bf_kind_name(object->kind),
-		object->line, bfj_words(bf_words_event, events, expected));
+	bfj_report(checks,
+		   SYMPTOM(CHECK_EVENT_MISSING, .object = object, .operation = "settle",
+			   .fault = cause ? "failed_responder" : NULL,
+			   .expected = cause ? "qp_error" : names, .observed = "none",
+			   .line = cause ? cause->line : object->line, .field = BF_F_EVENT,
+			   .subject = bfj_lowest(events), .wanted = true, .late = late),
+		   "the %s made on line %u should have raised %s", bf_kind_name(object->kind),
+		   object->line, names);
 }
 
 void bfj_report_missing_events(struct checks *checks, bool late)

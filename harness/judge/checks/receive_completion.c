@@ -64,7 +64,7 @@ static struct request *find_sender(struct checks *checks, const struct bf_record
 		if (target->connected && sender->qp->acknowledged && bf_has(record, BF_F_QP_NUM))
 			break;
 	}
-	return nearest ? nearest : queue->first_arrival;
+	return nearest ?: queue->first_arrival;
 }
 
 static void check_fields(struct checks *checks, const struct bf_record *record,
@@ -102,7 +102,7 @@ static void complete_flushed(struct checks *checks, const struct bf_record *reco
 			     struct request *receive, struct request *sender)
 {
 	struct receive_queue *queue = bfj_queue_of(receive);
-	struct qp *qp = receive->qp ? receive->qp : sender->arrival.target;
+	struct qp *qp = receive->qp ?: sender->arrival.target;
 
 	if (receive->recv.matched)
 		bfj_mark_inexact(checks->queues, receive);
@@ -198,13 +198,7 @@ static bool check_receive(struct checks *checks, const struct bf_record *record,
 		(sender ? sender->arrival.statuses : 0) | (flushes ? STATUS(WR_FLUSH_ERR) : 0);
 
 	if (receive->qp && receive != queue->posted.first && !PROFILE(checks)->unordered_queues) {
-		bfj_report(checks,
-			   &(struct symptom){ CHECK_ORDER, queue->posted.first,
-					      .expected = "in_order", .observed = "skipped",
-					      .field = BF_F_COMPLETIONS,
-					      .subject = queue->posted.first->wr_id },
-			   "the receive on line %u completed, and this earlier one had not",
-			   receive->line);
+		bfj_report_skipped(checks, queue->posted.first, receive);
 		return false;
 	}
 	if (!allowed) {
@@ -236,12 +230,13 @@ void bfj_receive_completion(struct checks *checks, const struct bf_record *recor
 	struct receive_queue *queue = bfj_queue_of(receive);
 	struct request *sender = queue->undefined ? NULL : find_sender(checks, record, queue, cq);
 	struct qp *qp = receive->qp || !sender ? receive->qp : sender->arrival.target;
-	bool flushed = status_of(record) == STATUS(WR_FLUSH_ERR);
+	uint32_t status = status_of(record);
+	bool flushed = status == STATUS(WR_FLUSH_ERR);
 
-	bfj_note_sender(receive, sender, status_of(record) != STATUS(SUCCESS));
+	bfj_note_sender(receive, sender, status != STATUS(SUCCESS));
 	bfj_feature(checks->base, FEATURE_OUTCOME, ACTION_RECEIVE << 8 | (qp ? qp->type : 0),
 		    sender ? sender->opcode << 8 | sender->arrival.fault : 0,
-		    bfj_lowest(status_of(record)) << 3 | cq->extended << 2 | !receive->qp << 1 |
+		    bfj_lowest(status) << 3 | cq->extended << 2 | !receive->qp << 1 |
 			    (sender && sender->arrival.scattered));
 	/* Without its QP, a completion does not say whose message has come. */
 	if (!receive->qp && queue->mixed && !bf_has(record, BF_F_QP_NUM))

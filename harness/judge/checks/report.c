@@ -9,7 +9,6 @@ enum {
 	IN_LIBRARY = 1 << 1, /* the trace proves the library at fault */
 };
 
-/* clang-format off */
 static const struct {
 	const char *name;
 	enum bf_law law;
@@ -17,28 +16,10 @@ static const struct {
 	const char *basis;
 	unsigned traits;
 } check_kinds[CHECK_COUNT] = {
-	[CHECK_EXTRA] = { "completion.extra", BF_LAW_COMPLETION, "a completion that nothing owes", "ibv_poll_cq(3)", BY_OVERRUN },
-	[CHECK_MISSING] = { "completion.missing", BF_LAW_COMPLETION, "a completion never came", "ibv_post_send(3); " FROM_MEMORY, BY_OVERRUN },
-	[CHECK_ORDER] = { "completion.order", BF_LAW_COMPLETION, "a completion was skipped or overtaken", FROM_MEMORY, BY_OVERRUN },
-	[CHECK_FIELD] = { "completion", BF_LAW_COMPLETION, "a wrong field in the completion", "ibv_poll_cq(3)", BY_OVERRUN },
-	[CHECK_STATUS] = { "completion.status", BF_LAW_STATUS, "a wrong status", FROM_MEMORY, BY_OVERRUN },
-	[CHECK_DATA] = { "memory.data", BF_LAW_MEMORY, "wrong bytes were delivered", "ibv_post_send(3)", BY_OVERRUN },
-	[CHECK_STRAY] = { "memory.stray", BF_LAW_MEMORY, "bytes changed that nothing may write", "ibv_reg_mr(3)", BY_OVERRUN },
-	[CHECK_SIGNATURE] = { "signature", BF_LAW_MEMORY, "a wrong signature report", "mlx5dv_mkey_check(3)", BY_OVERRUN },
-	[CHECK_POLL] = { "poll.result", BF_LAW_RETURN, "polling failed", "ibv_poll_cq(3), ibv_create_cq_ex(3)", BY_OVERRUN },
-	[CHECK_STATE] = { "qp.state", BF_LAW_STATE, "a QP is in the wrong state", FROM_MEMORY, BY_OVERRUN },
-	[CHECK_EVENT_MISSING] = { "event.missing", BF_LAW_STATE, "an async event never came", "ibv_get_async_event(3); " FROM_MEMORY, BY_OVERRUN },
-	[CHECK_EVENT_EXTRA] = { "event.extra", BF_LAW_STATE, "an async event with no cause", "ibv_get_async_event(3)", BY_OVERRUN },
-	[CHECK_NOTIFICATION] = { "event.notification", BF_LAW_STATE, "a missing or extra completion event", "ibv_req_notify_cq(3)", BY_OVERRUN },
-	[CHECK_RESULT] = { "call.result", BF_LAW_RETURN, "a wrong result", "the call's man page", 0 },
-	[CHECK_ERRNO] = { "call.errno", BF_LAW_RETURN, "a wrong error code", "the call's man page", 0 },
-	[CHECK_BAD_WR] = { "call.bad_wr", BF_LAW_RETURN, "bad_wr does not name the refused request", "ibv_post_send(3), ibv_post_recv(3)", IN_LIBRARY },
-	[CHECK_CAPS] = { "call.caps", BF_LAW_RETURN, "a wrong size was returned", "the call's man page", 0 },
-	[CHECK_WQE] = { "wqe", BF_LAW_COMPLETION, "the device got another request than was posted", "ibv_post_send(3), ibv_wr_post(3)", IN_LIBRARY },
-	[CHECK_COMPLAINT] = { "device", BF_LAW_COMPLETION, "the library gave the device something malformed", "the device's queue format", IN_LIBRARY },
-	[CHECK_LEAK] = { "leak", BF_LAW_RESOURCES, "something was not given back", "the man pages of the destroying calls", 0 },
+#define CHECK(id, ...) { __VA_ARGS__ },
+#include "harness/judge/checks/checks.def"
+#undef CHECK
 };
-/* clang-format on */
 
 void bfj_checks_reset(struct checks *checks)
 {
@@ -57,7 +38,7 @@ const char *bfj_word(const struct bf_word *words, uint64_t value)
 {
 	const char *text = bf_word_text(words, value);
 
-	return text ? text : "other";
+	return text ?: "other";
 }
 
 const char *bfj_words(const struct bf_word *words, uint32_t set, char text[WORDS_SIZE])
@@ -87,9 +68,9 @@ static void describe_request(struct symptom *symptom)
 	else if (symptom->check != CHECK_FIELD && (request->outcome.fault == FAULT_FLUSHED ||
 						   request->outcome.fault == FAULT_NO_PEER))
 		operation = "post";
-	symptom->operation = symptom->operation ? symptom->operation : operation;
-	symptom->fault = symptom->fault ? symptom->fault : fault;
-	symptom->line = symptom->line ? symptom->line : request->line;
+	symptom->operation = symptom->operation ?: operation;
+	symptom->fault = symptom->fault ?: fault;
+	symptom->line = symptom->line ?: request->line;
 }
 
 static bool same_key(const struct bf_violation *one, const struct bf_violation *two)
@@ -107,7 +88,7 @@ static bool is_excused(struct checks *checks, const struct symptom *symptom)
 	if (checks->queues->overrun_cqs && (check_kinds[symptom->check].traits & BY_OVERRUN)) {
 		for (struct cq *cq = checks->queues->cqs; cq; cq = cq->next)
 			if (cq->may_overrun)
-				bfj_taint_cq(checks->queues, cq);
+				bfj_taint(checks->queues, &cq->object);
 		return true;
 	}
 	return symptom->request && symptom->request->owner->tainted;
@@ -122,7 +103,7 @@ static void fill_in(struct bf_violation *violation, const struct symptom *sympto
 
 	*violation = (struct bf_violation){
 		.law = check_kinds[symptom->check].law,
-		.basis = symptom->basis ? symptom->basis : check_kinds[symptom->check].basis,
+		.basis = symptom->basis ?: check_kinds[symptom->check].basis,
 		.line = symptom->line,
 		.layer = in_library ? BF_LAYER_LIBRARY : BF_LAYER_UNKNOWN,
 		.late = symptom->late,
@@ -131,15 +112,15 @@ static void fill_in(struct bf_violation *violation, const struct symptom *sympto
 		.wanted = symptom->wanted,
 	};
 	COPY(violation->check, "%s%s%s", check_kinds[symptom->check].name,
-	     symptom->aspect ? "." : "", symptom->aspect ? symptom->aspect : "");
+	     symptom->aspect ? "." : "", symptom->aspect ?: "");
 	COPY(violation->operation, "%s", symptom->operation);
 	COPY(violation->fault, "%s", symptom->fault);
 	COPY(violation->expected, "%s", symptom->expected);
 	COPY(violation->observed, "%s", symptom->observed);
 	COPY(violation->title, "%s%s%s%s: %s (%s%s%s, not %s)", symptom->operation,
 	     has_fault ? " [" : "", has_fault ? symptom->fault : "", has_fault ? "]" : "",
-	     check_kinds[symptom->check].phrase, symptom->aspect ? symptom->aspect : "",
-	     symptom->aspect ? " " : "", symptom->observed, symptom->expected);
+	     check_kinds[symptom->check].phrase, symptom->aspect ?: "", symptom->aspect ? " " : "",
+	     symptom->observed, symptom->expected);
 }
 
 /* A symptom that names nothing is about the call under way, if there is one. */
@@ -172,10 +153,8 @@ void bfj_report(struct checks *checks, const struct symptom *given, const char *
 		return;
 	if (symptom.request)
 		describe_request(&symptom);
-	if (!symptom.operation)
-		symptom.operation = bf_operations[checks->base->call.op].name;
-	if (!symptom.fault)
-		symptom.fault = "none";
+	symptom.operation = symptom.operation ?: bf_operations[checks->base->call.op].name;
+	symptom.fault = symptom.fault ?: "none";
 	if (!symptom.line && checks->base->has_call)
 		symptom.line = checks->base->call.line;
 	fill_in(violation, &symptom);
@@ -191,21 +170,15 @@ void bfj_report(struct checks *checks, const struct symptom *given, const char *
 		bfj_give_up(checks->base, "the program has too many violations");
 }
 
-void bfj_replace(struct checks *checks, size_t index)
-{
-	checks->violations[index] = checks->violations[--checks->violation_count];
-}
-
 static void mark_sends(struct checks *checks, const struct qp *qp, uint64_t last, size_t index)
 {
-	if (!qp || index >= checks->violation_count)
+	if (!qp || qp->object.tainted || index >= checks->violation_count)
 		return;
 	for (struct request *send = qp->sq.posted.first; send && send->progress.position <= last;
 	     send = send->entry.next) {
 		struct suspicion *suspicion = bfj_map_get(&checks->suspects, (uintptr_t)send);
 
-		if (suspicion || !send->progress.ran || !send->outcome.statuses ||
-		    qp->object.tainted)
+		if (suspicion || !send->progress.ran || !send->outcome.statuses)
 			continue;
 		suspicion = bfj_arena_take(&checks->base->arena, sizeof(*suspicion));
 		*suspicion =

@@ -5,26 +5,9 @@
 #include "harness/judge/checks/checks.h"
 
 enum check {
-	CHECK_EXTRA,
-	CHECK_MISSING,
-	CHECK_ORDER,
-	CHECK_FIELD,
-	CHECK_STATUS,
-	CHECK_DATA,
-	CHECK_STRAY,
-	CHECK_SIGNATURE,
-	CHECK_POLL,
-	CHECK_STATE,
-	CHECK_EVENT_MISSING,
-	CHECK_EVENT_EXTRA,
-	CHECK_NOTIFICATION,
-	CHECK_RESULT,
-	CHECK_ERRNO,
-	CHECK_BAD_WR,
-	CHECK_CAPS,
-	CHECK_WQE,
-	CHECK_COMPLAINT,
-	CHECK_LEAK,
+#define CHECK(id, ...) CHECK_##id,
+#include "harness/judge/checks/checks.def"
+#undef CHECK
 	CHECK_COUNT,
 };
 
@@ -40,6 +23,12 @@ struct symptom {
 	const struct object *object; /* of a symptom that is about no request */
 	bool late;
 };
+
+#define SYMPTOM(...) (&(struct symptom){ __VA_ARGS__ })
+/* A field that a call has returned, which is also the last part of the check's name. */
+#define WRONG_FIELD(check, which, value, right, wrong)                                             \
+	SYMPTOM(check, .aspect = bf_fields[which].name, .expected = (right), .observed = (wrong),  \
+		.field = (which), .wanted = (value))
 
 #define WORDS_SIZE 96
 
@@ -58,8 +47,6 @@ void bfj_report(struct checks *checks, const struct symptom *symptom, const char
  */
 void bfj_suspect_sender(struct checks *checks, const struct request *sender, size_t index);
 void bfj_suspect_sends(struct checks *checks, const struct qp *qp, size_t index);
-/* The latest violation takes the place of an earlier one, which was its consequence. */
-void bfj_replace(struct checks *checks, size_t index);
 /* A word, or "other". */
 const char *bfj_word(const struct bf_word *words, uint64_t value);
 /* "a|b" for a set whose bits are numbered by the words' values. */

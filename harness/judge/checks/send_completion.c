@@ -30,13 +30,7 @@ static void pass_earlier(struct checks *checks, const struct request *request)
 		struct request *earlier = qp->sq.posted.first;
 
 		if (is_overdue(earlier) && !qp->object.tainted) {
-			bfj_report(checks,
-				   &(struct symptom){ CHECK_ORDER, earlier, .expected = "in_order",
-						      .observed = "skipped",
-						      .field = BF_F_COMPLETIONS,
-						      .subject = earlier->wr_id },
-				   "the request on line %u completed, and this earlier one had not",
-				   request->line);
+			bfj_report_skipped(checks, earlier, request);
 			bfj_taint(checks->queues, &qp->object);
 			bfj_advance(checks->transport);
 		}
@@ -76,7 +70,8 @@ static void replace_secondary(struct checks *checks, const struct bf_record *rec
 	bfj_report_status(checks, record, request, suspicion->fault, suspicion->statuses);
 	request->owner->tainted = true;
 	if (checks->violation_count > count)
-		bfj_replace(checks, suspicion->secondary);
+		checks->violations[suspicion->secondary] =
+			checks->violations[--checks->violation_count];
 }
 
 static void check_status(struct checks *checks, const struct bf_record *record,

@@ -13,9 +13,9 @@ static void report_missing(struct checks *checks, struct request *request, enum 
 	if (statuses == STATUS(WR_FLUSH_ERR))
 		expected = "wr_flush_err";
 	bfj_report(checks,
-		   &(struct symptom){ CHECK_MISSING, request, .fault = name, .expected = expected,
-				      .observed = "none", .field = BF_F_COMPLETIONS,
-				      .subject = request->wr_id, .wanted = 1, .late = late },
+		   SYMPTOM(CHECK_MISSING, request, .fault = name, .expected = expected,
+			   .observed = "none", .field = BF_F_COMPLETIONS, .subject = request->wr_id,
+			   .wanted = 1, .late = late),
 		   "wr_id %#" PRIx64 " had not completed when %s", request->wr_id,
 		   late ? "the deadline passed" : "the device had nothing left to do");
 	bfj_suspect_sender(checks, request->recv.sender, index);
@@ -37,12 +37,11 @@ static void report_missing_arrivals(struct checks *checks, struct receive_queue 
 {
 	for (struct request *sender = queue->first_arrival; sender; sender = sender->arrival.next) {
 		struct arrival *arrival = &sender->arrival;
-		struct request *receive = queue->posted.first ? queue->posted.first : sender;
+		struct request *receive = queue->posted.first ?: sender;
 
 		if (!arrival->certain || (cq && arrival->cq != cq))
 			continue;
-		/* A network may drop what nobody acknowledges. In loopback, a rerun tells chance
-		 * from a defect. */
+		/* A network may drop what nobody acknowledges. In loopback, a rerun will tell. */
 		if (late && !sender->qp->acknowledged && !DEVICE_HAS(checks, LOOPBACK) &&
 		    !DEVICE_HAS(checks, IWARP)) {
 			bfj_doubt_arrival(checks->queues, sender);
@@ -115,13 +114,12 @@ static void check_overruns(struct checks *checks, bool idle, bool polled)
 			bfj_clear_overrun(checks->queues, cq);
 			bfj_expect_event(checks->objects, &cq->object, EVENT(CQ_ERR), SURELY);
 			bfj_report_missing_events(checks, false);
-			bfj_taint_cq(checks->queues, cq);
+			bfj_taint(checks->queues, &cq->object);
 		} else if (polled && !cq->owed.certain && (idle || !cq->owed.possible)) {
-			/* Nothing tells whether entries that were optional were overwritten.
-			 */
+			/* Nothing tells whether optional entries were overwritten. */
 			if (cq->ignores_overrun ||
 			    (cq->may_have_dropped && !DEVICE_HAS(checks, ASYNC_EVENTS)))
-				bfj_taint_cq(checks->queues, cq);
+				bfj_taint(checks->queues, &cq->object);
 			/* What is stalled now may yet be flushed all at once. */
 			else if (cq->owed.possible <= cq->size)
 				bfj_clear_overrun(checks->queues, cq);
@@ -179,17 +177,13 @@ void bfj_settled(struct checks *checks, const struct bf_record *record)
 
 void bfj_census(struct checks *checks, const struct bf_record *record)
 {
-	static const enum bf_field fields[] = {
-		BF_F_OBJECTS,
-		BF_F_MAPPINGS,
-		BF_F_DESCRIPTORS,
-		BF_F_HEAP,
-	};
+	static const enum bf_field fields[] = { BF_F_OBJECTS, BF_F_MAPPINGS, BF_F_DESCRIPTORS,
+						BF_F_HEAP };
 	const char *refusal = checks->last_refusal;
-	const char *fault = checks->base->failure_injected ? "injected_failure"
-			    : refusal			   ? "refused"
-							   : NULL;
+	const char *fault = refusal ? "refused" : NULL;
 
+	if (checks->base->failure_injected)
+		fault = "injected_failure";
 	bfj_report_extra_events(checks);
 	/* One leaked object holds memory and mappings too, so only the first kind is reported. */
 	for (size_t i = 0; i < BF_COUNT(fields); i++) {
@@ -198,10 +192,9 @@ void bfj_census(struct checks *checks, const struct bf_record *record)
 		if (growth <= 0)
 			continue;
 		bfj_report(checks,
-			   &(struct symptom){
-				   CHECK_LEAK, .operation = refusal ? refusal : "teardown",
-				   .fault = fault, .aspect = bf_fields[fields[i]].name,
-				   .expected = "none", .observed = "growth", .field = fields[i] },
+			   SYMPTOM(CHECK_LEAK, .operation = refusal ?: "teardown", .fault = fault,
+				   .aspect = bf_fields[fields[i]].name, .expected = "none",
+				   .observed = "growth", .field = fields[i]),
 			   "%s grew by %" PRId64 " over the program", bf_fields[fields[i]].name,
 			   growth);
 		return;

@@ -23,53 +23,40 @@ static bool has_same_sges(const struct checks *checks, const struct request *req
 	}
 }
 
-/* What follows a wrong opcode has no meaning. */
-static bool differs(const struct checks *checks, const struct request *request,
-		    const struct bf_record *wqe, enum bf_field field)
-{
-	uint32_t kept = IBV_SEND_FENCE | (takes_receive(request) ? IBV_SEND_SOLICITED : 0);
-	uint64_t value = bf_get(wqe, field);
-
-	if (bf_get(wqe, BF_F_OP) != request->opcode)
-		return field == BF_F_OP;
-	switch (field) {
-	case BF_F_FLAGS:
-		return (request->flags & kept & ~value) ||
-		       !(value & IBV_SEND_SIGNALED) == request->signaled;
-	case BF_F_IMM:
-		return has_immediate(request) && value != request->immediate;
-	case BF_F_INVALIDATE:
-		return invalidates_remotely(request) && value != request->invalidate;
-	case BF_F_REMOTE:
-		return request->action != ACTION_SEND && value != request->remote;
-	case BF_F_RKEY:
-		return request->action != ACTION_SEND && value != request->rkey;
-	case BF_F_LEN:
-		return request->is_inline && value != request->length;
-	case BF_F_SGE:
-		return !request->is_inline && !bfj_is_too_long(checks->queues, request) &&
-		       (bf_get(wqe, BF_F_LEN) || !has_same_sges(checks, request, wqe));
-	default:
-		return false;
-	}
-}
-
 static void compare(struct checks *checks, struct request *request, const struct bf_record *wqe)
 {
-	static const enum bf_field fields[] = { BF_F_OP,     BF_F_FLAGS, BF_F_IMM, BF_F_INVALIDATE,
-						BF_F_REMOTE, BF_F_RKEY,	 BF_F_LEN, BF_F_SGE };
-	bool is_wrong = false;
+	uint32_t kept = IBV_SEND_FENCE | (takes_receive(request) ? IBV_SEND_SOLICITED : 0);
+	uint64_t flags = bf_get(wqe, BF_F_FLAGS), inline_bytes = bf_get(wqe, BF_F_LEN);
+	bool is_rdma = request->action != ACTION_SEND, is_wrong = false;
+	const struct {
+		enum bf_field field;
+		bool differs;
+	} parts[] = {
+		{ BF_F_OP, bf_get(wqe, BF_F_OP) != request->opcode },
+		{ BF_F_FLAGS, (request->flags & kept & ~flags) ||
+				      !(flags & IBV_SEND_SIGNALED) == request->signaled },
+		{ BF_F_IMM, has_immediate(request) && bf_get(wqe, BF_F_IMM) != request->immediate },
+		{ BF_F_INVALIDATE, invalidates_remotely(request) &&
+					   bf_get(wqe, BF_F_INVALIDATE) != request->invalidate },
+		{ BF_F_REMOTE, is_rdma && bf_get(wqe, BF_F_REMOTE) != request->remote },
+		{ BF_F_RKEY, is_rdma && bf_get(wqe, BF_F_RKEY) != request->rkey },
+		{ BF_F_LEN, request->is_inline && inline_bytes != request->length },
+		{ BF_F_SGE, !request->is_inline && !bfj_is_too_long(checks->queues, request) &&
+				    (inline_bytes || !has_same_sges(checks, request, wqe)) },
+	};
 
-	for (size_t i = 0; i < BF_COUNT(fields); i++) {
-		if (!differs(checks, request, wqe, fields[i]))
+	/* What follows a wrong opcode has no meaning. */
+	for (size_t i = 0; i < (parts[0].differs ? 1 : BF_COUNT(parts)); i++) {
+		const char *name = bf_fields[parts[i].field].name;
+
+		if (!parts[i].differs)
 			continue;
 		is_wrong = true;
 		bfj_report(checks,
-			   &(struct symptom){ CHECK_WQE, request,
-					      .aspect = bf_fields[fields[i]].name,
-					      .expected = "as_posted", .observed = "other" },
+			   SYMPTOM(CHECK_WQE, request, .aspect = name, .expected = "as_posted",
+				   .observed = "other"),
 			   "the WQE of wr_id %#" PRIx64 " differs from the request in its %s",
-			   request->wr_id, bf_fields[fields[i]].name);
+			   request->wr_id, name);
 	}
 	if (is_wrong)
 		bfj_taint(checks->queues, request->owner);
@@ -101,11 +88,10 @@ void bfj_complaint(struct checks *checks, const struct bf_record *record)
 	if (!(qp && (qp->sq.malformed || qp->object.tainted)) &&
 	    !(twin && (twin->sq.malformed || twin->object.tainted)))
 		bfj_report(checks,
-			   &(struct symptom){ CHECK_COMPLAINT, .operation = "post",
-					      .object = suspect ? &suspect->object : NULL,
-					      .aspect = record->text ? record->text : "other",
-					      .expected = "well_formed", .observed = "malformed",
-					      .line = record->line },
+			   SYMPTOM(CHECK_COMPLAINT, .operation = "post",
+				   .object = suspect ? &suspect->object : NULL,
+				   .aspect = record->text ?: "other", .expected = "well_formed",
+				   .observed = "malformed", .line = record->line),
 			   "%.*s", (int)BF_MIN(record->byte_count, 300U),
 			   record->bytes ? (const char *)record->bytes : "");
 	if (qp)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #define LONGEST_SIGNED (4 << 20)
+#define MOST_COMPARED 256 /* extents, each with every other */
 
 void bfj_memory_reset(struct memory *memory)
 {
@@ -38,6 +39,14 @@ void bfj_forget_place(struct memory *memory, const struct place *place)
 	for (size_t i = 0; i < place->count; i++)
 		bfj_shadow_forget(&memory->shadow, place->extents[i].address,
 				  place->extents[i].length);
+}
+
+void bfj_forget_unchecked(struct memory *memory, const struct bf_sge *sges, size_t count,
+			  uint64_t length)
+{
+	memory->scratch.count = 0;
+	bfj_add_unchecked(sges, count, length, &memory->scratch);
+	bfj_forget_place(memory, &memory->scratch);
 }
 
 void bfj_forget_payload(struct transfer *transfer, uint64_t length)
@@ -118,9 +127,6 @@ static const struct piece *store_extent(struct shadow *shadow, struct extent ext
 /* Where extents overlap, which bytes stay depends on the order in which the device writes. */
 static void forget_overlaps(struct memory *memory, const struct place *place)
 {
-	enum {
-		MOST_COMPARED = 64
-	};
 	uint64_t end = 0;
 	size_t sorted = 0;
 
@@ -128,7 +134,7 @@ static void forget_overlaps(struct memory *memory, const struct place *place)
 		end = place->extents[sorted].address + place->extents[sorted].length;
 	if (sorted == place->count)
 		return;
-	if (place->count > MOST_COMPARED * MOST_COMPARED / 16) {
+	if (place->count > MOST_COMPARED) {
 		bfj_forget_place(memory, place);
 		return;
 	}
@@ -150,13 +156,10 @@ void bfj_store(struct memory *memory, struct transfer *writer, const struct plac
 	uint64_t offset = 0;
 
 	for (size_t i = 0; i < place->count && (skipped || offset < payload->length); i++) {
-		struct extent extent = place->extents[i];
-		uint64_t gap = BF_MIN(skipped, extent.length);
+		struct extent whole = place->extents[i];
+		struct extent extent = clip_extent(whole, &skipped, payload->length - offset);
 
-		bfj_shadow_forget(&memory->shadow, extent.address, gap);
-		skipped -= gap;
-		extent.address += gap;
-		extent.length = BF_MIN(extent.length - gap, payload->length - offset);
+		bfj_shadow_forget(&memory->shadow, whole.address, extent.address - whole.address);
 		piece = store_extent(&memory->shadow, extent, piece, offset);
 		offset += extent.length;
 		APPEND(memory->writes) = (struct logged_write){ extent, writer };

@@ -1,5 +1,4 @@
-/* The layer of memory: moves payloads between places in the shadow, and remembers who wrote what.
- */
+/* The layer of memory: moves payloads about the shadow, and remembers who wrote what. */
 #ifndef BF_HARNESS_JUDGE_MEMORY_MEMORY_H
 #define BF_HARNESS_JUDGE_MEMORY_MEMORY_H
 
@@ -45,8 +44,10 @@ void bfj_memory_free(struct memory *memory);
 /* Notes that an access to a place is in flight. Returns whether that races. */
 bool bfj_occupy(struct memory *memory, const struct place *place, const struct accessor *accessor);
 void bfj_forget_place(struct memory *memory, const struct place *place);
-/* Reads a payload. It is `length` unknown bytes after a race, or after a write later than `since`.
- */
+/* The same for the bare addresses of the SGEs' first bytes. It uses the scratch place. */
+void bfj_forget_unchecked(struct memory *memory, const struct bf_sge *sges, size_t count,
+			  uint64_t length);
+/* Reads a payload: `length` unknown bytes after a race, or a write later than `since`. */
 void bfj_read_place(struct memory *memory, struct transfer *transfer, const struct place *place,
 		    const struct accessor *accessor, uint64_t length, uint64_t since);
 void bfj_read_inline(struct memory *memory, struct transfer *transfer, const struct bf_sge *sges,
@@ -73,5 +74,14 @@ void bfj_claim_message(struct memory *memory, struct transfer *receiver, const s
 		       uint64_t skipped, uint64_t length);
 /* Ends claims up to the first whose bytes are no offered message, and returns that, or NULL. */
 const struct claim *bfj_next_false_claim(struct memory *memory);
+
+/* What is left of an extent after the bytes that are still to be skipped, up to `most` bytes. */
+static inline struct extent clip_extent(struct extent extent, uint64_t *skipped, uint64_t most)
+{
+	uint64_t gap = BF_MIN(*skipped, extent.length);
+
+	*skipped -= gap;
+	return (struct extent){ extent.address + gap, BF_MIN(extent.length - gap, most) };
+}
 
 #endif

@@ -1,23 +1,14 @@
-/* Messages in no fixed order: each receive must hold one whole message, and each message be in one.
- */
+/* Messages in no fixed order: each receive holds one whole message, and each is in one. */
 #include <xxhash.h>
 
 #include "harness/judge/memory/memory.h"
 
-static void count_message(struct memory *memory, uint64_t hash)
-{
-	unsigned *copies = bfj_map_get(&memory->messages, hash);
-
-	if (!copies) {
-		copies = bfj_arena_zeroed(&memory->base->arena, sizeof(*copies));
-		bfj_map_put(&memory->messages, hash, copies);
-	}
-	++*copies;
-}
+#define LONGEST_CLAIM (4 << 20)
 
 void bfj_offer_payload(struct memory *memory, const struct payload *payload)
 {
 	uint64_t known = 0;
+	unsigned *copies;
 	uint8_t *bytes;
 
 	for (const struct piece *piece = payload->first; piece; piece = piece->next)
@@ -32,68 +23,46 @@ void bfj_offer_payload(struct memory *memory, const struct payload *payload)
 		bytes = bfj_arena_take(&memory->payloads, known);
 		bfj_payload_copy(payload, 0, known, bytes);
 	}
-	count_message(memory, XXH3_64bits(bytes, known));
-}
-
-/* Calls `visit` for each extent of the claimed bytes, and returns false as soon as it does. */
-static bool each_claimed(struct memory *memory, const struct claim *claim, uint8_t *bytes,
-			 bool (*visit)(struct memory *, struct extent, uint8_t *))
-{
-	const struct place *place = claim->place;
-	uint64_t skipped = claim->skipped, done = 0;
-	bool whole = true;
-
-	for (size_t i = 0; i < place->count; i++) {
-		struct extent extent = place->extents[i];
-		uint64_t gap = BF_MIN(skipped, extent.length);
-
-		skipped -= gap;
-		extent.address += gap;
-		extent.length = BF_MIN(extent.length - gap, claim->length - done);
-		if (extent.length)
-			whole &= visit(memory, extent, bytes ? bytes + done : NULL);
-		done += extent.length;
-	}
-	return whole && done == claim->length;
-}
-
-static bool begin_claim(struct memory *memory, struct extent extent, uint8_t *bytes BF_UNUSED)
-{
-	bfj_shadow_claim(&memory->shadow, extent.address, extent.length);
-	return true;
-}
-
-static bool end_claim(struct memory *memory, struct extent extent, uint8_t *bytes)
-{
-	const uint8_t *seen = bfj_shadow_end_claim(&memory->shadow, extent.address, extent.length);
-
-	if (seen && bytes)
-		__builtin_memcpy(bytes, seen, extent.length);
-	return seen;
+	copies = bfj_map_entry(&memory->messages, XXH3_64bits(bytes, known), &memory->base->arena,
+			       sizeof(*copies));
+	++*copies;
 }
 
 void bfj_claim_message(struct memory *memory, struct transfer *receiver, const struct place *place,
 		       uint64_t skipped, uint64_t length)
 {
-	struct claim claim = { receiver, place, skipped, length, false };
 
 	bfj_store(memory, receiver, place, skipped, &(struct payload){ 0 });
-	each_claimed(memory, &claim, NULL, begin_claim);
 	if (length)
-		APPEND(memory->claims) = claim;
+		APPEND(memory->claims) = (struct claim){ receiver, place, skipped, length, false };
+	for (size_t i = 0; i < place->count; i++) {
+		struct extent extent = clip_extent(place->extents[i], &skipped, length);
+
+		bfj_shadow_claim(&memory->shadow, extent.address, extent.length);
+		length -= extent.length;
+	}
 }
 
 /* Returns false if the bytes are surely not those of an offered message. */
 static bool check_claim(struct memory *memory, struct claim *claim)
 {
-	enum {
-		LONGEST_CLAIM = 4 << 20
-	};
 	bool checkable = !memory->has_unknown_message && claim->length <= LONGEST_CLAIM;
 	uint8_t *bytes = checkable ? bfj_arena_take(&memory->payloads, claim->length) : NULL;
+	uint64_t skipped = claim->skipped, done = 0;
 	unsigned *copies;
 
-	if (!each_claimed(memory, claim, bytes, end_claim) || !checkable)
+	for (size_t i = 0; i < claim->place->count; i++) {
+		struct extent extent =
+			clip_extent(claim->place->extents[i], &skipped, claim->length - done);
+		const uint8_t *seen =
+			bfj_shadow_end_claim(&memory->shadow, extent.address, extent.length);
+
+		if (seen && checkable)
+			__builtin_memcpy(bytes + done, seen, extent.length);
+		checkable &= seen || !extent.length;
+		done += extent.length;
+	}
+	if (!checkable || done != claim->length)
 		return true;
 	copies = bfj_map_get(&memory->messages, XXH3_64bits(bytes, claim->length));
 	if (copies && *copies) {

@@ -17,15 +17,15 @@ enum byte_state {
 	CLAIMED_AND_SEEN,
 };
 
-struct access {
+struct bounds {
 	uint64_t start, end;
+};
+
+struct access {
+	struct bounds bounds;
 	const void *stream;
 	const bool *over;
 	enum role role;
-};
-
-struct bounds {
-	uint64_t start, end;
 };
 
 struct buffer {
@@ -195,9 +195,9 @@ static bool is_ordered(const struct access *earlier, const struct accessor *late
 	return follows[earlier->role] & (1U << later->role);
 }
 
-static bool meets(uint64_t start, uint64_t end, const struct overlap *part)
+static bool meets(struct bounds bounds, const struct overlap *part)
 {
-	return start < part->end && part->start < end;
+	return bounds.start < part->end && part->start < bounds.end;
 }
 
 static bool races(const struct overlap *part, const struct accessor *accessor)
@@ -208,12 +208,11 @@ static bool races(const struct overlap *part, const struct accessor *accessor)
 	for (size_t i = 0; i < buffer->access_count; i++) {
 		const struct access *access = &buffer->accesses[i];
 
-		if (meets(access->start, access->end, part) && (writing || writes(access->role)) &&
+		if (meets(access->bounds, part) && (writing || writes(access->role)) &&
 		    !is_ordered(access, accessor))
 			return true;
 	}
-	return meets(buffer->overflow[1].start, buffer->overflow[1].end, part) ||
-	       (writing && meets(buffer->overflow[0].start, buffer->overflow[0].end, part));
+	return meets(buffer->overflow[1], part) || (writing && meets(buffer->overflow[0], part));
 }
 
 static void remember(struct shadow *shadow, const struct overlap *part,
@@ -227,9 +226,9 @@ static void remember(struct shadow *shadow, const struct overlap *part,
 		struct access *access = &buffer->accesses[i];
 
 		if (access->stream == accessor->stream && access->role == accessor->role &&
-		    access->start <= part->end && part->start <= access->end) {
-			access->start = BF_MIN(access->start, part->start);
-			access->end = BF_MAX(access->end, part->end);
+		    access->bounds.start <= part->end && part->start <= access->bounds.end) {
+			access->bounds.start = BF_MIN(access->bounds.start, part->start);
+			access->bounds.end = BF_MAX(access->bounds.end, part->end);
 			access->over = accessor->over;
 			return;
 		}
@@ -243,9 +242,9 @@ static void remember(struct shadow *shadow, const struct overlap *part,
 	if (!buffer->accesses)
 		buffer->accesses =
 			bfj_arena_take(&shadow->arena, MAX_ACCESSES * sizeof(struct access));
-	buffer->accesses[buffer->access_count++] =
-		(struct access){ part->start, part->end, accessor->stream, accessor->over,
-				 accessor->role };
+	buffer->accesses[buffer->access_count++] = (struct access){
+		{ part->start, part->end }, accessor->stream, accessor->over, accessor->role
+	};
 }
 
 bool bfj_shadow_access(struct shadow *shadow, uint64_t address, uint64_t length,
@@ -413,14 +412,11 @@ static uint64_t stretch_end(const struct buffer *buffer, uint64_t start, bool *i
 	uint64_t end = buffer->end;
 
 	for (size_t i = 0; i <= buffer->access_count; i++) {
-		struct bounds bounds = buffer->overflow[1];
+		bool is_access = i < buffer->access_count;
+		struct bounds bounds = is_access ? buffer->accesses[i].bounds : buffer->overflow[1];
 
-		if (i < buffer->access_count) {
-			if (!writes(buffer->accesses[i].role))
-				continue;
-			bounds = (struct bounds){ buffer->accesses[i].start,
-						  buffer->accesses[i].end };
-		}
+		if (is_access && !writes(buffer->accesses[i].role))
+			continue;
 		*in_flight = bounds.start <= start && start < bounds.end;
 		if (*in_flight)
 			return bounds.end;

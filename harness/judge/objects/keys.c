@@ -23,13 +23,8 @@ static struct key *key_entry(struct objects *objects, bool side, uint32_t key, b
 {
 	uint64_t name = (remote ? key : low_bits(key, PROFILE(objects)->lkey_bits)) << 2 |
 			side << 1 | remote;
-	struct key *entry = bfj_map_get(&objects->keys, name);
 
-	if (!entry) {
-		entry = bfj_arena_zeroed(&objects->base->arena, sizeof(*entry));
-		bfj_map_put(&objects->keys, name, entry);
-	}
-	return entry;
+	return bfj_map_entry(&objects->keys, name, &objects->base->arena, sizeof(struct key));
 }
 
 void bfj_publish_key(struct objects *objects, struct region *region, uint32_t key, bool remote)
@@ -149,8 +144,7 @@ static void follow_layout(struct walk *walk, struct region *mkey, uint64_t offse
 		}
 }
 
-/* Lengths in a request count the bytes on the wire. Returns false if only the bounds can be told.
- */
+/* A request's lengths count the bytes on the wire. False if only the bounds can be told. */
 static bool to_memory_length(struct walk *walk, struct region *mkey, uint64_t address,
 			     uint64_t *length)
 {

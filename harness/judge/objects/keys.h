@@ -12,13 +12,14 @@ struct layout {
 	struct bf_sge *entries;
 	size_t count;
 	uint64_t skip, rounds;
-	uint64_t round_length;
+	uint64_t round_length, length;
 };
 
 struct mkey_change {
 	struct layout layout;
 	struct signature signature;
-	bool interleaved, keeps_layout, resets_signature;
+	bool interleaved, keeps_layout;
+	bool sets_signature; /* or resets it */
 };
 
 /* An MR, a window or an mkey. */

@@ -84,7 +84,7 @@ static uint64_t right_field(const struct signature *signature,
 	uint64_t guard = bfj_guard(domain->type, signature->seed, data, domain->block);
 	uint32_t ref_tag = signature->ref_tag;
 
-	if (!is_t10dif(domain->type))
+	if (!bf_signature_is_t10dif(domain->type))
 		return guard << (64 - 8 * field_bytes(domain->type));
 	if (signature->dif_flags & MLX5DV_SIG_T10DIF_FLAG_REF_REMAP)
 		ref_tag += index;
@@ -122,10 +122,11 @@ static bool escapes(const struct signature *signature, uint64_t stored)
 static void check_field(const struct signature *signature, enum bf_signature type, uint64_t stored,
 			uint64_t correct, struct signature_error *error)
 {
+	bool is_dif = bf_signature_is_t10dif(type);
 	uint64_t wrong = (stored ^ correct) & bits_of_mask(signature->check_mask);
 	uint64_t bits = field_bytes(type) < 8 ? ~(UINT64_MAX >> 8 * field_bytes(type)) : UINT64_MAX;
 
-	if (is_t10dif(type) && escapes(signature, stored)) {
+	if (is_dif && escapes(signature, stored)) {
 		wrong &= ~GUARD_BITS;
 		/* The man page frees only the guard. T10 frees the tags too. */
 		error->doubtful |= wrong != 0;
@@ -133,9 +134,9 @@ static void check_field(const struct signature *signature, enum bf_signature typ
 	if (!wrong)
 		return;
 	error->type = MLX5DV_MKEY_SIG_BLOCK_BAD_GUARD;
-	if (is_t10dif(type) && (wrong & GUARD_BITS)) {
+	if (is_dif && (wrong & GUARD_BITS)) {
 		bits = GUARD_BITS;
-	} else if (is_t10dif(type)) {
+	} else if (is_dif) {
 		bits = wrong & APP_TAG_BITS ? APP_TAG_BITS : REF_TAG_BITS;
 		error->type = wrong & APP_TAG_BITS ? MLX5DV_MKEY_SIG_BLOCK_BAD_APPTAG
 						   : MLX5DV_MKEY_SIG_BLOCK_BAD_REFTAG;
@@ -178,7 +179,9 @@ static uint64_t copied_bits(const struct signature *signature)
 		return bits_of_mask(signature->copy_mask);
 	if (memory->type == wire->type)
 		return UINT64_MAX;
-	return is_t10dif(memory->type) && is_t10dif(wire->type) ? ~GUARD_BITS : 0;
+	return bf_signature_is_t10dif(memory->type) && bf_signature_is_t10dif(wire->type)
+		       ? ~GUARD_BITS
+		       : 0;
 }
 
 void bfj_convert(const struct signature *signature, bool to_wire, const uint8_t *in,

@@ -22,16 +22,10 @@ struct signature {
 struct signature_error {
 	unsigned type; /* enum mlx5dv_mkey_err_type */
 	bool doubtful;
-	uint64_t stored;  /* in the signature field */
-	uint64_t correct; /* what should have been there */
-	uint64_t first_offset,
-		last_offset; /* of the block, with or without the signatures before it */
+	uint64_t stored;		    /* in the signature field */
+	uint64_t correct;		    /* what should have been there */
+	uint64_t first_offset, last_offset; /* of the block, without and with earlier fields */
 };
-
-static inline bool is_t10dif(enum bf_signature type)
-{
-	return type == BF_SIGNATURE_T10DIF_CRC || type == BF_SIGNATURE_T10DIF_CSUM;
-}
 
 static inline bool is_signed(const struct signature *signature)
 {

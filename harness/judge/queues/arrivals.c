@@ -6,6 +6,7 @@ void bfj_add_arrival(struct queues *queues, struct request *request, struct qp *
 {
 	struct arrival *arrival = &request->arrival;
 	bool is_send = request->action == ACTION_SEND;
+	uint64_t header = target->type == BF_QP_UD ? GRH_BYTES : 0;
 
 	*arrival = (struct arrival){
 		.target = target,
@@ -14,11 +15,10 @@ void bfj_add_arrival(struct queues *queues, struct request *request, struct qp *
 		.previous = queue->last_arrival,
 		.certainty = request->progress.ran ? MAYBE : SURELY,
 		.pending = true,
-		.length =
-			is_send ? request->length + (target->type == BF_QP_UD ? GRH_BYTES : 0) : 0,
+		.scattered = is_send && target->scatters_receives && cq &&
+			     request->length <= cq->scatter_bytes,
+		.length = is_send ? request->length + header : 0,
 	};
-	arrival->scattered = is_send && target->scatters_receives && arrival->cq &&
-			     request->length <= arrival->cq->scatter_bytes;
 	if (queue->undefined && !queue->arrivals)
 		bfj_forget_receives(queues, queue);
 	*(queue->last_arrival ? &queue->last_arrival->arrival.next : &queue->first_arrival) =
@@ -101,6 +101,7 @@ void bfj_deliver(struct queues *queues, struct request *receive, struct request 
 	uint64_t generation = queues->memory->shadow.generation;
 	struct receive_entry *recv = &receive->recv;
 	const struct arrival *arrival = &sender->arrival;
+	const struct payload *payload = &sender->data.payload;
 	bool is_known =
 		!arrival->queue->mixed || (sender->qp->connected && sender->qp->acknowledged);
 	uint64_t skipped = arrival->length - sender->length;
@@ -114,25 +115,15 @@ void bfj_deliver(struct queues *queues, struct request *receive, struct request 
 		recv->place.approximate || recv->generation != generation ||
 		(recv->place.signed_by && (!arrival->converted || arrival->queue->mixed)) ||
 		(recv->place.faulty && arrival->queue->mixed);
-	if (recv->unknown_bytes && arrival->scattered) {
-		struct place *bare = &queues->memory->scratch;
-
-		bare->count = 0;
-		bfj_add_unchecked(receive->sges, receive->sge_count, arrival->length, bare);
-		bfj_forget_place(queues->memory, bare);
-	}
+	if (recv->unknown_bytes && arrival->scattered)
+		bfj_forget_unchecked(queues->memory, receive->sges, receive->sge_count,
+				     arrival->length);
+	recv->unknown_bytes |= payload->generation != generation ||
+			       (payload->length < sender->length && !arrival->converted);
 	if (recv->unknown_bytes)
 		return;
-	if (sender->data.payload.generation != generation ||
-	    sender->data.payload.length < sender->length) {
-		recv->unknown_bytes =
-			!arrival->converted || sender->data.payload.generation != generation;
-		if (recv->unknown_bytes)
-			return;
-	}
 	if (is_known)
-		bfj_store(queues->memory, &receive->data, &recv->place, skipped,
-			  &sender->data.payload);
+		bfj_store(queues->memory, &receive->data, &recv->place, skipped, payload);
 	else
 		bfj_claim_message(queues->memory, &receive->data, &recv->place, skipped,
 				  sender->length);

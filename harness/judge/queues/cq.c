@@ -21,8 +21,7 @@ void bfj_waive_notification(struct queues *queues, struct cq *cq)
 
 void bfj_check_overrun(struct queues *queues, struct cq *cq)
 {
-	if (cq->may_overrun || cq->object.tainted ||
-	    (uint64_t)cq->owed.certain + cq->owed.possible + cq->stale + cq->held <= cq->size)
+	if (cq->may_overrun || cq->object.tainted || pending_entries(cq) + cq->held <= cq->size)
 		return;
 	cq->may_overrun = cq->ever_overfull = true;
 	queues->overrun_cqs++;
@@ -74,25 +73,24 @@ static bool is_nothing(const struct owed *owed)
 void bfj_set_owed(struct queues *queues, struct cq *cq, struct owed *held, struct owed owed,
 		  enum certainty solicited)
 {
-	bool grows = owed.certain + owed.possible > held->certain + held->possible;
+	uint32_t before = held->certain + held->possible, after = owed.certain + owed.possible;
 
 	if (!cq || (is_nothing(held) && is_nothing(&owed)))
 		return;
-	cq->may_have_dropped |=
-		cq->may_overrun && owed.certain + owed.possible < held->certain + held->possible;
+	cq->may_have_dropped |= cq->may_overrun && after < before;
 	owed.solicits = owed.certain && solicited == SURELY;
 	if (owed.certain < held->certain ||
 	    (cq->solicited_only && held->solicits && !owed.solicits))
 		bfj_waive_notification(queues, cq);
-	if (owed.certain + owed.possible)
+	if (after)
 		cq->may_notify |= solicited || !cq->solicited_only;
-	if (grows && owed.certain > held->certain && cq->armed &&
+	if (after > before && owed.certain > held->certain && cq->armed &&
 	    (solicited == SURELY || !cq->solicited_only))
 		set_notification_due(queues, cq, true);
 	change_owed(&cq->owed, held, &owed);
 	change_owed(&queues->owed, held, &owed);
 	*held = owed;
-	if (grows)
+	if (after > before)
 		bfj_check_overrun(queues, cq);
 }
 
@@ -124,8 +122,7 @@ void bfj_update_owed_flushes(struct queues *queues, struct qp *qp)
 		owed.certain = count;
 	else if (flushes)
 		owed.possible = count;
-	/* A message that may have come would complete its receive with no error to solicit an
-	 * event. */
+	/* A message that may have come would complete its receive, and not solicit an event. */
 	bfj_set_owed(queues, qp->receive_cq, &qp->rq.flushes, owed,
 		     queue->posted.count > qp->rq.arrivals ? SURELY : MAYBE);
 }

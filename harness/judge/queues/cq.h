@@ -44,4 +44,10 @@ void bfj_update_owed_send(struct queues *queues, struct request *request);
 void bfj_update_owed_arrival(struct queues *queues, struct request *request);
 void bfj_update_owed_flushes(struct queues *queues, struct qp *qp);
 
+/* The most entries that it may hold. */
+static inline uint64_t pending_entries(const struct cq *cq)
+{
+	return (uint64_t)cq->owed.certain + cq->owed.possible + cq->stale;
+}
+
 #endif

@@ -15,7 +15,6 @@ enum action {
 	ACTION_MKEY,
 	ACTION_INVALID,
 	ACTION_RECEIVE,
-	ACTION_COUNT,
 };
 
 enum request_trait {

@@ -11,14 +11,19 @@ struct qp *bfj_find_qp(const struct queues *queues, bool side, uint32_t number)
 	return bfj_map_get(&queues->by_number, number_key(queues, side, number));
 }
 
+static void take_number(struct queues *queues, uint64_t key, struct object *object)
+{
+	struct object *old = bfj_map_get(&queues->by_number, key);
+
+	if (old && old != object)
+		bfj_rerun_users(queues->objects, &old->usage);
+	bfj_map_put(&queues->by_number, key, object);
+}
+
 void bfj_set_qp_number(struct queues *queues, struct qp *qp, uint32_t number)
 {
-	struct qp *old = bfj_find_qp(queues, qp->object.side, number);
-
-	if (old && old != qp)
-		bfj_rerun_users(queues->objects, &old->object.usage);
 	qp->number = number;
-	bfj_map_put(&queues->by_number, number_key(queues, qp->object.side, number), qp);
+	take_number(queues, number_key(queues, qp->object.side, number), &qp->object);
 }
 
 /* QPs and SRQs share a map. */
@@ -34,11 +39,7 @@ struct srq *bfj_find_srq(const struct queues *queues, bool side, uint32_t number
 
 void bfj_set_srq_number(struct queues *queues, struct srq *srq, uint32_t number)
 {
-	struct srq *old = bfj_find_srq(queues, srq->object.side, number);
-
-	if (old)
-		bfj_rerun_users(queues->objects, &old->object.usage);
-	bfj_map_put(&queues->by_number, srq_number_key(srq->object.side, number), srq);
+	take_number(queues, srq_number_key(srq->object.side, number), &srq->object);
 }
 
 bool bfj_has_receive_queue(const struct queues *queues)

@@ -40,9 +40,8 @@ static void move_to(struct queues *queues, struct qp *qp, enum ibv_qp_state stat
 	bool recovers = certainty_in(qp->state.possible, STATE(SQE)) && !qp->state.causes.outside &&
 			!qp->sq.posted.count;
 
-	if (state == IBV_QPS_RTS && qp->state.stopped_by && qp->state.software != IBV_QPS_SQD)
-		bfj_mark_undefined(queues, qp);
-	if (may_have_failed && !recovers)
+	if ((may_have_failed && !recovers) ||
+	    (state == IBV_QPS_RTS && qp->state.stopped_by && qp->state.software != IBV_QPS_SQD))
 		bfj_mark_undefined(queues, qp);
 	if (state == IBV_QPS_RTS)
 		qp->state.stopped_by = NULL;
@@ -57,6 +56,7 @@ static void move_to(struct queues *queues, struct qp *qp, enum ibv_qp_state stat
 	if (state != IBV_QPS_SQD)
 		bfj_waive_events(queues->objects, &qp->object, EVENT(SQ_DRAINED));
 	qp->state.reached_rts |= state == IBV_QPS_RTS;
+	qp->state.software = state;
 }
 
 void bfj_apply_modify(struct queues *queues, struct qp *qp, uint64_t mask)
@@ -68,15 +68,13 @@ void bfj_apply_modify(struct queues *queues, struct qp *qp, uint64_t mask)
 	} else if (state == IBV_QPS_ERR) {
 		bfj_force_error(queues, qp);
 		qp->state.software = state;
+		return;
 	} else if (state < IBV_QPS_ERR) {
 		take_attributes(queues, qp, mask);
 		move_to(queues, qp, state, mask);
-		qp->state.software = state;
 	}
-	if (!(mask & IBV_QP_STATE) || state != IBV_QPS_ERR) {
-		bfj_rerun_stream(queues->objects, &qp->stream);
-		bfj_rerun_users(queues->objects, &qp->object.usage);
-	}
+	bfj_rerun_stream(queues->objects, &qp->stream);
+	bfj_rerun_users(queues->objects, &qp->object.usage);
 }
 
 static void note_loss(struct queues *queues, struct cq *cq)
@@ -90,8 +88,7 @@ static void note_loss(struct queues *queues, struct cq *cq)
 void bfj_clear_qp(struct queues *queues, struct qp *qp)
 {
 	if (DEVICE_HAS(queues, IWARP) && qp->state.reached_rts)
-		bfj_mark_undefined(
-			queues, bfj_find_qp(queues, qp->attr.remote_side, qp->attr.remote_number));
+		bfj_mark_peer_undefined(queues, qp);
 	if (qp->send_cq && qp->sq.posted.count)
 		note_loss(queues, qp->send_cq);
 	if (qp->receive_cq && (qp->rq.own.posted.count || qp->rq.arrivals))

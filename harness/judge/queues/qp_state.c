@@ -17,10 +17,12 @@ bool bfj_is_exempt(const struct qp *qp, const struct request *request)
 	return !causes->several && causes->first == request;
 }
 
-static void expect_last_wqe(struct queues *queues, struct qp *qp)
+/* Brings the flushes and the event that ERR owes into line with the possible states. */
+static void update_owed(struct queues *queues, struct qp *qp)
 {
 	enum certainty certainty = bfj_will_flush(queues, qp);
 
+	bfj_update_owed_flushes(queues, qp);
 	if (qp->state.last_wqe_seen || (!qp->srq && qp->type != BF_QP_XRC_RECV))
 		return;
 	if (!qp->srq || qp->type == BF_QP_DCT || qp->object.undefined)
@@ -28,12 +30,6 @@ static void expect_last_wqe(struct queues *queues, struct qp *qp)
 	if (certainty != SURELY)
 		bfj_waive_events(queues->objects, &qp->object, EVENT(QP_LAST_WQE_REACHED));
 	bfj_expect_event(queues->objects, &qp->object, EVENT(QP_LAST_WQE_REACHED), certainty);
-}
-
-static void update_owed(struct queues *queues, struct qp *qp)
-{
-	bfj_update_owed_flushes(queues, qp);
-	expect_last_wqe(queues, qp);
 }
 
 static void clear_fatal(struct queues *queues, struct qp *qp)
@@ -85,15 +81,9 @@ void bfj_predict_error(struct queues *queues, struct qp *qp, uint32_t states,
 	/* On iWARP a failed send ends the stream, which may be announced at both ends. */
 	if (DEVICE_HAS(queues, IWARP) && !outside) {
 		bfj_expect_event(queues->objects, &qp->object, ERROR_EVENTS, MAYBE);
-		bfj_mark_undefined(
-			queues, bfj_find_qp(queues, qp->attr.remote_side, qp->attr.remote_number));
+		bfj_mark_peer_undefined(queues, qp);
 	}
 	update_owed(queues, qp);
-}
-
-static bool has_stalled_sends(const struct qp *qp)
-{
-	return qp->stream.queued || qp->sq.may_stall || !qp->ordered;
 }
 
 void bfj_observe_error(struct queues *queues, struct qp *qp, uint32_t states)
@@ -107,7 +97,8 @@ void bfj_observe_error(struct queues *queues, struct qp *qp, uint32_t states)
 		qp->state.fatal = NULL;
 	qp->state.stopped_by = NULL;
 	bfj_waive_events(queues->objects, &qp->object, EVENT(SQ_DRAINED));
-	if (has_stalled_sends(qp))
+	/* Sends that were stalled are now flushed. */
+	if (qp->stream.queued || qp->sq.may_stall || !qp->ordered)
 		bfj_rerun_stream(queues->objects, &qp->stream);
 	update_owed(queues, qp);
 }
@@ -150,17 +141,22 @@ void bfj_mark_undefined(struct queues *queues, struct qp *qp)
 	update_owed(queues, qp);
 }
 
+void bfj_mark_peer_undefined(struct queues *queues, const struct qp *qp)
+{
+	bfj_mark_undefined(queues,
+			   bfj_find_qp(queues, qp->attr.remote_side, qp->attr.remote_number));
+}
+
 void bfj_stop_pipeline(struct queues *queues, struct request *request, struct qp *at,
 		       enum certainty certainty)
 {
 	bfj_expect_event(queues->objects, &at->object, EVENT(SQ_DRAINED), MAYBE);
-	if (certainty != SURELY || at != request->qp || at->state.stopped_by) {
-		if (at->state.stopped_by != request || certainty != SURELY)
-			bfj_mark_undefined(queues, at);
-		return;
+	if (certainty == SURELY && at == request->qp && !at->state.stopped_by) {
+		at->state.stopped_by = request;
+		at->state.possible |= STATE(SQD);
+	} else if (certainty != SURELY || at->state.stopped_by != request) {
+		bfj_mark_undefined(queues, at);
 	}
-	at->state.stopped_by = request;
-	at->state.possible |= STATE(SQD);
 }
 
 void bfj_learn_from_event(struct queues *queues, struct qp *qp, uint32_t event, bool was_due)

@@ -42,6 +42,7 @@ void bfj_force_error(struct queues *queues, struct qp *qp);
 /* It is in one of these states, with no reason to fail. */
 void bfj_set_states(struct queues *queues, struct qp *qp, uint32_t states);
 void bfj_mark_undefined(struct queues *queues, struct qp *qp);
+void bfj_mark_peer_undefined(struct queues *queues, const struct qp *qp);
 /* A request has met a signature error at a QP that stops for one. */
 void bfj_stop_pipeline(struct queues *queues, struct request *request, struct qp *at,
 		       enum certainty certainty);

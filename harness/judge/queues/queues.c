@@ -43,30 +43,31 @@ static void taint_qp(struct queues *queues, struct qp *qp)
 	bfj_update_owed_flushes(queues, qp);
 }
 
-void bfj_taint(struct queues *queues, struct object *object)
-{
-	struct qp *qp = (struct qp *)object;
-
-	queues->may_stray = true;
-	if (object->kind == BF_KIND_SRQ) {
-		object->tainted = true;
-		bfj_mark_queue_undefined(queues, &((struct srq *)object)->queue);
-		return;
-	}
-	taint_qp(queues, qp);
-	taint_qp(queues, qp->state.sent_to);
-	taint_qp(queues, qp->state.heard_from);
-}
-
-void bfj_taint_cq(struct queues *queues, struct cq *cq)
+static void taint_cq(struct queues *queues, struct cq *cq)
 {
 	bfj_clear_overrun(queues, cq);
 	if (cq->object.tainted)
 		return;
 	cq->object.tainted = true;
-	queues->may_stray = true;
 	for (struct qp *qp = queues->qps; qp; qp = qp->next)
 		if (qp->send_cq == cq || qp->receive_cq == cq || qp->type == BF_QP_XRC_RECV)
 			bfj_taint(queues, &qp->object);
 	bfj_waive_notification(queues, cq);
+}
+
+void bfj_taint(struct queues *queues, struct object *object)
+{
+	struct qp *qp = (struct qp *)object;
+
+	queues->may_stray |= object->kind != BF_KIND_CQ || !object->tainted;
+	if (object->kind == BF_KIND_CQ) {
+		taint_cq(queues, (struct cq *)object);
+	} else if (object->kind == BF_KIND_SRQ) {
+		object->tainted = true;
+		bfj_mark_queue_undefined(queues, &((struct srq *)object)->queue);
+	} else {
+		taint_qp(queues, qp);
+		taint_qp(queues, qp->state.sent_to);
+		taint_qp(queues, qp->state.heard_from);
+	}
 }

@@ -39,9 +39,7 @@ struct queues {
 void bfj_queues_reset(struct queues *queues);
 void bfj_queues_free(struct queues *queues);
 
-/* After a violation: gives up a QP with its peers, or an SRQ. */
+/* After a violation: gives up a QP with its peers, an SRQ, or a CQ with the QPs on it. */
 void bfj_taint(struct queues *queues, struct object *object);
-/* Nothing more can be expected of a CQ, or of the QPs on it. */
-void bfj_taint_cq(struct queues *queues, struct cq *cq);
 
 #endif

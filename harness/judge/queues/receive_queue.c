@@ -19,14 +19,19 @@ bool bfj_is_purged_queue(const struct queues *queues, const struct receive_queue
 	       !((const struct srq *)queue->owner)->xrcd;
 }
 
-struct key_use bfj_receive_key_use(const struct request *receive, struct request *user)
+struct place *bfj_resolve_receive(struct queues *queues, const struct request *receive,
+				  struct request *user, uint64_t length)
 {
-	return (struct key_use){ user ? &user->progress : NULL,
-				 receive->qp ? &receive->qp->stream : NULL,
-				 receive->owner->domain,
-				 receive->owner->side,
-				 .receiving = true,
-				 .rights = IBV_ACCESS_LOCAL_WRITE };
+	struct key_use use = { user ? &user->progress : NULL,
+			       receive->qp ? &receive->qp->stream : NULL,
+			       receive->owner->domain,
+			       receive->owner->side,
+			       .receiving = true,
+			       .rights = IBV_ACCESS_LOCAL_WRITE };
+	struct place *place = &queues->memory->scratch;
+
+	bfj_resolve(queues->objects, &use, receive->sges, receive->sge_count, length, place);
+	return place;
 }
 
 void bfj_check_srq_limit(struct queues *queues, struct receive_queue *queue,
@@ -42,9 +47,9 @@ void bfj_check_srq_limit(struct queues *queues, struct receive_queue *queue,
 		bfj_waive_events(queues->objects, &srq->object, EVENT(SRQ_LIMIT_REACHED));
 	if (queue->posted.count - queue->matched >= srq->limit)
 		return;
-	if (queue->undefined || queue->mixed || queue->first_arrival != queue->last_arrival)
-		consumed = both(consumed,
-				queue->undefined || queues->inexact_requests ? MAYBE : SURELY);
+	if (queue->undefined || (queues->inexact_requests &&
+				 (queue->mixed || queue->first_arrival != queue->last_arrival)))
+		consumed = both(consumed, MAYBE);
 	bfj_expect_event(queues->objects, &srq->object, EVENT(SRQ_LIMIT_REACHED),
 			 both(consumed, srq->armed));
 }
@@ -79,10 +84,8 @@ static void occupy_receive(struct queues *queues, struct receive_queue *queue,
 	bool in_turn = !queue->mixed && !queue->undefined && sender && !sender->arrival.scattered;
 	struct accessor accessor = { ROLE_RECEIVE, in_turn ? queue : NULL,
 				     &receive->entry.memory_done, false };
-	struct key_use use = bfj_receive_key_use(receive, sender);
-	struct place *place = &queues->memory->scratch;
+	struct place *place = bfj_resolve_receive(queues, receive, sender, UINT64_MAX);
 
-	bfj_resolve(queues->objects, &use, receive->sges, receive->sge_count, UINT64_MAX, place);
 	bfj_place_receive(queues, receive, place);
 	receive->entry.memory_done = false;
 	receive->recv.unknown_bytes = bfj_occupy(queues->memory, place, &accessor) ||
@@ -94,8 +97,7 @@ static void occupy_receive(struct queues *queues, struct receive_queue *queue,
 	queue->shortest = BF_MIN(queue->matched ? queue->shortest : UINT64_MAX, receive->length);
 	if (!may_scatter(queues, receive))
 		return;
-	bfj_resolve(queues->objects, &use, receive->sges, receive->sge_count, LONGEST_SCATTERED,
-		    place);
+	place = bfj_resolve_receive(queues, receive, sender, LONGEST_SCATTERED);
 	bfj_add_unchecked(receive->sges, receive->sge_count, LONGEST_SCATTERED, place);
 	if ((place->approximate || place->faulty) && !in_turn)
 		bfj_forget_receive(queues, receive, place);
@@ -196,15 +198,11 @@ void bfj_post_receive(struct queues *queues, struct request *receive)
 
 static void release(struct queues *queues, struct request *receive)
 {
-	struct place *bare = &queues->memory->scratch;
-
 	/* The poll copies to the bare addresses, which may have become watched memory by now. */
 	if (receive->recv.unknown_bytes && receive->recv.place.faulty &&
-	    may_scatter(queues, receive)) {
-		bare->count = 0;
-		bfj_add_unchecked(receive->sges, receive->sge_count, LONGEST_SCATTERED, bare);
-		bfj_forget_place(queues->memory, bare);
-	}
+	    may_scatter(queues, receive))
+		bfj_forget_unchecked(queues->memory, receive->sges, receive->sge_count,
+				     LONGEST_SCATTERED);
 	if (receive->recv.matched &&
 	    (receive->recv.unknown_bytes || receive->entry.state != REQUEST_COMPLETED ||
 	     receive->entry.failed))

@@ -73,7 +73,9 @@ struct receive_side {
 
 struct receive_queue *bfj_queue_of(const struct request *receive);
 bool bfj_is_purged_queue(const struct queues *queues, const struct receive_queue *queue);
-struct key_use bfj_receive_key_use(const struct request *receive, struct request *user);
+/* Finds the first `length` bytes of a receive, in the scratch place. `user` may be NULL. */
+struct place *bfj_resolve_receive(struct queues *queues, const struct request *receive,
+				  struct request *user, uint64_t length);
 void bfj_post_receive(struct queues *queues, struct request *receive);
 /* The next receive is in flight from now on. Returns it, or NULL if there is none. */
 struct request *bfj_match_receive(struct queues *queues, struct receive_queue *queue,

@@ -27,13 +27,9 @@ static struct signature read_signature(const struct bf_record *record)
 {
 	uint32_t block = bf_get(record, BF_F_BLOCK);
 
-	if (bf_get(record, BF_F_BUILDER) == BF_BUILDER_LEGACY)
-		return (struct signature){ 0 };
 	return (struct signature){
 		.memory = { bf_get(record, BF_F_MEM_SIG), block },
-		.wire = { bf_get(record, BF_F_WIRE_SIG), bf_has(record, BF_F_WIRE_BLOCK)
-								 ? record->values[BF_F_WIRE_BLOCK]
-								 : block },
+		.wire = { bf_get(record, BF_F_WIRE_SIG), value_or(record, BF_F_WIRE_BLOCK, block) },
 		.seed = bf_get(record, BF_F_SEED),
 		.app_tag = bf_get(record, BF_F_APP_TAG),
 		.ref_tag = bf_get(record, BF_F_REF_TAG),
@@ -54,12 +50,18 @@ static void read_mkey(struct queues *queues, struct request *request,
 	*change = (struct mkey_change){
 		.layout = { request->sges, request->sge_count,
 			    interleaved ? bf_get(record, BF_F_SKIP) : 0,
-			    interleaved ? bf_get(record, BF_F_ROUNDS) : 1, request->length },
-		.signature = read_signature(record),
+			    interleaved ? bf_get(record, BF_F_ROUNDS) : 1,
+			    .round_length = request->length },
 		.interleaved = interleaved,
 		.keeps_layout = !legacy && bf_get(record, BF_F_LAYOUT) == BF_LAYOUT_KEEP,
-		.resets_signature = !legacy && bf_get(record, BF_F_RESET_SIG),
 	};
+	if (__builtin_mul_overflow(request->length, change->layout.rounds, &change->layout.length))
+		change->layout.length = UINT64_MAX;
+	if (!legacy) {
+		change->signature = read_signature(record);
+		change->sets_signature =
+			is_signed(&change->signature) || bf_get(record, BF_F_RESET_SIG);
+	}
 	request->change = change;
 	request->region = bfj_object(queues->objects, record, BF_F_MKEY, BF_KIND_MKEY);
 	request->is_inline = false;
@@ -209,35 +211,25 @@ bool bfj_is_too_long(const struct queues *queues, const struct request *request)
 		return false;
 	if (request->qp->type == BF_QP_UD)
 		return request->length > DEVICE_LIMIT(queues, MTU_BYTES);
-	return request->length > device_limit(queues->base, request->action == ACTION_SEND
-								    ? BF_F_MAX_MESSAGE
-								    : BF_F_MAX_RDMA);
-}
-
-static bool has_too_many_rdma_sges(const struct queues *queues, const struct request *request)
-{
-	if (request->action != ACTION_READ &&
-	    !(request->action == ACTION_WRITE && request->qp->type == BF_QP_SRD))
-		return false;
-	return request->sge_count > DEVICE_LIMIT(queues, MAX_RDMA_SGE);
-}
-
-static bool suits_window(const struct request *request)
-{
-	return (request->api == BF_API_BIND_MW) == (request->region->window_type == IBV_MW_TYPE_1);
+	if (request->action == ACTION_SEND)
+		return request->length > DEVICE_LIMIT(queues, MAX_MESSAGE);
+	return request->length > DEVICE_LIMIT(queues, MAX_RDMA);
 }
 
 bool bfj_is_unspecified(const struct queues *queues, const struct request *request)
 {
 	const struct qp *qp = request->qp;
 	bool invalidates = has_trait(request, INVALIDATES);
+	bool is_srd_write = request->action == ACTION_WRITE && qp->type == BF_QP_SRD;
 
 	if (bfj_lacks_opcode(queues, request))
 		return false;
 	if (request->flags & ~KNOWN_FLAGS)
 		return true;
 	if (request->action == ACTION_BIND)
-		return !suits_window(request) || request->is_inline;
+		return request->is_inline ||
+		       (request->api == BF_API_BIND_MW) !=
+			       (request->region->window_type == IBV_MW_TYPE_1);
 	if (invalidates && (!DEVICE_HAS(queues, INVALIDATE) || qp->type == BF_QP_UC ||
 			    (request->action == ACTION_SEND && qp->type == BF_QP_DC)))
 		return true;
@@ -246,7 +238,8 @@ bool bfj_is_unspecified(const struct queues *queues, const struct request *reque
 		return true;
 	if (request->action == ACTION_ATOMIC)
 		return request->odd_atomic;
-	if (request->action == ACTION_WRITE && qp->type == BF_QP_SRD && request->is_inline)
+	if (is_srd_write && request->is_inline)
 		return true;
-	return has_too_many_rdma_sges(queues, request);
+	return (is_srd_write || request->action == ACTION_READ) &&
+	       request->sge_count > DEVICE_LIMIT(queues, MAX_RDMA_SGE);
 }

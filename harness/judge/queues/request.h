@@ -4,7 +4,6 @@
 
 #include "harness/judge/queues/opcodes.h"
 #include "harness/judge/queues/receive_queue.h"
-#include "harness/judge/queues/send_queue.h"
 
 #define ATOMIC_BYTES 8
 

@@ -7,6 +7,7 @@
 struct attempt {
 	struct transport *transport;
 	struct objects *objects;
+	struct memory *memory;
 	struct queues *queues;
 	struct request *request;
 	struct qp *qp, *target;
@@ -69,5 +70,11 @@ void bfj_apply_atomic(struct attempt *attempt, const struct place *place, enum c
 /* Passes the request's payload through the signature of a place, if it has one. */
 void bfj_sign(struct attempt *attempt, const struct place *place, struct qp *at, bool to_wire,
 	      enum certainty certainty);
+
+/* The send is run again if this changes before it is confirmed. */
+static inline void depend_on(struct attempt *attempt, struct usage *usage)
+{
+	bfj_note_usage(attempt->objects, usage, &attempt->request->progress);
+}
 
 #endif

@@ -22,6 +22,8 @@ enum certainty bfj_bind_fault(struct transport *transport, const struct request 
 	struct region *window = request->region, *mr = request->mr;
 	const struct object *domain = request->qp->object.domain;
 	uint64_t offset = request->remote - mr->start;
+	bool is_bad_mr = !mr->object.alive || mr->object.domain != domain ||
+			 !(mr->access & IBV_ACCESS_MW_BIND);
 
 	bfj_note_usage(transport->objects, &window->object.usage, user);
 	bfj_note_usage(transport->objects, &mr->object.usage, user);
@@ -31,11 +33,9 @@ enum certainty bfj_bind_fault(struct transport *transport, const struct request 
 	    (request->access & ~REMOTE_RIGHTS))
 		return MAYBE;
 	if (!request->length)
-		return maybe_if(window->window_type != IBV_MW_TYPE_1 || !mr->object.alive ||
-				mr->object.domain != domain || !(mr->access & IBV_ACCESS_MW_BIND));
+		return maybe_if(window->window_type != IBV_MW_TYPE_1 || is_bad_mr);
 	return surely_if(
-		!mr->object.alive || mr->object.domain != domain ||
-		!(mr->access & IBV_ACCESS_MW_BIND) ||
+		is_bad_mr ||
 		((request->access & WRITING_RIGHTS) && !(mr->access & IBV_ACCESS_LOCAL_WRITE)) ||
 		offset > mr->length || request->length > mr->length - offset ||
 		(window->window_type == IBV_MW_TYPE_2 && window->valid));
@@ -48,11 +48,10 @@ static enum certainty invalidate_fault(struct transport *transport, struct reque
 					     at->object.side, request->invalidate, true);
 	bool remote = needs_peer(request);
 
-	operation_of(request)->region = region;
 	if (!region)
 		return SURELY;
-	/* An XRC target has no PD of its own, and a plain MR is one that some devices invalidate.
-	 */
+	operation_of(request)->region = region;
+	/* An XRC target has no PD of its own, and some devices invalidate a plain MR. */
 	if (bfj_is_doubtful(region, &request->progress) || !at->object.domain)
 		return MAYBE;
 	if (!region->valid && region->object.domain == at->object.domain)
@@ -103,7 +102,6 @@ enum certainty bfj_key_fault(struct transport *transport, struct request *reques
 {
 	struct operation *operation = operation_of(request);
 	struct region *region = operation->region;
-	enum certainty certainty;
 
 	assert(region || (request->action != ACTION_BIND && request->action != ACTION_MKEY));
 
@@ -114,15 +112,12 @@ enum certainty bfj_key_fault(struct transport *transport, struct request *reques
 		return operation->key_fault;
 	}
 	if (request->action == ACTION_BIND)
-		certainty = bfj_bind_fault(transport, request, &request->progress);
+		operation->key_fault = bfj_bind_fault(transport, request, &request->progress);
 	else if (request->action == ACTION_MKEY)
-		certainty = configure_fault(transport, request);
+		operation->key_fault = configure_fault(transport, request);
 	else
-		certainty = invalidate_fault(transport, request, at);
-	if (!operation->region)
-		operation->region = region;
-	operation->key_fault = certainty;
-	return certainty;
+		operation->key_fault = invalidate_fault(transport, request, at);
+	return operation->key_fault;
 }
 
 static void widen_bounds(struct region *region, struct region *inner)
@@ -159,7 +154,7 @@ static void configure(struct transport *transport, struct request *request,
 	const struct mkey_change *change = request->change;
 	struct region *mkey = request->region;
 
-	if (is_signed(&change->signature) || change->resets_signature) {
+	if (change->sets_signature) {
 		mkey->signature = change->signature;
 		mkey->signature_doubtful = certainty != SURELY;
 		mkey->library_doubtful = false;
@@ -178,9 +173,7 @@ static void configure(struct transport *transport, struct request *request,
 	if (change->keeps_layout)
 		return;
 	mkey->layout = change->layout;
-	if (__builtin_mul_overflow(change->layout.round_length, change->layout.rounds,
-				   &mkey->length))
-		mkey->length = UINT64_MAX;
+	mkey->length = change->layout.length;
 	for (size_t i = 0; i < mkey->layout.count; i++)
 		widen_bounds(mkey, bfj_find_key(transport->objects, NULL, mkey->object.side,
 						mkey->layout.entries[i].key, false));

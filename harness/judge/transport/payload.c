@@ -19,8 +19,7 @@ void bfj_gather(struct attempt *attempt, const struct place *place, enum role ro
 	struct accessor accessor = accessor_of(request, role);
 
 	/* A request that had to wait may have read its bytes at any time since it was posted. */
-	bfj_read_place(attempt->transport->memory, &request->data, place, &accessor,
-		       request->length,
+	bfj_read_place(attempt->memory, &request->data, place, &accessor, request->length,
 		       request->progress.waited ? request->entry.posted_at : ANY_TIME);
 }
 
@@ -30,8 +29,8 @@ void bfj_scatter(struct attempt *attempt, const struct place *place, enum role r
 	struct request *request = attempt->request;
 	struct accessor accessor = accessor_of(request, role);
 
-	bfj_write_place(attempt->transport->memory, &request->data, place, &accessor,
-			&request->data.payload, certainty);
+	bfj_write_place(attempt->memory, &request->data, place, &accessor, &request->data.payload,
+			certainty);
 }
 
 void bfj_apply_atomic(struct attempt *attempt, const struct place *place, enum certainty certainty)
@@ -48,14 +47,12 @@ void bfj_apply_atomic(struct attempt *attempt, const struct place *place, enum c
 		else if (value == request->compare)
 			value = request->swap;
 		after.generation = request->data.payload.generation;
-		memcpy(bfj_payload_extend(&after, ATOMIC_BYTES,
-					  &attempt->transport->memory->payloads),
-		       &value, ATOMIC_BYTES);
+		memcpy(bfj_payload_extend(&after, ATOMIC_BYTES, &attempt->memory->payloads), &value,
+		       ATOMIC_BYTES);
 	} else {
 		certainty = MAYBE;
 	}
-	bfj_write_place(attempt->transport->memory, &request->data, place, &accessor, &after,
-			certainty);
+	bfj_write_place(attempt->memory, &request->data, place, &accessor, &after, certainty);
 }
 
 /* The reference tag runs on from one transfer to the next, in a way that no page describes. */
@@ -63,17 +60,6 @@ static bool is_predictable(const struct region *mkey, const struct place *place,
 			   enum certainty certainty)
 {
 	return certainty == SURELY && !place->approximate && !place->faulty && !mkey->transfers;
-}
-
-static void note_error(struct transport *transport, struct region *mkey, struct request *request,
-		       const struct signature_error *error, enum certainty certainty)
-{
-	if (mkey->has_error || mkey->error_at)
-		certainty = MAYBE;
-	mkey->has_error = certainty;
-	mkey->error = *error;
-	mkey->error_request = request ? &request->progress : NULL;
-	mkey->error_at = transport->base->now;
 }
 
 void bfj_sign(struct attempt *attempt, const struct place *place, struct qp *at, bool to_wire,
@@ -103,7 +89,10 @@ void bfj_sign(struct attempt *attempt, const struct place *place, struct qp *at,
 		    error.type << 2 | fails);
 	if (!fails)
 		return;
-	note_error(transport, mkey, at == request->qp ? request : NULL, &error, fails);
+	mkey->has_error = mkey->has_error || mkey->error_at ? MAYBE : fails;
+	mkey->error = error;
+	mkey->error_request = at == request->qp ? &request->progress : NULL;
+	mkey->error_at = transport->base->now;
 	/* The error takes an entry of its own in a CQ. */
 	bfj_add_stale(transport->queues, at->send_cq);
 	bfj_add_stale(transport->queues, at->receive_cq);
@@ -111,23 +100,27 @@ void bfj_sign(struct attempt *attempt, const struct place *place, struct qp *at,
 		bfj_stop_pipeline(transport->queues, request, at, fails);
 }
 
+bool bfj_names_region(struct objects *objects, const struct request *request,
+		      bool (*test)(const struct region *))
+{
+	bool side = request->owner->side;
+	const struct region *region =
+		bfj_find_key(objects, NULL, FAR_SIDE(objects, side), request->rkey, true);
+
+	for (size_t i = 0; !(region && test(region)); i++) {
+		if (i == request->sge_count)
+			return false;
+		region = bfj_find_key(objects, NULL, side, request->sges[i].key, false);
+	}
+	return true;
+}
+
 static bool is_mkey(const struct region *region)
 {
-	return region && region->object.kind == BF_KIND_MKEY;
+	return region->object.kind == BF_KIND_MKEY;
 }
 
 bool bfj_may_be_signed(struct transport *transport, const struct request *request)
 {
-	bool side = request->owner->side;
-	bool has_mkey;
-
-	if (!transport->has_signatures)
-		return false;
-	has_mkey = is_mkey(bfj_find_key(transport->objects, NULL,
-					!DEVICE_HAS(transport, LOOPBACK) && !side, request->rkey,
-					true));
-	for (size_t i = 0; i < request->sge_count; i++)
-		has_mkey |= is_mkey(
-			bfj_find_key(transport->objects, NULL, side, request->sges[i].key, false));
-	return has_mkey;
+	return transport->has_signatures && bfj_names_region(transport->objects, request, is_mkey);
 }

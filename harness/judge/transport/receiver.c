@@ -57,7 +57,7 @@ static bool wait_for_receive(struct attempt *attempt, struct receive_queue *queu
 			     enum certainty starved)
 {
 	if (starved == SURELY) {
-		bfj_note_usage(attempt->objects, &queue->waiters, &attempt->request->progress);
+		depend_on(attempt, &queue->waiters);
 		/* Of several that wait, any may be first. */
 		if (queue->waiters.shared) {
 			if (!attempt->request->progress.ran)
@@ -94,7 +94,7 @@ void bfj_seek_receive(struct attempt *attempt)
 	if (request->arrival.target && !request->arrival.pending &&
 	    !may_be_mistaken(request, queue))
 		return;
-	bfj_note_usage(attempt->objects, &queue->senders, &request->progress);
+	depend_on(attempt, &queue->senders);
 	if (!request->arrival.pending && !keeps_turn(attempt, queue))
 		bfj_mix_queue(attempt->queues, queue);
 	starved = queue->undefined ? MAYBE : is_starved(attempt, queue);
@@ -134,23 +134,19 @@ static void check_own_receive(struct attempt *attempt, struct request *receive)
 {
 	struct request *request = attempt->request;
 	struct arrival *arrival = &request->arrival;
-	struct key_use use = bfj_receive_key_use(receive, request);
-	struct place *place = &attempt->transport->memory->scratch;
+	struct place *place = bfj_resolve_receive(attempt->queues, receive, request, UINT64_MAX);
+	enum certainty anywhere = maybe_if(place->faulty);
 	uint64_t skipped = arrival->length - request->length;
-	enum certainty anywhere;
 
-	bfj_resolve(attempt->objects, &use, receive->sges, receive->sge_count, UINT64_MAX, place);
-	anywhere = maybe_if(place->faulty);
 	if (request->action != ACTION_SEND) {
 		fail_receive(attempt, FAULT_BAD_RECEIVE_LKEY, anywhere);
 		return;
 	}
-	bfj_resolve(attempt->objects, &use, receive->sges, receive->sge_count, arrival->length,
-		    place);
+	place = bfj_resolve_receive(attempt->queues, receive, request, arrival->length);
 	if (arrival->scattered)
 		bfj_add_unchecked(receive->sges, receive->sge_count, arrival->length, place);
 	fail_receive(attempt, FAULT_SHORT_RECEIVE, surely_if(arrival->length > receive->length));
-	attempt->cause = attempt->cause ? attempt->cause : place->cause;
+	attempt->cause = attempt->cause ?: place->cause;
 	/* Where no GRH comes, its bytes are not touched. */
 	fail_receive(attempt, FAULT_BAD_RECEIVE_LKEY,
 		     skipped ? anywhere : either(anywhere, place->faulty));

@@ -22,25 +22,22 @@ static bool is_held(struct attempt *attempt)
 {
 	struct request *request = attempt->request;
 	const struct qp *qp = attempt->qp;
+	bool may_have_begun = request->progress.position < qp->state.drain_position;
+	bool is_fenced = request->flags & IBV_SEND_FENCE;
 
 	if (!is_posted(request))
 		return false;
 	/* What was posted before the move to SQD may have begun, and is then finished. */
 	if (!qp->state.stopped_by)
 		return bfj_stall(attempt, both(certainty_in(qp->state.possible, STATE(SQD)),
-					       request->progress.position < qp->state.drain_position
-						       ? MAYBE
-						       : SURELY));
+					       may_have_begun ? MAYBE : SURELY));
 	if (request->progress.position <= qp->state.stopped_by->progress.position)
 		return false;
 	/* A signature error stops the queue at the next fence. */
-	if ((request->flags & IBV_SEND_FENCE) && !request->progress.waited &&
-	    !request->progress.ran && !qp->sq.may_stall && !qp->sq.halted)
+	if (is_fenced && !request->progress.waited && !request->progress.ran && !qp->sq.may_stall &&
+	    !qp->sq.halted)
 		bfj_expect_event(attempt->objects, &request->qp->object, EVENT(SQ_DRAINED), SURELY);
-	return bfj_stall(attempt,
-			 (request->flags & IBV_SEND_FENCE) || qp->state.software == IBV_QPS_SQD
-				 ? SURELY
-				 : MAYBE);
+	return bfj_stall(attempt, is_fenced || qp->state.software == IBV_QPS_SQD ? SURELY : MAYBE);
 }
 
 static struct place *resolve_local(struct attempt *attempt, const struct bf_sge *sges, size_t count,
@@ -97,14 +94,11 @@ static void check_message(struct attempt *attempt, struct place *local)
 	/* A datagram that is too long may also be dropped in silence, and unread. */
 	bool may_vanish = too_long && attempt->qp->type == BF_QP_UD;
 
-	if (may_vanish) {
-		bfj_fail(attempt, FAULT_TOO_LONG, MAYBE);
+	bfj_fail(attempt, FAULT_TOO_LONG, may_vanish ? MAYBE : too_long);
+	if (may_vanish)
 		attempt->whole = NEVER;
-	} else {
-		bfj_fail(attempt, FAULT_TOO_LONG, too_long);
-	}
 	if (ah) {
-		bfj_note_usage(attempt->objects, &ah->usage, &request->progress);
+		depend_on(attempt, &ah->usage);
 		bfj_fail(attempt, FAULT_BAD_AH,
 			 maybe_if(!ah->alive || ah->domain != attempt->qp->object.domain));
 	}
@@ -129,8 +123,7 @@ static void run_message(struct attempt *attempt)
 
 	if (is_posted(request))
 		check_message(attempt, local);
-	/* The buffer of a response is checked when that comes, and the responder never knows.
-	 */
+	/* The buffer of a response is checked when that comes, unknown to the responder. */
 	endpoint_of(attempt->qp)->fails_late |= responds && attempt->failing;
 	attempt->whole = both(attempt->whole, opposite(attempt->failing));
 	attempt->reach = both(attempt->reach, either(attempt->whole, maybe_if(partial)));
@@ -247,9 +240,9 @@ static void conclude_at_responder(struct attempt *attempt)
 
 bool bfj_attempt(struct transport *transport, struct request *request)
 {
-	struct attempt attempt = { transport,	       transport->objects, transport->queues,
-				   .request = request, .qp = request->qp,  .reach = SURELY,
-				   .success = SURELY,  .whole = SURELY };
+	struct attempt attempt = { transport,	      transport->objects, transport->memory,
+				   transport->queues, .request = request, .qp = request->qp,
+				   .reach = SURELY,   .success = SURELY,  .whole = SURELY };
 
 	if (request->entry.failed)
 		return true;

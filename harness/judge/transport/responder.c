@@ -47,16 +47,14 @@ static void find_target(struct attempt *attempt)
 {
 	struct request *request = attempt->request;
 	struct qp *qp = attempt->qp;
-	bool side = qp->connected ? qp->attr.remote_side
-				  : !DEVICE_HAS(attempt->queues, LOOPBACK) && !qp->object.side;
+	bool side =
+		qp->connected ? qp->attr.remote_side : FAR_SIDE(attempt->queues, qp->object.side);
+	uint32_t number = qp->connected ? qp->attr.remote_number : request->remote_number;
 	enum certainty absent;
 
-	attempt->target =
-		bfj_find_qp(attempt->queues, side,
-			    qp->connected ? qp->attr.remote_number : request->remote_number);
+	attempt->target = bfj_find_qp(attempt->queues, side, number);
 	if (attempt->target) {
-		bfj_note_usage(attempt->objects, &attempt->target->object.usage,
-			       &request->progress);
+		depend_on(attempt, &attempt->target->object.usage);
 		bfj_note_target(&qp->state, attempt->target);
 	}
 	absent = either(is_absent(attempt), maybe_if(has_short_timeout(attempt->transport, qp)));
@@ -92,6 +90,22 @@ static bool is_in_step(struct transport *transport, struct qp *qp, struct qp *ta
 				 << BF_MIN(BF_MIN(qp->attr.mtu, target->attr.mtu), 5U);
 }
 
+static void find_srq(struct attempt *attempt)
+{
+	struct qp *target = attempt->target;
+	struct srq *srq =
+		bfj_find_srq(attempt->queues, target->object.side, attempt->request->srq_number);
+
+	attempt->srq = srq;
+	if (srq)
+		depend_on(attempt, &srq->object.usage);
+	/* Only now is it known which CQ the target uses. */
+	if (srq && srq->cq && srq->cq->object.tainted)
+		bfj_taint(attempt->queues, &target->object);
+	bfj_fail(attempt, FAULT_BAD_SRQ,
+		 surely_if(!srq || !srq->object.alive || srq->xrcd != target->xrcd));
+}
+
 static void check_connection(struct attempt *attempt)
 {
 	struct request *request = attempt->request;
@@ -103,9 +117,7 @@ static void check_connection(struct attempt *attempt)
 		bfj_taint(attempt->queues, &target->object);
 	if (qp->connected && !is_in_step(attempt->transport, qp, target, request->length)) {
 		bfj_mark_undefined(attempt->queues, target);
-		bfj_mark_undefined(attempt->queues,
-				   bfj_find_qp(attempt->queues, target->attr.remote_side,
-					       target->attr.remote_number));
+		bfj_mark_peer_undefined(attempt->queues, target);
 	}
 	if (target->object.undefined)
 		bfj_allow_any_outcome(attempt);
@@ -119,19 +131,8 @@ static void check_connection(struct attempt *attempt)
 		bfj_fail(attempt, FAULT_BAD_QKEY,
 			 request->action == ACTION_SEND || qp->ordered ? SURELY : MAYBE);
 	attempt->slow |= attempt->failing && !attempt->silent;
-	if (qp->type == BF_QP_XRC) {
-		attempt->srq =
-			bfj_find_srq(attempt->queues, target->object.side, request->srq_number);
-		if (attempt->srq)
-			bfj_note_usage(attempt->objects, &attempt->srq->object.usage,
-				       &request->progress);
-		/* Only now is it known which CQ the target uses. */
-		if (attempt->srq && attempt->srq->cq && attempt->srq->cq->object.tainted)
-			bfj_taint(attempt->queues, &target->object);
-		bfj_fail(attempt, FAULT_BAD_SRQ,
-			 surely_if(!attempt->srq || !attempt->srq->object.alive ||
-				   attempt->srq->xrcd != target->xrcd));
-	}
+	if (qp->type == BF_QP_XRC)
+		find_srq(attempt);
 	bfj_next_stage(attempt);
 }
 
@@ -140,12 +141,9 @@ static void check_remote_memory(struct attempt *attempt, struct place *place)
 	struct request *request = attempt->request;
 	const struct qp *qp = attempt->qp, *target = attempt->target;
 	const struct object *holder = attempt->srq ? &attempt->srq->object : &target->object;
-	struct key_use use = { &request->progress,
-			       &target->stream,
-			       holder->domain,
-			       target->object.side,
-			       true,
-			       .rights = request->type->remote_right };
+	struct key_use use = { &request->progress, &target->stream,
+			       holder->domain,	   target->object.side,
+			       .remote = true,	   .rights = request->type->remote_right };
 	bool atomic = request->action == ACTION_ATOMIC;
 	struct bf_sge range = { request->remote,
 				atomic ? ATOMIC_BYTES : BF_MIN(request->length, UINT32_MAX),
@@ -156,7 +154,7 @@ static void check_remote_memory(struct attempt *attempt, struct place *place)
 	bfj_resolve(attempt->objects, &use, &range, 1, UINT64_MAX, place);
 	attempt->changed |= place->changed;
 	bfj_fail(attempt, FAULT_QP_RIGHTS, range.length ? barred : maybe_if(barred));
-	attempt->cause = attempt->cause ? attempt->cause : place->cause;
+	attempt->cause = attempt->cause ?: place->cause;
 	bfj_fail(attempt, FAULT_BAD_RKEY, place->faulty);
 	if (atomic && request->remote % ATOMIC_BYTES)
 		bfj_fail(attempt, FAULT_MISALIGNED, SURELY);
@@ -259,12 +257,8 @@ static void serve_send(struct attempt *attempt)
 		/* A device may invalidate before it finds fault with the receive. */
 		enum certainty certainty = either(attempt->delivery, maybe_if(attempt->arrives));
 
-		if (operation_of(request)->key_fault != SURELY)
-			bfj_change_key(
-				attempt->transport, request,
-				bfj_new_effect(attempt,
-					       both(certainty,
-						    opposite(operation_of(request)->key_fault))));
+		certainty = both(certainty, opposite(operation_of(request)->key_fault));
+		bfj_change_key(attempt->transport, request, bfj_new_effect(attempt, certainty));
 	}
 }
 

@@ -49,6 +49,9 @@ void bfj_advance(struct transport *transport);
 void bfj_reset_qp(struct transport *transport, struct qp *qp);
 /* Call it before a change. `request` is NULL if a call makes it. */
 void bfj_change_region(struct transport *transport, struct region *region, struct request *request);
+/* Whether one of its keys belongs to a region that passes the test. */
+bool bfj_names_region(struct objects *objects, const struct request *request,
+		      bool (*test)(const struct region *));
 /* Whether a signature may change the length of its message. */
 bool bfj_may_be_signed(struct transport *transport, const struct request *request);
 

@@ -75,7 +75,7 @@ static void a_tainted_cq_taints_only_its_own_qps(void **state)
 {
 	struct qp *qp = object_of(state, 3), *other = object_of(state, 5);
 
-	bfj_taint_cq(&judge_of(state)->queues, qp->send_cq);
+	bfj_taint(&judge_of(state)->queues, &qp->send_cq->object);
 	assert_true(qp->object.tainted && qp->object.undefined);
 	assert_false(other->object.tainted);
 }
