@@ -2,16 +2,15 @@
 #ifndef BF_CLI_COMMAND_H
 #define BF_CLI_COMMAND_H
 
-#include "src/util/util.h"
+#include "cli/options.h"
 
 struct bf_command {
 	const char *name;
 	const char *summary; /* one line, for `badflow --help` */
 	const char *help;    /* usage, options and examples, for `badflow NAME --help` */
-	/*
-	 * argv[0] is the command's name. Returns the exit status, or -1 with the error filled in.
-	 */
-	int (*run)(int argc, char **argv, struct bf_error *error);
+	const char *without_effect[BF_MAX_WITHOUT_EFFECT]; /* shared options that get a warning */
+	/* Returns the exit status, or -1 with the error filled in. */
+	int (*run)(struct bf_command_line *line, struct bf_error *error);
 };
 
 #endif

@@ -1,8 +1,9 @@
 /* Finds the command, and gives every command the same help, errors and exit. */
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "cli/command.h"
+#include "cli/report/summary.h"
 #include "config.h"
 #include "src/util/library.h"
 #include "src/util/suggest.h"
@@ -86,6 +87,22 @@ static bool asks_for_help(int argc, char **argv)
 	return false;
 }
 
+static int run(const struct bf_command *command, int argc, char **argv, struct bf_error *error)
+{
+	struct bf_command_line line = { argc, argv, command->without_effect,
+					.settings.target.gid_index = -1 };
+	int status;
+
+	line.settings.arguments = (struct bf_strings){ (const char **)argv, .count = argc };
+	status = command->run(&line, error);
+	if (line.folder)
+		status = bf_conclude(line.folder, status, error);
+	free(line.folder);
+	bf_strings_free(&line.operands);
+	bf_strings_free(&line.settings.devices);
+	return status;
+}
+
 static int dispatch(int argc, char **argv, struct bf_error *error)
 {
 	bool help = is_help(argv[0]) || !strcmp(argv[0], "help");
@@ -104,7 +121,7 @@ static int dispatch(int argc, char **argv, struct bf_error *error)
 	if (!command)
 		return -1;
 	if (!help && !asks_for_help(argc, argv))
-		return command->run(argc, argv, error);
+		return run(command, argc, argv, error);
 	fputs(command->help, stdout);
 	return BF_EXIT_OK;
 }

@@ -156,7 +156,8 @@ static const struct {
 
 struct parser {
 	const char *command;
-	struct bf_strings without_effect;
+	struct bf_command_line *line;
+	enum bf_takes takes;
 	struct bf_option options[MAX_OPTIONS];
 	size_t count;
 	struct option long_options[MAX_OPTIONS + 1];
@@ -169,10 +170,6 @@ static void add_options(struct parser *parser, const struct bf_option *option)
 		bool has_value = option->type != BF_OPTION_FLAG;
 		char *end = strchr(parser->letters, '\0');
 
-		if (option->type == BF_OPTION_NO_EFFECT) {
-			bf_strings_add(&parser->without_effect, option->name);
-			continue;
-		}
 		parser->long_options[parser->count] = (struct option){
 			.name = option->name,
 			.has_arg = has_value ? required_argument : no_argument,
@@ -225,9 +222,10 @@ static int take_option(const struct parser *parser, const struct bf_option *opti
 {
 	char letter[sizeof("-x/")] = "", bounds[48] = "";
 
-	if (bf_strings_contain(&parser->without_effect, option->name))
-		bf_say(stderr, BF_YELLOW, "--%s has no effect on %s.", option->name,
-		       parser->command);
+	for (size_t i = 0; i < BF_MAX_WITHOUT_EFFECT; i++)
+		if (!strcmp(parser->line->without_effect[i] ?: "", option->name))
+			bf_say(stderr, BF_YELLOW, "--%s has no effect on %s.", option->name,
+			       parser->command);
 	if (option->type == BF_OPTION_FLAG) {
 		*(bool *)option->value = true;
 		return 0;
@@ -261,19 +259,17 @@ static int refuse_option(const struct parser *parser, const char *word, struct b
 		       parser->command, word, parser->command);
 }
 
-static int take_operand(const struct parser *parser, struct bf_strings *operands, const char *word,
-			struct bf_error *error)
+static int take_operand(const struct parser *parser, const char *word, struct bf_error *error)
 {
-	if (!operands)
+	if (!(parser->takes & BF_TAKES_OPERANDS))
 		return bf_fail(error, BF_EXIT_USAGE,
 			       "%s takes no argument such as '%s'; see `badflow %s --help`",
 			       parser->command, word, parser->command);
-	bf_strings_add(operands, word);
+	bf_strings_add(&parser->line->operands, word);
 	return 0;
 }
 
-static int take_words(const struct parser *parser, int argc, char **argv,
-		      struct bf_strings *operands, struct bf_error *error)
+static int take_words(const struct parser *parser, int argc, char **argv, struct bf_error *error)
 {
 	int status = 0;
 
@@ -285,7 +281,7 @@ static int take_words(const struct parser *parser, int argc, char **argv,
 		if (code == -1)
 			break;
 		if (code == OPERAND_CODE)
-			status = take_operand(parser, operands, optarg, error);
+			status = take_operand(parser, optarg, error);
 		else if (code == '?')
 			status = refuse_option(parser, word, error);
 		else
@@ -294,17 +290,14 @@ static int take_words(const struct parser *parser, int argc, char **argv,
 					     code == ':' ? NULL : optarg, error);
 	}
 	for (int i = optind; i < argc && !status; i++)
-		status = take_operand(parser, operands, argv[i], error);
+		status = take_operand(parser, argv[i], error);
 	return status;
 }
 
-static int complete_settings(struct bf_settings *settings, int argc, char **argv,
-			     struct bf_error *error)
+static int complete_settings(struct bf_settings *settings, struct bf_error *error)
 {
 	if (settings->target.peer_device && settings->devices.count != 1)
 		return bf_fail(error, BF_EXIT_USAGE, "--peer-dev needs exactly one -d");
-	for (int i = 0; i < argc; i++)
-		bf_strings_add(&settings->arguments, argv[i]);
 	if (!settings->devices.count) {
 		settings->has_default_devices = true;
 		bf_strings_add(&settings->devices, "virt_mlx5");
@@ -313,26 +306,16 @@ static int complete_settings(struct bf_settings *settings, int argc, char **argv
 	return 0;
 }
 
-int bf_options_parse(int argc, char **argv, const struct bf_option *options,
-		     struct bf_settings *settings, struct bf_strings *operands,
-		     struct bf_error *error)
+int bf_options_parse(struct bf_command_line *line, const struct bf_option *options,
+		     enum bf_takes takes, struct bf_error *error)
 {
 	/* Operands are returned in place, and a missing value is told from an unknown option. */
-	struct parser parser = { .command = argv[0], .letters = "-:" };
-	int status;
+	struct parser parser = { line->argv[0], line, takes, .letters = "-:" };
 
 	add_options(&parser, options);
-	if (settings) {
-		*settings = (struct bf_settings){ .target.gid_index = -1 };
-		add_shared_options(&parser, settings);
-	}
-	status = take_words(&parser, argc, argv, operands, error);
-	bf_strings_free(&parser.without_effect);
-	if (!status && !(settings && complete_settings(settings, argc, argv, error)))
-		return 0;
-	if (settings)
-		bf_settings_free(settings);
-	if (operands)
-		bf_strings_free(operands);
-	return -1;
+	if (takes & BF_TAKES_SHARED)
+		add_shared_options(&parser, &line->settings);
+	if (take_words(&parser, line->argc, line->argv, error))
+		return -1;
+	return takes & BF_TAKES_SHARED ? complete_settings(&line->settings, error) : 0;
 }

@@ -6,16 +6,15 @@
 
 /* Each type says what `value` points at. An option that is not given leaves its value alone. */
 enum bf_option_type {
-	BF_OPTION_FLAG,	     /* bool */
-	BF_OPTION_TEXT,	     /* const char * */
-	BF_OPTION_LIST,	     /* struct bf_strings: the option may be repeated */
-	BF_OPTION_COUNT,     /* unsigned, from `least` to `most` (0: no bound) */
-	BF_OPTION_NUMBER,    /* uint64_t, decimal or hex */
-	BF_OPTION_SIZE,	     /* uint64_t bytes: 4096, 4k, 256MiB */
-	BF_OPTION_FACTOR,    /* double, above 0 */
-	BF_OPTION_DURATION,  /* double seconds: 90, 500ms, 2m, 1h30m, 3d */
-	BF_OPTION_SHARD,     /* struct bf_shard: I/N */
-	BF_OPTION_NO_EFFECT, /* none: see BF_NO_EFFECT */
+	BF_OPTION_FLAG,	    /* bool */
+	BF_OPTION_TEXT,	    /* const char * */
+	BF_OPTION_LIST,	    /* struct bf_strings: the option may be repeated */
+	BF_OPTION_COUNT,    /* unsigned, from `least` to `most` (0: no bound) */
+	BF_OPTION_NUMBER,   /* uint64_t, decimal or hex */
+	BF_OPTION_SIZE,	    /* uint64_t bytes: 4096, 4k, 256MiB */
+	BF_OPTION_FACTOR,   /* double, above 0 */
+	BF_OPTION_DURATION, /* double seconds: 90, 500ms, 2m, 1h30m, 3d */
+	BF_OPTION_SHARD,    /* struct bf_shard: I/N */
 };
 
 struct bf_option {
@@ -26,19 +25,26 @@ struct bf_option {
 	unsigned least, most;
 };
 
-/* A row for a shared option that means nothing to this command. It is taken, with a warning. */
-/* clang-format off */
-#define BF_NO_EFFECT(name) { name, 0, BF_OPTION_NO_EFFECT, .value = NULL }
-/* clang-format on */
+#define BF_MAX_WITHOUT_EFFECT 4
 
-/*
- * Parses a command's own options (or NULL) and, unless `settings` is NULL, the shared ones, which
- * it fills in from scratch. Operands are appended to `operands`; with NULL they are refused. On
- * failure it has freed the settings and the operands.
- */
-int bf_options_parse(int argc, char **argv, const struct bf_option *options,
-		     struct bf_settings *settings, struct bf_strings *operands,
-		     struct bf_error *error);
+/* One use of a command. main frees what it holds. */
+struct bf_command_line {
+	int argc;
+	char **argv; /* from the command's name on */
+	const char *const *without_effect;
+	struct bf_settings settings;
+	struct bf_strings operands;
+	char *folder; /* of a run that the command has made; main reports on it */
+};
+
+enum bf_takes {
+	BF_TAKES_SHARED = 1 << 0, /* the options of BF_SHARED_OPTIONS_HELP */
+	BF_TAKES_OPERANDS = 1 << 1,
+};
+
+/* Parses the command's own options (or NULL), and what else it takes. */
+int bf_options_parse(struct bf_command_line *line, const struct bf_option *options,
+		     enum bf_takes takes, struct bf_error *error);
 
 /* The shared options, for a command's help. */
 #define BF_SHARED_OPTIONS_HELP                                                                     \
@@ -58,6 +64,6 @@ int bf_options_parse(int argc, char **argv, const struct bf_option *options,
 	"      --baseline FILE    known findings, or `none` (the shipped baseline)\n"              \
 	"      --strict           known findings fail too\n"                                       \
 	"      --require FILE     fail if a case that the file lists does not run\n"               \
-	"      --record           keep the trace of every case, for `badflow bundle`\n"
+	"      --record           keep the trace of every case, for `badflow bundle`\n\n"
 
 #endif

@@ -1,7 +1,6 @@
 #include <string.h>
 
 #include "cli/command.h"
-#include "cli/options.h"
 #include "cli/report/document.h"
 #include "cli/report/draft.h"
 #include "fuzz/draft/entry.h"
@@ -29,8 +28,7 @@ static int draft(const struct bf_loaded_runs *runs, const struct bf_settings *se
 	if (!status && untried)
 		bf_say(stderr, BF_YELLOW,
 		       "%zu finding%s did not show again here, and got no trigger. For one, draft "
-		       "with the "
-		       "libraries of the run, and name a real device with -d.",
+		       "with the libraries of the run, and name a real device with -d.",
 		       untried, bf_plural(untried));
 	if (!status && combined.new_count)
 		bf_say(stderr, BF_PLAIN,
@@ -41,38 +39,26 @@ static int draft(const struct bf_loaded_runs *runs, const struct bf_settings *se
 	return status;
 }
 
-static int run(int argc, char **argv, struct bf_error *error)
+static int run(struct bf_command_line *line, struct bf_error *error)
 {
-	static const struct bf_option options[] = {
-		BF_NO_EFFECT("on-fatal"),
-		BF_NO_EFFECT("strict"),
-		BF_NO_EFFECT("require"),
-		BF_NO_EFFECT("record"),
-		{ 0 },
-	};
-	struct bf_settings settings;
 	struct bf_loaded_runs runs = { 0 };
-	struct bf_strings paths = { 0 };
-	int status = bf_options_parse(argc, argv, options, &settings, &paths, error)
-			     ?: bf_loaded_runs_read(&runs, &paths, error);
-	const char *output = settings.output = settings.output ?: "-";
+	int status = bf_options_parse(line, NULL, BF_TAKES_SHARED | BF_TAKES_OPERANDS, error)
+			     ?: bf_loaded_runs_read(&runs, &line->operands, error);
+	const char *output = line->settings.output = line->settings.output ?: "-";
 
 	/* The reasons in a baseline are somebody's work. */
 	if (!status && strcmp(output, "-") != 0 && bf_file_exists(output))
 		status = bf_fail(error, BF_EXIT_USAGE,
 				 "%s exists; draft into a new file, and copy over what you want",
 				 output);
-	status = status ?: draft(&runs, &settings, error);
-	bf_settings_free(&settings);
+	status = status ?: draft(&runs, &line->settings, error);
 	bf_loaded_runs_free(&runs);
-	bf_strings_free(&paths);
 	return status;
 }
 
 const struct bf_command bf_command_baseline = {
 	.name = "baseline",
 	.summary = "draft a baseline of known findings from a run",
-	/* clang-format off */
 	.help = "Usage: badflow baseline [-d DEV] [-o FILE] RUN...\n"
 		"\n"
 		"Prints the baseline that the runs had, with entries for what they found new. It runs those\n"
@@ -87,6 +73,6 @@ const struct bf_command bf_command_baseline = {
 		"Examples:\n"
 		"  badflow baseline -d mlx5_0 -o lab.json runs/first\n"
 		"  badflow sweep -d mlx5_0 --baseline lab.json\n",
-	/* clang-format on */
+	.without_effect = { "on-fatal", "strict", "require", "record" },
 	.run = run,
 };

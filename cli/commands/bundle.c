@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "cli/command.h"
-#include "cli/options.h"
 #include "src/util/files.h"
 #include "src/util/terminal.h"
 
@@ -24,22 +23,19 @@ static int pack(const char *folder, const char *output, struct bf_error *error)
 	return 0;
 }
 
-static int run(int argc, char **argv, struct bf_error *error)
+static int run(struct bf_command_line *line, struct bf_error *error)
 {
 	const char *output = NULL;
 	const struct bf_option options[] = {
 		{ "output", 'o', BF_OPTION_TEXT, .value = &output },
 		{ 0 },
 	};
-	struct bf_strings paths = { 0 };
-	int status = bf_options_parse(argc, argv, options, NULL, &paths, error);
 
-	if (!status)
-		status = paths.count == 1
-				 ? pack(paths.items[0], output, error)
-				 : bf_fail(error, BF_EXIT_USAGE, "bundle needs one run folder");
-	bf_strings_free(&paths);
-	return status;
+	if (bf_options_parse(line, options, BF_TAKES_OPERANDS, error))
+		return -1;
+	if (line->operands.count != 1)
+		return bf_fail(error, BF_EXIT_USAGE, "bundle needs one run folder");
+	return pack(line->operands.items[0], output, error);
 }
 
 const struct bf_command bf_command_bundle = {
@@ -47,13 +43,11 @@ const struct bf_command bf_command_bundle = {
 	.summary = "pack a run to send to someone, without host names or addresses",
 	.help = "Usage: badflow bundle [-o FILE] RUN\n"
 		"\n"
-		"Packs the results, findings and traces into a .tar.gz, and prints its name. The "
-		"host's\n"
+		"Packs the results, findings and traces into a .tar.gz, and prints its name. The host's\n"
 		"name, network addresses, home folders and the command line are taken out.\n"
 		"\n"
 		"Options:\n"
-		"  -o, --output FILE      the bundle (the run's name and .tar.gz, in the current "
-		"folder)\n"
+		"  -o, --output FILE      the bundle (the run's name and .tar.gz, in the current folder)\n"
 		"\n"
 		"Examples:\n"
 		"  badflow sweep -d mlx5_0 --record -o first\n"

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "cli/command.h"
-#include "cli/options.h"
+#include "cli/report/document.h"
 #include "harness/worker/worker.h"
 #include "src/util/files.h"
 #include "src/util/json.h"
@@ -55,15 +55,40 @@ static json_t *describe_unopened(const char *device)
 	return entry;
 }
 
-/* Runs the preflight. NULL if it fails. */
-static json_t *describe(const struct bf_target *target, struct bf_error *error)
+/* Takes the entry. */
+static void print_entry(json_t *entry, bool json, bool in_full)
+{
+	json_t *feature;
+	size_t index;
+
+	if (json) {
+		bf_print_json_line(stdout, entry);
+		return;
+	}
+	bf_say(stdout, BF_PLAIN, "%-16s %-8s %s", bf_json_string(entry, "name"),
+	       json_is_true(json_object_get(entry, "virtual")) ? "virtual" : "real",
+	       bf_json_string(entry, "summary"));
+	if (in_full) {
+		bf_say(stdout, BF_PLAIN, "  provider %s, firmware %s",
+		       bf_json_string(entry, "provider"), bf_json_string(entry, "firmware"));
+		fputs("  has", stdout);
+		json_array_foreach(json_object_get(entry, "features"), index, feature)
+			printf(" %s", json_string_value(feature));
+		putchar('\n');
+	}
+	json_decref(entry);
+}
+
+/* Runs the preflight, and prints what it found. */
+static int try_device(const struct bf_target *target, bool json, bool in_full,
+		      struct bf_error *error)
 {
 	struct bf_worker *worker = bf_worker_new(target, error);
 	const struct bf_device *device;
 	json_t *features, *entry;
 
 	if (!worker)
-		return NULL;
+		return -1;
 	device = bf_worker_device(worker);
 	features = json_array();
 	for (const struct bf_word *word = bf_words_features; word->text; word++)
@@ -75,32 +100,8 @@ static json_t *describe(const struct bf_target *target, struct bf_error *error)
 			  bf_json_text(device->firmware), "summary",
 			  bf_json_text(bf_worker_summary(worker)), "features", features);
 	bf_worker_free(worker);
-	return entry;
-}
-
-/* Takes the entry. */
-static void print_entry(json_t *entry, bool json, bool in_full)
-{
-	json_t *feature;
-	size_t index;
-
-	if (json) {
-		json_dumpf(entry, stdout, JSON_COMPACT);
-		putchar('\n');
-	} else {
-		bf_say(stdout, BF_PLAIN, "%-16s %-8s %s", bf_json_string(entry, "name"),
-		       json_is_true(json_object_get(entry, "virtual")) ? "virtual" : "real",
-		       bf_json_string(entry, "summary"));
-	}
-	if (in_full && !json) {
-		bf_say(stdout, BF_PLAIN, "  provider %s, firmware %s",
-		       bf_json_string(entry, "provider"), bf_json_string(entry, "firmware"));
-		fputs("  has", stdout);
-		json_array_foreach(json_object_get(entry, "features"), index, feature)
-			printf(" %s", json_string_value(feature));
-		putchar('\n');
-	}
-	json_decref(entry);
+	print_entry(entry, json, in_full);
+	return 0;
 }
 
 static int list_all(bool json, struct bf_error *error)
@@ -112,15 +113,10 @@ static int list_all(bool json, struct bf_error *error)
 	for (size_t i = 0; real[i]; i++)
 		print_entry(describe_unopened(real[i]), json, false);
 	for (size_t i = 0; (name = bf_vnic_device_name(i)); i++) {
-		json_t *entry;
+		struct bf_target target = { .device = name, .gid_index = -1 };
 
-		if (strstr(name, "_peer"))
-			continue;
-		entry = describe(&(struct bf_target){ .device = name, .gid_index = -1 }, error);
-		if (entry)
-			print_entry(entry, json, false);
-		else
-			status = -1;
+		if (!strstr(name, "_peer"))
+			status |= try_device(&target, json, false, error);
 	}
 	if (!json)
 		puts(real[0] ? "\n`badflow devices -d NAME` tries a device, and shows its features."
@@ -130,34 +126,27 @@ static int list_all(bool json, struct bf_error *error)
 	return status;
 }
 
-static int run(int argc, char **argv, struct bf_error *error)
+static int run(struct bf_command_line *line, struct bf_error *error)
 {
-	struct bf_settings settings = { .target.gid_index = -1 };
-	unsigned gid_index = -1;
+	struct bf_settings *settings = &line->settings;
 	bool json = false;
 	const struct bf_option options[] = {
-		{ "ib-dev", 'd', BF_OPTION_LIST, .value = &settings.devices },
-		{ "ib-port", 'i', BF_OPTION_COUNT, &settings.target.port, 1, UINT8_MAX },
-		{ "gid-index", 'x', BF_OPTION_COUNT, &gid_index, 0, UINT8_MAX },
-		{ "peer-dev", 0, BF_OPTION_TEXT, .value = &settings.target.peer_device },
+		{ "ib-dev", 'd', BF_OPTION_LIST, .value = &settings->devices },
+		{ "ib-port", 'i', BF_OPTION_COUNT, &settings->target.port, 1, UINT8_MAX },
+		{ "gid-index", 'x', BF_OPTION_COUNT, &settings->target.gid_index, 0, UINT8_MAX },
+		{ "peer-dev", 0, BF_OPTION_TEXT, .value = &settings->target.peer_device },
 		{ "json", 0, BF_OPTION_FLAG, .value = &json },
 		{ 0 },
 	};
-	int status = bf_options_parse(argc, argv, options, NULL, NULL, error);
+	int status = bf_options_parse(line, options, 0, error);
 
-	settings.target.gid_index = gid_index;
-	if (!status && !settings.devices.count)
+	if (!status && !settings->devices.count)
 		status = list_all(json, error);
-	for (size_t i = 0; i < settings.devices.count && !status; i++) {
-		struct bf_target target = bf_settings_target(&settings, i, 1);
-		json_t *entry = describe(&target, error);
+	for (size_t i = 0; i < settings->devices.count && !status; i++) {
+		struct bf_target target = bf_settings_target(settings, i, 1);
 
-		if (entry)
-			print_entry(entry, json, true);
-		else
-			status = -1;
+		status = try_device(&target, json, true, error);
 	}
-	bf_settings_free(&settings);
 	return status;
 }
 
@@ -166,16 +155,14 @@ const struct bf_command bf_command_devices = {
 	.summary = "show the real and the virtual devices, or try one",
 	.help = "Usage: badflow devices [OPTION]...\n"
 		"\n"
-		"Lists the devices, and opens no real one. With -d it runs that device's "
-		"preflight, and\n"
+		"Lists the devices, and opens no real one. With -d it runs that device's preflight, and\n"
 		"shows what it picked and measured and which features the device has.\n"
 		"\n"
 		"Options:\n"
 		"  -d, --ib-dev DEV       the device to try; may be repeated\n"
 		"  -i, --ib-port N        its port (1)\n"
 		"  -x, --gid-index N      its GID (one that works)\n"
-		"      --peer-dev DEV     a second device for the other end; virt_efa_peer and the "
-		"like\n"
+		"      --peer-dev DEV     a second device for the other end; virt_efa_peer and the like\n"
 		"      --json             an object a line\n"
 		"\n"
 		"Examples:\n"

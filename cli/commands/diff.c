@@ -1,5 +1,4 @@
 #include "cli/command.h"
-#include "cli/options.h"
 #include "cli/report/changes.h"
 #include "cli/report/verdict.h"
 
@@ -43,7 +42,7 @@ static int compare(const struct bf_loaded_runs *runs, bool json, bool all, struc
 	return status;
 }
 
-static int run(int argc, char **argv, struct bf_error *error)
+static int run(struct bf_command_line *line, struct bf_error *error)
 {
 	bool json = false, all = false;
 	const struct bf_option options[] = {
@@ -52,13 +51,11 @@ static int run(int argc, char **argv, struct bf_error *error)
 		{ 0 },
 	};
 	struct bf_loaded_runs runs = { 0 };
-	struct bf_strings paths = { 0 };
-	int status = bf_options_parse(argc, argv, options, NULL, &paths, error)
-			     ?: bf_loaded_runs_read(&runs, &paths, error);
+	int status = bf_options_parse(line, options, BF_TAKES_OPERANDS, error)
+			     ?: bf_loaded_runs_read(&runs, &line->operands, error);
 
 	status = status ?: compare(&runs, json, all, error);
 	bf_loaded_runs_free(&runs);
-	bf_strings_free(&paths);
 	return status;
 }
 
@@ -67,10 +64,8 @@ const struct bf_command bf_command_diff = {
 	.summary = "show what changed between two nights, kernels, firmwares or devices",
 	.help = "Usage: badflow diff [OPTION]... RUN RUN\n"
 		"\n"
-		"Shows the versions, findings and results that differ. If each run has one device, "
-		"the\n"
-		"two are compared whatever their names. It exits 1 if the second run has new "
-		"failures, and else 3 if it did not finish.\n"
+		"Shows the versions, findings and results that differ. If each run has one device, the\n"
+		"two are compared whatever their names. It exits 1 if the second run has new failures, and else 3 if it did not finish.\n"
 		"\n"
 		"Options:\n"
 		"      --all              name every case that changed\n"

@@ -1,7 +1,6 @@
 #include "fuzz/corpus/distill.h"
 
 #include "cli/command.h"
-#include "cli/options.h"
 #include "fuzz/engine/monitor.h"
 #include "harness/baseline/reproducer.h"
 #include "src/util/files.h"
@@ -65,35 +64,24 @@ static int distill_for(const struct bf_settings *settings, const struct bf_targe
 	return status;
 }
 
-static int run(int argc, char **argv, struct bf_error *error)
+static int run(struct bf_command_line *line, struct bf_error *error)
 {
-	static const struct bf_option options[] = {
-		BF_NO_EFFECT("on-fatal"),
-		BF_NO_EFFECT("strict"),
-		BF_NO_EFFECT("record"),
-		{ 0 },
-	};
-	struct bf_strings paths = { 0 };
-	struct bf_settings settings;
-	int status = bf_options_parse(argc, argv, options, &settings, &paths, error);
+	int status = bf_options_parse(line, NULL, BF_TAKES_SHARED | BF_TAKES_OPERANDS, error);
 
-	if (!status && (!settings.output || !paths.count))
+	if (!status && (!line->settings.output || !line->operands.count))
 		status = bf_fail(error, BF_EXIT_USAGE,
 				 "distill needs programs, and -o with a folder for those it keeps");
-	for (size_t i = 0; !status && i < settings.devices.count; i++) {
-		struct bf_target target = bf_settings_target(&settings, i, 1);
+	for (size_t i = 0; !status && i < line->settings.devices.count; i++) {
+		struct bf_target target = bf_settings_target(&line->settings, i, 1);
 
-		status = distill_for(&settings, &target, &paths, error);
+		status = distill_for(&line->settings, &target, &line->operands, error);
 	}
-	bf_strings_free(&paths);
-	bf_settings_free(&settings);
 	return status;
 }
 
 const struct bf_command bf_command_distill = {
 	.name = "distill",
 	.summary = "copy the programs of a corpus that add coverage",
-	/* clang-format off */
 	.help = "Usage: badflow distill [-d DEV]... -o FOLDER PATH...\n"
 		"\n"
 		"Runs the programs, shortest first, and copies to FOLDER each one that adds coverage on a\n"
@@ -101,6 +89,6 @@ const struct bf_command bf_command_distill = {
 		"\n"
 		"Examples:\n"
 		"  badflow distill -d virt_mlx5 -o distilled runs/monday/corpus\n",
-	/* clang-format on */
+	.without_effect = { "on-fatal", "strict", "record" },
 	.run = run,
 };

@@ -83,17 +83,18 @@ static int preload(struct bf_error *error)
 	return result;
 }
 
-static int run(int argc, char **argv, struct bf_error *error)
+static int run(struct bf_command_line *line, struct bf_error *error)
 {
 	const char *fabric = getenv(BF_VNIC_FABRIC_VARIABLE);
 
 	if (fabric && strlen(fabric) > BF_VNIC_MAX_FABRIC_NAME)
 		return bf_fail(error, BF_EXIT_USAGE, "%s may have at most %d characters",
 			       BF_VNIC_FABRIC_VARIABLE, BF_VNIC_MAX_FABRIC_NAME);
-	if (parse_options(argc, argv, error) || preload(error))
+	if (parse_options(line->argc, line->argv, error) || preload(error))
 		return -1;
-	execvp(argv[optind], argv + optind);
-	return bf_fail(error, BF_EXIT_USAGE, "cannot run %s: %s", argv[optind], strerror(errno));
+	execvp(line->argv[optind], line->argv + optind);
+	return bf_fail(error, BF_EXIT_USAGE, "cannot run %s: %s", line->argv[optind],
+		       strerror(errno));
 }
 
 const struct bf_command bf_command_exec = {
@@ -105,10 +106,8 @@ const struct bf_command bf_command_exec = {
 		"RDMA device. All that one user runs in this way can reach each other, unless\n"
 		"BADFLOW_FABRIC gives them different names. The exit status is the command's.\n"
 		"\n"
-		"  -d, --ib-dev DEV     show only this device; may be repeated. There are "
-		"virt_mlx5,\n"
-		"                       virt_mlx5_roce and virt_efa, and each with the suffix "
-		"_peer\n"
+		"  -d, --ib-dev DEV     show only this device; may be repeated. There are virt_mlx5,\n"
+		"                       virt_mlx5_roce and virt_efa, and each with the suffix _peer\n"
 		"      --choices FILE   make the device's free choices. After `badflow-choices 1`\n"
 		"                       each line is a number after one of reuse_qpn, reuse_keys,\n"
 		"                       ring_offset, no_scatter, reorder, burst, fail_command and\n"

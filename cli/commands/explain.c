@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "cli/command.h"
-#include "cli/options.h"
 #include "src/util/suggest.h"
 #include "src/util/terminal.h"
 
@@ -70,16 +69,14 @@ static int explain(const char *word, struct bf_error *error)
 		       word);
 }
 
-static int run(int argc, char **argv, struct bf_error *error)
+static int run(struct bf_command_line *line, struct bf_error *error)
 {
-	struct bf_strings words = { 0 };
-	int status = bf_options_parse(argc, argv, NULL, NULL, &words, error);
+	int status = bf_options_parse(line, NULL, BF_TAKES_OPERANDS, error);
 
-	for (size_t i = 0; !status && !words.count && bf_explanations[i].name; i++)
+	for (size_t i = 0; !status && !line->operands.count && bf_explanations[i].name; i++)
 		print_heading(&bf_explanations[i], BF_PLAIN);
-	for (size_t i = 0; i < words.count && !status; i++)
-		status = explain(words.items[i], error);
-	bf_strings_free(&words);
+	for (size_t i = 0; i < line->operands.count && !status; i++)
+		status = explain(line->operands.items[i], error);
 	return status;
 }
 
@@ -88,8 +85,7 @@ const struct bf_command bf_command_explain = {
 	.summary = "give the likely causes of a status, a vendor code or an event",
 	.help = "Usage: badflow explain [STATUS|VENDOR_ERR|EVENT]...\n"
 		"\n"
-		"Takes a name in any spelling, or a number. With no argument it lists all that it "
-		"knows.\n"
+		"Takes a name in any spelling, or a number. With no argument it lists all that it knows.\n"
 		"\n"
 		"Examples:\n"
 		"  badflow explain IBV_WC_REM_ACCESS_ERR\n"

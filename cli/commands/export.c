@@ -1,32 +1,17 @@
-#include "harness/export/export.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/command.h"
-#include "cli/options.h"
 #include "fuzz/minimizer/reproduction.h"
 #include "src/util/files.h"
 
 static int write_reproducer(FILE *trace, const char *path, const struct bf_finding *finding,
 			    const struct bf_settings *settings, struct bf_error *error)
 {
-	struct bf_defect defect = { .title = finding->title, .profile = settings->target.profile };
-	struct bf_violation violation;
-	size_t length;
-	char *text;
-	FILE *out;
-	int status;
+	char *text = bf_finding_export(finding, trace, path, settings->target.profile, error);
+	int status = text ? bf_reproduction_write(settings->output, text, error) : -1;
 
-	if (!trace)
-		return bf_file_fail(error, "read", path);
-	if (bf_finding_to_violation(finding, &violation))
-		defect.violation = &violation;
-	out = bf_text_open(&text, &length);
-	status = bf_export(trace, path, &defect, out, error);
-	bf_text_close(out);
-	fclose(trace);
-	status = status ?: bf_reproduction_write(settings->output, text, error);
 	free(text);
 	return status;
 }
@@ -52,29 +37,17 @@ static int export(const struct bf_settings *settings, const struct bf_strings *p
 	return status;
 }
 
-static int run(int argc, char **argv, struct bf_error *error)
+static int run(struct bf_command_line *line, struct bf_error *error)
 {
-	static const struct bf_option options[] = {
-		BF_NO_EFFECT("on-fatal"),
-		BF_NO_EFFECT("strict"),
-		BF_NO_EFFECT("require"),
-		BF_NO_EFFECT("record"),
-		{ 0 },
-	};
-	struct bf_strings paths = { 0 };
-	struct bf_settings settings;
-	int status = bf_options_parse(argc, argv, options, &settings, &paths, error)
-			     ?: bf_check_output(settings.output, ".c", error) ?: export(&settings, &paths, error);
-
-	bf_strings_free(&paths);
-	bf_settings_free(&settings);
-	return status;
+	if (bf_options_parse(line, NULL, BF_TAKES_SHARED | BF_TAKES_OPERANDS, error) ||
+	    bf_check_output(line->settings.output, ".c", error))
+		return -1;
+	return export(&line->settings, &line->operands, error);
 }
 
 const struct bf_command bf_command_export = {
 	.name = "export",
 	.summary = "write a finding as one C file that needs only rdma-core",
-	/* clang-format off */
 	.help = "Usage: badflow export [-d DEV] [-o FILE] PATH\n"
 		"\n"
 		"PATH is a finding, or a program that shows one. The C program exits with 1, or crashes,\n"
@@ -85,6 +58,6 @@ const struct bf_command bf_command_export = {
 		"Examples:\n"
 		"  badflow export -o repro.c out/findings/3f9a1c07be42\n"
 		"  badflow export -d virt_efa mine.bf >repro.c\n",
-	/* clang-format on */
+	.without_effect = { "on-fatal", "strict", "require", "record" },
 	.run = run,
 };

@@ -3,19 +3,9 @@
 #include <string.h>
 
 #include "cli/command.h"
-#include "cli/options.h"
 
 #define LEAST_MEMORY (256ULL << 20)
 #define MOST_CPUS 64
-
-static int find_separator(int argc, char **argv)
-{
-	int index = 1;
-
-	while (index < argc && strcmp(argv[index], "--") != 0)
-		index++;
-	return index;
-}
 
 static int check(const struct bf_guest *guest, struct bf_error *error)
 {
@@ -31,7 +21,7 @@ static int check(const struct bf_guest *guest, struct bf_error *error)
 	return 0;
 }
 
-static int run(int argc, char **argv, struct bf_error *error)
+static int run(struct bf_command_line *line, struct bf_error *error)
 {
 	struct bf_guest guest = {
 		.kernel = "6.12",
@@ -40,26 +30,28 @@ static int run(int argc, char **argv, struct bf_error *error)
 		.hang_timeout = 60,
 	};
 	const struct bf_option options[] = {
-		{ .name = "kernel", .type = BF_OPTION_TEXT, .value = &guest.kernel },
-		{ .name = "accel", .type = BF_OPTION_TEXT, .value = &guest.accelerator },
-		{ .name = "console", .type = BF_OPTION_TEXT, .value = &guest.console },
+		{ "kernel", 0, BF_OPTION_TEXT, .value = &guest.kernel },
+		{ "accel", 0, BF_OPTION_TEXT, .value = &guest.accelerator },
+		{ "console", 0, BF_OPTION_TEXT, .value = &guest.console },
 		{ "cpus", 0, BF_OPTION_COUNT, &guest.cpus, 1, MOST_CPUS },
-		{ .name = "memory", .type = BF_OPTION_SIZE, .value = &guest.memory },
-		{ .name = "timeout", .type = BF_OPTION_DURATION, .value = &guest.timeout },
-		{ .name = "hang-timeout",
-		  .type = BF_OPTION_DURATION,
-		  .value = &guest.hang_timeout },
+		{ "memory", 0, BF_OPTION_SIZE, .value = &guest.memory },
+		{ "timeout", 0, BF_OPTION_DURATION, .value = &guest.timeout },
+		{ "hang-timeout", 0, BF_OPTION_DURATION, .value = &guest.hang_timeout },
 		{ 0 },
 	};
-	int separator = find_separator(argc, argv);
+	char **argv = line->argv;
+	int argc = line->argc, separator = 1;
 
 	if (argc == 2 && !strcmp(argv[1], "--agent"))
 		return bf_guest_serve(error);
+	while (separator < argc && strcmp(argv[separator], "--") != 0)
+		separator++;
 	if (separator + 1 >= argc)
 		return bf_fail(
 			error, BF_EXIT_USAGE,
 			"guest needs a command after --, as in: badflow guest -- ibv_devinfo");
-	if (bf_options_parse(separator, argv, options, NULL, NULL, error) || check(&guest, error))
+	line->argc = separator;
+	if (bf_options_parse(line, options, 0, error) || check(&guest, error))
 		return -1;
 	guest.command = &argv[separator + 1];
 	return bf_guest_run(&guest, error);
@@ -70,16 +62,12 @@ const struct bf_command bf_command_guest = {
 	.summary = "run a command in a QEMU guest that has software RDMA devices",
 	.help = "Usage: badflow guest [OPTION]... -- COMMAND [ARGUMENT]...\n"
 		"\n"
-		"Runs a command as root in a guest with rxe0 and rxe1 (and siw0, if the kernel "
-		"has\n"
-		"siw) and no network. The guest sees the host's files at the same paths, "
-		"read-only\n"
-		"but for the current folder. The exit status is the command's, or 1 if the guest "
-		"dies.\n"
+		"Runs a command as root in a guest with rxe0 and rxe1 (and siw0, if the kernel has\n"
+		"siw) and no network. The guest sees the host's files at the same paths, read-only\n"
+		"but for the current folder. The exit status is the command's, or 1 if the guest dies.\n"
 		"\n"
 		"Options:\n"
-		"      --kernel K         6.1 or 6.12 (Debian's, downloaded once), or a build tree "
-		"(6.12)\n"
+		"      --kernel K         6.1 or 6.12 (Debian's, downloaded once), or a build tree (6.12)\n"
 		"      --accel kvm|tcg    how QEMU runs it (KVM if that works)\n"
 		"      --cpus N           its processors (1)\n"
 		"      --memory SIZE      its memory (2GiB)\n"

@@ -2,48 +2,35 @@
 #include <sys/stat.h>
 
 #include "cli/command.h"
-#include "cli/options.h"
-#include "cli/report/summary.h"
 #include "harness/results/bundle.h"
 #include "harness/run/rejudge.h"
 #include "src/util/files.h"
 
-static int judge(const struct bf_settings *settings, const char *path, struct bf_error *error)
+static int run(struct bf_command_line *line, struct bf_error *error)
 {
-	struct stat file;
-	bool is_folder = !stat(path, &file) && S_ISDIR(file.st_mode);
-	char *unpacked = is_folder ? NULL : bf_bundle_unpack(path, error);
-	char *folder = NULL;
-	int status =
-		is_folder || unpacked ? bf_rejudge(settings, unpacked ?: path, &folder, error) : -1;
-
-	if (unpacked)
-		bf_remove_tree(unpacked);
-	status = status ?: bf_conclude(folder, 0, error);
-	free(folder);
-	free(unpacked);
-	return status;
-}
-
-static int run(int argc, char **argv, struct bf_error *error)
-{
-	struct bf_settings settings = { .arguments = { .items = (const char **)argv,
-						       .count = argc } };
 	const struct bf_option options[] = {
-		{ "output", 'o', BF_OPTION_TEXT, .value = &settings.output },
-		{ "baseline", 0, BF_OPTION_TEXT, .value = &settings.baseline },
-		{ "profile", 0, BF_OPTION_TEXT, .value = &settings.target.profile },
-		{ "strict", 0, BF_OPTION_FLAG, .value = &settings.strict },
+		{ "output", 'o', BF_OPTION_TEXT, .value = &line->settings.output },
+		{ "baseline", 0, BF_OPTION_TEXT, .value = &line->settings.baseline },
+		{ "profile", 0, BF_OPTION_TEXT, .value = &line->settings.target.profile },
+		{ "strict", 0, BF_OPTION_FLAG, .value = &line->settings.strict },
 		{ 0 },
 	};
-	struct bf_strings paths = { 0 };
-	int status = bf_options_parse(argc, argv, options, NULL, &paths, error);
+	struct stat file;
+	char *unpacked;
+	int status;
 
-	if (!status)
-		status = paths.count == 1 ? judge(&settings, paths.items[0], error)
-					  : bf_fail(error, BF_EXIT_USAGE,
-						    "judge needs one bundle or recorded run");
-	bf_strings_free(&paths);
+	if (bf_options_parse(line, options, BF_TAKES_OPERANDS, error))
+		return -1;
+	if (line->operands.count != 1)
+		return bf_fail(error, BF_EXIT_USAGE, "judge needs one bundle or recorded run");
+	if (!stat(line->operands.items[0], &file) && S_ISDIR(file.st_mode))
+		return bf_rejudge(&line->settings, line->operands.items[0], &line->folder, error);
+	unpacked = bf_bundle_unpack(line->operands.items[0], error);
+	if (!unpacked)
+		return -1;
+	status = bf_rejudge(&line->settings, unpacked, &line->folder, error);
+	bf_remove_tree(unpacked);
+	free(unpacked);
 	return status;
 }
 
@@ -52,8 +39,7 @@ const struct bf_command bf_command_judge = {
 	.summary = "judge a bundle or a recorded run again, with no device",
 	.help = "Usage: badflow judge [OPTION]... BUNDLE\n"
 		"\n"
-		"Puts each trace before today's judge, and writes a new run folder. Crashes, "
-		"kernel\n"
+		"Puts each trace before today's judge, and writes a new run folder. Crashes, kernel\n"
 		"reports and failed `expect` lines stand as they were found.\n"
 		"\n"
 		"Options:\n"

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "cli/command.h"
-#include "cli/options.h"
+#include "cli/report/document.h"
 #include "harness/run/selection.h"
 #include "src/util/json.h"
 #include "src/util/terminal.h"
@@ -19,22 +19,19 @@ static void print_json(const struct bf_case *listed)
 	for (const struct bf_word *word = bf_words_features; word->text; word++)
 		if (listed->program.needs & word->value)
 			json_array_append_new(needs, json_string(word->text));
-	json_dumpf(line, stdout, JSON_COMPACT);
-	putchar('\n');
-	json_decref(line);
+	bf_print_json_line(stdout, line);
 }
 
 static void print_program(const struct bf_case *listed)
 {
-	size_t length;
-	char *text = bf_program_text(&listed->program, &length);
+	char *text = bf_program_text(&listed->program, NULL);
 
 	bf_say(stdout, BF_DIM, "# %s", listed->name);
 	puts(text);
 	free(text);
 }
 
-static int run(int argc, char **argv, struct bf_error *error)
+static int run(struct bf_command_line *line, struct bf_error *error)
 {
 	struct bf_selection selection = { 0 };
 	struct bf_cases cases = { 0 };
@@ -46,10 +43,11 @@ static int run(int argc, char **argv, struct bf_error *error)
 		{ "programs", 0, BF_OPTION_FLAG, .value = &programs },
 		{ 0 },
 	};
-	int status = bf_options_parse(argc, argv, options, NULL, &selection.paths, error) ||
-		     bf_selection_load(&selection, &cases, error) ||
-		     bf_selection_narrow(&selection, &cases, error);
+	int status = bf_options_parse(line, options, BF_TAKES_OPERANDS, error);
 
+	selection.paths = line->operands;
+	status = status || bf_selection_load(&selection, &cases, error) ||
+		 bf_selection_narrow(&selection, &cases, error);
 	for (size_t i = 0; i < cases.count && !status; i++) {
 		if (json)
 			print_json(&cases.cases[i]);
@@ -59,7 +57,7 @@ static int run(int argc, char **argv, struct bf_error *error)
 			bf_say(stdout, BF_PLAIN, "%s", cases.cases[i].name);
 	}
 	bf_cases_free(&cases);
-	bf_selection_free(&selection);
+	bf_strings_free(&selection.patterns);
 	return -status;
 }
 
@@ -68,14 +66,12 @@ const struct bf_command bf_command_list = {
 	.summary = "name the cases that a sweep runs",
 	.help = "Usage: badflow list [OPTION]... [PATH]...\n"
 		"\n"
-		"Prints a line for each case of the shipped scenarios, or of the files and folders "
-		"given.\n"
+		"Prints a line for each case of the shipped scenarios, or of the files and folders given.\n"
 		"\n"
 		"Options:\n"
 		"  -k, --match PATTERN    only names that match a shell pattern or hold a word\n"
 		"      --shard I/N        only the Ith of N equal parts, from 1\n"
-		"      --json             an object a line: name, family, mirrors, needs, "
-		"contract, path\n"
+		"      --json             an object a line: name, family, mirrors, needs, contract, path\n"
 		"      --programs         print each case as the program that runs\n"
 		"\n"
 		"Examples:\n"

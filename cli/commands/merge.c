@@ -1,16 +1,10 @@
 #include "cli/report/merge.h"
 
-#include <stdlib.h>
-
 #include "cli/command.h"
-#include "cli/options.h"
 #include "cli/report/loaded.h"
-#include "cli/report/summary.h"
 #include "harness/results/folder.h"
 
-/*
- * A pattern may name the output too. That is harmless if all that it was made from is named again.
- */
+/* A pattern may name the output too. That is harmless if all its sources are named again. */
 static int drop_output(struct bf_strings *paths, const char *output, struct bf_error *error)
 {
 	struct bf_error ignored;
@@ -37,24 +31,17 @@ static int drop_output(struct bf_strings *paths, const char *output, struct bf_e
 	return status;
 }
 
-static int run(int argc, char **argv, struct bf_error *error)
+static int run(struct bf_command_line *line, struct bf_error *error)
 {
-	struct bf_settings settings = { .arguments = { .items = (const char **)argv,
-						       .count = argc } };
 	const struct bf_option options[] = {
-		{ "output", 'o', BF_OPTION_TEXT, .value = &settings.output },
+		{ "output", 'o', BF_OPTION_TEXT, .value = &line->settings.output },
 		{ 0 },
 	};
-	struct bf_strings paths = { 0 };
-	char *folder = NULL;
-	int status;
 
-	if (bf_options_parse(argc, argv, options, NULL, &paths, error))
+	if (bf_options_parse(line, options, BF_TAKES_OPERANDS, error) ||
+	    drop_output(&line->operands, line->settings.output, error))
 		return -1;
-	status = drop_output(&paths, settings.output, error) ?: bf_merge(&settings, &paths, &folder, error) ?: bf_conclude(folder, 0, error);
-	free(folder);
-	bf_strings_free(&paths);
-	return status;
+	return bf_merge(&line->settings, &line->operands, &line->folder, error);
 }
 
 const struct bf_command bf_command_merge = {
@@ -62,10 +49,8 @@ const struct bf_command bf_command_merge = {
 	.summary = "join shards or the runs of many hosts into one run",
 	.help = "Usage: badflow merge [-o RUN] RUN...\n"
 		"\n"
-		"Writes one run folder, with a finding for each defect, the worst result of each "
-		"case,\n"
-		"and every corpus entry. It exits as that one run would have; a missing shard or "
-		"an\n"
+		"Writes one run folder, with a finding for each defect, the worst result of each case,\n"
+		"and every corpus entry. It exits as that one run would have; a missing shard or an\n"
 		"unfinished run gives 3. The runs themselves are not changed.\n"
 		"\n"
 		"Options:\n"

@@ -1,7 +1,6 @@
 #include <stdlib.h>
 
 #include "cli/command.h"
-#include "cli/options.h"
 #include "fuzz/minimizer/minimizer.h"
 #include "fuzz/minimizer/reproduction.h"
 #include "src/util/terminal.h"
@@ -28,34 +27,25 @@ static int minimize(struct bf_reproduction *reproduction, const char *output,
 	return status;
 }
 
-static int run(int argc, char **argv, struct bf_error *error)
+static int run(struct bf_command_line *line, struct bf_error *error)
 {
 	struct bf_reproduction reproduction = { .minimization.seconds = DEFAULT_SECONDS };
 	const struct bf_option options[] = {
 		{ "duration", 'D', BF_OPTION_DURATION,
 		  .value = &reproduction.minimization.seconds },
-		BF_NO_EFFECT("on-fatal"),
-		BF_NO_EFFECT("strict"),
-		BF_NO_EFFECT("require"),
-		BF_NO_EFFECT("record"),
 		{ 0 },
 	};
-	struct bf_strings paths = { 0 };
-	struct bf_settings settings;
-	int status = bf_options_parse(argc, argv, options, &settings, &paths, error) ||
-		     bf_reproduction_open(&reproduction, &settings, &paths, error) ||
-		     minimize(&reproduction, settings.output, error);
+	int status = bf_options_parse(line, options, BF_TAKES_SHARED | BF_TAKES_OPERANDS, error) ||
+		     bf_reproduction_open(&reproduction, &line->settings, &line->operands, error) ||
+		     minimize(&reproduction, line->settings.output, error);
 
 	bf_reproduction_close(&reproduction);
-	bf_strings_free(&paths);
-	bf_settings_free(&settings);
 	return -status;
 }
 
 const struct bf_command bf_command_minimize = {
 	.name = "minimize",
 	.summary = "shrink a program while it still shows its finding",
-	/* clang-format off */
 	.help = "Usage: badflow minimize [-d DEV] [-o FILE] [-D TIME] PATH\n"
 		"\n"
 		"PATH is a program or a finding, and is not changed. Operations go first, then arguments.\n"
@@ -68,6 +58,6 @@ const struct bf_command bf_command_minimize = {
 		"Examples:\n"
 		"  badflow minimize out/findings/3f9a1c07be42\n"
 		"  badflow minimize -d mlx5_0 -o small.bf mine.bf\n",
-	/* clang-format on */
+	.without_effect = { "on-fatal", "strict", "require", "record" },
 	.run = run,
 };

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "cli/command.h"
-#include "cli/options.h"
 #include "cli/report/document.h"
 #include "harness/results/finding.h"
 #include "src/util/files.h"
@@ -53,22 +52,20 @@ static int promote(const char *folder, const char *output, struct bf_error *erro
 	return status;
 }
 
-static int run(int argc, char **argv, struct bf_error *error)
+static int run(struct bf_command_line *line, struct bf_error *error)
 {
 	const char *output = "regressions";
 	const struct bf_option options[] = {
 		{ "output", 'o', BF_OPTION_TEXT, .value = &output },
 		{ 0 },
 	};
-	struct bf_strings paths = { 0 };
-	int status = bf_options_parse(argc, argv, options, NULL, &paths, error);
+	int status = bf_options_parse(line, options, BF_TAKES_OPERANDS, error);
 
-	if (!status && !paths.count)
+	if (!status && !line->operands.count)
 		status = bf_fail(error, BF_EXIT_USAGE,
 				 "promote needs a finding, such as RUN/findings/ID");
-	for (size_t i = 0; i < paths.count && !status; i++)
-		status = promote(paths.items[i], output, error);
-	bf_strings_free(&paths);
+	for (size_t i = 0; i < line->operands.count && !status; i++)
+		status = promote(line->operands.items[i], output, error);
 	return status;
 }
 
@@ -77,10 +74,8 @@ const struct bf_command bf_command_promote = {
 	.summary = "keep a finding's program as a regression",
 	.help = "Usage: badflow promote [-o PATH] FINDING...\n"
 		"\n"
-		"Copies the program out of its run folder, under a comment that says what it "
-		"showed.\n"
-		"Minimise it first. `badflow sweep FOLDER` then runs it with the other "
-		"regressions.\n"
+		"Copies the program out of its run folder, under a comment that says what it showed.\n"
+		"Minimise it first. `badflow sweep FOLDER` then runs it with the other regressions.\n"
 		"\n"
 		"Options:\n"
 		"  -o, --output PATH      a folder, or a new file that ends in .bf (regressions)\n"

@@ -1,9 +1,6 @@
-#include <stdlib.h>
 #include <string.h>
 
 #include "cli/command.h"
-#include "cli/options.h"
-#include "cli/report/summary.h"
 #include "harness/results/finding.h"
 #include "harness/run/sweep.h"
 #include "src/util/terminal.h"
@@ -41,26 +38,7 @@ static void follow_finding(struct bf_settings *settings, const char *path,
 	bf_strings_add(&settings->devices, finding->device);
 }
 
-static int replay(struct bf_settings *settings, const struct bf_sweep_options *sweep,
-		  struct bf_error *error)
-{
-	struct bf_finding finding;
-	char *folder;
-	int status;
-
-	if (!sweep->selection.paths.count)
-		return bf_fail(error, BF_EXIT_USAGE,
-			       "replay needs a program, a finding or a folder of them");
-	if (settings->has_default_devices && sweep->selection.paths.count == 1)
-		follow_finding(settings, sweep->selection.paths.items[0], &finding);
-	status = bf_sweep(settings, sweep, &folder, error);
-	if (folder)
-		status = bf_conclude(folder, status, error);
-	free(folder);
-	return status;
-}
-
-static int run(int argc, char **argv, struct bf_error *error)
+static int run(struct bf_command_line *line, struct bf_error *error)
 {
 	struct bf_sweep_options sweep = { .is_replay = true, .jobs = 1 };
 	const struct bf_option options[] = {
@@ -69,12 +47,17 @@ static int run(int argc, char **argv, struct bf_error *error)
 		{ "no-expect", 0, BF_OPTION_FLAG, .value = &sweep.no_expect },
 		{ 0 },
 	};
-	struct bf_settings settings;
-	int status = bf_options_parse(argc, argv, options, &settings, &sweep.selection.paths, error)
-			     ?: replay(&settings, &sweep, error);
+	struct bf_finding finding;
+	int status = bf_options_parse(line, options, BF_TAKES_SHARED | BF_TAKES_OPERANDS, error);
 
-	bf_selection_free(&sweep.selection);
-	bf_settings_free(&settings);
+	sweep.selection.paths = line->operands;
+	if (!status && !line->operands.count)
+		status = bf_fail(error, BF_EXIT_USAGE,
+				 "replay needs a program, a finding or a folder of them");
+	if (!status && line->settings.has_default_devices && line->operands.count == 1)
+		follow_finding(&line->settings, line->operands.items[0], &finding);
+	status = status ?: bf_sweep(&line->settings, &sweep, &line->folder, error);
+	bf_strings_free(&sweep.selection.patterns);
 	return status;
 }
 
@@ -83,16 +66,13 @@ const struct bf_command bf_command_replay = {
 	.summary = "run programs or findings again",
 	.help = "Usage: badflow replay [OPTION]... PATH...\n"
 		"\n"
-		"A PATH is a program, a finding, a folder of either, or a run folder, which stands "
-		"for\n"
-		"its findings. Known findings are shown in full, and fail the run only with "
-		"--strict.\n"
+		"A PATH is a program, a finding, a folder of either, or a run folder, which stands for\n"
+		"its findings. Known findings are shown in full, and fail the run only with --strict.\n"
 		"\n"
 		"Programs:\n"
 		"      --repeat N         run each N times, and count how often a finding shows\n"
 		"  -k, --match PATTERN    only names that match a shell pattern or hold a word\n"
-		"      --no-expect        ignore `expect` lines, and leave it all to the "
-		"judge\n" BF_SHARED_OPTIONS_HELP "\n"
+		"      --no-expect        ignore `expect` lines, and leave it all to the judge\n" BF_SHARED_OPTIONS_HELP
 		"Examples:\n"
 		"  badflow replay out/findings/3f9a1c07be42\n"
 		"  badflow replay -d mlx5_0 --repeat 100 mine.bf\n"

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "cli/command.h"
-#include "cli/options.h"
 #include "src/util/files.h"
 #include "src/util/terminal.h"
 
@@ -34,7 +33,7 @@ static int write_report(const struct bf_report *report, const struct bf_strings 
 	return 0;
 }
 
-static int run(int argc, char **argv, struct bf_error *error)
+static int run(struct bf_command_line *line, struct bf_error *error)
 {
 	const char *name = NULL, *output = NULL;
 	const struct bf_option options[] = {
@@ -43,25 +42,23 @@ static int run(int argc, char **argv, struct bf_error *error)
 		{ 0 },
 	};
 	const struct bf_report_format *format;
-	struct bf_strings paths = { 0 };
 	struct bf_report report;
 	int status;
 
-	if (bf_options_parse(argc, argv, options, NULL, &paths, error))
+	if (bf_options_parse(line, options, BF_TAKES_OPERANDS, error))
 		return -1;
-	bf_drop_repeated_paths(&paths, NULL);
+	bf_drop_repeated_paths(&line->operands, NULL);
 	format = choose_format(name, output);
-	status = format ? bf_report_open(&report, &paths, error)
-			: bf_fail(error, BF_EXIT_USAGE,
-				  "--format needs html, junit or tap, not '%s'", name);
-	if (format && !status) {
-		status = write_report(&report, &paths, format, output, error);
-		if (!status && !name && !output)
-			status = write_report(&report, &paths, choose_format("junit", NULL), NULL,
-					      error);
-		bf_report_close(&report);
-	}
-	bf_strings_free(&paths);
+	if (!format)
+		return bf_fail(error, BF_EXIT_USAGE, "--format needs html, junit or tap, not '%s'",
+			       name);
+	if (bf_report_open(&report, &line->operands, error))
+		return -1;
+	status = write_report(&report, &line->operands, format, output, error);
+	if (!status && !name && !output)
+		status = write_report(&report, &line->operands, choose_format("junit", NULL), NULL,
+				      error);
+	bf_report_close(&report);
 	return status;
 }
 
@@ -70,10 +67,8 @@ const struct bf_command bf_command_report = {
 	.summary = "write an HTML page, JUnit XML or TAP for one run or many",
 	.help = "Usage: badflow report [OPTION]... RUN...\n"
 		"\n"
-		"Writes report.html and junit.xml into the run folder or, for several runs, into "
-		"the\n"
-		"current one. A run may still be going. If a sweep is there several times, the "
-		"latest\n"
+		"Writes report.html and junit.xml into the run folder or, for several runs, into the\n"
+		"current one. A run may still be going. If a sweep is there several times, the latest\n"
 		"counts, and the page shows what changed. It exits 0 whatever the runs found.\n"
 		"\n"
 		"Options:\n"

@@ -1,7 +1,6 @@
 #include <string.h>
 
 #include "cli/command.h"
-#include "cli/options.h"
 #include "harness/run/slurm.h"
 
 #define DEFAULT_TASKS 8
@@ -38,7 +37,7 @@ static int check_command(const struct bf_submission *submission, struct bf_error
 	return 0;
 }
 
-static int run(int argc, char **argv, struct bf_error *error)
+static int run(struct bf_command_line *line, struct bf_error *error)
 {
 	struct bf_submission submission = { .tasks = DEFAULT_TASKS };
 	const struct bf_option options[] = {
@@ -50,11 +49,11 @@ static int run(int argc, char **argv, struct bf_error *error)
 		{ "dry-run", 0, BF_OPTION_FLAG, .value = &submission.dry_run },
 		{ 0 },
 	};
-	int status = bf_options_parse(argc, argv, options, NULL, &submission.command, error)
-			     ?: check_command(&submission, error);
+	int status = bf_options_parse(line, options, BF_TAKES_OPERANDS, error);
 
+	submission.command = line->operands;
+	status = status ?: check_command(&submission, error);
 	status = status ?: bf_submit(&submission, error);
-	bf_strings_free(&submission.command);
 	bf_strings_free(&submission.sbatch);
 	return status;
 }
@@ -64,8 +63,7 @@ const struct bf_command bf_command_submit = {
 	.summary = "run a sweep or a campaign on many hosts, with Slurm",
 	.help = "Usage: badflow submit -o FOLDER [OPTION]... -- sweep|fuzz [ARGUMENT]...\n"
 		"\n"
-		"Submits a job array, and a job that merges its tasks into FOLDER/merged. A sweep "
-		"is\n"
+		"Submits a job array, and a job that merges its tasks into FOLDER/merged. A sweep is\n"
 		"split into shards; the tasks of a campaign trade corpus entries. A task that is\n"
 		"requeued resumes, and so does the whole job if it is submitted again.\n"
 		"\n"
@@ -74,8 +72,7 @@ const struct bf_command bf_command_submit = {
 		"  -n, --tasks N          tasks in the array (8)\n"
 		"      --seed N           task I of a campaign has the seed N + I (0)\n"
 		"      --sbatch OPTION    an option for sbatch, as one word; may be repeated\n"
-		"      --wait             wait for the merge, print its summary, and exit as it "
-		"did\n"
+		"      --wait             wait for the merge, print its summary, and exit as it did\n"
 		"      --dry-run          write the scripts, and print the sbatch commands\n"
 		"\n"
 		"Examples:\n"

@@ -1,13 +1,9 @@
 #include "harness/run/sweep.h"
 
-#include <stdlib.h>
-
 #include "cli/command.h"
-#include "cli/options.h"
-#include "cli/report/summary.h"
 #include "harness/run/supervisor.h"
 
-static int run(int argc, char **argv, struct bf_error *error)
+static int run(struct bf_command_line *line, struct bf_error *error)
 {
 	struct bf_sweep_options sweep = { 0 };
 	const struct bf_option options[] = {
@@ -17,16 +13,11 @@ static int run(int argc, char **argv, struct bf_error *error)
 		{ "no-expect", 0, BF_OPTION_FLAG, .value = &sweep.no_expect },
 		{ 0 },
 	};
-	struct bf_settings settings;
-	char *folder = NULL;
-	int status = bf_options_parse(argc, argv, options, &settings, &sweep.selection.paths, error)
-			     ?: bf_sweep(&settings, &sweep, &folder, error);
+	int status = bf_options_parse(line, options, BF_TAKES_SHARED | BF_TAKES_OPERANDS, error);
 
-	if (folder)
-		status = bf_conclude(folder, status, error);
-	free(folder);
-	bf_selection_free(&sweep.selection);
-	bf_settings_free(&settings);
+	sweep.selection.paths = line->operands;
+	status = status ?: bf_sweep(&line->settings, &sweep, &line->folder, error);
+	bf_strings_free(&sweep.selection.patterns);
 	return status;
 }
 
@@ -35,18 +26,14 @@ const struct bf_command bf_command_sweep = {
 	.summary = "run every bad-flow scenario, and judge what the device does",
 	.help = "Usage: badflow sweep [OPTION]... [PATH]...\n"
 		"\n"
-		"Runs each case of the shipped scenarios, or of the files and folders given, on "
-		"each\n"
+		"Runs each case of the shipped scenarios, or of the files and folders given, on each\n"
 		"device. A crash or hang is a finding, and the sweep goes on.\n"
 		"\n"
 		"Cases:\n"
-		"  -k, --match PATTERN    only names that match a shell pattern or hold a word; "
-		"may be repeated\n"
+		"  -k, --match PATTERN    only names that match a shell pattern or hold a word; may be repeated\n"
 		"      --shard I/N        only the Ith of N equal parts, from 1\n"
-		"  -j, --jobs N           cases at once (on a real device, one, but for slow "
-		"ones)\n"
-		"      --no-expect        ignore `expect` lines, and leave it all to the "
-		"judge\n" BF_SHARED_OPTIONS_HELP "\n"
+		"  -j, --jobs N           cases at once (on a real device, one, but for slow ones)\n"
+		"      --no-expect        ignore `expect` lines, and leave it all to the judge\n" BF_SHARED_OPTIONS_HELP
 		"Examples:\n"
 		"  badflow sweep\n"
 		"  badflow sweep -d virt_efa -k 'protection/*'\n"

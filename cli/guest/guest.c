@@ -1,12 +1,10 @@
-/* The host's side: boots a machine, gives its agent the command, and relays until one of them ends.
- */
+/* The host's side: boots a machine, gives its agent the command, and relays until either ends. */
 #include "cli/guest/guest.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -71,8 +69,7 @@ static void cancel(struct relay *relay, int status)
 	relay->status = status;
 }
 
-/* The first signal is the command's to handle. A second, or the end of the grace, ends the guest.
- */
+/* The command handles the first signal. A second, or the end of the grace, ends the guest. */
 static void pass_signal(struct relay *relay)
 {
 	uint8_t number = caught_signal;

@@ -1,6 +1,5 @@
 #include "cli/guest/postmortem.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 

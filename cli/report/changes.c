@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "cli/report/combined.h"
-#include "cli/report/document.h"
 
 static const char *const fact_names[] = {
 	"host", "machine", "kernel", "rdma-core", "device", "firmware", "badflow", "state",
@@ -47,10 +46,9 @@ static const struct bf_finding *counterpart(const struct bf_changes *changes,
 					    const struct bf_finding *finding,
 					    const struct bf_findings *others)
 {
-	for (size_t i = 0; i < others->count; i++) {
+	for (size_t i = 0; i < others->count; i++)
 		if (same_defect(changes, finding, &others->items[i]))
 			return &others->items[i];
-	}
 	return NULL;
 }
 
@@ -90,10 +88,9 @@ static void find_finding_changes(struct bf_changes *changes)
 	const struct bf_findings *after = &changes->after->findings;
 
 	changes->findings = bf_alloc(before->count + after->count, sizeof(*changes->findings));
-	for (size_t i = 0; i < before->count; i++) {
+	for (size_t i = 0; i < before->count; i++)
 		if (!counterpart(changes, &before->items[i], after))
 			changes->findings[changes->finding_count++].before = &before->items[i];
-	}
 	for (size_t i = 0; i < after->count; i++) {
 		const struct bf_finding *finding = &after->items[i];
 		const struct bf_finding *earlier = counterpart(changes, finding, before);
@@ -101,12 +98,9 @@ static void find_finding_changes(struct bf_changes *changes)
 
 		if (earlier && earlier->known == finding->known)
 			continue;
-		if (earlier) {
-			change = &changes->findings[changes->finding_count++];
-			change->before = earlier;
-		} else {
-			change = entry_for(changes, finding);
-		}
+		change = earlier ? &changes->findings[changes->finding_count++]
+				 : entry_for(changes, finding);
+		change->before = earlier ?: change->before;
 		change->after = finding;
 		change->worse = fails(changes->after, finding) &&
 				!(earlier && fails(changes->before, earlier));
@@ -185,10 +179,8 @@ static int compare_case_changes(const void *left, const void *right)
 {
 	const struct bf_case_change *a = left;
 	const struct bf_case_change *b = right;
-	int order = b->worse - a->worse;
+	int order = b->worse - a->worse ?: strcmp(a->transition, b->transition);
 
-	if (!order)
-		order = strcmp(a->transition, b->transition);
 	return order ? order : bf_result_order(a->after ?: a->before, b->after ?: b->before);
 }
 

@@ -1,6 +1,5 @@
 #include "cli/report/changes.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "cli/report/document.h"
@@ -77,13 +76,6 @@ void bf_changes_print(FILE *out, const struct bf_changes *changes, size_t most)
 		changes->worse ? "The second run has new failures." : "Nothing newly fails.");
 }
 
-static void print_line(FILE *out, json_t *line)
-{
-	json_dumpf(line, out, JSON_COMPACT);
-	fputc('\n', out);
-	json_decref(line);
-}
-
 static json_t *finding_json(const struct bf_finding *finding)
 {
 	if (!finding)
@@ -96,15 +88,7 @@ static json_t *finding_json(const struct bf_finding *finding)
 
 static json_t *result_json(const struct bf_result *result)
 {
-	json_t *value;
-	char *line;
-
-	if (!result)
-		return json_null();
-	line = bf_result_line(result);
-	value = json_loads(line, 0, NULL);
-	free(line);
-	return value;
+	return result ? bf_result_json(result) : json_null();
 }
 
 void bf_changes_print_json(FILE *out, const struct bf_changes *changes)
@@ -112,22 +96,24 @@ void bf_changes_print_json(FILE *out, const struct bf_changes *changes)
 	for (size_t i = 0; i < changes->fact_count; i++) {
 		const struct bf_fact_change *fact = &changes->facts[i];
 
-		print_line(out,
-			   json_pack("{ss ss ss ss}", "type", "environment", "name", fact->name,
-				     "before", fact->before, "after", fact->after));
+		bf_print_json_line(out, json_pack("{ss ss ss ss}", "type", "environment", "name",
+						  fact->name, "before", fact->before, "after",
+						  fact->after));
 	}
 	for (size_t i = 0; i < changes->finding_count; i++) {
 		const struct bf_finding_change *change = &changes->findings[i];
 
-		print_line(out, json_pack("{ss sb so so}", "type", "finding", "worse",
-					  change->worse, "before", finding_json(change->before),
-					  "after", finding_json(change->after)));
+		bf_print_json_line(out,
+				   json_pack("{ss sb so so}", "type", "finding", "worse",
+					     change->worse, "before", finding_json(change->before),
+					     "after", finding_json(change->after)));
 	}
 	for (size_t i = 0; i < changes->case_count; i++) {
 		const struct bf_case_change *change = &changes->cases[i];
 
-		print_line(out, json_pack("{ss sb so so}", "type", "case", "worse", change->worse,
-					  "before", result_json(change->before), "after",
-					  result_json(change->after)));
+		bf_print_json_line(out,
+				   json_pack("{ss sb so so}", "type", "case", "worse",
+					     change->worse, "before", result_json(change->before),
+					     "after", result_json(change->after)));
 	}
 }

@@ -5,7 +5,7 @@
 
 #include "cli/report/document.h"
 #include "cli/report/problems.h"
-#include "src/util/files.h"
+#include "src/util/json.h"
 
 /* Adds each part of "a,b" to the set. */
 static void add_parts(json_t *set, const char *list)
@@ -13,10 +13,9 @@ static void add_parts(json_t *set, const char *list)
 	char *copy = bf_strdup(list);
 	char *rest = copy;
 
-	for (const char *part; (part = strsep(&rest, ","));) {
+	for (const char *part; (part = strsep(&rest, ","));)
 		if (*part)
 			json_object_set_new(set, part, json_true());
-	}
 	free(copy);
 }
 
@@ -53,17 +52,11 @@ double bf_combined_sum(const struct bf_combined *combined, const char *name)
 	return sum;
 }
 
-static struct bf_merged_defect *find_defect(const struct bf_combined *combined, const char *id)
+struct bf_merged_defect *bf_combined_defect(const struct bf_combined *combined, const char *id)
 {
 	const json_t *index = json_object_get(combined->defect_of, id);
 
 	return index ? &combined->defects[json_integer_value(index)] : NULL;
-}
-
-const struct bf_merged_defect *bf_combined_defect(const struct bf_combined *combined,
-						  const char *id)
-{
-	return find_defect(combined, id);
 }
 
 /* Hosts reach one crash in different circumstances, and so give it different ids. */
@@ -104,7 +97,7 @@ static void add_hosts(json_t *hosts, const struct bf_loaded_run *run, const char
 static void add_finding(struct bf_combined *combined, const struct bf_loaded_run *run,
 			const struct bf_finding *finding)
 {
-	struct bf_merged_defect *defect = find_defect(combined, finding->id);
+	struct bf_merged_defect *defect = bf_combined_defect(combined, finding->id);
 
 	if (!defect)
 		defect = find_same_crash(combined, finding);
@@ -125,8 +118,8 @@ static void add_finding(struct bf_combined *combined, const struct bf_loaded_run
 /* New before known; then the gravest kinds; then by title, which starts with the provider. */
 static int compare_defects(const void *left, const void *right)
 {
-	const struct bf_finding *a = (*(struct bf_merged_defect *const *)left)->finding;
-	const struct bf_finding *b = (*(struct bf_merged_defect *const *)right)->finding;
+	const struct bf_finding *a = ((const struct bf_merged_defect *)left)->finding;
+	const struct bf_finding *b = ((const struct bf_merged_defect *)right)->finding;
 	int order = a->known - b->known;
 
 	if (!order)
@@ -138,27 +131,20 @@ static int compare_defects(const void *left, const void *right)
 
 static void sort_defects(struct bf_combined *combined)
 {
-	size_t count = combined->defect_count;
-	struct bf_merged_defect **order = bf_alloc(count, sizeof(*order));
-	struct bf_merged_defect *sorted = bf_alloc(count, sizeof(*sorted));
-	size_t *place = bf_alloc(count, sizeof(*place));
+	size_t *place = bf_alloc(combined->defect_count, sizeof(*place));
 	const char *id;
 	json_t *index;
 
-	for (size_t i = 0; i < count; i++)
-		order[i] = &combined->defects[i];
-	qsort(order, count, sizeof(*order), compare_defects);
-	for (size_t i = 0; i < count; i++) {
-		sorted[i] = *order[i];
-		place[order[i] - combined->defects] = i;
-		combined->new_count += !sorted[i].finding->known;
+	qsort(combined->defects, combined->defect_count, sizeof(*combined->defects),
+	      compare_defects);
+	for (size_t i = 0; i < combined->defect_count; i++) {
+		/* Its own id still leads to where it was. */
+		place[bf_json_count(combined->defect_of, combined->defects[i].finding->id)] = i;
+		combined->new_count += !combined->defects[i].finding->known;
 	}
 	json_object_foreach(combined->defect_of, id, index)
 		json_integer_set(index, place[json_integer_value(index)]);
-	free(combined->defects);
-	combined->defects = sorted;
 	free(place);
-	free(order);
 }
 
 static void combine_findings(struct bf_combined *combined)
@@ -187,10 +173,8 @@ static int compare_results(const void *left, const void *right)
 	};
 	const struct bf_result *a = *(struct bf_result *const *)left;
 	const struct bf_result *b = *(struct bf_result *const *)right;
-	int order = bf_result_order(a, b);
+	int order = bf_result_order(a, b) ?: rank[a->kind] - rank[b->kind];
 
-	if (!order)
-		order = rank[a->kind] - rank[b->kind];
 	return order ? order : strcmp(a->reason, b->reason);
 }
 
@@ -205,7 +189,7 @@ static void add_result(struct bf_combined *combined, const struct bf_result *con
 		char id[BF_FINDING_ID_SIZE];
 
 		for (const char *cursor = same[i]->findings; bf_next_finding_id(&cursor, id);) {
-			const struct bf_merged_defect *defect = find_defect(combined, id);
+			const struct bf_merged_defect *defect = bf_combined_defect(combined, id);
 
 			json_object_set_new(ids, defect ? defect->finding->id : id, json_true());
 		}

@@ -33,8 +33,7 @@ void bf_combine_all(struct bf_combined *combined, const struct bf_loaded_runs *r
 void bf_combined_free(struct bf_combined *combined);
 
 /* The defect that a finding's id belongs to, or NULL. */
-const struct bf_merged_defect *bf_combined_defect(const struct bf_combined *combined,
-						  const char *id);
+struct bf_merged_defect *bf_combined_defect(const struct bf_combined *combined, const char *id);
 
 /* The sum of a member of run.json. */
 double bf_combined_sum(const struct bf_combined *combined, const char *name);

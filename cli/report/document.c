@@ -1,6 +1,5 @@
 #include "cli/report/document.h"
 
-#include <assert.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -164,6 +163,13 @@ void bf_markup(FILE *out, const char *format, ...)
 	}
 	fputs(format, out);
 	va_end(arguments);
+}
+
+void bf_print_json_line(FILE *out, json_t *value)
+{
+	json_dumpf(value, out, JSON_COMPACT);
+	fputc('\n', out);
+	json_decref(value);
 }
 
 const char *bf_plural(size_t count)

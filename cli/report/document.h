@@ -2,7 +2,7 @@
 #ifndef BF_CLI_REPORT_DOCUMENT_H
 #define BF_CLI_REPORT_DOCUMENT_H
 
-#include <stdio.h>
+#include <jansson.h>
 
 #include "src/util/util.h"
 
@@ -30,6 +30,9 @@ void bf_markup(FILE *out, const char *format, ...) BF_PRINTF(2, 3);
 
 /* The text on one line, with control bytes and invalid UTF-8 as \xNN, for the caller to free. */
 char *bf_visible_line(const char *text);
+
+/* Takes the value. */
+void bf_print_json_line(FILE *out, json_t *value);
 
 /* "s" unless the count is 1. */
 const char *bf_plural(size_t count);

@@ -122,14 +122,14 @@ static int explain(struct draft *draft, struct bf_drafter *drafter,
 		   const struct bf_merged_defect *defect)
 {
 	char *folder = bf_defect_folder(defect);
+	const char *program = BF_PATH("%s/program.bf", folder);
 	char **cases = bf_list_folder(BF_PATH("%s/" BF_CASES_FOLDER, folder));
 	size_t first = json_array_size(draft->entries);
 	int shows = 0;
 
 	bf_progress("%s: drafting an entry for %s", defect->finding->device, defect->finding->id);
-	if (bf_file_exists(BF_PATH("%s/program.bf", folder)))
-		shows = explain_file(draft, drafter, defect->finding,
-				     BF_PATH("%s/program.bf", folder));
+	if (bf_file_exists(program))
+		shows = explain_file(draft, drafter, defect->finding, program);
 	for (char **name = cases; *name && shows > 0; name++)
 		if (explain_file(draft, drafter, defect->finding,
 				 BF_PATH("%s/" BF_CASES_FOLDER "/%s", folder, *name)) < 0)

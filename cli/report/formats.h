@@ -11,6 +11,10 @@ struct bf_report_format {
 	int (*print)(FILE *out, const struct bf_report *report, struct bf_error *error);
 };
 
+int bf_html_print(FILE *out, const struct bf_report *report, struct bf_error *error);
+int bf_junit_print(FILE *out, const struct bf_report *report, struct bf_error *error);
+int bf_tap_print(FILE *out, const struct bf_report *report, struct bf_error *error);
+
 /* Ends with a NULL name. */
 extern const struct bf_report_format bf_report_formats[];
 

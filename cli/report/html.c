@@ -1,9 +1,8 @@
 /* The report as one page that needs no network: its frame, its head and the environment. */
 #include <stdlib.h>
-#include <string.h>
 
+#include "cli/report/formats.h"
 #include "cli/report/html.h"
-#include "cli/report/printers.h"
 #include "cli/report/verdict.h"
 #include "src/util/files.h"
 #include "src/util/json.h"
@@ -93,13 +92,12 @@ static void add_leaves(json_t *lines, const char *path, json_t *value, unsigned 
 	const char *name;
 	json_t *member;
 
-	if (json_is_string(value) || json_is_integer(value))
-		json_object_set_new_nocheck(
-			lines,
-			json_is_string(value) ? BF_PATH("%s: %s", path, json_string_value(value))
-					      : BF_PATH("%s: %" JSON_INTEGER_FORMAT, path,
-							json_integer_value(value)),
-			json_true());
+	if (json_is_string(value))
+		json_object_set_nocheck(lines, BF_PATH("%s: %s", path, json_string_value(value)),
+					json_true());
+	if (json_is_integer(value))
+		json_object_set_nocheck(lines, BF_PATH("%s: %lld", path, json_integer_value(value)),
+					json_true());
 	json_object_foreach(value, name, member)
 		add_leaves(lines, depth ? BF_PATH("%s %s", path, name) : name, member, depth + 1);
 }

@@ -1,5 +1,4 @@
-/* From night to night: what each sweep changed since the one before, and all the runs in a table.
- */
+/* From night to night: what each sweep changed since the one before, and a table of the runs. */
 #include "cli/report/changes.h"
 #include "cli/report/html.h"
 

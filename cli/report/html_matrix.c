@@ -1,5 +1,4 @@
 /* The matrix of scenario by device, with a row for each case under its scenario. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "cli/report/html.h"

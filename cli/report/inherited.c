@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "harness/baseline/baseline.h"
 #include "src/util/files.h"

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cli/report/document.h"
-#include "cli/report/printers.h"
+#include "cli/report/formats.h"
 #include "cli/report/test_list.h"
 
 static const char *const elements[BF_GRADES] = {

@@ -23,13 +23,16 @@ static int read_gone(struct bf_loaded_run *run, struct bf_error *error)
 	return status;
 }
 
-static int read_run(struct bf_loaded_run *run, const char *path, struct bf_error *error)
+static int add_run(struct bf_loaded_runs *runs, const char *path, struct bf_error *error)
 {
 	size_t length = strlen(path);
+	struct bf_loaded_run *run;
 
 	while (length > 1 && path[length - 1] == '/')
 		length--;
-	run->path = bf_format("%.*s", (int)length, path);
+	runs->items = bf_reserve(runs->items, &runs->capacity, runs->count + 1, sizeof(*run));
+	run = &runs->items[runs->count++];
+	*run = (struct bf_loaded_run){ .path = bf_format("%.*s", (int)length, path) };
 	run->facts = bf_run_load(run->path, error);
 	if (!run->facts || bf_results_load_checked(&run->results, run->path, run->facts, error) ||
 	    bf_findings_load(&run->findings, run->path, error) || read_gone(run, error))
@@ -38,19 +41,11 @@ static int read_run(struct bf_loaded_run *run, const char *path, struct bf_error
 	return bf_timeline_load(&run->timeline, run->path, error);
 }
 
-static int add_run(struct bf_loaded_runs *runs, const char *path, struct bf_error *error)
-{
-	runs->items =
-		bf_reserve(runs->items, &runs->capacity, runs->count + 1, sizeof(*runs->items));
-	runs->items[runs->count] = (struct bf_loaded_run){ 0 };
-	return read_run(&runs->items[runs->count++], path, error);
-}
-
 /* Tasks that never started leave no folder, so one that did carries the problem. */
 static int count_tasks(struct bf_loaded_run *task, size_t started, const char *job,
 		       struct bf_error *error)
 {
-	const char *path = BF_PATH("%s/" BF_JOB_FILE, job);
+	const char *path = BF_PATH("%s/" BF_JOB_FILE, job), *problem;
 	json_t *description;
 	size_t tasks;
 
@@ -61,13 +56,11 @@ static int count_tasks(struct bf_loaded_run *task, size_t started, const char *j
 		return -1;
 	tasks = bf_json_count(description, "tasks");
 	json_decref(description);
-	if (started < tasks)
-		json_object_set_new(
-			task->facts, "problems",
-			json_pack("[o]",
-				  bf_json_text(BF_PATH(
-					  "only %zu of the %zu tasks of %s started; see %s/logs",
-					  started, tasks, job, job))));
+	if (started >= tasks)
+		return 0;
+	problem = BF_PATH("only %zu of the %zu tasks of %s started; see %s/logs", started, tasks,
+			  job, job);
+	json_object_set_new(task->facts, "problems", json_pack("[o]", bf_json_text(problem)));
 	return 0;
 }
 
@@ -144,10 +137,9 @@ void bf_drop_repeated_paths(struct bf_strings *paths, const char *unwanted)
 	size_t kept = 0;
 
 	first_visit(visited, unwanted);
-	for (size_t i = 0; i < paths->count; i++) {
+	for (size_t i = 0; i < paths->count; i++)
 		if (first_visit(visited, paths->items[i]))
 			paths->items[kept++] = paths->items[i];
-	}
 	paths->count = kept;
 	json_decref(visited);
 }
@@ -171,13 +163,6 @@ void bf_results_tally(const struct bf_result *results, size_t count, size_t coun
 {
 	for (size_t i = 0; i < count; i++)
 		counts[results[i].kind]++;
-}
-
-int bf_result_order(const struct bf_result *a, const struct bf_result *b)
-{
-	int order = strcmp(a->name, b->name);
-
-	return order ? order : strcmp(a->device, b->device);
 }
 
 bool bf_next_finding_id(const char **cursor, char id[BF_FINDING_ID_SIZE])

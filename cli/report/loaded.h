@@ -42,9 +42,6 @@ bool bf_run_is_strict(const struct bf_loaded_run *run);
 void bf_results_tally(const struct bf_result *results, size_t count,
 		      size_t counts[BF_RESULT_KINDS]);
 
-/* The order of a sorted list: by name, then by device. */
-int bf_result_order(const struct bf_result *a, const struct bf_result *b);
-
 /* Copies the next of a result's finding ids and moves the cursor on. False at the end. */
 bool bf_next_finding_id(const char **cursor, char id[BF_FINDING_ID_SIZE]);
 

@@ -1,7 +1,6 @@
 #include "cli/report/merge.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "cli/report/combined.h"
 #include "cli/report/problems.h"
@@ -97,7 +96,7 @@ static int merge_findings(struct bf_folder *folder, const struct bf_combined *co
 		status = bf_copy_tree(from, bf_partial_path(partial, to), error);
 		if (!status && rename(partial, to))
 			status = bf_file_fail(error, "write", to);
-		status = status ?: bf_finding_update(folder->path, &finding, NULL, error);
+		status = status ?: bf_finding_update(folder->path, &finding, error);
 		free(names);
 		free(from);
 	}
@@ -132,34 +131,25 @@ static int fill(struct bf_folder *folder, const struct bf_combined *combined,
 	return bf_folder_save(folder, "complete", error);
 }
 
-static int write_merged(const struct bf_settings *given, const struct bf_combined *combined,
-			char **path, struct bf_error *error)
-{
-	char *devices = bf_combined_text(combined, "device");
-	struct bf_settings settings = *given;
-	struct bf_folder folder;
-	int status;
-
-	settings.devices = (struct bf_strings){ .items = (const char **)&devices, .count = 1 };
-	status = bf_folder_open(&folder, bf_settings_invocation(&settings, ""), error)
-			 ?: fill(&folder, combined, error);
-	*path = status ? NULL : bf_strdup(folder.path);
-	bf_folder_close(&folder);
-	free(devices);
-	return status;
-}
-
-int bf_merge(const struct bf_settings *settings, const struct bf_strings *paths, char **folder,
+int bf_merge(const struct bf_settings *settings, const struct bf_strings *paths, char **path,
 	     struct bf_error *error)
 {
 	struct bf_combined combined;
 	struct bf_loaded_runs runs;
+	struct bf_invocation invocation = bf_settings_invocation(settings, "");
+	struct bf_folder folder;
+	char *devices;
 	int status;
 
 	if (bf_loaded_runs_read(&runs, paths, error))
 		return -1;
 	bf_combine_all(&combined, &runs);
-	status = write_merged(settings, &combined, folder, error);
+	devices = bf_combined_text(&combined, "device");
+	invocation.devices = &(struct bf_strings){ .items = (const char **)&devices, .count = 1 };
+	status = bf_folder_open(&folder, invocation, error) ?: fill(&folder, &combined, error);
+	*path = status ? NULL : bf_strdup(folder.path);
+	bf_folder_close(&folder);
+	free(devices);
 	bf_combined_free(&combined);
 	bf_loaded_runs_free(&runs);
 	return status;

@@ -5,10 +5,10 @@
 #include "harness/run/settings.h"
 
 /*
- * Writes to settings->output, or to a new folder, and changes none of the runs. *folder is its path
+ * Writes to settings->output, or to a new folder, and changes none of the runs. *path is that
  * on success, for the caller to free.
  */
-int bf_merge(const struct bf_settings *settings, const struct bf_strings *paths, char **folder,
+int bf_merge(const struct bf_settings *settings, const struct bf_strings *paths, char **path,
 	     struct bf_error *error);
 
 #endif

@@ -1,6 +1,5 @@
 #include "cli/report/problems.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,16 +20,9 @@ static const struct {
 /* The members of run.json in which the shards of one sweep agree. */
 static const char *const shared_by_shards[] = { "rdma-core", "badflow", "catalogue" };
 
-static BF_PRINTF(2, 3) void add_problem(json_t *problems, const char *format, ...)
+/* Takes the sentence. */
+static void add_problem(json_t *problems, char *sentence)
 {
-	struct bf_document document;
-	va_list arguments;
-	char *sentence;
-
-	va_start(arguments, format);
-	vfprintf(bf_document_open(&document), format, arguments);
-	va_end(arguments);
-	sentence = bf_document_text(&document);
 	json_array_append_new(problems, bf_json_text(sentence));
 	free(sentence);
 }
@@ -42,16 +34,14 @@ static void add_state(json_t *problems, const struct bf_loaded_run *run)
 	json_t *sentence;
 	size_t index;
 
-	json_array_foreach(inherited, index, sentence) {
+	json_array_foreach(inherited, index, sentence)
 		if (json_is_string(sentence))
 			json_array_append(problems, sentence);
-	}
-	for (size_t i = 0; i < BF_COUNT(unfinished); i++) {
+	for (size_t i = 0; i < BF_COUNT(unfinished); i++)
 		if (!strcmp(state, unfinished[i].state))
 			problem = unfinished[i].problem;
-	}
 	if (strcmp(state, "complete") != 0)
-		add_problem(problems, "%s %s", run->path, problem);
+		add_problem(problems, bf_format("%s %s", run->path, problem));
 }
 
 /* Programs that post nothing put no question to the device. */
@@ -60,13 +50,14 @@ static void add_idle_devices(json_t *problems, const struct bf_loaded_run *run)
 	const char *device;
 	json_t *requests;
 
-	json_object_foreach(json_object_get(run->facts, "device_requests"), device, requests) {
+	json_object_foreach(json_object_get(run->facts, "device_requests"), device, requests)
 		if (!json_integer_value(requests))
-			add_problem(problems,
-				    "%s made no work request on %s; give it more time, larger "
-				    "budgets or other programs",
-				    run->path, device);
-	}
+			add_problem(
+				problems,
+				bf_format(
+					"%s made no work request on %s; give it more time, larger "
+					"budgets or other programs",
+					run->path, device));
 }
 
 static size_t shard_count(const struct bf_loaded_run *run)
@@ -111,8 +102,8 @@ static void add_missing_shards(json_t *problems, json_t *present, size_t count)
 	}
 	list = bf_document_text(&document);
 	if (missing)
-		add_problem(problems, "shard%s %s of %zu %s missing", bf_plural(missing), list,
-			    count, missing == 1 ? "is" : "are");
+		add_problem(problems, bf_format("shard%s %s of %zu %s missing", bf_plural(missing),
+						list, count, missing == 1 ? "is" : "are"));
 	free(list);
 }
 
@@ -151,11 +142,11 @@ static void check_shards(json_t *problems, const struct bf_loaded_run *const *ru
 	if (stranger && json_array_size(problems) > before) {
 		const char *member = difference(run, stranger);
 
-		add_problem(
-			problems,
-			"%s and %s are not shards of one sweep: their %s differs, '%s' and '%s'",
-			run->path, stranger->path, member, bf_run_text(run, member),
-			bf_run_text(stranger, member));
+		add_problem(problems,
+			    bf_format("%s and %s are not shards of one sweep: their %s differs, "
+				      "'%s' and '%s'",
+				      run->path, stranger->path, member, bf_run_text(run, member),
+				      bf_run_text(stranger, member)));
 	}
 	free(sweep);
 	json_decref(present);
@@ -165,10 +156,9 @@ void bf_add_missing_shards(json_t *problems, const struct bf_loaded_run *const *
 {
 	bool *taken = bf_alloc(count, sizeof(*taken));
 
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < count; i++)
 		if (!taken[i] && shard_count(runs[i]))
 			check_shards(problems, runs, count, i, taken);
-	}
 	free(taken);
 }
 

@@ -7,20 +7,18 @@ static bool same_sweep(const struct bf_loaded_run *a, const struct bf_loaded_run
 {
 	static const char *const shared[] = { "command", "device", "selection", "shard" };
 
-	for (size_t i = 0; i < BF_COUNT(shared); i++) {
+	for (size_t i = 0; i < BF_COUNT(shared); i++)
 		if (strcmp(bf_run_text(a, shared[i]), bf_run_text(b, shared[i])) != 0)
 			return false;
-	}
 	return a->results.count && b->results.count;
 }
 
 const struct bf_loaded_run *bf_report_previous(const struct bf_report *report,
 					       const struct bf_loaded_run *run)
 {
-	for (size_t i = run - report->runs.items; i-- > 0;) {
+	for (size_t i = run - report->runs.items; i-- > 0;)
 		if (same_sweep(&report->runs.items[i], run))
 			return &report->runs.items[i];
-	}
 	return NULL;
 }
 
@@ -56,10 +54,9 @@ int bf_report_open(struct bf_report *report, const struct bf_strings *paths, str
 		if (previous)
 			current[previous - report->runs.items] = NULL;
 	}
-	for (size_t i = 0; i < report->runs.count; i++) {
+	for (size_t i = 0; i < report->runs.count; i++)
 		if (current[i])
 			current[count++] = current[i];
-	}
 	bf_combine(&report->current, current, count);
 	return 0;
 }

@@ -45,8 +45,7 @@ static void print_fixed_entries(const struct bf_loaded_run *run)
 			if (!strcmp(json_string_value(standing) ?: "", "fixed"))
 				bf_say(stdout, BF_GREEN,
 				       "fixed  entry %s on %s: a reproducer no longer shows it, so "
-				       "it "
-				       "does not count",
+				       "it does not count",
 				       name, device);
 }
 

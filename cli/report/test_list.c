@@ -117,10 +117,9 @@ void bf_test_list_fill(struct bf_test_list *tests, const struct bf_combined *com
 	add_runs(tests, combined);
 	for (size_t i = 0; i < combined->results.count; i++)
 		add_case(tests, combined, &combined->results.items[i], met);
-	for (size_t i = 0; i < combined->defect_count; i++) {
+	for (size_t i = 0; i < combined->defect_count; i++)
 		if (!met[i])
 			add_defect(tests, combined, &combined->defects[i]);
-	}
 	if (tests->count)
 		qsort(tests->items, tests->count, sizeof(*tests->items), compare_tests);
 	free(met);

@@ -100,10 +100,9 @@ void bf_timeline_join(struct bf_timeline *joined, const struct bf_timeline *cons
 	const struct bf_timeline *longest = parts[0];
 	size_t *next = bf_alloc(count, sizeof(*next));
 
-	for (size_t i = 1; i < count; i++) {
+	for (size_t i = 1; i < count; i++)
 		if (length_of(parts[i]) > length_of(longest))
 			longest = parts[i];
-	}
 	for (size_t at = 0; at < longest->count; at++) {
 		struct bf_point point = { 0 };
 

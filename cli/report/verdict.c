@@ -4,8 +4,7 @@
 
 bool bf_nothing_ran(const struct bf_combined *combined)
 {
-	/* A shard may be empty, or hold only cases that skip. The merged run is judged as a whole.
-	 */
+	/* A shard may be empty, or hold only cases that skip. The merge is judged as a whole. */
 	if (combined->run_count == 1 && *bf_run_text(combined->runs[0], "shard"))
 		return false;
 	if (combined->results.count)

@@ -29,7 +29,7 @@ static void count(struct campaign *campaign)
 	struct bf_run *run = &campaign->run;
 
 	for (size_t i = 0; i < campaign->device_count; i++)
-		bf_device_campaign_tally(&campaign->devices[i], &sum);
+		sum = bf_shared_tally(campaign->devices[i].shared, sum);
 	run->folder.executions += sum.executions - counted->executions;
 	bf_json_tally(run->folder.run, "completing", sum.completing - counted->completing);
 	bf_json_tally(run->folder.run, "requests", sum.requests - counted->requests);
@@ -101,7 +101,6 @@ static int run_engines(struct campaign *campaign, struct bf_error *error)
 
 static int finish(struct campaign *campaign, int status, struct bf_error *error)
 {
-	const char *state = "complete";
 	struct bf_error later;
 
 	for (size_t i = 0; i < campaign->device_count; i++)
@@ -114,15 +113,14 @@ static int finish(struct campaign *campaign, int status, struct bf_error *error)
 	bf_progress_clear();
 	for (size_t i = 0; i < campaign->device_count; i++)
 		bf_device_campaign_free(&campaign->devices[i]);
-	if (status)
-		state = bf_stop_requested() ? "interrupted" : "aborted";
-	return bf_folder_save(&campaign->run.folder, state, status ? &later : error) ?: status;
+	return bf_folder_finish(&campaign->run.folder, status, error);
 }
 
 static int open_run(struct campaign *campaign, const struct bf_settings *settings,
 		    struct bf_error *error)
 {
 	const struct bf_campaign_options *options = campaign->options;
+	struct bf_supervisor *supervisors[campaign->device_count];
 	struct bf_run *run = &campaign->run;
 
 	if (bf_engine_find(&campaign->engine, options->engine, error))
@@ -132,16 +130,10 @@ static int open_run(struct campaign *campaign, const struct bf_settings *setting
 								    .engine = &campaign->engine };
 		if (bf_device_campaign_prepare(&campaign->devices[i], settings, i, error))
 			return -1;
+		supervisors[i] = campaign->devices[i].supervisor;
 	}
-	if (bf_run_open(run, settings, "", error))
+	if (bf_resume(run, settings, supervisors, error))
 		return -1;
-	for (size_t i = 0; i < campaign->device_count; i++)
-		if (bf_supervisor_attach(campaign->devices[i].supervisor, run, error))
-			return -1;
-	bf_folder_check_profile(&run->folder, settings->target.profile);
-	for (size_t i = 0; i < campaign->device_count; i++)
-		if (bf_resume(run, i, campaign->devices[i].supervisor, error))
-			return -1;
 	json_object_set_new(run->folder.run, "engine",
 			    json_string(campaign->engine.is_afl ? "afl" : "libfuzzer"));
 	campaign->last_finding = bf_now();

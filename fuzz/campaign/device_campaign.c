@@ -2,7 +2,6 @@
 
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 
 #include "fuzz/corpus/distill.h"
@@ -34,10 +33,9 @@ int bf_device_campaign_prepare(struct bf_device_campaign *campaign,
 	device = bf_supervisor_device(campaign->supervisor);
 	campaign->shared = bf_shared_new(&target, device, options->jobs, error);
 	campaign->engines = bf_alloc(options->jobs, sizeof(*campaign->engines));
-	if (!campaign->shared ||
-	    bf_load_seeds(&campaign->seeds, &options->seeds, settings->require, device, error))
+	if (!campaign->shared)
 		return -1;
-	return 0;
+	return bf_load_seeds(&campaign->seeds, &options->seeds, settings->require, device, error);
 }
 
 static int take_from(struct bf_device_campaign *campaign, const char *folder, unsigned seconds,
@@ -67,16 +65,17 @@ static int collect_entries(struct bf_device_campaign *campaign, unsigned seconds
 }
 
 /* libFuzzer reads its pool again now and then. AFL++ gets these entries when it next starts. */
-static int exchange_entries(struct bf_device_campaign *campaign, struct bf_error *error)
+static int exchange_entries(struct bf_device_campaign *campaign, bool takes, struct bf_error *error)
 {
-	if (!campaign->exchange)
+	const char *pool = BF_PATH("%s/" BF_ENGINE_POOL, campaign->work),
+		   *exchange = campaign->exchange;
+	struct bf_corpus_copier *copier = &campaign->copier;
+
+	if (!exchange)
 		return 0;
-	if (bf_corpus_copy_new(&campaign->copier, campaign->corpus, campaign->exchange, 0, SIZE_MAX,
-			       error) < 0)
+	if (bf_corpus_copy_new(copier, campaign->corpus, exchange, 0, SIZE_MAX, error) < 0)
 		return -1;
-	return -(bf_corpus_copy_new(&campaign->copier, campaign->exchange,
-				    BF_PATH("%s/" BF_ENGINE_POOL, campaign->work), 0, SIZE_MAX,
-				    error) < 0);
+	return -(takes && bf_corpus_copy_new(copier, exchange, pool, 0, SIZE_MAX, error) < 0);
 }
 
 static int check_device(struct bf_device_campaign *campaign, struct bf_error *error)
@@ -87,10 +86,13 @@ static int check_device(struct bf_device_campaign *campaign, struct bf_error *er
 	return 0;
 }
 
-static void count_kills(struct bf_device_campaign *campaign)
+static int take_candidates(struct bf_device_campaign *campaign, struct bf_error *error)
 {
 	bf_json_tally(campaign->run->folder.run, "kills",
 		      bf_monitor_report_kills(campaign->shared));
+	if (bf_triage_candidates(campaign->triage, campaign->deadline, error))
+		return -1;
+	return campaign->shared->fatal ? check_device(campaign, error) : 0;
 }
 
 static int while_distilling(void *context, struct bf_error *error)
@@ -98,9 +100,7 @@ static int while_distilling(void *context, struct bf_error *error)
 	struct bf_device_campaign *campaign = context;
 
 	bf_progress("%s: running the seeds", campaign->shared->device.name);
-	count_kills(campaign);
-	if (bf_triage_candidates(campaign->triage, campaign->deadline, error) ||
-	    (campaign->shared->fatal && check_device(campaign, error)))
+	if (take_candidates(campaign, error))
 		return -1;
 	return bf_stop_requested() || bf_now() > campaign->deadline;
 }
@@ -161,8 +161,7 @@ int bf_device_campaign_start(struct bf_device_campaign *campaign, struct bf_run 
 			bf_format("%s/%s", campaign->options->exchange, shared->device.name);
 	shared->first_journal = JOURNALS_BEFORE_OURS + index * JOURNALS_PER_DEVICE;
 	shared->keeps_known = true;
-	campaign->triage = bf_triage_new(run, shared, bf_supervisor_defects(campaign->supervisor),
-					 shared->first_journal + shared->slot_count);
+	campaign->triage = bf_triage_new(run, shared, bf_supervisor_defects(campaign->supervisor));
 	bf_remove_partials(campaign->corpus);
 	if (bf_make_folders(campaign->corpus, error) ||
 	    (campaign->exchange && bf_make_folders(campaign->exchange, error)) ||
@@ -210,10 +209,8 @@ int bf_device_campaign_poll(struct bf_device_campaign *campaign, struct bf_error
 	for (unsigned slot = 0; slot < campaign->shared->slot_count; slot++)
 		if (check_engine(campaign, slot, error) < 0)
 			return -1;
-	count_kills(campaign);
 	/* Triage comes first, so that a new engine already steps around what killed the last. */
-	if (bf_triage_candidates(campaign->triage, campaign->deadline, error) ||
-	    (campaign->shared->fatal && check_device(campaign, error)))
+	if (take_candidates(campaign, error))
 		return -1;
 	for (unsigned slot = 0; slot < campaign->shared->slot_count; slot++)
 		if (!campaign->engines[slot].process && start_engine(campaign, slot, error))
@@ -222,7 +219,7 @@ int bf_device_campaign_poll(struct bf_device_campaign *campaign, struct bf_error
 		return 0;
 	campaign->next_sync = bf_now() + SYNC_INTERVAL * (1 + campaign->corpus_size / 5000);
 	return -(collect_entries(campaign, LEAST_ENTRY_AGE, error) ||
-		 exchange_entries(campaign, error) ||
+		 exchange_entries(campaign, true, error) ||
 		 bf_triage_flush(campaign->triage, false, error) || check_device(campaign, error));
 }
 
@@ -238,17 +235,15 @@ void bf_device_campaign_stop(struct bf_device_campaign *campaign)
 
 int bf_device_campaign_finish(struct bf_device_campaign *campaign, struct bf_error *error)
 {
-	struct bf_tally sum = { 0 };
 
 	if (!campaign->run)
 		return 0;
-	bf_device_campaign_tally(campaign, &sum);
-	bf_folder_add_requests(&campaign->run->folder, campaign->shared->device.name, sum.requests);
+	bf_json_tally(bf_folder_by_device(&campaign->run->folder, "device_requests"),
+		      campaign->shared->device.name,
+		      bf_shared_tally(campaign->shared, (struct bf_tally){ 0 }).requests);
 	if (bf_triage_candidates(campaign->triage, 0, error) ||
-	    bf_triage_flush(campaign->triage, true, error) || collect_entries(campaign, 0, error))
-		return -1;
-	if (campaign->exchange && bf_corpus_copy_new(&campaign->copier, campaign->corpus,
-						     campaign->exchange, 0, SIZE_MAX, error) < 0)
+	    bf_triage_flush(campaign->triage, true, error) || collect_entries(campaign, 0, error) ||
+	    exchange_entries(campaign, false, error))
 		return -1;
 	bf_remove_tree(BF_PATH("%s/" BF_ENGINE_POOL, campaign->work));
 	return 0;
@@ -258,8 +253,7 @@ void bf_device_campaign_free(struct bf_device_campaign *campaign)
 {
 	bf_triage_free(campaign->triage);
 	bf_supervisor_free(campaign->supervisor);
-	if (campaign->shared)
-		bf_shared_free(campaign->shared);
+	bf_shared_free(campaign->shared);
 	bf_texts_free(&campaign->seeds);
 	bf_corpus_copier_free(&campaign->copier);
 	free(campaign->engines);
@@ -267,21 +261,6 @@ void bf_device_campaign_free(struct bf_device_campaign *campaign)
 	free(campaign->work);
 	free(campaign->exchange);
 	*campaign = (struct bf_device_campaign){ 0 };
-}
-
-void bf_device_campaign_tally(const struct bf_device_campaign *campaign, struct bf_tally *sum)
-{
-	for (unsigned slot = 0; slot < campaign->shared->slot_count; slot++) {
-		const struct bf_tally *tally = &campaign->shared->slots[slot].tally;
-
-		sum->executions += tally->executions;
-		sum->completing += tally->completing;
-		sum->requests += tally->requests;
-		sum->exact_requests += tally->exact_requests;
-		sum->commands += tally->commands;
-		sum->gave_up += tally->gave_up;
-		sum->deaths += tally->deaths;
-	}
 }
 
 size_t bf_device_campaign_features(const struct bf_device_campaign *campaign)

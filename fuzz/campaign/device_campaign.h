@@ -44,7 +44,6 @@ void bf_device_campaign_stop(struct bf_device_campaign *campaign);
 int bf_device_campaign_finish(struct bf_device_campaign *campaign, struct bf_error *error);
 void bf_device_campaign_free(struct bf_device_campaign *campaign);
 
-void bf_device_campaign_tally(const struct bf_device_campaign *campaign, struct bf_tally *sum);
 size_t bf_device_campaign_features(const struct bf_device_campaign *campaign);
 
 #endif

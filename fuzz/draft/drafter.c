@@ -101,9 +101,7 @@ void bf_drafter_free(struct bf_drafter *drafter)
 	free(drafter);
 }
 
-/*
- * Mutants are many, and what one does to the process is among the symptoms that they are run for.
- */
+/* Mutants are many, and what one does to the process is among the symptoms that are sought. */
 static int run_in_used_process(void *worker, const struct bf_program *program,
 			       const struct bf_job *job, struct bf_attempt *attempt,
 			       struct bf_error *error)
@@ -159,10 +157,7 @@ static int add_reproducers(struct bf_drafter *drafter, json_t *entry,
 	return BF_MIN(shows, 0);
 }
 
-/*
- * The arguments that the pattern asks for go back to their defaults, unless that changes the
- * request.
- */
+/* The pattern's arguments go back to their defaults, unless that changes the request. */
 static void set_repair(json_t *entry, const struct bf_draft_pattern *pattern)
 {
 	for (const struct bf_draft_term *term = pattern->terms;
@@ -310,10 +305,7 @@ static bool is_narrow(const struct bf_draft_pattern *pattern, const struct bf_ke
 	return false;
 }
 
-/*
- * The entry keeps its exact symptom too, unless it is of a run's own finding and its trigger is
- * narrow.
- */
+/* The entry keeps its exact symptom too, but for a run's own finding with a narrow trigger. */
 static int add_trigger(struct bf_drafter *drafter, json_t **entry, const struct bf_probing *probing,
 		       struct bf_texts *programs)
 {
@@ -372,7 +364,7 @@ static int add_entry(struct bf_drafter *drafter, const struct bf_program *progra
 	status = bf_minimize_on_device(&minimization, &small, drafter->error)
 			 ?: probing.runner.run(drafter->worker, &small, &probing.job, &attempt,
 					       drafter->error);
-	shown = bf_attempt_shows(&attempt, &minimization.finding);
+	shown = bf_findings_show(&attempt.findings, &minimization.finding);
 	entry = bf_entry_append(drafter->entries, &minimization.finding);
 	bf_texts_add(&programs, bf_program_text(&small, NULL));
 	probing.evidence =
@@ -388,9 +380,7 @@ static int add_entry(struct bf_drafter *drafter, const struct bf_program *progra
 	return status;
 }
 
-/*
- * A smaller program would fail the line for want of what it has lost, so this one stays as it is.
- */
+/* A smaller program would fail the line for want of what it has lost, so this one stays whole. */
 static int add_failed_line(struct bf_drafter *drafter, const struct bf_program *program,
 			   const struct bf_finding *finding)
 {
@@ -415,9 +405,7 @@ static const struct bf_conclusion *next_to_accept(const struct bf_drafter *draft
 	return NULL;
 }
 
-/*
- * What a run's program shows once its first finding is known would be the next run's new finding.
- */
+/* What a program shows once its first finding is known would be the next run's new finding. */
 static int explain(struct bf_drafter *drafter, const struct bf_finding *finding, const char *text)
 {
 	struct bf_conclusions conclusions = { 0 };

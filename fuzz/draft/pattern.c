@@ -228,14 +228,14 @@ static void add_arguments(const struct bf_draft_evidence *evidence,
 			  struct bf_draft_pattern *pattern, size_t index)
 {
 	const struct bf_statement *statement = &evidence->program->statements[index];
-	bool creates = bf_operations[statement->op].result & BF_KIND_ANY_OBJECT;
 
 	for (size_t i = 0; i < statement->argument_count; i++) {
 		enum bf_field field = statement->arguments[i].field;
 		bool is_added = index == pattern->statement &&
 				add_argument(evidence, pattern, index, field, "");
 
-		for (size_t j = 0; j < BF_COUNT(paths) && creates && !is_added; j++)
+		for (size_t j = 0; j < BF_COUNT(paths) && bf_is_creation(statement) && !is_added;
+		     j++)
 			is_added = add_argument(evidence, pattern, index, field, paths[j]);
 	}
 }

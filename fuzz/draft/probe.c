@@ -2,7 +2,6 @@
 
 #include <infiniband/verbs.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "fuzz/edit/edit.h"
@@ -52,10 +51,7 @@ static bool shows_alike(const struct bf_attempt *attempt, const struct bf_findin
 	return false;
 }
 
-/*
- * A number that other statements share, such as the length of a send and its receive, changes in
- * all.
- */
+/* A number that statements share, such as the length of a send and its receive, changes in all. */
 static void set_value(struct bf_program *program, const struct bf_draft_term *term, uint64_t value)
 {
 	bool is_number = bf_fields[term->field].type == BF_TYPE_NUMBER;
@@ -188,9 +184,7 @@ static void probe_number(struct prober *prober, struct bf_draft_term *term)
 		high %= period;
 		most = period - 1;
 	}
-	/*
-	 * The default does not show it, so an unclear answer must not stretch the term over that.
-	 */
+	/* The default does not show it, so an unclear answer must not stretch the term there. */
 	if (!low && high == most)
 		return;
 	if (low == high)
@@ -225,10 +219,7 @@ static bool has_term(const struct bf_draft_pattern *pattern, size_t statement, e
 	return false;
 }
 
-/*
- * A default may be needed too: a defect of one way to post or one transport says nothing of the
- * others.
- */
+/* A default may be needed too: a defect of one API or transport says nothing of the others. */
 static void probe_default(struct prober *prober, size_t statement, const char *path,
 			  enum bf_field field)
 {

@@ -5,11 +5,14 @@
 #include "src/program/program.h"
 
 /* The places in which an argument can mention a name. */
-#define BF_ARGUMENT_NAMES(argument)                                                                \
-	{                                                                                          \
-		&(argument)->name, &(argument)->value.name, &(argument)->length.name,              \
-			&(argument)->key.name                                                      \
-	}
+/* clang-format off */
+#define BF_ARGUMENT_NAMES(of) { &(of)->name, &(of)->value.name, &(of)->length.name, &(of)->key.name }
+/* clang-format on */
+
+static inline bool bf_is_creation(const struct bf_statement *statement)
+{
+	return bf_operations[statement->op].result & BF_KIND_ANY_OBJECT;
+}
 
 static inline bool bf_is_block(const struct bf_statement *statement)
 {

@@ -1,7 +1,5 @@
 #include "fuzz/engine/counters.h"
 
-#include <string.h>
-
 #define MAX_LIBRARIES 64
 
 /* The hook has no context, and is called before main. */
@@ -10,8 +8,6 @@ static struct library {
 	size_t size;
 } libraries[MAX_LIBRARIES];
 static size_t library_count;
-
-void __sanitizer_cov_8bit_counters_init(uint8_t *start, uint8_t *end);
 
 void __sanitizer_cov_8bit_counters_init(uint8_t *start, uint8_t *end)
 {

@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
 #include <unistd.h>

@@ -1,7 +1,4 @@
-/*
- * Starts libFuzzer or AFL++ in a slot of the shared state. Both start from, and add to, a folder of
- * inputs.
- */
+/* Starts libFuzzer or AFL++ in a slot of the shared state. Both read and add to a folder. */
 #ifndef BF_FUZZ_ENGINE_ENGINE_H
 #define BF_FUZZ_ENGINE_ENGINE_H
 

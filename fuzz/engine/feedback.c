@@ -1,6 +1,5 @@
 #include "fuzz/engine/feedback.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "harness/host/kcov.h"

@@ -9,7 +9,6 @@
 #include "fuzz/engine/monitor.h"
 #include "harness/baseline/reproducer.h"
 #include "harness/host/host.h"
-#include "harness/results/journal.h"
 
 #define SLOW_SHARE 25 /* programs over the usual limits get one part of the time in this many */
 #define LEAST_SLOW_TIME 500000000 /* nanoseconds for one of them, however little is saved up */
@@ -58,16 +57,16 @@ static void catch_deaths(void)
 static bool watch_host(struct bf_fuzz_target *fuzz_target, const struct bf_target *target)
 {
 	struct bf_shared_state *shared = fuzz_target->shared;
-	unsigned number = shared->first_journal + (fuzz_target->slot - shared->slots);
+	struct bf_worker_slot *slot = fuzz_target->slot;
 
 	if (shared->device.features & BF_BIT(BF_HAS_VIRTUAL))
 		return true;
 	fuzz_target->host = bf_host_open(target->device, target->peer_device, target->port);
 	if (shared->run[0])
-		fuzz_target->journal = bf_journal_open(shared->run, number, target, &shared->device,
-						       &fuzz_target->slot->error);
+		fuzz_target->journal =
+			bf_shared_journal(shared, slot - shared->slots, &slot->error);
 	return (fuzz_target->journal || !shared->run[0]) &&
-	       !bf_host_drop_capabilities(&fuzz_target->slot->error);
+	       !bf_host_drop_capabilities(&slot->error);
 }
 
 struct bf_fuzz_target *bf_fuzz_target_join(struct bf_shared_state *shared,
@@ -97,15 +96,12 @@ struct bf_fuzz_target *bf_fuzz_target_share(struct bf_fuzz_target *original,
 {
 	struct bf_fuzz_target *fuzz_target = bf_alloc(1, sizeof(*fuzz_target));
 	struct bf_shared_state *shared = original->shared;
-	struct bf_target target = bf_shared_target(shared);
 
 	*fuzz_target = (struct bf_fuzz_target){ .shared = shared, .slot = slot };
 	slot->process = getpid();
-	fuzz_target->journal =
-		bf_journal_open(shared->run, shared->first_journal + (slot - shared->slots),
-				&target, &shared->device, &slot->error);
-	fuzz_target->executor =
-		fuzz_target->journal ? bf_executor_share(original->executor, &slot->error) : NULL;
+	fuzz_target->journal = bf_shared_journal(shared, slot - shared->slots, &slot->error);
+	if (fuzz_target->journal)
+		fuzz_target->executor = bf_executor_share(original->executor, &slot->error);
 	if (fuzz_target->executor)
 		return fuzz_target;
 	free(fuzz_target);
@@ -342,7 +338,6 @@ bool bf_fuzz_target_run(struct bf_fuzz_target *fuzz_target, struct bf_text input
 		_exit(0);
 	fuzz_target->was_cut = false;
 	bf_program_free(&fuzz_target->program);
-	fuzz_target->program = (struct bf_program){ 0 };
 	if (map)
 		map[0] = 1; /* an engine gives up on an input with no coverage at all */
 	if (!input.length || input.length >= BF_MAX_INPUT_BYTES ||

@@ -24,10 +24,7 @@ struct bf_fuzz_target *bf_fuzz_target_start(void);
 struct bf_fuzz_target *bf_fuzz_target_join(struct bf_shared_state *shared,
 					   struct bf_worker_slot *slot);
 
-/*
- * Another one on the same device context, for a thread that has its own slot. Make them all
- * before the threads start.
- */
+/* Another on the same device context, for a thread with its own slot. Make all, then start. */
 struct bf_fuzz_target *bf_fuzz_target_share(struct bf_fuzz_target *original,
 					    struct bf_worker_slot *slot);
 

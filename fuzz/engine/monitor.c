@@ -4,7 +4,6 @@
 #include <sys/wait.h>
 #include <xxhash.h>
 
-#include "harness/results/journal.h"
 #include "src/util/process.h"
 #include "src/util/terminal.h"
 
@@ -104,11 +103,9 @@ void bf_monitor_check_hang(const struct bf_shared_state *shared, struct bf_worke
 
 void bf_monitor_drop_journal(const struct bf_shared_state *shared, unsigned slot)
 {
-	struct bf_target target = bf_shared_target(shared);
 	struct bf_error ignored;
 
-	bf_journal_close(bf_journal_open(shared->run, shared->first_journal + slot, &target,
-					 &shared->device, &ignored));
+	bf_journal_close(bf_shared_journal(shared, slot, &ignored));
 }
 
 bool bf_monitor_has_crashed(const struct bf_shared_state *shared, struct bf_text input)

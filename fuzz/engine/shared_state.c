@@ -54,6 +54,8 @@ struct bf_shared_state *bf_shared_new(const struct bf_target *target,
 
 void bf_shared_free(struct bf_shared_state *shared)
 {
+	if (!shared)
+		return;
 	close(shared->descriptor);
 	munmap(shared, shared_size(shared->slot_count));
 }
@@ -96,15 +98,37 @@ struct bf_target bf_shared_target(const struct bf_shared_state *shared)
 	return target;
 }
 
+struct bf_journal *bf_shared_journal(const struct bf_shared_state *shared, unsigned slot,
+				     struct bf_error *error)
+{
+	struct bf_target target = bf_shared_target(shared);
+
+	return bf_journal_open(shared->run, shared->first_journal + slot, &target, &shared->device,
+			       error);
+}
+
+struct bf_tally bf_shared_tally(const struct bf_shared_state *shared, struct bf_tally sum)
+{
+	for (unsigned slot = 0; slot < shared->slot_count; slot++) {
+		const struct bf_tally *tally = &shared->slots[slot].tally;
+
+		sum.executions += tally->executions;
+		sum.completing += tally->completing;
+		sum.requests += tally->requests;
+		sum.exact_requests += tally->exact_requests;
+		sum.commands += tally->commands;
+		sum.gave_up += tally->gave_up;
+		sum.deaths += tally->deaths;
+	}
+	return sum;
+}
+
 /* NULL if the table is full. */
 static struct bf_seen_key *find_seen_key(struct bf_shared_state *shared,
 					 const struct bf_worker_slot *slot,
 					 const struct bf_finding *finding)
 {
-	/*
-	 * A key may be known after a trigger and new without it, or in format 1 the other way
-	 * round.
-	 */
+	/* A key may be known after a trigger and new without it; in format 1, the reverse. */
 	uint64_t seed = finding->candidates.met & shared->known & ~slot->repairs
 				? 2
 				: !(finding->candidates.direct & ~shared->known);

@@ -12,6 +12,7 @@
 #include "fuzz/engine/feedback.h"
 #include "fuzz/mutator/mutator.h"
 #include "harness/baseline/known.h"
+#include "harness/results/journal.h"
 
 /* "DESCRIPTOR:SLOT", in the environment of an engine that a campaign started. */
 #define BF_SHARED_STATE_VARIABLE "BADFLOW_BOARD"
@@ -124,6 +125,11 @@ struct bf_shared_state *bf_shared_join(const char *variable, struct bf_worker_sl
 				       struct bf_error *error);
 
 struct bf_target bf_shared_target(const struct bf_shared_state *shared);
+/* The journal of a slot. That of triage comes after the last. */
+struct bf_journal *bf_shared_journal(const struct bf_shared_state *shared, unsigned slot,
+				     struct bf_error *error);
+/* Adds the slots' tallies to a sum. */
+struct bf_tally bf_shared_tally(const struct bf_shared_state *shared, struct bf_tally sum);
 
 /*
  * Counts a finding of the slot's input, and queues it for the campaign if its key is new. Returns

@@ -12,15 +12,6 @@ struct state {
 	char mutant[BF_MAX_INPUT_BYTES];
 };
 
-void *afl_custom_init(void *afl, unsigned seed);
-void afl_custom_deinit(void *state);
-unsigned afl_custom_fuzz_count(void *state, const char *input, size_t size);
-size_t afl_custom_fuzz(void *context, char *input, size_t size, char **out, char *donor,
-		       size_t donor_size, size_t capacity);
-int afl_custom_init_trim(void *state, char *input, size_t size);
-size_t afl_custom_trim(void *state, char **out);
-int afl_custom_post_trim(void *state, unsigned char success);
-
 /* With no campaign to say, a family's features will do: the executor skips what a device lacks. */
 static uint64_t guess_features(void)
 {

@@ -1,12 +1,6 @@
 /* libFuzzer's entry points. The program is an ordinary libFuzzer binary. */
 #include "fuzz/engine/fuzz_target.h"
 
-int LLVMFuzzerInitialize(int *argc, char ***argv);
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed);
-size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t *other,
-				 size_t other_size, uint8_t *out, size_t capacity, unsigned seed);
-
 /* libFuzzer finds this by its section, and clears it before each input. */
 static uint8_t map[BF_MAP_SIZE]
 	__attribute__((section("__libfuzzer_extra_counters"), aligned(64), used));

@@ -79,7 +79,7 @@ static void unwrap_blocks(struct search *search)
 }
 
 /* Lets an earlier object do a later one's part, so that the later one can go. */
-static bool merge_into_earlier(struct search *search, size_t index)
+static void merge_into_earlier(struct search *search, size_t index)
 {
 	const struct bf_program *program = search->program;
 	const struct bf_statement *later = &program->statements[index];
@@ -94,16 +94,15 @@ static bool merge_into_earlier(struct search *search, size_t index)
 			bf_edit_rename(&search->candidate, later->results[j], earlier->results[j]);
 		bf_edit_remove(&search->candidate, index, 1);
 		if (try_candidate(search))
-			return true;
+			return;
 	}
-	return false;
 }
 
 static void merge_objects(struct search *search)
 {
 	for (size_t i = search->program->statement_count; i-- > 0;)
 		if (i < search->program->statement_count &&
-		    bf_operations[search->program->statements[i].op].result & BF_KIND_ANY_OBJECT)
+		    bf_is_creation(&search->program->statements[i]))
 			merge_into_earlier(search, i);
 }
 

@@ -26,19 +26,13 @@ static bool has_symptom(const struct bf_finding *one, const struct bf_finding *w
 	       !strcmp(one->key.observed, wanted->key.observed) && !strcmp(one->site, wanted->site);
 }
 
-static const struct bf_finding *find_symptom(const struct bf_findings *findings,
-					     const struct bf_finding *wanted)
+const struct bf_finding *bf_findings_show(const struct bf_findings *findings,
+					  const struct bf_finding *wanted)
 {
 	for (size_t i = 0; i < findings->count; i++)
 		if (has_symptom(&findings->items[i], wanted))
 			return &findings->items[i];
 	return NULL;
-}
-
-const struct bf_finding *bf_attempt_shows(const struct bf_attempt *attempt,
-					  const struct bf_finding *wanted)
-{
-	return find_symptom(&attempt->findings, wanted);
 }
 
 struct bf_conclusion *bf_conclusions_find(const struct bf_conclusions *conclusions,
@@ -51,7 +45,8 @@ struct bf_conclusion *bf_conclusions_find(const struct bf_conclusions *conclusio
 
 		if (!strcmp(next->finding.id, wanted->id))
 			return next;
-		if ((has_symptom(&next->finding, wanted) || find_symptom(&next->others, wanted)) &&
+		if ((has_symptom(&next->finding, wanted) ||
+		     bf_findings_show(&next->others, wanted)) &&
 		    (!best || next->finding.known == wanted->known))
 			best = next;
 	}
@@ -71,13 +66,12 @@ static bool run(struct search *search, const struct bf_program *program, bool ig
 
 static const struct bf_finding *shows(struct search *search, const struct bf_program *program)
 {
-	const struct bf_finding *shown =
-		run(search, program, false)
-			? bf_attempt_shows(&search->attempt, &search->minimization->finding)
-			: NULL;
+	const struct bf_findings *findings = &search->attempt.findings;
+	const struct bf_finding *shown = NULL;
 
-	return shown && (size_t)(shown - search->attempt.findings.items) <= search->place ? shown
-											  : NULL;
+	if (run(search, program, false))
+		shown = bf_findings_show(findings, &search->minimization->finding);
+	return shown && (size_t)(shown - findings->items) <= search->place ? shown : NULL;
 }
 
 /* An earlier trial may have damaged the process. A real device takes long to open, though. */

@@ -12,10 +12,8 @@ struct bf_minimization {
 	double seconds;		   /* after which it keeps what it has */
 };
 
-/*
- * The finding of an attempt that has the wanted symptom, or NULL. A crash may lose circumstances.
- */
-const struct bf_finding *bf_attempt_shows(const struct bf_attempt *attempt,
+/* The finding that has the wanted symptom, or NULL. A crash may lose circumstances. */
+const struct bf_finding *bf_findings_show(const struct bf_findings *findings,
 					  const struct bf_finding *wanted);
 
 /* The conclusion that has the wanted id or symptom, or NULL. Where two have, `known` decides. */

@@ -1,6 +1,4 @@
-/*
- * What `minimize` and `export` work on: one program, a device, and the finding that it shows there.
- */
+/* What `minimize` and `export` work on: a program, a device, and the finding that shows there. */
 #ifndef BF_FUZZ_MINIMIZER_REPRODUCTION_H
 #define BF_FUZZ_MINIMIZER_REPRODUCTION_H
 

@@ -25,7 +25,7 @@ static void vary(struct mutation *mutation, size_t start)
 
 	for (size_t i = mutation->at; i-- > start;) {
 		mutation->at = i;
-		if (bf_operations[current(mutation)->op].result & BF_KIND_ANY_OBJECT) {
+		if (bf_is_creation(current(mutation))) {
 			if (one_in(mutation, 3))
 				bf_add_options(mutation);
 		} else if (bf_is_request(current(mutation)) && one_in(mutation, 10)) {

@@ -21,11 +21,6 @@ static bool is_changeable(const struct bf_statement *statement)
 	return bf_parameter_at(statement->op, 0);
 }
 
-static bool is_creation(const struct bf_statement *statement)
-{
-	return bf_operations[statement->op].result & BF_KIND_ANY_OBJECT;
-}
-
 static bool is_pair(const struct bf_statement *statement)
 {
 	return statement->op == BF_OP_PAIR || statement->op == BF_OP_CONNECT;
@@ -43,7 +38,7 @@ static bool is_not_end(const struct bf_statement *statement)
 
 static bool is_action(const struct bf_statement *statement)
 {
-	return is_not_end(statement) && !is_creation(statement);
+	return is_not_end(statement) && !bf_is_creation(statement);
 }
 
 static bool is_repeat(const struct bf_statement *statement)
@@ -117,7 +112,7 @@ static bool change_request(struct mutation *mutation)
 
 static bool add_options(struct mutation *mutation)
 {
-	if (!go_to(mutation, is_creation))
+	if (!go_to(mutation, bf_is_creation))
 		return false;
 	bf_add_options(mutation);
 	return true;
@@ -129,7 +124,7 @@ static bool plain(struct mutation *mutation)
 	struct bf_statement *statement;
 	bool changed = false;
 
-	if (!go_to(mutation, one_in(mutation, 2) ? is_creation : is_changeable))
+	if (!go_to(mutation, one_in(mutation, 2) ? bf_is_creation : is_changeable))
 		return false;
 	statement = current(mutation);
 	for (size_t i = statement->argument_count; i-- > 0;) {
@@ -206,7 +201,6 @@ static bool disrupt(struct mutation *mutation)
 static bool start_over(struct mutation *mutation)
 {
 	bf_program_free(mutation->program);
-	*mutation->program = (struct bf_program){ 0 };
 	mutation->at = 0;
 	return bf_insert_motif(mutation, BF_MOTIF_SETUP) &&
 	       (one_in(mutation, 2) || bf_insert_motif(mutation, BF_MOTIF_TRAFFIC));

@@ -39,18 +39,11 @@ bf_name_id bf_partner(const struct bf_program *program, bf_name_id qp)
 	return BF_NO_NAME;
 }
 
-static size_t outside_batch(const struct mutation *mutation)
-{
-	size_t block = bf_enclosing(mutation->program, mutation->at);
-
-	if (block != mutation->at && mutation->program->statements[block].op == BF_OP_BATCH)
-		return block;
-	return mutation->at;
-}
-
 struct bf_statement *bf_insert_ahead(struct mutation *mutation, enum bf_op op)
 {
-	size_t index = outside_batch(mutation);
+	size_t block = bf_enclosing(mutation->program, mutation->at);
+	size_t index =
+		mutation->program->statements[block].op == BF_OP_BATCH ? block : mutation->at;
 
 	mutation->at++;
 	return bf_program_insert(mutation->program, index, op);

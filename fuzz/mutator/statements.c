@@ -1,7 +1,4 @@
-/*
- * An argument may need a new object, whose statement needs arguments in turn. MAX_CREATION_DEPTH
- * ends that.
- */
+/* An argument may need a new object, which needs arguments in turn, to MAX_CREATION_DEPTH. */
 #include "fuzz/mutator/statements.h"
 
 #include "fuzz/mutator/names.h"
@@ -29,15 +26,6 @@ static bool can_create(const struct mutation *mutation, enum bf_op op, unsigned 
 	       device_has(mutation, bf_operations[op].needs);
 }
 
-static size_t top_level(const struct bf_program *program, size_t index)
-{
-	size_t block;
-
-	while ((block = bf_enclosing(program, index)) != index)
-		index = block;
-	return index;
-}
-
 /* Ahead of the current statement, and in the PD of `owner` if that is a QP. */
 static bf_name_id create_object(struct mutation *mutation, unsigned kinds, bf_name_id owner)
 {
@@ -54,7 +42,8 @@ static bf_name_id create_object(struct mutation *mutation, unsigned kinds, bf_na
 		return BF_NO_NAME;
 
 	mutation->depth++;
-	mutation->at = top_level(program, mutation->at);
+	for (size_t block; (block = bf_enclosing(program, mutation->at)) != mutation->at;)
+		mutation->at = block;
 	if (bf_generate(mutation, op)) {
 		name = current(mutation)->results[0];
 		if (!one_in(mutation, 3))
@@ -72,11 +61,10 @@ static bf_name_id create_object(struct mutation *mutation, unsigned kinds, bf_na
 static bf_name_id find_object(struct mutation *mutation, unsigned kinds, bf_name_id owner)
 {
 	bf_name_id picked = bf_pick_name(mutation, kinds);
-	bf_name_id created = BF_NO_NAME;
 
-	if (!picked || (kinds != BF_KIND_QP && one_in(mutation, 3)))
-		created = create_object(mutation, kinds, owner);
-	return created ? created : picked;
+	if (picked && (kinds == BF_KIND_QP || !one_in(mutation, 3)))
+		return picked;
+	return create_object(mutation, kinds, owner) ?: picked;
 }
 
 static bool draw_key(struct mutation *mutation, struct bf_value *key, bool remote)

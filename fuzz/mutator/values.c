@@ -26,13 +26,6 @@ static uint64_t width_mask(enum bf_field field)
 	return bf_fields[field].bits >= 64 ? UINT64_MAX : BF_BIT(bf_fields[field].bits) - 1;
 }
 
-static bool in_repeat(const struct mutation *mutation)
-{
-	size_t block = bf_enclosing(mutation->program, mutation->at);
-
-	return block != mutation->at && mutation->program->statements[block].op == BF_OP_REPEAT;
-}
-
 /* About the depth of some queue, or a multiple of it: what fills a ring and wraps it. */
 static struct bf_value ring_count(struct mutation *mutation)
 {
@@ -89,6 +82,7 @@ struct bf_value bf_draw_number(struct mutation *mutation, const struct bf_parame
 	struct bf_value value = old ? old->value : constant(parameter->fallback);
 	uint64_t mask = width_mask(parameter->field);
 	uint64_t extremes[] = { 0, 0, 0, 1, mask, mask / 2, mask / 2 + 1 };
+	size_t block;
 
 	switch (mutation->valid_only ? 0 : below(mutation, 16)) {
 	case 6 ... 8:
@@ -103,7 +97,9 @@ struct bf_value bf_draw_number(struct mutation *mutation, const struct bf_parame
 			value.constant &= mask;
 		return value;
 	case 15:
-		if (!in_repeat(mutation))
+		block = bf_enclosing(mutation->program, mutation->at);
+		if (block == mutation->at ||
+		    mutation->program->statements[block].op != BF_OP_REPEAT)
 			return constant(below(mutation, 600) & mask);
 		return (struct bf_value){ .base = BF_BASE_ROUND,
 					  .multiplier = 2 + below(mutation, 15),

@@ -184,5 +184,5 @@ unsigned bf_parameter_weight(const struct mutation *mutation, enum bf_op op,
 		return 8 * USUAL_WEIGHT;
 	if (entry->often_fails && mutation->valid_only)
 		return 0;
-	return entry->weight ? entry->weight : USUAL_WEIGHT;
+	return entry->weight ?: USUAL_WEIGHT;
 }

@@ -43,11 +43,7 @@ struct device_stress {
 
 static uint64_t executions(const struct bf_shared_state *shared)
 {
-	uint64_t count = 0;
-
-	for (unsigned slot = 0; slot < shared->slot_count; slot++)
-		count += shared->slots[slot].tally.executions;
-	return count;
+	return bf_shared_tally(shared, (struct bf_tally){ 0 }).executions;
 }
 
 static int monitor(void *context, struct bf_error *error)
@@ -190,9 +186,7 @@ static int run_until_deadline(struct device_stress *stress, double seconds, stru
 	return BF_MIN(status, 0);
 }
 
-/*
- * Programs that show a finding on their own are reported and left out, so the rest needs threads.
- */
+/* Programs that show a finding alone are reported and left out, so the rest needs threads. */
 static int stress_programs(struct device_stress *stress, double seconds, struct bf_error *error)
 {
 	int status = bf_distill(&stress->programs, stress->shared, monitor, stress, error);
@@ -210,26 +204,26 @@ static int stress_device(struct device_stress *stress, const struct bf_stress_op
 			 struct bf_error *error)
 {
 	struct bf_shared_state *shared = stress->shared;
+	struct bf_folder *folder = &stress->run->folder;
 	struct bf_error later;
+	struct bf_tally sum;
 	int status;
 
-	BF_SET_TEXT(shared->run, stress->run->folder.path);
+	BF_SET_TEXT(shared->run, folder->path);
 	shared->first_journal = FIRST_JOURNAL;
 	stress->triage =
-		bf_triage_new(stress->run, shared, bf_supervisor_defects(stress->supervisor),
-			      FIRST_JOURNAL + shared->slot_count);
+		bf_triage_new(stress->run, shared, bf_supervisor_defects(stress->supervisor));
 	stress->report = mmap(NULL, sizeof(*stress->report), PROT_READ | PROT_WRITE,
 			      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	status = stress->report == MAP_FAILED ? bf_fail(error, BF_EXIT_ENVIRONMENT, "out of memory")
 					      : stress_programs(stress, options->seconds, error);
-	for (unsigned slot = 0; slot < shared->slot_count; slot++) {
+	for (unsigned slot = 0; slot < shared->slot_count; slot++)
 		bf_monitor_drop_journal(shared, slot);
-		bf_folder_add_requests(&stress->run->folder, shared->device.name,
-				       shared->slots[slot].tally.requests);
-		bf_json_tally(stress->run->folder.run, "gave_up",
-			      shared->slots[slot].tally.gave_up);
-	}
-	stress->run->folder.executions += executions(shared);
+	sum = bf_shared_tally(shared, (struct bf_tally){ 0 });
+	bf_json_tally(bf_folder_by_device(folder, "device_requests"), shared->device.name,
+		      sum.requests);
+	bf_json_tally(folder->run, "gave_up", sum.gave_up);
+	folder->executions += sum.executions;
 	status = bf_triage_flush(stress->triage, true, status ? &later : error) ?: status;
 	bf_triage_free(stress->triage);
 	munmap(stress->report, sizeof(*stress->report));
@@ -250,50 +244,32 @@ static int prepare(struct device_stress *stress, const struct bf_settings *setti
 			      : -1;
 }
 
-static int open_run(struct bf_run *run, const struct bf_settings *settings,
-		    struct device_stress *stresses, struct bf_error *error)
-{
-	if (bf_run_open(run, settings, "", error))
-		return -1;
-	for (size_t i = 0; i < settings->devices.count; i++) {
-		stresses[i].run = run;
-		if (bf_supervisor_attach(stresses[i].supervisor, run, error))
-			return -1;
-	}
-	bf_folder_check_profile(&run->folder, settings->target.profile);
-	for (size_t i = 0; i < settings->devices.count; i++)
-		if (bf_resume(run, i, stresses[i].supervisor, error))
-			return -1;
-	return 0;
-}
-
 int bf_stress(const struct bf_settings *settings, const struct bf_stress_options *options,
 	      char **folder, struct bf_error *error)
 {
 	size_t count = settings->devices.count;
 	struct device_stress *stresses = bf_alloc(count, sizeof(*stresses));
+	struct bf_supervisor *supervisors[count];
 	struct bf_run run = { 0 };
-	struct bf_error later;
 	int status = 0;
 
-	for (size_t i = 0; i < count && !status; i++)
+	for (size_t i = 0; i < count && !status; i++) {
+		stresses[i].run = &run;
 		status = prepare(&stresses[i], settings, i, options, error);
-	status = status ?: open_run(&run, settings, stresses, error);
+		supervisors[i] = stresses[i].supervisor;
+	}
+	status = status ?: bf_resume(&run, settings, supervisors, error);
 	*folder = status ? NULL : bf_strdup(run.folder.path);
 	for (size_t i = 0; i < count; i++) {
 		if (!status)
 			status = bf_folder_save(&run.folder, "running", error)
 					 ?: stress_device(&stresses[i], options, error);
 		bf_supervisor_free(stresses[i].supervisor);
-		if (stresses[i].shared)
-			bf_shared_free(stresses[i].shared);
+		bf_shared_free(stresses[i].shared);
 		bf_texts_free(&stresses[i].programs);
 	}
-	if (*folder && !status)
-		status = bf_folder_save(&run.folder, "complete", error);
-	else if (*folder)
-		bf_folder_save(&run.folder, bf_stop_requested() ? "interrupted" : "aborted",
-			       &later);
+	if (*folder)
+		status = bf_folder_finish(&run.folder, status, error);
 	bf_run_close(&run);
 	free(stresses);
 	return status;

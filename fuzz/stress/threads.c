@@ -95,15 +95,12 @@ static void sample(struct thread_group *group, struct bf_host *host,
 	gauges[BF_GAUGE_MAPPINGS] = census.mappings;
 	gauges[BF_GAUGE_OBJECTS] = census.objects;
 	if (host) {
-		/*
-		 * The watcher reports each kind of object that has grown since it was last asked.
-		 */
+		/* The watcher reports each kind of object that has grown since the last call. */
 		bf_host_check_objects(host, getpid(), &events);
-		gauges[BF_GAUGE_OBJECTS] =
-			events.report_count +
-			(report->sample_count
-				 ? report->samples[report->sample_count - 1][BF_GAUGE_OBJECTS]
-				 : 0);
+		gauges[BF_GAUGE_OBJECTS] = events.report_count;
+		if (report->sample_count)
+			gauges[BF_GAUGE_OBJECTS] +=
+				report->samples[report->sample_count - 1][BF_GAUGE_OBJECTS];
 		bf_host_events_clear(&events);
 	}
 	gauges[BF_GAUGE_DESCRIPTORS] = count_descriptors();

@@ -45,14 +45,12 @@ static int run_once(struct resumption *resumption, const struct bf_program *prog
 	struct bf_experiment experiment = { resumption->defects, .program = program,
 					    .job = { bf_fuzz_execution(true), .trace = true },
 					    .tries_repairs = true };
+	struct bf_journal_program entry = { .text = text };
 	struct bf_error *error = resumption->error;
 	struct bf_journal *journal =
 		bf_journal_open(resumption->run->folder.path, resumption->journal_number,
 				&resumption->target, resumption->device, error);
-	int status =
-		journal ? bf_journal_write(journal, &(struct bf_journal_program){ .text = text }, 1,
-					   error)
-			: -1;
+	int status = journal ? bf_journal_write(journal, &entry, 1, error) : -1;
 
 	bf_job_protect_host(&experiment.job, resumption->defects);
 	if (resumption->worker)
@@ -85,9 +83,7 @@ static bool mark_if_shown(const struct resumption *resumption, struct bf_finding
 	same = bf_conclusions_find(conclusions, saved) ?: bf_conclusions_find(conclusions, &plain);
 	if (same)
 		copy_marks(saved, &same->finding);
-	/*
-	 * A defect with a trigger has its own id, or it would stand for all else that has its key.
-	 */
+	/* A defect with a trigger has its own id, or it would stand for all that has its key. */
 	if (same && (bf_finding_is_of_trigger(saved) || bf_finding_is_of_trigger(&same->finding))) {
 		saved->key = same->finding.key;
 		BF_SET_TEXT(saved->id, same->finding.id);
@@ -182,10 +178,7 @@ static void drop(struct bf_findings *findings, const char *id)
 	findings->count--;
 }
 
-/*
- * Where the run has the new id already, the finding is one more occurrence of that, and is put
- * aside.
- */
+/* If the run has the new id already, the finding is one more occurrence, and is put aside. */
 static int change_id(struct resumption *resumption, struct bf_finding *saved, const char *old_id)
 {
 	struct bf_run *run = resumption->run;
@@ -195,12 +188,12 @@ static int change_id(struct resumption *resumption, struct bf_finding *saved, co
 		snprintf(saved->gone, sizeof(saved->gone), "it has become a part of finding %s",
 			 saved->id);
 		BF_SET_TEXT(saved->id, old_id);
-		return bf_finding_update(run->folder.path, saved, NULL, resumption->error)
+		return bf_finding_update(run->folder.path, saved, resumption->error)
 			       ?: move(resumption, "findings", old_id, BF_GONE_FOLDER, old_id);
 	}
 	bf_run_print_finding(run, bf_findings_add(&run->findings, saved));
 	return move(resumption, "findings", old_id, "findings", saved->id)
-		       ?: bf_finding_update(run->folder.path, saved, NULL, resumption->error);
+		       ?: bf_finding_update(run->folder.path, saved, resumption->error);
 }
 
 static int move_to_gone(struct resumption *resumption, struct bf_finding *saved)
@@ -211,7 +204,7 @@ static int move_to_gone(struct resumption *resumption, struct bf_finding *saved)
 		 "its program no longer shows it with rdma-core %s, kernel %.90s and firmware %s",
 		 resumption->device->library, bf_json_string(run->folder.run, "kernel"),
 		 resumption->device->firmware);
-	if (bf_finding_update(run->folder.path, saved, NULL, resumption->error) ||
+	if (bf_finding_update(run->folder.path, saved, resumption->error) ||
 	    move(resumption, "findings", saved->id, BF_GONE_FOLDER, saved->id))
 		return -1;
 	drop(&run->findings, saved->id);
@@ -237,7 +230,7 @@ static int review(struct resumption *resumption, struct bf_finding *saved)
 		return change_id(resumption, saved, old_id);
 	*bf_findings_find(&run->findings, saved->id) = *saved;
 	bf_run_print_finding(run, saved);
-	return bf_finding_update(run->folder.path, saved, NULL, resumption->error);
+	return bf_finding_update(run->folder.path, saved, resumption->error);
 }
 
 /* A finding that had gone comes back with the build that has its defect. */
@@ -257,7 +250,7 @@ static int review_gone(struct resumption *resumption, struct bf_finding *gone)
 	gone->gone[0] = '\0';
 	bf_run_print_finding(run, bf_findings_add(&run->findings, gone));
 	return move(resumption, BF_GONE_FOLDER, old_id, "findings", gone->id)
-		       ?: bf_finding_update(run->folder.path, gone, NULL, resumption->error);
+		       ?: bf_finding_update(run->folder.path, gone, resumption->error);
 }
 
 static int review_all(struct resumption *resumption)
@@ -281,19 +274,19 @@ static int review_all(struct resumption *resumption)
 	return status ? -1 : 0;
 }
 
-int bf_resume(struct bf_run *run, size_t index, struct bf_supervisor *supervisor,
-	      struct bf_error *error)
+static int resume_device(struct bf_run *run, size_t index, struct bf_supervisor *supervisor,
+			 struct bf_error *error)
 {
 	const struct bf_device *device = bf_supervisor_device(supervisor);
 	struct resumption resumption = { run,
 					 device,
-					 bf_settings_target(run->settings, index, 1),
-					 index,
-					 bf_supervisor_defects(supervisor),
+					 .journal_number = index,
+					 .target = bf_settings_target(run->settings, index, 1),
+					 .defects = bf_supervisor_defects(supervisor),
 					 .error = error };
 	const char *earlier =
 		bf_json_string(json_object_get(run->folder.run, "device_inputs"), device->name);
-	char *inputs = bf_inputs_fingerprint(run, &(struct bf_cases){ 0 }, "");
+	char *inputs = bf_fingerprint(run, &(struct bf_cases){ 0 }, "");
 	bool has_changed = strcmp(inputs, earlier) != 0;
 	int status = bf_supervisor_try_known(supervisor, error)
 			     ?: has_changed ? review_all(&resumption)
@@ -309,4 +302,15 @@ int bf_resume(struct bf_run *run, size_t index, struct bf_supervisor *supervisor
 	bf_conclusions_free(&resumption.conclusions);
 	free(resumption.text);
 	return status;
+}
+
+int bf_resume(struct bf_run *run, const struct bf_settings *settings,
+	      struct bf_supervisor *const *supervisors, struct bf_error *error)
+{
+	if (bf_run_open(run, settings, "", error) || bf_supervisors_attach(supervisors, run, error))
+		return -1;
+	for (size_t i = 0; i < settings->devices.count; i++)
+		if (resume_device(run, i, supervisors[i], error))
+			return -1;
+	return 0;
 }

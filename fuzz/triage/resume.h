@@ -5,13 +5,12 @@
 #include "harness/run/supervisor.h"
 
 /*
- * Call it for the device at each `index` of the settings, once all are attached to the run. It
- * tries the entries of the baseline. If the build, kernel, firmware, baseline or options differ
- * from the earlier invocation's, it runs the programs of the device's findings again. Those that
- * still show are marked by today's baseline, and the others move to BF_GONE_FOLDER. It then prints
- * the device's findings.
+ * Opens the run, attaches the supervisor of each device, and tries the baseline's entries. If the
+ * build, kernel, firmware, baseline or options differ from the earlier invocation's, it runs the
+ * findings' programs again. Those that still show are marked by today's baseline, and the others
+ * move to BF_GONE_FOLDER. It then prints the findings.
  */
-int bf_resume(struct bf_run *run, size_t index, struct bf_supervisor *supervisor,
-	      struct bf_error *error);
+int bf_resume(struct bf_run *run, const struct bf_settings *settings,
+	      struct bf_supervisor *const *supervisors, struct bf_error *error);
 
 #endif

@@ -4,8 +4,6 @@
 #include <string.h>
 
 #include "fuzz/minimizer/on_device.h"
-#include "harness/results/journal.h"
-#include "src/util/terminal.h"
 
 #define MINIMIZE_SECONDS 10.0
 #define KNOWN_MINIMIZE_SECONDS 2.0
@@ -34,8 +32,6 @@ struct bf_triage {
 	struct bf_shared_state *shared;
 	struct bf_target target;
 	struct bf_worker *worker;
-	struct bf_journal *journal;
-	unsigned journal_number;
 	const struct bf_known_defects *defects;
 	uint64_t sample_time; /* spent so far */
 	struct key_state keys[BF_MAX_SEEN_KEYS];
@@ -46,21 +42,19 @@ struct candidate_work {
 	struct bf_triage *triage;
 	const struct bf_candidate *candidate;
 	struct bf_program program;
-	struct bf_job
-		job; /* with the engine's limits and back-offs, and no repair that can be spared */
-	double seconds; /* for minimising */
+	struct bf_job job; /* with the engine's limits and back-offs, and the fewest repairs */
+	double seconds;	   /* for minimising */
 	struct bf_error *error;
 };
 
 struct bf_triage *bf_triage_new(struct bf_run *run, struct bf_shared_state *shared,
-				const struct bf_known_defects *defects, unsigned journal_number)
+				const struct bf_known_defects *defects)
 {
 	struct bf_triage *triage = bf_alloc(1, sizeof(*triage));
 
 	triage->run = run;
 	triage->shared = shared;
 	triage->target = bf_shared_target(shared);
-	triage->journal_number = journal_number;
 	triage->defects = defects;
 	bf_shared_avoid_known(shared, defects);
 	bf_shared_ask_for_sample(shared, shared->known & ~defects->fatal);
@@ -271,19 +265,6 @@ static int take_sample(const struct candidate_work *work)
 	return status;
 }
 
-static int open_tools(struct bf_triage *triage, const struct bf_candidate *candidate,
-		      struct bf_error *error)
-{
-	struct bf_journal_program entry = { .text = candidate->input.text };
-
-	if (!triage->worker)
-		triage->worker = bf_worker_new(&triage->target, error);
-	if (triage->worker)
-		triage->journal = bf_journal_open(triage->run->folder.path, triage->journal_number,
-						  &triage->target, &triage->shared->device, error);
-	return triage->journal ? bf_journal_write(triage->journal, &entry, 1, error) : -1;
-}
-
 static void give_another_chance(struct bf_triage *triage, const struct bf_candidate *candidate)
 {
 	struct key_state *state = &triage->keys[candidate->seen_key];
@@ -302,25 +283,28 @@ static int reproduce(struct bf_triage *triage, const struct bf_candidate *candid
 	struct candidate_work work = { triage, candidate,
 				       .job.execution = bf_fuzz_execution(candidate->unbounded),
 				       .seconds = seconds, .error = error };
+	struct bf_journal_program entry = { .text = candidate->input.text };
+	struct bf_journal *journal = NULL;
 	struct bf_error cut_short;
 	int status = 0;
 
 	if (is_virtual(triage))
 		work.job.hang_seconds =
 			VIRTUAL_HANG_SECONDS * BF_MAX(triage->target.timeout_scale, 1);
-	/*
-	 * Otherwise an earlier crash would come first, and hide this. The minimiser drops those
-	 * calls.
-	 */
+	/* Or an earlier crash would come first, and hide this. The minimiser drops those calls. */
 	work.job.execution.avoid = candidate->avoided.items;
 	work.job.execution.avoid_count = candidate->avoided.count;
 	bf_job_protect_host(&work.job, triage->defects);
-	if (!triage->shared->fatal && !open_tools(triage, candidate, &cut_short) &&
+	if (triage->shared->fatal)
+		return 0;
+	triage->worker = triage->worker ?: bf_worker_new(&triage->target, &cut_short);
+	if (triage->worker)
+		journal = bf_shared_journal(triage->shared, triage->shared->slot_count, &cut_short);
+	if (journal && !bf_journal_write(journal, &entry, 1, &cut_short) &&
 	    !bf_program_parse(&work.program, candidate->input.text, candidate->input.length,
 			      "input", &cut_short))
 		status = candidate->is_sample ? take_sample(&work) : confirm(&work, finding);
-	bf_journal_close(triage->journal);
-	triage->journal = NULL;
+	bf_journal_close(journal);
 	bf_program_free(&work.program);
 	return status;
 }
@@ -365,9 +349,7 @@ static bool has_shown(const struct bf_triage *triage, const struct bf_known_defe
 	return false;
 }
 
-/*
- * A defect that has not shown yet gets a head start. What takes the host down is never let through.
- */
+/* A defect that has not shown yet gets a head start. What takes the host down never runs. */
 static void ask_for_samples(struct bf_triage *triage)
 {
 	struct bf_shared_state *shared = triage->shared;

@@ -11,11 +11,9 @@
 
 struct bf_triage;
 
-/*
- * Has the engines step around the defects, which must have been tried. `journal_number` is its own.
- */
+/* Has the engines step around the defects, which must have been tried. */
 struct bf_triage *bf_triage_new(struct bf_run *run, struct bf_shared_state *shared,
-				const struct bf_known_defects *defects, unsigned journal_number);
+				const struct bf_known_defects *defects);
 void bf_triage_free(struct bf_triage *triage);
 
 /* Deals with the candidates in the slots' queues. Minimising ends at `deadline`, by bf_now. */

@@ -50,9 +50,7 @@ struct bf_baseline {
 	json_t *document; /* owns the strings */
 };
 
-/*
- * `option` is a file, "none", or NULL for the shipped one. Errors read "PATH:LINE:COLUMN: cause".
- */
+/* `option` is a file, "none", or NULL for the shipped one. Errors start "PATH:LINE:COLUMN:". */
 int bf_baseline_load(struct bf_baseline *baseline, const char *option, struct bf_error *error);
 int bf_baseline_parse(struct bf_baseline *baseline, const char *text, size_t length,
 		      const char *path, struct bf_error *error);

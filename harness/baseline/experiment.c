@@ -118,10 +118,7 @@ static const struct variant *run_repaired(struct search *search, const struct va
 			   &(struct variant){ base->repairs | more, .avoided = base->avoided });
 }
 
-/*
- * A line that asks for a completion or for bytes cannot pass where the call behind them is left
- * out.
- */
+/* A line that asks for a completion or for bytes cannot pass where their call is left out. */
 static bool lacks_call(const struct search *search, const struct variant *variant,
 		       const struct bf_finding *line)
 {
@@ -169,9 +166,7 @@ static bool counts(struct search *search, struct bf_known_defect *defect)
 	return bf_known_counts(defect);
 }
 
-/*
- * A line that fails beside a defect's own symptom may be its consequence, whatever the entry lists.
- */
+/* A line that fails beside a defect's own symptom may follow from it, whatever the entry lists. */
 static bool may_cause(const struct bf_known_defect *defect, const struct variant *variant,
 		      const struct bf_finding *finding)
 {
@@ -199,10 +194,7 @@ static struct bf_known_defect *next_possible_cause(struct search *search,
 	return NULL;
 }
 
-/*
- * What was late only once is gone with any repair, so unless its request was unusual it has to
- * repeat.
- */
+/* What was late once is gone with any repair, so it must repeat unless its request was unusual. */
 static bool may_be_chance(struct search *search, const struct variant *variant,
 			  const struct bf_finding *finding)
 {

@@ -38,9 +38,7 @@ struct bf_experiment {
 	struct bf_runner runner;
 	const struct bf_program *program;
 	struct bf_job job;
-	/*
-	 * Even a program that shows nothing is also run as a campaign runs it: with every repair.
-	 */
+	/* Even a program that shows nothing is also run with every repair, as in a campaign. */
 	bool tries_repairs;
 };
 

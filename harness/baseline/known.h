@@ -74,10 +74,7 @@ bool bf_known_may_explain(const struct bf_known_defects *defects, const struct b
 /* Marks a finding if an entry that counts has its exact symptom. Returns whether one has. */
 bool bf_known_mark_by_symptom(const struct bf_known_defects *defects, struct bf_finding *finding);
 
-/*
- * Where no experiment can be made: marks it as presumed if a trigger that counts may have caused
- * it.
- */
+/* Where no experiment can be made: presumes it known if a trigger that counts may be its cause. */
 void bf_known_presume_cause(const struct bf_known_defects *defects, struct bf_finding *finding);
 
 void bf_known_defect_mark(const struct bf_known_defect *defect, struct bf_finding *finding);

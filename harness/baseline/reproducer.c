@@ -59,8 +59,8 @@ const struct bf_finding *bf_attempt_repeats(const struct bf_attempt *attempt,
 	return NULL;
 }
 
-int bf_reproducers_load(struct bf_cases *cases, const struct bf_baseline *baseline,
-			const struct bf_known *entry, struct bf_error *error)
+static int load_reproducers(struct bf_cases *cases, const struct bf_baseline *baseline,
+			    const struct bf_known *entry, struct bf_error *error)
 {
 	struct bf_error cause;
 	int status = 0;
@@ -87,8 +87,8 @@ int bf_reproducers_check(const struct bf_known_defects *defects, struct bf_error
 
 	for (size_t i = 0; i < defects->count && !status; i++)
 		if (defects->items[i].state == BF_ENTRY_UNTRIED)
-			status = bf_reproducers_load(&cases, defects->baseline,
-						     defects->items[i].entry, error);
+			status = load_reproducers(&cases, defects->baseline,
+						  defects->items[i].entry, error);
 	bf_cases_free(&cases);
 	return status;
 }
@@ -177,7 +177,7 @@ int bf_known_try(const struct bf_known_defects *defects, struct bf_known_defect 
 	if (defect->state != BF_ENTRY_UNTRIED)
 		return 0;
 	bf_job_protect_host(&trial.job, defects);
-	if (bf_reproducers_load(&cases, defects->baseline, defect->entry, error))
+	if (load_reproducers(&cases, defects->baseline, defect->entry, error))
 		answer = FAILED;
 	else if (bf_has_sanitizer() || !defect->entry->needs_sanitizer)
 		answer = run_cases(&trial, &cases, is_virtual ? VIRTUAL_TRIES : REAL_TRIES);

@@ -23,9 +23,6 @@ void bf_job_protect_host(struct bf_job *job, const struct bf_known_defects *defe
 const struct bf_finding *bf_attempt_repeats(const struct bf_attempt *attempt,
 					    const struct bf_finding *finding);
 
-int bf_reproducers_load(struct bf_cases *cases, const struct bf_baseline *baseline,
-			const struct bf_known *entry, struct bf_error *error);
-
 /* Fails if a reproducer of any entry cannot be read. */
 int bf_reproducers_check(const struct bf_known_defects *defects, struct bf_error *error);
 

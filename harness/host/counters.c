@@ -1,11 +1,8 @@
 /* A port's counters, from sysfs. */
 #include <dirent.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "harness/host/watchers.h"
-
-static const char *const groups[] = { "counters", "hw_counters" };
+#include "src/util/files.h"
 
 bool bf_read_number(const char *path, long long *number)
 {
@@ -25,13 +22,12 @@ static void read_group(const char *folder, json_t *counters)
 	if (!listing)
 		return;
 	while ((entry = readdir(listing))) {
-		char *path = bf_format("%s/%s", folder, entry->d_name);
+		const char *path = BF_PATH("%s/%s", folder, entry->d_name);
 		long long value;
 
 		/* "lifespan" is a setting: how long the others are cached. */
 		if (strcmp(entry->d_name, "lifespan") != 0 && bf_read_number(path, &value))
 			json_object_set_new(counters, entry->d_name, json_integer(value));
-		free(path);
 	}
 	closedir(listing);
 }
@@ -39,16 +35,11 @@ static void read_group(const char *folder, json_t *counters)
 json_t *bf_counters_read(const char *port_folder)
 {
 	json_t *counters = json_object();
-	/* EFA keeps the counters of its admin queue with the device, not the port. */
-	char *folder = bf_format("%s/../../hw_counters", port_folder);
 
-	read_group(folder, counters);
-	free(folder);
-	for (size_t i = 0; i < BF_COUNT(groups); i++) {
-		folder = bf_format("%s/%s", port_folder, groups[i]);
-		read_group(folder, counters);
-		free(folder);
-	}
+	/* EFA keeps the counters of its admin queue with the device, not the port. */
+	read_group(BF_PATH("%s/../../hw_counters", port_folder), counters);
+	read_group(BF_PATH("%s/counters", port_folder), counters);
+	read_group(BF_PATH("%s/hw_counters", port_folder), counters);
 	return counters;
 }
 

@@ -31,5 +31,5 @@ void bf_host_events_clear(struct bf_host_events *events)
 		free(events->reports[i].text);
 	free(events->reports);
 	free(events->evidence);
-	memset(events, 0, sizeof(*events));
+	*events = (struct bf_host_events){ 0 };
 }

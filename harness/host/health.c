@@ -1,8 +1,9 @@
 /* The firmware's and the driver's health reporters, through iproute2's devlink. */
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "harness/host/watchers.h"
+#include "src/util/files.h"
+#include "src/util/json.h"
 
 /* A dying device can block devlink for a minute, and an ordinary user's PATH lacks sbin. */
 #define DEVLINK "PATH=$PATH:/usr/sbin:/sbin timeout -s KILL 10 devlink -j health show 2>/dev/null"
@@ -46,8 +47,7 @@ static json_t *run_devlink(void)
 
 json_t *bf_health_read(const char *device, struct bf_error *error)
 {
-	char *link = bf_format(BF_DEVICES_FOLDER "/%s/device", device);
-	char *parent = realpath(link, NULL);
+	char *parent = realpath(BF_PATH(BF_DEVICES_FOLDER "/%s/device", device), NULL);
 	json_t *output = parent ? run_devlink() : NULL;
 	json_t *reporters = output ? bf_health_select(output, strrchr(parent, '/') + 1) : NULL;
 
@@ -62,7 +62,6 @@ json_t *bf_health_read(const char *device, struct bf_error *error)
 	}
 	json_decref(output);
 	free(parent);
-	free(link);
 	return reporters;
 }
 
@@ -74,7 +73,6 @@ void bf_health_compare(const char *device, json_t *before, json_t *after,
 
 	json_object_foreach(after, name, reporter) {
 		json_t *old = json_object_get(before, name);
-		const char *state = json_string_value(json_object_get(reporter, "state"));
 		struct bf_host_report *report;
 
 		if (!old || json_integer_value(json_object_get(reporter, "error")) <=
@@ -86,6 +84,7 @@ void bf_health_compare(const char *device, json_t *before, json_t *after,
 		report->text = json_dumps(reporter, JSON_INDENT(2));
 		report->in_device = true;
 		/* "tx" and "rx" belong to the Ethernet driver, and RDMA goes on without them. */
-		report->fatal = strstr(name, "fatal") && state && !strcmp(state, "error");
+		report->fatal = strstr(name, "fatal") &&
+				!strcmp(bf_json_string(reporter, "state"), "error");
 	}
 }

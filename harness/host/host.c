@@ -1,11 +1,11 @@
 #include "harness/host/host.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "harness/host/kernel_log.h"
 #include "harness/host/watchers.h"
+#include "src/util/files.h"
 
 #define MAX_DEVICES 2
 
@@ -50,12 +50,10 @@ static const char *bus_address(const char *parent)
 static void watch_device(struct bf_host *host, const char *name, unsigned port)
 {
 	struct watched_device *device = &host->devices[host->device_count++];
-	char *link = bf_format(BF_DEVICES_FOLDER "/%s/device", name);
 	const char **log_name = host->log_names;
 
 	device->name = bf_strdup(name);
-	device->parent = realpath(link, NULL);
-	free(link);
+	device->parent = realpath(BF_PATH(BF_DEVICES_FOLDER "/%s/device", name), NULL);
 	while (*log_name)
 		log_name++;
 	log_name[0] = device->name;

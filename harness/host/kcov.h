@@ -9,9 +9,7 @@
 
 struct bf_kcov;
 
-/*
- * Starts tracing this thread; open it after any fork. NULL, with the reason, if there is no KCOV.
- */
+/* Starts tracing this thread; open it after any fork. NULL, with the reason, without KCOV. */
 struct bf_kcov *bf_kcov_open(struct bf_error *error);
 void bf_kcov_close(struct bf_kcov *kcov);
 

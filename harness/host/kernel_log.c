@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <regex.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -163,7 +162,6 @@ struct sorter {
 	const char *const *devices;
 	const struct pattern *open; /* of the report that is taking lines, which is the last one */
 	unsigned lines;
-	bool seen_frame;
 	char first_frame[64];
 	char rdma_frame[64];
 };
@@ -219,19 +217,16 @@ static void note_frame(struct sorter *sorter, const char *line)
 		return;
 	snprintf(name, sizeof(name), "%.*s", (int)(groups[2].rm_eo - groups[2].rm_so),
 		 line + groups[2].rm_so);
-	if (!sorter->seen_frame)
+	if (!sorter->first_frame[0])
 		memcpy(sorter->first_frame, name, sizeof(name));
 	if (!sorter->rdma_frame[0] && line_is(LINE_RDMA, line))
 		memcpy(sorter->rdma_frame, name, sizeof(name));
-	sorter->seen_frame = true;
 }
 
-/*
- * One event often announces itself twice before its stack: "refcount_t: ...", then "WARNING: ...".
- */
+/* One event often has two headings before its stack: "refcount_t: ...", then "WARNING: ...". */
 static bool continues_report(const struct sorter *sorter, const struct pattern *pattern)
 {
-	return sorter->open && (sorter->open->flags & BY_STACK) && !sorter->seen_frame &&
+	return sorter->open && (sorter->open->flags & BY_STACK) && !sorter->first_frame[0] &&
 	       (pattern->flags & BY_STACK);
 }
 
@@ -323,9 +318,7 @@ char *bf_kernel_log_read(int log)
 			continue;
 		if (length <= 0)
 			break;
-		/*
-		 * A record is "priority,sequence,time,flags;message\n", then lines of properties.
-		 */
+		/* A record is "priority,sequence,time,flags;message\n", then its properties. */
 		record[length] = '\0';
 		record[strcspn(record, "\n")] = '\0';
 		message = strchr(record, ';');

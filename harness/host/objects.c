@@ -3,7 +3,6 @@
 #include <netlink/msg.h>
 #include <netlink/netlink.h>
 #include <rdma/rdma_netlink.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "harness/host/watchers.h"

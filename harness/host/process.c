@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <linux/capability.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -13,6 +12,7 @@
 #include <unistd.h>
 
 #include "harness/host/watchers.h"
+#include "src/util/files.h"
 
 /* The variables that change what the libraries do. */
 static const char *const setting_prefixes[] = { "MLX5_", "EFA_", "RDMAV_", "IBV_" };
@@ -27,15 +27,11 @@ static json_t *library_settings(void)
 	for (char **entry = environ; *entry; entry++) {
 		const char *equals = strchr(*entry, '=');
 
-		for (size_t i = 0; equals && i < BF_COUNT(setting_prefixes); i++) {
-			char *name;
-
-			if (!bf_starts_with(*entry, setting_prefixes[i]))
-				continue;
-			name = bf_format("%.*s", (int)(equals - *entry), *entry);
-			json_object_set_new(settings, name, json_string(equals + 1));
-			free(name);
-		}
+		for (size_t i = 0; equals && i < BF_COUNT(setting_prefixes); i++)
+			if (bf_starts_with(*entry, setting_prefixes[i]))
+				json_object_set_new(settings,
+						    BF_PATH("%.*s", (int)(equals - *entry), *entry),
+						    json_string(equals + 1));
 	}
 	return settings;
 }

@@ -4,18 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define STATUS(code, ...)                                                                          \
-	{                                                                                          \
-		BF_TOPIC_STATUS, IBV_WC_##code, __VA_ARGS__, NULL                                  \
-	}
-#define EVENT(code, ...)                                                                           \
-	{                                                                                          \
-		BF_TOPIC_EVENT, IBV_EVENT_##code, __VA_ARGS__, NULL                                \
-	}
-#define VENDOR(provider, code, status, meaning)                                                    \
-	{                                                                                          \
-		BF_TOPIC_VENDOR, code, status, meaning, NULL, provider                             \
-	}
+/* clang-format off */
+#define STATUS(code, ...) { BF_TOPIC_STATUS, IBV_WC_##code, __VA_ARGS__, NULL }
+#define EVENT(code, ...) { BF_TOPIC_EVENT, IBV_EVENT_##code, __VA_ARGS__, NULL }
+#define VENDOR(provider, code, ...) { BF_TOPIC_VENDOR, code, __VA_ARGS__, NULL, provider }
+/* clang-format on */
+#define OF_RD                                                                                      \
+	"an error of Reliable Datagram",                                                           \
+		"no current device has that transport, so the completion is probably corrupt"
 
 const struct bf_explanation bf_explanations[] = {
 	STATUS(SUCCESS, "success", "the request was carried out",
@@ -28,8 +24,7 @@ const struct bf_explanation bf_explanations[] = {
 	       "the opcode does not fit the QP's type\n"
 	       "the WQE is malformed, or was overwritten in a full queue\n"
 	       "the address handle is gone, or belongs to another PD"),
-	STATUS(LOC_EEC_OP_ERR, "loc_eec_op_err", "an error of Reliable Datagram",
-	       "no current device has that transport, so the completion is probably corrupt"),
+	STATUS(LOC_EEC_OP_ERR, "loc_eec_op_err", OF_RD),
 	STATUS(LOC_PROT_ERR, "loc_prot_err", "a local buffer is not covered by its lkey",
 	       "the lkey is wrong, deregistered, or of another PD\n"
 	       "the SGE reaches outside the MR\n"
@@ -68,16 +63,13 @@ const struct bf_explanation bf_explanations[] = {
 	STATUS(RNR_RETRY_EXC_ERR, "rnr_retry_exc_err", "the peer had no receive posted",
 	       "it posts its receives too late, or its SRQ ran dry\n"
 	       "rnr_retry or its min_rnr_timer is too low"),
-	STATUS(LOC_RDD_VIOL_ERR, "loc_rdd_viol_err", "an error of Reliable Datagram",
-	       "no current device has that transport, so the completion is probably corrupt"),
+	STATUS(LOC_RDD_VIOL_ERR, "loc_rdd_viol_err", OF_RD),
 	STATUS(REM_INV_RD_REQ_ERR, "rem_inv_rd_req_err", "the datagram's destination is invalid",
 	       "on EFA, the peer's QP does not exist or is in error"),
 	STATUS(REM_ABORT_ERR, "rem_abort_err", "the peer aborted the operation",
 	       "its QP was reset or destroyed in the middle of the message"),
-	STATUS(INV_EECN_ERR, "inv_eecn_err", "an error of Reliable Datagram",
-	       "no current device has that transport, so the completion is probably corrupt"),
-	STATUS(INV_EEC_STATE_ERR, "inv_eec_state_err", "an error of Reliable Datagram",
-	       "no current device has that transport, so the completion is probably corrupt"),
+	STATUS(INV_EECN_ERR, "inv_eecn_err", OF_RD),
+	STATUS(INV_EEC_STATE_ERR, "inv_eec_state_err", OF_RD),
 	STATUS(FATAL_ERR, "fatal_err", "the device has failed",
 	       "look at the kernel log and at `devlink health`"),
 	STATUS(RESP_TIMEOUT_ERR, "resp_timeout_err", "the peer did not answer in time",
@@ -142,9 +134,7 @@ const struct bf_explanation bf_explanations[] = {
 	VENDOR("efa", 14, "rem_op_err", "the peer has no address handle for this side"),
 	VENDOR("efa", 15, "resp_timeout_err", "the peer has never answered"),
 
-	/*
-	 * The vendor publishes no list. These are what public bug reports show beside each status.
-	 */
+	/* The vendor publishes no list. These are what public bug reports show with each status. */
 	VENDOR("mlx5", 0x32, "loc_prot_err", "reported with a bad lkey in a receive"),
 	VENDOR("mlx5", 0x51, "loc_prot_err", "reported with a failed PCIe or GPU access"),
 	VENDOR("mlx5", 0x52, "loc_prot_err", "reported with a bad buffer in a send"),

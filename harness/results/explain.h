@@ -25,9 +25,7 @@ extern const struct bf_explanation bf_explanations[];
 /* A status or event by its name: in any letter case, as verbs spells it, or as ibv_*_str does. */
 const struct bf_explanation *bf_explain_name(const char *name);
 
-/*
- * The explanation of the vendor code in a finding's detail, or else of what it observed; or NULL.
- */
+/* That of the vendor code in a finding's detail, or else of what it observed; or NULL. */
 const struct bf_explanation *bf_explain_finding(const struct bf_finding *finding);
 
 #endif

@@ -76,10 +76,7 @@ bool bf_finding_is_of_trigger(const struct bf_finding *finding);
 /* Whether it is the key of a crash, sanitizer report or hang. */
 bool bf_key_is_crash(const struct bf_key *key);
 
-/*
- * Whether the keys are equal, or are crashes that differ only in that `general` has fewer
- * circumstances.
- */
+/* Whether the keys are equal, or are crashes alike but that `general` has fewer circumstances. */
 bool bf_key_covers(const struct bf_key *general, const struct bf_key *key);
 
 /* The calls that lead to a crash with this key. False if it is no crash or has no circumstances. */

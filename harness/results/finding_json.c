@@ -1,5 +1,4 @@
 /* finding.json, in both directions from one table. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "harness/results/finding.h"

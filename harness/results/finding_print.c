@@ -4,6 +4,7 @@
 
 #include "harness/results/explain.h"
 #include "harness/results/finding.h"
+#include "src/util/files.h"
 #include "src/util/terminal.h"
 
 #define TITLE_WIDTH 72
@@ -29,13 +30,6 @@ static void print_lines(FILE *out, const char *label, const char *text, unsigned
 static void print_row(FILE *out, const char *label, const char *text)
 {
 	print_lines(out, label, text, LOG_LINES);
-}
-
-/* Takes the text, and frees it. */
-static void print_made_row(FILE *out, const char *label, char *text)
-{
-	print_row(out, label, text);
-	free(text);
 }
 
 static void print_headline(FILE *out, const struct bf_finding *finding)
@@ -71,21 +65,19 @@ char *bf_finding_replay_command(const struct bf_finding *finding, const char *pa
 void bf_finding_print(FILE *out, const struct bf_finding *finding, const char *path)
 {
 	const struct bf_explanation *meaning = bf_explain_finding(finding);
-	char label[24];
+	char *replay = path ? bf_finding_replay_command(finding, path) : NULL;
 
 	bf_progress_clear();
 	print_headline(out, finding);
-	snprintf(label, sizeof(label), "line %u", finding->line);
-	print_row(out, label, finding->statement);
+	print_row(out, BF_PATH("line %u", finding->line), finding->statement);
 	print_row(out, "expected", finding->key.expected);
 	print_row(out, "observed", finding->key.observed);
 	print_row(out, "detail", finding->detail);
 	if (meaning && meaning->provider)
-		print_made_row(out, "meaning",
-			       bf_format("vendor_err %#x: %s", meaning->code, meaning->meaning));
+		print_row(out, "meaning",
+			  BF_PATH("vendor_err %#x: %s", meaning->code, meaning->meaning));
 	else if (meaning)
-		print_made_row(out, "meaning",
-			       bf_format("%s: %s", meaning->name, meaning->meaning));
+		print_row(out, "meaning", BF_PATH("%s: %s", meaning->name, meaning->meaning));
 	print_row(out, "rule", finding->basis);
 	print_lines(out, "stack", finding->stack, STACK_LINES);
 	print_row(out, "log", finding->log);
@@ -94,15 +86,14 @@ void bf_finding_print(FILE *out, const struct bf_finding *finding, const char *p
 	print_row(out, "known", finding->reason);
 	print_row(out, "entry", finding->defect);
 	if (finding->repairs[0])
-		print_made_row(out, "shows",
-			       bf_format("once the program is taken around %s", finding->repairs));
+		print_row(out, "shows",
+			  BF_PATH("once the program is taken around %s", finding->repairs));
 	if (finding->model[0])
-		print_made_row(
-			out, "model",
-			bf_format("unconfirmed on hardware; depends on the virtual NIC for %s",
+		print_row(out, "model",
+			  BF_PATH("unconfirmed on hardware; depends on the virtual NIC for %s",
 				  finding->model));
-	if (path)
-		print_made_row(out, "replay", bf_finding_replay_command(finding, path));
+	print_row(out, "replay", replay ?: "");
+	free(replay);
 	fputc('\n', out);
 	fflush(out);
 }

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -315,11 +316,11 @@ void bf_folder_describe(struct bf_folder *folder, const struct bf_device *device
 		append_word(folder->run, "firmware", bf_json_string(entry, "firmware"), index == 0);
 }
 
-void bf_folder_add_requests(struct bf_folder *folder, const char *device, uint64_t requests)
+json_t *bf_folder_by_device(struct bf_folder *folder, const char *member)
 {
-	if (!json_is_object(json_object_get(folder->run, "device_requests")))
-		json_object_set_new(folder->run, "device_requests", json_object());
-	bf_json_tally(json_object_get(folder->run, "device_requests"), device, requests);
+	if (!json_is_object(json_object_get(folder->run, member)))
+		json_object_set_new(folder->run, member, json_object());
+	return json_object_get(folder->run, member);
 }
 
 void bf_folder_check_profile(const struct bf_folder *folder, const char *profile)
@@ -361,24 +362,31 @@ int bf_folder_save(struct bf_folder *folder, const char *state, struct bf_error 
 	return bf_json_write(BF_PATH("%s/run.json", folder->path), folder->run, error);
 }
 
+int bf_folder_finish(struct bf_folder *folder, int status, struct bf_error *error)
+{
+	struct bf_error later;
+
+	if (!status)
+		return bf_folder_save(folder, "complete", error);
+	bf_folder_save(folder, bf_stop_requested() ? "interrupted" : "aborted", &later);
+	return status;
+}
+
 static int append_sample(const struct bf_folder *folder, const struct bf_sample *sample,
 			 struct bf_error *error)
 {
+	const char *line =
+		BF_PATH("{\"seconds\":%.1f,\"executions\":%" PRIu64 ",\"corpus\":%" PRIu64
+			",\"features\":%" PRIu64 ",\"coverage\":0,\"findings\":%" PRIu64 "}\n",
+			bf_folder_seconds(folder), folder->executions, sample->corpus,
+			sample->features, sample->findings);
 	const char *path = BF_PATH("%s/timeline.jsonl", folder->path);
 	int descriptor = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-	char *line;
 	int status;
 
 	if (descriptor < 0)
 		return bf_file_fail(error, "write", path);
-	line = bf_format("{\"seconds\":%.1f,\"executions\":%llu,\"corpus\":%llu,\"features\":%llu,"
-			 "\"coverage\":%llu,\"findings\":%llu}\n",
-			 bf_folder_seconds(folder), (unsigned long long)folder->executions,
-			 (unsigned long long)sample->corpus, (unsigned long long)sample->features,
-			 (unsigned long long)sample->coverage,
-			 (unsigned long long)sample->findings);
 	status = bf_file_append(descriptor, path, line, error);
-	free(line);
 	close(descriptor);
 	return status;
 }

@@ -52,8 +52,8 @@ int bf_folder_restart(struct bf_folder *folder, struct bf_error *error);
 void bf_folder_describe(struct bf_folder *folder, const struct bf_device *device,
 			const char *summary);
 
-/* Adds to the work requests that a campaign or a stress run has made on a device. */
-void bf_folder_add_requests(struct bf_folder *folder, const char *device, uint64_t requests);
+/* A member of run.json that has a value for each device. It is made if need be. */
+json_t *bf_folder_by_device(struct bf_folder *folder, const char *member);
 
 /* Warns if a site's profile (or NULL) is for none of the devices that have been entered. */
 void bf_folder_check_profile(const struct bf_folder *folder, const char *profile);
@@ -64,8 +64,11 @@ double bf_folder_seconds(const struct bf_folder *folder);
 /* Writes run.json. `state` is "running", "complete", "interrupted" or "aborted". */
 int bf_folder_save(struct bf_folder *folder, const char *state, struct bf_error *error);
 
+/* Saves the state that `status` stands for, and keeps the error of a run that has failed. */
+int bf_folder_finish(struct bf_folder *folder, int status, struct bf_error *error);
+
 struct bf_sample {
-	uint64_t corpus, features, coverage, findings;
+	uint64_t corpus, features, findings;
 };
 
 /*
@@ -101,9 +104,11 @@ int bf_finding_save(const char *run, struct bf_finding *finding, const struct bf
 /* Adds to the count of a saved finding. */
 int bf_finding_count(const char *run, const char *id, uint64_t more, struct bf_error *error);
 
-/* Rewrites a saved finding and, unless it is NULL, its evidence: after minimising, say. */
-int bf_finding_update(const char *run, const struct bf_finding *finding,
-		      const struct bf_evidence *evidence, struct bf_error *error);
+/* Rewrites the finding.json of a saved finding. */
+int bf_finding_update(const char *run, const struct bf_finding *finding, struct bf_error *error);
+/* The text of repro.c, or NULL. It closes `trace`, which is NULL if `path` did not open. */
+char *bf_finding_export(const struct bf_finding *finding, FILE *trace, const char *path,
+			const char *profile, struct bf_error *error);
 
 /* Adds programs that ran before a saved finding and may be its cause, as suspects/NNNN.bf. */
 int bf_finding_save_suspects(const char *run, const char *id, const struct bf_strings *programs,

@@ -45,7 +45,7 @@ void bf_results_free(struct bf_results *results)
 	*results = (struct bf_results){ 0 };
 }
 
-static int compare_results(const void *left, const void *right)
+int bf_result_order(const void *left, const void *right)
 {
 	const struct bf_result *a = left, *b = right;
 
@@ -55,7 +55,7 @@ static int compare_results(const void *left, const void *right)
 void bf_results_sort(struct bf_results *results)
 {
 	if (results->count)
-		qsort(results->items, results->count, sizeof(*results->items), compare_results);
+		qsort(results->items, results->count, sizeof(*results->items), bf_result_order);
 }
 
 struct bf_result *bf_results_find(const struct bf_results *results, const char *name,
@@ -65,18 +65,12 @@ struct bf_result *bf_results_find(const struct bf_results *results, const char *
 
 	if (!results->count)
 		return NULL;
-	return bsearch(&wanted, results->items, results->count, sizeof(wanted), compare_results);
+	return bsearch(&wanted, results->items, results->count, sizeof(wanted), bf_result_order);
 }
 
-char *bf_result_line(const struct bf_result *result)
+json_t *bf_result_json(const struct bf_result *result)
 {
 	json_t *ids = json_array();
-	json_t *object =
-		json_pack("{so so ss so so so}", "name", bf_json_text(result->name), "device",
-			  bf_json_text(result->device), "result", bf_result_names[result->kind],
-			  "reason", bf_json_text(result->reason ?: ""), "family",
-			  bf_json_text(result->family ?: ""), "findings", ids);
-	char *json, *line;
 
 	for (const char *id = result->findings ?: ""; *id;) {
 		size_t length = strcspn(id, " ");
@@ -84,8 +78,17 @@ char *bf_result_line(const struct bf_result *result)
 		json_array_append_new(ids, json_stringn(id, length));
 		id += length + (id[length] == ' ');
 	}
-	json = json_dumps(object, JSON_COMPACT);
-	line = bf_format("%s\n", json);
+	return json_pack("{so so ss so so so}", "name", bf_json_text(result->name), "device",
+			 bf_json_text(result->device), "result", bf_result_names[result->kind],
+			 "reason", bf_json_text(result->reason ?: ""), "family",
+			 bf_json_text(result->family ?: ""), "findings", ids);
+}
+
+char *bf_result_line(const struct bf_result *result)
+{
+	json_t *object = bf_result_json(result);
+	char *json = json_dumps(object, JSON_COMPACT), *line = bf_format("%s\n", json);
+
 	free(json);
 	json_decref(object);
 	return line;

@@ -35,13 +35,15 @@ struct bf_results {
 void bf_results_add(struct bf_results *results, const struct bf_result *result);
 void bf_results_free(struct bf_results *results);
 
-/* Into the stable order: by name, then by device, as bytes. */
+/* The stable order of two results: by name, then by device, as bytes. */
+int bf_result_order(const void *left, const void *right);
 void bf_results_sort(struct bf_results *results);
 
 /* Searches a sorted list. */
 struct bf_result *bf_results_find(const struct bf_results *results, const char *name,
 				  const char *device);
 
+json_t *bf_result_json(const struct bf_result *result);
 /* The line with its newline, for the caller to free. */
 char *bf_result_line(const struct bf_result *result);
 
@@ -51,9 +53,7 @@ char *bf_result_line(const struct bf_result *result);
  */
 int bf_results_load(struct bf_results *results, const char *run, struct bf_error *error);
 
-/*
- * The same into an empty list. If `facts`, its run.json, says that it is complete, none may lack.
- */
+/* The same into an empty list. If `facts`, its run.json, says "complete", none may be missing. */
 int bf_results_load_checked(struct bf_results *results, const char *run, const json_t *facts,
 			    struct bf_error *error);
 

@@ -34,32 +34,35 @@ static int lock_findings(const char *run, struct bf_error *error)
 	return descriptor;
 }
 
+static int unlock(int lock, int status)
+{
+	close(lock);
+	return status;
+}
+
 static int write_text(const char *folder, const char *name, const char *text,
 		      struct bf_error *error)
 {
 	return text ? bf_file_write(BF_PATH("%s/%s", folder, name), text, strlen(text), error) : 0;
 }
 
-/* NULL where the exporter cannot make one, which must not cost us the finding. */
-static char *make_reproducer(const struct bf_finding *finding, const struct bf_evidence *evidence)
+char *bf_finding_export(const struct bf_finding *finding, FILE *trace, const char *path,
+			const char *profile, struct bf_error *error)
 {
-	struct bf_defect defect = { .title = finding->title, .profile = evidence->profile };
-	FILE *trace = fmemopen((char *)evidence->trace, strlen(evidence->trace), "r");
+	struct bf_defect defect = { .title = finding->title, .profile = profile };
 	struct bf_violation violation;
-	struct bf_error ignored;
 	size_t length;
 	char *text;
-	FILE *out;
+	FILE *out = bf_text_open(&text, &length);
 	int status;
 
-	if (!trace)
-		return NULL;
 	if (bf_finding_to_violation(finding, &violation))
 		defect.violation = &violation;
-	out = bf_text_open(&text, &length);
-	status = bf_export(trace, "trace.txt", &defect, out, &ignored);
-	fclose(out);
-	fclose(trace);
+	status = trace ? bf_export(trace, path, &defect, out, error)
+		       : bf_file_fail(error, "read", path);
+	bf_text_close(out);
+	if (trace)
+		fclose(trace);
 	if (!status)
 		return text;
 	free(text);
@@ -69,9 +72,14 @@ static char *make_reproducer(const struct bf_finding *finding, const struct bf_e
 static int write_evidence(const char *folder, const struct bf_finding *finding,
 			  const struct bf_evidence *evidence, struct bf_error *error)
 {
-	char *reproducer = evidence->trace ? make_reproducer(finding, evidence) : NULL;
+	char *trace = (char *)evidence->trace;
+	/* What the exporter cannot do must not cost us the finding. */
+	struct bf_error ignored;
+	char *reproducer = trace ? bf_finding_export(finding, fmemopen(trace, strlen(trace), "r"),
+						     "trace.txt", evidence->profile, &ignored)
+				 : NULL;
 	int status = write_text(folder, "program.bf", evidence->program, error) ||
-		     write_text(folder, "trace.txt", evidence->trace, error) ||
+		     write_text(folder, "trace.txt", trace, error) ||
 		     write_text(folder, "repro.c", reproducer, error);
 
 	free(reproducer);
@@ -79,15 +87,11 @@ static int write_evidence(const char *folder, const struct bf_finding *finding,
 }
 
 static int write_finding(const char *folder, const struct bf_finding *finding,
-			 const struct bf_evidence *evidence, struct bf_error *error)
+			 struct bf_error *error)
 {
-	json_t *object;
-	int status;
+	json_t *object = bf_finding_to_json(finding);
+	int status = bf_json_write(BF_PATH("%s/finding.json", folder), object, error);
 
-	if (evidence && write_evidence(folder, finding, evidence, error))
-		return -1;
-	object = bf_finding_to_json(finding);
-	status = bf_json_write(BF_PATH("%s/finding.json", folder), object, error);
 	json_decref(object);
 	return status;
 }
@@ -97,10 +101,10 @@ static int create(const char *run, const struct bf_finding *finding,
 {
 	const char *folder = BF_PATH("%s/findings/%s", run, finding->id);
 	char partial[BF_PATH_SIZE];
-	int status;
+	int status = -(bf_make_folders(bf_partial_path(partial, folder), error) ||
+		       (evidence && write_evidence(partial, finding, evidence, error)) ||
+		       write_finding(partial, finding, error));
 
-	status = bf_make_folders(bf_partial_path(partial, folder), error)
-			 ?: write_finding(partial, finding, evidence, error);
 	if (!status && rename(partial, folder))
 		status = bf_file_fail(error, "write", folder);
 	if (status)
@@ -116,7 +120,7 @@ static int add_to_count(const char *run, const char *id, uint64_t more, struct b
 	if (bf_finding_load(&saved, folder, error))
 		return -1;
 	saved.count += more;
-	return write_finding(folder, &saved, NULL, error);
+	return write_finding(folder, &saved, error);
 }
 
 static int save_locked(const char *run, struct bf_finding *finding,
@@ -143,39 +147,23 @@ int bf_finding_save(const char *run, struct bf_finding *finding, const struct bf
 		    struct bf_error *error)
 {
 	int lock = lock_findings(run, error);
-	int status;
 
-	if (lock < 0)
-		return -1;
-	status = save_locked(run, finding, evidence, error);
-	close(lock);
-	return status;
+	return lock < 0 ? -1 : unlock(lock, save_locked(run, finding, evidence, error));
 }
 
 int bf_finding_count(const char *run, const char *id, uint64_t more, struct bf_error *error)
 {
 	int lock = lock_findings(run, error);
-	int status;
 
-	if (lock < 0)
-		return -1;
-	status = add_to_count(run, id, more, error);
-	close(lock);
-	return status;
+	return lock < 0 ? -1 : unlock(lock, add_to_count(run, id, more, error));
 }
 
-int bf_finding_update(const char *run, const struct bf_finding *finding,
-		      const struct bf_evidence *evidence, struct bf_error *error)
+int bf_finding_update(const char *run, const struct bf_finding *finding, struct bf_error *error)
 {
+	const char *folder = BF_PATH("%s/findings/%s", run, finding->id);
 	int lock = lock_findings(run, error);
-	int status;
 
-	if (lock < 0)
-		return -1;
-	status = write_finding(BF_PATH("%s/findings/%s", run, finding->id), finding, evidence,
-			       error);
-	close(lock);
-	return status;
+	return lock < 0 ? -1 : unlock(lock, write_finding(folder, finding, error));
 }
 
 int bf_finding_save_suspects(const char *run, const char *id, const struct bf_strings *programs,

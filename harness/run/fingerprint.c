@@ -2,7 +2,6 @@
 
 #include <link.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <xxhash.h>
 
@@ -29,63 +28,39 @@ static int add_object(struct dl_phdr_info *object, size_t size BF_UNUSED, void *
 	return 0;
 }
 
-static void add_settings(FILE *out, const struct bf_settings *settings)
+static void add_run(FILE *out, const struct bf_run *run, const char *options)
 {
-	const struct bf_target *target = &settings->target;
+	static const char *const facts[] = { "kernel", "firmware", "rdma-core", "environment" };
+	const struct bf_target *target = &run->settings->target;
 
-	fprintf(out, "%s %u %d %g %d %ju %u %d\n", target->peer_device ?: "", target->port,
-		target->gid_index, target->timeout_scale, target->exclusive,
-		(uintmax_t)target->pin_budget, target->object_budget, settings->record);
+	for (size_t i = 0; i < BF_COUNT(facts); i++)
+		json_dumpf(json_object_get(run->folder.run, facts[i]), out,
+			   JSON_ENCODE_ANY | JSON_SORT_KEYS);
+	fprintf(out, "%s\n%s %u %d %g %d %ju %u %d\n", options, target->peer_device ?: "",
+		target->port, target->gid_index, target->timeout_scale, target->exclusive,
+		(uintmax_t)target->pin_budget, target->object_budget, run->settings->record);
 	add_contents(out, target->profile);
-	add_contents(out, settings->require);
+	add_contents(out, run->settings->require);
+	add_contents(out, run->baseline.path);
+	dl_iterate_phdr(add_object, out);
 }
 
-static void add_cases(FILE *out, const struct bf_cases *cases)
+char *bf_fingerprint(const struct bf_run *run, const struct bf_cases *cases, const char *options)
 {
+	size_t length;
+	char *all, *fingerprint;
+	FILE *out = bf_text_open(&all, &length);
+
+	if (run)
+		add_run(out, run, options);
 	for (size_t i = 0; i < cases->count; i++) {
 		char *text = bf_program_text(&cases->cases[i].program, NULL);
 
 		fprintf(out, "%s\n%s", cases->cases[i].name, text);
 		free(text);
 	}
-}
-
-/* Takes the text. */
-static char *hash(char *text, size_t length)
-{
-	char *fingerprint = bf_format("%016llx", (unsigned long long)XXH3_64bits(text, length));
-
-	free(text);
+	bf_text_close(out);
+	fingerprint = bf_format("%016llx", (unsigned long long)XXH3_64bits(all, length));
+	free(all);
 	return fingerprint;
-}
-
-char *bf_cases_fingerprint(const struct bf_cases *cases)
-{
-	size_t length;
-	char *all;
-	FILE *out = bf_text_open(&all, &length);
-
-	add_cases(out, cases);
-	bf_text_close(out);
-	return hash(all, length);
-}
-
-char *bf_inputs_fingerprint(const struct bf_run *run, const struct bf_cases *cases,
-			    const char *options)
-{
-	static const char *const facts[] = { "kernel", "firmware", "rdma-core", "environment" };
-	size_t length;
-	char *all;
-	FILE *out = bf_text_open(&all, &length);
-
-	for (size_t i = 0; i < BF_COUNT(facts); i++)
-		json_dumpf(json_object_get(run->folder.run, facts[i]), out,
-			   JSON_ENCODE_ANY | JSON_SORT_KEYS);
-	fprintf(out, "%s\n", options);
-	add_settings(out, run->settings);
-	add_contents(out, run->baseline.path);
-	dl_iterate_phdr(add_object, out);
-	add_cases(out, cases);
-	bf_text_close(out);
-	return hash(all, length);
 }

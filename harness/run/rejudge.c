@@ -38,22 +38,17 @@ struct trace_check {
 	struct bf_trial trial;
 };
 
-static const char *recorded_state(const struct trace_check *check, const struct bf_known *entry)
-{
-	return bf_json_string(json_object_get(json_object_get(check->rejudging->facts, "entries"),
-					      check->device.name),
-			      entry->name ?: "");
-}
-
 /* No reproducer can be tried here, so an entry stands as it did in the run, or by its versions. */
 static int find_defects(struct trace_check *check)
 {
+	const json_t *entries = json_object_get(check->rejudging->facts, "entries");
+	const json_t *states = json_object_get(entries, check->device.name);
 	struct bf_known_defects *defects =
 		bf_run_defects(&check->rejudging->run, &check->device, check->error);
 
 	for (size_t i = 0; defects && i < defects->count; i++) {
 		struct bf_known_defect *defect = &defects->items[i];
-		const char *recorded = recorded_state(check, defect->entry);
+		const char *recorded = bf_json_string(states, defect->entry->name ?: "");
 
 		if (defect->state != BF_ENTRY_UNTRIED)
 			continue;
@@ -287,6 +282,7 @@ static int add_result(struct trace_check *check, const struct bf_result *result)
 {
 	struct bf_result_log *log = &check->rejudging->log;
 	struct bf_case unrun = { .name = result->name, .family = result->family };
+	const char *reason = "its trace is missing or cut short";
 	bool has_findings = check->trial.findings.count;
 
 	/* It skipped, and is required; or it never ran. */
@@ -295,13 +291,11 @@ static int add_result(struct trace_check *check, const struct bf_result *result)
 		return bf_result_log_add_unrun(log, &unrun, result->device, result->kind,
 					       result->reason, check->error);
 	if (lacks_a_finding(check->rejudging, result))
-		return bf_result_log_add_unrun(log, &unrun, result->device, BF_INCOMPLETE,
-					       "the recorded run lacks one of its findings",
-					       check->error);
-	if (!has_findings && !check->is_whole)
-		return bf_result_log_add_unrun(log, &unrun, result->device, BF_INCOMPLETE,
-					       "its trace is missing or cut short", check->error);
-	return bf_result_log_add_trial(log, &check->trial, &check->device, check->error);
+		reason = "the recorded run lacks one of its findings";
+	else if (has_findings || check->is_whole)
+		return bf_result_log_add_trial(log, &check->trial, &check->device, check->error);
+	return bf_result_log_add_unrun(log, &unrun, result->device, BF_INCOMPLETE, reason,
+				       check->error);
 }
 
 static int judge_case(struct rejudging *rejudging, const struct bf_result *result,

@@ -14,9 +14,7 @@ struct bf_required {
 /* A line that matches none of the cases is an error, since it would protect nothing. */
 int bf_required_load(struct bf_required *required, const char *path, const struct bf_cases *cases,
 		     struct bf_error *error);
-/*
- * The first device pattern that matches none of these, or NULL. It may be meant for another host.
- */
+/* The first device pattern that matches none of these, or NULL. It may be for another host. */
 const char *bf_required_stray_device(const struct bf_required *required,
 				     const struct bf_strings *devices);
 bool bf_required_has(const struct bf_required *required, const char *name, const char *device);

@@ -234,7 +234,7 @@ static int recount(const struct bf_result_log *log, const struct bf_finding *fin
 	if (bf_finding_load(&saved, BF_PATH("%s/findings/%s", run, finding->id), error))
 		return -1;
 	saved.count = count;
-	return bf_finding_update(run, &saved, NULL, error);
+	return bf_finding_update(run, &saved, error);
 }
 
 int bf_result_log_finish(struct bf_result_log *log, struct bf_error *error)

@@ -142,9 +142,7 @@ size_t bf_run_new_findings(const struct bf_run *run)
 
 void bf_run_note(struct bf_run *run, const char *member, const char *device, json_t *value)
 {
-	if (!json_is_object(json_object_get(run->folder.run, member)))
-		json_object_set_new(run->folder.run, member, json_object());
-	json_object_set_new(json_object_get(run->folder.run, member), device, value);
+	json_object_set_new(bf_folder_by_device(&run->folder, member), device, value);
 }
 
 void bf_run_close(struct bf_run *run)

@@ -11,12 +11,6 @@
 #include "src/util/suggest.h"
 #include "src/util/terminal.h"
 
-void bf_selection_free(struct bf_selection *selection)
-{
-	bf_strings_free(&selection->paths);
-	bf_strings_free(&selection->patterns);
-}
-
 /* A pattern with no wildcard may match any part of the name. */
 static bool name_matches(const char *pattern, const char *name)
 {
@@ -108,6 +102,13 @@ static void make_names_unique(struct bf_cases *cases)
 {
 	size_t kept = 0;
 
+	/* A case has the name that results.jsonl can hold, so that its result is found again. */
+	for (size_t i = 0; i < cases->count; i++) {
+		char *name = cases->cases[i].name;
+
+		cases->cases[i].name = bf_valid_text(name);
+		free(name);
+	}
 	qsort(cases->cases, cases->count, sizeof(*cases->cases), compare_cases);
 	for (size_t i = 0, first = 0; i < cases->count; i++) {
 		struct bf_case *next = &cases->cases[i];
@@ -125,17 +126,6 @@ static void make_names_unique(struct bf_cases *cases)
 	}
 	bf_cases_truncate(cases, kept);
 	qsort(cases->cases, cases->count, sizeof(*cases->cases), compare_cases);
-}
-
-/* A case has the name that results.jsonl can hold, so that its result is found again. */
-static void make_names_valid(struct bf_cases *cases)
-{
-	for (size_t i = 0; i < cases->count; i++) {
-		char *name = cases->cases[i].name;
-
-		cases->cases[i].name = bf_valid_text(name);
-		free(name);
-	}
 }
 
 int bf_selection_load(const struct bf_selection *selection, struct bf_cases *cases,
@@ -162,7 +152,6 @@ int bf_selection_load(const struct bf_selection *selection, struct bf_cases *cas
 	if (!cases->count)
 		return bf_fail(error, BF_EXIT_USAGE, "%s holds no program or finding",
 			       selection->paths.count ? selection->paths.items[0] : "scenarios");
-	make_names_valid(cases);
 	make_names_unique(cases);
 	return 0;
 }

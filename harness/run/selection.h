@@ -12,15 +12,11 @@ struct bf_selection {
 	struct bf_shard shard;
 };
 
-void bf_selection_free(struct bf_selection *selection);
-
 /* Loads the cases of the paths, sorted by name. Where two share a name, the later gets a number. */
 int bf_selection_load(const struct bf_selection *selection, struct bf_cases *cases,
 		      struct bf_error *error);
 
-/*
- * Drops those that the patterns and the shard leave out. A pattern that matches none is an error.
- */
+/* Drops those that the patterns and the shard leave out. A pattern that matches none fails. */
 int bf_selection_narrow(const struct bf_selection *selection, struct bf_cases *cases,
 			struct bf_error *error);
 

@@ -26,9 +26,3 @@ struct bf_invocation bf_settings_invocation(const struct bf_settings *settings,
 	return (struct bf_invocation){ settings->output, &settings->arguments, &settings->devices,
 				       selection, settings->strict };
 }
-
-void bf_settings_free(struct bf_settings *settings)
-{
-	bf_strings_free(&settings->devices);
-	bf_strings_free(&settings->arguments);
-}

@@ -29,6 +29,5 @@ struct bf_target bf_settings_target(const struct bf_settings *settings, size_t i
 /* What the run folder keeps of them. It points into the settings. */
 struct bf_invocation bf_settings_invocation(const struct bf_settings *settings,
 					    const char *selection);
-void bf_settings_free(struct bf_settings *settings);
 
 #endif

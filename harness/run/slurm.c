@@ -26,27 +26,10 @@ static void print_words(FILE *out, const char *const *words, size_t count)
 	}
 }
 
-/* With exec, Slurm's signals reach badflow and not a shell. */
-static FILE *start_script(const struct job *job, char **text, size_t *length)
-{
-	FILE *out = bf_text_open(text, length);
-
-	fputs("#!/bin/sh\n# Written by badflow submit.\njob=", out);
-	bf_print_quoted(out, job->folder);
-	fputs("\ncd ", out);
-	bf_print_quoted(out, job->here);
-	fputs(" || exit 3\nexec ", out);
-	bf_print_quoted(out, job->program);
-	return out;
-}
-
-static char *task_script(const struct job *job)
+static void print_task(FILE *out, const struct job *job)
 {
 	const struct bf_submission *submission = job->submission;
 	const struct bf_strings *command = &submission->command;
-	size_t length;
-	char *text;
-	FILE *out = start_script(job, &text, &length);
 
 	fprintf(out, " %s -o \"$job/" BF_TASKS_FOLDER "/$SLURM_ARRAY_TASK_ID\"", command->items[0]);
 	if (!strcmp(command->items[0], "sweep"))
@@ -57,26 +40,29 @@ static char *task_script(const struct job *job)
 			(unsigned long long)submission->seed);
 	print_words(out, command->items + 1, command->count - 1);
 	fputc('\n', out);
-	bf_text_close(out);
-	return text;
 }
 
-static char *merge_script(const struct job *job)
+/* With exec, Slurm's signals reach badflow and not a shell. */
+static int write_script(const struct job *job, bool is_task, struct bf_error *error)
 {
+	const char *path = BF_PATH("%s/%s.sh", job->folder, is_task ? "task" : "merge");
 	size_t length;
 	char *text;
-	FILE *out = start_script(job, &text, &length);
+	FILE *out = bf_text_open(&text, &length);
+	int status;
 
-	fputs(" merge -o \"$job/merged\" \"$job\"\n", out);
+	fputs("#!/bin/sh\n# Written by badflow submit.\njob=", out);
+	bf_print_quoted(out, job->folder);
+	fputs("\ncd ", out);
+	bf_print_quoted(out, job->here);
+	fputs(" || exit 3\nexec ", out);
+	bf_print_quoted(out, job->program);
+	if (is_task)
+		print_task(out, job);
+	else
+		fputs(" merge -o \"$job/merged\" \"$job\"\n", out);
 	bf_text_close(out);
-	return text;
-}
-
-/* Takes the text. */
-static int write_script(const struct job *job, const char *name, char *text, struct bf_error *error)
-{
-	int status = bf_file_write(BF_PATH("%s/%s", job->folder, name), text, strlen(text), error);
-
+	status = bf_file_write(path, text, length, error);
 	free(text);
 	return status;
 }
@@ -123,9 +109,8 @@ static int lay_out(struct job *job, struct bf_error *error)
 		return bf_fail(error, BF_EXIT_USAGE,
 			       "Slurm cannot write logs to a path with %% or \\ in it: %s",
 			       job->folder);
-	return -(write_description(job, error) ||
-		 write_script(job, "task.sh", task_script(job), error) ||
-		 write_script(job, "merge.sh", merge_script(job), error));
+	return -(write_description(job, error) || write_script(job, true, error) ||
+		 write_script(job, false, error));
 }
 
 /* With --parsable the last line is the id, after any warnings. */

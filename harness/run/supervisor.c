@@ -242,12 +242,11 @@ static int give_up(struct bf_supervisor *supervisor, struct bf_error *error)
 					   .fault = "none",
 					   .expected = "a working device",
 					   .observed = "a dead device" };
-	struct bf_target target = bf_settings_target(supervisor->settings, supervisor->index, 1);
 	struct bf_finding finding;
 	int status = 0;
 
 	bf_finding_init(&finding, &supervisor->device, "fatal", &key);
-	bf_finding_set_options(&finding, &target);
+	bf_finding_set_options(&finding, &supervisor->target);
 	BF_SET_TEXT(finding.title, "the device stopped working");
 	BF_SET_TEXT(finding.detail, supervisor->death);
 	/* A kernel that has oopsed has its finding already. */

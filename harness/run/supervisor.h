@@ -33,17 +33,14 @@ struct bf_supervisor;
 
 /*
  * For the device at `index` in the settings. It runs the preflight before there is a run, so that a
- * wrong device leaves no folder. Then attach the run.
+ * wrong device leaves no folder. Then attach the run to those of all its devices.
  */
 struct bf_supervisor *bf_supervisor_prepare(const struct bf_settings *settings, size_t index,
 					    struct bf_error *error);
-int bf_supervisor_attach(struct bf_supervisor *supervisor, struct bf_run *run,
-			 struct bf_error *error);
+int bf_supervisors_attach(struct bf_supervisor *const *supervisors, struct bf_run *run,
+			  struct bf_error *error);
 
-/*
- * Notes the device's counters and the baseline's entries in run.json, and ends the workers. Takes
- * NULL.
- */
+/* Notes the counters and the baseline's entries in run.json, and ends the workers. Takes NULL. */
 void bf_supervisor_free(struct bf_supervisor *supervisor);
 
 const struct bf_device *bf_supervisor_device(const struct bf_supervisor *supervisor);

@@ -17,11 +17,9 @@ struct bf_supervisor *bf_supervisor_prepare(const struct bf_settings *settings, 
 	if (!single)
 		return NULL;
 	supervisor = bf_alloc(1, sizeof(*supervisor));
-	supervisor->settings = settings;
-	supervisor->index = index;
-	supervisor->single = single;
-	supervisor->device = *bf_worker_device(single);
-	supervisor->checked = bf_now();
+	*supervisor = (struct bf_supervisor){ settings,		index,
+					      target,		.device = *bf_worker_device(single),
+					      .single = single, .checked = bf_now() };
 	if (!bf_vnic_is_device(target.device))
 		supervisor->host = bf_host_open(target.device, target.peer_device, target.port);
 	return supervisor;
@@ -43,8 +41,7 @@ static void note_unwatched(const struct bf_supervisor *supervisor)
 	bf_run_note(supervisor->run, "unwatched", supervisor->device.name, unwatched);
 }
 
-int bf_supervisor_attach(struct bf_supervisor *supervisor, struct bf_run *run,
-			 struct bf_error *error)
+static int attach(struct bf_supervisor *supervisor, struct bf_run *run, struct bf_error *error)
 {
 	const char *summary = bf_worker_summary(supervisor->single);
 
@@ -57,6 +54,16 @@ int bf_supervisor_attach(struct bf_supervisor *supervisor, struct bf_run *run,
 		return 0;
 	bf_say(stderr, BF_PLAIN, "%s: %s", supervisor->device.name, summary);
 	note_unwatched(supervisor);
+	return 0;
+}
+
+int bf_supervisors_attach(struct bf_supervisor *const *supervisors, struct bf_run *run,
+			  struct bf_error *error)
+{
+	for (size_t i = 0; i < run->settings->devices.count; i++)
+		if (attach(supervisors[i], run, error))
+			return -1;
+	bf_folder_check_profile(&run->folder, run->settings->target.profile);
 	return 0;
 }
 
@@ -83,8 +90,7 @@ void bf_supervisor_free(struct bf_supervisor *supervisor)
 			bf_run_note(supervisor->run, "counters", device, json_incref(moved));
 		json_decref(counters);
 	}
-	if (supervisor->host)
-		bf_host_close(supervisor->host);
+	bf_host_close(supervisor->host);
 	for (size_t i = 0; i < BF_COUNT(supervisor->recent); i++)
 		free(supervisor->recent[i]);
 	bf_findings_free(&supervisor->reports);
@@ -138,20 +144,18 @@ int bf_supervisor_save_recent(const struct bf_supervisor *supervisor, const char
 static int write_journal(struct bf_supervisor *supervisor, const struct bf_trial *trials,
 			 size_t count, struct bf_error *error)
 {
-	struct bf_target target = bf_settings_target(supervisor->settings, supervisor->index, 1);
-	struct bf_journal_program programs[BF_MAX_TOGETHER];
+	struct bf_journal_program programs[BF_MAX_TOGETHER] = { 0 };
 	char *texts[BF_MAX_TOGETHER];
-	size_t length;
 	int status;
 
 	if (!supervisor->journal)
 		supervisor->journal =
-			bf_journal_open(supervisor->run->folder.path, supervisor->index, &target,
-					&supervisor->device, error);
+			bf_journal_open(supervisor->run->folder.path, supervisor->index,
+					&supervisor->target, &supervisor->device, error);
 	if (!supervisor->journal)
 		return -1;
 	for (size_t i = 0; i < count; i++) {
-		texts[i] = bf_program_text(trials[i].program, &length);
+		texts[i] = bf_program_text(trials[i].program, NULL);
 		programs[i] =
 			(struct bf_journal_program){ trials[i].name, trials[i].family, texts[i] };
 	}
@@ -178,7 +182,6 @@ static void drop_deaths(struct bf_findings *findings)
 static void take_events(struct bf_supervisor *supervisor, struct bf_host_events *events,
 			struct bf_findings *findings)
 {
-	struct bf_target target = bf_settings_target(supervisor->settings, supervisor->index, 1);
 
 	bf_host_check_log(supervisor->host, events);
 	for (size_t i = 0; i < findings->count && events->evidence; i++)
@@ -187,7 +190,7 @@ static void take_events(struct bf_supervisor *supervisor, struct bf_host_events 
 		struct bf_finding finding;
 
 		bf_finding_from_report(&finding, &supervisor->device, &events->reports[i]);
-		bf_finding_set_options(&finding, &target);
+		bf_finding_set_options(&finding, &supervisor->target);
 		if (!bf_findings_find(findings, finding.id))
 			bf_findings_add(findings, &finding);
 		if (events->reports[i].fatal) {
@@ -223,9 +226,7 @@ static int start(struct bf_supervisor *supervisor, struct bf_worker *worker,
 	return bf_worker_start(worker, trial->program, &job, error);
 }
 
-/*
- * A library that has gone wrong may have harmed its heap. Only format 2 says which defects do not.
- */
+/* A library that has gone wrong may have harmed its heap. Only format 2 says which defects can. */
 static bool may_have_harmed(const struct bf_known_defects *defects,
 			    const struct bf_attempt *attempt)
 {
@@ -239,10 +240,8 @@ static int collect(struct bf_supervisor *supervisor, struct bf_worker *worker,
 		   struct bf_attempt *attempt, struct bf_host_events *events,
 		   struct bf_error *error)
 {
-	while (bf_workers_wait(&worker, 1) < 0)
-		if (bf_stop_requested())
-			return bf_fail(error, BF_EXIT_ENVIRONMENT, "interrupted");
-	bf_worker_collect(worker, attempt);
+	if (bf_worker_collect(worker, attempt, error))
+		return -1;
 	supervisor->run->folder.executions++;
 	if (attempt->unkillable)
 		declare_dead(supervisor, "a process that used it cannot be killed");
@@ -336,8 +335,7 @@ void bf_supervisor_check_health(struct bf_supervisor *supervisor, struct bf_find
 	struct bf_host_events events = { 0 };
 	struct bf_error error;
 
-	/*
-	 * The second try has a new process, so that a harmed library is not taken for the device.
+	/* The second try has a new process, so that a harmed library is not blamed on the device.
 	 */
 	if (!supervisor->death[0] && bf_worker_check_health(supervisor->single, &error) &&
 	    bf_worker_check_health(supervisor->single, &error) == -1)

@@ -10,7 +10,8 @@
 
 struct bf_supervisor {
 	const struct bf_settings *settings;
-	size_t index; /* of the device */
+	size_t index;		 /* of the device */
+	struct bf_target target; /* with the whole budget */
 	struct bf_run *run;
 	struct bf_device device;
 	struct bf_known_defects *defects;

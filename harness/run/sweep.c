@@ -240,7 +240,7 @@ static int prepare(struct sweep *sweep, struct bf_error *error)
 	     bf_required_load(&sweep->required, settings->require, &sweep->cases, error)))
 		return -1;
 	if (sweep->options->selection.shard.count)
-		sweep->catalogue = bf_cases_fingerprint(&sweep->cases);
+		sweep->catalogue = bf_fingerprint(NULL, &sweep->cases, "");
 	if (bf_selection_narrow(&sweep->options->selection, &sweep->cases, error))
 		return -1;
 	const char *stray = bf_required_stray_device(&sweep->required, &settings->devices);
@@ -260,8 +260,8 @@ static int prepare(struct sweep *sweep, struct bf_error *error)
 static int resume_or_restart(struct sweep *sweep, struct bf_error *error)
 {
 	struct bf_run *run = &sweep->run;
-	char *inputs = bf_inputs_fingerprint(run, &sweep->cases,
-					     sweep->options->no_expect ? "--no-expect" : "");
+	char *inputs =
+		bf_fingerprint(run, &sweep->cases, sweep->options->no_expect ? "--no-expect" : "");
 	bool changed = strcmp(inputs, bf_json_string(run->folder.run, "inputs")) != 0;
 	int status = 0;
 
@@ -314,11 +314,8 @@ static int open_run(struct sweep *sweep, char **folder, struct bf_error *error)
 						 "catalogue", sweep->catalogue));
 	json_object_set_new(sweep->run.folder.run, "results",
 			    json_integer(sweep->cases.count * sweep->settings->devices.count));
-	for (size_t i = 0; i < sweep->settings->devices.count; i++)
-		if (bf_supervisor_attach(sweep->supervisors[i], &sweep->run, error))
-			return -1;
-	bf_folder_check_profile(&sweep->run.folder, sweep->settings->target.profile);
-	if (resume_or_restart(sweep, error) ||
+	if (bf_supervisors_attach(sweep->supervisors, &sweep->run, error) ||
+	    resume_or_restart(sweep, error) ||
 	    bf_result_log_open(&sweep->log, &sweep->run, &sweep->required, error))
 		return -1;
 	*folder = bf_strdup(sweep->run.folder.path);
@@ -328,19 +325,14 @@ static int open_run(struct sweep *sweep, char **folder, struct bf_error *error)
 
 static int sweep_devices(struct sweep *sweep, struct bf_error *error)
 {
-	struct bf_error later, *next_error;
-	const char *state = "complete";
+	struct bf_error later;
 	int status = 0;
 
 	for (size_t i = 0; i < sweep->settings->devices.count; i++)
 		status = sweep_device(sweep, i, status, error);
-	if (status)
-		state = bf_stop_requested() ? "interrupted" : "aborted";
-	next_error = status ? &later : error;
-	if (bf_result_log_finish(&sweep->log, next_error) ||
-	    bf_folder_save(&sweep->run.folder, state, next_error))
+	if (bf_result_log_finish(&sweep->log, status ? &later : error))
 		return -1;
-	return status;
+	return bf_folder_finish(&sweep->run.folder, status, error);
 }
 
 int bf_sweep(const struct bf_settings *settings, const struct bf_sweep_options *options,

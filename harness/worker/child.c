@@ -3,7 +3,6 @@
 #include <execinfo.h>
 #include <signal.h>
 #include <stdio_ext.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -16,7 +15,6 @@
 /* Present only in a process that has the sanitizer. */
 void __sanitizer_set_death_callback(void (*callback)(void)) __attribute__((weak));
 const char *__asan_get_report_description(void) __attribute__((weak));
-const char *__asan_default_options(void);
 
 /* A library may ask for any size, as long as it copes with a refusal. */
 const char *__asan_default_options(void)
@@ -26,7 +24,6 @@ const char *__asan_default_options(void)
 void __ubsan_get_current_report_data(const char **kind, const char **message, const char **file,
 				     unsigned *line, unsigned *column, char **address)
 	__attribute__((weak));
-void __ubsan_on_report(void);
 
 /* For the handlers, which take no context. NULL in a process that is no worker. */
 static struct bf_mailbox *own_mailbox;
@@ -117,14 +114,6 @@ static void write_record(void *context, const struct bf_record *record)
 		fputs(BF_TRACE_CUT_MARK, child->trace);
 }
 
-static void report_features(struct bf_mailbox *mailbox, struct bf_verdict *verdict)
-{
-	verdict->feature_count =
-		mailbox->job.features ? BF_MIN(verdict->feature_count, BF_CHILD_MAX_FEATURES) : 0;
-	for (size_t i = 0; i < verdict->feature_count; i++)
-		mailbox->features[i] = verdict->features[i];
-}
-
 static int execute(struct child *child)
 {
 	struct bf_mailbox *mailbox = child->mailbox;
@@ -151,7 +140,6 @@ static int execute(struct child *child)
 		bf_trace_writer_free(child->writer);
 		fflush(child->trace);
 	}
-	report_features(mailbox, &mailbox->outcome.verdict);
 	bf_program_free(&program);
 	return 0;
 }

@@ -5,7 +5,6 @@
 #include "harness/worker/attempt.h"
 #include "harness/worker/stack.h"
 
-#define BF_CHILD_MAX_FEATURES 65536
 #define BF_CHILD_MAX_AVOIDANCES 256
 #define BF_CHILD_MAX_TEXT (16 << 20)
 
@@ -39,7 +38,6 @@ struct bf_mailbox {
 	struct bf_device device;
 	char summary[512];
 	struct bf_outcome outcome;
-	uint32_t features[BF_CHILD_MAX_FEATURES];
 
 	/* The task. */
 	enum bf_child_task task;

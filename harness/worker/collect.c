@@ -12,7 +12,6 @@ void bf_attempt_free(struct bf_attempt *attempt)
 	bf_findings_free(&attempt->expectations);
 	free(attempt->program);
 	free(attempt->trace);
-	free(attempt->features);
 	*attempt = (struct bf_attempt){ 0 };
 }
 
@@ -67,10 +66,8 @@ static void collect_answer(const struct bf_mailbox *mailbox, struct bf_attempt *
 	attempt->outcome.observations = NULL;
 	verdict->violations = NULL;
 	verdict->violation_count = 0;
-	verdict->feature_count = BF_MIN(verdict->feature_count, BF_CHILD_MAX_FEATURES);
-	attempt->features = bf_alloc(verdict->feature_count, sizeof(*attempt->features));
-	verdict->features = memcpy(attempt->features, mailbox->features,
-				   verdict->feature_count * sizeof(*attempt->features));
+	verdict->features = NULL;
+	verdict->feature_count = 0;
 }
 
 /* What a program showed before it died counts too. */
@@ -106,17 +103,23 @@ static void add_context(const struct bf_finished_job *job, struct bf_finding *fi
 	}
 }
 
-/* A reproducer needs the call that the worker died in. */
-static void add_fatal_poll(char **trace, const struct bf_breadcrumb *breadcrumb)
+static char *take_trace(const struct bf_child *child, bool died)
 {
-	char *before = *trace;
+	const struct bf_breadcrumb *breadcrumb = &child->mailbox->breadcrumb;
+	char *trace = bf_memory_file_take(child->files.trace, SIZE_MAX);
+	char *last = strrchr(trace, '\n'), *longer;
 
-	if (!breadcrumb->in_library || !breadcrumb->polled_cq)
-		return;
-	*trace =
-		bf_format("%scall %s target=%u%s\n", before, bf_operations[breadcrumb->poll].name,
+	/* A death can come in the middle of a line. */
+	if (last)
+		last[1] = '\0';
+	if (!died || !breadcrumb->in_library || !breadcrumb->polled_cq)
+		return trace;
+	/* A reproducer needs the poll that the worker died in. */
+	longer =
+		bf_format("%scall %s target=%u%s\n", trace, bf_operations[breadcrumb->poll].name,
 			  breadcrumb->polled_cq, breadcrumb->poll == BF_OP_POLL ? " count=16" : "");
-	free(before);
+	free(trace);
+	return longer;
 }
 
 void bf_attempt_collect(const struct bf_finished_job *job, struct bf_attempt *attempt)
@@ -140,10 +143,5 @@ void bf_attempt_collect(const struct bf_finished_job *job, struct bf_attempt *at
 		add_context(job, &attempt->findings.items[i], output);
 	free(output);
 	if (job->has_trace)
-		attempt->trace = bf_memory_file_take(job->child->files.trace, SIZE_MAX);
-	/* A death can come in the middle of a line. */
-	if (attempt->trace && strrchr(attempt->trace, '\n'))
-		strrchr(attempt->trace, '\n')[1] = '\0';
-	if (attempt->trace && attempt->died)
-		add_fatal_poll(&attempt->trace, &job->child->mailbox->breadcrumb);
+		attempt->trace = take_trace(job->child, attempt->died);
 }

@@ -16,13 +16,6 @@
 #define KILL_SECONDS 3
 #define SPARE_DESCRIPTORS 16 /* for the device, and for what a program creates */
 
-static void close_file(int *descriptor)
-{
-	if (*descriptor >= 0)
-		close(*descriptor);
-	*descriptor = -1;
-}
-
 static void kill_process(struct bf_child *child)
 {
 	if (child->id <= 0 || child->reaped)
@@ -35,15 +28,15 @@ static void kill_process(struct bf_child *child)
 
 void bf_child_stop(struct bf_child *child)
 {
+	const int files[] = { child->files.socket, child->files.output, child->files.trace };
+
 	kill_process(child);
 	if (child->mailbox)
 		munmap(child->mailbox, sizeof(*child->mailbox));
-	close_file(&child->files.socket);
-	close_file(&child->files.output);
-	close_file(&child->files.trace);
-	child->mailbox = NULL;
-	child->id = 0;
-	child->state = BF_CHILD_IDLE;
+	for (size_t i = 0; i < BF_COUNT(files); i++)
+		if (files[i] >= 0)
+			close(files[i]);
+	*child = BF_NO_CHILD;
 }
 
 /* A library that finds no free descriptor reports no device, or refuses a valid call. */
@@ -71,7 +64,6 @@ int bf_child_start(struct bf_child *child, const struct bf_target *target)
 	if (!child->mailbox || child->files.output < 0 || child->files.trace < 0 ||
 	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets))
 		return -1;
-	child->reaped = false;
 	child->id = has_spare_descriptors(sockets[1]) ? fork() : -1;
 	child->files.socket = sockets[!child->id];
 	close(sockets[!!child->id]);
@@ -88,15 +80,10 @@ void bf_child_hand_over(struct bf_child *child, enum bf_child_task task)
 	send(child->files.socket, "", 1, MSG_NOSIGNAL);
 }
 
-void bf_child_expect_answer(struct bf_child *child, double spin_limit, double sleep_limit)
+void bf_child_wait_a_tick(struct bf_child *child)
 {
-	child->state = BF_CHILD_BUSY;
-	child->watchdog =
-		(struct bf_watchdog){ .spin_limit = spin_limit, .sleep_limit = sleep_limit };
-}
-
-static void look_at(struct bf_child *child, bool is_readable)
-{
+	struct pollfd answer = { .fd = child->files.socket, .events = POLLIN };
+	bool is_readable = poll(&answer, 1, BF_WATCHDOG_TICK_MILLISECONDS) > 0;
 	char token;
 
 	if (is_readable && read(child->files.socket, &token, 1) == 1) {
@@ -112,21 +99,6 @@ static void look_at(struct bf_child *child, bool is_readable)
 		child->reaped = bf_process_reap(child->id, STACK_SECONDS, &child->exit_status);
 		kill_process(child);
 	}
-}
-
-void bf_children_wait_a_tick(struct bf_child *const *children, size_t count)
-{
-	struct pollfd sockets[count];
-
-	for (size_t i = 0; i < count; i++)
-		sockets[i] = (struct pollfd){ .fd = children[i]->state == BF_CHILD_BUSY
-							    ? children[i]->files.socket
-							    : -1,
-					      .events = POLLIN };
-	poll(sockets, count, BF_WATCHDOG_TICK_MILLISECONDS);
-	for (size_t i = 0; i < count; i++)
-		if (children[i]->state == BF_CHILD_BUSY)
-			look_at(children[i], sockets[i].revents);
 }
 
 const char *bf_child_cause_of_death(const struct bf_child *child, char *buffer, size_t size)

@@ -31,10 +31,8 @@ void bf_child_stop(struct bf_child *child);
 
 /* If the child has gone, the wait for its answer finds that out. */
 void bf_child_hand_over(struct bf_child *child, enum bf_child_task task);
-/* Makes it busy. The limits are those of its watchdog. */
-void bf_child_expect_answer(struct bf_child *child, double spin_limit, double sleep_limit);
-/* Updates the state of those that are busy. */
-void bf_children_wait_a_tick(struct bf_child *const *children, size_t count);
+/* Updates the state of one that is busy. */
+void bf_child_wait_a_tick(struct bf_child *child);
 
 /* The signal or the kind of report by which it ended. */
 const char *bf_child_cause_of_death(const struct bf_child *child, char *buffer, size_t size);

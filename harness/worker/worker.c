@@ -39,16 +39,9 @@ static void expect_answer(struct bf_worker *worker, double spin_limit, double sl
 {
 	double scale = BF_MAX(worker->target.timeout_scale, 1);
 
-	bf_child_expect_answer(&worker->child, spin_limit * scale, sleep_limit * scale);
-}
-
-static void wait_a_tick(struct bf_worker *const *workers, size_t count)
-{
-	struct bf_child *children[count];
-
-	for (size_t i = 0; i < count; i++)
-		children[i] = &workers[i]->child;
-	bf_children_wait_a_tick(children, count);
+	worker->child.state = BF_CHILD_BUSY;
+	worker->child.watchdog = (struct bf_watchdog){ .spin_limit = spin_limit * scale,
+						       .sleep_limit = sleep_limit * scale };
 }
 
 static int interrupted(struct bf_worker *worker, struct bf_error *error)
@@ -70,7 +63,7 @@ static int await_success(struct bf_worker *worker, const char *task, struct bf_e
 
 	expect_answer(worker, UNWATCHED_SECONDS, UNWATCHED_SECONDS);
 	while (worker->child.state == BF_CHILD_BUSY && !bf_stop_requested())
-		wait_a_tick(&worker, 1);
+		bf_child_wait_a_tick(&worker->child);
 	if (worker->child.state == BF_CHILD_BUSY)
 		return interrupted(worker, error);
 	output = bf_memory_file_take(worker->child.files.output, sizeof(error->message) / 2);
@@ -165,8 +158,8 @@ int bf_worker_check_health(struct bf_worker *worker, struct bf_error *error)
 
 static int send_program(struct bf_worker *worker, struct bf_error *error)
 {
-	bool is_virtual = bf_vnic_is_device(worker->target.device);
 	const struct bf_job *job = &worker->job;
+	double limit = job->hang_seconds;
 	struct bf_mailbox *mailbox;
 
 	if (bf_worker_process(worker, error) < 0)
@@ -184,23 +177,18 @@ static int send_program(struct bf_worker *worker, struct bf_error *error)
 	mailbox->breadcrumb = (struct bf_breadcrumb){ 0 };
 	mailbox->undefined.happened = false;
 	bf_child_hand_over(&worker->child, BF_CHILD_EXECUTE);
-	expect_answer(worker,
-		      job->hang_seconds
-			      ?: is_virtual ? VIRTUAL_HANG_SECONDS
-					    : REAL_SPIN_SECONDS,
-		      job->hang_seconds
-			      ?: is_virtual ? VIRTUAL_HANG_SECONDS
-					    : REAL_SLEEP_SECONDS);
+	if (!limit && bf_vnic_is_device(worker->target.device))
+		limit = VIRTUAL_HANG_SECONDS;
+	expect_answer(worker, limit ?: REAL_SPIN_SECONDS, limit ?: REAL_SLEEP_SECONDS);
 	return 0;
 }
 
 int bf_worker_start(struct bf_worker *worker, const struct bf_program *program,
 		    const struct bf_job *job, struct bf_error *error)
 {
-	size_t length;
 
 	free(worker->text);
-	worker->text = bf_program_text(program, &length);
+	worker->text = bf_program_text(program, NULL);
 	worker->program = program;
 	worker->job = *job;
 	worker->kills = 0;
@@ -224,46 +212,32 @@ static void retry_if_killed(struct bf_worker *worker)
 	*worker = fresh;
 }
 
-static int find_done(struct bf_worker *const *workers, size_t count)
-{
-	for (size_t i = 0; i < count; i++) {
-		retry_if_killed(workers[i]);
-		if (workers[i]->child.state != BF_CHILD_IDLE &&
-		    workers[i]->child.state != BF_CHILD_BUSY)
-			return i;
-	}
-	return -1;
-}
-
-int bf_workers_wait(struct bf_worker *const *workers, size_t count)
-{
-	if (find_done(workers, count) < 0)
-		wait_a_tick(workers, count);
-	return find_done(workers, count);
-}
-
-void bf_worker_collect(struct bf_worker *worker, struct bf_attempt *attempt)
+int bf_worker_collect(struct bf_worker *worker, struct bf_attempt *attempt, struct bf_error *error)
 {
 	struct bf_finished_job job = { &worker->child, &worker->target, &worker->device,
 				       worker->program, worker->job.trace };
 
+	while (worker->child.state == BF_CHILD_BUSY) {
+		bf_child_wait_a_tick(&worker->child);
+		retry_if_killed(worker);
+		if (worker->child.state == BF_CHILD_BUSY && bf_stop_requested())
+			return interrupted(worker, error);
+	}
 	bf_attempt_collect(&job, attempt);
 	attempt->program = worker->text;
 	worker->text = NULL;
 	worker->child.state = BF_CHILD_IDLE;
 	if (attempt->died)
 		bf_worker_refresh(worker);
+	return 0;
 }
 
 int bf_worker_run(struct bf_worker *worker, const struct bf_program *program,
 		  const struct bf_job *job, struct bf_attempt *attempt, struct bf_error *error)
 {
-	if (bf_worker_start(worker, program, job, error))
+	if (bf_worker_start(worker, program, job, error) ||
+	    bf_worker_collect(worker, attempt, error))
 		return -1;
-	while (bf_workers_wait(&worker, 1) < 0)
-		if (bf_stop_requested())
-			return interrupted(worker, error);
-	bf_worker_collect(worker, attempt);
 	if (attempt->killed)
 		return bf_fail(error, BF_EXIT_ENVIRONMENT, "%s: " BF_KILLED_ERROR,
 			       worker->target.device);

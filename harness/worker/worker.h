@@ -41,9 +41,7 @@ int bf_worker_run(struct bf_worker *worker, const struct bf_program *program,
 int bf_worker_start(struct bf_worker *worker, const struct bf_program *program,
 		    const struct bf_job *job, struct bf_error *error);
 
-/* Waits up to a tenth of a second. Returns the index of a started worker that is done, or -1. */
-int bf_workers_wait(struct bf_worker *const *workers, size_t count);
-void bf_worker_collect(struct bf_worker *worker, struct bf_attempt *attempt);
+int bf_worker_collect(struct bf_worker *worker, struct bf_attempt *attempt, struct bf_error *error);
 
 /* A healthy round trip. Returns 0, BF_WORKER_NO_PROCESS or -1. */
 int bf_worker_check_health(struct bf_worker *worker, struct bf_error *error);
