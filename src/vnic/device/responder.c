@@ -163,10 +163,12 @@ static void make_ipv4_header(const struct nic_packet *packet, uint8_t grh[NIC_GR
 		.ttl = packet->destination.hop_limit,
 		.protocol = IPPROTO_UDP,
 	};
+	uint8_t bytes[sizeof(header)];
 
 	memcpy(&header.saddr, packet->source_gid + 12, sizeof(header.saddr));
 	memcpy(&header.daddr, packet->destination.gid + 12, sizeof(header.daddr));
-	header.check = htobe16(bf_nic_ip_checksum(0, (uint8_t *)&header, sizeof(header)));
+	memcpy(bytes, &header, sizeof(header));
+	header.check = htobe16(bf_nic_ip_checksum(0, bytes, sizeof(bytes)));
 	memset(grh, 0, NIC_GRH_SIZE);
 	memcpy(grh + NIC_GRH_SIZE - sizeof(header), &header, sizeof(header));
 }
