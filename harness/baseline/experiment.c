@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define MOST_RUNS 48
+#define LATE_TRIES 5
 
 /* One run of the program. */
 struct variant {
@@ -19,6 +20,7 @@ struct search {
 	struct variant *variants[MOST_RUNS]; /* the first borrows its attempt */
 	size_t variant_count;
 	struct variant next; /* what the next run is taken around */
+	unsigned extra_runs; /* in which a repair has to keep the current finding away */
 	bool has_failed;
 	struct bf_error *error;
 };
@@ -194,21 +196,45 @@ static struct bf_known_defect *next_possible_cause(struct search *search,
 	return NULL;
 }
 
-/* What was late once is gone with any repair, so it must repeat unless its request was unusual. */
+/* How many runs in a row do not show the finding, up to `most`. */
+static unsigned count_misses(struct search *search, const struct variant *variant,
+			     const struct bf_finding *finding, unsigned most)
+{
+	struct bf_attempt again = { 0 };
+	unsigned misses = 0;
+
+	for (; misses < most; misses++) {
+		run_around(search, variant, &again);
+		if (bf_attempt_repeats(&again, finding))
+			break;
+	}
+	bf_attempt_free(&again);
+	return misses;
+}
+
+/*
+ * What was late only once is gone with any repair, so unless its request was unusual it has to
+ * repeat. If it does so only now and then, a repair has to keep it away for several runs.
+ */
 static bool may_be_chance(struct search *search, const struct variant *variant,
 			  const struct bf_finding *finding)
 {
-	struct bf_attempt again = { 0 };
-	bool repeats;
+	unsigned misses;
 
+	search->extra_runs = 0;
 	if (!finding->late || finding->candidates.direct ||
 	    strcmp(finding->key.fault, "none") != 0 ||
 	    !next_possible_cause(search, search->defects->items, variant, finding))
 		return false;
-	run_around(search, variant, &again);
-	repeats = bf_attempt_repeats(&again, finding);
-	bf_attempt_free(&again);
-	return !repeats;
+	misses = count_misses(search, variant, finding, LATE_TRIES);
+	search->extra_runs = misses * LATE_TRIES;
+	return misses == LATE_TRIES;
+}
+
+static bool stays_away(struct search *search, const struct variant *repaired,
+		       const struct bf_finding *finding)
+{
+	return count_misses(search, repaired, finding, search->extra_runs) == search->extra_runs;
 }
 
 static const struct bf_known_defect *find_single_cause(struct search *search,
@@ -220,7 +246,8 @@ static const struct bf_known_defect *find_single_cause(struct search *search,
 		const struct variant *repaired = run_repaired(search, variant, defect->trigger);
 
 		if (repaired && !remains(search, repaired, finding) &&
-		    !proves_nothing(search, repaired, defect, finding)) {
+		    !proves_nothing(search, repaired, defect, finding) &&
+		    stays_away(search, repaired, finding)) {
 			search->next.repairs |= defect->trigger;
 			return defect;
 		}
@@ -235,15 +262,17 @@ static const struct bf_known_defect *find_joint_cause(struct search *search,
 {
 	const struct bf_finding *original = finding;
 	const struct bf_known_defect *defect = NULL;
+	unsigned causes = 0;
 
-	while (finding) {
+	for (; finding; causes++) {
 		defect = next_possible_cause(search, search->defects->items, variant, finding);
 		variant = defect ? run_repaired(search, variant, defect->trigger) : NULL;
 		if (!variant)
 			return NULL;
 		finding = remains(search, variant, finding);
 	}
-	if (proves_nothing(search, variant, defect, original))
+	if (causes == 1 || proves_nothing(search, variant, defect, original) ||
+	    !stays_away(search, variant, original))
 		return NULL;
 	search->next.repairs |= variant->repairs;
 	return defect;
