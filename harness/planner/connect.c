@@ -98,11 +98,11 @@ int plan_modify_qp(struct bf_planner *p, struct bf_record *call)
 	uint32_t mask = choose_mask(p, &qp->qp, call);
 	int result;
 
-	if (plan_skip(p, plan_modify_obstacle(p, qp, call)))
-		return SKIPPED;
 	SET(call, MASK, mask);
 	if (mask & IBV_QP_STATE)
 		SET_DEFAULT(call, STATE, IBV_QPS_RESET);
+	if (plan_skip(p, plan_modify_obstacle(p, qp, call)))
+		return SKIPPED;
 	choose_attributes(p, qp, call);
 	if (!qp->qp.devx)
 		SET(call, COMMAND_FIELD, BF_COMMAND_NONE);
