@@ -1,5 +1,7 @@
 #include "harness/export/calls.h"
 
+#include <infiniband/mlx5dv.h>
+
 #include "harness/export/posts.h"
 #include "harness/export/qps.h"
 #include "harness/export/statements.h"
@@ -172,5 +174,6 @@ void export_call(struct writer *w, const struct bf_record *call, const struct bf
 		w->failure = "one of its calls has no C form";
 	else
 		write_form(w, call, reply, &operation->c);
+	w->has_signature |= GET(call, MKEY_FLAGS) & MLX5DV_MKEY_INIT_ATTR_FLAGS_BLOCK_SIGNATURE;
 	w->is_settled &= !bf_op_is(call->op, BF_TRAIT_STARTS_WORK);
 }

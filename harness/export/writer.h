@@ -48,7 +48,7 @@ struct writer {
 	size_t area_count, area_capacity;
 	bool has_variable[BF_OP_COUNT]; /* that of the operation's C form is declared */
 	bool shows_defect; /* the call being written is the one that shows the defect */
-	bool is_settled, is_eager, has_injected;
+	bool is_settled, is_eager, has_injected, has_signature;
 	const char *failure; /* why no reproducer can be written */
 	char phrases[PHRASES][PHRASE_BYTES];
 	unsigned next_phrase;
