@@ -154,12 +154,17 @@ static void get_cq_event(struct bf_backend *b, BF_UNUSED const struct bf_record 
 			 struct object *channel)
 {
 	struct ibv_cq *handle;
-	void *cq;
+	void *context;
 
-	if (backend_returned(b, ibv_get_cq_event(channel->handle, &handle, &cq)))
+	if (backend_returned(b, ibv_get_cq_event(channel->handle, &handle, &context)))
 		return;
 	ibv_ack_cq_events(handle, 1);
-	SET(b->reply, CQ, ((struct object *)cq)->id);
+	for (size_t id = 1; id <= b->object_count; id++) {
+		if (backend_object(b, id)->handle != handle)
+			continue;
+		SET(b->reply, CQ, id);
+		SET(b->reply, OWN_CONTEXT, context == backend_object(b, id));
+	}
 }
 
 backend_calls backend_event_calls = {

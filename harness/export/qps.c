@@ -31,7 +31,7 @@ void export_create_cq(struct writer *w, const struct bf_record *call, const stru
 
 	if (GET(call, VIA) == BF_VIA_PLAIN) {
 		export_creation(w, call, reply,
-				"ibv_create_cq(context, $cqe, NULL, $channel, $vector)");
+				"ibv_create_cq(context, $cqe, $channel, $channel, $vector)");
 		return;
 	}
 	cq->extended = true;
@@ -40,6 +40,8 @@ void export_create_cq(struct writer *w, const struct bf_record *call, const stru
 			"cq_init = (struct ibv_cq_init_attr_ex){ "
 			".cqe = $cqe, .channel = $channel, .comp_vector = $vector,");
 	export_line(w, "\t.wc_flags = %s };", export_value(w, BF_F_READERS, cq->readers));
+	if (HAS(call, CHANNEL))
+		export_line(w, "cq_init.cq_context = cq_init.channel;");
 	if (flags) {
 		export_line(w, "cq_init.comp_mask |= IBV_CQ_INIT_ATTR_MASK_FLAGS;");
 		export_line(

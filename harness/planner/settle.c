@@ -77,9 +77,9 @@ int plan_get_cq_event(struct bf_planner *p, struct bf_record *call)
 	if (!plan_enter(p, call))
 		return SKIPPED;
 	result = plan_submit(p, call, NULL);
-	if (!result)
+	if (HAS(&p->calls.reply, CQ))
 		OBJECT(p, &p->calls.reply, CQ)->cq.notifications++;
-	else if (wait.late)
+	else if (result && wait.late)
 		SET(&p->calls.reply, LATE, true);
 	plan_record(p, &p->calls.reply);
 	return result;

@@ -16,7 +16,7 @@
  *   create_mkey                                               lkey, rkey, max_entries
  *   check_mkey                                                error, actual, expected, offset
  *   create_cq, resize_cq                                      cqe
- *   get_cq_event                                              cq; `late` if one was owed in vain
+ *   get_cq_event                                              cq, own_context; `late` if none came
  *   create_srq                                                max_wr, max_sge, srq_num (XRC)
  *   modify_srq, query_srq                                     max_wr, max_sge, limit
  *   create_qp      recv_cq                                    qp_num and the five caps

@@ -121,6 +121,12 @@ void bfj_get_cq_event(struct calls *calls, struct call *call)
 		report_notification(calls, result, cq, true);
 	if (!cq)
 		return;
+	if (bf_has(result, BF_F_OWN_CONTEXT) && !bf_get(result, BF_F_OWN_CONTEXT))
+		bfj_report(calls->checks,
+			   &(struct symptom){ CHECK_EVENT_CONTEXT, .object = &cq->object,
+					      .expected = "as_given", .observed = "other",
+					      .field = BF_F_OWN_CONTEXT, .wanted = true },
+			   "it is not the cq_context with which the CQ was created");
 	cq->arms -= cq->arms > 0;
 	cq->armed = false;
 	bfj_waive_notification(calls->queues, cq);
