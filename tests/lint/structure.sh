@@ -20,10 +20,18 @@ has_no_large_circle() {
 	scripts/call-circles "${files[@]}" >"$scratch/circles" && awk '$1 > 5 { print; failed = 1 } END { exit failed }' "$scratch/circles"
 }
 
+calls_no_library() {
+	local files
+	mapfile -t files < <(objects "$1")
+	nm --undefined-only --print-file-name "${files[@]}" >"$scratch/used" &&
+		exits 1 grep -E ' U _*(ibv|rdma|mlx5dv|efadv|bf_vnic)_' "$scratch/used"
+}
+
 cd "$root" || exit 1
 check "src includes no higher floor" never_includes src 'harness|fuzz|cli'
 check "harness includes no higher floor" never_includes harness 'fuzz|cli'
 check "fuzz includes no higher floor" never_includes fuzz cli
 check "the judge includes nothing of the virtual NIC" never_includes harness/judge src/vnic
 check "the virtual NIC includes nothing of the judge, nor the language's tables" never_includes src/vnic 'harness|src/program'
+check "the planner calls no library" calls_no_library harness/planner
 check "no circle of calls joins more than five files" has_no_large_circle
