@@ -75,10 +75,20 @@ static void read_completion(const struct object *cq, bool is_received,
 #endif
 }
 
+static void query_ah(struct bf_backend *b, BF_UNUSED const struct bf_record *call,
+		     struct object *ah)
+{
+	struct efadv_ah_attr attributes;
+
+	if (!backend_returned(b, efadv_query_ah(ah->handle, &attributes, sizeof(attributes))))
+		SET(b->reply, AHN, attributes.ahn);
+}
+
 const struct provider backend_efa = {
 	.name = "efa",
 	.describe = describe,
 	.create_cq = create_cq,
 	.create_qp = create_srd_qp,
 	.read_completion = read_completion,
+	.calls = { [BF_OP_QUERY_AH] = query_ah },
 };

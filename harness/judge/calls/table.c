@@ -48,6 +48,7 @@ static const struct call_rule rules[BF_OP_COUNT] = {
 	[BF_OP_CREATE_CHANNEL] = { .apply = create_plain },
 	[BF_OP_OPEN_XRCD] = { .apply = create_plain },
 	[BF_OP_CREATE_AH] = { .rule = rule_on_port, .apply = create_plain },
+	[BF_OP_QUERY_AH] = { .target = BF_KIND_AH },
 	[BF_OP_DESTROY] = { BF_KIND_ANY_OBJECT, bfj_rule_on_destroy, bfj_destroy, APPLIES_ON_FAILURE },
 
 	[BF_OP_REG_MR] = { .rule = bfj_rule_on_reg_mr, .apply = bfj_reg_mr },

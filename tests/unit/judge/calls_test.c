@@ -19,6 +19,7 @@ static void each_call_follows_its_row(void **state BF_UNUSED)
 		{ "call query_qp target=2", "return query_qp result=einval", "" },
 		{ "call modify_qp target=3 state=init mask=state", "return modify_qp result=ok", "call.result illegal_transition" },
 		{ "call start_poll target=2", "return start_poll result=enoent", "" },
+		{ "call query_ah target=20", "return query_ah result=einval", "call.result none" },
 	};
 	/* clang-format on */
 
@@ -27,7 +28,7 @@ static void each_call_follows_its_row(void **state BF_UNUSED)
 		struct fixture fixture;
 		char found[100] = "";
 
-		fixture_open(&fixture, PAIR);
+		fixture_open(&fixture, PAIR CALL("create_ah", "id=20 pd=1", ""));
 		bfj_note_call(&fixture.judge->base, parse_record(cases[i].call));
 		bfj_check_return(&fixture.judge->calls, parse_record(cases[i].result));
 		first = fixture.judge->checks.violations;
