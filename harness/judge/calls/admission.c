@@ -100,7 +100,8 @@ static void admit_mkey(const struct request *request, struct admission *admissio
 	     maybe_if((request->access & ~(REMOTE_RIGHTS | IBV_ACCESS_LOCAL_WRITE)) ||
 		      (signs &&
 		       (change->signature.has_copy_mask || change->signature.dif_flags > 7 ||
-			BF_MAX(change->layout.length, mkey->length) > INT32_MAX ||
+			(change->keeps_layout ? mkey->longest_layout : change->layout.length) >
+				INT32_MAX ||
 			mkey->signature_doubtful))));
 }
 

@@ -12,6 +12,9 @@ void bfj_request(struct calls *calls, const struct bf_record *record)
 	calls->batch_slots =
 		(calls->batch.count ? calls->batch_slots : 0) + 1 + request->extra_slots;
 	APPEND(calls->batch) = request;
+	if (request->action == ACTION_MKEY)
+		request->region->longest_layout =
+			BF_MAX(request->region->longest_layout, request->change->layout.length);
 }
 
 static void accept_request(struct calls *calls, struct request *request)

@@ -45,7 +45,8 @@ struct region {
 	struct layout layout;
 	struct signature signature;
 	bool signature_doubtful;
-	bool library_doubtful; /* a batch that set its signature was dropped */
+	uint64_t longest_layout; /* that the library was given, whether or not it was ever run */
+	bool library_doubtful;	 /* a batch that set its signature was dropped */
 	/* The latest request to set or reset its signature, until the device has run that. */
 	const struct mkey_change *awaited_change;
 	unsigned lost_configurations; /* built, and then dropped, flushed, discarded or failed */
