@@ -115,14 +115,14 @@ int bf_shim_reg_mr(struct shim_call *call)
 	return 0;
 }
 
-static struct ib_uverbs_reg_mr after_rereg(const struct nic_key *key,
-					   const struct ib_uverbs_rereg_mr *request)
+static void apply_rereg(const struct nic_key *key, const struct ib_uverbs_rereg_mr *request,
+			struct ib_uverbs_reg_mr *region)
 {
 	bool moves = request->flags & IBV_REREG_MR_CHANGE_TRANSLATION;
 	bool has_pd = request->flags & IBV_REREG_MR_CHANGE_PD;
 	bool has_rights = request->flags & IBV_REREG_MR_CHANGE_ACCESS;
 
-	return (struct ib_uverbs_reg_mr){
+	*region = (struct ib_uverbs_reg_mr){
 		.start = moves ? request->start : bf_shim_region_start(key),
 		.length = moves ? request->length : key->length,
 		.hca_va = moves ? request->hca_va : key->start,
@@ -146,7 +146,7 @@ int bf_shim_rereg_mr(struct shim_call *call)
 	key = bf_shim_by_handle(call->context, UVERBS_OBJECT_MR, request.mr_handle);
 	if (!key || !request.flags)
 		return EINVAL;
-	region = after_rereg(key, &request);
+	apply_rereg(key, &request, &region);
 	error = pin(call, &region);
 	if (error)
 		return error;
