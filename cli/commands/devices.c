@@ -31,9 +31,8 @@ static json_t *attribute(const char *device, const char *name)
 static json_t *describe_unopened(const char *device)
 {
 	char **ports = bf_list_folder(BF_PATH(DEVICE_CLASS "/%s/ports", device));
-	size_t length;
-	char *summary;
-	FILE *out = bf_text_open(&summary, &length);
+	struct bf_document summary;
+	FILE *out = bf_document_open(&summary);
 	json_t *entry;
 
 	for (size_t i = 0; ports[i]; i++) {
@@ -46,11 +45,10 @@ static json_t *describe_unopened(const char *device)
 		json_decref(state);
 		json_decref(link);
 	}
-	bf_text_close(out);
 	entry = json_pack("{so sb so so}", "name", bf_json_text(device), "virtual", false,
 			  "firmware", attribute(device, "fw_ver"), "summary",
-			  bf_json_text(summary));
-	free(summary);
+			  bf_json_text(bf_document_text(&summary)));
+	free(summary.text);
 	bf_free_names(ports);
 	return entry;
 }

@@ -91,9 +91,8 @@ static int enter_folder(const char *folder)
 
 static void set_environment(const char *folder)
 {
-	const char *path = getenv("PATH");
 
-	setenv("PATH", BF_PATH(PROGRAMS ":%s", path ? path : "/usr/bin:/bin"), 1);
+	setenv("PATH", BF_PATH(PROGRAMS ":%s", getenv("PATH") ?: "/usr/bin:/bin"), 1);
 	setenv("PWD", folder, 1);
 	setenv("TMPDIR", "/dev/shm", 1);
 	setenv("BADFLOW_GUEST", "1", 1);

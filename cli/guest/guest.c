@@ -262,8 +262,7 @@ static int conclude(const struct relay *relay, struct bf_error *error)
 	}
 	console = bf_machine_console(&relay->machine);
 	if (relay->started) {
-		bf_postmortem(relay->guest,
-			      &(struct bf_death){ causes[relay->ending], console, relay->runs });
+		bf_postmortem(relay->guest, causes[relay->ending], console, relay->runs);
 	} else {
 		fputs(console, stderr);
 		status = bf_fail(error, BF_EXIT_ENVIRONMENT, "the guest %s while it booted",

@@ -37,7 +37,7 @@
 static const struct architecture {
 	const char *name;
 	const char *package;
-	const char *board;
+	const char *machine;
 	const char *emulated_cpu;
 	const char *console;
 } architectures[] = {
@@ -100,11 +100,10 @@ static int open_console(const char *path)
 static char *cache_folder(void)
 {
 	const char *cache = getenv("XDG_CACHE_HOME");
-	const char *home = getenv("HOME");
 
 	if (cache && *cache)
 		return bf_format("%s/badflow", cache);
-	return bf_format("%s/.cache/badflow", home ? home : "");
+	return bf_format("%s/.cache/badflow", getenv("HOME") ?: "");
 }
 
 int bf_machine_prepare(struct bf_machine *machine, const struct bf_guest *guest,
@@ -120,8 +119,7 @@ int bf_machine_prepare(struct bf_machine *machine, const struct bf_guest *guest,
 		.console = open_console(guest->console),
 	};
 	if (machine->image < 0 || machine->initramfs < 0 || machine->console < 0)
-		return bf_file_fail(error, "create",
-				    guest->console ? guest->console : "a file in memory");
+		return bf_file_fail(error, "create", guest->console ?: "a file in memory");
 	script = bf_resource_path("guest/prepare", error);
 	if (!script)
 		return -1;
@@ -134,33 +132,31 @@ int bf_machine_prepare(struct bf_machine *machine, const struct bf_guest *guest,
 }
 
 /* Named for this boot of this host, since a home folder may be shared by many. */
-static char *kvm_failure_marker(const struct bf_machine *machine)
+static const char *kvm_failure_marker(const struct bf_machine *machine, char *path)
 {
 	struct bf_error ignored;
 	char *boot = bf_file_read("/proc/sys/kernel/random/boot_id", 64, NULL, &ignored);
-	char *path = bf_format("%s/kvm-failed-%.36s", machine->cache, boot ? boot : "");
 
+	bf_path_format(path, "%s/kvm-failed-%.36s", machine->cache, boot ?: "");
 	free(boot);
 	return path;
 }
 
 bool bf_machine_may_use_kvm(const struct bf_machine *machine)
 {
-	char *marker = kvm_failure_marker(machine);
-	bool failed = bf_file_exists(marker);
+	char path[BF_PATH_SIZE];
 
-	free(marker);
-	return !failed && !access("/dev/kvm", R_OK | W_OK);
+	return !bf_file_exists(kvm_failure_marker(machine, path)) &&
+	       !access("/dev/kvm", R_OK | W_OK);
 }
 
 void bf_machine_note_kvm_failure(const struct bf_machine *machine)
 {
-	char *marker = kvm_failure_marker(machine);
+	char path[BF_PATH_SIZE];
 	struct bf_error ignored;
 
 	if (!bf_make_folders(machine->cache, &ignored))
-		bf_file_write(marker, "", 0, &ignored);
-	free(marker);
+		bf_file_write(kvm_failure_marker(machine, path), "", 0, &ignored);
 }
 
 /* In QEMU's options a comma is written twice. */
@@ -181,7 +177,7 @@ static void execute_qemu(const struct architecture *architecture, const struct b
 {
 	const char *share = "local,security_model=none,multidevs=remap";
 	const char *const options[][2] = {
-		{ "-machine", architecture->board },
+		{ "-machine", architecture->machine },
 		{ "-accel", kvm ? "kvm" : "tcg" },
 		{ "-cpu", kvm ? "host" : architecture->emulated_cpu },
 		{ "-smp", bf_format("%u", guest->cpus) },

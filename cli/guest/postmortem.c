@@ -65,35 +65,35 @@ static void recover_journal(const char *run, const char *console)
 	bf_findings_free(&found);
 }
 
-static void print_cause(const struct bf_guest *guest, const struct bf_death *death)
+static void print_cause(const struct bf_guest *guest, const char *cause, const char *console)
 {
 	struct bf_host_events events = { 0 };
 
-	fprintf(stderr, "badflow: the guest %s while it ran %s\n", death->cause, guest->command[0]);
-	bf_kernel_log_sort(death->console, (const char *[]){ NULL }, &events);
+	fprintf(stderr, "badflow: the guest %s while it ran %s\n", cause, guest->command[0]);
+	bf_kernel_log_sort(console, (const char *[]){ NULL }, &events);
 	for (size_t i = 0; i < events.report_count; i++)
 		if (events.reports[i].fatal || i + 1 == events.report_count)
 			fprintf(stderr, "badflow: %s\n", events.reports[i].title);
 	bf_host_events_clear(&events);
 }
 
-void bf_postmortem(const struct bf_guest *guest, const struct bf_death *death)
+void bf_postmortem(const struct bf_guest *guest, const char *cause, const char *console,
+		   const char *runs)
 {
-	const char *runs = death->runs;
 	struct bf_folder folder;
 	bool saved = false;
 
-	print_cause(guest, death);
+	print_cause(guest, cause, console);
 	while (next_unfinished(&runs, &folder)) {
-		save_console(BF_PATH("%s/" CONSOLE_NAME, folder.path), death->console);
+		save_console(BF_PATH("%s/" CONSOLE_NAME, folder.path), console);
 		saved = true;
-		recover_journal(folder.path, death->console);
+		recover_journal(folder.path, console);
 		finish(&folder, "aborted");
 	}
 	if (guest->console)
 		fprintf(stderr, "badflow: its console log is in %s\n", guest->console);
 	else if (!saved)
-		save_console(BF_PATH("badflow-guest-%d-" CONSOLE_NAME, getpid()), death->console);
+		save_console(BF_PATH("badflow-guest-%d-" CONSOLE_NAME, getpid()), console);
 }
 
 void bf_clear_journals(const char *runs)

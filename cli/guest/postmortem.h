@@ -4,14 +4,12 @@
 
 #include "cli/guest/guest.h"
 
-struct bf_death {
-	const char *cause;   /* completes "the guest ": "died", "hung" */
-	const char *console; /* its log */
-	const char *runs;    /* the folders of the runs that were started in it, one a line */
-};
-
-/* Saves the console log, turns each run's journal into a finding, and prints what happened. */
-void bf_postmortem(const struct bf_guest *guest, const struct bf_death *death);
+/*
+ * Saves the console log, turns each run's journal into a finding, and prints what happened. `cause`
+ * completes "the guest ", and `runs` has the folders of the runs that it started, one a line.
+ */
+void bf_postmortem(const struct bf_guest *guest, const char *cause, const char *console,
+		   const char *runs);
 
 /* For a guest that the user ended: what was running then makes no finding. */
 void bf_clear_journals(const char *runs);

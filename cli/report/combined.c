@@ -219,7 +219,7 @@ static void combine_results(struct bf_combined *combined)
 			end++;
 		add_result(combined, all + first, end - first);
 	}
-	bf_results_tally(combined->results.items, combined->results.count, combined->tally);
+	bf_results_tally(combined->results.items, combined->results.count, NULL, combined->tally);
 	free(all);
 }
 

@@ -23,17 +23,6 @@ struct draft {
 	struct bf_error *error;
 };
 
-static const json_t *device_of(const struct bf_merged_defect *defect)
-{
-	json_t *device;
-	size_t index;
-
-	json_array_foreach(json_object_get(defect->run->facts, "devices"), index, device)
-		if (!strcmp(bf_json_string(device, "name"), defect->finding->device))
-			return device;
-	return NULL;
-}
-
 /* Reproducers say whether a later version still has the defect. */
 static void set_range(json_t *entry, const char *name, const char *version)
 {
@@ -61,7 +50,7 @@ static void set_versions(json_t *entry, const struct bf_combined *combined,
 {
 	char *libraries = bf_combined_text(combined, "rdma-core");
 	char *kernels = bf_combined_text(combined, "kernel");
-	const json_t *device = device_of(defect);
+	const json_t *device = bf_device_facts(defect->run->facts, defect->finding->device);
 
 	set_range(entry, "rdma-core", libraries);
 	if (!json_is_true(json_object_get(device, "virtual"))) {

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "cli/report/document.h"
-#include "src/util/files.h"
 
 const struct bf_report_format bf_report_formats[] = {
 	{ "html", ".html", "report.html", bf_html_print },
@@ -22,14 +21,4 @@ int bf_report_write(const struct bf_report *report, const struct bf_report_forma
 		return -1;
 	}
 	return bf_document_save(&document, path, error);
-}
-
-int bf_report_write_folder(const struct bf_report *report, const char *folder,
-			   struct bf_error *error)
-{
-	for (const struct bf_report_format *format = bf_report_formats; format->name; format++)
-		if (format->file &&
-		    bf_report_write(report, format, BF_PATH("%s/%s", folder, format->file), error))
-			return -1;
-	return 0;
 }

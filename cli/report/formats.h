@@ -22,8 +22,4 @@ extern const struct bf_report_format bf_report_formats[];
 int bf_report_write(const struct bf_report *report, const struct bf_report_format *format,
 		    const char *path, struct bf_error *error);
 
-/* Writes report.html and junit.xml into a folder. */
-int bf_report_write_folder(const struct bf_report *report, const char *folder,
-			   struct bf_error *error);
-
 #endif

@@ -64,7 +64,7 @@ static void print_history(FILE *out, const struct bf_loaded_runs *runs)
 		bf_markup(out, "<tr><td>%s</td><td>%s</td><td>%s</td><td>%s</td><td>",
 			  bf_run_text(run, "started"), run->path, bf_run_text(run, "kernel"),
 			  bf_run_text(run, "rdma-core"));
-		bf_results_tally(run->results.items, run->results.count, tally);
+		bf_results_tally(run->results.items, run->results.count, NULL, tally);
 		bf_html_tally(out, tally);
 		fputs("</td></tr>\n", out);
 	}

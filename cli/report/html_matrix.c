@@ -22,8 +22,7 @@ static void print_bar(FILE *out, const struct bf_result *results, size_t count, 
 {
 	size_t tally[BF_RESULT_KINDS] = { 0 };
 
-	for (size_t i = 0; i < count; i++)
-		tally[results[i].kind] += !strcmp(results[i].device, device);
+	bf_results_tally(results, count, device, tally);
 	fputs("<td><div class=\"bar\">", out);
 	for (size_t kind = 0; kind < BF_RESULT_KINDS; kind++)
 		if (tally[kind])

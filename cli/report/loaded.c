@@ -13,7 +13,7 @@
 static int read_gone(struct bf_loaded_run *run, struct bf_error *error)
 {
 	struct bf_findings *gone = &run->gone;
-	int status = bf_findings_load_gone(gone, run->path, error);
+	int status = bf_findings_load_from(gone, BF_PATH("%s/" BF_GONE_FOLDER, run->path), error);
 	size_t kept = 0;
 
 	for (size_t i = 0; i < gone->count; i++)
@@ -159,10 +159,11 @@ bool bf_run_is_strict(const struct bf_loaded_run *run)
 	return json_is_true(json_object_get(run->facts, "strict"));
 }
 
-void bf_results_tally(const struct bf_result *results, size_t count, size_t counts[BF_RESULT_KINDS])
+void bf_results_tally(const struct bf_result *results, size_t count, const char *device,
+		      size_t counts[BF_RESULT_KINDS])
 {
 	for (size_t i = 0; i < count; i++)
-		counts[results[i].kind]++;
+		counts[results[i].kind] += !device || !strcmp(results[i].device, device);
 }
 
 bool bf_next_finding_id(const char **cursor, char id[BF_FINDING_ID_SIZE])

@@ -38,8 +38,8 @@ double bf_run_number(const struct bf_loaded_run *run, const char *name);
 /* Whether the run was made with --strict, so that known findings fail it too. */
 bool bf_run_is_strict(const struct bf_loaded_run *run);
 
-/* Adds the number of results of each kind to `counts`. */
-void bf_results_tally(const struct bf_result *results, size_t count,
+/* Adds the number of results of each kind to `counts`: of one device, or with NULL of all. */
+void bf_results_tally(const struct bf_result *results, size_t count, const char *device,
 		      size_t counts[BF_RESULT_KINDS]);
 
 /* Copies the next of a result's finding ids and moves the cursor on. False at the end. */

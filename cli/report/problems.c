@@ -8,6 +8,7 @@
 #include "src/util/json.h"
 
 #define SHARDS_NAMED 20
+#define ADD_PROBLEM(list, ...) json_array_append_new(list, bf_json_text(BF_PATH(__VA_ARGS__)))
 
 static const struct {
 	const char *state, *problem;
@@ -19,13 +20,6 @@ static const struct {
 
 /* The members of run.json in which the shards of one sweep agree. */
 static const char *const shared_by_shards[] = { "rdma-core", "badflow", "catalogue" };
-
-/* Takes the sentence. */
-static void add_problem(json_t *problems, char *sentence)
-{
-	json_array_append_new(problems, bf_json_text(sentence));
-	free(sentence);
-}
 
 static void add_state(json_t *problems, const struct bf_loaded_run *run)
 {
@@ -41,7 +35,7 @@ static void add_state(json_t *problems, const struct bf_loaded_run *run)
 		if (!strcmp(state, unfinished[i].state))
 			problem = unfinished[i].problem;
 	if (strcmp(state, "complete") != 0)
-		add_problem(problems, bf_format("%s %s", run->path, problem));
+		ADD_PROBLEM(problems, "%s %s", run->path, problem);
 }
 
 /* Programs that post nothing put no question to the device. */
@@ -52,12 +46,10 @@ static void add_idle_devices(json_t *problems, const struct bf_loaded_run *run)
 
 	json_object_foreach(json_object_get(run->facts, "device_requests"), device, requests)
 		if (!json_integer_value(requests))
-			add_problem(
-				problems,
-				bf_format(
-					"%s made no work request on %s; give it more time, larger "
-					"budgets or other programs",
-					run->path, device));
+			ADD_PROBLEM(problems,
+				    "%s made no work request on %s; give it more time, larger "
+				    "budgets or other programs",
+				    run->path, device);
 }
 
 static size_t shard_count(const struct bf_loaded_run *run)
@@ -102,8 +94,8 @@ static void add_missing_shards(json_t *problems, json_t *present, size_t count)
 	}
 	list = bf_document_text(&document);
 	if (missing)
-		add_problem(problems, bf_format("shard%s %s of %zu %s missing", bf_plural(missing),
-						list, count, missing == 1 ? "is" : "are"));
+		ADD_PROBLEM(problems, "shard%s %s of %zu %s missing", bf_plural(missing), list,
+			    count, missing == 1 ? "is" : "are");
 	free(list);
 }
 
@@ -142,11 +134,11 @@ static void check_shards(json_t *problems, const struct bf_loaded_run *const *ru
 	if (stranger && json_array_size(problems) > before) {
 		const char *member = difference(run, stranger);
 
-		add_problem(problems,
-			    bf_format("%s and %s are not shards of one sweep: their %s differs, "
-				      "'%s' and '%s'",
-				      run->path, stranger->path, member, bf_run_text(run, member),
-				      bf_run_text(stranger, member)));
+		ADD_PROBLEM(problems,
+			    "%s and %s are not shards of one sweep: their %s differs, "
+			    "'%s' and '%s'",
+			    run->path, stranger->path, member, bf_run_text(run, member),
+			    bf_run_text(stranger, member));
 	}
 	free(sweep);
 	json_decref(present);

@@ -6,6 +6,7 @@
 #include "cli/report/document.h"
 #include "cli/report/formats.h"
 #include "cli/report/verdict.h"
+#include "src/util/files.h"
 #include "src/util/json.h"
 #include "src/util/terminal.h"
 
@@ -73,9 +74,7 @@ static void print_device(const struct bf_combined *combined, const char *device)
 	struct bf_document line;
 	FILE *out = bf_document_open(&line);
 
-	for (size_t i = 0; i < combined->results.count; i++)
-		if (!strcmp(combined->results.items[i].device, device))
-			tally[combined->results.items[i].kind]++;
+	bf_results_tally(combined->results.items, combined->results.count, device, tally);
 	for (size_t kind = 0; kind < BF_RESULT_KINDS; kind++)
 		if (tally[kind])
 			fprintf(out, "%s%zu %s", ftell(out) ? ", " : "", tally[kind],
@@ -151,9 +150,13 @@ int bf_conclude(const char *folder, int status, struct bf_error *error)
 
 	if (bf_report_open(&report, &paths, next_error))
 		return -1;
-	if (bf_report_write_folder(&report, folder, next_error)) {
-		bf_report_close(&report);
-		return -1;
+	for (const struct bf_report_format *format = bf_report_formats; format->name; format++) {
+		if (format->file &&
+		    bf_report_write(&report, format, BF_PATH("%s/%s", folder, format->file),
+				    next_error)) {
+			bf_report_close(&report);
+			return -1;
+		}
 	}
 	print_summary(&report.current, folder);
 	verdict = bf_combined_status(&report.current);

@@ -26,18 +26,17 @@ struct campaign {
 static void count(struct campaign *campaign)
 {
 	struct bf_tally sum = { 0 }, *counted = &campaign->counted;
-	struct bf_run *run = &campaign->run;
+	struct bf_folder *folder = &campaign->run.folder;
 
 	for (size_t i = 0; i < campaign->device_count; i++)
 		sum = bf_shared_tally(campaign->devices[i].shared, sum);
-	run->folder.executions += sum.executions - counted->executions;
-	bf_json_tally(run->folder.run, "completing", sum.completing - counted->completing);
-	bf_json_tally(run->folder.run, "requests", sum.requests - counted->requests);
-	bf_json_tally(run->folder.run, "exact_requests",
-		      sum.exact_requests - counted->exact_requests);
-	bf_json_tally(run->folder.run, "commands", sum.commands - counted->commands);
-	bf_json_tally(run->folder.run, "gave_up", sum.gave_up - counted->gave_up);
-	bf_json_tally(run->folder.run, "restarts", sum.deaths - counted->deaths);
+	folder->executions += sum.executions - counted->executions;
+	bf_json_tally(folder->run, "completing", sum.completing - counted->completing);
+	bf_json_tally(folder->run, "requests", sum.requests - counted->requests);
+	bf_json_tally(folder->run, "exact_requests", sum.exact_requests - counted->exact_requests);
+	bf_json_tally(folder->run, "commands", sum.commands - counted->commands);
+	bf_json_tally(folder->run, "gave_up", sum.gave_up - counted->gave_up);
+	bf_json_tally(folder->run, "restarts", sum.deaths - counted->deaths);
 	*counted = sum;
 }
 

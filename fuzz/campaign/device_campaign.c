@@ -109,12 +109,9 @@ static int fill_pool(struct bf_device_campaign *campaign, struct bf_error *error
 {
 	const char *pool = BF_PATH("%s/" BF_ENGINE_POOL, campaign->work);
 	struct bf_texts *seeds = &campaign->seeds;
-	char **entries = bf_list_folder(campaign->corpus);
 	int status;
 
-	while (entries[campaign->corpus_size])
-		campaign->corpus_size++;
-	bf_free_names(entries);
+	campaign->corpus_size = bf_count_entries(campaign->corpus);
 	/* An engine that was killed may have left entries that the corpus does not have yet. */
 	if (collect_entries(campaign, 0, error))
 		return -1;
@@ -225,11 +222,13 @@ int bf_device_campaign_poll(struct bf_device_campaign *campaign, struct bf_error
 
 void bf_device_campaign_stop(struct bf_device_campaign *campaign)
 {
+	struct bf_error ignored;
+
 	for (unsigned slot = 0; campaign->run && slot < campaign->shared->slot_count; slot++) {
 		if (campaign->engines[slot].process > 0)
 			bf_engine_stop(campaign->engine, campaign->engines[slot].process);
 		campaign->engines[slot].process = 0;
-		bf_monitor_drop_journal(campaign->shared, slot);
+		bf_journal_close(bf_shared_journal(campaign->shared, slot, &ignored));
 	}
 }
 

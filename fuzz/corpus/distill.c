@@ -141,8 +141,7 @@ static void run_programs(struct progress *progress, const struct bf_texts *texts
 }
 
 static int run_child(struct progress *progress, const struct bf_texts *texts,
-		     struct bf_shared_state *shared,
-		     int (*between)(void *context, struct bf_error *error), void *context,
+		     struct bf_shared_state *shared, bf_between *between, void *context,
 		     struct bf_error *error)
 {
 	struct bf_worker_slot *slot = shared->slots;
@@ -185,9 +184,8 @@ static int run_child(struct progress *progress, const struct bf_texts *texts,
 	return between(context, error);
 }
 
-int bf_distill(struct bf_texts *texts, struct bf_shared_state *shared,
-	       int (*between)(void *context, struct bf_error *error), void *context,
-	       struct bf_error *error)
+int bf_distill(struct bf_texts *texts, struct bf_shared_state *shared, bf_between *between,
+	       void *context, struct bf_error *error)
 {
 	size_t size = sizeof(struct progress) + texts->count, kept = 0;
 	struct progress *progress =

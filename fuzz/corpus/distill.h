@@ -14,13 +14,14 @@
 int bf_load_seeds(struct bf_texts *texts, const struct bf_strings *paths, const char *require,
 		  const struct bf_device *device, struct bf_error *error);
 
+typedef int bf_between(void *context, struct bf_error *error);
+
 /*
  * Runs the programs in child processes on the first slot, shortest first, and drops each
  * that adds nothing or shows a finding. `between` is called often, and may fail; it may return 1 to
  * say that time is up, and then the rest are dropped.
  */
-int bf_distill(struct bf_texts *texts, struct bf_shared_state *shared,
-	       int (*between)(void *context, struct bf_error *error), void *context,
-	       struct bf_error *error);
+int bf_distill(struct bf_texts *texts, struct bf_shared_state *shared, bf_between *between,
+	       void *context, struct bf_error *error);
 
 #endif

@@ -259,10 +259,8 @@ static int survey_symptoms(struct bf_drafter *drafter, json_t *entry,
 	bf_entry_open_symptom(entry);
 	status = reload(drafter);
 	for (unsigned i = 0; i < count && !status && bf_now() < deadline; i++) {
-		const char *parent =
-			i % MUTANT_GENERATIONS
-				? text
-				: programs->items[i / MUTANT_GENERATIONS % programs->count];
+		const char *first = programs->items[i / MUTANT_GENERATIONS % programs->count];
+		const char *parent = i % MUTANT_GENERATIONS ? text : first;
 
 		text[bf_mutate((struct bf_text){ parent, strlen(parent) }, (struct bf_text){ 0 },
 			       features, i, text, sizeof(text) - 1)] = '\0';

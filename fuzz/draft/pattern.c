@@ -116,27 +116,14 @@ char *bf_pattern_text(const struct bf_draft_pattern *pattern)
 	return text;
 }
 
-/* The requests of a batch are posted on its first line. */
-static size_t posting_statement(const struct bf_program *program, size_t statement)
-{
-	size_t block = statement;
-
-	while (bf_enclosing(program, block) != block) {
-		block = bf_enclosing(program, block);
-		if (program->statements[block].op == BF_OP_BATCH)
-			return block;
-	}
-	return statement;
-}
-
 static bool is_met(const struct bf_draft_evidence *evidence, const struct bf_draft_pattern *pattern)
 {
 	static struct bf_observations observations;
 	static struct bf_triggers triggers;
 	const struct bf_program *program = evidence->program;
-	struct reading reading = {
-		evidence, .line = line_of(program, posting_statement(program, pattern->statement))
-	};
+	/* The requests of a batch are posted on its first line. */
+	size_t posting = bf_enclosing_batch(program, pattern->statement);
+	struct reading reading = { evidence, .line = line_of(program, posting) };
 	char *text = bf_pattern_text(pattern);
 	struct bf_error ignored;
 

@@ -48,6 +48,16 @@ size_t bf_enclosing(const struct bf_program *program, size_t index)
 	return index;
 }
 
+size_t bf_enclosing_batch(const struct bf_program *program, size_t index)
+{
+	size_t batch = index;
+
+	for (size_t block; (block = bf_enclosing(program, index)) != index; index = block)
+		if (program->statements[block].op == BF_OP_BATCH)
+			batch = block;
+	return batch;
+}
+
 void bf_edit_set(struct bf_statement *statement, const struct bf_argument *argument)
 {
 	struct bf_argument *slot = bf_statement_find(statement, argument->field);

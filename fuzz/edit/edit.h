@@ -38,6 +38,8 @@ size_t bf_definition(const struct bf_program *program, bf_name_id name);
 
 /* The innermost block that is open before a statement; `index` itself if none is. */
 size_t bf_enclosing(const struct bf_program *program, size_t index);
+/* The same for the outermost batch. */
+size_t bf_enclosing_batch(const struct bf_program *program, size_t index);
 
 /* Replaces the first argument for the field, or adds one. */
 void bf_edit_set(struct bf_statement *statement, const struct bf_argument *argument);

@@ -78,8 +78,7 @@ struct bf_fuzz_target *bf_fuzz_target_join(struct bf_shared_state *shared,
 	bf_monitor_record_death(shared, slot);
 	slot->process = getpid();
 	slot->generation++;
-	fuzz_target->shared = shared;
-	fuzz_target->slot = slot;
+	*fuzz_target = (struct bf_fuzz_target){ .shared = shared, .slot = slot };
 	if (watch_host(fuzz_target, &target))
 		fuzz_target->executor = bf_executor_open(&target, &slot->error);
 	if (!fuzz_target->executor) {
@@ -158,21 +157,22 @@ void bf_fuzz_target_prepare(void)
 static int stand_alone(struct bf_fuzz_target *fuzz_target, struct bf_error *error)
 {
 	struct bf_target target = own_target();
+	struct bf_executor *executor;
+	struct bf_shared_state *shared;
 
 	bf_fuzz_target_prepare();
-	fuzz_target->executor = bf_executor_open(&target, error);
-	if (fuzz_target->executor)
-		fuzz_target->shared =
-			bf_shared_new(&target, bf_executor_device(fuzz_target->executor), 1, error);
-	if (!fuzz_target->shared)
+	executor = bf_executor_open(&target, error);
+	shared = executor ? bf_shared_new(&target, bf_executor_device(executor), 1, error) : NULL;
+	if (!shared)
 		return -1;
-	fuzz_target->shared->keeps_known = true;
-	fuzz_target->slot = fuzz_target->shared->slots;
-	fuzz_target->feedback = bf_feedback_new(&fuzz_target->shared->device, NULL);
-	bf_shared_avoid_known(fuzz_target->shared, own_defects);
+	*fuzz_target =
+		(struct bf_fuzz_target){ shared, shared->slots, executor,
+					 .feedback = bf_feedback_new(&shared->device, NULL) };
+	shared->keeps_known = true;
+	bf_shared_avoid_known(shared, own_defects);
 	for (size_t i = 0; i < own_defects->count; i++)
 		if (bf_known_counts(&own_defects->items[i]) && !own_defects->items[i].trigger)
-			step_around_crashes(fuzz_target->shared, own_defects->items[i].entry);
+			step_around_crashes(shared, own_defects->items[i].entry);
 	return 0;
 }
 
@@ -260,6 +260,7 @@ static void write_journal(struct bf_fuzz_target *fuzz_target)
 static bool execute(struct bf_fuzz_target *fuzz_target, bf_trigger_set repairs, uint64_t deadline,
 		    uint8_t *map, struct bf_outcome *outcome)
 {
+	struct bf_shared_state *shared = fuzz_target->shared;
 	bool unbounded = deadline;
 	struct bf_execution execution = bf_fuzz_execution(unbounded);
 	struct bf_worker_slot *slot = fuzz_target->slot;
@@ -268,9 +269,9 @@ static bool execute(struct bf_fuzz_target *fuzz_target, bf_trigger_set repairs, 
 	write_journal(fuzz_target);
 	execution.deadline = deadline;
 	execution.breadcrumb = &slot->breadcrumb;
-	execution.triggers = &fuzz_target->shared->triggers;
+	execution.triggers = &shared->triggers;
 	execution.repairs = slot->repairs = repairs;
-	bf_shared_avoidances(fuzz_target->shared, &slot->avoided);
+	bf_shared_avoidances(shared, &slot->avoided);
 	execution.avoid = slot->avoided.items;
 	execution.avoid_count = slot->avoided.count;
 	own_slot = slot;
@@ -285,15 +286,15 @@ static bool execute(struct bf_fuzz_target *fuzz_target, bf_trigger_set repairs, 
 	slot->running = false;
 	is_clean = report_observations(fuzz_target, outcome->observations);
 	if (is_clean && outcome->repaired && !own_defects)
-		bf_shared_offer_sample(fuzz_target->shared, slot, outcome->repaired);
+		bf_shared_offer_sample(shared, slot, outcome->repaired);
 	if (fuzz_target->host)
 		read_kernel_log(fuzz_target);
 	if (outcome->fatal)
-		fuzz_target->shared->fatal = true;
+		shared->fatal = true;
 	/* What a library holds for objects that were not destroyed goes only with the process. */
 	if (outcome->left_objects &&
 	    !(++fuzz_target->programs_leaving_objects % MOST_PROGRAMS_LEAVING_OBJECTS) &&
-	    !own_defects && !fuzz_target->shared->has_threads)
+	    !own_defects && !shared->has_threads)
 		slot->needs_restart = true;
 	return is_clean;
 }

@@ -101,13 +101,6 @@ void bf_monitor_check_hang(const struct bf_shared_state *shared, struct bf_worke
 	}
 }
 
-void bf_monitor_drop_journal(const struct bf_shared_state *shared, unsigned slot)
-{
-	struct bf_error ignored;
-
-	bf_journal_close(bf_shared_journal(shared, slot, &ignored));
-}
-
 bool bf_monitor_has_crashed(const struct bf_shared_state *shared, struct bf_text input)
 {
 	uint64_t hash = XXH3_64bits(input.bytes, input.length);

@@ -19,8 +19,6 @@ bool bf_monitor_reap(struct bf_shared_state *shared, struct bf_worker_slot *slot
 unsigned bf_monitor_report_kills(struct bf_shared_state *shared);
 /* Kills the slot's process if its program has stood still for too long. */
 void bf_monitor_check_hang(const struct bf_shared_state *shared, struct bf_worker_slot *slot);
-/* Says that nothing runs on the slot any more. */
-void bf_monitor_drop_journal(const struct bf_shared_state *shared, unsigned slot);
 /* Whether this input has killed a process before. */
 bool bf_monitor_has_crashed(const struct bf_shared_state *shared, struct bf_text input);
 

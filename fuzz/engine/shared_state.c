@@ -201,13 +201,6 @@ void bf_shared_offer_sample(struct bf_shared_state *shared, struct bf_worker_slo
 		enqueue(slot, candidate);
 }
 
-const struct bf_candidate *bf_slot_next_candidate(const struct bf_worker_slot *slot)
-{
-	if (slot->taken == slot->queued)
-		return NULL;
-	return &slot->queue[slot->taken % BF_SLOT_QUEUE_SIZE];
-}
-
 void bf_shared_add_backoff(struct bf_shared_state *shared, struct bf_avoidance avoidance,
 			   double seconds)
 {

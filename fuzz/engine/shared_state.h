@@ -144,9 +144,6 @@ void bf_shared_ask_for_sample(struct bf_shared_state *shared, bf_trigger_set tri
 void bf_shared_offer_sample(struct bf_shared_state *shared, struct bf_worker_slot *slot,
 			    bf_trigger_set repaired);
 
-/* The oldest candidate, or NULL. It stays until `taken` is increased. */
-const struct bf_candidate *bf_slot_next_candidate(const struct bf_worker_slot *slot);
-
 #define BF_FOR_EVER 1e9
 void bf_shared_add_backoff(struct bf_shared_state *shared, struct bf_avoidance avoidance,
 			   double seconds);

@@ -8,7 +8,7 @@
 struct search {
 	struct bf_program *program;
 	struct bf_program candidate;
-	enum bf_test_result (*test)(void *context, const struct bf_program *program);
+	bf_test *test;
 	void *context;
 	bool progress, over;
 };
@@ -221,9 +221,7 @@ static void shrink_arguments(struct search *search)
 	}
 }
 
-void bf_minimize(struct bf_program *program,
-		 enum bf_test_result (*test)(void *context, const struct bf_program *program),
-		 void *context)
+void bf_minimize(struct bf_program *program, bf_test *test, void *context)
 {
 	struct search search = { .program = program, .test = test, .context = context };
 

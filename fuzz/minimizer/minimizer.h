@@ -13,10 +13,10 @@ enum bf_test_result {
 	BF_TEST_GIVE_UP, /* ends the search with what it has */
 };
 
+typedef enum bf_test_result bf_test(void *context, const struct bf_program *program);
+
 /* The test is given only valid programs, and one that it keeps becomes the program. */
-void bf_minimize(struct bf_program *program,
-		 enum bf_test_result (*test)(void *context, const struct bf_program *program),
-		 void *context);
+void bf_minimize(struct bf_program *program, bf_test *test, void *context);
 
 /* Statements, but for `end` and expectations. */
 size_t bf_operation_count(const struct bf_program *program);

@@ -28,11 +28,11 @@ static int try_on(struct bf_reproduction *reproduction, const struct bf_target *
 	bf_worker_free(minimization->worker);
 	bf_known_defects_free(reproduction->defects);
 	minimization->worker = bf_worker_new(target, error);
-	reproduction->defects =
-		minimization->worker
-			? bf_known_defects_new(&reproduction->baseline,
-					       bf_worker_device(minimization->worker), NULL, error)
-			: NULL;
+	reproduction->defects = NULL;
+	if (minimization->worker)
+		reproduction->defects =
+			bf_known_defects_new(&reproduction->baseline,
+					     bf_worker_device(minimization->worker), NULL, error);
 	if (!reproduction->defects)
 		return -1;
 	minimization->defects = experiment.defects = reproduction->defects;

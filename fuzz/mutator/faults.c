@@ -3,6 +3,7 @@
 #include <infiniband/verbs.h>
 
 #include "fuzz/mutator/names.h"
+#include "fuzz/mutator/values.h"
 #include "src/program/requests.h"
 
 /* The memory of a request that a fault is put into. */
@@ -36,10 +37,7 @@ static void missing_rights(struct mutation *mutation, struct request_memory *mem
 
 static void past_the_end(struct mutation *mutation, struct request_memory *memory)
 {
-	memory->range.value = (struct bf_value){ .base = BF_BASE_NAME,
-						 .name = memory->region,
-						 .field = BF_F_END,
-						 .constant = -below(mutation, 8) };
+	memory->range.value = field_of(memory->region, BF_F_END, -below(mutation, 8));
 }
 
 static void before_the_start(struct mutation *mutation, struct request_memory *memory)
@@ -49,11 +47,9 @@ static void before_the_start(struct mutation *mutation, struct request_memory *m
 
 static void wrong_key(struct mutation *mutation, struct request_memory *memory)
 {
-	memory->range.key =
-		(struct bf_value){ .base = BF_BASE_NAME,
-				   .name = memory->region,
-				   .field = memory->field == BF_F_REMOTE ? BF_F_RKEY : BF_F_LKEY,
-				   .constant = BF_BIT(below(mutation, 24)) };
+	enum bf_field key = memory->field == BF_F_REMOTE ? BF_F_RKEY : BF_F_LKEY;
+
+	memory->range.key = field_of(memory->region, key, BF_BIT(below(mutation, 24)));
 }
 
 static void deregistered(struct mutation *mutation, struct request_memory *memory)

@@ -66,12 +66,10 @@ static bool go_to(struct mutation *mutation, bool (*wanted)(const struct bf_stat
 
 static void leave_batch(struct mutation *mutation)
 {
-	const struct bf_program *program = mutation->program;
+	size_t batch = bf_enclosing_batch(mutation->program, mutation->at);
 
-	for (size_t inner = mutation->at, block; (block = bf_enclosing(program, inner)) != inner;
-	     inner = block)
-		if (program->statements[block].op == BF_OP_BATCH)
-			mutation->at = bf_program_block_end(program, block) + 1;
+	if (batch != mutation->at)
+		mutation->at = bf_program_block_end(mutation->program, batch) + 1;
 }
 
 /* Puts the cursor between two statements, mostly where there is a pair to work on. */
@@ -268,16 +266,18 @@ static bool reorder(struct mutation *mutation)
 	return mutation->at != from;
 }
 
-static bool splice_from(struct mutation *mutation, const struct bf_program *donor)
+/* Frees the donor. */
+static bool splice_from(struct mutation *mutation, struct bf_program *donor)
 {
 	size_t first = pick(mutation, donor, is_not_end);
 	size_t count = run_length(donor, first, 1 + below(mutation, 8));
 
-	if (!count)
-		return false;
-	go_to_gap(mutation);
-	bf_splice(mutation, donor, first, count);
-	return true;
+	if (count) {
+		go_to_gap(mutation);
+		bf_splice(mutation, donor, first, count);
+	}
+	bf_program_free(donor);
+	return count;
 }
 
 /* A mutant runs on whatever the device has of it, so it needs and expects nothing. */
@@ -296,23 +296,17 @@ static void load(struct bf_program *program, struct bf_text text)
 static bool splice(struct mutation *mutation)
 {
 	struct bf_program donor;
-	bool changed;
 
 	load(&donor, mutation->donor);
-	changed = splice_from(mutation, &donor);
-	bf_program_free(&donor);
-	return changed;
+	return splice_from(mutation, &donor);
 }
 
 static bool duplicate(struct mutation *mutation)
 {
 	struct bf_program copy = { 0 };
-	bool changed;
 
 	bf_program_copy(&copy, mutation->program);
-	changed = splice_from(mutation, &copy);
-	bf_program_free(&copy);
-	return changed;
+	return splice_from(mutation, &copy);
 }
 
 /* Puts the current statement and those after it into a new block, and the cursor on its head. */

@@ -77,9 +77,7 @@ static bool draw_key(struct mutation *mutation, struct bf_value *key, bool remot
 		return false;
 	if (!(bf_fields[field].owners & mutation->program->names[name].kind))
 		field = BF_F_RKEY;
-	*key = (struct bf_value){ .base = BF_BASE_NAME, .name = name, .field = field };
-	if (one_in(mutation, 3))
-		key->constant = ONE_OF(mutation, changes);
+	*key = field_of(name, field, one_in(mutation, 3) ? ONE_OF(mutation, changes) : 0);
 	return true;
 }
 
@@ -122,12 +120,10 @@ static bool draw_value(struct mutation *mutation, const struct bf_parameter *par
 		argument->value = bf_draw_number(mutation, parameter);
 		return true;
 	case BF_TYPE_CHOICE:
-		argument->value =
-			(struct bf_value){ .constant = bf_draw_word(mutation, parameter->field) };
+		argument->value = constant(bf_draw_word(mutation, parameter->field));
 		return true;
 	case BF_TYPE_FLAGS:
-		argument->value =
-			(struct bf_value){ .constant = bf_draw_flags(mutation, parameter) };
+		argument->value = constant(bf_draw_flags(mutation, parameter));
 		return true;
 	case BF_TYPE_KEY:
 		return draw_key(mutation, &argument->value, true);

@@ -3,19 +3,6 @@
 #include "fuzz/mutator/names.h"
 #include "fuzz/mutator/vocabulary.h"
 
-static struct bf_value constant(uint64_t number)
-{
-	return (struct bf_value){ .constant = number };
-}
-
-static struct bf_value field_of(bf_name_id name, enum bf_field field, int64_t offset)
-{
-	return (struct bf_value){ .base = name ? BF_BASE_NAME : BF_BASE_DEVICE,
-				  .name = name,
-				  .field = field,
-				  .constant = offset };
-}
-
 static int64_t nudge(struct mutation *mutation)
 {
 	return (int64_t)below(mutation, 3) - 1;

@@ -114,7 +114,7 @@ static const struct parameter_worth {
 	[BF_F_SGES] = ON(24, 0), [BF_F_SGE] = ON(16, 0), [BF_F_COUNT] = ON(30, 0), [BF_F_CQ] = ON(24, 0),
 	[BF_F_MAX_SEND_WR] = ON(20, 0), [BF_F_MAX_RECV_WR] = ON(16, 0), [BF_F_MAX_SEND_SGE] = ON(16, 0),
 	[BF_F_MAX_RECV_SGE] = ON(16, 0), [BF_F_MAX_INLINE] = ON(20, 0), [BF_F_PEER_CQ] = ON(16, 0),
-	[BF_F_VIA] = ON(12, 0), [BF_F_SIDE] = { 2, 0, true }, [BF_F_VECTOR] = ON(2, 0),
+	[BF_F_VIA] = ON(12, 0), [BF_F_SIDE] = RISKY(2, 0), [BF_F_VECTOR] = ON(2, 0),
 	[BF_F_TIMEOUT] = ON(2, HAS(RC)), [BF_F_RETRY] = ON(2, HAS(RC)),
 	[BF_F_RNR_TIMER] = ON(2, HAS(RC)), [BF_F_RD_ATOMIC] = ON(3, HAS(RC)),
 	[BF_F_MTU] = ON(3, HAS(RC)), [BF_F_PSN] = ON(3, 0), [BF_F_QKEY] = ON(3, 0),

@@ -217,8 +217,9 @@ static int stress_device(struct device_stress *stress, const struct bf_stress_op
 			      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	status = stress->report == MAP_FAILED ? bf_fail(error, BF_EXIT_ENVIRONMENT, "out of memory")
 					      : stress_programs(stress, options->seconds, error);
+	/* Nothing runs on the slots any more. */
 	for (unsigned slot = 0; slot < shared->slot_count; slot++)
-		bf_monitor_drop_journal(shared, slot);
+		bf_journal_close(bf_shared_journal(shared, slot, &later));
 	sum = bf_shared_tally(shared, (struct bf_tally){ 0 });
 	bf_json_tally(bf_folder_by_device(folder, "device_requests"), shared->device.name,
 		      sum.requests);

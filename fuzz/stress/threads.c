@@ -9,6 +9,7 @@
 
 #include "fuzz/engine/fuzz_target.h"
 #include "harness/host/host.h"
+#include "harness/results/folder.h"
 #include "src/util/files.h"
 
 #define ALONE_SHARE 10 /* the bystander first runs alone, for this part of the time */
@@ -61,17 +62,6 @@ static void *work(void *context)
 	return NULL;
 }
 
-static int64_t count_descriptors(void)
-{
-	char **names = bf_list_folder("/proc/self/fd");
-	int64_t count = 0;
-
-	while (names[count])
-		count++;
-	bf_free_names(names);
-	return count;
-}
-
 static int64_t resident_kib(void)
 {
 	struct bf_error ignored;
@@ -103,7 +93,7 @@ static void sample(struct thread_group *group, struct bf_host *host,
 				report->samples[report->sample_count - 1][BF_GAUGE_OBJECTS];
 		bf_host_events_clear(&events);
 	}
-	gauges[BF_GAUGE_DESCRIPTORS] = count_descriptors();
+	gauges[BF_GAUGE_DESCRIPTORS] = bf_count_entries("/proc/self/fd");
 	gauges[BF_GAUGE_RESIDENT] = resident_kib();
 	report->sample_count++;
 	pthread_rwlock_unlock(&group->pause_lock);

@@ -92,8 +92,10 @@ static bool mark_if_shown(const struct resumption *resumption, struct bf_finding
 }
 
 /* Returns the outcome, or -1. */
-static int try_again(struct resumption *resumption, struct bf_finding *saved, const char *path)
+static int try_again(struct resumption *resumption, struct bf_finding *saved, const char *folder)
 {
+	const char *path =
+		BF_PATH("%s/%s/%s/program.bf", resumption->run->folder.path, folder, saved->id);
 	struct bf_program program = { 0 };
 	int outcome = NOT_SHOWN;
 	size_t length;
@@ -215,8 +217,7 @@ static int review(struct resumption *resumption, struct bf_finding *saved)
 {
 	struct bf_run *run = resumption->run;
 	const char *old_id = BF_PATH("%s", saved->id);
-	int outcome = try_again(resumption, saved,
-				BF_PATH("%s/findings/%s/program.bf", run->folder.path, saved->id));
+	int outcome = try_again(resumption, saved, "findings");
 
 	bf_finding_set_versions(saved, run->folder.earlier);
 	if (outcome < 0)
@@ -242,9 +243,7 @@ static int review_gone(struct resumption *resumption, struct bf_finding *gone)
 
 	if (bf_findings_find(&run->findings, gone->id))
 		return 0;
-	outcome = try_again(
-		resumption, gone,
-		BF_PATH("%s/" BF_GONE_FOLDER "/%s/program.bf", run->folder.path, gone->id));
+	outcome = try_again(resumption, gone, BF_GONE_FOLDER);
 	if (outcome != SHOWN || bf_findings_find(&run->findings, gone->id))
 		return BF_MIN(outcome, 0);
 	gone->gone[0] = '\0';
@@ -258,8 +257,8 @@ static int review_all(struct resumption *resumption)
 	const char *path = resumption->run->folder.path, *device = resumption->device->name;
 	struct bf_findings saved = { 0 }, gone = { 0 };
 	struct bf_error *error = resumption->error;
-	int status =
-		bf_findings_load(&saved, path, error) || bf_findings_load_gone(&gone, path, error);
+	int status = bf_findings_load(&saved, path, error) ||
+		     bf_findings_load_from(&gone, BF_PATH("%s/" BF_GONE_FOLDER, path), error);
 
 	for (size_t i = 0; i < saved.count && !status; i++) {
 		bf_progress("%s: trying the saved findings again", device);

@@ -309,10 +309,9 @@ static int reproduce(struct bf_triage *triage, const struct bf_candidate *candid
 	return status;
 }
 
-static int examine(struct bf_triage *triage, struct bf_worker_slot *slot, double seconds,
-		   struct bf_error *error)
+static int examine(struct bf_triage *triage, struct bf_worker_slot *slot,
+		   const struct bf_candidate *candidate, double seconds, struct bf_error *error)
 {
-	const struct bf_candidate *candidate = bf_slot_next_candidate(slot);
 	struct key_state *state = &triage->keys[candidate->seen_key];
 	struct bf_finding finding = candidate->finding;
 	size_t saved = triage->run->findings.count;
@@ -372,13 +371,16 @@ int bf_triage_candidates(struct bf_triage *triage, uint64_t deadline, struct bf_
 	for (struct bf_worker_slot *slot = shared->slots; slot < shared->slots + shared->slot_count;
 	     slot++) {
 		for (unsigned sent = slot->queued; slot->taken != sent; slot->taken++) {
+			const struct bf_candidate *next =
+				&slot->queue[slot->taken % BF_SLOT_QUEUE_SIZE];
 			uint64_t now = bf_now();
 			double seconds = now < deadline
 						 ? BF_MIN((deadline - now) / 1e9, MINIMIZE_SECONDS)
 						 : 0;
 
-			if ((seconds || !bf_slot_next_candidate(slot)->is_sample) &&
-			    examine(triage, slot, BF_MAX(seconds, LEAST_MINIMIZE_SECONDS), error))
+			if ((seconds || !next->is_sample) &&
+			    examine(triage, slot, next, BF_MAX(seconds, LEAST_MINIMIZE_SECONDS),
+				    error))
 				return -1;
 		}
 	}

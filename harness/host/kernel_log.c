@@ -23,6 +23,9 @@ enum pattern_flag {
 	BY_DRIVER = 1 << 3, /* one line of a NIC's driver */
 };
 
+#define OOPS "kernel.oops", "oops", HAS_STACK | BY_STACK | FATAL
+#define LOCKING "kernel.locking", "locking error", HAS_STACK | BY_STACK
+
 /* The first that matches opens a report. Its groups, joined by " in ", are the subject. */
 static const struct pattern {
 	const char *expression;
@@ -38,25 +41,22 @@ static const struct pattern {
 	{ "^refcount_t: ([a-z0 ]+)", "kernel.refcount", "reference count error",
 	  HAS_STACK | BY_STACK },
 	{ "^WARNING: (possible [a-z -]+ detected|inconsistent lock state|suspicious RCU usage)",
-	  "kernel.locking", "locking error", HAS_STACK | BY_STACK },
+	  LOCKING },
 	/* A helper that warns was misused by its caller. */
 	{ "^WARNING: .* at lib/|^WARNING: .* at kernel/|^WARNING: .* at mm/", "kernel.warning",
 	  "warning", HAS_STACK | BY_STACK },
 	{ "^WARNING: .* " SYMBOL, "kernel.warning", "warning", HAS_STACK },
 	{ "^WARNING: (.*)", "kernel.warning", "warning", HAS_STACK },
 	{ "^BUG: (sleeping function called|scheduling while atomic|spinlock [a-z ]*[a-z]) ",
-	  "kernel.locking", "locking error", HAS_STACK | BY_STACK },
+	  LOCKING },
 	{ "BUG: (soft lockup)|^rcu: INFO: [a-z_]+ (self-detected stall|detected stalls)",
 	  "kernel.stall", "stall", HAS_STACK | BY_STACK },
 	{ "^INFO: task .* (blocked) for more than", "kernel.hung_task", "hung task",
 	  HAS_STACK | BY_STACK },
-	{ "^BUG: (kernel NULL pointer dereference|unable to handle [a-z ]*(fault|request))",
-	  "kernel.oops", "oops", HAS_STACK | BY_STACK | FATAL },
-	{ "(general protection fault|divide error|invalid opcode).* \\[#[0-9]+\\]", "kernel.oops",
-	  "oops", HAS_STACK | BY_STACK | FATAL },
-	{ "^Unable to handle kernel (NULL pointer dereference|paging request)", "kernel.oops",
-	  "oops", HAS_STACK | BY_STACK | FATAL },
-	{ "^kernel (BUG) at ", "kernel.oops", "oops", HAS_STACK | BY_STACK | FATAL },
+	{ "^BUG: (kernel NULL pointer dereference|unable to handle [a-z ]*(fault|request))", OOPS },
+	{ "(general protection fault|divide error|invalid opcode).* \\[#[0-9]+\\]", OOPS },
+	{ "^Unable to handle kernel (NULL pointer dereference|paging request)", OOPS },
+	{ "^kernel (BUG) at ", OOPS },
 	{ "^BUG: (.*)", "kernel.bug", "bug", HAS_STACK },
 	{ "^Kernel panic - not syncing: (.*)", "kernel.panic", "panic", HAS_STACK | FATAL },
 	{ "^mlx5_core .*(health compromised|Fatal error [0-9]+ detected|Health issue observed)",

@@ -138,6 +138,8 @@ const struct bf_statement *bf_finding_statement(const struct bf_finding *finding
 
 const char *bf_layer_name(enum bf_layer layer);
 
+/* The entry of a device in a run.json, or NULL. */
+const json_t *bf_device_facts(const json_t *facts, const char *name);
 /* Unless it has versions, gives it those of `facts`, a run.json. */
 void bf_finding_set_versions(struct bf_finding *finding, const json_t *facts);
 
@@ -149,9 +151,9 @@ int bf_finding_load(struct bf_finding *finding, const char *folder, struct bf_er
 /* Appends all the findings of a run folder, in the order of their ids. */
 int bf_findings_load(struct bf_findings *findings, const char *run, struct bf_error *error);
 
-/* The same for those that no longer show, and that no verdict counts. */
+int bf_findings_load_from(struct bf_findings *findings, const char *parent, struct bf_error *error);
+/* In a run folder: the findings that no longer show, and that no verdict counts. */
 #define BF_GONE_FOLDER "gone"
-int bf_findings_load_gone(struct bf_findings *findings, const char *run, struct bf_error *error);
 
 /* The command that replays the finding stored at `path`, for the caller to free. */
 char *bf_finding_replay_command(const struct bf_finding *finding, const char *path);

@@ -63,18 +63,26 @@ static void get_texts(const json_t *object, struct bf_finding *finding,
 			    bf_json_string(object, members->name));
 }
 
+const json_t *bf_device_facts(const json_t *facts, const char *name)
+{
+	const json_t *devices = json_object_get(facts, "devices");
+
+	for (size_t i = json_array_size(devices); i-- > 0;)
+		if (!strcmp(bf_json_string(json_array_get(devices, i), "name"), name))
+			return json_array_get(devices, i);
+	return NULL;
+}
+
 void bf_finding_set_versions(struct bf_finding *finding, const json_t *facts)
 {
-	const json_t *device;
-	size_t index;
+	const json_t *device = bf_device_facts(facts, finding->device);
 
 	if (finding->library[0])
 		return;
 	BF_SET_TEXT(finding->library, bf_json_string(facts, "rdma-core"));
 	BF_SET_TEXT(finding->kernel, bf_json_string(facts, "kernel"));
-	json_array_foreach(json_object_get(facts, "devices"), index, device)
-		if (!strcmp(bf_json_string(device, "name"), finding->device))
-			BF_SET_TEXT(finding->firmware, bf_json_string(device, "firmware"));
+	if (device)
+		BF_SET_TEXT(finding->firmware, bf_json_string(device, "firmware"));
 }
 
 json_t *bf_finding_to_json(const struct bf_finding *finding)
@@ -130,7 +138,7 @@ int bf_finding_load(struct bf_finding *finding, const char *folder, struct bf_er
 	return 0;
 }
 
-static int load_all(struct bf_findings *findings, const char *parent, struct bf_error *error)
+int bf_findings_load_from(struct bf_findings *findings, const char *parent, struct bf_error *error)
 {
 	char **ids = bf_list_folder(parent);
 	struct bf_finding finding;
@@ -152,10 +160,5 @@ static int load_all(struct bf_findings *findings, const char *parent, struct bf_
 
 int bf_findings_load(struct bf_findings *findings, const char *run, struct bf_error *error)
 {
-	return load_all(findings, BF_PATH("%s/findings", run), error);
-}
-
-int bf_findings_load_gone(struct bf_findings *findings, const char *run, struct bf_error *error)
-{
-	return load_all(findings, BF_PATH("%s/" BF_GONE_FOLDER, run), error);
+	return bf_findings_load_from(findings, BF_PATH("%s/findings", run), error);
 }

@@ -81,6 +81,9 @@ int bf_folder_sample(struct bf_folder *folder, const struct bf_sample *sample,
 /* Unlocks it, and writes nothing. */
 void bf_folder_close(struct bf_folder *folder);
 
+/* How many names bf_list_folder gives. */
+size_t bf_count_entries(const char *path);
+
 /* Reads the run.json of a folder, without a lock. It checks the rest with bf_check_plain. */
 json_t *bf_run_load(const char *run, struct bf_error *error);
 

@@ -102,7 +102,7 @@ static int create(const char *run, const struct bf_finding *finding,
 	const char *folder = BF_PATH("%s/findings/%s", run, finding->id);
 	char partial[BF_PATH_SIZE];
 	int status = -(bf_make_folders(bf_partial_path(partial, folder), error) ||
-		       (evidence && write_evidence(partial, finding, evidence, error)) ||
+		       write_evidence(partial, finding, evidence, error) ||
 		       write_finding(partial, finding, error));
 
 	if (!status && rename(partial, folder))
@@ -166,17 +166,24 @@ int bf_finding_update(const char *run, const struct bf_finding *finding, struct 
 	return lock < 0 ? -1 : unlock(lock, write_finding(folder, finding, error));
 }
 
+size_t bf_count_entries(const char *path)
+{
+	char **names = bf_list_folder(path);
+	size_t count = 0;
+
+	while (names[count])
+		count++;
+	bf_free_names(names);
+	return count;
+}
+
 int bf_finding_save_suspects(const char *run, const char *id, const struct bf_strings *programs,
 			     struct bf_error *error)
 {
 	const char *folder = BF_PATH("%s/findings/%s/suspects", run, id);
 	int status = bf_make_folders(folder, error);
-	char **earlier = bf_list_folder(folder);
-	size_t number = 0;
+	size_t number = bf_count_entries(folder);
 
-	while (earlier[number])
-		number++;
-	bf_free_names(earlier);
 	for (size_t i = 0; i < programs->count && number < MOST_SUSPECTS && !status; i++)
 		status = write_text(folder, BF_PATH("%04zu.bf", ++number), programs->items[i],
 				    error);

@@ -94,16 +94,13 @@ static int fail_cases(const char *run, const json_t *programs, const struct bf_f
 static int save_death(const struct recovery *recovery, struct bf_finding *finding,
 		      const json_t *programs, struct bf_error *error)
 {
+	struct bf_evidence first = { .program =
+					     bf_json_string(json_array_get(programs, 0), "text") };
+	int status = bf_finding_save(recovery->run, finding, &first, error);
 	struct bf_strings texts = { 0 };
-	const json_t *program;
-	size_t index;
-	int status;
 
-	json_array_foreach(programs, index, program)
-		bf_strings_add(&texts, bf_json_string(program, "text"));
-	status = bf_finding_save(
-		recovery->run, finding,
-		&(struct bf_evidence){ .program = texts.count ? texts.items[0] : NULL }, error);
+	for (size_t i = 0; i < json_array_size(programs); i++)
+		bf_strings_add(&texts, bf_json_string(json_array_get(programs, i), "text"));
 	/* With several workers, the finding may have been saved from another's journal. */
 	if (!status || (status > 0 && texts.count > 1))
 		status = bf_finding_save_suspects(recovery->run, finding->id, &texts, error);

@@ -217,20 +217,15 @@ static bool is_the_judges(const struct bf_finding *finding)
 static void start_check(struct trace_check *check, struct rejudging *rejudging, const char *device,
 			struct bf_error *error)
 {
-	json_t *entry;
-	size_t index;
+	const json_t *entry = bf_device_facts(rejudging->facts, device);
 
 	*check =
 		(struct trace_check){ rejudging, .error = error,
 				      .evidence.profile = rejudging->run.settings->target.profile };
 	BF_SET_TEXT(check->device.name, device);
 	BF_SET_TEXT(check->device.library, bf_json_string(rejudging->facts, "rdma-core"));
-	json_array_foreach(json_object_get(rejudging->facts, "devices"), index, entry) {
-		if (strcmp(bf_json_string(entry, "name"), device) != 0)
-			continue;
-		BF_SET_TEXT(check->device.provider, bf_json_string(entry, "provider"));
-		BF_SET_TEXT(check->device.firmware, bf_json_string(entry, "firmware"));
-	}
+	BF_SET_TEXT(check->device.provider, bf_json_string(entry, "provider"));
+	BF_SET_TEXT(check->device.firmware, bf_json_string(entry, "firmware"));
 }
 
 /* Cuts the program off the end of a recorded trace, and returns it for the caller to free. */

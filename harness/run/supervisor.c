@@ -75,7 +75,7 @@ static int take_attempt(struct trial_tally *tally, const struct bf_attempt *atte
 	int status;
 
 	experiment.job.trace = tally->tries++;
-	experiment.job.execution.no_slow_waits &= !trial->name;
+	experiment.job.execution.no_slow_waits = false;
 	supervisor->examined = trial;
 	status = bf_experiment_conclude(&experiment, attempt, &conclusions, error);
 	supervisor->examined = NULL;
@@ -131,8 +131,8 @@ static int settle_finding(struct trial_tally *tally, size_t index, struct bf_err
 	const struct bf_statement *statement = bf_finding_statement(finding, trial->program);
 
 	finding->tries = tally->tries;
-	BF_SET_TEXT(finding->name, trial->name ?: "");
-	if (trial->path && statement)
+	BF_SET_TEXT(finding->name, trial->name);
+	if (statement)
 		snprintf(finding->source, sizeof(finding->source), "%s:%u", trial->path,
 			 statement->line);
 	if (!bf_finding_adopt(finding, &tally->supervisor->run->findings)) {
@@ -172,8 +172,7 @@ static bool postpone(const struct bf_supervisor *supervisor, struct bf_trial *tr
 	const struct bf_outcome *outcome = &trial->attempt.outcome;
 	bool late = false;
 
-	if (!trial->job.execution.no_slow_waits || !outcome->slow || !trial->name ||
-	    !outcome->skipped[0])
+	if (!trial->job.execution.no_slow_waits || !outcome->slow || !outcome->skipped[0])
 		return false;
 	trial->job.execution.no_slow_waits = false;
 	return !shows_something_new(supervisor, &trial->attempt, &late);

@@ -14,7 +14,7 @@
 /* A program, and what became of it. Set the first group, and leave the rest zero. */
 struct bf_trial {
 	const struct bf_program *program;
-	const char *name, *family, *path; /* of a case; NULL for an input of a campaign */
+	const char *name, *family, *path; /* of a case; NULL in the run of a reproducer */
 	struct bf_job job;
 	unsigned repeat;    /* run it at least this often */
 	bool tries_repairs; /* as in struct bf_experiment */

@@ -341,8 +341,6 @@ void bf_supervisor_check_health(struct bf_supervisor *supervisor, struct bf_find
 	    bf_worker_check_health(supervisor->single, &error) == -1)
 		declare_dead(supervisor, error.message);
 	supervisor->checked = bf_now();
-	if (!supervisor->host)
-		return;
 	bf_host_check_health(supervisor->host, &events);
 	take_events(supervisor, &events, reports);
 }

@@ -40,7 +40,7 @@ int bf_supervisor_run_alone(struct bf_supervisor *supervisor, const struct bf_tr
 /* For experiments and reproducers, whose runs are not counted among the run's programs. */
 struct bf_runner bf_supervisor_runner(struct bf_supervisor *supervisor);
 
-/* Sets `death` if a healthy round trip fails. What the host saw goes into `reports`. */
+/* Sets `death` if a real device fails a round trip. What the host saw goes into `reports`. */
 void bf_supervisor_check_health(struct bf_supervisor *supervisor, struct bf_findings *reports);
 
 /* Saves the latest programs beside a finding, in the order in which they ran. */

@@ -42,16 +42,9 @@ static void collect_death(const struct bf_finished_job *job, struct bf_attempt *
 							       : "crash";
 	char cause[32];
 
-	attempt->died = true;
 	attempt->unkillable = !job->child->reaped;
 	add_incident(job, death, check, bf_child_cause_of_death(job->child, cause, sizeof(cause)),
 		     attempt);
-}
-
-static void collect_kill(struct bf_attempt *attempt)
-{
-	attempt->died = attempt->killed = true;
-	BF_SET_TEXT(attempt->outcome.skipped, BF_KILLED_ERROR);
 }
 
 static void collect_answer(const struct bf_mailbox *mailbox, struct bf_attempt *attempt)
@@ -130,10 +123,12 @@ void bf_attempt_collect(const struct bf_finished_job *job, struct bf_attempt *at
 
 	bf_attempt_free(attempt);
 	collect_observations(job, attempt);
-	if (job->child->state == BF_CHILD_ANSWERED)
+	attempt->died = job->child->state != BF_CHILD_ANSWERED;
+	attempt->killed = bf_child_was_killed(job->child);
+	if (!attempt->died)
 		collect_answer(mailbox, attempt);
-	else if (bf_child_was_killed(job->child))
-		collect_kill(attempt);
+	else if (attempt->killed)
+		BF_SET_TEXT(attempt->outcome.skipped, BF_KILLED_ERROR);
 	else
 		collect_death(job, attempt);
 	if (mailbox->undefined.happened)
