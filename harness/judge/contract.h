@@ -41,7 +41,7 @@ extern const struct fault_rule bfj_faults[FAULT_COUNT];
 enum refusal {
 	REFUSAL_NONE,
 #define REFUSAL(id, ...) REFUSAL_##id,
-#include "harness/judge/base/refusals.def"
+#include "harness/judge/base/post_refusals.def"
 #undef REFUSAL
 	REFUSAL_COUNT,
 };

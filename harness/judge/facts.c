@@ -9,7 +9,7 @@ enum {
 
 static const struct bf_word refusal_words[] = {
 #define REFUSAL(id, name, ...) { name, 1 << REFUSAL_##id },
-#include "harness/judge/base/refusals.def"
+#include "harness/judge/base/post_refusals.def"
 #undef REFUSAL
 	{ 0 },
 };

@@ -2,7 +2,7 @@
 #ifndef BF_HARNESS_PLANNER_CALLS_H
 #define BF_HARNESS_PLANNER_CALLS_H
 
-#include "harness/planner/run.h"
+#include "harness/planner/progress.h"
 
 #define SPARE_COMPLETIONS 64 /* beyond these, a CQ that keeps giving is broken */
 

@@ -2,7 +2,7 @@
 #ifndef BF_HARNESS_PLANNER_INTERPRET_H
 #define BF_HARNESS_PLANNER_INTERPRET_H
 
-#include "harness/planner/run.h"
+#include "harness/planner/progress.h"
 
 void plan_interpret(struct bf_planner *p);
 plan_handler plan_destroy;

@@ -4,7 +4,7 @@
 
 #include <sys/queue.h>
 
-#include "harness/planner/run.h"
+#include "harness/planner/progress.h"
 
 #define OBJECT_KINDS 11
 

@@ -1,108 +1,85 @@
-/* Polls CQs, in one call or step by step. A poll is recorded only once it has found something. */
+/* The statements that wait for completions or their events. */
 #include <errno.h>
 
 #include "harness/planner/context.h"
+#include "harness/planner/preconditions.h"
 #include "harness/planner/wait.h"
 
-static bool announce(struct bf_planner *p, enum bf_op op, const struct object *cq)
+int plan_poll(struct bf_planner *p, struct bf_record *call)
 {
-	struct bf_record *call = &p->calls.poll;
+	struct object *cq = OBJECT(p, call, TARGET);
+	struct wait wait = { .goal = GOAL_COMPLETIONS, .id = cq->id };
+	uint32_t first = cq->cq.completions, wanted = GET(call, COUNT);
+	bool progress = false;
 
-	bf_record_init(call, BF_RECORD_CALL, op);
-	SET(call, TARGET, cq->id);
-	if (!plan_announce(p, call))
-		return false;
-	p->calls.breadcrumb->poll = op;
-	p->calls.breadcrumb->polled_cq = cq->id;
-	p->calls.poll_is_unrecorded = true;
-	return true;
-}
-
-static void record_poll(struct bf_planner *p)
-{
-	if (p->calls.poll_is_unrecorded)
-		plan_record(p, &p->calls.poll);
-	plan_record(p, &p->calls.reply);
-}
-
-int plan_advance(struct bf_planner *p, struct object *cq, enum bf_op op, bool quietly)
-{
-	int result;
-
-	if (!announce(p, op, cq))
-		return SKIPPED;
-	result = plan_submit(p, &p->calls.poll, NULL);
-	if (result != ENOENT || !quietly)
-		record_poll(p);
-	if (!result || op == BF_OP_NEXT_POLL)
-		cq->cq.session = result ? SESSION_FAILED : SESSION_OPEN;
-	cq->cq.errors += result && result != ENOENT;
-	return result;
-}
-
-int plan_end_session(struct bf_planner *p, struct object *cq)
-{
-	struct bf_record call;
-
-	bf_record_init(&call, BF_RECORD_CALL, BF_OP_END_POLL);
-	SET(&call, TARGET, cq->id);
-	if (plan_call(p, &call) == SKIPPED)
-		return SKIPPED;
-	cq->cq.session = SESSION_NONE;
+	if (cq->cq.session != SESSION_NONE)
+		return plan_skip(p, DEADLOCK);
+	while (cq->cq.completions - first < wanted && plan_wait(p, &wait, progress))
+		progress = plan_drain(p, cq, wanted - (cq->cq.completions - first));
+	if (cq->cq.completions - first < wanted)
+		plan_record_settled(p, &wait);
+	bf_record_init(&p->calls.reply, BF_RECORD_RETURN, BF_OP_POLL);
+	SET(&p->calls.reply, COUNT, cq->cq.completions - first);
 	return 0;
 }
 
-/* Each of these two returns whether the CQ may hold more. */
-
-static bool poll_extended(struct bf_planner *p, struct object *cq, uint32_t most)
+int plan_start_poll(struct bf_planner *p, struct bf_record *call)
 {
-	int result = plan_advance(p, cq, BF_OP_START_POLL, true);
+	struct object *cq = OBJECT(p, call, TARGET);
+	struct wait wait = { .goal = GOAL_COMPLETIONS, .id = cq->id };
+	int result = ENOENT;
 
-	while (!result && --most && !p->run.abandoned)
-		result = plan_advance(p, cq, BF_OP_NEXT_POLL, false);
-	if (cq->cq.session != SESSION_NONE)
-		plan_end_session(p, cq);
-	if (result == SKIPPED)
-		plan_abandon(p, p->run.skip_reason);
-	return result != ENOENT;
+	if (!cq->cq.extended || cq->cq.session != SESSION_NONE)
+		return plan_skip(p, "a session needs an extended CQ that is in none");
+	while (result == ENOENT && plan_wait(p, &wait, false))
+		result = plan_advance(p, cq, BF_OP_START_POLL, true);
+	if (result == ENOENT)
+		plan_record_settled(p, &wait);
+	return result;
 }
 
-static bool poll_plain(struct bf_planner *p, struct object *cq, uint32_t most)
+/* After an ibv_next_poll that finds nothing the session must end, so it is tried only once. */
+int plan_next_poll(struct bf_planner *p, struct bf_record *call)
 {
-	int64_t count;
+	struct object *cq = OBJECT(p, call, TARGET);
+	struct wait wait = { .goal = GOAL_EVENTS };
 
-	if (!announce(p, BF_OP_POLL, cq))
-		return false;
-	SET(&p->calls.poll, COUNT, most);
-	plan_submit(p, &p->calls.poll, NULL);
-	count = GET(&p->calls.reply, RETURNED);
-	if (count)
-		record_poll(p);
-	cq->cq.errors += count < 0;
-	/* libefa hides an error behind a short count, so only an empty poll ends the drain. */
-	return count;
+	if (cq->cq.session != SESSION_OPEN)
+		return plan_skip(p, "the CQ has no open session");
+	for (bool progress = false; plan_wait(p, &wait, progress);)
+		progress = plan_ask(p, BF_RECORD_GET_EVENTS);
+	return plan_advance(p, cq, BF_OP_NEXT_POLL, false);
 }
 
-bool plan_drain(struct bf_planner *p, struct object *cq, uint32_t most)
+int plan_end_poll(struct bf_planner *p, struct bf_record *call)
 {
-	uint32_t first = cq->cq.completions, errors = cq->cq.errors;
-	bool more = true;
+	struct object *cq = OBJECT(p, call, TARGET);
 
-	/* An error can stand for one entry that belongs to no QP. */
-	while (more && cq->cq.completions - first < most && !p->run.abandoned &&
-	       cq->cq.errors < p->requests.count + SPARE_COMPLETIONS) {
-		uint32_t wanted = BF_MIN(most - (cq->cq.completions - first), BF_POLL_AT_ONCE);
+	if (cq->cq.session == SESSION_NONE)
+		return plan_skip(p, "the CQ has no open session");
+	return plan_end_session(p, cq);
+}
 
-		more = cq->cq.extended ? poll_extended(p, cq, wanted) : poll_plain(p, cq, wanted);
+int plan_get_cq_event(struct bf_planner *p, struct bf_record *call)
+{
+	struct wait wait = { .goal = GOAL_NOTIFICATION, .id = GET(call, TARGET) };
+	struct bf_record peek, reply;
+	int result;
+
+	bf_record_init(&peek, BF_RECORD_PEEK, 0);
+	SET(&peek, TARGET, wait.id);
+	while (plan_wait(p, &wait, false)) {
+		plan_control(p, &peek, &reply);
+		if (GET(&reply, COUNT))
+			break;
 	}
-	return cq->cq.completions != first || cq->cq.errors != errors;
-}
-
-void plan_end_sessions(struct bf_planner *p)
-{
-	struct object *cq;
-
-	TAILQ_FOREACH(cq, LIVING(p, BF_KIND_CQ), living)
-		if (cq->cq.session != SESSION_NONE)
-			plan_end_session(p, cq);
+	if (!plan_enter(p, call))
+		return SKIPPED;
+	result = plan_submit(p, call, NULL);
+	if (HAS(&p->calls.reply, CQ))
+		OBJECT(p, &p->calls.reply, CQ)->cq.notifications++;
+	else if (result && wait.late)
+		SET(&p->calls.reply, LATE, true);
+	plan_record(p, &p->calls.reply);
+	return result;
 }

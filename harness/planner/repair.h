@@ -6,7 +6,7 @@
 #ifndef BF_HARNESS_PLANNER_REPAIR_H
 #define BF_HARNESS_PLANNER_REPAIR_H
 
-#include "harness/planner/run.h"
+#include "harness/planner/progress.h"
 
 /* Repairs the arguments of a CALL that has been resolved, or the SGEs of a whole REQUEST. */
 void plan_repair(struct bf_planner *p, struct bf_record *call);

@@ -21,7 +21,7 @@ struct wait {
 	bool late, idle;
 };
 
-/* poll.c */
+/* drain.c */
 /* One ibv_start_poll or ibv_next_poll. With `quietly`, an empty CQ leaves no record. */
 int plan_advance(struct bf_planner *p, struct object *cq, enum bf_op op, bool quietly);
 int plan_end_session(struct bf_planner *p, struct object *cq);
@@ -37,9 +37,9 @@ bool plan_wait(struct bf_planner *p, struct wait *wait, bool progress);
 void plan_record_settled(struct bf_planner *p, const struct wait *wait);
 void plan_await(struct bf_planner *p, enum goal goal);
 
-/* settle.c */
-plan_handler plan_poll, plan_start_poll, plan_next_poll, plan_end_poll, plan_get_cq_event,
-	plan_settle, plan_step, plan_choose;
+/* poll.c and settle.c */
+plan_handler plan_poll, plan_start_poll, plan_next_poll, plan_end_poll, plan_get_cq_event;
+plan_handler plan_settle, plan_step, plan_choose;
 void plan_stop_injecting(struct bf_planner *p);
 
 #endif

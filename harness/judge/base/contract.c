@@ -15,6 +15,6 @@ const struct fault_rule bfj_faults[FAULT_COUNT] = {
 const struct refusal_rule bfj_refusals[REFUSAL_COUNT] = {
 	{ "none", { { 0 } }, "ibv_post_send(3), ibv_create_qp(3)" },
 #define REFUSAL(id, ...) { __VA_ARGS__ },
-#include "harness/judge/base/refusals.def"
+#include "harness/judge/base/post_refusals.def"
 #undef REFUSAL
 };

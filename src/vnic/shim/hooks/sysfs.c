@@ -22,9 +22,14 @@ struct listing {
 	struct dirent entry;
 };
 
+static const struct shim_driver *const drivers[] = { &bf_mlx5_driver, &bf_efa_driver };
+
 static const struct shim_driver *driver_of(const struct nic_device *device)
 {
-	return device->model == bf_efa_driver.model ? &bf_efa_driver : &bf_mlx5_driver;
+	for (size_t i = 0; i < BF_COUNT(drivers); i++)
+		if (drivers[i]->model == device->model)
+			return drivers[i];
+	abort();
 }
 
 /* Returns the rest of the text, or NULL if it does not start so. */

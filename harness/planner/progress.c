@@ -1,4 +1,4 @@
-#include "harness/planner/run.h"
+#include "harness/planner/progress.h"
 
 #include "harness/planner/context.h"
 

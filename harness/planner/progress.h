@@ -1,6 +1,6 @@
 /* The lowest layer: where the program stands, what it records, and why it skips or stops. */
-#ifndef BF_HARNESS_PLANNER_RUN_H
-#define BF_HARNESS_PLANNER_RUN_H
+#ifndef BF_HARNESS_PLANNER_PROGRESS_H
+#define BF_HARNESS_PLANNER_PROGRESS_H
 
 #include "harness/planner/planner.h"
 #include "harness/trace/access.h"

@@ -1,0 +1,108 @@
+/* Polls CQs, in one call or step by step. A poll is recorded only once it has found something. */
+#include <errno.h>
+
+#include "harness/planner/context.h"
+#include "harness/planner/wait.h"
+
+static bool announce(struct bf_planner *p, enum bf_op op, const struct object *cq)
+{
+	struct bf_record *call = &p->calls.poll;
+
+	bf_record_init(call, BF_RECORD_CALL, op);
+	SET(call, TARGET, cq->id);
+	if (!plan_announce(p, call))
+		return false;
+	p->calls.breadcrumb->poll = op;
+	p->calls.breadcrumb->polled_cq = cq->id;
+	p->calls.poll_is_unrecorded = true;
+	return true;
+}
+
+static void record_poll(struct bf_planner *p)
+{
+	if (p->calls.poll_is_unrecorded)
+		plan_record(p, &p->calls.poll);
+	plan_record(p, &p->calls.reply);
+}
+
+int plan_advance(struct bf_planner *p, struct object *cq, enum bf_op op, bool quietly)
+{
+	int result;
+
+	if (!announce(p, op, cq))
+		return SKIPPED;
+	result = plan_submit(p, &p->calls.poll, NULL);
+	if (result != ENOENT || !quietly)
+		record_poll(p);
+	if (!result || op == BF_OP_NEXT_POLL)
+		cq->cq.session = result ? SESSION_FAILED : SESSION_OPEN;
+	cq->cq.errors += result && result != ENOENT;
+	return result;
+}
+
+int plan_end_session(struct bf_planner *p, struct object *cq)
+{
+	struct bf_record call;
+
+	bf_record_init(&call, BF_RECORD_CALL, BF_OP_END_POLL);
+	SET(&call, TARGET, cq->id);
+	if (plan_call(p, &call) == SKIPPED)
+		return SKIPPED;
+	cq->cq.session = SESSION_NONE;
+	return 0;
+}
+
+/* Each of these two returns whether the CQ may hold more. */
+
+static bool poll_extended(struct bf_planner *p, struct object *cq, uint32_t most)
+{
+	int result = plan_advance(p, cq, BF_OP_START_POLL, true);
+
+	while (!result && --most && !p->run.abandoned)
+		result = plan_advance(p, cq, BF_OP_NEXT_POLL, false);
+	if (cq->cq.session != SESSION_NONE)
+		plan_end_session(p, cq);
+	if (result == SKIPPED)
+		plan_abandon(p, p->run.skip_reason);
+	return result != ENOENT;
+}
+
+static bool poll_plain(struct bf_planner *p, struct object *cq, uint32_t most)
+{
+	int64_t count;
+
+	if (!announce(p, BF_OP_POLL, cq))
+		return false;
+	SET(&p->calls.poll, COUNT, most);
+	plan_submit(p, &p->calls.poll, NULL);
+	count = GET(&p->calls.reply, RETURNED);
+	if (count)
+		record_poll(p);
+	cq->cq.errors += count < 0;
+	/* libefa hides an error behind a short count, so only an empty poll ends the drain. */
+	return count;
+}
+
+bool plan_drain(struct bf_planner *p, struct object *cq, uint32_t most)
+{
+	uint32_t first = cq->cq.completions, errors = cq->cq.errors;
+	bool more = true;
+
+	/* An error can stand for one entry that belongs to no QP. */
+	while (more && cq->cq.completions - first < most && !p->run.abandoned &&
+	       cq->cq.errors < p->requests.count + SPARE_COMPLETIONS) {
+		uint32_t wanted = BF_MIN(most - (cq->cq.completions - first), BF_POLL_AT_ONCE);
+
+		more = cq->cq.extended ? poll_extended(p, cq, wanted) : poll_plain(p, cq, wanted);
+	}
+	return cq->cq.completions != first || cq->cq.errors != errors;
+}
+
+void plan_end_sessions(struct bf_planner *p)
+{
+	struct object *cq;
+
+	TAILQ_FOREACH(cq, LIVING(p, BF_KIND_CQ), living)
+		if (cq->cq.session != SESSION_NONE)
+			plan_end_session(p, cq);
+}
