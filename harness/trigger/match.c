@@ -62,7 +62,7 @@ static bool read_operand(struct match *match, const struct bf_operand *operand, 
 }
 
 /* From left to right. A difference stops at 0. */
-static bool read_sum(struct match *match, const struct bf_sum *sum, uint64_t *total)
+static bool add_up(struct match *match, const struct bf_sum *sum, uint64_t *total)
 {
 	*total = 0;
 	for (size_t i = 0; i < sum->count; i++) {
@@ -78,6 +78,23 @@ static bool read_sum(struct match *match, const struct bf_sum *sum, uint64_t *to
 			*total %= value;
 	}
 	return true;
+}
+
+/* Most sums are nothing, a constant or a field of the record, and every call meets many. */
+static inline bool read_sum(struct match *match, const struct bf_sum *sum, uint64_t *total)
+{
+	const struct bf_operand *first = sum->operands;
+	uint16_t step = first->path[0];
+
+	if (!sum->count || (sum->count == 1 && first->source == BF_FROM_CONSTANT)) {
+		*total = sum->count ? first->constant : 0;
+		return true;
+	}
+	if (sum->count > 1 || first->source != BF_FROM_RECORD || first->length != 1 ||
+	    step >= BF_FIRST_FACT || bf_fields[step].type == BF_TYPE_KEY)
+		return add_up(match, sum, total);
+	*total = bf_get(match->record, step);
+	return bf_has(match->record, step);
 }
 
 static bool passes(const struct bf_term *term, uint64_t left, uint64_t right)
