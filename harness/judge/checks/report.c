@@ -80,7 +80,24 @@ static bool same_key(const struct bf_violation *one, const struct bf_violation *
 	       !strcmp(one->observed, two->observed);
 }
 
-/* Whatever goes wrong while a CQ may have overrun is taken as a sign that it has. */
+static bool is_self_contained(const struct qp *qp)
+{
+	return qp && qp->connected && !qp->srq && !qp->object.tainted;
+}
+
+/* Whether it is about a completion that nothing outside an untainted connection can affect. */
+static bool stands_apart(const struct checks *checks, const struct symptom *symptom)
+{
+	const struct qp *qp = symptom->request ? symptom->request->qp : NULL;
+	enum bf_law law = check_kinds[symptom->check].law;
+
+	return (law == BF_LAW_COMPLETION || law == BF_LAW_STATUS) &&
+	       !checks->queues->changes_keys && is_self_contained(qp) &&
+	       is_self_contained(
+		       bfj_find_qp(checks->queues, qp->attr.remote_side, qp->attr.remote_number));
+}
+
+/* What goes wrong while a CQ may have overrun is taken as a sign that it has. */
 static bool is_excused(struct checks *checks, const struct symptom *symptom)
 {
 	if (checks->base->gave_up && symptom->check != CHECK_LEAK)
@@ -89,7 +106,7 @@ static bool is_excused(struct checks *checks, const struct symptom *symptom)
 		for (struct cq *cq = checks->queues->cqs; cq; cq = cq->next)
 			if (cq->may_overrun)
 				bfj_taint(checks->queues, &cq->object);
-		return true;
+		return !stands_apart(checks, symptom);
 	}
 	return symptom->request && symptom->request->owner->tainted;
 }

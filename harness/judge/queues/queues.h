@@ -33,7 +33,8 @@ struct queues {
 	unsigned accessing; /* sends that may still touch memory */
 	unsigned arrivals, notifications_due, overrun_cqs;
 	unsigned requests, inexact_requests;
-	bool may_stray; /* bytes that nobody was to write may change */
+	bool changes_keys; /* some request binds, invalidates or configures one */
+	bool may_stray;	   /* bytes that nobody was to write may change */
 };
 
 void bfj_queues_reset(struct queues *queues);

@@ -165,6 +165,7 @@ void bfj_add_request(struct queues *queues, struct request *request, enum reques
 	request->entry.earlier = queues->last_request;
 	queues->last_request = request;
 	queues->requests += state == REQUEST_POSTED;
+	queues->changes_keys |= request->type->key_fault || has_trait(request, INVALIDATES);
 	bfj_map_put(&queues->by_wr_id, request->wr_id, request);
 }
 
