@@ -86,12 +86,12 @@ void bfj_check_return(struct calls *calls, const struct bf_record *result)
 
 	if (row->target)
 		call.target = bfj_argument(calls->objects, BF_F_TARGET, row->target);
-	if (!row->apply || (row->target && !call.target))
+	if (row->target ? !call.target : !row->apply)
 		return;
 	if (row->rule)
 		row->rule(calls, &call);
 	if (!(row->traits & OWN_RESULT))
 		bfj_check_result(calls, &call, !(row->traits & MAY_RETURN_NEGATIVE));
-	if (call.succeeded || (row->traits & (APPLIES_ON_FAILURE | OWN_RESULT)))
+	if (row->apply && (call.succeeded || (row->traits & (APPLIES_ON_FAILURE | OWN_RESULT))))
 		row->apply(calls, &call);
 }
