@@ -32,6 +32,21 @@ static void report_missing_sends(struct checks *checks, struct qp *qp, bool late
 		}
 }
 
+/* Whether its message may have been counted for a send like it, which still waits for a receive. */
+static bool may_be_miscounted(const struct request *sender)
+{
+	const struct receive_queue *queue = sender->arrival.queue;
+
+	if (!queue->mixed || queue->posted.count || is_posted(sender))
+		return false;
+	for (const struct request *twin = sender->qp->sq.posted.first; twin;
+	     twin = twin->entry.next)
+		if (twin->arrival.queue == queue && !twin->arrival.pending &&
+		    twin->outcome.may_stall)
+			return true;
+	return false;
+}
+
 static void report_missing_arrivals(struct checks *checks, struct receive_queue *queue,
 				    const struct cq *cq, bool late)
 {
@@ -42,8 +57,9 @@ static void report_missing_arrivals(struct checks *checks, struct receive_queue 
 		if (!arrival->certain || (cq && arrival->cq != cq))
 			continue;
 		/* A network may drop what nobody acknowledges. In loopback, a rerun will tell. */
-		if (late && !sender->qp->acknowledged && !DEVICE_HAS(checks, LOOPBACK) &&
-		    !DEVICE_HAS(checks, IWARP)) {
+		if ((late && !sender->qp->acknowledged && !DEVICE_HAS(checks, LOOPBACK) &&
+		     !DEVICE_HAS(checks, IWARP)) ||
+		    may_be_miscounted(sender)) {
 			bfj_doubt_arrival(checks->queues, sender);
 			continue;
 		}
