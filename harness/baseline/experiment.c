@@ -5,6 +5,7 @@
 
 #define MOST_RUNS 48
 #define LATE_TRIES 5
+#define FRESH_TRIES 3
 
 /* One run of the program. */
 struct variant {
@@ -337,6 +338,32 @@ static const struct bf_known_defect *find_earlier_call(struct search *search,
 	return NULL;
 }
 
+/*
+ * A virtual NIC repeats itself, and shares the heap with the libraries and the judge. So what other
+ * processes do not show comes of a stray write, whichever objects that has hit.
+ */
+static const struct bf_known_defect *find_stray_write(struct search *search,
+						      const struct variant *variant,
+						      const struct bf_finding *finding)
+{
+	const struct bf_known_defects *defects = search->defects;
+	bf_trigger_set suspects = finding->candidates.met & defects->damaging & ~variant->repairs;
+
+	if (!(defects->device.features & BF_BIT(BF_HAS_VIRTUAL)))
+		return NULL;
+	for (struct bf_known_defect *defect = defects->items;
+	     defect < defects->items + defects->count; defect++) {
+		if (!(defect->trigger & suspects) || defect->entry->key[BF_KEY_CHECK].count ||
+		    !counts(search, defect))
+			continue;
+		if (count_misses(search, variant, finding, FRESH_TRIES) < FRESH_TRIES)
+			return NULL;
+		search->next.repairs |= defect->trigger;
+		return defect;
+	}
+	return NULL;
+}
+
 /* So that the rest of the program is judged. */
 static void leave_out_crash(struct search *search, const struct bf_finding *crash)
 {
@@ -423,6 +450,7 @@ static void explain(struct search *search, const struct variant *variant, struct
 		cause = find_single_cause(search, variant, &finding)
 				?: find_joint_cause(search, variant, &finding);
 	cause = cause ?: find_symptom(search, &finding) ?: find_earlier_call(search, variant, &finding);
+	cause = cause ?: find_stray_write(search, variant, &finding);
 	if (cause)
 		bf_known_defect_mark(cause, &finding);
 	if (cause && !cause->trigger)

@@ -1,4 +1,4 @@
-/* Whose a missed deadline is, where it shows only now and then. */
+/* Whose a finding is, where it shows only now and then. */
 #include "harness/baseline/experiment.h"
 
 #include <setjmp.h>
@@ -15,8 +15,12 @@ static const char baseline_text[] =
 /* An `x` for each run that shows the finding, without and with the repair. Later runs do not. */
 struct script {
 	const char *runs[2];
+	bool is_virtual;
+	bool is_unrelated; /* it is of objects that the trigger did not touch, and not late */
 	bf_trigger_set trigger;
 };
+
+#define RUNS(...) ((struct script){ .runs = __VA_ARGS__ })
 
 static int run_script(void *context, const struct bf_program *program BF_UNUSED,
 		      const struct bf_job *job, struct bf_attempt *attempt,
@@ -27,8 +31,8 @@ static int run_script(void *context, const struct bf_program *program BF_UNUSED,
 	struct bf_finding finding = {
 		.key = { "rxe", "get_cq_event", "event.notification", "none", "event", "none" },
 		.kind = "event",
-		.late = true,
-		.candidates = { script->trigger, script->trigger, 0 },
+		.late = !script->is_unrelated,
+		.candidates = { script->trigger, script->is_unrelated ? 0 : script->trigger, 0 },
 	};
 
 	bf_attempt_free(attempt);
@@ -37,10 +41,10 @@ static int run_script(void *context, const struct bf_program *program BF_UNUSED,
 	return 0;
 }
 
-static bool is_known(const char *plain, const char *repaired)
+static bool is_known(struct script script)
 {
-	static const struct bf_device rxe = { .name = "rxe0", .provider = "rxe", .library = "44" };
-	struct script script = { .runs = { plain, repaired } };
+	struct bf_device rxe = { .provider = "rxe",
+				 .features = script.is_virtual ? BF_BIT(BF_HAS_VIRTUAL) : 0 };
 	struct bf_conclusions conclusions = { 0 };
 	struct bf_program program = { 0 };
 	struct bf_experiment experiment = { .runner = { run_script, &script }, &program };
@@ -65,19 +69,26 @@ static bool is_known(const char *plain, const char *repaired)
 
 static void what_the_repair_keeps_away_is_known(void **state BF_UNUSED)
 {
-	assert_true(is_known("xx", ""));
-	assert_true(is_known("x..x", ""));
+	assert_true(is_known(RUNS({ "xx", "" })));
+	assert_true(is_known(RUNS({ "x..x", "" })));
 }
 
 static void what_shows_once_proves_nothing(void **state BF_UNUSED)
 {
-	assert_false(is_known("x", ""));
+	assert_false(is_known(RUNS({ "x", "" })));
 }
 
 static void what_comes_back_after_the_repair_is_new(void **state BF_UNUSED)
 {
-	assert_false(is_known("xx", "x"));
-	assert_false(is_known("x..x", "....x"));
+	assert_false(is_known(RUNS({ "xx", "x" })));
+	assert_false(is_known(RUNS({ "x..x", "....x" })));
+}
+
+static void a_stray_write_explains_only_what_a_virtual_nic_does_not_repeat(void **state BF_UNUSED)
+{
+	assert_true(is_known(RUNS({ "x", "" }, .is_virtual = true, .is_unrelated = true)));
+	assert_false(is_known(RUNS({ "x..x", "" }, .is_virtual = true, .is_unrelated = true)));
+	assert_false(is_known(RUNS({ "x", "" }, .is_unrelated = true)));
 }
 
 int main(void)
@@ -86,6 +97,7 @@ int main(void)
 		cmocka_unit_test(what_the_repair_keeps_away_is_known),
 		cmocka_unit_test(what_shows_once_proves_nothing),
 		cmocka_unit_test(what_comes_back_after_the_repair_is_new),
+		cmocka_unit_test(a_stray_write_explains_only_what_a_virtual_nic_does_not_repeat),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
