@@ -11,7 +11,7 @@
 #include "fuzz/mutator/mutation.h"
 
 #define POOL_SIZE 32
-#define EVERYTHING (BF_BIT(BF_FEATURE_COUNT) - 1 - HAS(EFA))
+#define ALL_BUT_EFA (BF_BIT(BF_FEATURE_COUNT) - 1 - HAS(EFA))
 #define LIKE_EFA (HAS(SRD) | HAS(UD) | HAS(READ) | HAS(WR_API) | HAS(EFA) | HAS(VIRTUAL))
 
 struct pool {
@@ -47,13 +47,14 @@ static const char *breed(struct pool *pool, uint64_t features, unsigned seed)
 static void mutants_parse_and_reach_every_parameter(BF_UNUSED void **state)
 {
 	static bool seen[BF_OP_COUNT][BF_FIELD_COUNT];
-	static struct pool pool;
+	static struct pool pool, efa_pool;
 	const struct bf_parameter *parameter;
 
-	for (unsigned seed = 0; seed < 60000; seed++) {
+	for (unsigned seed = 0; seed < 70000; seed++) {
 		struct bf_program program;
 
-		parse(&program, breed(&pool, EVERYTHING, seed));
+		parse(&program, seed < 60000 ? breed(&pool, ALL_BUT_EFA, seed)
+					     : breed(&efa_pool, LIKE_EFA, seed));
 		for (size_t i = 0; i < program.statement_count; i++)
 			for (size_t j = 0; j < program.statements[i].argument_count; j++)
 				seen[program.statements[i].op]
@@ -86,9 +87,9 @@ static void a_seed_decides_the_mutant_and_expectations_go(BF_UNUSED void **state
 	char first[BF_MAX_INPUT_BYTES], second[BF_MAX_INPUT_BYTES];
 
 	for (unsigned seed = 0; seed < 300; seed++) {
-		size_t length = bf_mutate(input, input, EVERYTHING, seed, first, sizeof(first));
+		size_t length = bf_mutate(input, input, ALL_BUT_EFA, seed, first, sizeof(first));
 
-		assert_int_equal(bf_mutate(input, input, EVERYTHING, seed, second, sizeof(second)),
+		assert_int_equal(bf_mutate(input, input, ALL_BUT_EFA, seed, second, sizeof(second)),
 				 length);
 		assert_memory_equal(first, second, length);
 		assert_null(memmem(first, length, "expect", strlen("expect")));
@@ -102,7 +103,7 @@ static void junk_and_small_buffers_are_safe(BF_UNUSED void **state)
 	for (unsigned seed = 0; seed < 100; seed++) {
 		struct bf_program program;
 		size_t length =
-			bf_mutate(text_of("\xff junk"), text_of("="), EVERYTHING, seed, out, 200);
+			bf_mutate(text_of("\xff junk"), text_of("="), ALL_BUT_EFA, seed, out, 200);
 
 		assert_in_range(length, 0, 200);
 		out[length] = '\0';
@@ -110,7 +111,7 @@ static void junk_and_small_buffers_are_safe(BF_UNUSED void **state)
 			parse(&program, out);
 			bf_program_free(&program);
 		}
-		assert_int_equal(bf_mutate(text_of(""), text_of(""), EVERYTHING, seed, out, 4), 0);
+		assert_int_equal(bf_mutate(text_of(""), text_of(""), ALL_BUT_EFA, seed, out, 4), 0);
 	}
 }
 
@@ -138,7 +139,7 @@ static void minimising_keeps_the_defect_and_little_else(BF_UNUSED void **state)
 		size_t length;
 		char *text;
 
-		parse(&program, breed(&pool, EVERYTHING, seed));
+		parse(&program, breed(&pool, ALL_BUT_EFA, seed));
 		if (shows_defect(NULL, &program) == BF_TEST_KEPT) {
 			found++;
 			bf_minimize(&program, shows_defect, NULL);
