@@ -44,28 +44,39 @@ static const char *breed(struct pool *pool, uint64_t features, unsigned seed)
 	return text;
 }
 
-static void mutants_parse_and_reach_every_parameter(BF_UNUSED void **state)
+static void note_fields(uint64_t features, unsigned mutants, bool seen[][BF_FIELD_COUNT])
 {
-	static bool seen[BF_OP_COUNT][BF_FIELD_COUNT];
-	static struct pool pool, efa_pool;
-	const struct bf_parameter *parameter;
+	struct pool *pool = bf_alloc(1, sizeof(*pool));
 
-	for (unsigned seed = 0; seed < 70000; seed++) {
+	for (unsigned seed = 0; seed < mutants; seed++) {
 		struct bf_program program;
 
-		parse(&program, seed < 60000 ? breed(&pool, ALL_BUT_EFA, seed)
-					     : breed(&efa_pool, LIKE_EFA, seed));
+		parse(&program, breed(pool, features, seed));
 		for (size_t i = 0; i < program.statement_count; i++)
 			for (size_t j = 0; j < program.statements[i].argument_count; j++)
 				seen[program.statements[i].op]
 				    [program.statements[i].arguments[j].field] = true;
 		bf_program_free(&program);
 	}
-	for (enum bf_op op = 0; op < BF_OP_COUNT; op++)
+	free(pool);
+}
+
+static void mutants_parse_and_reach_every_parameter(BF_UNUSED void **state)
+{
+	static bool without_efa[BF_OP_COUNT][BF_FIELD_COUNT], on_efa[BF_OP_COUNT][BF_FIELD_COUNT];
+	const struct bf_parameter *parameter;
+
+	note_fields(ALL_BUT_EFA, 60000, without_efa);
+	note_fields(LIKE_EFA, 10000, on_efa);
+	for (enum bf_op op = 0; op < BF_OP_COUNT; op++) {
+		const bool *seen =
+			bf_operations[op].needs & HAS(EFA) ? on_efa[op] : without_efa[op];
+
 		for (size_t i = 0; (parameter = bf_parameter_at(op, i)); i++)
-			if (!seen[op][parameter->field] && !bf_op_is(op, BF_TRAIT_EXPECTATION))
+			if (!seen[parameter->field] && !bf_op_is(op, BF_TRAIT_EXPECTATION))
 				fail_msg("no %s has %s", bf_operations[op].name,
 					 bf_fields[parameter->field].name);
+	}
 }
 
 static void mutants_keep_to_the_devices_operations(BF_UNUSED void **state)
