@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "harness/run/choices_file.h"
+#include "cli/exec/choices_file.h"
 #include "src/util/resource.h"
 #include "src/vnic/choices.h"
 

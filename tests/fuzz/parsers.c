@@ -4,10 +4,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "cli/exec/choices_file.h"
 #include "harness/baseline/baseline.h"
 #include "harness/host/kernel_log.h"
 #include "harness/judge/judge.h"
-#include "harness/run/choices_file.h"
 #include "harness/run/require.h"
 #include "harness/trace/text.h"
 #include "src/program/scenario.h"

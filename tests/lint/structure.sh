@@ -7,6 +7,11 @@ never_includes() {
 	[ -d "$1" ] && exits 1 grep -rnE "^\s*#\s*include\s*[\"<](($2)[/.]|.*\.\./)" "$1"
 }
 
+uses_only_control() {
+	grep -rnE '^\s*#\s*include\s*["<]src/vnic/' "$1" >"$scratch/includes" &&
+		exits 1 grep -v 'src/vnic/control\.h' "$scratch/includes"
+}
+
 # objects FOLDER...: those of today's sources, since a build folder keeps older ones.
 objects() {
 	find "$@" -name '*.c' | sed "s,^,$BUILD/obj/,; s,c\$,o," | while read -r object; do
@@ -33,5 +38,6 @@ check "harness includes no higher floor" never_includes harness 'fuzz|cli'
 check "fuzz includes no higher floor" never_includes fuzz cli
 check "the judge includes nothing of the virtual NIC" never_includes harness/judge src/vnic
 check "the virtual NIC includes nothing of the judge, nor the language's tables" never_includes src/vnic 'harness|src/program'
+check "the harness reaches the virtual NIC only by its control interface" uses_only_control harness
 check "the planner calls no library" calls_no_library harness/planner
 check "no circle of calls joins more than five files" has_no_large_circle

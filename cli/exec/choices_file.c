@@ -1,4 +1,4 @@
-#include "harness/run/choices_file.h"
+#include "cli/exec/choices_file.h"
 
 #include <errno.h>
 #include <stdlib.h>

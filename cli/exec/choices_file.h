@@ -1,6 +1,6 @@
 /* The file of `badflow exec --choices`: `badflow-choices 1`, and then NAME NUMBER on each line. */
-#ifndef BF_HARNESS_RUN_CHOICES_FILE_H
-#define BF_HARNESS_RUN_CHOICES_FILE_H
+#ifndef BF_CLI_EXEC_CHOICES_FILE_H
+#define BF_CLI_EXEC_CHOICES_FILE_H
 
 #include "src/util/util.h"
 
