@@ -26,20 +26,28 @@ enum bf_layer {
 	BF_LAYER_BADFLOW
 };
 
+/* How sure a rule is, on the device under test. */
+enum bf_standing {
+	BF_STANDING_UNWITNESSED, /* our reading of the specification; nobody has published a run */
+	BF_STANDING_WITNESSED,	 /* others have seen it on this kind of card, or test for it */
+	BF_STANDING_DOCUMENTED,	 /* a man page, the vendor's document or the source says so */
+};
+
 /*
  * The five strings from `check` to `observed`, with the provider, are a finding's key. So they are
  * classes: stable, free of addresses and counts, and the same however one defect was reached.
  */
 struct bf_violation {
 	enum bf_law law;
-	char check[40];	     /* "completion.status" */
-	char operation[40];  /* "post.read", "create_qp" */
-	char fault[40];	     /* what was wrong with the request on purpose: "bad_rkey", or "none" */
-	char expected[96];   /* "rem_access_err" */
-	char observed[96];   /* "general_err" */
-	char title[160];     /* one line for a bug report */
-	char detail[320];    /* the values of this instance */
-	const char *basis;   /* what the rule rests on: "ibv_post_send(3)", "spec, from memory" */
+	char check[40];	    /* "completion.status" */
+	char operation[40]; /* "post.read", "create_qp" */
+	char fault[40];	    /* what was wrong with the request on purpose: "bad_rkey", or "none" */
+	char expected[96];  /* "rem_access_err" */
+	char observed[96];  /* "general_err" */
+	char title[160];    /* one line for a bug report */
+	char detail[320];   /* the values of this instance */
+	const char *basis;  /* what the rule rests on: "ibv_post_send(3)", "spec, from memory" */
+	enum bf_standing standing;
 	unsigned line;	     /* of the statement at fault */
 	enum bf_layer layer; /* unknown unless the trace proves it */
 	bool late;	     /* it rests on a missed deadline */
