@@ -87,6 +87,7 @@ static void read_limits(const struct ibv_device_attr *attributes, const struct s
 	SET(limits, MAX_MESSAGE, side->port.max_msg_sz);
 	SET(limits, MAX_RDMA, side->port.max_msg_sz);
 	SET(limits, MTU_BYTES, 128U << side->port.active_mtu);
+	SET(limits, MAX_DATAGRAM, GET(limits, MTU_BYTES));
 	SET(limits, PORTS, attributes->phys_port_cnt);
 	SET(limits, PKEYS, side->port.pkey_tbl_len);
 	SET(limits, VECTORS, side->context->num_comp_vectors);

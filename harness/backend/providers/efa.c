@@ -35,6 +35,7 @@ static void describe(const struct probe *probe)
 	SET(limits, MAX_RECV_SGE, direct.max_rq_sge);
 	SET(limits, MAX_INLINE, direct.inline_buf_size);
 	SET(limits, MAX_RDMA, direct.max_rdma_size);
+	SET(limits, MAX_DATAGRAM, GET(limits, MAX_MESSAGE));
 }
 
 static struct ibv_cq_ex *create_cq(struct ibv_context *context, const struct bf_record *call,

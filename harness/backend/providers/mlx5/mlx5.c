@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define LONGEST_DATAGRAM 4096 /* mlx5_ib gives every UD QP this, whatever the port's MTU */
+
 static struct ibv_context *open_context(struct ibv_device *device)
 {
 	struct mlx5dv_context_attr with_devx = { .flags = MLX5DV_CONTEXT_FLAGS_DEVX };
@@ -83,6 +85,7 @@ static void describe(const struct probe *probe)
 	backend_offer(device, FEATURE_BIT(SIGNATURE), own->has_devx && direct.sig_caps.block_prot);
 	backend_offer(device, FEATURE_BIT(MEMCPY), direct.max_wr_memcpy_length);
 	SET(&device->limits, MAX_MEMCPY, direct.max_wr_memcpy_length);
+	SET(&device->limits, MAX_DATAGRAM, LONGEST_DATAGRAM);
 	backend_try_inline(probe);
 }
 
