@@ -35,7 +35,7 @@ static int run(struct bf_executor *executor, const char *text, unsigned long *co
 
 int main(int argc, char **argv)
 {
-	struct bf_target target = { .device = argv[1], .gid_index = -1 };
+	struct bf_target target = { .device = argv[1], .gid_index = -1, .pkey_index = -1 };
 	unsigned long laps = 0, commands = 0;
 	struct bf_executor *executor;
 	struct bf_error error;

@@ -90,7 +90,8 @@ static bool asks_for_help(int argc, char **argv)
 static int run(const struct bf_command *command, int argc, char **argv, struct bf_error *error)
 {
 	struct bf_command_line line = { argc, argv, command->without_effect,
-					.settings.target.gid_index = -1 };
+					.settings.target.gid_index = -1,
+					.settings.target.pkey_index = -1 };
 	int status;
 
 	line.settings.arguments = (struct bf_strings){ (const char **)argv, .count = argc };

@@ -52,6 +52,7 @@ int bf_options_parse(struct bf_command_line *line, const struct bf_option *optio
 	"  -d, --ib-dev DEV       the device; may be repeated (virt_mlx5 and virt_efa)\n"          \
 	"  -i, --ib-port N        its port (1)\n"                                                  \
 	"  -x, --gid-index N      its GID (one that works)\n"                                      \
+	"      --pkey-index N     its P_Key (the first of which the port is a full member)\n"      \
 	"      --peer-dev DEV     a second device of this host for the other end (loopback)\n"     \
 	"      --exclusive        nobody else uses the device, so riskier programs may run\n"      \
 	"      --timeout-scale X  multiply every deadline by X\n"                                  \

@@ -132,6 +132,7 @@ static int run(struct bf_command_line *line, struct bf_error *error)
 		{ "ib-dev", 'd', BF_OPTION_LIST, .value = &settings->devices },
 		{ "ib-port", 'i', BF_OPTION_COUNT, &settings->target.port, 1, UINT8_MAX },
 		{ "gid-index", 'x', BF_OPTION_COUNT, &settings->target.gid_index, 0, UINT8_MAX },
+		{ "pkey-index", 0, BF_OPTION_COUNT, &settings->target.pkey_index, 0, UINT16_MAX },
 		{ "peer-dev", 0, BF_OPTION_TEXT, .value = &settings->target.peer_device },
 		{ "json", 0, BF_OPTION_FLAG, .value = &json },
 		{ 0 },
@@ -160,6 +161,7 @@ const struct bf_command bf_command_devices = {
 		"  -d, --ib-dev DEV       the device to try; may be repeated\n"
 		"  -i, --ib-port N        its port (1)\n"
 		"  -x, --gid-index N      its GID (one that works)\n"
+		"      --pkey-index N     its P_Key (the first of which the port is a full member)\n"
 		"      --peer-dev DEV     a second device for the other end; virt_efa_peer and the like\n"
 		"      --json             an object a line\n"
 		"\n"

@@ -65,8 +65,7 @@ static bool watch_host(struct bf_fuzz_target *fuzz_target, const struct bf_targe
 	if (shared->run[0])
 		fuzz_target->journal =
 			bf_shared_journal(shared, slot - shared->slots, &slot->error);
-	return (fuzz_target->journal || !shared->run[0]) &&
-	       !bf_host_drop_capabilities(&slot->error);
+	return fuzz_target->journal || !shared->run[0];
 }
 
 struct bf_fuzz_target *bf_fuzz_target_join(struct bf_shared_state *shared,
@@ -127,7 +126,8 @@ static void step_around_crashes(struct bf_shared_state *shared, const struct bf_
 static struct bf_target own_target(void)
 {
 	return (struct bf_target){ .device = getenv("BADFLOW_DEVICE") ?: "virt_mlx5",
-				   .gid_index = -1 };
+				   .gid_index = -1,
+				   .pkey_index = -1 };
 }
 
 static __attribute__((noreturn)) void die(const struct bf_error *error)

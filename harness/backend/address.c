@@ -1,4 +1,4 @@
-/* Chooses each side's GID, and makes the addresses of AHs and paths. */
+/* Chooses each side's GID and the P_Key, and makes the addresses of AHs and paths. */
 #include <arpa/inet.h>
 #include <netinet/in.h>
 #include <stdlib.h>
@@ -8,6 +8,7 @@
 
 #define HOP_LIMIT 64
 #define MOST_GIDS 256
+#define FULL_MEMBER 0x8000 /* of a P_Key; the other bits name the partition */
 
 /* RoCE v2 over IPv4 works on most fabrics, a link-local address on few. 0 is no use at all. */
 static unsigned gid_score(const struct ibv_gid_entry *entry)
@@ -54,6 +55,49 @@ bool backend_choose_gids(struct devices *devices)
 	       choose_gid(devices, &devices->sides[BF_SIDE_PEER]);
 }
 
+/* 0 if the table has no such entry. */
+static uint16_t pkey_at(const struct devices *devices, enum bf_side side, int index)
+{
+	__be16 pkey;
+
+	if (index >= devices->sides[side].port.pkey_tbl_len ||
+	    ibv_query_pkey(devices->sides[side].context, devices->target.port, index, &pkey))
+		return 0;
+	return be16toh(pkey);
+}
+
+static bool names_partition(uint16_t pkey)
+{
+	return pkey & ~FULL_MEMBER;
+}
+
+/* A limited member cannot reach another, and so not itself. */
+static bool connects_sides(const struct devices *devices, int index)
+{
+	uint16_t local = pkey_at(devices, BF_SIDE_LOCAL, index);
+
+	return names_partition(local) && (local & FULL_MEMBER) &&
+	       local == pkey_at(devices, BF_SIDE_PEER, index);
+}
+
+int backend_choose_pkey(const struct devices *devices, struct bf_error *error)
+{
+	const struct bf_backend_target *target = &devices->target;
+
+	if (target->pkey_index > 0 &&
+	    !names_partition(pkey_at(devices, BF_SIDE_LOCAL, target->pkey_index)))
+		return bf_fail(
+			error, BF_EXIT_USAGE,
+			"%s has no P_Key at index %d; leave out --pkey-index to have one picked",
+			target->device, target->pkey_index);
+	if (target->pkey_index >= 0)
+		return target->pkey_index;
+	for (int index = 0; index < devices->sides[BF_SIDE_LOCAL].port.pkey_tbl_len; index++)
+		if (connects_sides(devices, index))
+			return index;
+	return 0;
+}
+
 /* The only source of addresses, so traffic can go nowhere but to the named devices. */
 struct ibv_ah_attr backend_address(const struct devices *devices, enum bf_side from,
 				   enum bf_side to)
@@ -82,6 +126,8 @@ void bf_backend_print_address(const struct bf_backend *b, FILE *out)
 {
 	static const char *const types[] = { "", "RoCE v1, ", "RoCE v2, " };
 	const struct side *side = &b->devices->sides[BF_SIDE_LOCAL];
+	int index = GET(&b->devices->info.device.limits, PKEY_INDEX);
+	uint16_t pkey = pkey_at(b->devices, BF_SIDE_LOCAL, index);
 	char address[INET6_ADDRSTRLEN];
 
 	fprintf(out, "port %u", b->devices->target.port);
@@ -91,4 +137,7 @@ void bf_backend_print_address(const struct bf_backend *b, FILE *out)
 			inet_ntop(AF_INET6, &side->gid.gid, address, sizeof(address)));
 	else if (side->port.lid)
 		fprintf(out, ", LID %u", side->port.lid);
+	if (index || (names_partition(pkey) && pkey != UINT16_MAX))
+		fprintf(out, ", P_Key %d (%#06x, a %s member)", index, pkey,
+			pkey & FULL_MEMBER ? "full" : "limited");
 }

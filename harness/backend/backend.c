@@ -39,6 +39,7 @@ static struct devices *new_devices(const struct bf_backend_target *target)
 		.peer_device = has_peer ? bf_strdup(target->peer_device) : NULL,
 		.port = target->port ?: 1,
 		.gid_index = target->gid_index,
+		.pkey_index = target->pkey_index,
 		.exclusive = target->exclusive || devices->is_virtual,
 	};
 	pthread_mutex_init(&devices->lock, NULL);

@@ -22,6 +22,7 @@ struct bf_backend_target {
 	const char *peer_device; /* NULL for loopback */
 	unsigned port;		 /* 0 is the first */
 	int gid_index;		 /* -1 picks one */
+	int pkey_index;		 /* the same */
 	bool exclusive;
 };
 

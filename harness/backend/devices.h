@@ -46,6 +46,8 @@ void backend_close_devices(struct devices *devices);
 
 /* address.c */
 bool backend_choose_gids(struct devices *devices);
+/* Returns the index of the P_Key that both sides use, or -1. */
+int backend_choose_pkey(const struct devices *devices, struct bf_error *error);
 struct ibv_ah_attr backend_address(const struct devices *devices, enum bf_side from,
 				   enum bf_side to);
 

@@ -158,8 +158,9 @@ static int describe(struct devices *devices, const struct side *side, struct bf_
 int backend_describe_devices(struct devices *devices, struct bf_error *error)
 {
 	struct bf_device *device = &devices->info.device, peer;
+	int pkey_index = backend_choose_pkey(devices, error);
 
-	if (describe(devices, &devices->sides[BF_SIDE_LOCAL], device, error))
+	if (pkey_index < 0 || describe(devices, &devices->sides[BF_SIDE_LOCAL], device, error))
 		return -1;
 	if (devices->target.peer_device) {
 		if (describe(devices, &devices->sides[BF_SIDE_PEER], &peer, error))
@@ -171,6 +172,7 @@ int backend_describe_devices(struct devices *devices, struct bf_error *error)
 				       BF_MIN(device->limits.values[field],
 					      bf_get(&peer.limits, field)));
 	}
+	SET(&device->limits, PKEY_INDEX, pkey_index);
 	backend_offer(device, FEATURE_BIT(LOOPBACK), !devices->target.peer_device);
 	backend_offer(device, FEATURE_BIT(VIRTUAL), devices->is_virtual);
 	backend_offer(device, FEATURE_BIT(EXCLUSIVE), devices->target.exclusive);

@@ -86,6 +86,7 @@ static void modify_qp(struct bf_backend *b, const struct bf_record *call, struct
 		.cap = qp->caps,
 		.ah_attr = backend_address(b->devices, qp->side, to),
 		.pkey_index = GET(call, PKEY_INDEX),
+		.alt_pkey_index = GET(call, PKEY_INDEX),
 		.en_sqd_async_notify = 1,
 		.max_rd_atomic = GET(call, RD_ATOMIC),
 		.max_dest_rd_atomic = GET(call, RD_ATOMIC),

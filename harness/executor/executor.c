@@ -42,12 +42,16 @@ struct bf_executor *bf_executor_open(const struct bf_target *target, struct bf_e
 		.peer_device = target->peer_device,
 		.port = target->port,
 		.gid_index = target->gid_index,
+		.pkey_index = target->pkey_index,
 		.exclusive = target->exclusive || bf_host_is_guest(),
 	};
-	struct bf_backend *backend =
-		bf_circumstances_load(error) ? NULL : bf_backend_open(&devices, error);
 	struct bf_executor *executor;
+	struct bf_backend *backend;
 
+	/* mlx5_ib gives a context its privileges as it is opened. */
+	if (bf_host_drop_capabilities(error) || bf_circumstances_load(error))
+		return NULL;
+	backend = bf_backend_open(&devices, error);
 	if (!backend)
 		return NULL;
 	executor = bf_alloc(1, sizeof(*executor));

@@ -15,12 +15,12 @@
 #define BF_DEFAULT_PIN_BUDGET (256 << 20)
 #define BF_DEFAULT_OBJECT_BUDGET 4096
 
-/* Where programs run. Zero and NULL give the defaults, but a gid_index is picked if it is -1. */
+/* Where programs run. Zero and NULL give the defaults, but an index is picked if it is -1. */
 struct bf_target {
 	const char *device;
 	const char *peer_device;
 	unsigned port;
-	int gid_index;
+	int gid_index, pkey_index;
 	double timeout_scale;
 	bool exclusive;	     /* implied on a virtual NIC and in the guest */
 	uint64_t pin_budget; /* bytes that this executor may register at once */

@@ -85,7 +85,8 @@ static const char *remedy(const struct bf_executor *executor)
 		return "Check the interface's address, MTU and firewall, or name a GID with -x";
 	if (bf_link_has(executor->link, BF_HAS_IWARP))
 		return "Check the interface's address and firewall";
-	return "Check the port's LID and P_Key, and the kernel log";
+	return "Check the port's LID and the kernel log. The port must be a full member of a "
+	       "partition, which --pkey-index can name";
 }
 
 int bf_executor_check_health(struct bf_executor *executor, struct bf_error *error)

@@ -104,6 +104,7 @@ int plan_modify_qp(struct bf_planner *p, struct bf_record *call)
 	if (plan_skip(p, plan_modify_obstacle(p, qp, call)))
 		return SKIPPED;
 	choose_attributes(p, qp, call);
+	SET_DEFAULT(call, PKEY_INDEX, LIMIT(p, PKEY_INDEX));
 	if (!qp->qp.devx)
 		SET(call, COMMAND_FIELD, BF_COMMAND_NONE);
 	if (plan_check_port(p, call) || choose_peer(p, qp, call))

@@ -233,6 +233,8 @@ void bf_finding_set_options(struct bf_finding *finding, const struct bf_target *
 		fprintf(out, " -i %u", target->port);
 	if (target->gid_index >= 0)
 		fprintf(out, " -x %d", target->gid_index);
+	if (target->pkey_index >= 0)
+		fprintf(out, " --pkey-index %d", target->pkey_index);
 	print_option(out, "--peer-dev", target->peer_device);
 	print_option(out, "--profile", target->profile);
 	if (target->exclusive)

@@ -36,9 +36,10 @@ static void add_run(FILE *out, const struct bf_run *run, const char *options)
 	for (size_t i = 0; i < BF_COUNT(facts); i++)
 		json_dumpf(json_object_get(run->folder.run, facts[i]), out,
 			   JSON_ENCODE_ANY | JSON_SORT_KEYS);
-	fprintf(out, "%s\n%s %u %d %g %d %ju %u %d\n", options, target->peer_device ?: "",
-		target->port, target->gid_index, target->timeout_scale, target->exclusive,
-		(uintmax_t)target->pin_budget, target->object_budget, run->settings->record);
+	fprintf(out, "%s\n%s %u %d %d %g %d %ju %u %d\n", options, target->peer_device ?: "",
+		target->port, target->gid_index, target->pkey_index, target->timeout_scale,
+		target->exclusive, (uintmax_t)target->pin_budget, target->object_budget,
+		run->settings->record);
 	add_contents(out, target->profile);
 	add_contents(out, run->settings->require);
 	add_contents(out, run->baseline.path);
