@@ -14,7 +14,9 @@ struct nic_model {
 	uint16_t pci_device;
 	size_t data_size[NIC_KIND_COUNT]; /* of an object's `data` */
 	uint32_t first_qp_number;	  /* there are attributes.base.max_qp of them */
+	uint32_t max_datagram;		  /* whatever the port's MTU */
 	bool has_async_events;
+	bool checks_keys_at_response; /* a read or an atomic with a bad lkey is sent all the same */
 	bool survives_receive_errors; /* a receive that fails leaves its QP as it was */
 
 	/* Fills in the device's attributes, port and vectors. Called once. */

@@ -12,6 +12,13 @@ void bf_nic_raise(struct nic_object *object, enum ibv_event_type event)
 		bf_nic.bus->interrupt(object, event);
 }
 
+uint32_t bf_nic_qp_mtu(const struct nic_qp *qp)
+{
+	uint8_t mtu = qp->attributes.path_mtu;
+
+	return 128U << (mtu ? mtu : qp->object.device->port.active_mtu);
+}
+
 void bf_nic_qp_store(struct nic_qp *qp, const struct ib_uverbs_modify_qp *request)
 {
 	struct ib_uverbs_modify_qp *stored = &qp->attributes;

@@ -62,19 +62,12 @@ static struct nic_access local_access(struct nic_qp *qp, bool writes)
 				    0 };
 }
 
-static uint32_t mtu_bytes(const struct nic_qp *qp)
-{
-	uint8_t mtu = qp->attributes.path_mtu;
-
-	return 128U << (mtu ? mtu : qp->object.device->port.active_mtu);
-}
-
 static bool length_is_legal(const struct nic_qp *qp, const struct nic_send *send, uint64_t length)
 {
 	if (bf_nic_is_atomic(send->opcode))
 		return length == NIC_ATOMIC_SIZE;
 	/* The model knows the limits of the other transports. */
-	return qp->transport != NIC_UD || length <= mtu_bytes(qp);
+	return qp->transport != NIC_UD || length <= qp->object.device->model->max_datagram;
 }
 
 static void copy_locally(struct nic_transfer *transfer)
@@ -121,8 +114,12 @@ static void check(struct nic_transfer *transfer)
 	transfer->into_cqe = fetches && length && length <= send->scatter_limit &&
 			     (send->flags & IBV_SEND_SIGNALED) &&
 			     !bf_nic.choices[BF_VNIC_NO_SCATTER];
-	if (!is_inline && !transfer->into_cqe &&
-	    !bf_nic_list_check(&access, send->sge, send->sge_count, length))
+	if (is_inline || transfer->into_cqe ||
+	    bf_nic_list_check(&access, send->sge, send->sge_count, length))
+		return;
+	if (fetches && transfer->qp->object.device->model->checks_keys_at_response)
+		transfer->has_bad_key = true;
+	else
 		send->status = IBV_WC_LOC_PROT_ERR;
 }
 
@@ -169,7 +166,7 @@ static struct nic_packet next_packet(const struct nic_transfer *transfer)
 {
 	const struct nic_send *send = &transfer->send;
 	const struct nic_qp *qp = transfer->qp;
-	uint32_t mtu = mtu_bytes(qp), on_wire = BF_MAX((transfer->length + mtu - 1) / mtu, 1);
+	uint32_t mtu = bf_nic_qp_mtu(qp), on_wire = BF_MAX((transfer->length + mtu - 1) / mtu, 1);
 	struct nic_packet packet = {
 		.destination = send->destination,
 		.serial = ++last_serial,
@@ -177,6 +174,8 @@ static struct nic_packet next_packet(const struct nic_transfer *transfer)
 		.opcode = send->opcode,
 		.is_solicited = send->flags & IBV_SEND_SOLICITED,
 		.is_unsolicited = qp->is_unsolicited,
+		.spares_target = transfer->has_bad_key,
+		.mtu = mtu,
 		.psn = qp->attributes.sq_psn,
 		.next_psn = (qp->attributes.sq_psn + on_wire) & NIC_PSN_MASK,
 		.srq_number = send->srq_number,
@@ -236,7 +235,8 @@ static bool keep_response(struct nic_transfer *transfer, void *payload, size_t s
 		memcpy(transfer->send.bytes, payload, size);
 		return true;
 	}
-	return bf_nic_list_move(&access, transfer->send.sge, transfer->offset, payload, size,
+	return !transfer->has_bad_key &&
+	       bf_nic_list_move(&access, transfer->send.sge, transfer->offset, payload, size,
 				NIC_TO_MEMORY);
 }
 

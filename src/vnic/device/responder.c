@@ -40,15 +40,31 @@ static bool is_reliably_connected(const struct nic_qp *qp)
 }
 
 /* Refuses a request that no receive can report. Only a connection breaks for that. */
-static struct nic_reply reject(const struct delivery *delivery, enum ibv_wc_status status)
+static struct nic_reply reject_with(const struct delivery *delivery, enum ibv_wc_status status,
+				    enum ibv_event_type event)
 {
 	if (is_reliably_connected(delivery->qp) && !NIC_LIES(responder_survives)) {
-		bf_nic_raise(&delivery->qp->object, status == IBV_WC_REM_ACCESS_ERR
-							    ? IBV_EVENT_QP_ACCESS_ERR
-							    : IBV_EVENT_QP_REQ_ERR);
+		bf_nic_raise(&delivery->qp->object, event);
 		bf_nic_qp_move(delivery->qp, IBV_QPS_ERR);
 	}
 	return refusal(status, NIC_FAULT_NONE);
+}
+
+static struct nic_reply reject(const struct delivery *delivery, enum ibv_wc_status status)
+{
+	return reject_with(delivery, status,
+			   status == IBV_WC_REM_ACCESS_ERR ? IBV_EVENT_QP_ACCESS_ERR
+							   : IBV_EVENT_QP_REQ_ERR);
+}
+
+/* Every packet but a message's last must be as long as the MTU of whoever gets it. */
+static bool is_cut_wrongly(const struct delivery *delivery)
+{
+	const struct nic_packet *packet = delivery->packet;
+	uint32_t mtu = bf_nic_qp_mtu(delivery->qp);
+
+	return packet->transport != NIC_UD && packet->transport != NIC_SRD && packet->mtu != mtu &&
+	       packet->length > BF_MIN(packet->mtu, mtu);
 }
 
 static bool take_shared(struct nic_srq *srq, struct nic_receive *receive)
@@ -231,8 +247,11 @@ static struct nic_reply receive_send(struct delivery *delivery)
 {
 	const struct nic_packet *packet = delivery->packet;
 	struct nic_completion completion = completion_of(delivery);
-	struct nic_inbound *inbound = inbound_for(delivery);
+	struct nic_inbound *inbound;
 
+	if (packet->transport == NIC_UC && is_cut_wrongly(delivery))
+		return reject(delivery, IBV_WC_REM_INV_REQ_ERR);
+	inbound = inbound_for(delivery);
 	if (!inbound)
 		return not_ready(delivery);
 	if (inbound->receive.status)
@@ -240,8 +259,9 @@ static struct nic_reply receive_send(struct delivery *delivery)
 	delivery->access.right = IBV_ACCESS_LOCAL_WRITE;
 	if (delivery->qp->transport == NIC_UD)
 		completion.length += NIC_GRH_SIZE;
-	if (completion.length >
-	    bf_nic_list_length(inbound->receive.sge, inbound->receive.sge_count))
+	if (is_cut_wrongly(delivery) ||
+	    completion.length >
+		    bf_nic_list_length(inbound->receive.sge, inbound->receive.sge_count))
 		return fail_receive(delivery, inbound, IBV_WC_LOC_LEN_ERR);
 	if (completion.length && completion.length <= delivery->qp->scatter_limit &&
 	    !bf_nic.choices[BF_VNIC_NO_SCATTER])
@@ -267,6 +287,20 @@ static bool qp_grants(const struct nic_qp *qp, unsigned right)
 	return qp->attributes.qp_access_flags & right;
 }
 
+/* Only a write's last packet has its immediate, so a longer one fails before it takes a receive. */
+static struct nic_reply reject_key(const struct delivery *delivery)
+{
+	const struct nic_packet *packet = delivery->packet;
+	bool takes_receive = packet->opcode == NIC_OP_WRITE_IMMEDIATE &&
+			     packet->length <= packet->mtu && is_reliably_connected(delivery->qp);
+	struct nic_inbound *inbound = takes_receive ? inbound_for(delivery) : NULL;
+
+	if (!inbound)
+		return reject(delivery, IBV_WC_REM_ACCESS_ERR);
+	fail_receive(delivery, inbound, IBV_WC_LOC_ACCESS_ERR);
+	return refusal(IBV_WC_REM_ACCESS_ERR, NIC_FAULT_NONE);
+}
+
 static struct nic_reply admit_rdma(struct delivery *delivery, unsigned right)
 {
 	const struct nic_packet *packet = delivery->packet;
@@ -282,8 +316,13 @@ static struct nic_reply admit_rdma(struct delivery *delivery, unsigned right)
 	if (packet->length && !packet->offset &&
 	    !bf_nic_key_check(&delivery->access, packet->remote_key, packet->remote_address,
 			      packet->length))
-		return reject(delivery, IBV_WC_REM_ACCESS_ERR);
-	return accepted;
+		return reject_key(delivery);
+	if (!is_cut_wrongly(delivery))
+		return accepted;
+	/* It is the requester that gets a read's packets. */
+	if (packet->opcode == NIC_OP_READ)
+		return refusal(IBV_WC_LOC_LEN_ERR, NIC_FAULT_NONE);
+	return reject_with(delivery, IBV_WC_REM_INV_REQ_ERR, IBV_EVENT_QP_ACCESS_ERR);
 }
 
 static struct nic_reply move(const struct delivery *delivery, void *bytes,
@@ -348,8 +387,8 @@ static struct nic_reply receive_atomic(struct delivery *delivery)
 		return reply;
 	if (packet->opcode == NIC_OP_FETCH_ADD)
 		after += before + NIC_LIES(wrong_sum);
-	if (packet->opcode == NIC_OP_FETCH_ADD || before == packet->compare ||
-	    NIC_LIES(always_swap))
+	if (!packet->spares_target && (packet->opcode == NIC_OP_FETCH_ADD ||
+				       before == packet->compare || NIC_LIES(always_swap)))
 		reply = move(delivery, &after, NIC_TO_MEMORY);
 	before += NIC_LIES(wrong_atomic_result);
 	memcpy(delivery->payload, &before, sizeof(before));

@@ -31,5 +31,6 @@ bool bf_nic_packet_is_legal(const struct nic_packet *packet)
 bool bf_nic_reply_is_legal(struct nic_reply reply)
 {
 	return reply.answer != NIC_REFUSED || reply.status == IBV_WC_REM_INV_REQ_ERR ||
-	       reply.status == IBV_WC_REM_ACCESS_ERR || reply.status == IBV_WC_REM_OP_ERR;
+	       reply.status == IBV_WC_REM_ACCESS_ERR || reply.status == IBV_WC_REM_OP_ERR ||
+	       reply.status == IBV_WC_LOC_LEN_ERR;
 }

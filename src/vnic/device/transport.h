@@ -21,6 +21,8 @@ struct nic_packet {
 	enum nic_opcode opcode;
 	bool is_solicited;
 	bool is_unsolicited;
+	bool spares_target; /* an atomic is checked and answered, and changes nothing */
+	uint32_t mtu;	    /* of the requester's path, in bytes */
 	uint32_t psn;
 	uint32_t next_psn;
 	uint32_t srq_number;

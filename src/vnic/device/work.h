@@ -91,6 +91,7 @@ struct nic_transfer {
 	struct nic_qp *qp;
 	bool is_checked;
 	bool into_cqe;
+	bool has_bad_key; /* for its response, which it fails at */
 	uint8_t retries;
 	uint8_t rnr_retries;
 	uint32_t length;

@@ -13,6 +13,7 @@ static struct nic_packet good_packet(enum nic_opcode opcode, uint32_t length)
 		.source_qp = loop.qp->object.number,
 		.opcode = opcode,
 		.remote_key = loop.key->value,
+		.mtu = bf_nic_qp_mtu(loop.qp),
 		.length = length,
 		.size = length,
 	};

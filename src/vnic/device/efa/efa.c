@@ -374,6 +374,7 @@ const struct nic_model bf_efa_model = {
 	.pci_device = 0xefa1,
 	.data_size = { [NIC_CQ] = sizeof(struct efa_cq), [NIC_QP] = sizeof(struct efa_qp) },
 	.first_qp_number = 1,
+	.max_datagram = EFA_MTU,
 	.survives_receive_errors = true,
 	.describe = describe,
 	.reset = reset,

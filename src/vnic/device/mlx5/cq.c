@@ -5,6 +5,7 @@
 #define OPCODE_SHIFT 4
 #define SOLICITED 0x02
 #define HAS_GRH (1U << 28)
+#define BAD_RECEIVE_KEY 0x32
 
 union cqe {
 	struct mlx5_cqe64 good;
@@ -24,14 +25,15 @@ union cqe {
 	uint8_t bytes[CQE_SIZE];
 };
 
-/* Vendor codes are those of public reports, and advise only. */
+/* docs/virtual-nic.md says which vendor codes have a source, and which are our own choice. */
 static const struct {
 	uint8_t syndrome;
 	uint8_t vendor;
 } errors[] = {
 	[IBV_WC_LOC_LEN_ERR] = { MLX5_CQE_SYNDROME_LOCAL_LENGTH_ERR, 0x68 },
 	[IBV_WC_LOC_QP_OP_ERR] = { MLX5_CQE_SYNDROME_LOCAL_QP_OP_ERR, 0x6b },
-	[IBV_WC_LOC_PROT_ERR] = { MLX5_CQE_SYNDROME_LOCAL_PROT_ERR, 0x51 },
+	[IBV_WC_LOC_PROT_ERR] = { MLX5_CQE_SYNDROME_LOCAL_PROT_ERR, 0x52 },
+	[IBV_WC_LOC_ACCESS_ERR] = { MLX5_CQE_SYNDROME_LOCAL_ACCESS_ERR, BAD_RECEIVE_KEY },
 	[IBV_WC_WR_FLUSH_ERR] = { MLX5_CQE_SYNDROME_WR_FLUSH_ERR, 0xf9 },
 	[IBV_WC_MW_BIND_ERR] = { MLX5_CQE_SYNDROME_MW_BIND_ERR, 0x78 },
 	[IBV_WC_REM_INV_REQ_ERR] = { MLX5_CQE_SYNDROME_REMOTE_INVAL_REQ_ERR, 0x8a },
@@ -158,6 +160,13 @@ static uint32_t user_index(const struct nic_completion *completion)
 	return ((const struct mlx5_qp *)completion->qp->object.data)->user_index;
 }
 
+static uint8_t vendor_code(const struct nic_completion *completion)
+{
+	if (completion->status == IBV_WC_LOC_PROT_ERR && completion->is_receive)
+		return BAD_RECEIVE_KEY;
+	return errors[completion->status].vendor;
+}
+
 bool bf_mlx5_complete(struct nic_cq *cq, const struct nic_completion *completion)
 {
 	struct mlx5_cq *mlx5 = cq->object.data;
@@ -172,7 +181,7 @@ bool bf_mlx5_complete(struct nic_cq *cq, const struct nic_completion *completion
 	if (completion->status) {
 		opcode = completion->is_receive ? MLX5_CQE_RESP_ERR : MLX5_CQE_REQ_ERR;
 		cqe.error.syndrome = errors[completion->status].syndrome;
-		cqe.error.vendor_err_synd = errors[completion->status].vendor;
+		cqe.error.vendor_err_synd = vendor_code(completion);
 	} else {
 		cqe.good.byte_cnt = htobe32(completion->length);
 		cqe.good.timestamp = htobe64(completion->time);

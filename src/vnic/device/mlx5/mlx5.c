@@ -8,6 +8,9 @@
 #define SPEED_HDR 64
 #define WIDTH_4X 2
 #define MAX_MODERATION_PERIOD 4095
+#define PKEYS 128
+/* The driver counts the sends that fit the largest ring whatever their opcode and transport. */
+#define BLOCKS_OF_LONGEST_HEADERS 4
 
 static void describe(struct nic_device *device)
 {
@@ -26,7 +29,7 @@ static void describe(struct nic_device *device)
 			.page_size_cap = ~0xfffULL,
 			.device_cap_flags = flags,
 			.max_qp = objects,
-			.max_qp_wr = BF_BIT(MLX5_LOG_MAX_QUEUE),
+			.max_qp_wr = BF_BIT(MLX5_LOG_MAX_QUEUE) / BLOCKS_OF_LONGEST_HEADERS,
 			.max_sge = 30,
 			.max_sge_rd = 30,
 			.max_cq = objects,
@@ -42,7 +45,7 @@ static void describe(struct nic_device *device)
 			.max_srq = objects,
 			.max_srq_wr = BF_BIT(MLX5_LOG_MAX_QUEUE) - 1,
 			.max_srq_sge = MLX5_MAX_RECEIVE_WQE / MLX5_SEGMENT - 1,
-			.max_pkeys = device->is_roce ? 1 : 128,
+			.max_pkeys = PKEYS,
 			.local_ca_ack_delay = 16,
 		},
 		.timestamp_mask = INT64_MAX,
@@ -54,7 +57,7 @@ static void describe(struct nic_device *device)
 		.port_cap_flags = device->is_roce ? IBV_PORT_IP_BASED_GIDS : 0,
 		.max_msg_sz = BF_BIT(MLX5_LOG_MAX_MESSAGE),
 		.gid_tbl_len = 8,
-		.pkey_tbl_len = device->attributes.base.max_pkeys,
+		.pkey_tbl_len = device->is_roce ? 1 : PKEYS,
 		.sm_lid = !device->is_roce,
 		.max_mtu = IBV_MTU_4096,
 		.active_mtu = device->is_roce ? IBV_MTU_1024 : IBV_MTU_4096,
@@ -82,7 +85,9 @@ const struct nic_model bf_mlx5_model = {
 		       [NIC_QP] = sizeof(struct mlx5_qp),
 		       [NIC_OTHER] = sizeof(struct mlx5_other) },
 	.first_qp_number = 0x100,
+	.max_datagram = 4096,
 	.has_async_events = true,
+	.checks_keys_at_response = true,
 	.describe = describe,
 	.destroy = destroy,
 	.observe = bf_mlx5_observe,

@@ -210,7 +210,8 @@ static bool values_are_legal(const struct nic_device *device,
 	uint32_t mask = request->attr_mask, reads = BF_BIT(MLX5_LOG_MAX_READS);
 	uint8_t rate = request->dest.static_rate;
 
-	return !((mask & IBV_QP_PKEY_INDEX) && request->pkey_index >= device->port.pkey_tbl_len) &&
+	return !((mask & IBV_QP_PKEY_INDEX) &&
+		 request->pkey_index >= device->attributes.base.max_pkeys) &&
 	       !((mask & IBV_QP_MAX_QP_RD_ATOMIC) && request->max_rd_atomic > reads) &&
 	       !((mask & IBV_QP_MAX_DEST_RD_ATOMIC) && request->max_dest_rd_atomic > reads) &&
 	       !((mask & IBV_QP_AV) && rate && (rate < IBV_RATE_2_5_GBPS || rate > MAX_RATE)) &&
