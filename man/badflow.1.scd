@@ -29,7 +29,7 @@ Each command has a page of its own, such as *badflow-sweep*(1).
 	Run the scenarios, mutated programs, programs in threads, or given ones.
 
 *devices*, *list*, *explain*
-	Show the devices, the cases, or the causes of a status or event.
+	Show the devices, the cases, or the causes of an error in a word or a log.
 
 *minimize*, *export*, *promote*
 	Shrink a finding, turn it into C, or keep it as a regression.

@@ -1,80 +1,107 @@
-#include "harness/results/explain.h"
-
-#include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/command.h"
+#include "cli/explain/log.h"
+#include "cli/explain/readings.h"
+#include "src/util/files.h"
 #include "src/util/suggest.h"
-#include "src/util/terminal.h"
 
-static void print_heading(const struct bf_explanation *entry, enum bf_colour colour)
+#define QUOTED_BYTES 80
+
+static const char *likely_name(const char *word)
 {
-	if (entry->topic == BF_TOPIC_VENDOR)
-		bf_say(stdout, colour, "%s vendor_err %u (%#x), with %s: %s", entry->provider,
-		       entry->code, entry->code, entry->name, entry->meaning);
-	else
-		bf_say(stdout, colour, "%s (%s %u): %s", entry->name,
-		       entry->topic == BF_TOPIC_STATUS ? "status" : "event", entry->code,
-		       entry->meaning);
-}
-
-static void print_entry(const struct bf_explanation *entry)
-{
-	print_heading(entry, BF_BOLD);
-	for (const char *cause = entry->causes ?: bf_explain_name(entry->name)->causes; *cause;) {
-		int length = strcspn(cause, "\n");
-
-		printf("  - %.*s\n", length, cause);
-		cause += length + (cause[length] == '\n');
-	}
-}
-
-/* A number does not say what it is, so it gets every meaning that it has. */
-static bool explain_number(const char *word)
-{
-	bool is_hex = strpbrk(word, "xXabcdefABCDEF"), found = false;
-	char *end;
-	unsigned long code = strtoul(word, &end, is_hex ? 16 : 10);
-
-	if (*end || !isxdigit((unsigned char)*word))
-		return false;
-	for (const struct bf_explanation *entry = bf_explanations; entry->name; entry++) {
-		if (entry->code == code) {
-			print_entry(entry);
-			found = true;
-		}
-	}
-	return found;
-}
-
-static int explain(const char *word, struct bf_error *error)
-{
-	const struct bf_explanation *named = bf_explain_name(word);
 	struct bf_suggestion suggestion = { .text = word, .length = strlen(word) };
 
-	if (named)
-		print_entry(named);
-	if (named || explain_number(word))
-		return 0;
 	for (const struct bf_explanation *entry = bf_explanations; entry->name; entry++)
 		bf_suggest(&suggestion, entry->name);
-	if (suggestion.best)
+	return suggestion.best;
+}
+
+static int refuse(const char *text, struct bf_error *error)
+{
+	if (bf_file_exists(text))
 		return bf_fail(error, BF_EXIT_USAGE,
-			       "there is no status or event '%s'; did you mean '%s'?", word,
-			       suggestion.best);
-	return bf_fail(error, BF_EXIT_USAGE,
-		       "'%s' is no status, vendor code or event that badflow knows; `badflow "
-		       "explain` lists them",
-		       word);
+			       "'%s' is a file; `badflow explain - <FILE` reads it", text);
+	if (likely_name(text))
+		return bf_fail(error, BF_EXIT_USAGE,
+			       "there is no status or event '%s'; did you mean '%s'?", text,
+			       likely_name(text));
+	return bf_fail(
+		error, BF_EXIT_USAGE,
+		"'%.*s%s' holds no status, syndrome, vendor code or event that badflow knows; "
+		"`badflow explain` lists them",
+		QUOTED_BYTES, text, strlen(text) > QUOTED_BYTES ? "..." : "");
+}
+
+static int explain_input(struct bf_error *error)
+{
+	bool found = bf_explain_log(stdin);
+
+	if (ferror(stdin))
+		return bf_fail(error, BF_EXIT_USAGE, "cannot read standard input: %s",
+			       strerror(errno));
+	if (!found)
+		return bf_fail(
+			error, BF_EXIT_USAGE,
+			"standard input holds no status, syndrome, vendor code or event that "
+			"badflow knows");
+	return 0;
+}
+
+static int explain(const char *text, struct bf_error *error)
+{
+	FILE *in;
+	bool found;
+
+	if (!strcmp(text, "-"))
+		return explain_input(error);
+	in = *text ? fmemopen((void *)text, strlen(text), "r") : NULL;
+	found = in && bf_explain_log(in);
+	if (in)
+		fclose(in);
+	return found ? 0 : refuse(text, error);
+}
+
+/* Otherwise they are the words of one line, which was pasted without quotes. */
+static bool stand_alone(const struct bf_strings *operands)
+{
+	for (size_t i = 0; i < operands->count; i++) {
+		const char *operand = operands->items[i];
+
+		if (!bf_explain_knows(operand) && !strchr(operand, ' ') &&
+		    !(strchr(operand, '_') && likely_name(operand)) && strcmp(operand, "-") != 0)
+			return false;
+	}
+	return true;
+}
+
+static int explain_together(const struct bf_strings *operands, struct bf_error *error)
+{
+	size_t length;
+	char *text;
+	FILE *out = bf_text_open(&text, &length);
+	int status;
+
+	for (size_t i = 0; i < operands->count; i++)
+		fprintf(out, "%s%s", i ? " " : "", operands->items[i]);
+	bf_text_close(out);
+	status = explain(text, error);
+	free(text);
+	return status;
 }
 
 static int run(struct bf_command_line *line, struct bf_error *error)
 {
 	int status = bf_options_parse(line, NULL, BF_TAKES_OPERANDS, error);
 
-	for (size_t i = 0; !status && !line->operands.count && bf_explanations[i].name; i++)
-		print_heading(&bf_explanations[i], BF_PLAIN);
+	if (status)
+		return status;
+	if (!line->operands.count)
+		bf_explain_all();
+	if (!stand_alone(&line->operands))
+		return explain_together(&line->operands, error);
 	for (size_t i = 0; i < line->operands.count && !status; i++)
 		status = explain(line->operands.items[i], error);
 	return status;
@@ -82,14 +109,17 @@ static int run(struct bf_command_line *line, struct bf_error *error)
 
 const struct bf_command bf_command_explain = {
 	.name = "explain",
-	.summary = "give the likely causes of a status, a vendor code or an event",
-	.help = "Usage: badflow explain [STATUS|VENDOR_ERR|EVENT]...\n"
+	.summary = "give the likely causes of a status, a code, an event or the errors in a log",
+	.help = "Usage: badflow explain [TEXT|-]...\n"
 		"\n"
-		"Takes a name in any spelling, or a number. With no argument it lists all that it knows.\n"
+		"Takes a name in any spelling, a number, or lines of NCCL, UCX, libfabric, perftest or an\n"
+		"mlx5 CQE dump. - reads a log from standard input, and explains each kind of error once.\n"
+		"A number with several readings gets them all. With no argument it lists all that it knows.\n"
 		"\n"
 		"Examples:\n"
 		"  badflow explain IBV_WC_REM_ACCESS_ERR\n"
-		"  badflow explain 'transport retry counter exceeded'\n"
-		"  badflow explain 0x81\n",
+		"  badflow explain 0x81\n"
+		"  badflow explain 'Failed status 4: wr_id 0 syndrom 0x51'\n"
+		"  dmesg | badflow explain -\n",
 	.run = run,
 };

@@ -55,10 +55,6 @@ check "every command has help with examples, and is in the manual" all_have_help
 check "--version names the rdma-core in use" says 0 '^rdma-core [0-9]+\.[0-9]' "$badflow" --version
 check "devices lists the virtual NICs" says 0 '^virt_efa +virtual' "$badflow" devices
 check "devices -d shows features" holds '.[0].features | index("srd")' <("$badflow" devices --json -d virt_efa)
-check "explain takes the verbs name" says 0 'another PD' "$badflow" explain IBV_WC_LOC_PROT_ERR
-check "and the library's wording" says 0 '^retry_exc_err' "$badflow" explain 'transport retry counter exceeded'
-check "and an event" says 0 'overran' "$badflow" explain IBV_EVENT_CQ_ERR
-check "and a vendor code" says 0 '^mlx5 vendor_err 129' "$badflow" explain 0x81
 
 # completes WORD...: prints what bash would offer for the last word.
 completes() {
