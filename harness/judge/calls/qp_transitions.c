@@ -121,7 +121,8 @@ bool bfj_has_odd_attribute(const struct calls *calls)
 	       sets(calls, IBV_QP_RETRY_CNT, ARGUMENT(calls, RETRY) > MAX_RETRY) ||
 	       sets(calls, IBV_QP_RNR_RETRY, ARGUMENT(calls, RNR_RETRY) > MAX_RETRY) ||
 	       sets(calls, IBV_QP_PKEY_INDEX,
-		    ARGUMENT(calls, PKEY_INDEX) != DEVICE_LIMIT(calls, PKEY_INDEX)) ||
+		    ARGUMENT(calls, PKEY_INDEX) !=
+			    bf_get(&calls->base->device->limits, BF_F_PKEY_INDEX)) ||
 	       sets(calls, IBV_QP_ACCESS_FLAGS,
 		    ARGUMENT(calls, ACCESS) &
 			    ~(uint64_t)(REMOTE_RIGHTS | IBV_ACCESS_LOCAL_WRITE)) ||
