@@ -15,4 +15,6 @@ w = post a op=write sge=near:0:512 remote=sink:0
 settle
 expect w status=success
 expect_bytes far:0:512 byte=0xa5
-expect_bytes far:512:$size number=$value
+when kind!=crc32: expect_bytes far:512:$size number=$value
+# Sources differ on the seed from which a card starts this CRC.
+when kind=crc32: expect_bytes far:512:$size number=$value if=virtual

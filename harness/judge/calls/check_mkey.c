@@ -27,29 +27,35 @@ static enum certainty error_is_known(const struct calls *calls, const struct reg
 }
 
 static void check_detail(struct calls *calls, const struct bf_record *result, enum bf_field field,
-			 uint64_t wanted, uint64_t also)
+			 uint64_t wanted, bool is_right)
 {
-	uint64_t seen = bf_get(result, field);
-
-	if (seen != wanted && seen != also)
+	if (!is_right)
 		bfj_report(calls->checks,
 			   WRONG_FIELD(CHECK_SIGNATURE, field, wanted, "right", "wrong"),
-			   "%s is %#" PRIx64 " and not %#" PRIx64, bf_fields[field].name, seen,
-			   wanted);
+			   "%s is %#" PRIx64 " and not %#" PRIx64, bf_fields[field].name,
+			   bf_get(result, field), wanted);
 }
 
-/* For a tag nothing is calculated, so the man page leaves open which value is the actual one. */
+static uint64_t bad_block_start(const struct signature_error *error)
+{
+	return error->block * error->domain.block;
+}
+
+/* The actual value is the computed one in the man page, and the stored one in the vendor's tests.
+ */
 static void check_details(struct calls *calls, const struct bf_record *result,
 			  const struct signature_error *error)
 {
-	bool swapped = error->type != MLX5DV_MKEY_SIG_BLOCK_BAD_GUARD &&
-		       bf_get(result, BF_F_ACTUAL) == error->stored;
-	uint64_t actual = swapped ? error->stored : error->correct;
-	uint64_t expected = swapped ? error->correct : error->stored;
+	bool swapped = bf_get(result, BF_F_ACTUAL) == error->stored;
+	enum bf_field computed = swapped ? BF_F_EXPECTED : BF_F_ACTUAL;
+	enum bf_field stored = swapped ? BF_F_ACTUAL : BF_F_EXPECTED;
+	uint64_t seen = bf_get(result, computed);
 
-	check_detail(calls, result, BF_F_ACTUAL, actual, actual);
-	check_detail(calls, result, BF_F_EXPECTED, expected, expected);
-	check_detail(calls, result, BF_F_OFFSET, error->first_offset, error->last_offset);
+	check_detail(calls, result, computed, error->correct[0],
+		     seen == error->correct[0] || seen == error->correct[1]);
+	check_detail(calls, result, stored, error->stored, bf_get(result, stored) == error->stored);
+	check_detail(calls, result, BF_F_OFFSET, bad_block_start(error),
+		     bfj_names_bad_block(error, bf_get(result, BF_F_OFFSET)));
 }
 
 void bfj_rule_on_check_mkey(struct calls *calls, struct call *call)
@@ -73,7 +79,8 @@ void bfj_check_mkey(struct calls *calls, struct call *call)
 			   WRONG_FIELD(CHECK_SIGNATURE, BF_F_ERROR, wanted,
 				       bfj_word(bf_words_mkey_error, wanted),
 				       bfj_word(bf_words_mkey_error, seen)),
-			   "the first bad block is at offset %" PRIu64, mkey->error.first_offset);
+			   "the first bad block is at offset %" PRIu64,
+			   bad_block_start(&mkey->error));
 	else if (known == SURELY)
 		check_details(calls, call->result, &mkey->error);
 	if (known == SURELY) {

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#define LONGEST_SIGNED (4 << 20)
 #define MOST_COMPARED 256 /* extents, each with every other */
 
 void bfj_memory_reset(struct memory *memory)
@@ -207,25 +206,4 @@ struct transfer *bfj_find_writer(const struct memory *memory, uint64_t address)
 			return write->writer;
 	}
 	return NULL;
-}
-
-bool bfj_convert_payload(struct memory *memory, struct payload *payload,
-			 const struct signature *signature, bool to_wire,
-			 struct signature_error *error)
-{
-	const struct signature_domain *from = to_wire ? &signature->memory : &signature->wire;
-	const struct signature_domain *to = to_wire ? &signature->wire : &signature->memory;
-	uint64_t length = payload->length;
-	uint8_t *in, *out;
-
-	if (length > LONGEST_SIGNED || payload->generation != memory->shadow.generation)
-		return false;
-	in = bfj_arena_take(&memory->payloads, 2 * length);
-	if (!bfj_payload_copy(payload, 0, length, in))
-		return false;
-	*payload = (struct payload){ .generation = payload->generation };
-	out = bfj_payload_extend(payload, bfj_stream_length(to, bfj_data_length(from, length)),
-				 &memory->payloads);
-	bfj_convert(signature, to_wire, in, length, in + length, out, error);
-	return true;
 }

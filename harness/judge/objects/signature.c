@@ -1,15 +1,38 @@
 #include "harness/judge/objects/signature.h"
 
 #include <infiniband/mlx5dv.h>
-#include <isa-l/crc.h>
 #include <string.h>
 
-#define XP10_POLYNOMIAL 0x9a6c9329ac4bc9b5ULL /* reflected; ISA-L lacks it */
-#define GUARD_SHIFT 48
-#define APP_TAG_SHIFT 32
-#define GUARD_BITS (0xffffULL << GUARD_SHIFT)
-#define APP_TAG_BITS (0xffffULL << APP_TAG_SHIFT)
-#define REF_TAG_BITS 0xffffffffULL
+#include "harness/judge/objects/guard.h"
+
+#define LONGEST_FIELD 8
+#define SEEDS 2 /* the one that was asked for, and the one that a card may take instead */
+
+/* Some bytes of a field, and the error that they give. */
+struct part {
+	unsigned start, end;
+	enum mlx5dv_mkey_err_type error;
+};
+
+enum {
+	GUARD,
+	APP_TAG,
+	REF_TAG,
+	PARTS
+};
+
+/* The table of check_mask in the man page. Parts are checked in this order. */
+static const struct part t10dif_parts[PARTS] = {
+	[GUARD] = { 0, 2, MLX5DV_MKEY_SIG_BLOCK_BAD_GUARD },
+	[APP_TAG] = { 2, 4, MLX5DV_MKEY_SIG_BLOCK_BAD_APPTAG },
+	[REF_TAG] = { 4, 8, MLX5DV_MKEY_SIG_BLOCK_BAD_REFTAG },
+};
+
+/* What a block's field should hold. */
+struct field {
+	uint8_t from_seed[SEEDS][LONGEST_FIELD];
+	bool known[LONGEST_FIELD];
+};
 
 static unsigned field_bytes(enum bf_signature type)
 {
@@ -18,48 +41,51 @@ static unsigned field_bytes(enum bf_signature type)
 	return type == BF_SIGNATURE_CRC32 || type == BF_SIGNATURE_CRC32C ? 4 : 8;
 }
 
-static uint64_t crc64_xp10(uint64_t crc, const uint8_t *data, size_t length)
+static struct part part_at(enum bf_signature type, unsigned byte)
 {
-	uint64_t nibbles[16];
+	const struct part *part = t10dif_parts;
 
-	for (unsigned i = 0; i < 16; i++) {
-		nibbles[i] = i;
-		for (unsigned bit = 0; bit < 4; bit++)
-			nibbles[i] = nibbles[i] >> 1 ^ (nibbles[i] & 1 ? XP10_POLYNOMIAL : 0);
-	}
-	for (size_t i = 0; i < length; i++) {
-		crc ^= data[i];
-		crc = crc >> 4 ^ nibbles[crc & 15];
-		crc = crc >> 4 ^ nibbles[crc & 15];
-	}
-	return ~crc;
+	if (!bf_signature_is_t10dif(type))
+		return (struct part){ 0, field_bytes(type), MLX5DV_MKEY_SIG_BLOCK_BAD_GUARD };
+	while (byte >= part->end)
+		part++;
+	return *part;
 }
 
-static uint16_t ip_checksum(uint64_t sum, const uint8_t *data, size_t length)
+static bool in_mask(uint8_t mask, unsigned byte)
 {
-	for (size_t i = 0; i < length; i++)
-		sum += i % 2 ? data[i] : data[i] << 8;
-	while (sum >> 16)
-		sum = (sum & UINT16_MAX) + (sum >> 16);
-	return ~sum;
+	return mask & 0x80 >> byte;
 }
 
-uint64_t bfj_guard(enum bf_signature type, enum bf_seed seed, const uint8_t *data, size_t length)
+static uint64_t number_in(const uint8_t *field, struct part part)
 {
-	uint64_t start = seed == BF_SEED_ONES ? UINT64_MAX : 0;
+	uint64_t number = 0;
 
-	switch (type) {
-	case BF_SIGNATURE_T10DIF_CRC:
-		return crc16_t10dif(start, data, length);
-	case BF_SIGNATURE_T10DIF_CSUM:
-		return ip_checksum((uint16_t)start, data, length);
-	case BF_SIGNATURE_CRC32:
-		return crc32_ieee(~start, data, length);
-	case BF_SIGNATURE_CRC32C:
-		return __builtin_bswap32(~crc32_iscsi((uint8_t *)data, length, start));
-	default:
-		return __builtin_bswap64(crc64_xp10(start, data, length));
-	}
+	for (unsigned byte = part.start; byte < part.end; byte++)
+		number = number << 8 | field[byte];
+	return number;
+}
+
+static void set_number(uint8_t *field, struct part part, uint64_t number)
+{
+	for (unsigned byte = part.end; byte > part.start; number >>= 8)
+		field[--byte] = number;
+}
+
+static struct signed_bytes slice(struct signed_bytes whole, uint64_t offset, uint64_t length)
+{
+	return (struct signed_bytes){ whole.bytes + offset, whole.known + offset, length };
+}
+
+static bool is_known(struct signed_bytes some)
+{
+	return !memchr(some.known, false, some.length);
+}
+
+static void copy(struct signed_bytes to, struct signed_bytes from)
+{
+	memcpy(to.bytes, from.bytes, from.length);
+	memcpy(to.known, from.known, from.length);
 }
 
 uint64_t bfj_data_length(const struct signature_domain *domain, uint64_t length)
@@ -76,137 +102,161 @@ uint64_t bfj_stream_length(const struct signature_domain *domain, uint64_t data)
 	return field ? data + data / domain->block * field : data;
 }
 
-/* A field is handled as a number whose top byte comes first, so masks fit every type. */
-static uint64_t right_field(const struct signature *signature,
-			    const struct signature_domain *domain, const uint8_t *data,
-			    uint64_t index)
+static struct field right_field(const struct conversion *conversion, enum bf_signature type,
+				struct signed_bytes data, uint64_t block)
 {
-	uint64_t guard = bfj_guard(domain->type, signature->seed, data, domain->block);
-	uint32_t ref_tag = signature->ref_tag;
+	const struct signature *signature = conversion->signature;
+	bool remaps = signature->dif_flags & MLX5DV_SIG_T10DIF_FLAG_REF_REMAP;
+	enum bf_seed other = signature->seed == BF_SEED_ONES ? BF_SEED_ZEROS : BF_SEED_ONES;
+	struct field field = { 0 };
 
-	if (!bf_signature_is_t10dif(domain->type))
-		return guard << (64 - 8 * field_bytes(domain->type));
-	if (signature->dif_flags & MLX5DV_SIG_T10DIF_FLAG_REF_REMAP)
-		ref_tag += index;
-	return guard << GUARD_SHIFT | (uint64_t)signature->app_tag << APP_TAG_SHIFT | ref_tag;
-}
-
-static uint64_t read_field(const uint8_t *bytes, unsigned length)
-{
-	uint64_t field = 0;
-
-	for (unsigned i = 0; i < length; i++)
-		field |= (uint64_t)bytes[i] << (56 - 8 * i);
+	if (bf_signature_is_t10dif(type)) {
+		set_number(field.from_seed[0], t10dif_parts[APP_TAG], signature->app_tag);
+		set_number(field.from_seed[0], t10dif_parts[REF_TAG],
+			   signature->ref_tag + (remaps ? block : 0));
+	}
+	bfj_guard(type, signature->seed, data.bytes, data.length, field.from_seed[0]);
+	memcpy(field.from_seed[1], field.from_seed[0], LONGEST_FIELD);
+	if (conversion->doubts_seeds && !bfj_seed_is_witnessed(type, signature->seed))
+		bfj_guard(type, other, data.bytes, data.length, field.from_seed[1]);
+	memset(field.known, true, LONGEST_FIELD);
+	memset(field.known, is_known(data), part_at(type, 0).end);
 	return field;
 }
 
-static uint64_t bits_of_mask(uint8_t mask)
+static bool spares_guard(const struct signature *signature, const uint8_t *stored)
 {
-	uint64_t bits = 0;
+	bool app = number_in(stored, t10dif_parts[APP_TAG]) == UINT16_MAX;
+	bool ref = number_in(stored, t10dif_parts[REF_TAG]) == UINT32_MAX;
 
-	for (unsigned i = 0; i < 8; i++)
-		if (mask & (1 << i))
-			bits |= 0xffULL << (8 * i);
-	return bits;
+	return (app && (signature->dif_flags & MLX5DV_SIG_T10DIF_FLAG_APP_ESCAPE)) ||
+	       (app && ref && (signature->dif_flags & MLX5DV_SIG_T10DIF_FLAG_APP_REF_ESCAPE));
 }
 
-static bool escapes(const struct signature *signature, uint64_t stored)
+/* The part of the first checked byte from `byte` on that is wrong, or one with no error. */
+static struct part first_wrong(enum bf_signature type, uint8_t mask, unsigned byte,
+			       const uint8_t *stored, const uint8_t *right)
 {
-	if ((stored & APP_TAG_BITS) != APP_TAG_BITS)
-		return false;
-	return (signature->dif_flags & MLX5DV_SIG_T10DIF_FLAG_APP_ESCAPE) ||
-	       ((signature->dif_flags & MLX5DV_SIG_T10DIF_FLAG_APP_REF_ESCAPE) &&
-		(stored & REF_TAG_BITS) == REF_TAG_BITS);
+	for (; byte < field_bytes(type); byte++)
+		if (in_mask(mask, byte) && stored[byte] != right[byte])
+			return part_at(type, byte);
+	return (struct part){ 0 };
 }
 
-static void check_field(const struct signature *signature, enum bf_signature type, uint64_t stored,
-			uint64_t correct, struct signature_error *error)
+static void check_field(struct conversion *conversion, const struct signature_domain *domain,
+			uint64_t block, struct signed_bytes data, struct signed_bytes stored)
 {
-	bool is_dif = bf_signature_is_t10dif(type);
-	uint64_t wrong = (stored ^ correct) & bits_of_mask(signature->check_mask);
-	uint64_t bits = field_bytes(type) < 8 ? ~(UINT64_MAX >> 8 * field_bytes(type)) : UINT64_MAX;
+	const struct signature *signature = conversion->signature;
+	struct signature_error *error = &conversion->error;
+	struct part wrong[SEEDS];
+	struct field right;
+	bool spared;
 
-	if (is_dif && escapes(signature, stored)) {
-		wrong &= ~GUARD_BITS;
-		/* The man page frees only the guard. T10 frees the tags too. */
-		error->doubtful |= wrong != 0;
-	}
-	if (!wrong)
+	if (error->type || error->doubtful || !signature->check_mask)
 		return;
-	error->type = MLX5DV_MKEY_SIG_BLOCK_BAD_GUARD;
-	if (is_dif && (wrong & GUARD_BITS)) {
-		bits = GUARD_BITS;
-	} else if (is_dif) {
-		bits = wrong & APP_TAG_BITS ? APP_TAG_BITS : REF_TAG_BITS;
-		error->type = wrong & APP_TAG_BITS ? MLX5DV_MKEY_SIG_BLOCK_BAD_APPTAG
-						   : MLX5DV_MKEY_SIG_BLOCK_BAD_REFTAG;
-	}
-	error->stored = (stored & bits) >> __builtin_ctzll(bits);
-	error->correct = (correct & bits) >> __builtin_ctzll(bits);
-}
-
-static void strip(const struct signature *signature, const struct signature_domain *domain,
-		  const uint8_t *in, uint64_t length, uint8_t *data, struct signature_error *error)
-{
-	unsigned field = field_bytes(domain->type);
-	uint64_t stride = domain->block + field;
-
-	if (!field) {
-		memcpy(data, in, length);
+	error->doubtful = !is_known(data) || !is_known(stored);
+	if (error->doubtful)
 		return;
-	}
-	for (uint64_t index = 0; index < length / stride; index++) {
-		const uint8_t *block = in + index * stride;
-
-		memcpy(data + index * domain->block, block, domain->block);
-		if (error->type)
-			continue;
-		check_field(signature, domain->type, read_field(block + domain->block, field),
-			    right_field(signature, domain, block, index), error);
-		error->first_offset = index * domain->block;
-		error->last_offset = index * stride;
-	}
+	right = right_field(conversion, domain->type, data, block);
+	spared = bf_signature_is_t10dif(domain->type) && spares_guard(signature, stored.bytes);
+	for (unsigned seed = 0; seed < SEEDS; seed++)
+		wrong[seed] = first_wrong(domain->type, signature->check_mask,
+					  spared ? t10dif_parts[GUARD].end : 0, stored.bytes,
+					  right.from_seed[seed]);
+	*error = (struct signature_error){
+		.type = wrong[0].error,
+		/* By the man page an escape spares the guard; in the vendor's tests, the tags too.
+		 */
+		.doubtful = wrong[0].error != wrong[1].error || (spared && wrong[0].error),
+		.stored = number_in(stored.bytes, wrong[0]),
+		.correct = { number_in(right.from_seed[0], wrong[0]),
+			     number_in(right.from_seed[1], wrong[0]) },
+		.block = block,
+		.domain = *domain,
+	};
 }
 
 /* Both domains have the same seed and tags, so by default all that they share is copied. */
-static uint64_t copied_bits(const struct signature *signature)
+static bool is_copied(const struct signature *signature, unsigned byte)
 {
 	const struct signature_domain *memory = &signature->memory, *wire = &signature->wire;
 
-	if (memory->block != wire->block)
-		return 0;
+	if (memory->block != wire->block || field_bytes(memory->type) != field_bytes(wire->type))
+		return false;
 	if (signature->has_copy_mask)
-		return bits_of_mask(signature->copy_mask);
-	if (memory->type == wire->type)
-		return UINT64_MAX;
-	return bf_signature_is_t10dif(memory->type) && bf_signature_is_t10dif(wire->type)
-		       ? ~GUARD_BITS
-		       : 0;
+		return in_mask(signature->copy_mask, byte);
+	return memory->type == wire->type ||
+	       (bf_signature_is_t10dif(memory->type) && bf_signature_is_t10dif(wire->type) &&
+		byte >= t10dif_parts[GUARD].end);
 }
 
-void bfj_convert(const struct signature *signature, bool to_wire, const uint8_t *in,
-		 uint64_t in_length, uint8_t *data, uint8_t *out, struct signature_error *error)
+static void add_field(struct conversion *conversion, enum bf_signature type, uint64_t block,
+		      struct signed_bytes data, uint64_t offset)
 {
-	const struct signature_domain *from = to_wire ? &signature->memory : &signature->wire;
-	const struct signature_domain *to = to_wire ? &signature->wire : &signature->memory;
-	uint64_t length = bfj_data_length(from, in_length), copied = copied_bits(signature);
-	unsigned field = field_bytes(to->type);
+	struct field right = right_field(conversion, type, data, block);
 
-	*error = (struct signature_error){ 0 };
-	strip(signature, from, in, in_length, data, error);
+	for (unsigned byte = 0; byte < field_bytes(type); byte++) {
+		struct signed_bytes out = slice(conversion->out, offset + byte, 1);
+
+		if (is_copied(conversion->signature, byte)) {
+			copy(out, slice(conversion->in, offset + byte, 1));
+		} else {
+			*out.bytes = right.from_seed[0][byte];
+			*out.known = right.known[byte] && *out.bytes == right.from_seed[1][byte];
+		}
+	}
+}
+
+static void strip(struct conversion *conversion, const struct signature_domain *domain)
+{
+	unsigned field = field_bytes(domain->type);
+
 	if (!field) {
-		memcpy(out, data, length);
+		copy(conversion->bare, conversion->in);
 		return;
 	}
-	for (uint64_t index = 0; index < length / to->block; index++) {
-		uint64_t offset = index * (to->block + field);
-		uint64_t value = right_field(signature, to, data + index * to->block, index);
+	for (uint64_t block = 0; block < conversion->bare.length / domain->block; block++) {
+		uint64_t offset = block * (domain->block + field);
+		struct signed_bytes data = slice(conversion->in, offset, domain->block);
 
-		if (copied && from->type)
-			value = (value & ~copied) |
-				(read_field(in + offset + to->block, field) & copied);
-		memcpy(out + offset, data + index * to->block, to->block);
-		for (unsigned i = 0; i < field; i++)
-			out[offset + to->block + i] = value >> (56 - 8 * i);
+		copy(slice(conversion->bare, block * domain->block, domain->block), data);
+		check_field(conversion, domain, block, data,
+			    slice(conversion->in, offset + domain->block, field));
 	}
+}
+
+static void insert(struct conversion *conversion, const struct signature_domain *domain)
+{
+	unsigned field = field_bytes(domain->type);
+
+	if (!field) {
+		copy(conversion->out, conversion->bare);
+		return;
+	}
+	for (uint64_t block = 0; block < conversion->bare.length / domain->block; block++) {
+		uint64_t offset = block * (domain->block + field);
+		struct signed_bytes data =
+			slice(conversion->bare, block * domain->block, domain->block);
+
+		copy(slice(conversion->out, offset, domain->block), data);
+		add_field(conversion, domain->type, block, data, offset + domain->block);
+	}
+}
+
+void bfj_convert(struct conversion *conversion)
+{
+	const struct signature *signature = conversion->signature;
+
+	conversion->error = (struct signature_error){ 0 };
+	strip(conversion, conversion->to_wire ? &signature->memory : &signature->wire);
+	insert(conversion, conversion->to_wire ? &signature->wire : &signature->memory);
+}
+
+/* The man page promises a block's boundary. The vendor's tests expect the field's last byte. */
+bool bfj_names_bad_block(const struct signature_error *error, uint64_t offset)
+{
+	uint64_t bare = error->domain.block, whole = bare + field_bytes(error->domain.type);
+
+	return offset == error->block * bare || offset + 1 == (error->block + 1) * bare ||
+	       offset == error->block * whole || offset + 1 == (error->block + 1) * whole;
 }

@@ -19,12 +19,30 @@ struct signature {
 	bool has_copy_mask;
 };
 
+/* The first bad block of a transfer. */
 struct signature_error {
 	unsigned type; /* enum mlx5dv_mkey_err_type */
 	bool doubtful;
-	uint64_t stored;		    /* in the signature field */
-	uint64_t correct;		    /* what should have been there */
-	uint64_t first_offset, last_offset; /* of the block, without and with earlier fields */
+	uint64_t stored;     /* in the signature field */
+	uint64_t correct[2]; /* what should have been there: the same twice, or from either seed */
+	uint64_t block;	     /* its number */
+	struct signature_domain domain;
+};
+
+struct signed_bytes {
+	uint8_t *bytes;
+	bool *known; /* for each of them */
+	uint64_t length;
+};
+
+/* One pass through an mkey. The caller makes the three buffers, with no byte of the last two known.
+ */
+struct conversion {
+	const struct signature *signature;
+	bool to_wire;
+	bool doubts_seeds; /* a guard whose seed has no witness may come from either */
+	struct signed_bytes in, bare, out;
+	struct signature_error error; /* its type is 0 if there is none */
 };
 
 static inline bool is_signed(const struct signature *signature)
@@ -32,19 +50,14 @@ static inline bool is_signed(const struct signature *signature)
 	return signature->memory.type || signature->wire.type;
 }
 
-/* The guard or CRC of one block, as a big-endian reading of its field. A reflected CRC is stored
- * with its low byte first. */
-uint64_t bfj_guard(enum bf_signature type, enum bf_seed seed, const uint8_t *data, size_t length);
-
 /* How much data a stream of a domain holds, and how long the stream of so much data is. */
 uint64_t bfj_data_length(const struct signature_domain *domain, uint64_t length);
 uint64_t bfj_stream_length(const struct signature_domain *domain, uint64_t data);
 
-/*
- * Checks and strips the signatures of one domain, and adds those of the other. `data` is room for
- * the bare data. The first error is left in *error, whose type is 0 if there is none.
- */
-void bfj_convert(const struct signature *signature, bool to_wire, const uint8_t *in,
-		 uint64_t in_length, uint8_t *data, uint8_t *out, struct signature_error *error);
+/* Checks and strips the signatures of one domain, and adds those of the other. */
+void bfj_convert(struct conversion *conversion);
+
+/* Whether an offset is the bad block's first or last byte, counted with or without the fields. */
+bool bfj_names_bad_block(const struct signature_error *error, uint64_t offset);
 
 #endif

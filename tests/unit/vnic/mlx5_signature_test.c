@@ -2,11 +2,9 @@
 #include "src/vnic/device/mlx5/signature.h"
 
 #include <endian.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <string.h>
 
-#include <cmocka.h>
+#include "tests/unit/published_guards.h"
 
 #define DIF(...)                                                                                   \
 	{                                                                                          \
@@ -48,39 +46,27 @@ static uint64_t number_at(const uint8_t *bytes)
 	return be64toh(number);
 }
 
-static uint64_t field(enum bf_mlx5_guard guard, bool ones, const void *data, uint32_t length)
+static void compute_guard(enum bf_signature type, enum bf_seed seed, const uint8_t *data,
+			  size_t length, uint8_t *guard)
 {
-	struct bf_mlx5_domain domain = { guard, length, ones, false, 0, 0, 0 };
+	static const enum bf_mlx5_guard guards[] = {
+		[BF_SIGNATURE_T10DIF_CRC] = BF_MLX5_GUARD_DIF_CRC,
+		[BF_SIGNATURE_T10DIF_CSUM] = BF_MLX5_GUARD_DIF_CHECKSUM,
+		[BF_SIGNATURE_CRC32] = BF_MLX5_GUARD_CRC32,
+		[BF_SIGNATURE_CRC32C] = BF_MLX5_GUARD_CRC32C,
+		[BF_SIGNATURE_CRC64] = BF_MLX5_GUARD_CRC64,
+	};
+	struct bf_mlx5_domain domain = { .guard = guards[type],
+					 .block_size = length,
+					 .seed_is_ones = seed == BF_SEED_ONES };
+	uint64_t field = htobe64(bf_mlx5_field(&domain, 0, data));
 
-	return bf_mlx5_field(&domain, 0, data);
+	memcpy(guard, &field, sizeof(field));
 }
 
-/* CRC-16/T10-DIF, CRC-32/BZIP2, CRC-32/ISCSI and CRC-64/NVME, and the example of RFC 1071. */
-static void catalogue_check_values(void **state BF_UNUSED)
+static void guards_are_the_published_ones(void **state BF_UNUSED)
 {
-	static const char digits[] = "123456789";
-
-	assert_int_equal(field(BF_MLX5_GUARD_DIF_CRC, false, digits, 9) >> 48, 0xd0db);
-	assert_int_equal(field(BF_MLX5_GUARD_CRC32, true, digits, 9) >> 32, 0xfc891918);
-	assert_int_equal(__builtin_bswap64(field(BF_MLX5_GUARD_CRC32C, true, digits, 9)),
-			 0xe3069283);
-	assert_int_equal(__builtin_bswap64(field(BF_MLX5_GUARD_CRC64, true, digits, 9)),
-			 0xae8b14860a799888);
-	assert_int_equal(
-		field(BF_MLX5_GUARD_DIF_CHECKSUM, false, "\x00\x01\xf2\x03\xf4\xf5\xf6\xf7", 8) >>
-			48,
-		0x220d);
-}
-
-/* What the vendor's public tests expect in memory after 512 bytes of 0xa5. */
-static void vendor_check_values(void **state BF_UNUSED)
-{
-	memset(memory, 0xa5, 512);
-	assert_int_equal(field(BF_MLX5_GUARD_DIF_CRC, true, memory, 512) >> 48, 0xec7d);
-	assert_int_equal(field(BF_MLX5_GUARD_DIF_CRC, false, memory, 512) >> 48, 0x9ec6);
-	assert_int_equal(field(BF_MLX5_GUARD_CRC32, false, memory, 512) >> 32, 0x699aca21);
-	assert_int_equal(field(BF_MLX5_GUARD_CRC32C, false, memory, 512) >> 32, 0x4207e6b4);
-	assert_int_equal(field(BF_MLX5_GUARD_CRC64, false, memory, 512), 0x8c8adb450cce85aa);
+	check_published_guards(compute_guard);
 }
 
 static void fields_are_inserted_and_remapped(void **state BF_UNUSED)
@@ -112,10 +98,10 @@ static void the_first_wrong_part_is_reported(void **state BF_UNUSED)
 		enum bf_mlx5_bad_part part;
 		uint64_t offset;
 	} cases[] = {
-		{ { 0, 1039 }, 0xff, BF_MLX5_BAD_GUARD, 0 },
-		{ { 1033, 1035 }, 0xff, BF_MLX5_BAD_GUARD, 520 },
-		{ { 1035, 1039 }, 0xff, BF_MLX5_BAD_APP_TAG, 520 },
-		{ { 1035, 1039 }, 0xef, BF_MLX5_BAD_REF_TAG, 520 },
+		{ { 0, 1039 }, 0xff, BF_MLX5_BAD_GUARD, 519 },
+		{ { 1033, 1035 }, 0xff, BF_MLX5_BAD_GUARD, 1039 },
+		{ { 1035, 1039 }, 0xff, BF_MLX5_BAD_APP_TAG, 1039 },
+		{ { 1035, 1039 }, 0xef, BF_MLX5_BAD_REF_TAG, 1039 },
 		{ { 1035, 1039 }, 0xee, BF_MLX5_BAD_NOTHING, 0 },
 	};
 
@@ -189,14 +175,13 @@ static void unlike_blocks_survive_a_round_trip_in_pieces(void **state BF_UNUSED)
 	assert_false(run(&signature, 515, sizeof(sent) - 515, false).part);
 	assert_memory_equal(wire, sent, sizeof(sent));
 	memory[8199] ^= 1;
-	assert_int_equal(run(&signature, 0, sizeof(sent), false).offset, 4100);
+	assert_int_equal(run(&signature, 0, sizeof(sent), false).offset, 8199);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(catalogue_check_values),
-		cmocka_unit_test(vendor_check_values),
+		cmocka_unit_test(guards_are_the_published_ones),
 		cmocka_unit_test(fields_are_inserted_and_remapped),
 		cmocka_unit_test(the_first_wrong_part_is_reported),
 		cmocka_unit_test(escapes_need_their_tags),

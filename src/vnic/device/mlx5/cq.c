@@ -12,10 +12,10 @@ union cqe {
 	struct mlx5_err_cqe error;
 	struct {
 		uint8_t reserved[16];
+		uint32_t computed_high; /* "expected", as in the vendor's tests */
 		uint32_t found_high;
-		uint32_t computed_high;
-		uint32_t found_low;
 		uint32_t computed_low;
+		uint32_t found_low;
 		uint16_t syndrome;
 		uint8_t kind;
 		uint8_t is_in_memory;

@@ -164,7 +164,7 @@ static void check_field(struct bf_mlx5_transfer *transfer, const struct bf_mlx5_
 		.in_memory = domain == &transfer->signature->memory,
 		.computed = computed,
 		.found = found,
-		.offset = position_of(domain, index * domain->block_size),
+		.offset = position_of(domain, (index + 1) * domain->block_size) - 1,
 	};
 }
 

@@ -57,7 +57,7 @@ struct bf_mlx5_bad_block {
 	bool in_memory;
 	uint64_t computed;
 	uint64_t found;
-	uint64_t offset; /* of the block, in the bytes of its domain */
+	uint64_t offset; /* of the field's last byte, in the bytes of its domain */
 };
 
 /* The memory domain. The caller has checked the range that bf_mlx5_memory_offset gives. */
