@@ -17,7 +17,19 @@
 #define ANY_STATUS UINT32_MAX
 #define ANY_ERROR (~(STATUS(SUCCESS) | STATUS(WR_FLUSH_ERR)))
 
-#define FROM_MEMORY "spec, from memory"
+/* What a rule rests on. */
+struct grounds {
+	char basis[128];
+	enum bf_standing standing;
+};
+
+/* clang-format off */
+#define DOCUMENTED(basis) { basis, BF_STANDING_DOCUMENTED }
+#define WITNESSED(basis) { basis, BF_STANDING_WITNESSED }
+#define UNWITNESSED(basis) { basis, BF_STANDING_UNWITNESSED }
+/* clang-format on */
+#define UNIT_TEST(file) WITNESSED("google/rdma-unit-test, " file)
+#define FROM_MEMORY UNWITNESSED("spec, from memory")
 
 enum fault {
 #define FAULT(id, ...) FAULT_##id,
@@ -31,12 +43,27 @@ struct fault_rule {
 	uint32_t statuses;	   /* of the request */
 	uint32_t receive_statuses; /* of the receive that it fails */
 	uint32_t events;	   /* at the responder, one of these, if no receive tells it */
-	const char *basis;
+	struct grounds grounds;
 	bool remote;	     /* the requester cannot find it by itself */
 	bool may_go_unheard; /* the responder may acknowledge before it finds it */
 };
 
 extern const struct fault_rule bfj_faults[FAULT_COUNT];
+
+enum situation {
+#define SITUATION(id, ...) SITUATION_##id,
+#include "harness/judge/base/situations.def"
+#undef SITUATION
+	SITUATION_COUNT,
+};
+
+struct situation_rule {
+	const char *name;
+	enum fault fault;
+	bool at_receive;
+};
+
+extern const struct situation_rule bfj_situations[SITUATION_COUNT];
 
 enum refusal {
 	REFUSAL_NONE,
@@ -55,16 +82,23 @@ struct errnos {
 struct refusal_rule {
 	const char *name;
 	struct errnos errnos;
-	const char *basis;
+	struct grounds grounds;
 };
 
 extern const struct refusal_rule bfj_refusals[REFUSAL_COUNT];
+
+#define VENDOR_CODES 32 /* those below it can be listed as newer than a library */
 
 /* docs/judge.md explains each member, under its name. */
 struct bf_profile {
 	uint32_t statuses[FAULT_COUNT];
 	uint32_t receive_statuses[FAULT_COUNT];
+	uint32_t also[SITUATION_COUNT];
 	struct errnos errnos[REFUSAL_COUNT];
+	struct grounds fault_grounds[FAULT_COUNT], errno_grounds[REFUSAL_COUNT];
+	/* The status that a vendor code stands for, where the library has only general_err for it.
+	 */
+	enum ibv_wc_status newer_codes[VENDOR_CODES];
 	uint64_t lkey_bits;
 	uint64_t qp_num_bits;
 	uint64_t send_flags;
@@ -83,7 +117,16 @@ struct bf_profile {
 	bool omits_read_length;
 	bool rereg_keeps_translation;
 	bool refuses_sqd;
+	bool accepts_early_posts;
+	bool may_not_flush;
+	bool understates_send_depth;
+	bool understates_roce_pkeys;
 };
+
+/* The statuses that the profile allows for a fault, in any situation. */
+uint32_t bfj_profile_statuses(const struct bf_profile *profile, enum fault fault, bool at_receive);
+/* Whether the list has the errno. An empty one has them all. */
+bool bfj_has_errno(const struct errnos *errnos, uint64_t error);
 
 static inline uint32_t bfj_bit(uint64_t number)
 {

@@ -155,6 +155,19 @@ bool bf_judge_has_lost(const struct bf_judge *judge, uint32_t id)
 	return false;
 }
 
+bool bf_judge_stands_for(const struct bf_judge *judge, uint64_t wr_id, enum bf_field field,
+			 uint64_t wanted)
+{
+	const struct request *request = bfj_map_get(&judge->queues.by_wr_id, wr_id);
+
+	if (!request)
+		return false;
+	if (field == BF_F_STATUS)
+		return request->entry.replaced_statuses & bfj_bit(wanted);
+	return field == BF_F_RESULT && wanted && request->entry.replaced_errnos &&
+	       bfj_has_errno(request->entry.replaced_errnos, wanted);
+}
+
 void bf_judge_verdict(const struct bf_judge *judge, struct bf_verdict *verdict)
 {
 	*verdict = (struct bf_verdict){
@@ -162,6 +175,7 @@ void bf_judge_verdict(const struct bf_judge *judge, struct bf_verdict *verdict)
 		.violation_count = judge->checks.violation_count,
 		.reports = judge->checks.reports,
 		.gave_up = judge->base.gave_up,
+		.departure = judge->base.departure,
 		.requests = judge->queues.requests,
 		.exact_requests = judge->queues.requests - judge->queues.inexact_requests,
 		.completions = judge->checks.completions,

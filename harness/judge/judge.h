@@ -101,6 +101,13 @@ void bf_judge_owed(struct bf_judge *judge, uint32_t id, struct bf_owed *owed);
 /* Whether a violation has put the model out of step with this object. */
 bool bf_judge_has_lost(const struct bf_judge *judge, uint32_t id);
 
+/*
+ * For a request's `status` or `result`: whether it got a value that only the profile allows, in
+ * place of the contract's `wanted`.
+ */
+bool bf_judge_stands_for(const struct bf_judge *judge, uint64_t wr_id, enum bf_field field,
+			 uint64_t wanted);
+
 struct bf_verdict {
 	const struct bf_violation *violations;
 	size_t violation_count;
@@ -109,6 +116,8 @@ struct bf_verdict {
 	unsigned exact_requests; /* of those, the ones with a single allowed outcome */
 	unsigned completions;
 	const char *gave_up; /* why only crashes and leaks were still checked, or NULL */
+	/* How the profile has let the program take another course than the contract's, or NULL. */
+	const char *departure;
 	/* For feedback: hashes of operations, states, faults, outcomes and ring positions. */
 	const uint32_t *features;
 	size_t feature_count;

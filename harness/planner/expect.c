@@ -35,12 +35,20 @@ static void fail(struct bf_planner *p, enum bf_field field, const char *expected
 	struct bf_violation violation = { .law = BF_LAW_EXPECTATION,
 					  .fault = "none",
 					  .basis = "the program's own expect line",
+					  .standing = BF_STANDING_DOCUMENTED,
 					  .line = statement->line,
 					  .field = field };
+	struct bf_verdict verdict;
 
-	/* The line was written for a program in which nothing is skipped. */
+	/* The line was written for a program that skips nothing, and takes the contract's course.
+	 */
 	if (p->run.first_skipped || p->run.outcome->skipped[0])
 		return;
+	bf_judge_verdict(bf_tracker_judge(p->run.tracker), &verdict);
+	if (verdict.departure) {
+		plan_skip_case(p, verdict.departure);
+		return;
+	}
 	p->run.expectation_failed = true;
 	violation.objects[0] = binding->object ? binding->object->id : binding->subject;
 	if (binding->request) {
@@ -189,6 +197,20 @@ static bool is_untouched(struct bf_planner *p, const struct contents *contents)
 	return true;
 }
 
+/* Whether the line names the contract's value, and the request got the profile's in its place. */
+static bool is_met_by_profile(struct bf_planner *p, const struct request *request,
+			      enum bf_field field)
+{
+	const struct bf_statement *statement = p->run.statement;
+
+	for (size_t i = 0; i < statement->argument_count; i++)
+		if (statement->arguments[i].field == field &&
+		    bf_judge_stands_for(bf_tracker_judge(p->run.tracker), plan_wr_id(p, request),
+					field, statement->arguments[i].value.constant))
+			return true;
+	return false;
+}
+
 static void check_requests(struct bf_planner *p, const struct request *request, enum bf_field field)
 {
 	bool is_total = field == BF_F_COUNT || field == BF_F_COMPLETIONS;
@@ -199,7 +221,7 @@ static void check_requests(struct bf_planner *p, const struct request *request, 
 
 		if (field != BF_F_UNCHANGED) {
 			total += value;
-			if (!is_total)
+			if (!is_total && !is_met_by_profile(p, request, field))
 				check_field(p, field, known, value);
 		} else if (request->contents && request->contents->destination) {
 			check_field(p, field, true, is_untouched(p, request->contents));

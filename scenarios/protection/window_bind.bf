@@ -15,4 +15,9 @@ w = post a op=write len=8 remote=window:8
 settle
 when fault=none: expect bind status=success opcode=bind_mw
 when fault=none: expect w status=success
-when fault!=none: expect_bytes memory:0:4096 unchanged=yes
+when fault=no_bind|read_only: expect_bytes memory:0:4096 unchanged=yes
+# Whatever the bind has said, the window does not reach the byte outside the MR.
+when fault=longer: outside = post a op=write len=1 remote=window:4095
+when fault=before: outside = post a op=write len=1 remote=window:0
+settle
+when fault=longer|before: expect outside status=rem_access_err|wr_flush_err

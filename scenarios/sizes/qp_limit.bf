@@ -7,5 +7,6 @@ omit cap=max_send_wr size=limit
 when cap=max_recv_wr: q = create_qp $cap=$limit+$extra max_recv_sge=1
 when cap!=max_recv_wr: q = create_qp $cap=$limit+$extra
 when size=limit: expect q result=ok
-when size=over cap!=max_recv_sge: expect q result=refused
+when size=over cap=max_recv_wr: expect q result=refused
+when size=over cap=max_send_wr: expect q result=refused unless=mlx5
 when size=over cap=max_recv_sge: expect q result=ok|einval

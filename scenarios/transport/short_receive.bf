@@ -14,4 +14,8 @@ w = post a api=$api len=$len+$extra
 settle
 when fit=exact: expect r status=success byte_len=$len data=w
 when fit=short: expect r status=loc_len_err if=rc
-when fit=short: expect w status=rem_inv_req_err unless=iwarp
+when fit=short: expect w status=rem_inv_req_err unless=iwarp|scatter_to_cqe
+when fit=short scatter=off: expect w status=rem_inv_req_err
+when fit=short len=64|2000: expect w status=rem_inv_req_err unless=iwarp
+# A payload that travels in the CQE may be acknowledged before the library finds it too long.
+when fit=short: expect w status=rem_inv_req_err|success unless=iwarp

@@ -6,8 +6,10 @@
 #include <unistd.h>
 
 #include "harness/judge/contract.h"
+#include "src/util/files.h"
 #include "src/util/lenient.h"
 #include "src/util/resource.h"
+#include "src/util/version.h"
 
 #define PROFILE_FORMAT 1
 #define MAX_KEY_BITS 32
@@ -48,6 +50,17 @@ static const struct setting settings[] = {
 	SETTING(omits_read_length, BOOLEAN, NULL),
 	SETTING(rereg_keeps_translation, BOOLEAN, NULL),
 	SETTING(refuses_sqd, BOOLEAN, NULL),
+	SETTING(accepts_early_posts, BOOLEAN, NULL),
+	SETTING(may_not_flush, BOOLEAN, NULL),
+	SETTING(understates_send_depth, BOOLEAN, NULL),
+	SETTING(understates_roce_pkeys, BOOLEAN, NULL),
+};
+
+static const struct bf_word standings[] = {
+	{ "unwitnessed", BF_STANDING_UNWITNESSED },
+	{ "witnessed", BF_STANDING_WITNESSED },
+	{ "documented", BF_STANDING_DOCUMENTED },
+	{ 0 },
 };
 /* clang-format on */
 
@@ -56,9 +69,12 @@ static void set_contract(struct bf_profile *profile)
 	for (size_t i = 0; i < FAULT_COUNT; i++) {
 		profile->statuses[i] = bfj_faults[i].statuses;
 		profile->receive_statuses[i] = bfj_faults[i].receive_statuses;
+		profile->fault_grounds[i] = bfj_faults[i].grounds;
 	}
-	for (size_t i = 0; i < REFUSAL_COUNT; i++)
+	for (size_t i = 0; i < REFUSAL_COUNT; i++) {
 		profile->errnos[i] = bfj_refusals[i].errnos;
+		profile->errno_grounds[i] = bfj_refusals[i].grounds;
+	}
 	profile->lkey_bits = MAX_KEY_BITS;
 	profile->qp_num_bits = MAX_KEY_BITS;
 	profile->send_flags = UINT64_MAX;
@@ -128,12 +144,49 @@ static const char *read_setting(const struct setting *setting, const json_t *val
 	return NULL;
 }
 
+static const char *read_also(const json_t *value, uint32_t *statuses)
+{
+	*statuses = 0;
+	return json_is_array(value) && !json_array_size(value) ? NULL
+							       : read_statuses(value, statuses);
+}
+
+static const char *read_newer_code(const json_t *value, const char *library,
+				   enum ibv_wc_status *status)
+{
+	const struct bf_word *word = find_word(bf_words_status, json_object_get(value, "status"));
+	const char *range = json_string_value(json_object_get(value, "rdma-core"));
+
+	if (!word || !range)
+		return "the value needs a \"status\", and the versions of \"rdma-core\" that lack "
+		       "it";
+	if (bf_range_problem(range))
+		return bf_range_problem(range);
+	*status = bf_range_holds(range, library) ? word->value : 0;
+	return NULL;
+}
+
+/* An entry that replaces a rule also replaces what the rule rests on. */
+static const char *read_grounds(const json_t *entry, struct grounds *grounds)
+{
+	const json_t *standing = json_object_get(entry, "standing");
+	const struct bf_word *word = find_word(standings, standing);
+
+	if (standing && !word)
+		return "the standing must be \"documented\", \"witnessed\" or \"unwitnessed\"";
+	grounds->standing = word ? word->value : BF_STANDING_DOCUMENTED;
+	snprintf(grounds->basis, sizeof(grounds->basis), "%s",
+		 json_string_value(json_object_get(entry, "source")));
+	return NULL;
+}
+
 static bool is_named(const char *name, const char *prefix, const char *rest)
 {
 	return !strncmp(name, prefix, strlen(prefix)) && !strcmp(name + strlen(prefix), rest);
 }
 
-static const char *read_entry(struct bf_profile *profile, const char *name, const json_t *entry)
+static const char *read_entry(struct bf_profile *profile, const struct bf_device *device,
+			      const char *name, const json_t *entry)
 {
 	const json_t *value = json_object_get(entry, "value");
 
@@ -147,18 +200,27 @@ static const char *read_entry(struct bf_profile *profile, const char *name, cons
 		if (i == FAULT_NONE)
 			continue;
 		if (is_named(name, "status.", bfj_faults[i].name))
-			return read_statuses(value, &profile->statuses[i]);
+			return read_statuses(value, &profile->statuses[i])
+				       ?: read_grounds(entry, &profile->fault_grounds[i]);
 		if (is_named(name, "receive_status.", bfj_faults[i].name))
-			return read_statuses(value, &profile->receive_statuses[i]);
+			return read_statuses(value, &profile->receive_statuses[i])
+				       ?: read_grounds(entry, &profile->fault_grounds[i]);
 	}
+	for (size_t i = 0; i < SITUATION_COUNT; i++)
+		if (is_named(name, "also.", bfj_situations[i].name))
+			return read_also(value, &profile->also[i]);
+	for (size_t i = 0; i < VENDOR_CODES; i++)
+		if (is_named(name, "newer_code.", BF_PATH("%zu", i)))
+			return read_newer_code(value, device->library, &profile->newer_codes[i]);
 	for (size_t i = 0; i < REFUSAL_COUNT; i++)
 		if (i != REFUSAL_NONE && is_named(name, "errno.", bfj_refusals[i].name))
-			return read_errnos(value, &profile->errnos[i]);
+			return read_errnos(value, &profile->errnos[i])
+				       ?: read_grounds(entry, &profile->errno_grounds[i]);
 	return "there is no such entry";
 }
 
-static int amend(struct bf_profile *profile, json_t *root, const char *provider, const char *path,
-		 struct bf_error *error)
+static int amend(struct bf_profile *profile, json_t *root, const struct bf_device *device,
+		 const char *path, struct bf_error *error)
 {
 	json_int_t format = json_integer_value(json_object_get(root, "format"));
 	const char *owner = json_string_value(json_object_get(root, "provider"));
@@ -176,19 +238,19 @@ static int amend(struct bf_profile *profile, json_t *root, const char *provider,
 			       "%s: a profile needs \"format\", \"provider\" and \"entries\"",
 			       path);
 	json_object_foreach(entries, name, entry) {
-		const char *problem = read_entry(&amended, name, entry);
+		const char *problem = read_entry(&amended, device, name, entry);
 
 		if (problem)
 			return bf_fail(error, BF_EXIT_USAGE, "%s: entry \"%s\": %s", path, name,
 				       problem);
 	}
 	/* One run can cover several providers, so another's file is checked but not applied. */
-	if (!strcasecmp(owner, provider))
+	if (!strcasecmp(owner, device->provider))
 		*profile = amended;
 	return 0;
 }
 
-static int read_file(struct bf_profile *profile, const char *provider, const char *path,
+static int read_file(struct bf_profile *profile, const struct bf_device *device, const char *path,
 		     struct bf_error *error)
 {
 	struct bf_lenient document;
@@ -196,12 +258,13 @@ static int read_file(struct bf_profile *profile, const char *provider, const cha
 
 	if (bf_lenient_load(&document, path, error))
 		return -1;
-	result = amend(profile, document.root, provider, path, error);
+	result = amend(profile, document.root, device, path, error);
 	bf_lenient_free(&document);
 	return result;
 }
 
-static int read_shipped(struct bf_profile *profile, const char *provider, struct bf_error *error)
+static int read_shipped(struct bf_profile *profile, const struct bf_device *device,
+			struct bf_error *error)
 {
 	char *folder = bf_resource_path("profiles", error);
 	char *path;
@@ -209,10 +272,10 @@ static int read_shipped(struct bf_profile *profile, const char *provider, struct
 
 	if (!folder)
 		return -1;
-	path = bf_format("%s/%s.json", folder, provider);
+	path = bf_format("%s/%s.json", folder, device->provider);
 	/* The provider's name may come from a bundle, so it must not lead out of the folder. */
-	if (!strchr(provider, '/') && !access(path, F_OK))
-		result = read_file(profile, provider, path, error);
+	if (!strchr(device->provider, '/') && !access(path, F_OK))
+		result = read_file(profile, device, path, error);
 	free(path);
 	free(folder);
 	return result;
@@ -224,8 +287,8 @@ struct bf_profile *bf_profile_load(const struct bf_device *device, const char *o
 	struct bf_profile *profile = bf_alloc(1, sizeof(*profile));
 
 	set_contract(profile);
-	if (read_shipped(profile, device->provider, error) ||
-	    (override && read_file(profile, device->provider, override, error))) {
+	if (read_shipped(profile, device, error) ||
+	    (override && read_file(profile, device, override, error))) {
 		free(profile);
 		return NULL;
 	}

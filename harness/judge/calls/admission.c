@@ -15,6 +15,19 @@ static void give(struct admission *admission, enum refusal reason, enum certaint
 		admission->chief = reason;
 }
 
+static void give_by_profile(struct admission *admission, enum refusal reason, bool condition)
+{
+	if (condition && !admission->reasons[reason])
+		admission->by_profile |= bfj_bit(reason);
+	give(admission, reason, maybe_if(condition));
+}
+
+/* That a post to a QP which is not ready for it is refused. */
+static enum certainty refuses_early_post(const struct calls *calls)
+{
+	return DEVICE_HAS(calls, IWARP) || PROFILE(calls)->accepts_early_posts ? MAYBE : SURELY;
+}
+
 /* A slot is surely free once its completion has been polled. Some devices free it earlier. */
 static enum certainty is_full(const struct calls *calls, uint64_t depth, uint64_t least,
 			      uint64_t most)
@@ -42,25 +55,30 @@ static void admit_receive(const struct calls *calls, const struct request *reque
 	    (queue->undefined || (queue->discarded && !bfj_is_purged_queue(calls->queues, queue))))
 		full = MAYBE;
 	if (qp && qp->state.software == IBV_QPS_RESET && qp->type != BF_QP_DEVX)
-		give(admission, REFUSAL_RECEIVE_STATE, DEVICE_HAS(calls, IWARP) ? MAYBE : SURELY);
-	if (qp && (qp->state.possible & STATE(ERR)) && PROFILE(calls)->refuses_posts_in_error)
-		give(admission, REFUSAL_RECEIVE_STATE, MAYBE);
+		give(admission, REFUSAL_RECEIVE_STATE, refuses_early_post(calls));
+	give_by_profile(admission, REFUSAL_RECEIVE_STATE,
+			qp && (qp->state.possible & STATE(ERR)) &&
+				PROFILE(calls)->refuses_posts_in_error);
 	give(admission, REFUSAL_RECEIVE_SGES, surely_if(request->sge_count > queue->max_sge));
 	give(admission, REFUSAL_FULL, full);
 }
 
-static enum certainty refuses_state(const struct calls *calls, const struct qp *qp)
+static void admit_state(const struct calls *calls, const struct qp *qp, struct admission *admission)
 {
+	bool in_error = qp->state.software == IBV_QPS_ERR || qp->state.software == IBV_QPS_SQE;
+
 	if (qp->type == BF_QP_DEVX)
-		return NEVER;
+		return;
 	if (DEVICE_HAS(calls, IWARP))
-		return maybe_if(qp->state.possible != STATE(RTS));
-	if (qp->state.software < IBV_QPS_RTS)
-		return certainty_in(qp->state.possible, ERROR_STATES) ? MAYBE : SURELY;
-	if (!qp->state.reached_rts && PROFILE(calls)->sends_need_rts_once)
-		return MAYBE;
-	return maybe_if(PROFILE(calls)->refuses_posts_in_error &&
-			(qp->state.software == IBV_QPS_ERR || qp->state.software == IBV_QPS_SQE));
+		give(admission, REFUSAL_SEND_STATE, maybe_if(qp->state.possible != STATE(RTS)));
+	else if (qp->state.software < IBV_QPS_RTS)
+		give(admission, REFUSAL_SEND_STATE,
+		     certainty_in(qp->state.possible, ERROR_STATES) ? MAYBE
+								    : refuses_early_post(calls));
+	else
+		give_by_profile(admission, REFUSAL_SEND_STATE,
+				(!qp->state.reached_rts && PROFILE(calls)->sends_need_rts_once) ||
+					(in_error && PROFILE(calls)->refuses_posts_in_error));
 }
 
 static bool is_valid_signature(const struct signature *signature)
@@ -126,13 +144,13 @@ static void admit_content(const struct calls *calls, const struct request *reque
 {
 	const struct bf_profile *profile = PROFILE(calls);
 
-	give(admission, REFUSAL_FLAGS,
-	     maybe_if((request->flags & ~profile->send_flags) ||
-		      (profile->requires_signaled && !request->signaled)));
-	give(admission, REFUSAL_OPCODE,
-	     maybe_if(bfj_lacks_opcode(calls->queues, request) ||
-		      (request->api == BF_API_POST_SEND &&
-		       !(profile->post_send_opcodes & bfj_bit(request->opcode)))));
+	give_by_profile(admission, REFUSAL_FLAGS,
+			(request->flags & ~profile->send_flags) ||
+				(profile->requires_signaled && !request->signaled));
+	give(admission, REFUSAL_OPCODE, maybe_if(bfj_lacks_opcode(calls->queues, request)));
+	give_by_profile(admission, REFUSAL_OPCODE,
+			request->api == BF_API_POST_SEND &&
+				!(profile->post_send_opcodes & bfj_bit(request->opcode)));
 	give(admission, REFUSAL_REQUEST, maybe_if(bfj_is_unspecified(calls->queues, request)));
 	if (needs_peer(request))
 		admit_message(calls, request, admission);
@@ -168,7 +186,7 @@ void bfj_admit(const struct calls *calls, const struct request *request, const u
 		return;
 	}
 	count = qp->sq.posted.count;
-	give(admission, REFUSAL_SEND_STATE, refuses_state(calls, qp));
+	admit_state(calls, qp, admission);
 	give(admission, REFUSAL_FULL,
 	     is_full(calls, qp->caps.depth, count + ahead[0],
 		     count + ahead[1] + qp->sq.extra_slots + request->extra_slots +

@@ -19,6 +19,7 @@ struct calls {
 struct admission {
 	enum certainty reasons[REFUSAL_COUNT];
 	enum refusal chief;
+	uint32_t by_profile; /* as bits, the reasons that the contract does not give */
 };
 
 /* Judges the RETURN record of the current call. */

@@ -17,6 +17,12 @@ void bfj_request(struct calls *calls, const struct bf_record *record)
 			BF_MAX(request->region->longest_layout, request->change->layout.length);
 }
 
+static bool is_early(const struct request *request)
+{
+	return request->qp->state.software <
+	       (request->action == ACTION_RECEIVE ? IBV_QPS_INIT : IBV_QPS_RTS);
+}
+
 static void accept_request(struct calls *calls, struct request *request)
 {
 	struct qp *qp = request->qp;
@@ -27,6 +33,11 @@ static void accept_request(struct calls *calls, struct request *request)
 		    qp ? qp->type << 8 | qp->state.possible : 0, request->flags);
 	bfj_feature(calls->base, FEATURE_SHAPE, request->action << 8 | request->is_inline,
 		    bfj_magnitude(request->length), BF_MIN(request->sge_count, 4U));
+	if (qp && PROFILE(calls)->accepts_early_posts && is_early(request)) {
+		bfj_depart(calls->base,
+			   "a QP took a request before it was ready, as the profile allows");
+		bfj_mark_undefined(calls->queues, qp);
+	}
 	if (request->action == ACTION_RECEIVE || !qp) {
 		bfj_post_receive(calls->queues, request);
 		return;
@@ -100,25 +111,33 @@ static void survey_batch(const struct calls *calls, size_t named, struct survey 
 		for (size_t reason = 0; reason < REFUSAL_COUNT; reason++)
 			survey->refused.reasons[reason] =
 				either(survey->refused.reasons[reason], admission.reasons[reason]);
+		survey->refused.by_profile |= admission.by_profile;
 		if (!survey->refused.chief || survey->first_barred == i)
 			survey->refused.chief = admission.chief;
 	}
 }
 
-static bool allows_errno(const struct calls *calls, const struct admission *admission, int error)
+/* The first reason that allows the errno, or none. */
+static enum refusal reason_for(const struct calls *calls, const struct admission *admission,
+			       int error)
 {
-	for (size_t reason = 0; reason < REFUSAL_COUNT; reason++) {
-		const int *values = PROFILE(calls)->errnos[reason].values;
+	for (size_t reason = 0; reason < REFUSAL_COUNT; reason++)
+		if (admission->reasons[reason] &&
+		    bfj_has_errno(&PROFILE(calls)->errnos[reason], error))
+			return reason;
+	return REFUSAL_NONE;
+}
 
-		if (!admission->reasons[reason])
-			continue;
-		if (!values[0])
-			return true;
-		for (; *values; values++)
-			if (*values == error)
-				return true;
-	}
-	return false;
+/* The refusal is allowed. This notes where only the profile allows it, or its errno. */
+static void accept_refusal(struct calls *calls, const struct admission *admission,
+			   enum refusal reason, int error)
+{
+	if (admission->by_profile & bfj_bit(admission->chief))
+		bfj_depart(calls->base, "a valid request was refused, as the profile allows");
+	if (bfj_has_errno(&bfj_refusals[reason].errnos, error))
+		return;
+	for (size_t i = 0; i < calls->batch.count; i++)
+		bfj_replace_errnos(calls->batch.items[i], &bfj_refusals[reason].errnos);
 }
 
 static void check_refusal(struct calls *calls, const struct bf_record *result,
@@ -126,6 +145,7 @@ static void check_refusal(struct calls *calls, const struct bf_record *result,
 {
 	enum refusal reason = survey->refused.chief;
 	int error = bf_get(result, BF_F_RESULT), wanted = PROFILE(calls)->errnos[reason].values[0];
+	enum refusal allowing = reason_for(calls, &survey->refused, error);
 	const char *name = call_name(calls);
 
 	bfj_feature(calls->base, FEATURE_REFUSAL, request->action << 4 | request->api, reason,
@@ -134,13 +154,16 @@ static void check_refusal(struct calls *calls, const struct bf_record *result,
 	if (bf_get(result, BF_F_INJECTED))
 		return;
 	bfj_check_sign(calls, result, name);
-	if (!allows_errno(calls, &survey->refused, error))
+	if (allowing)
+		accept_refusal(calls, &survey->refused, allowing, error);
+	else
 		bfj_report(calls->checks,
 			   SYMPTOM(reason ? CHECK_ERRNO : CHECK_RESULT, request, name,
 				   reason ? bfj_refusals[reason].name : NULL,
 				   bfj_word(bf_words_result, wanted),
-				   bfj_word(bf_words_result, error), bfj_refusals[reason].basis,
-				   .field = BF_F_RESULT, .wanted = wanted),
+				   bfj_word(bf_words_result, error),
+				   &PROFILE(calls)->errno_grounds[reason], .field = BF_F_RESULT,
+				   .wanted = wanted),
 			   "the post failed with errno %d", error);
 	if (!reason)
 		bfj_taint(calls->queues, request->owner);
@@ -153,7 +176,7 @@ static void report_accepted(struct calls *calls, const struct survey *survey)
 
 	bfj_report(calls->checks,
 		   SYMPTOM(CHECK_RESULT, request, call_name(calls), rule->name, "refused", "ok",
-			   rule->basis, .field = BF_F_RESULT, .wanted = BF_RESULT_REFUSED),
+			   &rule->grounds, .field = BF_F_RESULT, .wanted = BF_RESULT_REFUSED),
 		   "request %zu of the batch was accepted", survey->first_barred + 1);
 	bfj_taint(calls->queues, request->owner);
 	/* It may be one that the model has no meaning for. */

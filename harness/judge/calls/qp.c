@@ -38,7 +38,10 @@ void bfj_rule_on_create_qp(struct calls *calls, struct call *call)
 	bool receives = bfj_has_receive_queue(calls->queues);
 
 	if (has_send_queue(type)) {
-		bfj_rule_on_size(calls, call, BF_F_MAX_SEND_WR, BF_F_MAX_QP_WR, MODEST_DEPTH);
+		bfj_rule_on_size(calls, call, BF_F_MAX_SEND_WR,
+				 PROFILE(calls)->understates_send_depth ? BF_F_MAX_RQ_WR
+									: BF_F_MAX_QP_WR,
+				 MODEST_DEPTH);
 		rule_on_sges(calls, call, BF_F_MAX_SEND_SGE);
 	}
 	/* With no receives, their SGEs do not count, nor the other way round. */
@@ -55,11 +58,7 @@ void bfj_rule_on_create_qp(struct calls *calls, struct call *call)
 	bfj_may_refuse(call, ARGUMENT(calls, SCATTER) && (!receives || type != BF_QP_RC),
 		       "scatter");
 	bfj_may_refuse(call, ARGUMENT(calls, COMMAND_FIELD), "command");
-	bfj_may_refuse(call,
-		       srq && (srq->xrcd || type == BF_QP_UC ||
-			       ARGUMENT(calls, MAX_RECV_WR) > MODEST_DEPTH ||
-			       ARGUMENT(calls, MAX_RECV_SGE) > MODEST_SGES),
-		       "srq");
+	bfj_may_refuse(call, srq && (srq->xrcd || type == BF_QP_UC), "srq");
 }
 
 static struct qp_caps check_caps(struct calls *calls, const struct call *call)
@@ -143,16 +142,21 @@ static void check_queried_cap(struct calls *calls, const struct bf_record *resul
 
 static void report_state(struct calls *calls, struct qp *qp, uint64_t state)
 {
+	static const struct grounds queried = DOCUMENTED("ibv_modify_qp(3), ibv_query_qp(3)");
+	static const struct grounds tested = UNIT_TEST("rc_test.cc");
 	const struct request *cause = qp->state.causes.first;
+	const struct grounds *grounds = &queried;
 	const char *fault = calls->base->failure_injected ? "injected_failure" : NULL;
 	size_t index = calls->checks->violation_count;
 	char expected[WORDS_SIZE];
 
-	if (cause)
+	if (cause) {
 		fault = cause->qp == qp ? "failed_send" : "failed_responder";
+		grounds = qp->type == BF_QP_RC ? &tested : NULL;
+	}
 	bfj_report(calls->checks,
 		   SYMPTOM(CHECK_STATE, .object = &qp->object, .operation = "query_qp",
-			   .fault = fault,
+			   .fault = fault, .grounds = grounds,
 			   .expected = bfj_words(bf_words_state, qp->state.possible, expected),
 			   .observed = bfj_word(bf_words_state, state), .field = BF_F_STATE,
 			   .wanted = bfj_lowest(qp->state.possible)),

@@ -136,7 +136,8 @@ static void rule_on_values(const struct calls *calls, const struct qp *qp, struc
 	uint64_t port = ARGUMENT(calls, PORT), mtu = ARGUMENT(calls, MTU);
 	bool too_many_reads = ARGUMENT(calls, RD_ATOMIC) > DEVICE_LIMIT(calls, MAX_RD_ATOMIC);
 	uint64_t excessive = too_many_reads ? ARGUMENT(calls, MASK) & ~indifferent(qp) : 0;
-	bool lacks_pkey = ARGUMENT(calls, PKEY_INDEX) >= DEVICE_LIMIT(calls, PKEYS);
+	bool lacks_pkey = ARGUMENT(calls, PKEY_INDEX) >= DEVICE_LIMIT(calls, PKEYS) &&
+			  !(DEVICE_HAS(calls, ROCE) && PROFILE(calls)->understates_roce_pkeys);
 	bool has_controlled_qkey = ARGUMENT(calls, QKEY) & CONTROLLED_QKEY;
 	bool has_long_psn = ARGUMENT(calls, PSN) > MAX_PSN;
 

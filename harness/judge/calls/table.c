@@ -37,6 +37,9 @@ static void create_plain(struct calls *calls, struct call *call BF_UNUSED)
 
 	if (kind == BF_KIND_PD && !object->domain)
 		object->domain = object;
+	if (kind == BF_KIND_AH && object->domain &&
+	    !(object->domain->ah && object->domain->ah->alive))
+		object->domain->ah = object;
 	bfj_keep(object, bfj_argument(calls->objects, BF_F_TD, BF_KIND_TD), MAYBE);
 }
 

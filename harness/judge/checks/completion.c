@@ -41,10 +41,9 @@ static void report_unknown(struct checks *checks, const struct bf_record *record
 	bfj_taint(checks->queues, &cq->object);
 }
 
-void bfj_completion(struct checks *checks, const struct bf_record *record)
+static void check_completion(struct checks *checks, const struct bf_record *record,
+			     struct request *request)
 {
-	struct request *request =
-		bfj_map_get(&checks->queues->by_wr_id, bf_get(record, BF_F_WR_ID));
 	struct cq *cq = bfj_object(checks->objects, record, BF_F_CQ, BF_KIND_CQ);
 
 	checks->completions++;
@@ -69,4 +68,22 @@ void bfj_completion(struct checks *checks, const struct bf_record *record)
 		bfj_receive_completion(checks, record, request, cq);
 	else
 		bfj_send_completion(checks, record, request, cq);
+}
+
+void bfj_completion(struct checks *checks, const struct bf_record *record)
+{
+	struct request *request =
+		bfj_map_get(&checks->queues->by_wr_id, bf_get(record, BF_F_WR_ID));
+	uint64_t status = bf_get(record, BF_F_STATUS), code = bf_get(record, BF_F_VENDOR_ERR);
+	struct bf_record translated;
+
+	checks->has_flushed |= status == IBV_WC_WR_FLUSH_ERR;
+	if (status == IBV_WC_GENERAL_ERR && request && code < VENDOR_CODES &&
+	    PROFILE(checks)->newer_codes[code]) {
+		translated = *record;
+		bf_set(&translated, BF_F_STATUS, PROFILE(checks)->newer_codes[code]);
+		record = &translated;
+		bfj_replace_statuses(request, status_of(record));
+	}
+	check_completion(checks, record, request);
 }

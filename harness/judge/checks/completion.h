@@ -9,6 +9,9 @@ void bfj_check_field(struct checks *checks, const struct bf_record *record,
 		     const struct request *request, enum bf_field field, uint64_t wanted);
 void bfj_report_status(struct checks *checks, const struct bf_record *record,
 		       const struct request *request, enum fault fault, uint32_t allowed);
+/* The status is allowed. This notes where only the profile allows it. */
+void bfj_accept_status(struct checks *checks, struct request *request, enum fault fault,
+		       uint32_t status);
 void bfj_report_extra_completion(struct checks *checks, const struct bf_record *record,
 				 const struct request *request, const char *fault);
 void bfj_report_skipped(struct checks *checks, const struct request *skipped,

@@ -54,10 +54,27 @@ void bfj_report_status(struct checks *checks, const struct bf_record *record,
 		   SYMPTOM(CHECK_STATUS, request, .fault = fault ? name : NULL,
 			   .expected = bfj_words(bf_words_status, typical, expected),
 			   .observed = bfj_word(bf_words_status, status),
-			   .basis = bfj_faults[fault].basis, .field = BF_F_STATUS,
+			   .grounds = bfj_grounds(checks, request, fault), .field = BF_F_STATUS,
 			   .subject = request->wr_id, .wanted = bfj_lowest(typical)),
 		   "the status is %" PRIu64 " with vendor_err %#" PRIx64 "; allowed: %s", status,
 		   bf_get(record, BF_F_VENDOR_ERR), bfj_words(bf_words_status, allowed, all));
+}
+
+void bfj_accept_status(struct checks *checks, struct request *request, enum fault fault,
+		       uint32_t status)
+{
+	bool at_receive = request->action == ACTION_RECEIVE;
+	uint32_t contract =
+		at_receive ? bfj_faults[fault].receive_statuses : bfj_faults[fault].statuses;
+
+	if (status & request->outcome.departures)
+		bfj_depart(checks->base,
+			   status == STATUS(SUCCESS)
+				   ? "a faulty request succeeded, as the profile allows"
+				   : "a request failed that need not, as the profile allows");
+	else if (status != STATUS(SUCCESS) &&
+		 (status & ~contract & bfj_profile_statuses(PROFILE(checks), fault, at_receive)))
+		bfj_replace_statuses(request, contract);
 }
 
 void bfj_report_extra_completion(struct checks *checks, const struct bf_record *record,

@@ -85,17 +85,24 @@ void bfj_report_extra_events(struct checks *checks)
 
 static void report_missing(struct checks *checks, struct object *object, uint32_t events, bool late)
 {
+	static const struct grounds srq_limit = DOCUMENTED("ibv_modify_srq(3)");
 	const struct request *cause =
 		events & ERROR_EVENTS ? endpoint_of((struct qp *)object)->event_cause : NULL;
 	char text[WORDS_SIZE];
 	const char *names = bfj_words(bf_words_event, events, text);
+	const struct grounds *grounds = NULL;
 
+	if (cause && cause->action == ACTION_WRITE && cause->outcome.fault == FAULT_BAD_RKEY)
+		grounds = bfj_grounds(checks, cause, FAULT_BAD_RKEY);
+	else if (events == EVENT(SRQ_LIMIT_REACHED))
+		grounds = &srq_limit;
 	bfj_report(checks,
 		   SYMPTOM(CHECK_EVENT_MISSING, .object = object, .operation = "settle",
 			   .fault = cause ? "failed_responder" : NULL,
 			   .expected = cause ? "qp_error" : names, .observed = "none",
 			   .line = cause ? cause->line : object->line, .field = BF_F_EVENT,
-			   .subject = bfj_lowest(events), .wanted = true, .late = late),
+			   .grounds = grounds, .subject = bfj_lowest(events), .wanted = true,
+			   .late = late),
 		   "the %s made on line %u should have raised %s", bf_kind_name(object->kind),
 		   object->line, names);
 }

@@ -187,13 +187,24 @@ static void complete_unchecked(struct checks *checks, const struct bf_record *re
 	bfj_retire_receive(checks->queues, receive, REQUEST_COMPLETED);
 }
 
+/* A message of several packets that may never end holds a receive of an SRQ meanwhile. */
+static uint32_t also_if_cut(const struct checks *checks, const struct request *receive,
+			    const struct request *sender)
+{
+	if (receive->qp || !sender || sender->arrival.certain ||
+	    sender->arrival.length <= SMALLEST_MTU || is_datagram(sender->qp))
+		return 0;
+	return ALSO(checks, CUT_MESSAGE) & ANY_ERROR;
+}
+
 /* Returns whether the completion is one that the model can follow. */
 static bool check_receive(struct checks *checks, const struct bf_record *record,
 			  struct request *receive, struct request *sender, bool flushes)
 {
-	const struct receive_queue *queue = bfj_queue_of(receive);
+	struct receive_queue *queue = bfj_queue_of(receive);
 	size_t reported = checks->violation_count;
 	uint32_t status = status_of(record);
+	enum fault fault = sender ? sender->arrival.fault : FAULT_FLUSHED;
 	uint32_t allowed =
 		(sender ? sender->arrival.statuses : 0) | (flushes ? STATUS(WR_FLUSH_ERR) : 0);
 
@@ -207,10 +218,19 @@ static bool check_receive(struct checks *checks, const struct bf_record *record,
 									   : "no_message");
 		return false;
 	}
-	if (allowed & status)
+	if (allowed & status) {
+		bfj_accept_status(checks, receive, fault, status);
 		return true;
-	bfj_report_status(checks, record, receive, sender ? sender->arrival.fault : FAULT_FLUSHED,
-			  allowed);
+	}
+	/* No source says what becomes of the QP, nor which of an SRQ's messages it was. */
+	if (status & also_if_cut(checks, receive, sender)) {
+		bfj_depart(checks->base,
+			   "a message was cut short in a receive, as the profile allows");
+		bfj_mark_queue_undefined(checks->queues, queue);
+		bfj_mark_undefined(checks->queues, sender->arrival.target);
+		return true;
+	}
+	bfj_report_status(checks, record, receive, fault, allowed);
 	if (sender && (status & ANY_ERROR) && (allowed & ANY_ERROR))
 		return true;
 	bfj_suspect_sender(checks, sender, reported);

@@ -13,7 +13,7 @@ static const struct {
 	const char *name;
 	enum bf_law law;
 	const char *phrase;
-	const char *basis;
+	struct grounds grounds;
 	unsigned traits;
 } check_kinds[CHECK_COUNT] = {
 #define CHECK(id, ...) { __VA_ARGS__ },
@@ -52,6 +52,20 @@ const char *bfj_words(const struct bf_word *words, uint32_t set, char text[WORDS
 			length += snprintf(text + length, WORDS_SIZE - length, "%s%s",
 					   length ? "|" : "", words->text);
 	return length ? text : "none";
+}
+
+const struct grounds *bfj_grounds(const struct checks *checks, const struct request *request,
+				  enum fault fault)
+{
+	static const struct grounds by_analogy =
+		UNWITNESSED("spec, from memory; witnessed only on RC or UD");
+	const struct grounds *grounds = &PROFILE(checks)->fault_grounds[fault];
+	const struct qp *qp = (request->recv.sender ?: request)->qp;
+
+	if (grounds->standing != BF_STANDING_WITNESSED || !qp || qp->type == BF_QP_RC ||
+	    qp->type == BF_QP_DEVX || qp->type == BF_QP_UD)
+		return grounds;
+	return &by_analogy;
 }
 
 /* The opcode is part of the key only where it can matter, and not for a flush or a dead peer. */
@@ -116,11 +130,13 @@ static bool is_excused(struct checks *checks, const struct symptom *symptom)
 static void fill_in(struct bf_violation *violation, const struct symptom *symptom)
 {
 	bool in_library = check_kinds[symptom->check].traits & IN_LIBRARY;
+	const struct grounds *grounds = symptom->grounds ?: &check_kinds[symptom->check].grounds;
 	bool has_fault = strcmp(symptom->fault, "none") != 0;
 
 	*violation = (struct bf_violation){
 		.law = check_kinds[symptom->check].law,
-		.basis = symptom->basis ?: check_kinds[symptom->check].basis,
+		.basis = grounds->basis,
+		.standing = grounds->standing,
 		.line = symptom->line,
 		.layer = in_library ? BF_LAYER_LIBRARY : BF_LAYER_UNKNOWN,
 		.late = symptom->late,

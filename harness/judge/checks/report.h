@@ -15,7 +15,8 @@ enum check {
 struct symptom {
 	enum check check;
 	const struct request *request;
-	const char *operation, *fault, *expected, *observed, *basis;
+	const char *operation, *fault, *expected, *observed;
+	const struct grounds *grounds;
 	const char *aspect; /* the last part of the check's name, if that varies */
 	unsigned line;
 	enum bf_field field;
@@ -47,6 +48,9 @@ void bfj_report(struct checks *checks, const struct symptom *symptom, const char
  */
 void bfj_suspect_sender(struct checks *checks, const struct request *sender, size_t index);
 void bfj_suspect_sends(struct checks *checks, const struct qp *qp, size_t index);
+/* What the rule for a fault of this request rests on. */
+const struct grounds *bfj_grounds(const struct checks *checks, const struct request *request,
+				  enum fault fault);
 /* A word, or "other". */
 const char *bfj_word(const struct bf_word *words, uint64_t value);
 /* "a|b" for a set whose bits are numbered by the words' values. */

@@ -42,15 +42,19 @@ static void pass_earlier(struct checks *checks, const struct request *request)
 	}
 }
 
-static uint32_t allowed_statuses(const struct request *request)
+static uint32_t allowed_statuses(const struct checks *checks, const struct request *request)
 {
 	const struct qp *qp = request->qp;
+	enum fault fault = request->outcome.fault;
 
 	if (!qp->ordered || qp->object.undefined)
 		return request->outcome.statuses;
 	if (qp->state.error_seen)
 		return STATUS(WR_FLUSH_ERR);
-	/* Nothing is flushed but behind an error, which would have completed first. */
+	if (fault && fault != FAULT_FLUSHED &&
+	    (bfj_profile_statuses(PROFILE(checks), fault, false) & STATUS(WR_FLUSH_ERR)))
+		return request->outcome.statuses;
+	/* Nothing else is flushed but behind an error, which would have completed first. */
 	if (!qp->state.causes.outside && request->outcome.statuses != STATUS(WR_FLUSH_ERR))
 		return request->outcome.statuses & ~STATUS(WR_FLUSH_ERR);
 	return request->outcome.statuses;
@@ -79,11 +83,18 @@ static void check_status(struct checks *checks, const struct bf_record *record,
 {
 	const struct suspicion *suspicion = bfj_map_get(&checks->suspects, (uintptr_t)request);
 	uint32_t status = status_of(record);
-	uint32_t allowed = allowed_statuses(request);
+	uint32_t allowed = allowed_statuses(checks, request);
 	enum fault fault = request->qp->state.error_seen && request->qp->ordered
 				   ? FAULT_FLUSHED
 				   : request->outcome.fault;
 
+	if (status & request->outcome.tolerated & ~allowed) {
+		bfj_depart(checks->base,
+			   "a dropped datagram failed its send, as the profile allows");
+		bfj_mark_undefined(checks->queues, request->qp);
+		bfj_advance(checks->transport);
+		return;
+	}
 	if (suspicion && !(suspicion->statuses & status)) {
 		replace_secondary(checks, record, request, suspicion);
 		return;
@@ -98,6 +109,7 @@ static void check_status(struct checks *checks, const struct bf_record *record,
 		if ((status & ANY_ERROR) && (allowed & ANY_ERROR))
 			return;
 	} else {
+		bfj_accept_status(checks, request, fault, status);
 		return;
 	}
 	bfj_taint(checks->queues, request->owner);

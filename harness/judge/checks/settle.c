@@ -3,6 +3,18 @@
 
 #include "harness/judge/checks/report.h"
 
+/*
+ * Whether it may be that the device keeps the work of a QP that is moved to ERR. One flush shows
+ * that it does not. A virtual NIC is held to it wherever the program itself makes the move.
+ */
+static bool may_be_kept(const struct checks *checks, const struct request *request,
+			uint32_t statuses)
+{
+	return PROFILE(checks)->may_not_flush && (statuses & STATUS(WR_FLUSH_ERR)) &&
+	       !checks->has_flushed && request->qp && request->qp->state.software == IBV_QPS_ERR &&
+	       (checks->base->tearing_down || !DEVICE_HAS(checks, VIRTUAL));
+}
+
 static void report_missing(struct checks *checks, struct request *request, enum fault fault,
 			   uint32_t statuses, bool late)
 {
@@ -10,11 +22,17 @@ static void report_missing(struct checks *checks, struct request *request, enum 
 	const char *name = fault ? bfj_faults[fault].name : NULL;
 	size_t index = checks->violation_count;
 
+	if (may_be_kept(checks, request, statuses)) {
+		bfj_depart(checks->base, "a move to ERR flushed nothing, as the profile allows");
+		bfj_waive_flushes(checks->queues, request->qp);
+		return;
+	}
 	if (statuses == STATUS(WR_FLUSH_ERR))
 		expected = "wr_flush_err";
 	bfj_report(checks,
 		   SYMPTOM(CHECK_MISSING, request, .fault = name, .expected = expected,
 			   .observed = "none", .field = BF_F_COMPLETIONS, .subject = request->wr_id,
+			   .grounds = fault ? bfj_grounds(checks, request, fault) : NULL,
 			   .wanted = 1, .late = late),
 		   "wr_id %#" PRIx64 " had not completed when %s", request->wr_id,
 		   late ? "the deadline passed" : "the device had nothing left to do");

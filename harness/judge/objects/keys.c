@@ -101,6 +101,7 @@ static void fault_surely(struct walk *walk, const struct region *region, enum ca
 
 	if (!walk->place->cause)
 		walk->place->cause = names[row][cause];
+	walk->place->foreign |= cause == CAUSE_PD;
 	walk->place->faulty = SURELY;
 }
 

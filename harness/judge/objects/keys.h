@@ -65,6 +65,7 @@ struct extent {
 struct place {
 	enum certainty faulty;
 	const char *cause;	  /* of a sure fault */
+	bool foreign;		  /* a key is of another PD */
 	bool approximate;	  /* the extents only bound it */
 	bool changed;		  /* since its user was last run */
 	struct region *signed_by; /* the mkey whose signature applies */

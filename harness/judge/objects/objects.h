@@ -23,6 +23,7 @@ struct object {
 	} parents[MAX_PARENTS];
 	struct object *earlier; /* in the program */
 	struct object *domain;	/* the PD that it is in; for a PD, the one that protects */
+	struct object *ah;	/* of a PD: one of its address handles, which may have gone */
 	struct usage usage;
 	uint32_t events_due, events_allowed, events_seen;
 	bool on_event_list;

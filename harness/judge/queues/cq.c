@@ -103,7 +103,7 @@ void bfj_update_owed_send(struct queues *queues, struct request *request)
 
 	if (!is_posted(request) || !request->outcome.statuses)
 		return;
-	if (request->outcome.may_stall || request->owner->tainted)
+	if (request->outcome.may_stall || request->owner->tainted || request->qp->state.keeps_work)
 		comes = both(comes, MAYBE);
 	bfj_set_owed(queues, request->qp->send_cq, &request->send.owed,
 		     (struct owed){ comes == SURELY, (comes == MAYBE) + strays,
@@ -118,7 +118,7 @@ void bfj_update_owed_flushes(struct queues *queues, struct qp *qp)
 	uint32_t count = queue->posted.count - BF_MIN(queue->posted.count, qp->rq.certain_arrivals);
 	struct owed owed = { 0 };
 
-	if (flushes == SURELY && !qp->object.tainted)
+	if (flushes == SURELY && !qp->object.tainted && !qp->state.keeps_work)
 		owed.certain = count;
 	else if (flushes)
 		owed.possible = count;

@@ -120,9 +120,17 @@ void bfj_set_states(struct queues *queues, struct qp *qp, uint32_t states)
 	if (!qp->object.undefined)
 		qp->state.causes = (struct error_causes){ 0 };
 	qp->state.fatal = NULL;
-	qp->state.error_seen = false;
+	qp->state.error_seen = qp->state.keeps_work = false;
 	qp->sq.halted = qp->sq.halted_base = NEVER;
 	update_owed(queues, qp);
+}
+
+void bfj_waive_flushes(struct queues *queues, struct qp *qp)
+{
+	qp->state.keeps_work = true;
+	for (struct request *send = qp->sq.posted.first; send; send = send->entry.next)
+		bfj_update_owed_send(queues, send);
+	bfj_update_owed_flushes(queues, qp);
 }
 
 void bfj_mark_undefined(struct queues *queues, struct qp *qp)
@@ -178,9 +186,19 @@ void bfj_learn_from_event(struct queues *queues, struct qp *qp, uint32_t event, 
 		bfj_observe_error(queues, qp, STATE(ERR));
 }
 
+static bool tolerates_error(const struct qp *qp)
+{
+	for (const struct request *send = qp->sq.posted.first; send; send = send->entry.next)
+		if (send->outcome.tolerated)
+			return true;
+	return false;
+}
+
 bool bfj_learn_state(struct queues *queues, struct qp *qp, uint64_t state)
 {
 	qp->state.software = state;
+	if ((bfj_bit(state) & ERROR_STATES & ~qp->state.possible) && tolerates_error(qp))
+		bfj_mark_undefined(queues, qp);
 	if (!(qp->state.possible & bfj_bit(state)) && !qp->object.undefined)
 		return false;
 	if (state == IBV_QPS_ERR || state == IBV_QPS_SQE)

@@ -26,6 +26,7 @@ struct qp_state {
 	uint64_t drain_position; /* of the first send after the last move to SQD */
 	bool error_seen;	 /* a send has completed in error */
 	bool reached_rts, last_wqe_seen;
+	bool keeps_work;    /* it is in ERR, and has not flushed */
 	bool draining;	    /* it is in SQD, and has not said that it has drained */
 	bool error_unheard; /* the event of an error before a RESET may still come */
 };
@@ -41,6 +42,8 @@ void bfj_observe_error(struct queues *queues, struct qp *qp, uint32_t states);
 void bfj_force_error(struct queues *queues, struct qp *qp);
 /* It is in one of these states, with no reason to fail. */
 void bfj_set_states(struct queues *queues, struct qp *qp, uint32_t states);
+/* Its requests may still be flushed, but need not. */
+void bfj_waive_flushes(struct queues *queues, struct qp *qp);
 void bfj_mark_undefined(struct queues *queues, struct qp *qp);
 void bfj_mark_peer_undefined(struct queues *queues, const struct qp *qp);
 /* A request has met a signature error at a QP that stops for one. */

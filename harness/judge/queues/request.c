@@ -180,6 +180,16 @@ void bfj_mark_inexact(struct queues *queues, struct request *request)
 	request->entry.inexact = true;
 }
 
+void bfj_replace_statuses(struct request *request, uint32_t statuses)
+{
+	request->entry.replaced_statuses |= statuses;
+}
+
+void bfj_replace_errnos(struct request *request, const struct errnos *errnos)
+{
+	request->entry.replaced_errnos = errnos;
+}
+
 void bfj_list_append(struct request_list *list, struct request *request)
 {
 	request->entry.previous = list->last;
@@ -205,16 +215,21 @@ bool bfj_lacks_opcode(const struct queues *queues, const struct request *request
 		(request->type->needs & ~queues->base->device->features));
 }
 
-bool bfj_is_too_long(const struct queues *queues, const struct request *request)
+enum certainty bfj_is_too_long(const struct queues *queues, const struct request *request)
 {
+	uint64_t mtu = DEVICE_LIMIT(queues, MTU_BYTES), length = request->length;
+
 	/* An atomic moves 8 bytes, whatever its list says. */
 	if (request->action == ACTION_ATOMIC)
-		return false;
+		return NEVER;
+	/* A QP may take datagrams that are longer than its port's MTU. */
 	if (request->qp->type == BF_QP_UD)
-		return request->length > DEVICE_LIMIT(queues, MTU_BYTES);
+		return either(maybe_if(length > mtu),
+			      surely_if(length > value_or(&queues->base->device->limits,
+							  BF_F_MAX_DATAGRAM, mtu)));
 	if (request->action == ACTION_SEND)
-		return request->length > DEVICE_LIMIT(queues, MAX_MESSAGE);
-	return request->length > DEVICE_LIMIT(queues, MAX_RDMA);
+		return surely_if(length > DEVICE_LIMIT(queues, MAX_MESSAGE));
+	return surely_if(length > DEVICE_LIMIT(queues, MAX_RDMA));
 }
 
 bool bfj_is_unspecified(const struct queues *queues, const struct request *request)

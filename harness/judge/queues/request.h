@@ -37,6 +37,9 @@ struct request {
 		uint64_t posted_at;
 		bool failed, inexact;
 		bool memory_done; /* it touches no more memory */
+		/* The contract's, if it got a value that only the profile allows. */
+		uint32_t replaced_statuses;
+		const struct errnos *replaced_errnos;
 	} entry;
 	struct progress progress;
 	struct transfer data;
@@ -54,11 +57,13 @@ void bfj_add_request(struct queues *queues, struct request *request, enum reques
 /* The completion of a discarded request has come after all. */
 void bfj_note_late_completion(struct request *request);
 void bfj_mark_inexact(struct queues *queues, struct request *request);
+void bfj_replace_statuses(struct request *request, uint32_t statuses);
+void bfj_replace_errnos(struct request *request, const struct errnos *errnos);
 void bfj_list_append(struct request_list *list, struct request *request);
 void bfj_list_remove(struct request_list *list, struct request *request);
 
 bool bfj_lacks_opcode(const struct queues *queues, const struct request *request);
-bool bfj_is_too_long(const struct queues *queues, const struct request *request);
+enum certainty bfj_is_too_long(const struct queues *queues, const struct request *request);
 /* Whether no document says what the request does. */
 bool bfj_is_unspecified(const struct queues *queues, const struct request *request);
 

@@ -55,8 +55,9 @@ void bfj_rewind_sends(struct qp *qp)
 static bool is_widened(const struct queues *queues, const struct outcome *outcome)
 {
 	return (outcome->statuses & (outcome->statuses - 1)) &&
-	       (!outcome->fault ||
-		(outcome->statuses & ~PROFILE(queues)->statuses[outcome->fault]));
+	       (!outcome->fault || (outcome->statuses & STATUS(SUCCESS)) ||
+		(outcome->statuses &
+		 ~bfj_profile_statuses(PROFILE(queues), outcome->fault, false)));
 }
 
 void bfj_predict(struct queues *queues, struct request *request, const struct outcome *run)
@@ -67,6 +68,8 @@ void bfj_predict(struct queues *queues, struct request *request, const struct ou
 		       (!qp->state.fatal || qp->state.fatal->qp != qp);
 
 	outcome->statuses |= run->statuses;
+	outcome->departures |= run->departures;
+	outcome->tolerated |= run->tolerated;
 	outcome->fails = request->progress.ran ? join(outcome->fails, run->fails) : run->fails;
 	if (!request->progress.ran || (!outcome->fault && run->fault != FAULT_FLUSHED))
 		outcome->fault = run->fault;

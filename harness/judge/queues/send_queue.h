@@ -17,6 +17,8 @@ enum request_state {
 /* The outcomes of one run of a send, or of all its runs so far. */
 struct outcome {
 	uint32_t statuses;
+	uint32_t departures; /* those that the profile allows, and that change what follows */
+	uint32_t tolerated;  /* others that it allows. The model follows only once one comes */
 	enum fault fault;
 	const char *cause;	 /* what is wrong with the key that fails it */
 	enum certainty fails;	 /* that it stops its QP */

@@ -9,7 +9,18 @@ static enum certainty stops_qp(const struct attempt *attempt, enum fault fault)
 	return fault == FAULT_BAD_AH ? MAYBE : surely_if(!bfj_faults[fault].remote);
 }
 
-void bfj_fail(struct attempt *attempt, enum fault fault, enum certainty certainty)
+/* A request that nobody answers fails when its retries run out. With no timeout they never do. */
+static void await_retries(struct attempt *attempt)
+{
+	const struct qp *qp = attempt->qp;
+
+	attempt->slow = true;
+	if (qp->acknowledged && qp->ordered && !qp->attr.timeout)
+		operation_of(attempt->request)->may_hang = true;
+}
+
+static void fail_with(struct attempt *attempt, enum fault fault, enum certainty certainty,
+		      uint32_t statuses)
 {
 	enum certainty met = both(attempt->reach, certainty);
 	enum certainty heard =
@@ -28,10 +39,42 @@ void bfj_fail(struct attempt *attempt, enum fault fault, enum certainty certaint
 	}
 	if (attempt->silent)
 		return;
-	attempt->statuses |= PROFILE(attempt->queues)->statuses[fault];
+	attempt->statuses |= statuses;
 	attempt->success = both(attempt->success, opposite(heard));
 	attempt->fatal = either(attempt->fatal, both(heard, stops_qp(attempt, fault)));
-	attempt->slow |= fault == FAULT_NO_PEER || fault == FAULT_NO_RECEIVE;
+	attempt->slow |= fault == FAULT_NO_RECEIVE;
+	if (fault == FAULT_NO_PEER || (statuses & STATUS(RETRY_EXC_ERR)))
+		await_retries(attempt);
+}
+
+void bfj_fail_or(struct attempt *attempt, enum fault fault, enum certainty certainty, uint32_t also)
+{
+	uint32_t statuses = PROFILE(attempt->queues)->statuses[fault] | also;
+
+	/* A device that may overlook the fault goes on as if there were none. */
+	if (certainty == SURELY && attempt->reach && (statuses & STATUS(SUCCESS))) {
+		attempt->departures |= STATUS(SUCCESS);
+		certainty = MAYBE;
+	}
+	fail_with(attempt, fault, certainty, statuses & ~STATUS(SUCCESS));
+}
+
+void bfj_fail(struct attempt *attempt, enum fault fault, enum certainty certainty)
+{
+	bfj_fail_or(attempt, fault, certainty, 0);
+}
+
+void bfj_may_fail(struct attempt *attempt, enum fault fault, uint32_t statuses)
+{
+	attempt->departures |= statuses;
+	fail_with(attempt, fault, maybe_if(statuses), statuses);
+}
+
+void bfj_drop(struct attempt *attempt, enum fault fault, enum certainty certainty)
+{
+	if (certainty && attempt->reach && attempt->qp->type == BF_QP_UD)
+		attempt->tolerated |= ALSO(attempt->queues, DROPPED_DATAGRAM) & ANY_ERROR;
+	bfj_fail(attempt, fault, certainty);
 }
 
 void bfj_next_stage(struct attempt *attempt)

@@ -21,6 +21,7 @@ struct attempt {
 	enum certainty stops_responder;
 	enum certainty stalls;
 	uint32_t statuses;
+	uint32_t departures, tolerated; /* as in struct outcome */
 	enum fault fault;
 	enum certainty fault_certainty;
 	uint32_t events;	   /* of which the responder raises one */
@@ -38,6 +39,13 @@ struct attempt {
 };
 
 void bfj_fail(struct attempt *attempt, enum fault fault, enum certainty certainty);
+/* The same in a situation to which the profile adds these statuses. */
+void bfj_fail_or(struct attempt *attempt, enum fault fault, enum certainty certainty,
+		 uint32_t also);
+/* Where the contract has no failure, the profile may allow one with these statuses. */
+void bfj_may_fail(struct attempt *attempt, enum fault fault, uint32_t statuses);
+/* The responder drops it, or else a reliable requester learns why. */
+void bfj_drop(struct attempt *attempt, enum fault fault, enum certainty certainty);
 void bfj_next_stage(struct attempt *attempt);
 /* No document says what happens from here on. */
 void bfj_allow_any_outcome(struct attempt *attempt);

@@ -22,9 +22,14 @@ enum certainty bfj_bind_fault(struct transport *transport, const struct request 
 	struct region *window = request->region, *mr = request->mr;
 	const struct object *domain = request->qp->object.domain;
 	uint64_t offset = request->remote - mr->start;
-	bool is_bad_mr = !mr->object.alive || mr->object.domain != domain ||
-			 !(mr->access & IBV_ACCESS_MW_BIND);
+	bool is_bad_mr = !mr->object.alive || mr->object.domain != domain;
+	bool is_taken = window->window_type == IBV_MW_TYPE_2 && window->valid;
+	bool may_bind = mr->access & IBV_ACCESS_MW_BIND;
+	bool lacks_rights = !may_bind || ((request->access & WRITING_RIGHTS) &&
+					  !(mr->access & IBV_ACCESS_LOCAL_WRITE));
+	uint32_t *also = &operation_of(request)->key_also;
 
+	*also = lacks_rights || mr->doubtful ? ALSO(transport, BIND_WITHOUT_RIGHTS) : 0;
 	bfj_note_usage(transport->objects, &window->object.usage, user);
 	bfj_note_usage(transport->objects, &mr->object.usage, user);
 	if (!window->object.alive || window->object.domain != domain)
@@ -33,12 +38,11 @@ enum certainty bfj_bind_fault(struct transport *transport, const struct request 
 	    (request->access & ~REMOTE_RIGHTS))
 		return MAYBE;
 	if (!request->length)
-		return maybe_if(window->window_type != IBV_MW_TYPE_1 || is_bad_mr);
-	return surely_if(
-		is_bad_mr ||
-		((request->access & WRITING_RIGHTS) && !(mr->access & IBV_ACCESS_LOCAL_WRITE)) ||
-		offset > mr->length || request->length > mr->length - offset ||
-		(window->window_type == IBV_MW_TYPE_2 && window->valid));
+		return maybe_if(window->window_type != IBV_MW_TYPE_1 || is_bad_mr || !may_bind);
+	if (is_bad_mr || lacks_rights || is_taken)
+		return SURELY;
+	*also = ALSO(transport, BIND_BEYOND_MR);
+	return surely_if(offset > mr->length || request->length > mr->length - offset);
 }
 
 static enum certainty invalidate_fault(struct transport *transport, struct request *request,
@@ -48,6 +52,7 @@ static enum certainty invalidate_fault(struct transport *transport, struct reque
 					     at->object.side, request->invalidate, true);
 	bool remote = needs_peer(request);
 
+	operation_of(request)->key_also = 0;
 	if (!region)
 		return SURELY;
 	operation_of(request)->region = region;
@@ -63,9 +68,10 @@ static enum certainty invalidate_fault(struct transport *transport, struct reque
 		return MAYBE;
 	if (region->object.kind == BF_KIND_MKEY)
 		return maybe_if(remote && !(region->mkey_flags & MKEY_REMOTE_INVALIDATE));
-	if (region->bound_through != &at->stream)
-		return remote ? SURELY : MAYBE;
-	return NEVER;
+	if (region->bound_through == &at->stream)
+		return NEVER;
+	operation_of(request)->key_also = ALSO(transport, FOREIGN_INVALIDATE);
+	return SURELY;
 }
 
 /* A device may check a layout when it is set, or only when it is used. */

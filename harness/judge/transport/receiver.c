@@ -56,6 +56,7 @@ static enum certainty is_starved(struct attempt *attempt, struct receive_queue *
 static bool wait_for_receive(struct attempt *attempt, struct receive_queue *queue,
 			     enum certainty starved)
 {
+	bfj_may_fail(attempt, FAULT_NO_RECEIVE, ALSO(attempt->queues, ENDLESS_RNR) & ANY_ERROR);
 	if (starved == SURELY) {
 		depend_on(attempt, &queue->waiters);
 		/* Of several that wait, any may be first. */
@@ -102,12 +103,13 @@ void bfj_seek_receive(struct attempt *attempt)
 		return;
 	if (!qp->acknowledged) {
 		/* A real message may still be on its way when a receive is posted. */
-		bfj_fail(attempt, FAULT_NO_RECEIVE,
+		bfj_drop(attempt, FAULT_NO_RECEIVE,
 			 DEVICE_HAS(attempt->queues, VIRTUAL) ? starved : MAYBE);
 	} else if (qp->attr.rnr_retry != ENDLESS_RNR_RETRY) {
 		/* A count that does not fit its field may be taken for endless. */
-		bfj_fail(attempt, FAULT_NO_RECEIVE,
-			 qp->attr.rnr_retry > ENDLESS_RNR_RETRY ? MAYBE : starved);
+		bfj_fail_or(attempt, FAULT_NO_RECEIVE,
+			    qp->attr.rnr_retry > ENDLESS_RNR_RETRY ? MAYBE : starved,
+			    ALSO(attempt->queues, FINITE_RNR));
 	} else if (wait_for_receive(attempt, queue, starved)) {
 		return;
 	}
@@ -118,14 +120,19 @@ static void fail_receive(struct attempt *attempt, enum fault fault, enum certain
 {
 	bool scattered =
 		attempt->request->arrival.scattered && fault != FAULT_BAD_REMOTE_INVALIDATE;
+	uint32_t statuses = PROFILE(attempt->queues)->receive_statuses[fault];
 
 	if (!certainty)
 		return;
-	attempt->receive_statuses |= PROFILE(attempt->queues)->receive_statuses[fault];
+	if (statuses & STATUS(SUCCESS))
+		certainty = MAYBE;
+	attempt->receive_statuses |= statuses;
 	if (!attempt->receive_fault)
 		attempt->receive_fault = fault;
 	/* The library copies a payload out of the CQE, and checks only the length. */
-	bfj_fail(attempt, fault, scattered ? MAYBE : certainty);
+	bfj_fail_or(attempt, fault, scattered ? MAYBE : certainty,
+		    fault == FAULT_BAD_REMOTE_INVALIDATE ? ALSO(attempt->queues, REMOTE_INVALIDATE)
+							 : 0);
 	if (certainty == SURELY && !(scattered && fault == FAULT_BAD_RECEIVE_LKEY))
 		attempt->fits = false;
 }
@@ -138,6 +145,8 @@ static void check_own_receive(struct attempt *attempt, struct request *receive)
 	enum certainty anywhere = maybe_if(place->faulty);
 	uint64_t skipped = arrival->length - request->length;
 
+	if (place->foreign || place->faulty == MAYBE)
+		attempt->receive_statuses |= ALSO(attempt->queues, FOREIGN_RECEIVE);
 	if (request->action != ACTION_SEND) {
 		fail_receive(attempt, FAULT_BAD_RECEIVE_LKEY, anywhere);
 		return;
@@ -166,6 +175,8 @@ static void check_any_receive(struct attempt *attempt, struct receive_queue *que
 	fail_receive(attempt, FAULT_SHORT_RECEIVE,
 		     maybe_if(queue->matched && arrival->length > queue->shortest));
 	fail_receive(attempt, FAULT_BAD_RECEIVE_LKEY, maybe_if(queue->faulty));
+	if (queue->faulty)
+		attempt->receive_statuses |= ALSO(attempt->queues, FOREIGN_RECEIVE);
 	bfj_note_misfit(attempt->queues, queue);
 }
 

@@ -78,9 +78,9 @@ static void run_memcpy(struct attempt *attempt)
 static void run_key_change(struct attempt *attempt)
 {
 	struct request *request = attempt->request;
+	enum certainty faulty = bfj_key_fault(attempt->transport, request, attempt->qp);
 
-	bfj_fail(attempt, request->type->key_fault,
-		 bfj_key_fault(attempt->transport, request, attempt->qp));
+	bfj_fail_or(attempt, request->type->key_fault, faulty, operation_of(request)->key_also);
 	bfj_next_stage(attempt);
 	attempt->delivery = attempt->reach;
 	bfj_change_key(attempt->transport, request, bfj_new_effect(attempt, attempt->delivery));
@@ -90,13 +90,13 @@ static void check_message(struct attempt *attempt, struct place *local)
 {
 	struct request *request = attempt->request;
 	struct object *ah = request->ah;
-	enum certainty too_long = surely_if(bfj_is_too_long(attempt->queues, request));
+	enum certainty too_long = bfj_is_too_long(attempt->queues, request);
 	/* A datagram that is too long may also be dropped in silence, and unread. */
 	bool may_vanish = too_long && attempt->qp->type == BF_QP_UD;
 
 	bfj_fail(attempt, FAULT_TOO_LONG, may_vanish ? MAYBE : too_long);
 	if (may_vanish)
-		attempt->whole = NEVER;
+		attempt->whole = opposite(too_long);
 	if (ah) {
 		depend_on(attempt, &ah->usage);
 		bfj_fail(attempt, FAULT_BAD_AH,
@@ -202,6 +202,8 @@ static void conclude_at_requester(struct attempt *attempt)
 {
 	struct outcome run = {
 		.statuses = attempt->statuses | (attempt->success ? STATUS(SUCCESS) : 0),
+		.departures = attempt->departures,
+		.tolerated = attempt->tolerated,
 		.fault = attempt->fault,
 		.cause = attempt->cause,
 		.fails = attempt->fatal,

@@ -43,6 +43,19 @@ static enum certainty is_absent(const struct attempt *attempt)
 	return opposite(certainty_in(states, LISTENING_STATES));
 }
 
+/* What the profile adds for a connected peer that is there, and does not listen. */
+static uint32_t also_for_peer(const struct attempt *attempt)
+{
+	const struct qp *target = attempt->target;
+	uint32_t also = 0;
+
+	if (!attempt->qp->connected || !target || !target->object.alive || !is_absent(attempt))
+		return 0;
+	if (target->state.possible & (STATE(RESET) | STATE(INIT)))
+		also = ALSO(attempt->queues, UNREADY_PEER);
+	return also | ALSO(attempt->queues, STOPPED_PEER);
+}
+
 static void find_target(struct attempt *attempt)
 {
 	struct request *request = attempt->request;
@@ -65,10 +78,7 @@ static void find_target(struct attempt *attempt)
 			bfj_allow_any_outcome(attempt);
 		absent = SURELY;
 	}
-	/* With no timeout, a lost request is never sent again. */
-	if (absent && qp->acknowledged && qp->ordered && !qp->attr.timeout)
-		operation_of(request)->may_hang = true;
-	bfj_fail(attempt, FAULT_NO_PEER, absent);
+	bfj_fail_or(attempt, FAULT_NO_PEER, absent, also_for_peer(attempt));
 	bfj_next_stage(attempt);
 }
 
@@ -128,7 +138,7 @@ static void check_connection(struct attempt *attempt)
 	if (qp->type == BF_QP_SRD && (qkey & CONTROLLED_QKEY))
 		bfj_fail(attempt, FAULT_BAD_QKEY, MAYBE);
 	else if (!qp->connected && qkey != target->attr.qkey)
-		bfj_fail(attempt, FAULT_BAD_QKEY,
+		bfj_drop(attempt, FAULT_BAD_QKEY,
 			 request->action == ACTION_SEND || qp->ordered ? SURELY : MAYBE);
 	attempt->slow |= attempt->failing && !attempt->silent;
 	if (qp->type == BF_QP_XRC)
@@ -155,12 +165,14 @@ static void check_remote_memory(struct attempt *attempt, struct place *place)
 	attempt->changed |= place->changed;
 	bfj_fail(attempt, FAULT_QP_RIGHTS, range.length ? barred : maybe_if(barred));
 	attempt->cause = attempt->cause ?: place->cause;
-	bfj_fail(attempt, FAULT_BAD_RKEY, place->faulty);
+	bfj_fail_or(attempt, FAULT_BAD_RKEY, place->faulty,
+		    has_response(request) ? ALSO(attempt->queues, READ_BAD_RKEY) : 0);
 	if (atomic && request->remote % ATOMIC_BYTES)
-		bfj_fail(attempt, FAULT_MISALIGNED, SURELY);
+		bfj_fail_or(attempt, FAULT_MISALIGNED, SURELY, ALSO(attempt->queues, MISALIGNED));
 	else if (atomic && place->count)
-		bfj_fail(attempt, FAULT_MISALIGNED,
-			 maybe_if(place->count > 1 || place->extents[0].address % ATOMIC_BYTES));
+		bfj_fail_or(attempt, FAULT_MISALIGNED,
+			    maybe_if(place->count > 1 || place->extents[0].address % ATOMIC_BYTES),
+			    ALSO(attempt->queues, MISALIGNED));
 	if (has_response(request) && qp->connected)
 		bfj_fail(attempt, FAULT_READ_DEPTH,
 			 maybe_if(target->attr.reads_in < BF_MAX(qp->attr.reads_out, 1U)));
@@ -169,7 +181,8 @@ static void check_remote_memory(struct attempt *attempt, struct place *place)
 	if (attempt->failing && takes_receive(request)) {
 		attempt->receive_fault = attempt->fault;
 		attempt->receive_statuses =
-			PROFILE(attempt->queues)->receive_statuses[FAULT_BAD_RKEY];
+			PROFILE(attempt->queues)->receive_statuses[FAULT_BAD_RKEY] |
+			(place->faulty ? ALSO(attempt->queues, IMMEDIATE_BAD_RKEY) : 0);
 	}
 }
 
@@ -205,15 +218,27 @@ static void take_payload(struct attempt *attempt)
 		 bfj_new_effect(attempt, either(attempt->delivery, MAYBE)));
 }
 
+/*
+ * SRD's responder needs an address handle for the requester. One of another PD, or of another
+ * process, may do as well.
+ */
+static void check_return_address(struct attempt *attempt)
+{
+	struct object *ah = attempt->target->object.domain->ah;
+
+	if (ah)
+		depend_on(attempt, &ah->usage);
+	bfj_fail(attempt, FAULT_NO_RETURN_AH, maybe_if(!ah || !ah->alive));
+}
+
 static void serve_rdma(struct attempt *attempt)
 {
 	struct request *request = attempt->request;
 	struct place *remote = &attempt->transport->remote;
 	enum certainty begun, served;
 
-	/* SRD's responder needs an address handle for the requester, which may have failed. */
-	if (attempt->qp->type == BF_QP_SRD && attempt->transport->base->failure_injected)
-		bfj_allow_any_outcome(attempt);
+	if (attempt->qp->type == BF_QP_SRD && attempt->target->object.domain)
+		check_return_address(attempt);
 	check_remote_memory(attempt, remote);
 	begun = both(attempt->reach, opposite(attempt->failing));
 	if (request->length > SMALLEST_MTU && remote->count)

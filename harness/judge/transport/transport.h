@@ -15,6 +15,7 @@ struct operation {
 	struct request request;
 	struct region *region;	     /* whose key it changes */
 	enum certainty key_fault;    /* of a bind, an invalidation or an mkey's configuration */
+	uint32_t key_also;	     /* the statuses that the profile adds to those of that fault */
 	struct qp *failed_responder; /* that it may take to ERR */
 	bool may_hang;
 };
