@@ -2,6 +2,7 @@
 #include <endian.h>
 #include <string.h>
 
+#include "harness/backend/providers/mlx5/doorbell.h"
 #include "harness/backend/providers/mlx5/mlx5.h"
 
 #define QPN_MASK 0xffffff
@@ -64,14 +65,6 @@ static uint64_t write_send(const struct object *qp, const struct bf_record *requ
 	return head;
 }
 
-/* A full barrier, since the reader is a device. */
-static void publish(uint32_t *doorbell, uint32_t count)
-{
-	__sync_synchronize();
-	__atomic_store_n(doorbell, htobe32(count), __ATOMIC_RELEASE);
-	__sync_synchronize();
-}
-
 int devx_post(struct bf_backend *b, struct object *qp, size_t count)
 {
 	const struct mlx5_doorbells *doorbells = b->devices->own;
@@ -87,13 +80,13 @@ int devx_post(struct bf_backend *b, struct object *qp, size_t count)
 		else
 			head = write_send(qp, &request);
 	}
-	if (receives) {
-		publish(&devx->memory.doorbells[MLX5_RCV_DBR],
-			devx->posted_receives & COUNTER_MASK);
-		return 0;
-	}
-	publish(&devx->memory.doorbells[MLX5_SND_DBR], devx->sent_blocks & COUNTER_MASK);
-	__atomic_store_n((uint64_t *)doorbells->uars[qp->side]->reg_addr, head, __ATOMIC_SEQ_CST);
+	if (receives)
+		doorbell_post_receives(&devx->memory.doorbells[MLX5_RCV_DBR],
+				       htobe32(devx->posted_receives & COUNTER_MASK));
+	else
+		doorbell_post_sends(&devx->memory.doorbells[MLX5_SND_DBR],
+				    htobe32(devx->sent_blocks & COUNTER_MASK),
+				    doorbells->uars[qp->side]->reg_addr, head);
 	return 0;
 }
 
@@ -143,17 +136,16 @@ int devx_poll(struct bf_backend *b, struct object *cq, int most, struct ibv_wc *
 	for (; count < most; count++, devx->consumed++) {
 		size_t end = (size_t)(devx->consumed % devx->entries + 1) * devx->entry_bytes;
 		const struct mlx5_cqe64 *cqe = (void *)(devx->memory.ring + end - BF_WQE_BLOCK);
-		uint8_t owner = __atomic_load_n(&cqe->op_own, __ATOMIC_ACQUIRE);
+		uint8_t owner = doorbell_read_owner(&cqe->op_own);
 		struct ibv_wc *wc = &completions[count];
 
 		if (owner >> 4 == MLX5_CQE_INVALID ||
 		    (owner & MLX5_CQE_OWNER_MASK) != !!(devx->consumed & devx->entries))
 			break;
-		__sync_synchronize();
 		*wc = (struct ibv_wc){ .qp_num = be32toh(cqe->sop_drop_qpn) & QPN_MASK };
 		translate(cqe, find_qp(b, cq, wc->qp_num), wc);
 	}
 	if (count)
-		publish(devx->memory.doorbells, devx->consumed & QPN_MASK);
+		doorbell_return_cqes(devx->memory.doorbells, htobe32(devx->consumed & QPN_MASK));
 	return count;
 }
