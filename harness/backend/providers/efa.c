@@ -1,4 +1,5 @@
 /* EFA: SRD QPs, and the CQs and readers of efadv. */
+#include <errno.h>
 #include <infiniband/efadv.h>
 
 #include "config.h"
@@ -12,6 +13,20 @@
 #define EFADV_DEVICE_ATTR_CAPS_UNSOLICITED_WRITE_RECV 0
 #endif
 
+/* A device with no event queues reports a vector all the same. Other failures are the sweep's. */
+static bool lacks_event_queues(const struct probe *probe)
+{
+	struct ibv_comp_channel *channel = ibv_create_comp_channel(probe->context);
+	struct ibv_cq *cq = channel ? ibv_create_cq(probe->context, 1, NULL, channel, 0) : NULL;
+	bool lacks = !cq && errno == EOPNOTSUPP;
+
+	if (cq)
+		ibv_destroy_cq(cq);
+	if (channel)
+		ibv_destroy_comp_channel(channel);
+	return lacks;
+}
+
 static void describe(const struct probe *probe)
 {
 	struct efadv_device_attr direct = { 0 };
@@ -19,9 +34,9 @@ static void describe(const struct probe *probe)
 	struct bf_record *limits = &device->limits;
 
 	efadv_query_device(probe->context, &direct, sizeof(direct));
-	device->features = (device->features & FEATURE_BIT(CHANNEL)) | FEATURE_BIT(EFA) |
-			   FEATURE_BIT(SRD) | FEATURE_BIT(UD) | FEATURE_BIT(IMMEDIATE) |
-			   FEATURE_BIT(WR_API) | FEATURE_BIT(CQ_EX);
+	device->features = FEATURE_BIT(EFA) | FEATURE_BIT(SRD) | FEATURE_BIT(UD) |
+			   FEATURE_BIT(IMMEDIATE) | FEATURE_BIT(WR_API) | FEATURE_BIT(CQ_EX);
+	backend_offer(device, FEATURE_BIT(CHANNEL), !lacks_event_queues(probe));
 	backend_offer(device, FEATURE_BIT(READ),
 		      direct.device_caps & EFADV_DEVICE_ATTR_CAPS_RDMA_READ);
 	backend_offer(device, FEATURE_BIT(WRITE),

@@ -1,9 +1,11 @@
 /* mlx5: its direct verbs, and the table of all that is particular to it. */
 #include "harness/backend/providers/mlx5/mlx5.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+#define LARGEST_RING 32768    /* the four bits of a QP's log_rq_size can say no more */
 #define LONGEST_DATAGRAM 4096 /* mlx5_ib gives every UD QP this, whatever the port's MTU */
 
 static struct ibv_context *open_context(struct ibv_device *device)
@@ -61,6 +63,32 @@ static bool has_dc(const struct probe *probe)
 	return qp && !ibv_destroy_qp(qp);
 }
 
+/* Only EINVAL says that the depth is too great. ENOMEM may be the memlock limit's. */
+static bool refuses_receive_depth(const struct probe *probe, uint32_t depth)
+{
+	struct ibv_qp_init_attr attributes = {
+		.send_cq = probe->cq,
+		.recv_cq = probe->cq,
+		.cap = { 1, depth, 1, 1, 0 },
+		.qp_type = IBV_QPT_RC,
+	};
+	struct ibv_qp *qp = ibv_create_qp(probe->pd, &attributes);
+
+	if (qp)
+		ibv_destroy_qp(qp);
+	return !qp && errno == EINVAL;
+}
+
+/* max_qp_wr counts sends, of four blocks each. No query gives the ring, which receives may fill. */
+static uint32_t deepest_receive_queue(const struct probe *probe)
+{
+	uint32_t reported = GET(&probe->device->limits, MAX_QP_WR), depth = LARGEST_RING;
+
+	while (depth > reported && refuses_receive_depth(probe, depth))
+		depth /= 2;
+	return BF_MAX(depth, reported);
+}
+
 /* What every mlx5 has is not tried, so that a library which breaks it is found and not skipped. */
 static void describe(const struct probe *probe)
 {
@@ -85,6 +113,7 @@ static void describe(const struct probe *probe)
 	backend_offer(device, FEATURE_BIT(SIGNATURE), own->has_devx && direct.sig_caps.block_prot);
 	backend_offer(device, FEATURE_BIT(MEMCPY), direct.max_wr_memcpy_length);
 	SET(&device->limits, MAX_MEMCPY, direct.max_wr_memcpy_length);
+	SET(&device->limits, MAX_RQ_WR, deepest_receive_queue(probe));
 	SET(&device->limits, MAX_DATAGRAM, LONGEST_DATAGRAM);
 	backend_try_inline(probe);
 }
