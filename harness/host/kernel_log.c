@@ -59,8 +59,15 @@ static const struct pattern {
 	{ "^kernel (BUG) at ", OOPS },
 	{ "^BUG: (.*)", "kernel.bug", "bug", HAS_STACK },
 	{ "^Kernel panic - not syncing: (.*)", "kernel.panic", "panic", HAS_STACK | FATAL },
-	{ "^mlx5_core .*(health compromised|Fatal error [0-9]+ detected|Health issue observed)",
-	  "device.firmware", "firmware error", BY_DRIVER | FATAL },
+	{ "^mlx5_core .*(health compromised|Fatal error [0-9]+ detected)", "device.firmware",
+	  "firmware error", BY_DRIVER | FATAL },
+	/*
+	 * Where this is fatal, one of those lines comes first. A severity above 3 is less than an
+	 * error. One syndrome's name ends the line early.
+	 */
+	{ "^mlx5_core .*(Health issue observed).*severity\\([0-3]\\)|"
+	  "^mlx5_core .*(Health issue observed), HW fatal error",
+	  "device.firmware", "firmware error", BY_DRIVER },
 	{ "^mlx5_core .*(timeout\\. Will cause a leak of a command resource)", "device.firmware",
 	  "firmware error", BY_DRIVER },
 	{ "(Wait for completion \\(polling\\) timeout|didn't send any completion for admin cmd)",

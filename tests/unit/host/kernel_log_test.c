@@ -13,6 +13,7 @@
 #include "harness/host/kernel_log.h"
 
 #define END_TRACE "---[ end trace 0000000000000000 ]---\n"
+#define HEALTH "mlx5_core 0000:3b:00.0: print_health_info:431:(pid 0): Health issue observed, "
 
 static const char *const devices[] = { "mlx5_0", "3b:00.0", NULL };
 
@@ -74,6 +75,12 @@ static const struct sample {
 	  "sysrq triggered crash", false, true },
 	{ "mlx5_core 0000:3b:00.0: poll_health:819:(pid 0): Fatal error 3 detected\n",
 	  "device.firmware", "Fatal error N detected", true, true },
+	{ HEALTH "firmware internal error, severity(3) ERROR:\n", "device.firmware",
+	  "Health issue observed", true, false },
+	{ HEALTH "HW fatal error\n", "device.firmware", "Health issue observed", true, false },
+	{ "mlx5_core 0000:3b:00.0: poll_health:840:(pid 0): device's health compromised - reached "
+	  "miss count\n",
+	  "device.firmware", "health compromised", true, true },
 	{ "DMAR: [DMA Write NO_PASID] Request device [3b:00.0] fault addr 0x7f000\n", "device.dma",
 	  "DMA Write", true, false },
 };
@@ -118,6 +125,16 @@ static void the_death_of_another_nic_is_no_finding(BF_UNUSED void **state)
 			   &events);
 	assert_int_equal(events.report_count, 0);
 	assert_non_null(events.evidence);
+	bf_host_events_clear(&events);
+}
+
+static void a_health_warning_is_only_evidence(BF_UNUSED void **state)
+{
+	struct bf_host_events events = { 0 };
+
+	bf_kernel_log_sort(HEALTH "High temperature, severity(4) WARNING:\n", devices, &events);
+	assert_int_equal(events.report_count, 0);
+	assert_non_null(strstr(events.evidence, "High temperature"));
 	bf_host_events_clear(&events);
 }
 
@@ -174,6 +191,7 @@ int main(void)
 		cmocka_unit_test(each_kind_of_report_has_a_stable_key),
 		cmocka_unit_test(expected_errors_are_evidence_and_the_rest_is_dropped),
 		cmocka_unit_test(the_death_of_another_nic_is_no_finding),
+		cmocka_unit_test(a_health_warning_is_only_evidence),
 		cmocka_unit_test(reports_in_a_row_keep_their_own_lines),
 		cmocka_unit_test(a_long_subject_is_cut),
 		cmocka_unit_test(records_become_lines),
