@@ -86,7 +86,7 @@ static void sample(struct thread_group *group, struct bf_host *host,
 	gauges[BF_GAUGE_OBJECTS] = census.objects;
 	if (host) {
 		/* The watcher reports each kind of object that has grown since the last call. */
-		bf_host_check_objects(host, getpid(), &events);
+		bf_host_check_objects(host, getpid(), NULL, &events);
 		gauges[BF_GAUGE_OBJECTS] = events.report_count;
 		if (report->sample_count)
 			gauges[BF_GAUGE_OBJECTS] +=

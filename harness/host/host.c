@@ -67,7 +67,7 @@ static void watch_device(struct bf_host *host, const char *name, unsigned port)
 			"%s has no counters", device->port_folder);
 	device->health = bf_health_read(name, &host->unavailable[BF_WATCHER_HEALTH]);
 	device->objects =
-		bf_object_watcher_open(device->name, &host->unavailable[BF_WATCHER_OBJECTS]);
+		bf_object_watcher_open(device->name, port, &host->unavailable[BF_WATCHER_OBJECTS]);
 }
 
 struct bf_host *bf_host_open(const char *device, const char *peer_device, unsigned port)
@@ -114,11 +114,13 @@ void bf_host_check_log(struct bf_host *host, struct bf_host_events *events)
 	free(text);
 }
 
-void bf_host_check_objects(struct bf_host *host, pid_t process, struct bf_host_events *events)
+void bf_host_check_objects(struct bf_host *host, pid_t process, const struct bf_qp_numbers *qps,
+			   struct bf_host_events *events)
 {
 	for (size_t i = 0; i < host->device_count; i++)
 		if (host->devices[i].objects)
-			bf_object_watcher_check(host->devices[i].objects, process, events);
+			bf_object_watcher_check(host->devices[i].objects, process,
+						qps ? &qps[i] : NULL, events);
 }
 
 void bf_host_check_health(struct bf_host *host, struct bf_host_events *events)

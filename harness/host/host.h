@@ -8,6 +8,7 @@
 #include <jansson.h>
 #include <sys/types.h>
 
+#include "harness/host/qp_numbers.h"
 #include "src/util/util.h"
 
 enum bf_watcher {
@@ -55,9 +56,12 @@ void bf_host_check_log(struct bf_host *host, struct bf_host_events *events);
 /*
  * The kernel objects (PDs, CQs, QPs, MRs, SRQs) that a process holds beyond those of the previous
  * call for it; the first call for a process only takes note. Call it between programs. It costs
- * a netlink round trip, and several if the device's totals have moved.
+ * a netlink round trip, and several if the device's totals have moved. The kernel asks the
+ * firmware about each QP that it lists, so only those in `qps` are looked for: the device's and
+ * then the peer device's. It may be NULL.
  */
-void bf_host_check_objects(struct bf_host *host, pid_t process, struct bf_host_events *events);
+void bf_host_check_objects(struct bf_host *host, pid_t process, const struct bf_qp_numbers *qps,
+			   struct bf_host_events *events);
 
 /* Errors that devlink's health reporters have counted. It starts a process: use it sparingly. */
 void bf_host_check_health(struct bf_host *host, struct bf_host_events *events);

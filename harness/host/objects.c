@@ -7,16 +7,24 @@
 
 #include "harness/host/watchers.h"
 
+enum {
+	PDS,
+	CQS,
+	QPS,
+	MRS,
+	SRQS
+};
+
 static const struct kind {
 	const char *name;
 	int command;
 	int table; /* the attribute that lists the objects */
 } kinds[] = {
-	{ "pd", RDMA_NLDEV_CMD_RES_PD_GET, RDMA_NLDEV_ATTR_RES_PD },
-	{ "cq", RDMA_NLDEV_CMD_RES_CQ_GET, RDMA_NLDEV_ATTR_RES_CQ },
-	{ "qp", RDMA_NLDEV_CMD_RES_QP_GET, RDMA_NLDEV_ATTR_RES_QP },
-	{ "mr", RDMA_NLDEV_CMD_RES_MR_GET, RDMA_NLDEV_ATTR_RES_MR },
-	{ "srq", RDMA_NLDEV_CMD_RES_SRQ_GET, RDMA_NLDEV_ATTR_RES_SRQ },
+	[PDS] = { "pd", RDMA_NLDEV_CMD_RES_PD_GET, RDMA_NLDEV_ATTR_RES_PD },
+	[CQS] = { "cq", RDMA_NLDEV_CMD_RES_CQ_GET, RDMA_NLDEV_ATTR_RES_CQ },
+	[QPS] = { "qp", RDMA_NLDEV_CMD_RES_QP_GET, RDMA_NLDEV_ATTR_RES_QP },
+	[MRS] = { "mr", RDMA_NLDEV_CMD_RES_MR_GET, RDMA_NLDEV_ATTR_RES_MR },
+	[SRQS] = { "srq", RDMA_NLDEV_CMD_RES_SRQ_GET, RDMA_NLDEV_ATTR_RES_SRQ },
 };
 
 struct tally {
@@ -34,6 +42,7 @@ struct holder {
 struct bf_object_watcher {
 	struct nl_sock *socket;
 	const char *device;
+	unsigned port;
 	int64_t index; /* the kernel's number for the device */
 	struct holder holders[MAX_HOLDERS];
 	unsigned oldest_holder;
@@ -43,6 +52,7 @@ struct query {
 	struct bf_object_watcher *objects;
 	pid_t process;
 	size_t kind;
+	const uint32_t *qp_number; /* to ask about one QP */
 	struct tally *tally;
 };
 
@@ -57,6 +67,10 @@ static int ask(struct query *query, int command, bool dump, nl_recvmsg_msg_cb_t 
 		return -NLE_NOMEM;
 	if (objects->index >= 0)
 		nla_put_u32(request, RDMA_NLDEV_ATTR_DEV_INDEX, objects->index);
+	if (query->qp_number) {
+		nla_put_u32(request, RDMA_NLDEV_ATTR_PORT_INDEX, objects->port);
+		nla_put_u32(request, RDMA_NLDEV_ATTR_RES_LQPN, *query->qp_number);
+	}
 	nl_socket_modify_cb(objects->socket, NL_CB_VALID, NL_CB_CUSTOM, take, query);
 	status = nl_send_auto(objects->socket, request);
 	nlmsg_free(request);
@@ -124,6 +138,16 @@ static int take_objects(struct nl_msg *reply, void *context)
 	return NL_OK;
 }
 
+static int take_qp(struct nl_msg *reply, void *context)
+{
+	struct nlattr *owner = attribute(reply, RDMA_NLDEV_ATTR_RES_PID);
+	struct query *query = context;
+
+	if (owner && (pid_t)nla_get_u32(owner) == query->process)
+		query->tally->of[QPS]++;
+	return NL_OK;
+}
+
 static int count_totals(struct bf_object_watcher *objects, struct tally *totals)
 {
 	struct query query = { .objects = objects, .tally = totals };
@@ -139,12 +163,27 @@ static int count_held(struct bf_object_watcher *objects, struct holder *holder)
 	int status = 0;
 
 	for (; query.kind < BF_COUNT(kinds) && status >= 0; query.kind++)
-		if (holder->totals.of[query.kind])
+		if (query.kind != QPS && holder->totals.of[query.kind])
 			status = ask(&query, kinds[query.kind].command, true, take_objects);
 	return status;
 }
 
-struct bf_object_watcher *bf_object_watcher_open(const char *device, struct bf_error *error)
+/* The kernel answers with an error for a QP that is gone, or that never had a port. */
+static void count_qps(struct bf_object_watcher *objects, struct holder *holder,
+		      const struct bf_qp_numbers *qps)
+{
+	struct query query = { .objects = objects,
+			       .process = holder->process,
+			       .tally = &holder->held };
+
+	for (unsigned i = 0; qps && i < qps->count; i++) {
+		query.qp_number = &qps->items[i];
+		ask(&query, kinds[QPS].command, false, take_qp);
+	}
+}
+
+struct bf_object_watcher *bf_object_watcher_open(const char *device, unsigned port,
+						 struct bf_error *error)
 {
 	struct bf_object_watcher *objects = bf_alloc(1, sizeof(*objects));
 	struct query query = { .objects = objects };
@@ -152,6 +191,7 @@ struct bf_object_watcher *bf_object_watcher_open(const char *device, struct bf_e
 	int status = -NLE_NOMEM;
 
 	objects->device = device;
+	objects->port = port;
 	objects->index = -1;
 	objects->socket = nl_socket_alloc();
 	if (objects->socket) {
@@ -197,7 +237,7 @@ static void report_growth(const struct bf_object_watcher *objects, const struct 
 }
 
 void bf_object_watcher_check(struct bf_object_watcher *objects, pid_t process,
-			     struct bf_host_events *events)
+			     const struct bf_qp_numbers *qps, struct bf_host_events *events)
 {
 	struct holder now = { .process = process };
 	struct holder *known = NULL;
@@ -212,9 +252,12 @@ void bf_object_watcher_check(struct bf_object_watcher *objects, pid_t process,
 		return;
 	if (count_held(objects, &now) < 0)
 		return;
+	count_qps(objects, &now, qps);
 	if (known)
 		report_growth(objects, &known->held, &now.held, events);
 	else
 		known = &objects->holders[objects->oldest_holder++ % MAX_HOLDERS];
+	/* The next call names other QPs, and none of those may be held. */
+	now.held.of[QPS] = 0;
 	*known = now;
 }

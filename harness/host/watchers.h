@@ -38,9 +38,10 @@ void bf_health_compare(const char *device, json_t *before, json_t *after,
 /* Counts a device's kernel objects through RDMA netlink. */
 struct bf_object_watcher;
 
-struct bf_object_watcher *bf_object_watcher_open(const char *device, struct bf_error *error);
+struct bf_object_watcher *bf_object_watcher_open(const char *device, unsigned port,
+						 struct bf_error *error);
 void bf_object_watcher_close(struct bf_object_watcher *objects);
 void bf_object_watcher_check(struct bf_object_watcher *objects, pid_t process,
-			     struct bf_host_events *events);
+			     const struct bf_qp_numbers *qps, struct bf_host_events *events);
 
 #endif

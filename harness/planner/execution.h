@@ -2,6 +2,7 @@
 #ifndef BF_HARNESS_PLANNER_EXECUTION_H
 #define BF_HARNESS_PLANNER_EXECUTION_H
 
+#include "harness/host/qp_numbers.h"
 #include "harness/trigger/tracker.h"
 #include "src/program/program.h"
 
@@ -57,10 +58,11 @@ struct bf_outcome {
 	bool abandoned; /* a call was left out that the judge cannot do without */
 	unsigned skipped_statements;
 	unsigned avoided_calls;
-	unsigned commands; /* calls that go to the kernel or the firmware */
-	bool slow;	   /* it waited for retries to run out */
-	bool cut;	   /* it met max_steps, the deadline or max_bytes */
-	bool fatal;	   /* the device raised DEVICE_FATAL or lost its port */
+	unsigned commands;	     /* calls that go to the kernel or the firmware */
+	bool slow;		     /* it waited for retries to run out */
+	bool cut;		     /* it met max_steps, the deadline or max_bytes */
+	bool fatal;		     /* the device raised DEVICE_FATAL or lost its port */
+	struct bf_qp_numbers qps[2]; /* on a real device, and on its peer device */
 };
 
 #endif

@@ -73,6 +73,17 @@ static void finish(struct bf_planner *p, struct bf_record *census)
 	bf_arena_recycle(&p->scratch);
 }
 
+static void list_qps(const struct bf_planner *p, struct bf_outcome *outcome)
+{
+	for (size_t i = 0; i < p->objects.count; i++) {
+		const struct object *object = &p->objects.table[i];
+
+		if (object->kind == BF_KIND_QP && object->qp.numbered)
+			bf_qp_numbers_add(&outcome->qps[FEATURE(p, LOOPBACK) ? 0 : object->side],
+					  object->qp.number);
+	}
+}
+
 static void conclude(struct bf_planner *p, struct bf_outcome *outcome)
 {
 	const struct run *run = &p->run;
@@ -99,6 +110,8 @@ bool bf_planner_run(struct bf_planner *p, const struct bf_program *program,
 	plan_interpret(p);
 	clean = plan_tear_down(p);
 	finish(p, census);
+	if (!FEATURE(p, VIRTUAL))
+		list_qps(p, outcome);
 	conclude(p, outcome);
 	return clean;
 }

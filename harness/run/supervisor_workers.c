@@ -217,7 +217,7 @@ static int start(struct bf_supervisor *supervisor, struct bf_worker *worker,
 	if (supervisor->host && is_new) {
 		struct bf_host_events held_from_the_start = { 0 };
 
-		bf_host_check_objects(supervisor->host, process, &held_from_the_start);
+		bf_host_check_objects(supervisor->host, process, NULL, &held_from_the_start);
 		bf_host_events_clear(&held_from_the_start);
 	}
 	/* A real device may not do the same thing twice, so its first trace is kept. */
@@ -248,7 +248,8 @@ static int collect(struct bf_supervisor *supervisor, struct bf_worker *worker,
 	if (attempt->outcome.fatal)
 		declare_dead(supervisor, "it raised DEVICE_FATAL or lost its port");
 	if (supervisor->host && !attempt->died && !supervisor->death[0])
-		bf_host_check_objects(supervisor->host, bf_worker_process(worker, error), events);
+		bf_host_check_objects(supervisor->host, bf_worker_process(worker, error),
+				      attempt->outcome.qps, events);
 	if (!supervisor->host && may_have_harmed(supervisor->defects, attempt))
 		bf_worker_refresh(worker);
 	return 0;

@@ -65,6 +65,10 @@ tidy:
 untidy: pd cq
 neighbour:
 again:
+unnamed QP:
+named QP: qp
+neighbour's QP:
+destroyed QP:
 END
 cd ..
 

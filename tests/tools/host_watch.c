@@ -1,4 +1,4 @@
-/* Leaves a PD and a CQ open on a real device, and prints what the watchers make of it. */
+/* Leaves a PD, a CQ and a QP open on a real device, and prints what the watchers make of it. */
 #include <infiniband/verbs.h>
 #include <stdio.h>
 #include <string.h>
@@ -20,11 +20,24 @@ static struct ibv_context *open_device(const char *name)
 	return context;
 }
 
-static void print_leaks(struct bf_host *host, const char *step, pid_t process)
+static struct ibv_qp *create_qp(struct ibv_pd *pd, struct ibv_cq *cq)
+{
+	struct ibv_qp_init_attr attributes = {
+		.send_cq = cq, .recv_cq = cq, .cap = { 1, 1, 1, 1, 0 }, .qp_type = IBV_QPT_RC
+	};
+	struct ibv_qp_attr init = { .qp_state = IBV_QPS_INIT, .port_num = 1 };
+	int mask = IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS;
+	struct ibv_qp *qp = ibv_create_qp(pd, &attributes);
+
+	return qp && !ibv_modify_qp(qp, &init, mask) ? qp : NULL;
+}
+
+static void print_leaks(struct bf_host *host, const char *step, pid_t process,
+			const struct bf_qp_numbers *qps)
 {
 	struct bf_host_events events = { 0 };
 
-	bf_host_check_objects(host, process, &events);
+	bf_host_check_objects(host, process, qps, &events);
 	printf("%s:", step);
 	for (size_t i = 0; i < events.report_count; i++)
 		printf(" %s", events.reports[i].subject);
@@ -41,6 +54,8 @@ int main(int argc, char **argv)
 	struct bf_kcov *kcov;
 	struct ibv_pd *pd;
 	struct ibv_cq *cq;
+	struct ibv_qp *unnamed, *named;
+	struct bf_qp_numbers qps = { 0 };
 
 	if (!context) {
 		fputs("usage: host_watch DEVICE\n", stderr);
@@ -49,20 +64,32 @@ int main(int argc, char **argv)
 	host = bf_host_open(argv[1], NULL, 1);
 	for (enum bf_watcher i = 0; i < BF_WATCHER_COUNT; i++)
 		printf("%s: %s\n", bf_watcher_name(i), bf_host_unavailable(host, i) ?: "works");
-	print_leaks(host, "start", getpid());
-	print_leaks(host, "start", getppid());
+	print_leaks(host, "start", getpid(), &qps);
+	print_leaks(host, "start", getppid(), &qps);
 	kcov = bf_kcov_open(&error);
 	ibv_dealloc_pd(ibv_alloc_pd(context));
 	if (kcov)
 		printf("kcov: %zu edges\n", bf_kcov_collect(kcov, counters, sizeof(counters)));
 	else
 		printf("kcov: %s\n", error.message);
-	print_leaks(host, "tidy", getpid());
+	print_leaks(host, "tidy", getpid(), &qps);
 	pd = ibv_alloc_pd(context);
 	cq = ibv_create_cq(context, 1, NULL, NULL, 0);
-	print_leaks(host, "untidy", getpid());
-	print_leaks(host, "neighbour", getppid());
-	print_leaks(host, "again", getpid());
+	print_leaks(host, "untidy", getpid(), &qps);
+	print_leaks(host, "neighbour", getppid(), &qps);
+	print_leaks(host, "again", getpid(), &qps);
+	unnamed = create_qp(pd, cq);
+	print_leaks(host, "unnamed QP", getpid(), &qps);
+	named = create_qp(pd, cq);
+	if (!unnamed || !named)
+		return BF_EXIT_ENVIRONMENT;
+	bf_qp_numbers_add(&qps, named->qp_num + 1000);
+	bf_qp_numbers_add(&qps, named->qp_num);
+	print_leaks(host, "named QP", getpid(), &qps);
+	print_leaks(host, "neighbour's QP", getppid(), &qps);
+	ibv_destroy_qp(named);
+	print_leaks(host, "destroyed QP", getpid(), &qps);
+	ibv_destroy_qp(unnamed);
 	bf_kcov_close(kcov);
 	bf_host_close(host);
 	return ibv_destroy_cq(cq) || ibv_dealloc_pd(pd) || ibv_close_device(context);

@@ -88,7 +88,7 @@ static void watchers_of_a_missing_device_say_why_and_stay_quiet(BF_UNUSED void *
 
 	for (enum bf_watcher i = BF_WATCHER_COUNTERS; i < BF_WATCHER_COUNT; i++)
 		assert_non_null(strstr(bf_host_unavailable(host, i), "no_such_device"));
-	bf_host_check_objects(host, getpid(), &events);
+	bf_host_check_objects(host, getpid(), NULL, &events);
 	bf_host_check_health(host, &events);
 	assert_int_equal(events.report_count, 0);
 	bf_host_close(host);
