@@ -1,11 +1,13 @@
 /* The preflight's trials are programs, whose records it watches. */
 #include "harness/executor/preflight.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "harness/trace/access.h"
 
 #define MOST_GIDS_TRIED 6
+#define RDMA_TRIES 2
 
 static const char round_trip[] = "badflow 1\n"
 				 "a, b = pair retry=3\n"
@@ -29,11 +31,28 @@ static const char notification[] = "badflow 1\n"
 				   "post a\n"
 				   "get_cq_event events\n";
 
+#define RDMA(op) "badflow 1\nneeds " op "\na, b = pair retry=3\npost a op=" op "\nsettle\n"
+
+static const struct rdma_trial {
+	const char *name, *program;
+	enum bf_feature feature;
+} rdma_trials[] = {
+	{ "write", RDMA("write"), BF_HAS_WRITE },
+	{ "read", RDMA("read"), BF_HAS_READ },
+};
+
 struct trial {
 	uint64_t posted, answered; /* when */
 	unsigned successes;
 	char failure[160]; /* the first */
+	bool ended;	   /* the teardown has begun */
+	bool refused; /* before that, a call failed or a request got an answer that is an error */
 };
+
+static bool is_silence(enum ibv_wc_status status)
+{
+	return status == IBV_WC_RETRY_EXC_ERR || status == IBV_WC_RESP_TIMEOUT_ERR;
+}
 
 static void observe(void *context, const struct bf_record *record)
 {
@@ -47,7 +66,8 @@ static void observe(void *context, const struct bf_record *record)
 	if (!trial->answered && (completed || (returned && record->op == BF_OP_GET_CQ_EVENT)))
 		trial->answered = bf_now();
 	trial->successes += completed && !GET(record, STATUS);
-	if (trial->failure[0])
+	trial->ended |= record->kind == BF_RECORD_TEARDOWN;
+	if (trial->failure[0] || trial->ended)
 		return;
 	if (completed && GET(record, STATUS))
 		snprintf(trial->failure, sizeof(trial->failure), "%s (vendor_err %#x)",
@@ -55,6 +75,7 @@ static void observe(void *context, const struct bf_record *record)
 	else if (returned && !polls && GET(record, RESULT))
 		snprintf(trial->failure, sizeof(trial->failure), "%s: %s",
 			 bf_operations[record->op].name, strerror(GET(record, RESULT)));
+	trial->refused = trial->failure[0] && !is_silence(GET(record, STATUS));
 }
 
 static void try_program(struct bf_executor *executor, const char *text, struct trial *trial)
@@ -115,21 +136,37 @@ static int find_working_gid(struct bf_executor *executor, struct bf_error *error
 	return -1;
 }
 
-static void summarise(struct bf_executor *executor)
+/*
+ * Some EFA hosts are reported never to complete RDMA to their own address, which is no defect of
+ * a bad flow. Anywhere else a failure is left for the cases to find.
+ */
+static void try_rdma(struct bf_executor *executor, const struct rdma_trial *rdma, FILE *out)
 {
-	const struct bf_link *link = executor->link;
-	FILE *out = fmemopen(executor->summary, sizeof(executor->summary), "w");
+	struct bf_link *link = executor->link;
+	struct trial trial = { 0 };
+	bool skips;
 
-	if (!out)
+	if (!bf_link_has(link, rdma->feature))
 		return;
-	bf_backend_print_address(executor->backend, out);
-	if (!bf_link_has(link, BF_HAS_VIRTUAL))
-		fprintf(out, ", round trip %.0f us, event %.0f us, shortest retry %.1f ms",
-			link->round_trip / 1e3, link->event_time / 1e3, link->retry_time / 1e6);
-	fclose(out);
+	for (unsigned i = 0; i < RDMA_TRIES && !trial.successes; i++)
+		try_program(executor, rdma->program, &trial);
+	if (trial.successes)
+		return;
+	skips = !trial.refused && bf_link_has(link, BF_HAS_EFA) &&
+		bf_link_has(link, BF_HAS_LOOPBACK);
+	if (skips) {
+		link->unanswered |= BF_BIT(rdma->feature);
+		fprintf(out,
+			"; an RDMA %s to its own address never completes, so cases with one "
+			"skip (try --peer-dev)",
+			rdma->name);
+	} else {
+		fprintf(out, "; a healthy RDMA %s fails (%.60s), so cases with one will too",
+			rdma->name, trial.failure);
+	}
 }
 
-static int measure(struct bf_executor *executor, struct bf_error *error)
+static int measure(struct bf_executor *executor, FILE *remarks, struct bf_error *error)
 {
 	struct bf_link *link = executor->link;
 
@@ -141,18 +178,41 @@ static int measure(struct bf_executor *executor, struct bf_error *error)
 	/* EFA has no timeout to set, and gives up on a silent peer only after seconds. */
 	link->retry_time =
 		bf_link_has(link, BF_HAS_EFA) ? 2 * BF_SECOND : time_of(executor, one_timeout);
+	for (size_t i = 0; i < BF_COUNT(rdma_trials); i++)
+		try_rdma(executor, &rdma_trials[i], remarks);
 	return 0;
+}
+
+static void summarise(struct bf_executor *executor, const char *remarks)
+{
+	const struct bf_link *link = executor->link;
+	FILE *out = fmemopen(executor->summary, sizeof(executor->summary), "w");
+
+	if (!out)
+		return;
+	bf_backend_print_address(executor->backend, out);
+	if (!bf_link_has(link, BF_HAS_VIRTUAL))
+		fprintf(out, ", round trip %.0f us, event %.0f us, shortest retry %.1f ms%s",
+			link->round_trip / 1e3, link->event_time / 1e3, link->retry_time / 1e6,
+			remarks);
+	fclose(out);
 }
 
 int preflight_run(struct bf_executor *executor, struct bf_error *error)
 {
 	struct bf_link *link = executor->link;
+	size_t length;
+	char *remarks;
+	FILE *out = bf_text_open(&remarks, &length);
+	int result;
 
 	link->round_trip = link->event_time = BF_MILLISECOND;
 	link->retry_time = 500 * BF_MILLISECOND;
 	runner_warm_up(executor);
-	if (!bf_link_has(link, BF_HAS_VIRTUAL) && measure(executor, error))
-		return -1;
-	summarise(executor);
-	return 0;
+	result = bf_link_has(link, BF_HAS_VIRTUAL) ? 0 : measure(executor, out, error);
+	bf_text_close(out);
+	if (!result)
+		summarise(executor, remarks);
+	free(remarks);
+	return result;
 }

@@ -9,7 +9,7 @@ struct bf_executor {
 	struct bf_executor *original; /* itself, unless it shares another's link and profile */
 	struct bf_link *link;
 	struct bf_profile *profile;
-	char summary[256];
+	char summary[512];
 	struct bf_backend *backend;
 	struct bf_planner *planner;
 	struct bf_tracker *tracker, *spare_tracker;

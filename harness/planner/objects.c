@@ -133,6 +133,7 @@ int plan_create(struct bf_planner *p, struct bf_record *call, uint64_t pinned)
 	object->side = GET(call, SIDE);
 	object->pd = OBJECT(p, call, PD);
 	object->pinned = pinned;
+	object->mutated = GET(call, COMMAND_FIELD);
 	SET(call, ID, object->id);
 	result = plan_call(p, call);
 	if (result == SKIPPED) {

@@ -86,6 +86,7 @@ struct object {
 	uint32_t id;
 	enum bf_side side;
 	bool alive, implicit;
+	bool mutated; /* it came from a DevX command with an overwritten field */
 	bool has_grh; /* its receives do: it is a UD QP, or an SRQ that one takes from */
 	struct object *pd;
 	uint64_t pinned;

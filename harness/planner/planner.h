@@ -20,6 +20,8 @@ struct bf_link {
 	bool shared;
 	bool broken; /* it was closed and did not open again */
 	bool srd_rnr_retry;
+	uint64_t unanswered; /* of `read` and `write`, those whose cases the preflight has ruled out
+			      */
 	double timeout_scale;
 	uint64_t round_trip; /* nanoseconds, as measured */
 	uint64_t retry_time; /* of one try at the default timeout */
@@ -31,6 +33,14 @@ struct bf_link {
 static inline bool bf_link_has(const struct bf_link *link, enum bf_feature feature)
 {
 	return link->device.features & BF_BIT(feature);
+}
+
+/* From another port, our own address may be a stranger's. A port that does not exist is safe. */
+static inline bool bf_link_is_other_port(const struct bf_link *link, uint64_t port)
+{
+	const struct bf_record *limits = &link->device.limits;
+
+	return port != bf_get(limits, BF_F_PORT) && port >= 1 && port <= bf_get(limits, BF_F_PORTS);
 }
 
 /* Whether the device runs only when one planner lets it. */

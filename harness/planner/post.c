@@ -186,7 +186,7 @@ static int complete_send(struct bf_planner *p, struct bf_record *call, struct re
 		call->sge_count = 0;
 		SET(call, SGES, 0);
 	}
-	if (provide_destination(p, call, request) ||
+	if (plan_check_answered(p, call) || provide_destination(p, call, request) ||
 	    provide_sges(p, call, request, atomic ? ATOMIC_LENGTH : DEFAULT_LENGTH))
 		return SKIPPED;
 	if (bf_opcode_is(op, BF_REQUEST_REMOTE))

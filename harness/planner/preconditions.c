@@ -3,6 +3,7 @@
 
 #include "harness/planner/builders.h"
 #include "harness/planner/context.h"
+#include "harness/planner/mutations.h"
 #include "harness/trace/wqe.h"
 
 #define MOST_SCATTERED 64 /* bytes that a 128-byte CQE can carry */
@@ -10,6 +11,7 @@
 #define MOST_DEVX_ENTRIES 4096
 #define MOST_DEVX_SGES 16
 #define MOST_DEVX_INLINE 256
+#define UNANSWERED(op) "an RDMA " op " to this device's own address never completes; try --peer-dev"
 
 static const char no_builder[] = "the QP was not created with this builder";
 static const char too_large[] = "the hand-written WQE is larger than the QP's";
@@ -26,17 +28,23 @@ int plan_check_destination(struct bf_planner *p, const struct object *peer)
 	return peer->alive ? 0 : plan_check_exclusive(p, "a destroyed peer needs --exclusive");
 }
 
-/* From another port, our own address may be a stranger's. A port that does not exist is safe. */
 int plan_check_port(struct bf_planner *p, struct bf_record *call)
 {
-	uint64_t port;
-
 	SET_DEFAULT(call, PORT, LIMIT(p, PORT));
-	port = GET(call, PORT);
-	if (port != LIMIT(p, PORT) && port >= 1 && port <= LIMIT(p, PORTS))
+	if (bf_link_is_other_port(p->link, GET(call, PORT)))
 		return plan_skip_case(p,
 				      "traffic would leave by a port that the run was not given");
 	return 0;
+}
+
+int plan_check_answered(struct bf_planner *p, const struct bf_record *request)
+{
+	uint64_t unanswered = p->link->unanswered & bf_request_kind(GET(request, OP))->needs;
+
+	if (!unanswered)
+		return 0;
+	return plan_skip_case(p, unanswered & BF_BIT(BF_HAS_READ) ? UNANSWERED("read")
+								  : UNANSWERED("write"));
 }
 
 static bool is_open(const struct object *cq)
@@ -153,11 +161,8 @@ const char *plan_api_obstacle(struct bf_planner *p, const struct bf_record *requ
 
 	if (request->op == BF_OP_POST_RECV)
 		return NULL;
-	if (api == BF_API_RAW) {
-		if (GET(request, WQE_FIELD) && !FEATURE(p, EXCLUSIVE))
-			return "a mutated WQE needs --exclusive";
-		return raw_obstacle(qp, request);
-	}
+	if (api == BF_API_RAW)
+		return plan_mutated_wqe_obstacle(p, request) ?: raw_obstacle(qp, request);
 	if (qp->devx)
 		return "a DevX QP takes only hand-written WQEs";
 	if (window && bf_is_datagram(qp->type))
@@ -246,9 +251,10 @@ const char *plan_modify_obstacle(struct bf_planner *p, const struct object *qp,
 				 const struct bf_record *call)
 {
 	bool resets = HAS(call, STATE) && GET(call, STATE) == IBV_QPS_RESET;
+	const char *obstacle = qp->qp.devx ? plan_mutated_modify_obstacle(p, qp, call) : NULL;
 
-	if (qp->qp.devx && GET(call, COMMAND_FIELD) && !FEATURE(p, EXCLUSIVE))
-		return "a mutated command needs --exclusive";
+	if (obstacle)
+		return obstacle;
 	if (FEATURE(p, IWARP) && HAS(call, STATE) && !resets && GET(call, STATE) <= IBV_QPS_RTS)
 		return "on iWARP only rdma_cm brings a QP up";
 	if (resets && plan_in_session(qp))
@@ -258,11 +264,7 @@ const char *plan_modify_obstacle(struct bf_planner *p, const struct object *qp,
 
 static const char *devx_creation_obstacle(const struct bf_planner *p, const struct bf_record *call)
 {
-	if (!FEATURE(p, DEVX))
-		return "the device lacks DevX";
-	if (GET(call, COMMAND_FIELD) && !FEATURE(p, EXCLUSIVE))
-		return "a mutated command needs --exclusive";
-	return NULL;
+	return FEATURE(p, DEVX) ? plan_mutated_creation_obstacle(p, call) : "the device lacks DevX";
 }
 
 const char *plan_devx_cq_obstacle(struct bf_planner *p, const struct bf_record *call)

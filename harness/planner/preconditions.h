@@ -21,6 +21,7 @@ const char *plan_devx_qp_obstacle(struct bf_planner *p, const struct bf_record *
 int plan_check_exclusive(struct bf_planner *p, const char *reason);
 int plan_check_destination(struct bf_planner *p, const struct object *peer);
 int plan_check_port(struct bf_planner *p, struct bf_record *call);
+int plan_check_answered(struct bf_planner *p, const struct bf_record *request);
 
 /* Whether one of the object's CQs is between ibv_start_poll and ibv_end_poll. */
 bool plan_in_session(const struct object *object);

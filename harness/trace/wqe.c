@@ -5,6 +5,7 @@
 
 #include "harness/trace/access.h"
 
+#define FIRST_UNUSED_OPCODE 0x40
 #define UNKNOWN_OPCODE 0x7e
 
 static const uint8_t opcodes[] = {
@@ -60,4 +61,30 @@ struct bf_wqe_control bf_wqe_control(const struct bf_record *request, bool signa
 	else if (bf_opcode_is(op, BF_REQUEST_IMMEDIATE))
 		control.immediate = GET(request, IMM);
 	return control;
+}
+
+/* The others would take the WQE's bytes for the numbers of keys, queues and steering tables. */
+static bool is_harmless_opcode(uint8_t opcode)
+{
+	static const uint8_t of_transport[] = {
+		MLX5_OPCODE_NOP,	MLX5_OPCODE_SEND,	MLX5_OPCODE_SEND_IMM,
+		MLX5_OPCODE_SEND_INVAL, MLX5_OPCODE_RDMA_WRITE, MLX5_OPCODE_RDMA_WRITE_IMM,
+		MLX5_OPCODE_RDMA_READ,	MLX5_OPCODE_ATOMIC_CS,	MLX5_OPCODE_ATOMIC_FA,
+	};
+
+	for (size_t i = 0; i < BF_COUNT(of_transport); i++)
+		if (opcode == of_transport[i])
+			return true;
+	return opcode >= FIRST_UNUSED_OPCODE;
+}
+
+const char *bf_wqe_danger(const struct bf_record *request)
+{
+	enum bf_wqe_field field = GET(request, WQE_FIELD);
+
+	if (field == BF_WQE_QPN)
+		return BF_ONLY_VIRTUAL("the doorbell would name another user's QP");
+	if (field == BF_WQE_OPCODE && !is_harmless_opcode(GET(request, WQE_VALUE)))
+		return BF_ONLY_VIRTUAL("this opcode may name another user's object");
+	return NULL;
 }

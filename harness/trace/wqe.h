@@ -21,4 +21,9 @@ size_t bf_wqe_bytes(const struct bf_record *request);
 uint32_t bf_wqe_field(const struct bf_record *request, enum bf_wqe_field which, uint32_t value);
 struct bf_wqe_control bf_wqe_control(const struct bf_record *request, bool signals_all);
 
+#define BF_ONLY_VIRTUAL(danger) "only on a virtual NIC: " danger
+
+/* Why a card must not be given the request's mutation, or NULL. */
+const char *bf_wqe_danger(const struct bf_record *request);
+
 #endif

@@ -114,6 +114,42 @@ static void a_variable_is_declared_once(void **state BF_UNUSED)
 	free(text);
 }
 
+#define RAW_POST(mutation)                                                                         \
+	"request post target=3 wr_id=1 api=raw op=send " mutation "\n"                             \
+	"call batch target=3 api=raw count=1\nreturn batch result=ok\n"
+
+static void a_dangerous_wqe_needs_a_virtual_nic(void **state BF_UNUSED)
+{
+	char *harmless = export_of(RAW_POST("wqe_field=opcode wqe_value=0x7e"));
+
+	assert_non_null(strstr(harmless, "mlx5dv_wr_raw_wqe"));
+	assert_null(strstr(harmless, "EPERM"));
+	assert_writes(RAW_POST("wqe_field=qpn wqe_value=1"),
+		      "NEED((errno = EPERM) && virtual_nic(");
+	free(harmless);
+}
+
+static void a_devx_command_is_never_written(void **state BF_UNUSED)
+{
+	char *trace = bf_format("%scall create_qp via=devx type=devx pd=1 cq=2 recv_cq=2 "
+				"command_field=length command_value=16 id=5\n",
+				opening),
+	     *text;
+	FILE *in = fmemopen(trace, strlen(trace), "r");
+	size_t length;
+	FILE *out = bf_text_open(&text, &length);
+	struct bf_error error;
+
+	assert_int_equal(
+		bf_export(in, "trace", &(struct bf_defect){ .title = "title" }, out, &error), -1);
+	assert_non_null(strstr(error.message, "raw commands have no C form"));
+	bf_text_close(out);
+	assert_int_equal(length, 0);
+	fclose(in);
+	free(text);
+	free(trace);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -122,6 +158,8 @@ int main(void)
 		cmocka_unit_test(every_opcode_has_a_builder),
 		cmocka_unit_test(fields_become_variables_and_constants),
 		cmocka_unit_test(a_variable_is_declared_once),
+		cmocka_unit_test(a_dangerous_wqe_needs_a_virtual_nic),
+		cmocka_unit_test(a_devx_command_is_never_written),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
