@@ -192,6 +192,7 @@ static void add_shared_options(struct parser *parser, struct bf_settings *settin
 		{ "gid-index", 'x', BF_OPTION_COUNT, &target->gid_index, 0, UINT8_MAX },
 		{ "pkey-index", 0, BF_OPTION_COUNT, &target->pkey_index, 0, UINT16_MAX },
 		{ "peer-dev", 0, BF_OPTION_TEXT, .value = &target->peer_device },
+		{ "like-hardware", 0, BF_OPTION_COUNT, &target->like_hardware, 1, 0 },
 		{ "exclusive", 0, BF_OPTION_FLAG, .value = &target->exclusive },
 		{ "timeout-scale", 0, BF_OPTION_FACTOR, .value = &target->timeout_scale },
 		{ "profile", 0, BF_OPTION_TEXT, .value = &target->profile },

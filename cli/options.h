@@ -54,6 +54,7 @@ int bf_options_parse(struct bf_command_line *line, const struct bf_option *optio
 	"  -x, --gid-index N      its GID (one that works)\n"                                      \
 	"      --pkey-index N     its P_Key (the first of which the port is a full member)\n"      \
 	"      --peer-dev DEV     a second device of this host for the other end (loopback)\n"     \
+	"      --like-hardware N  treat a virtual NIC as a card, whose ways seed N picks\n"        \
 	"      --exclusive        nobody else uses the device, so riskier programs may run\n"      \
 	"      --timeout-scale X  multiply every deadline by X\n"                                  \
 	"      --profile FILE     a site's overrides of the provider's profile\n"                  \

@@ -56,7 +56,8 @@ static json_t *describe_unopened(const char *device)
 /* Takes the entry. */
 static void print_entry(json_t *entry, bool json, bool in_full)
 {
-	json_t *feature;
+	json_t *feature, *way;
+	const char *name;
 	size_t index;
 
 	if (json) {
@@ -73,6 +74,10 @@ static void print_entry(json_t *entry, bool json, bool in_full)
 		json_array_foreach(json_object_get(entry, "features"), index, feature)
 			printf(" %s", json_string_value(feature));
 		putchar('\n');
+		json_object_foreach(
+			json_object_get(json_object_get(entry, "like_hardware"), "outcomes"), name,
+			way)
+			printf("  %-24s %s\n", name, json_string_value(way));
 	}
 	json_decref(entry);
 }
@@ -97,12 +102,14 @@ static int try_device(const struct bf_target *target, bool json, bool in_full,
 			  bf_json_text(device->provider), "firmware",
 			  bf_json_text(device->firmware), "summary",
 			  bf_json_text(bf_worker_summary(worker)), "features", features);
+	if (target->like_hardware)
+		json_object_set_new(entry, "like_hardware", bf_target_like_hardware(target));
 	bf_worker_free(worker);
 	print_entry(entry, json, in_full);
 	return 0;
 }
 
-static int list_all(bool json, struct bf_error *error)
+static int list_all(unsigned seed, bool json, struct bf_error *error)
 {
 	char **real = bf_list_folder(DEVICE_CLASS);
 	const char *name;
@@ -111,7 +118,9 @@ static int list_all(bool json, struct bf_error *error)
 	for (size_t i = 0; real[i]; i++)
 		print_entry(describe_unopened(real[i]), json, false);
 	for (size_t i = 0; (name = bf_vnic_device_name(i)); i++) {
-		struct bf_target target = { .device = name, .gid_index = -1 };
+		struct bf_target target = { .device = name,
+					    .gid_index = -1,
+					    .like_hardware = seed };
 
 		if (!strstr(name, "_peer"))
 			status |= try_device(&target, json, false, error);
@@ -134,13 +143,14 @@ static int run(struct bf_command_line *line, struct bf_error *error)
 		{ "gid-index", 'x', BF_OPTION_COUNT, &settings->target.gid_index, 0, UINT8_MAX },
 		{ "pkey-index", 0, BF_OPTION_COUNT, &settings->target.pkey_index, 0, UINT16_MAX },
 		{ "peer-dev", 0, BF_OPTION_TEXT, .value = &settings->target.peer_device },
+		{ "like-hardware", 0, BF_OPTION_COUNT, &settings->target.like_hardware, 1, 0 },
 		{ "json", 0, BF_OPTION_FLAG, .value = &json },
 		{ 0 },
 	};
 	int status = bf_options_parse(line, options, 0, error);
 
 	if (!status && !settings->devices.count)
-		status = list_all(json, error);
+		status = list_all(settings->target.like_hardware, json, error);
 	for (size_t i = 0; i < settings->devices.count && !status; i++) {
 		struct bf_target target = bf_settings_target(settings, i, 1);
 
@@ -163,6 +173,7 @@ const struct bf_command bf_command_devices = {
 		"  -x, --gid-index N      its GID (one that works)\n"
 		"      --pkey-index N     its P_Key (the first of which the port is a full member)\n"
 		"      --peer-dev DEV     a second device for the other end; virt_efa_peer and the like\n"
+		"      --like-hardware N  treat a virtual NIC as a card, whose ways seed N picks\n"
 		"      --json             an object a line\n"
 		"\n"
 		"Examples:\n"

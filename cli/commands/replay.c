@@ -34,6 +34,7 @@ static void follow_finding(struct bf_settings *settings, const char *path,
 		       finding->options);
 		return;
 	}
+	bf_target_follow_finding(&settings->target, finding->options);
 	settings->devices.count = 0;
 	bf_strings_add(&settings->devices, finding->device);
 }

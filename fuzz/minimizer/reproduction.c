@@ -70,8 +70,11 @@ int bf_reproduction_open(struct bf_reproduction *reproduction, const struct bf_s
 	for (size_t i = 0; i < settings->devices.count && !shows; i++) {
 		struct bf_target target = bf_settings_target(settings, i, 1);
 
-		if (settings->has_default_devices && bf_vnic_is_device(reproduction->saved.device))
+		if (settings->has_default_devices &&
+		    bf_vnic_is_device(reproduction->saved.device)) {
 			target.device = reproduction->saved.device;
+			bf_target_follow_finding(&target, reproduction->saved.options);
+		}
 		shows = try_on(reproduction, &target, error);
 	}
 	if (!shows)

@@ -33,7 +33,7 @@ static struct devices *new_devices(const struct bf_backend_target *target)
 	struct devices *devices = bf_alloc(1, sizeof(*devices));
 	bool has_peer = target->peer_device && strcmp(target->peer_device, target->device) != 0;
 
-	devices->is_virtual = bf_vnic_is_device(target->device);
+	devices->is_virtual = bf_vnic_is_device(target->device) && !target->like_hardware;
 	devices->target = (struct bf_backend_target){
 		.device = bf_strdup(target->device),
 		.peer_device = has_peer ? bf_strdup(target->peer_device) : NULL,
@@ -41,6 +41,7 @@ static struct devices *new_devices(const struct bf_backend_target *target)
 		.gid_index = target->gid_index,
 		.pkey_index = target->pkey_index,
 		.exclusive = target->exclusive || devices->is_virtual,
+		.like_hardware = target->like_hardware,
 	};
 	pthread_mutex_init(&devices->lock, NULL);
 	return devices;
@@ -162,6 +163,8 @@ static void make_call(struct bf_backend *b, const struct bf_record *call)
 		b->calls[call->op](b, call, object);
 	else
 		backend_returned(b, EOPNOTSUPP);
+	if (!bf_op_is(call->op, BF_TRAIT_POLL))
+		bf_vnic_wake();
 	if (was_injecting && backend_injected_failures() != injected)
 		SET(b->reply, INJECTED, true);
 }
@@ -189,6 +192,7 @@ void bf_backend_call(struct bf_backend *b, const struct bf_record *call,
 	b->sink = sink;
 	b->reply = reply;
 	bf_record_init(reply, call->kind, call->op);
+	bf_vnic_keep_time();
 	if (handlers[call->kind])
 		handlers[call->kind](b, call);
 }

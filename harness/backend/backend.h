@@ -24,6 +24,7 @@ struct bf_backend_target {
 	int gid_index;		 /* -1 picks one */
 	int pkey_index;		 /* the same */
 	bool exclusive;
+	unsigned like_hardware; /* the seed of a virtual NIC that is to pass for a card, or 0 */
 };
 
 struct bf_backend_info {

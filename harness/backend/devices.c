@@ -118,11 +118,18 @@ static int open_sides(struct devices *devices, struct bf_error *error)
 {
 	const char *name = devices->target.device, *peer_name = devices->target.peer_device;
 	struct side *local = &devices->sides[BF_SIDE_LOCAL], *peer = &devices->sides[BF_SIDE_PEER];
+	unsigned seed = devices->target.like_hardware;
+	bool is_ours = bf_vnic_is_device(name);
 
-	if (peer_name && bf_vnic_is_device(peer_name) != devices->is_virtual)
+	if (seed && !is_ours)
+		return bf_fail(
+			error, BF_EXIT_USAGE,
+			"--like-hardware is for virt_mlx5, virt_mlx5_roce and virt_efa, not %s",
+			name);
+	if (peer_name && bf_vnic_is_device(peer_name) != is_ours)
 		return bf_fail(error, BF_EXIT_USAGE,
 			       "%s cannot reach %s: only one of them is virtual", name, peer_name);
-	if ((devices->is_virtual && bf_vnic_attach(error)) ||
+	if ((is_ours && bf_vnic_attach_like_hardware(seed, error)) ||
 	    open_side(devices, local, name, error))
 		return -1;
 	if (!peer_name)

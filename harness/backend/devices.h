@@ -24,8 +24,9 @@ struct devices {
 	struct bf_backend_info info;
 	struct side sides[BF_SIDES];
 	const struct provider *provider;
-	void *own; /* the provider's state */
-	bool is_virtual, shared;
+	void *own;	 /* the provider's state */
+	bool is_virtual; /* not if it is like hardware */
+	bool shared;
 	bool global_route; /* addresses carry a GID */
 	unsigned gid_rank;
 	pthread_mutex_t lock; /* async events and rdma_cm */

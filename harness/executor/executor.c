@@ -6,9 +6,15 @@
 #include "harness/executor/preflight.h"
 #include "harness/host/host.h"
 #include "harness/trigger/circumstances.h"
+#include "src/vnic/control.h"
 
 #define DEFAULT_OBJECT_BUDGET 1024
 #define VIRTUAL_PIN_BUDGET BF_BIT(42)
+
+bool bf_target_is_stepped(const struct bf_target *target)
+{
+	return bf_vnic_is_device(target->device) && !target->like_hardware;
+}
 
 static struct bf_link *new_link(const struct bf_backend_info *info, const struct bf_target *target)
 {
@@ -35,6 +41,18 @@ static bool add_planner_and_judge(struct bf_executor *executor, struct bf_error 
 	return executor->planner;
 }
 
+/* The preflight has measured it as it would a card. */
+static void admit_to_being_virtual(struct bf_executor *executor, unsigned seed)
+{
+	char *summary;
+
+	if (!seed)
+		return;
+	summary = bf_format("a virtual NIC like hardware, seed %u; %s", seed, executor->summary);
+	snprintf(executor->summary, sizeof(executor->summary), "%s", summary);
+	free(summary);
+}
+
 struct bf_executor *bf_executor_open(const struct bf_target *target, struct bf_error *error)
 {
 	struct bf_backend_target devices = {
@@ -44,6 +62,7 @@ struct bf_executor *bf_executor_open(const struct bf_target *target, struct bf_e
 		.gid_index = target->gid_index,
 		.pkey_index = target->pkey_index,
 		.exclusive = target->exclusive || bf_host_is_guest(),
+		.like_hardware = target->like_hardware,
 	};
 	struct bf_executor *executor;
 	struct bf_backend *backend;
@@ -60,8 +79,10 @@ struct bf_executor *bf_executor_open(const struct bf_target *target, struct bf_e
 	executor->link = new_link(bf_backend_info(backend), target);
 	executor->profile = bf_profile_load(&executor->link->device, target->profile, error);
 	if (executor->profile && add_planner_and_judge(executor, error) &&
-	    !preflight_run(executor, error))
+	    !preflight_run(executor, error)) {
+		admit_to_being_virtual(executor, target->like_hardware);
 		return executor;
+	}
 	bf_executor_close(executor);
 	return NULL;
 }

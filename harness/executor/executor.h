@@ -22,11 +22,15 @@ struct bf_target {
 	unsigned port;
 	int gid_index, pkey_index;
 	double timeout_scale;
-	bool exclusive;	     /* implied on a virtual NIC and in the guest */
-	uint64_t pin_budget; /* bytes that this executor may register at once */
+	bool exclusive;		/* implied in the guest, and on a virtual NIC that is stepped */
+	unsigned like_hardware; /* a seed: the virtual NIC is treated as a real device */
+	uint64_t pin_budget;	/* bytes that this executor may register at once */
 	unsigned object_budget;
 	const char *profile; /* a site's overrides */
 };
+
+/* Whether the device is a virtual NIC that runs only when badflow lets it. */
+bool bf_target_is_stepped(const struct bf_target *target);
 
 struct bf_executor;
 

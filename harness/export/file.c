@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "harness/export/helpers.h"
+#include "src/vnic/control.h"
 
 #define COLUMNS 100
 #define TAB_COLUMNS 8
@@ -30,16 +31,15 @@ static void print_head(FILE *out, const struct bf_device *device, const char *ti
 	print_text(out, title);
 	fputs("\n *\n * Found by badflow with rdma-core ", out);
 	print_text(out, device->library);
-	fputs(device->features & BF_BIT(BF_HAS_VIRTUAL)
-		      ? ", on a virtual NIC; not confirmed on hardware.\n"
-		      : ".\n",
+	fputs(bf_vnic_is_device(device->name) ? ", on a virtual NIC; not confirmed on hardware.\n"
+					      : ".\n",
 	      out);
 	fprintf(out,
 		" *\n *   cc repro.c -o repro -libverbs%s%s%s -ldl\n *   ./repro [DEVICE "
 		"[GID_INDEX]]\n",
 		has_mlx5 ? " -lmlx5" : "", has_efa ? " -lefa" : "",
 		strstr(body, "connect_iwarp") ? " -lrdmacm" : "");
-	if (device->features & BF_BIT(BF_HAS_VIRTUAL))
+	if (bf_vnic_is_device(device->name))
 		fputs(" *   badflow exec -- ./repro          with no hardware\n", out);
 	fputs(" *\n * It crashes or exits with 1 if the defect shows, with 0 if not, and with 2 if "
 	      "it cannot tell.\n */\n"

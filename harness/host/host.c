@@ -6,6 +6,7 @@
 #include "harness/host/kernel_log.h"
 #include "harness/host/watchers.h"
 #include "src/util/files.h"
+#include "src/vnic/control.h"
 
 #define MAX_DEVICES 2
 
@@ -74,7 +75,10 @@ struct bf_host *bf_host_open(const char *device, const char *peer_device, unsign
 {
 	struct bf_host *host = bf_alloc(1, sizeof(*host));
 
-	host->log = bf_kernel_log_open(&host->unavailable[BF_WATCHER_KERNEL_LOG]);
+	host->log = bf_vnic_is_device(device)
+			    ? bf_fail(&host->unavailable[BF_WATCHER_KERNEL_LOG],
+				      BF_EXIT_ENVIRONMENT, "%s is virtual", device)
+			    : bf_kernel_log_open(&host->unavailable[BF_WATCHER_KERNEL_LOG]);
 	watch_device(host, device, port ? port : 1);
 	if (peer_device && strcmp(peer_device, device) != 0)
 		watch_device(host, peer_device, port ? port : 1);

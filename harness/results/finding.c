@@ -229,6 +229,8 @@ void bf_finding_set_options(struct bf_finding *finding, const struct bf_target *
 	FILE *out = bf_text_open(&text, &length);
 
 	print_option(out, "-d", target->device);
+	if (target->like_hardware)
+		fprintf(out, " --like-hardware %u", target->like_hardware);
 	if (target->port > 1)
 		fprintf(out, " -i %u", target->port);
 	if (target->gid_index >= 0)

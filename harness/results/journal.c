@@ -8,7 +8,6 @@
 #include "harness/host/host.h"
 #include "src/util/files.h"
 #include "src/util/json.h"
-#include "src/vnic/control.h"
 
 #define BOOT_ID_PATH "/proc/sys/kernel/random/boot_id"
 #define MAX_BOOT_ID_BYTES 64
@@ -52,7 +51,7 @@ struct bf_journal *bf_journal_open(const char *run, unsigned number, const struc
 	struct bf_journal *journal = bf_alloc(1, sizeof(*journal));
 
 	journal->descriptor = -1;
-	if (bf_vnic_is_device(device->name))
+	if (device->features & BF_BIT(BF_HAS_VIRTUAL))
 		return journal;
 	journal->path = bf_format("%s/journal/%u.json", run, number);
 	journal->entry = describe(target, device);

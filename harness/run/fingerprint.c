@@ -40,6 +40,8 @@ static void add_run(FILE *out, const struct bf_run *run, const char *options)
 		target->port, target->gid_index, target->pkey_index, target->timeout_scale,
 		target->exclusive, (uintmax_t)target->pin_budget, target->object_budget,
 		run->settings->record);
+	if (target->like_hardware)
+		fprintf(out, "%u\n", target->like_hardware);
 	add_contents(out, target->profile);
 	add_contents(out, run->settings->require);
 	add_contents(out, run->baseline.path);

@@ -30,4 +30,11 @@ struct bf_target bf_settings_target(const struct bf_settings *settings, size_t i
 struct bf_invocation bf_settings_invocation(const struct bf_settings *settings,
 					    const char *selection);
 
+/* What a virtual NIC that is like hardware has picked: {"seed", "outcomes": {name: way}}. */
+json_t *bf_target_like_hardware(const struct bf_target *target);
+
+/* Makes a virtual NIC like hardware if a finding's options say that it was, unless it is already.
+ */
+void bf_target_follow_finding(struct bf_target *target, const char *options);
+
 #endif

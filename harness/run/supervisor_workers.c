@@ -5,7 +5,6 @@
 
 #include "src/util/json.h"
 #include "src/util/terminal.h"
-#include "src/vnic/control.h"
 
 struct bf_supervisor *bf_supervisor_prepare(const struct bf_settings *settings, size_t index,
 					    struct bf_error *error)
@@ -20,7 +19,7 @@ struct bf_supervisor *bf_supervisor_prepare(const struct bf_settings *settings, 
 	*supervisor = (struct bf_supervisor){ settings,		index,
 					      target,		.device = *bf_worker_device(single),
 					      .single = single, .checked = bf_now() };
-	if (!bf_vnic_is_device(target.device))
+	if (!bf_target_is_stepped(&target))
 		supervisor->host = bf_host_open(target.device, target.peer_device, target.port);
 	return supervisor;
 }
@@ -53,7 +52,11 @@ static int attach(struct bf_supervisor *supervisor, struct bf_run *run, struct b
 	if (!supervisor->host)
 		return 0;
 	bf_say(stderr, BF_PLAIN, "%s: %s", supervisor->device.name, summary);
-	note_unwatched(supervisor);
+	if (supervisor->target.like_hardware)
+		bf_run_note(run, "like_hardware", supervisor->device.name,
+			    bf_target_like_hardware(&supervisor->target));
+	else
+		note_unwatched(supervisor);
 	return 0;
 }
 

@@ -8,7 +8,6 @@
 #include "harness/run/result_log.h"
 #include "src/util/json.h"
 #include "src/util/terminal.h"
-#include "src/vnic/control.h"
 
 #define MOST_DEFAULT_JOBS 8
 #define CASES_WORTH_A_WORKER 50
@@ -131,11 +130,16 @@ static int run_groups(struct device_sweep *part, enum progress which, size_t tog
 	return count ? run_group(part, indices, count, may_postpone, error) : 0;
 }
 
+static bool is_stepped(const struct device_sweep *part)
+{
+	return part->device->features & BF_BIT(BF_HAS_VIRTUAL);
+}
+
 static size_t default_jobs(const struct device_sweep *part)
 {
 	cpu_set_t cpus;
 
-	if (!bf_vnic_is_device(part->device->name) || sched_getaffinity(0, sizeof(cpus), &cpus))
+	if (!is_stepped(part) || sched_getaffinity(0, sizeof(cpus), &cpus))
 		return 1;
 	return BF_MIN((size_t)BF_MIN(CPU_COUNT(&cpus), MOST_DEFAULT_JOBS),
 		      count_cases(part, WAITING) / CASES_WORTH_A_WORKER + 1);
@@ -189,8 +193,7 @@ static int run_cases(struct device_sweep *part, struct bf_error *error)
 {
 	const struct bf_sweep_options *options = part->sweep->options;
 	/* With an explicit -j 1, nothing ever overlaps. */
-	bool may_postpone =
-		!bf_vnic_is_device(part->device->name) && !options->is_replay && options->jobs != 1;
+	bool may_postpone = !is_stepped(part) && !options->is_replay && options->jobs != 1;
 	size_t slow;
 
 	if (skip_unmet(part, error))

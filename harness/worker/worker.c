@@ -7,7 +7,6 @@
 #include "src/util/files.h"
 #include "src/util/process.h"
 #include "src/util/terminal.h"
-#include "src/vnic/control.h"
 
 #define VIRTUAL_HANG_SECONDS 3
 #define REAL_SPIN_SECONDS 20
@@ -177,7 +176,7 @@ static int send_program(struct bf_worker *worker, struct bf_error *error)
 	mailbox->breadcrumb = (struct bf_breadcrumb){ 0 };
 	mailbox->undefined.happened = false;
 	bf_child_hand_over(&worker->child, BF_CHILD_EXECUTE);
-	if (!limit && bf_vnic_is_device(worker->target.device))
+	if (!limit && bf_target_is_stepped(&worker->target))
 		limit = VIRTUAL_HANG_SECONDS;
 	expect_answer(worker, limit ?: REAL_SPIN_SECONDS, limit ?: REAL_SLEEP_SECONDS);
 	return 0;

@@ -3,10 +3,12 @@
 #include "src/vnic/device/devices.h"
 #include "src/vnic/device/lies.h"
 #include "src/vnic/device/memory.h"
+#include "src/vnic/device/outcomes.h"
 #include "src/vnic/device/requester.h"
 #include "src/vnic/device/step.h"
 #include "src/vnic/shim/bus.h"
 #include "src/vnic/shim/descriptors.h"
+#include "src/vnic/shim/like_hardware.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -19,12 +21,35 @@ const char *bf_vnic_device_name(size_t index)
 	return bf_nic_device_name(index);
 }
 
-bool bf_vnic_is_device(const char *name)
+/* NULL if there is no such device. */
+static const char *provider_of(const char *name)
 {
 	for (size_t i = 0; i < NIC_DEVICE_COUNT; i++)
 		if (!strcmp(bf_nic_device_name(i), name))
+			return bf_nic_device_provider(i);
+	return NULL;
+}
+
+bool bf_vnic_is_device(const char *name)
+{
+	return provider_of(name);
+}
+
+bool bf_vnic_outcome(const char *device, uint32_t seed, size_t index,
+		     struct bf_vnic_outcome *outcome)
+{
+	const char *provider = provider_of(device);
+
+	for (enum nic_outcome i = 0; provider && i < NIC_OUTCOME_COUNT; i++)
+		if (bf_nic_name_outcome(provider, i, seed, outcome) && !index--)
 			return true;
 	return false;
+}
+
+/* It never changes once the devices are attached, so this needs no lock. */
+static bool is_like_hardware(void)
+{
+	return bf_shim_is_attached() && bf_nic.seed;
 }
 
 bool bf_vnic_attached(void)
@@ -32,7 +57,7 @@ bool bf_vnic_attached(void)
 	return bf_shim_is_attached();
 }
 
-static int attach(struct bf_error *error)
+static int attach(uint32_t seed, struct bf_error *error)
 {
 	const char *lie = getenv("BADFLOW_TEST_LIE");
 	uint8_t *memory;
@@ -48,23 +73,51 @@ static int attach(struct bf_error *error)
 			       "cannot reserve 1 GiB of address space for the virtual NIC: %s",
 			       strerror(cause));
 	bf_shim_link_hooks();
+	bf_nic.random = bf_nic.seed = seed;
 	bf_nic_start(&bf_shim_bus);
 	bf_nic.clock = FIRST_TIME;
+	if (seed)
+		bf_shim_like_hardware();
 	unsetenv("SYSFS_PATH");
 	pthread_atfork(bf_shim_lock, bf_shim_unlock, bf_shim_unlock);
 	__atomic_store_n(&bf_shim.is_attached, true, __ATOMIC_RELEASE);
 	return 0;
 }
 
+int bf_vnic_attach_like_hardware(uint32_t seed, struct bf_error *error)
+{
+	return SHIM_LOCKED(bf_shim.is_attached ? 0 : attach(seed, error));
+}
+
 int bf_vnic_attach(struct bf_error *error)
 {
-	return SHIM_LOCKED(bf_shim.is_attached ? 0 : attach(error));
+	return bf_vnic_attach_like_hardware(0, error);
+}
+
+void bf_vnic_wake(void)
+{
+	if (!is_like_hardware())
+		return;
+	bf_shim_lock();
+	bf_shim_wake_device();
+	bf_shim_unlock();
+}
+
+void bf_vnic_keep_time(void)
+{
+	if (!is_like_hardware())
+		return;
+	bf_shim_lock();
+	bf_shim_catch_up();
+	bf_shim_unlock();
 }
 
 void bf_vnic_begin(void)
 {
 	struct bf_vnic_complaint complaint;
 
+	if (is_like_hardware())
+		return;
 	bf_shim_lock();
 	memset(bf_nic.choices, 0, sizeof(bf_nic.choices));
 	bf_nic.clock = FIRST_TIME;
@@ -77,7 +130,7 @@ void bf_vnic_begin(void)
 
 bool bf_vnic_step(void)
 {
-	return SHIM_LOCKED(bf_nic_step());
+	return !is_like_hardware() && SHIM_LOCKED(bf_nic_step());
 }
 
 bool bf_vnic_advance(void)
@@ -85,6 +138,8 @@ bool bf_vnic_advance(void)
 	uint64_t deadline;
 	bool progress;
 
+	if (is_like_hardware())
+		return false;
 	bf_shim_lock();
 	deadline = bf_nic_last_deadline();
 	bf_nic.clock = BF_MAX(bf_nic.clock, deadline);
@@ -102,6 +157,8 @@ void bf_vnic_notice(void)
 
 void bf_vnic_choose(enum bf_vnic_choice choice, uint64_t value)
 {
+	if (is_like_hardware())
+		return;
 	bf_shim_lock();
 	if (bf_shim.is_attached && choice < BF_VNIC_CHOICE_COUNT)
 		bf_nic.choices[choice] = value;
@@ -112,6 +169,9 @@ void bf_vnic_choose(enum bf_vnic_choice choice, uint64_t value)
 
 void bf_vnic_census(struct bf_vnic_census *census)
 {
+	*census = (struct bf_vnic_census){ 0 };
+	if (is_like_hardware())
+		return;
 	bf_shim_lock();
 	*census = bf_shim.census;
 	census->objects += bf_nic.object_count;
@@ -121,12 +181,12 @@ void bf_vnic_census(struct bf_vnic_census *census)
 void bf_vnic_watch_wqes(void (*watch)(const struct bf_vnic_wqe *wqe, void *context), void *context)
 {
 	bf_shim_lock();
-	bf_nic.watch = watch;
+	bf_nic.watch = is_like_hardware() ? NULL : watch;
 	bf_nic.watch_context = context;
 	bf_shim_unlock();
 }
 
 bool bf_vnic_take_complaint(struct bf_vnic_complaint *complaint)
 {
-	return SHIM_LOCKED(bf_nic_take_complaint(complaint));
+	return !is_like_hardware() && SHIM_LOCKED(bf_nic_take_complaint(complaint));
 }

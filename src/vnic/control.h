@@ -27,6 +27,26 @@ int bf_vnic_attach(struct bf_error *error);
 bool bf_vnic_attached(void);
 
 /*
+ * The same, but unless the seed is 0 the devices are like hardware. They run on their own thread
+ * and the real clock, and the seed picks their delays and outcomes. Of the calls below, only
+ * bf_vnic_notice and the next three then do anything.
+ */
+int bf_vnic_attach_like_hardware(uint32_t seed, struct bf_error *error);
+
+/* Stands for a doorbell's write on the bus. Call it after anything that may give the device work.
+ */
+void bf_vnic_wake(void);
+
+/* Call it before looking at what the device has done. It keeps the device to its times where the
+ * host is short of CPUs. */
+void bf_vnic_keep_time(void);
+
+/* The outcome at `index` that a seed picks for a device, or false at the end. Needs no attaching.
+ */
+bool bf_vnic_outcome(const char *device, uint32_t seed, size_t index,
+		     struct bf_vnic_outcome *outcome);
+
+/*
  * Starts a program: choices, the clock, complaints and the order in which numbers and keys are
  * issued go back to their defaults, so that a program behaves the same whatever ran before it.
  * Device contexts may stay open across programs.

@@ -5,7 +5,7 @@
 
 #define LINK_UP 5
 #define FIRST_KEY_NUMBER 0x10 /* mlx5 gives the keys 0x100 and 0x400 meanings of their own */
-#define MAX_OTHER_OBJECTS 65536
+#define MAX_OBJECTS 65536     /* of a kind, however many a device reports */
 
 static const struct {
 	const char *name;
@@ -28,15 +28,22 @@ static void size_tables(struct nic_device *device)
 	struct nic_table *tables = device->numbers;
 
 	for (enum nic_kind kind = 0; kind < NIC_KIND_COUNT; kind++)
-		tables[kind] = (struct nic_table){ .first = 1, .limit = MAX_OTHER_OBJECTS };
+		tables[kind] = (struct nic_table){ .first = 1, .limit = MAX_OBJECTS };
 	tables[NIC_PD].limit = limits->max_pd;
-	tables[NIC_AH].limit = BF_MIN(limits->max_ah, MAX_OTHER_OBJECTS);
+	tables[NIC_AH].limit = limits->max_ah;
 	tables[NIC_CQ].limit = limits->max_cq;
 	tables[NIC_SRQ].limit = limits->max_srq;
 	tables[NIC_KEY].limit = limits->max_mr;
 	tables[NIC_KEY].first = FIRST_KEY_NUMBER;
 	tables[NIC_QP].limit = limits->max_qp;
 	tables[NIC_QP].first = device->model->first_qp_number;
+	for (enum nic_kind kind = 0; kind < NIC_KIND_COUNT; kind++)
+		tables[kind].limit = BF_MIN(tables[kind].limit, MAX_OBJECTS);
+}
+
+const char *bf_nic_device_provider(size_t index)
+{
+	return catalogue[index].model->provider;
 }
 
 void bf_nic_start(const struct nic_bus *bus)

@@ -4,8 +4,9 @@
 
 #include "src/vnic/device/ports.h"
 
-/* NULL past the last. It may be called at any time. */
+/* These may be called at any time. The name is NULL past the last. */
 const char *bf_nic_device_name(size_t index);
+const char *bf_nic_device_provider(size_t index);
 
 /* Puts the devices on a bus. Call it once, after bf_nic_memory_start. */
 void bf_nic_start(const struct nic_bus *bus);

@@ -17,6 +17,12 @@ enum bf_vnic_choice {
 	BF_VNIC_CHOICE_COUNT,
 };
 
+/* One of the ways in which cards differ, and the way that a seed has picked. */
+struct bf_vnic_outcome {
+	const char *name;
+	const char *way;
+};
+
 /* Something that the library gave the device and no correct library would. */
 struct bf_vnic_complaint {
 	const char *check; /* a stable name, such as "wqe.phase" or "ring.padding" */

@@ -10,6 +10,7 @@
 #include "src/vnic/device/cq.h"
 
 struct nic_model {
+	const char *provider;
 	uint16_t pci_vendor;
 	uint16_t pci_device;
 	size_t data_size[NIC_KIND_COUNT]; /* of an object's `data` */

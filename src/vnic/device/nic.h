@@ -19,6 +19,7 @@ struct nic {
 	/* Optional: sends a packet to another node. Returns false if nobody is there. */
 	bool (*send_remote)(const struct nic_packet *packet, const void *payload);
 	uint64_t choices[BF_VNIC_CHOICE_COUNT];
+	uint32_t seed;	/* if not 0, the devices are like hardware. Set it before they start */
 	uint64_t clock; /* nanoseconds; the user moves it */
 	uint64_t ticks; /* added to timestamps, so that no two are equal */
 	uint64_t random;

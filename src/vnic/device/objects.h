@@ -155,7 +155,9 @@ struct nic_qp {
 	bool corrupts_next_packet; /* by the lie that is aimed at a bystander */
 	uint64_t last_step;
 	uint64_t taken_in_step;
-	TAILQ_HEAD(, nic_transfer) transfers;
+	uint64_t work_since_idle; /* requests and packets */
+	nic_address answered_by;  /* the last port that did */
+	TAILQ_HEAD(nic_transfers, nic_transfer) transfers;
 	LIST_HEAD(, nic_inbound) inbounds;
 };
 

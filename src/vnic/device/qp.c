@@ -2,6 +2,7 @@
 
 #include "src/vnic/device/lies.h"
 #include "src/vnic/device/model.h"
+#include "src/vnic/device/outcomes.h"
 #include "src/vnic/device/ports.h"
 
 void bf_nic_raise(struct nic_object *object, enum ibv_event_type event)
@@ -17,6 +18,11 @@ uint32_t bf_nic_qp_mtu(const struct nic_qp *qp)
 	uint8_t mtu = qp->attributes.path_mtu;
 
 	return 128U << (mtu ? mtu : qp->object.device->port.active_mtu);
+}
+
+bool bf_nic_scatters_to_cqe(const struct nic_qp *qp)
+{
+	return !bf_nic.choices[BF_VNIC_NO_SCATTER] && NIC_OUTCOME(qp->object.device, small_payload);
 }
 
 void bf_nic_qp_store(struct nic_qp *qp, const struct ib_uverbs_modify_qp *request)
@@ -64,7 +70,7 @@ void bf_nic_qp_move(struct nic_qp *qp, enum ibv_qp_state state)
 	if (state == IBV_QPS_RESET) {
 		bf_nic_discard_work(qp);
 		memset(&qp->attributes, 0, sizeof(qp->attributes));
-		qp->peer = 0;
+		qp->peer = qp->answered_by = 0;
 		qp->object.is_unreachable = false;
 		qp->object.device->model->reset(qp);
 	}

@@ -9,6 +9,9 @@ void bf_nic_raise(struct nic_object *object, enum ibv_event_type event);
 /* The bytes in a full packet: by the QP's path, or by its port if it has none. */
 uint32_t bf_nic_qp_mtu(const struct nic_qp *qp);
 
+/* Whether small payloads go into CQEs, where the QP has room for them there. */
+bool bf_nic_scatters_to_cqe(const struct nic_qp *qp);
+
 /* Stores the attributes that the request's mask names, cut to the width of their fields. */
 void bf_nic_qp_store(struct nic_qp *qp, const struct ib_uverbs_modify_qp *request);
 

@@ -1,8 +1,10 @@
 #include "src/vnic/device/requester.h"
 
+#include "src/vnic/device/delays.h"
 #include "src/vnic/device/lies.h"
 #include "src/vnic/device/memory.h"
 #include "src/vnic/device/model.h"
+#include "src/vnic/device/outcomes.h"
 #include "src/vnic/device/ports.h"
 #include "src/vnic/device/qp.h"
 #include "src/vnic/device/responder.h"
@@ -11,6 +13,7 @@
 #define RETRY_FOR_EVER 7
 #define TIMEOUT_UNIT 4096ULL
 #define SRD_RNR_WAIT 100000ULL
+#define SRD_TIMEOUT 20000000ULL /* AWS publishes none */
 #define USE_OWN_QKEY 0x80000000U
 
 static uint8_t payload_buffer[NIC_PACKET_BYTES];
@@ -64,10 +67,16 @@ static struct nic_access local_access(struct nic_qp *qp, bool writes)
 
 static bool length_is_legal(const struct nic_qp *qp, const struct nic_send *send, uint64_t length)
 {
+	const struct nic_device *device = qp->object.device;
+
 	if (bf_nic_is_atomic(send->opcode))
-		return length == NIC_ATOMIC_SIZE;
+		return length == NIC_ATOMIC_SIZE ||
+		       (length > NIC_ATOMIC_SIZE && !NIC_OUTCOME(device, long_atomic));
 	/* The model knows the limits of the other transports. */
-	return qp->transport != NIC_UD || length <= qp->object.device->model->max_datagram;
+	if (qp->transport != NIC_UD)
+		return true;
+	return length <= (NIC_OUTCOME(device, datagram_over_mtu) ? bf_nic_qp_mtu(qp)
+								 : device->model->max_datagram);
 }
 
 static void copy_locally(struct nic_transfer *transfer)
@@ -90,6 +99,15 @@ static void copy_locally(struct nic_transfer *transfer)
 	transfer->send.status = is_allowed ? IBV_WC_SUCCESS : IBV_WC_LOC_PROT_ERR;
 }
 
+/* A card that aborts half-filled receives may find a send's bad key after its first packets. */
+static uint32_t checked_first(const struct nic_transfer *transfer)
+{
+	if (transfer->send.opcode == NIC_OP_SEND && transfer->qp->transport == NIC_RC &&
+	    NIC_OUTCOME(transfer->qp->object.device, half_filled_receive))
+		return BF_MIN(transfer->length, NIC_PACKET_BYTES);
+	return transfer->length;
+}
+
 /* Sets the request's status if it has a fault that shows before anything is sent. */
 static void check(struct nic_transfer *transfer)
 {
@@ -110,12 +128,14 @@ static void check(struct nic_transfer *transfer)
 		send->status = IBV_WC_LOC_LEN_ERR;
 		return;
 	}
+	if (bf_nic_is_atomic(send->opcode))
+		length = NIC_ATOMIC_SIZE;
 	transfer->length = length;
 	transfer->into_cqe = fetches && length && length <= send->scatter_limit &&
 			     (send->flags & IBV_SEND_SIGNALED) &&
-			     !bf_nic.choices[BF_VNIC_NO_SCATTER];
+			     bf_nic_scatters_to_cqe(transfer->qp);
 	if (is_inline || transfer->into_cqe ||
-	    bf_nic_list_check(&access, send->sge, send->sge_count, length))
+	    bf_nic_list_check(&access, send->sge, send->sge_count, checked_first(transfer)))
 		return;
 	if (fetches && transfer->qp->object.device->model->checks_keys_at_response)
 		transfer->has_bad_key = true;
@@ -174,7 +194,8 @@ static struct nic_packet next_packet(const struct nic_transfer *transfer)
 		.opcode = send->opcode,
 		.is_solicited = send->flags & IBV_SEND_SOLICITED,
 		.is_unsolicited = qp->is_unsolicited,
-		.spares_target = transfer->has_bad_key,
+		.spares_target = transfer->has_bad_key &&
+				 !NIC_OUTCOME(qp->object.device, target_of_bad_atomic),
 		.mtu = mtu,
 		.psn = qp->attributes.sq_psn,
 		.next_psn = (qp->attributes.sq_psn + on_wire) & NIC_PSN_MASK,
@@ -214,14 +235,27 @@ static void wait_for_receive(struct nic_transfer *transfer, struct nic_reply rep
 			(qp->transport == NIC_SRD ? SRD_RNR_WAIT : rnr_wait(reply.rnr_timer));
 }
 
+/* SRD has no count of retries. A peer that says nothing gets one more try, after a timeout. */
+static void give_up_on_peer(struct nic_transfer *transfer)
+{
+	struct nic_send *send = &transfer->send;
+	const struct nic_qp *qp = transfer->qp;
+
+	if (send->fault == NIC_FAULT_NO_QP && NIC_OUTCOME(qp->object.device, missing_peer))
+		send->fault = NIC_FAULT_NONE;
+	if (!send->fault && bf_nic.seed && !transfer->retries++) {
+		transfer->deadline = bf_nic.clock + SRD_TIMEOUT;
+		return;
+	}
+	if (!send->fault && qp->answered_by && qp->answered_by == send->destination.address)
+		send->fault = NIC_FAULT_FELL_SILENT;
+	finish(transfer, IBV_WC_RETRY_EXC_ERR);
+}
+
 static void wait_for_timeout(struct nic_transfer *transfer)
 {
 	const struct ib_uverbs_modify_qp *attributes = &transfer->qp->attributes;
 
-	if (transfer->qp->transport == NIC_SRD) {
-		finish(transfer, IBV_WC_RETRY_EXC_ERR);
-		return;
-	}
 	transfer->retries++;
 	transfer->deadline =
 		attributes->timeout ? bf_nic.clock + (TIMEOUT_UNIT << attributes->timeout) : NEVER;
@@ -240,18 +274,42 @@ static bool keep_response(struct nic_transfer *transfer, void *payload, size_t s
 				NIC_TO_MEMORY);
 }
 
+/* Returns whether the transfer now waits, as it may on a device that is like hardware. */
+static bool put_off(struct nic_transfer *transfer)
+{
+	uint64_t delay = bf_nic_qp_delay(transfer->qp);
+
+	transfer->is_delayed = delay;
+	if (delay)
+		transfer->deadline = bf_nic.clock + delay;
+	return delay;
+}
+
+/* Of a request that has been sent, and that no error in a reply has ended. */
+static enum ibv_wc_status last_status(const struct nic_transfer *transfer, struct nic_reply reply)
+{
+	if (transfer->qp->transport == NIC_UD && (transfer->send.flags & IBV_SEND_SIGNALED) &&
+	    (reply.answer == NIC_NOT_READY || reply.fault == NIC_FAULT_QKEY))
+		return NIC_OUTCOME(transfer->qp->object.device, dropped_datagram);
+	return IBV_WC_SUCCESS;
+}
+
 /* Returns whether the transfer has another packet to send at once. */
 static bool take_reply(struct nic_transfer *transfer, const struct nic_packet *packet,
 		       struct nic_reply reply, void *payload)
 {
 	struct nic_qp *qp = transfer->qp;
 
+	if (reply.answer != NIC_NO_REPLY)
+		qp->answered_by = packet->destination.address;
 	if (reply.answer != NIC_ACCEPTED && bf_nic_rules[qp->transport].is_reliable) {
 		transfer->send.fault = reply.fault;
 		if (reply.answer == NIC_REFUSED)
 			fail_remotely(transfer, reply.status);
 		else if (reply.answer == NIC_NOT_READY)
 			wait_for_receive(transfer, reply);
+		else if (qp->transport == NIC_SRD)
+			give_up_on_peer(transfer);
 		else
 			wait_for_timeout(transfer);
 		return false;
@@ -262,9 +320,9 @@ static bool take_reply(struct nic_transfer *transfer, const struct nic_packet *p
 	}
 	transfer->offset += packet->size;
 	if (transfer->offset < transfer->length && reply.answer == NIC_ACCEPTED)
-		return true;
+		return !put_off(transfer);
 	qp->attributes.sq_psn = packet->next_psn;
-	finish(transfer, IBV_WC_SUCCESS);
+	finish(transfer, last_status(transfer, reply));
 	return false;
 }
 
@@ -311,23 +369,19 @@ static bool may_send(const struct nic_qp *qp)
 static bool run(struct nic_transfer *transfer)
 {
 	uint64_t endless_before = endless_waits;
-	bool is_retry = transfer->deadline;
+	bool is_retry = transfer->deadline && !transfer->is_delayed;
 
 	if (transfer->awaited || transfer->deadline > bf_nic.clock)
 		return false;
 	transfer->deadline = 0;
-	if (transfer->retries > transfer->qp->attributes.retry_cnt)
+	transfer->is_delayed = false;
+	if (transfer->qp->transport != NIC_SRD &&
+	    transfer->retries > transfer->qp->attributes.retry_cnt)
 		fail(transfer, IBV_WC_RETRY_EXC_ERR);
 	else if (transfer->is_checked || begin(transfer))
 		while (send_packet(transfer))
 			continue;
 	return !is_retry || endless_waits == endless_before;
-}
-
-static bool random_bit(void)
-{
-	bf_nic.random = bf_nic.random * 6364136223846793005ULL + 1442695040888963407ULL;
-	return bf_nic.random >> 63;
 }
 
 static struct nic_transfer *take(struct nic_qp *qp, bool may_overtake)
@@ -339,15 +393,26 @@ static struct nic_transfer *take(struct nic_qp *qp, bool may_overtake)
 	memset(transfer, 0, offsetof(struct nic_transfer, send.sge));
 	if (!qp->object.device->model->take_send(qp, &transfer->send)) {
 		bf_nic_free(transfer, sizeof(*transfer));
+		if (TAILQ_EMPTY(&qp->transfers))
+			qp->work_since_idle = 0;
 		return NULL;
 	}
 	bf_nic_show_send(qp, &transfer->send);
 	transfer->qp = qp;
-	if (may_overtake && random_bit())
+	if (may_overtake && bf_nic_random() > UINT32_MAX / 2)
 		TAILQ_INSERT_HEAD(&qp->transfers, transfer, link);
 	else
 		TAILQ_INSERT_TAIL(&qp->transfers, transfer, link);
 	return transfer;
+}
+
+/* SRD takes a request while others wait, though not past a mere delay unless it reorders. */
+static bool may_overlap(const struct nic_qp *qp)
+{
+	const struct nic_transfer *last = TAILQ_LAST(&qp->transfers, nic_transfers);
+
+	return !last || (qp->transport == NIC_SRD &&
+			 (!last->is_delayed || NIC_OUTCOME(qp->object.device, order)));
 }
 
 static bool may_take(const struct nic_qp *qp)
@@ -355,11 +420,10 @@ static bool may_take(const struct nic_qp *qp)
 	uint64_t burst = bf_nic.choices[BF_VNIC_BURST];
 
 	return qp->state == IBV_QPS_RTS &&
-	       qp->taken_in_step < (burst ? burst : NIC_MAX_WQES_PER_STEP) &&
-	       (qp->transport == NIC_SRD || TAILQ_EMPTY(&qp->transfers));
+	       qp->taken_in_step < (burst ? burst : NIC_MAX_WQES_PER_STEP) && may_overlap(qp);
 }
 
-static bool flush(struct nic_qp *qp)
+bool bf_nic_flush_sends(struct nic_qp *qp)
 {
 	unsigned count = 0;
 
@@ -371,22 +435,25 @@ static bool flush(struct nic_qp *qp)
 
 bool bf_nic_run_requester(struct nic_qp *qp)
 {
-	bool reorders = qp->transport == NIC_SRD && bf_nic.choices[BF_VNIC_REORDER];
+	bool reorders = qp->transport == NIC_SRD &&
+			(bf_nic.choices[BF_VNIC_REORDER] || NIC_OUTCOME(qp->object.device, order));
 	struct nic_transfer *transfer, *next;
 	bool progress = false;
 
-	while (reorders && may_take(qp) && take(qp, true))
+	while (reorders && may_take(qp) && (transfer = take(qp, true))) {
 		qp->taken_in_step++;
+		put_off(transfer);
+	}
 	for (transfer = TAILQ_FIRST(&qp->transfers); transfer && may_send(qp); transfer = next) {
 		next = TAILQ_NEXT(transfer, link);
 		progress |= run(transfer);
 	}
 	while (may_take(qp) && (transfer = take(qp, false))) {
 		qp->taken_in_step++;
-		progress |= run(transfer);
+		progress |= put_off(transfer) || run(transfer);
 	}
 	if (qp->state == IBV_QPS_ERR || qp->state == IBV_QPS_SQE)
-		progress |= flush(qp);
+		progress |= bf_nic_flush_sends(qp);
 	if (qp->announce_drain && TAILQ_EMPTY(&qp->transfers)) {
 		qp->announce_drain = false;
 		bf_nic_raise(&qp->object, IBV_EVENT_SQ_DRAINED);
@@ -425,6 +492,19 @@ void bf_nic_node_is_gone(unsigned node)
 		TAILQ_FOREACH(transfer, &qp->transfers, link)
 			if (next_packet(transfer).destination.address / NIC_PORTS_PER_NODE == node)
 				transfer->awaited = 0;
+}
+
+uint64_t bf_nic_first_deadline(void)
+{
+	struct nic_transfer *transfer;
+	uint64_t first = NEVER;
+	struct nic_qp *qp;
+
+	NIC_EACH(qp, NIC_QP)
+		TAILQ_FOREACH(transfer, &qp->transfers, link)
+			if (transfer->deadline && may_send(qp) && !qp->object.is_suspended)
+				first = BF_MIN(first, transfer->deadline);
+	return first;
 }
 
 uint64_t bf_nic_last_deadline(void)

@@ -3,6 +3,7 @@
 #include "src/vnic/device/lies.h"
 #include "src/vnic/device/memory.h"
 #include "src/vnic/device/model.h"
+#include "src/vnic/device/outcomes.h"
 #include "src/vnic/device/ports.h"
 #include "src/vnic/device/qp.h"
 
@@ -98,15 +99,19 @@ static struct nic_inbound *take(struct nic_qp *qp, struct nic_srq *srq)
 	return inbound;
 }
 
-/* A message whose sender gave up half way leaves its receive to that sender's next one. */
+/*
+ * A message whose sender gave up half way leaves its receive to that sender's next one, and a
+ * datagram that was dropped leaves it to anybody's.
+ */
 static struct nic_inbound *inbound_for(const struct delivery *delivery)
 {
 	const struct nic_packet *packet = delivery->packet;
 	struct nic_inbound *inbound;
 
 	LIST_FOREACH(inbound, &delivery->qp->inbounds, link)
-		if (inbound->source == packet->source && inbound->source_qp == packet->source_qp &&
-		    inbound->srq_number == (delivery->srq ? delivery->srq->object.number : 0))
+		if (packet->transport == NIC_UD ||
+		    (inbound->source == packet->source && inbound->source_qp == packet->source_qp &&
+		     inbound->srq_number == (delivery->srq ? delivery->srq->object.number : 0)))
 			return inbound;
 	inbound = take(delivery->qp, delivery->srq);
 	if (inbound) {
@@ -163,8 +168,41 @@ static struct nic_reply fail_receive(const struct delivery *delivery, struct nic
 	complete(delivery, inbound, &completion);
 	if (status == IBV_WC_LOC_LEN_ERR)
 		return refusal(IBV_WC_REM_INV_REQ_ERR, NIC_FAULT_NONE);
-	return refusal(status == IBV_WC_MW_BIND_ERR ? IBV_WC_REM_ACCESS_ERR : IBV_WC_REM_OP_ERR,
-		       NIC_FAULT_NONE);
+	return refusal(IBV_WC_REM_OP_ERR, NIC_FAULT_NONE);
+}
+
+static struct nic_reply fail_invalidate(const struct delivery *delivery,
+					struct nic_inbound *inbound)
+{
+	struct nic_reply reply = refusal(IBV_WC_REM_ACCESS_ERR, NIC_FAULT_NONE);
+
+	fail_receive(delivery, inbound, IBV_WC_MW_BIND_ERR);
+	/* A DC target lives on, and each retry would fail another receive. */
+	if (is_reliably_connected(delivery->qp))
+		reply.answer = NIC_OUTCOME(delivery->qp->object.device, failed_invalidate);
+	return reply;
+}
+
+static struct nic_reply fail_short_receive(const struct delivery *delivery,
+					   struct nic_inbound *inbound)
+{
+	if (delivery->qp->transport == NIC_UD && !delivery->srq &&
+	    !NIC_OUTCOME(delivery->qp->object.device, short_datagram_receive))
+		return (struct nic_reply){ .answer = NIC_NO_REPLY };
+	return fail_receive(delivery, inbound, IBV_WC_LOC_LEN_ERR);
+}
+
+static struct nic_reply fail_receive_key(const struct delivery *delivery,
+					 struct nic_inbound *inbound)
+{
+	const struct nic_device *device = delivery->qp->object.device;
+	const struct nic_key *key = bf_nic_key_find(device, inbound->receive.sge[0].key);
+	bool is_of_other_pd =
+		key && key->pd != delivery->access.pd && is_reliably_connected(delivery->qp);
+
+	return fail_receive(delivery, inbound,
+			    is_of_other_pd ? NIC_OUTCOME(device, receive_of_other_pd)
+					   : IBV_WC_LOC_PROT_ERR);
 }
 
 /* Over IPv4, RoCE puts the IP header into the second half of the GRH's place. */
@@ -228,14 +266,28 @@ static bool invalidate(const struct delivery *delivery)
 	return true;
 }
 
+/* How much of a receive must lie within its keys: what is filled, or each SGE that is reached. */
+static uint64_t checked_length(const struct delivery *delivery, const struct nic_receive *receive,
+			       uint32_t filled)
+{
+	uint64_t length = 0;
+
+	if (!NIC_OUTCOME(delivery->qp->object.device, receive_overhang))
+		return filled;
+	for (const struct nic_sge *sge = receive->sge; length < filled; sge++)
+		length += sge->length;
+	return length;
+}
+
 static bool scatter(const struct delivery *delivery, const struct nic_receive *receive,
 		    const struct nic_completion *completion)
 {
 	const struct nic_packet *packet = delivery->packet;
 	uint32_t start = completion->length - packet->length;
 
-	if (!packet->offset && !bf_nic_list_check(&delivery->access, receive->sge,
-						  receive->sge_count, completion->length))
+	if (!packet->offset &&
+	    !bf_nic_list_check(&delivery->access, receive->sge, receive->sge_count,
+			       checked_length(delivery, receive, completion->length)))
 		return false;
 	if (completion->has_grh && !store_grh(delivery, receive))
 		return false;
@@ -262,16 +314,17 @@ static struct nic_reply receive_send(struct delivery *delivery)
 	if (is_cut_wrongly(delivery) ||
 	    completion.length >
 		    bf_nic_list_length(inbound->receive.sge, inbound->receive.sge_count))
-		return fail_receive(delivery, inbound, IBV_WC_LOC_LEN_ERR);
+		return fail_short_receive(delivery, inbound);
 	if (completion.length && completion.length <= delivery->qp->scatter_limit &&
-	    !bf_nic.choices[BF_VNIC_NO_SCATTER])
+	    bf_nic_scatters_to_cqe(delivery->qp))
 		completion.payload = delivery->payload;
 	else if (!scatter(delivery, &inbound->receive, &completion))
-		return fail_receive(delivery, inbound, IBV_WC_LOC_PROT_ERR);
-	if (!is_last(packet))
+		return fail_receive_key(delivery, inbound);
+	inbound->is_half_filled = !is_last(packet);
+	if (inbound->is_half_filled)
 		return accepted;
 	if (packet->opcode == NIC_OP_SEND_INVALIDATE && !invalidate(delivery))
-		return fail_receive(delivery, inbound, IBV_WC_MW_BIND_ERR);
+		return fail_invalidate(delivery, inbound);
 	complete(delivery, inbound, &completion);
 	return accepted;
 }
@@ -297,7 +350,8 @@ static struct nic_reply reject_key(const struct delivery *delivery)
 
 	if (!inbound)
 		return reject(delivery, IBV_WC_REM_ACCESS_ERR);
-	fail_receive(delivery, inbound, IBV_WC_LOC_ACCESS_ERR);
+	fail_receive(delivery, inbound,
+		     NIC_OUTCOME(delivery->qp->object.device, receive_of_bad_write));
 	return refusal(IBV_WC_REM_ACCESS_ERR, NIC_FAULT_NONE);
 }
 
@@ -400,9 +454,14 @@ static bool is_from_peer(const struct nic_qp *qp, const struct nic_packet *packe
 	return qp->peer == packet->source && qp->attributes.dest_qp_num == packet->source_qp;
 }
 
+static bool is_ready(const struct nic_qp *qp)
+{
+	return qp->state >= IBV_QPS_RTR && qp->state != IBV_QPS_ERR;
+}
+
 static bool listens_to(const struct nic_qp *qp, const struct nic_packet *packet)
 {
-	if (qp->state < IBV_QPS_RTR || qp->state == IBV_QPS_ERR || qp->object.is_suspended)
+	if (!is_ready(qp) || qp->object.is_suspended)
 		return false;
 	switch (packet->transport) {
 	case NIC_RC:
@@ -418,6 +477,21 @@ static bool listens_to(const struct nic_qp *qp, const struct nic_packet *packet)
 		       (qp->attributes.qkey == packet->destination.qkey ||
 			NIC_LIES(skip_qkey_check));
 	}
+}
+
+/* The reply for a QP, which may be NULL, that does not listen to the packet. */
+static struct nic_reply ignore(const struct nic_qp *qp, const struct nic_packet *packet)
+{
+	struct nic_reply reply = { .answer = NIC_NO_REPLY, .fault = NIC_FAULT_NO_QP };
+
+	if (!qp || qp->transport != packet->transport)
+		return reply;
+	if (qp->transport == NIC_RC && !is_ready(qp) &&
+	    NIC_OUTCOME(qp->object.device, unready_peer) == IBV_WC_REM_OP_ERR)
+		return refusal(IBV_WC_REM_OP_ERR, NIC_FAULT_NO_QP);
+	if (is_ready(qp) && !bf_nic_rules[qp->transport].is_connected)
+		reply.fault = NIC_FAULT_QKEY;
+	return reply;
 }
 
 static struct nic_reply serve(struct delivery *delivery)
@@ -459,7 +533,7 @@ struct nic_reply bf_nic_respond(const struct nic_packet *packet, void *payload)
 		return (struct nic_reply){ .answer = NIC_NO_REPLY };
 	qp = bf_nic_by_number(device, NIC_QP, packet->destination.qp_num);
 	if (!qp || !listens_to(qp, packet))
-		return (struct nic_reply){ .answer = NIC_NO_REPLY, .fault = NIC_FAULT_NO_QP };
+		return ignore(qp, packet);
 	reply = serve(&(struct delivery){
 		packet, payload, qp, qp->srq, { .qp = qp, .pd = qp->pd, .cq = qp->receive_cq } });
 	if (reply.answer == NIC_ACCEPTED && is_last(packet))
@@ -478,10 +552,12 @@ bool bf_nic_flush_receives(struct nic_qp *qp)
 		struct nic_srq *srq =
 			bf_nic_by_number(qp->object.device, NIC_SRQ, inbound->srq_number);
 		struct nic_cq *cq = srq && srq->cq ? srq->cq : qp->receive_cq;
+		bool is_aborted = srq && inbound->is_half_filled &&
+				  NIC_OUTCOME(qp->object.device, half_filled_receive);
 		struct nic_completion completion = {
 			.srq = srq,
 			.is_receive = true,
-			.status = IBV_WC_WR_FLUSH_ERR,
+			.status = is_aborted ? IBV_WC_REM_ABORT_ERR : IBV_WC_WR_FLUSH_ERR,
 			.id = inbound->receive.id,
 		};
 

@@ -2,6 +2,7 @@
 
 #include "src/vnic/device/lies.h"
 #include "src/vnic/device/model.h"
+#include "src/vnic/device/outcomes.h"
 #include "src/vnic/device/qp.h"
 #include "src/vnic/device/requester.h"
 #include "src/vnic/device/responder.h"
@@ -23,7 +24,8 @@ static bool run(struct nic_qp *qp)
 	if (qp->state != IBV_QPS_RESET &&
 	    (qp->object.is_unreachable || (qp->srq && qp->srq->object.is_unreachable)))
 		bf_nic_qp_fatal(qp);
-	if (qp->state < IBV_QPS_RTS)
+	if (qp->state < IBV_QPS_RTS ||
+	    (qp->state == IBV_QPS_ERR && !NIC_OUTCOME(qp->object.device, work_at_err)))
 		return false;
 	progress = bf_nic_run_requester(qp);
 	if (qp->state == IBV_QPS_ERR)

@@ -30,9 +30,11 @@ enum nic_fault {
 	NIC_FAULT_NONE,
 	NIC_FAULT_OPCODE,
 	NIC_FAULT_AH,
-	NIC_FAULT_NO_QP,    /* missing, in no state to receive, of another kind, or a wrong Q_Key */
-	NIC_FAULT_NO_AH,    /* an SRD responder has no address handle for the requester */
-	NIC_FAULT_MISMATCH, /* the two QPs differ in a feature that both need */
+	NIC_FAULT_NO_QP, /* missing, in no state to receive, or of another kind */
+	NIC_FAULT_QKEY,
+	NIC_FAULT_FELL_SILENT, /* the peer does not answer, though it has before */
+	NIC_FAULT_NO_AH,       /* an SRD responder has no address handle for the requester */
+	NIC_FAULT_MISMATCH,    /* the two QPs differ in a feature that both need */
 };
 
 /* Where a datagram or a DC request goes. The transport fills it in for connected QPs. */
@@ -91,7 +93,8 @@ struct nic_transfer {
 	struct nic_qp *qp;
 	bool is_checked;
 	bool into_cqe;
-	bool has_bad_key; /* for its response, which it fails at */
+	bool has_bad_key; /* for its response, at which it fails */
+	bool is_delayed;  /* its deadline is no retry's */
 	uint8_t retries;
 	uint8_t rnr_retries;
 	uint32_t length;
@@ -106,6 +109,7 @@ struct nic_inbound {
 	LIST_ENTRY(nic_inbound) link;
 	nic_address source;
 	uint32_t source_qp;
+	bool is_half_filled;
 	uint32_t srq_number; /* or 0; the SRQ may be destroyed between two packets */
 	struct nic_receive receive;
 };

@@ -1,9 +1,12 @@
 #include "src/vnic/device/efa/efa.h"
 
+#include "src/vnic/device/outcomes.h"
+
 #include <endian.h>
 
 #define SPEED_EDR 32
 #define WIDTH_4X 2
+#define CARD_QPS 256
 
 struct efa_cq {
 	uint64_t ring;
@@ -27,7 +30,8 @@ enum efa_status {
 	EFA_REMOTE_BAD_QP,
 	EFA_REMOTE_NOT_READY,
 	EFA_REMOTE_BAD_LENGTH,
-	EFA_REMOTE_UNKNOWN_PEER = 14,
+	EFA_UNRESPONSIVE = 13,
+	EFA_REMOTE_UNKNOWN_PEER,
 	EFA_UNREACHABLE,
 	EFA_FEATURE_MISMATCH = 18,
 };
@@ -38,8 +42,8 @@ static void describe(struct nic_device *device)
 		.vendor_id = device->model->pci_vendor,
 		.max_mr_size = 96ULL << 30,
 		.page_size_cap = 0xfffff000,
-		.max_qp = 1024,
-		.max_qp_wr = EFA_MAX_SEND_DEPTH,
+		.max_qp = bf_nic.seed ? CARD_QPS : 1024,
+		.max_qp_wr = NIC_OUTCOME(device, max_sq_wr),
 		.max_sge = EFA_MAX_SEND_SGE,
 		.max_sge_rd = 1,
 		.max_cq = 2048,
@@ -60,7 +64,7 @@ static void describe(struct nic_device *device)
 		.active_width = WIDTH_4X,
 		.active_speed = SPEED_EDR,
 	};
-	device->vectors = 4;
+	device->vectors = NIC_OUTCOME(device, event_queues) ? 4 : 1;
 }
 
 bool bf_efa_cq_is_legal(uint32_t entries, uint32_t entry_size, bool reports_gid)
@@ -283,7 +287,9 @@ static enum efa_status status_of(const struct nic_completion *completion)
 	case IBV_WC_RNR_RETRY_EXC_ERR:
 		return EFA_REMOTE_NOT_READY;
 	case IBV_WC_RETRY_EXC_ERR:
-		return fault == NIC_FAULT_NO_QP ? EFA_REMOTE_BAD_QP : EFA_UNREACHABLE;
+		if (fault == NIC_FAULT_NO_QP || fault == NIC_FAULT_QKEY)
+			return EFA_REMOTE_BAD_QP;
+		return fault == NIC_FAULT_FELL_SILENT ? EFA_UNRESPONSIVE : EFA_UNREACHABLE;
 	case IBV_WC_REM_INV_REQ_ERR:
 		return fault == NIC_FAULT_MISMATCH ? EFA_FEATURE_MISMATCH : EFA_REMOTE_BAD_LENGTH;
 	case IBV_WC_REM_OP_ERR:
@@ -370,6 +376,7 @@ static bool take_notification(struct nic_cq *cq)
 }
 
 const struct nic_model bf_efa_model = {
+	.provider = "efa",
 	.pci_vendor = 0x1d0f,
 	.pci_device = 0xefa1,
 	.data_size = { [NIC_CQ] = sizeof(struct efa_cq), [NIC_QP] = sizeof(struct efa_qp) },

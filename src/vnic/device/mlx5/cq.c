@@ -1,11 +1,14 @@
 #include "src/vnic/device/mlx5/cq.h"
 
+#include "src/vnic/device/outcomes.h"
+
 #define CQE_SIZE 64
 #define SMALL_SCATTER 32
 #define OPCODE_SHIFT 4
 #define SOLICITED 0x02
 #define HAS_GRH (1U << 28)
 #define BAD_RECEIVE_KEY 0x32
+#define UNKNOWN_SYNDROME 0xff /* libmlx5 has none for GENERAL_ERR, but gives it for any other */
 
 union cqe {
 	struct mlx5_cqe64 good;
@@ -41,6 +44,8 @@ static const struct {
 	[IBV_WC_REM_OP_ERR] = { MLX5_CQE_SYNDROME_REMOTE_OP_ERR, 0x89 },
 	[IBV_WC_RETRY_EXC_ERR] = { MLX5_CQE_SYNDROME_TRANSPORT_RETRY_EXC_ERR, 0x81 },
 	[IBV_WC_RNR_RETRY_EXC_ERR] = { MLX5_CQE_SYNDROME_RNR_RETRY_EXC_ERR, 0x87 },
+	[IBV_WC_REM_ABORT_ERR] = { MLX5_CQE_SYNDROME_REMOTE_ABORTED_ERR, 0 },
+	[IBV_WC_GENERAL_ERR] = { UNKNOWN_SYNDROME, 0 },
 };
 
 static bool ring_is_legal(uint64_t ring, uint32_t size, uint32_t entry_size)
@@ -164,6 +169,8 @@ static uint8_t vendor_code(const struct nic_completion *completion)
 {
 	if (completion->status == IBV_WC_LOC_PROT_ERR && completion->is_receive)
 		return BAD_RECEIVE_KEY;
+	if (completion->status == IBV_WC_REM_ABORT_ERR)
+		return NIC_OUTCOME(completion->qp->object.device, half_filled_receive);
 	return errors[completion->status].vendor;
 }
 

@@ -4,13 +4,14 @@
 #include "src/vnic/device/mlx5/layout.h"
 #include "src/vnic/device/mlx5/rings.h"
 #include "src/vnic/device/mlx5/umr.h"
+#include "src/vnic/device/outcomes.h"
 
 #define SPEED_HDR 64
 #define WIDTH_4X 2
 #define MAX_MODERATION_PERIOD 4095
 #define PKEYS 128
-/* The driver counts the sends that fit the largest ring whatever their opcode and transport. */
-#define BLOCKS_OF_LONGEST_HEADERS 4
+#define CARD_QPS 262144
+#define CARD_OBJECTS (1U << 24)
 
 static void describe(struct nic_device *device)
 {
@@ -19,7 +20,8 @@ static void describe(struct nic_device *device)
 			       IBV_DEVICE_SYS_IMAGE_GUID | IBV_DEVICE_RC_RNR_NAK_GEN |
 			       IBV_DEVICE_MEM_WINDOW | IBV_DEVICE_MEM_WINDOW_TYPE_2B |
 			       IBV_DEVICE_XRC | IBV_DEVICE_MEM_MGT_EXTENSIONS;
-	const uint32_t objects = BF_BIT(MLX5_LOG_MAX_OBJECTS), reads = BF_BIT(MLX5_LOG_MAX_READS);
+	const uint32_t objects = bf_nic.seed ? CARD_OBJECTS : BF_BIT(MLX5_LOG_MAX_OBJECTS);
+	const uint32_t qps = bf_nic.seed ? CARD_QPS : objects, reads = BF_BIT(MLX5_LOG_MAX_READS);
 
 	device->attributes = (struct ib_uverbs_ex_query_device_resp){
 		.base = {
@@ -28,8 +30,8 @@ static void describe(struct nic_device *device)
 			.max_mr_size = UINT64_MAX,
 			.page_size_cap = ~0xfffULL,
 			.device_cap_flags = flags,
-			.max_qp = objects,
-			.max_qp_wr = BF_BIT(MLX5_LOG_MAX_QUEUE) / BLOCKS_OF_LONGEST_HEADERS,
+			.max_qp = qps,
+			.max_qp_wr = NIC_OUTCOME(device, max_qp_wr),
 			.max_sge = 30,
 			.max_sge_rd = 30,
 			.max_cq = objects,
@@ -40,9 +42,9 @@ static void describe(struct nic_device *device)
 			.max_ah = INT32_MAX,
 			.max_qp_rd_atom = reads,
 			.max_qp_init_rd_atom = reads,
-			.max_res_rd_atom = reads * objects,
+			.max_res_rd_atom = reads * qps,
 			.atomic_cap = IBV_ATOMIC_HCA,
-			.max_srq = objects,
+			.max_srq = BF_BIT(MLX5_LOG_MAX_OBJECTS),
 			.max_srq_wr = BF_BIT(MLX5_LOG_MAX_QUEUE) - 1,
 			.max_srq_sge = MLX5_MAX_RECEIVE_WQE / MLX5_SEGMENT - 1,
 			.max_pkeys = PKEYS,
@@ -77,6 +79,7 @@ static void destroy(struct nic_object *object)
 }
 
 const struct nic_model bf_mlx5_model = {
+	.provider = "mlx5",
 	.pci_vendor = 0x15b3,
 	.pci_device = 0x1021,
 	.data_size = { [NIC_KEY] = sizeof(struct mlx5_key),

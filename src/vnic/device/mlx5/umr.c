@@ -3,6 +3,7 @@
 #include "src/vnic/device/lies.h"
 #include "src/vnic/device/memory.h"
 #include "src/vnic/device/mlx5/layout.h"
+#include "src/vnic/device/outcomes.h"
 
 #define REPEAT_BLOCK 0x400
 #define SIGNATURE_ON (1U << 30)
@@ -96,18 +97,47 @@ static unsigned rights_after(const struct umr *umr, unsigned rights)
 	return rights;
 }
 
-static bool may_bind(struct nic_qp *qp, const struct umr *umr)
+/* Whatever this lets through, each access through the window meets the MR's key again. */
+static enum ibv_wc_status check_bind(struct nic_qp *qp, const struct umr *umr)
 {
+	const struct nic_device *device = qp->object.device;
 	bool writes = rights_after(umr, 0) & (IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC);
 	struct nic_access access = {
 		.qp = qp,
 		.pd = qp->pd,
 		.right = IBV_ACCESS_MW_BIND | (writes ? IBV_ACCESS_LOCAL_WRITE : 0),
 	};
+	const struct nic_key *region =
+		umr->entry_count ? bf_nic_key_find(device, be32toh(umr->entries->mkey)) : NULL;
+	struct nic_sge range;
 
-	return umr->entry_count &&
-	       bf_nic_key_check(&access, be32toh(umr->entries->mkey),
-				be64toh(umr->entries->address), be32toh(umr->entries->byte_count));
+	if (!region)
+		return IBV_WC_MW_BIND_ERR;
+	range = (struct nic_sge){ region->start, 0, region->value };
+	if (NIC_OUTCOME(device, bind_range)) {
+		range.address = be64toh(umr->entries->address);
+		range.length = be32toh(umr->entries->byte_count);
+	}
+	if (bf_nic_key_check(&access, range.key, range.address, range.length))
+		return IBV_WC_SUCCESS;
+	access.right = 0;
+	return bf_nic_key_check(&access, range.key, range.address, range.length)
+		       ? NIC_OUTCOME(device, bind_without_rights)
+		       : IBV_WC_MW_BIND_ERR;
+}
+
+static enum ibv_wc_status check_window(struct nic_qp *qp, const struct nic_key *window,
+				       const struct umr *umr)
+{
+	/* Only requests for a type 2 window name a QP. */
+	if (!(umr->mask & MASK(QPN)) != (window->window_type == IBV_MW_TYPE_1))
+		return IBV_WC_MW_BIND_ERR;
+	if (!umr->frees)
+		return check_bind(qp, umr);
+	/* libmlx5 writes a type 2 bind of no bytes as it does a local invalidate. */
+	if (window->window_type == IBV_MW_TYPE_2 && !window->is_valid)
+		return NIC_OUTCOME(qp->object.device, empty_bind);
+	return IBV_WC_SUCCESS;
 }
 
 static bool may_change(struct nic_qp *qp, const struct nic_key *key, uint32_t named,
@@ -119,16 +149,9 @@ static bool may_change(struct nic_qp *qp, const struct nic_key *key, uint32_t na
 		return false;
 	if ((flags & MLX5_WQE_UMR_CTRL_FLAG_CHECK_FREE) && key->is_valid)
 		return false;
-	if ((flags & MLX5_WQE_UMR_CTRL_FLAG_CHECK_QPN) &&
-	    (key->value != named ||
-	     (key->is_valid && key->bound_qp && key->bound_qp != qp->object.number)))
-		return false;
-	if (!key->window_type)
-		return true;
-	/* Only requests for a type 2 window name a QP. */
-	if (!(umr->mask & MASK(QPN)) != (key->window_type == IBV_MW_TYPE_1))
-		return false;
-	return umr->frees || may_bind(qp, umr);
+	return !(flags & MLX5_WQE_UMR_CTRL_FLAG_CHECK_QPN) ||
+	       (key->value == named &&
+		(!key->is_valid || !key->bound_qp || key->bound_qp == qp->object.number));
 }
 
 static struct mlx5_piece repeated_piece(const struct mlx5_wqe_umr_repeat_ent_seg *entry)
@@ -258,6 +281,7 @@ static void apply(const struct umr *umr, struct nic_key *key)
 static enum ibv_wc_status run_umr(struct nic_qp *qp, const struct nic_send *send)
 {
 	struct nic_key *key = bf_nic_by_number(qp->object.device, NIC_KEY, send->immediate >> 8);
+	enum ibv_wc_status status;
 	struct mlx5_key *mkey;
 	struct umr umr;
 
@@ -265,6 +289,9 @@ static enum ibv_wc_status run_umr(struct nic_qp *qp, const struct nic_send *send
 		return IBV_WC_LOC_QP_OP_ERR;
 	if (!may_change(qp, key, send->immediate, &umr))
 		return IBV_WC_MW_BIND_ERR;
+	status = key->window_type ? check_window(qp, key, &umr) : IBV_WC_SUCCESS;
+	if (status)
+		return status;
 	mkey = key->object.data;
 	if (key->window_type)
 		umr.entry_count = BF_MIN(umr.entry_count, 1);

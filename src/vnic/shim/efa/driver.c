@@ -1,6 +1,9 @@
 /* The commands of the kernel's efa driver. Its structs are stated here, as headers lag behind. */
 #include "src/vnic/shim/driver.h"
 #include "src/vnic/device/efa/efa.h"
+#include "src/vnic/device/outcomes.h"
+#include "src/vnic/device/requester.h"
+#include "src/vnic/device/responder.h"
 #include "src/vnic/shim/bus.h"
 #include "src/vnic/shim/uverbs/transitions.h"
 
@@ -106,7 +109,8 @@ static int open_context(struct shim_call *call)
 		.commands_with_udata = UDATA_IN_QUERY_AND_AH,
 		.sub_cqs = EFA_SUB_CQS,
 		.max_inline = EFA_MAX_INLINE,
-		.max_send_ring = EFA_MAX_SEND_DEPTH * sizeof(struct efa_send_wqe),
+		.max_send_ring =
+			call->device->attributes.base.max_qp_wr * sizeof(struct efa_send_wqe),
 		.max_batch = EFA_MAX_BATCH,
 		.min_send_depth = EFA_MIN_SEND_DEPTH,
 	};
@@ -122,15 +126,17 @@ static int open_context(struct shim_call *call)
 static void query_device(struct shim_call *call)
 {
 	struct device_response response = {
-		.max_send_depth = EFA_MAX_SEND_DEPTH,
+		.max_send_depth = call->device->attributes.base.max_qp_wr,
 		.max_receive_depth = EFA_MAX_RECEIVE_DEPTH,
 		.max_send_sge = EFA_MAX_SEND_SGE,
 		.max_receive_sge = EFA_MAX_RECEIVE_SGE,
 		.max_rdma_size = EFA_MAX_RDMA_SIZE,
-		.capabilities = CAN_READ | CAN_RETRY_RNR | CAN_NOTIFY | CAN_REPORT_GID | CAN_WRITE |
+		.capabilities = CAN_READ | CAN_RETRY_RNR | CAN_REPORT_GID | CAN_WRITE |
 				CAN_WRITE_UNSOLICITED,
 	};
 
+	if (NIC_OUTCOME(call->device, event_queues))
+		response.capabilities |= CAN_NOTIFY;
 	SHIM_DRIVER_RESPOND(call, response);
 }
 
@@ -222,13 +228,15 @@ static bool ring_is_legal(uint32_t size, uint32_t descriptor_size, uint64_t desc
 	return !(size & (size - 1)) && size / descriptor_size >= descriptors;
 }
 
-static int check_qp(const struct shim_qp *qp, const struct qp_request *request)
+static int check_qp(const struct nic_device *device, const struct shim_qp *qp,
+		    const struct qp_request *request)
 {
 	const struct ibv_qp_cap *cap = &qp->cap;
 
-	if (cap->max_send_wr > EFA_MAX_SEND_DEPTH || cap->max_recv_wr > EFA_MAX_RECEIVE_DEPTH ||
-	    cap->max_send_sge > EFA_MAX_SEND_SGE || cap->max_recv_sge > EFA_MAX_RECEIVE_SGE ||
-	    cap->max_inline_data > EFA_MAX_INLINE || request->mask)
+	if (cap->max_send_wr > device->attributes.base.max_qp_wr ||
+	    cap->max_recv_wr > EFA_MAX_RECEIVE_DEPTH || cap->max_send_sge > EFA_MAX_SEND_SGE ||
+	    cap->max_recv_sge > EFA_MAX_RECEIVE_SGE || cap->max_inline_data > EFA_MAX_INLINE ||
+	    request->mask)
 		return EINVAL;
 	if ((qp->type != IBV_QPT_UD && (qp->type != IBV_QPT_DRIVER || request->driver_type)) ||
 	    qp->create_flags || (request->flags & ~QP_UNSOLICITED))
@@ -269,7 +277,7 @@ static int create_qp(struct shim_call *call, struct nic_qp *qp)
 	int error;
 
 	SHIM_DRIVER_REQUEST(call, request);
-	error = check_qp(&handle->qp, &request);
+	error = check_qp(call->device, &handle->qp, &request);
 	if (!error)
 		error = make_queues(qp, &request, send_offset);
 	if (error)
@@ -347,6 +355,10 @@ static void release(struct nic_object *object)
 
 	if (object->kind != NIC_QP || !efa->send.ring)
 		return;
+	if (NIC_OUTCOME(object->device, work_at_destroy) && !object->is_suspended) {
+		bf_nic_flush_sends((struct nic_qp *)object);
+		bf_nic_flush_receives((struct nic_qp *)object);
+	}
 	check_padding(object, pages[RING], &efa->send, sizeof(struct efa_send_wqe), "send");
 	check_padding(object, pages[RECEIVE_RING], &efa->receive,
 		      sizeof(struct efa_receive_descriptor), "receive");

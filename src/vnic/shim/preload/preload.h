@@ -15,7 +15,7 @@
  */
 long badflow_device(const char *request, long value);
 
-/* device_thread.c: runs the device beside the program. */
+/* runner.c: runs the device beside the program. */
 void bf_runner_install(void);
 void bf_runner_stop(void);
 

@@ -3,13 +3,12 @@
  * every post and poll, so the device runs at each of those, on the program's own thread. A thread
  * of ours sees to the rest: rings that are written by hand, timers, and other processes.
  */
-#include "src/vnic/device/step.h"
+#include "src/vnic/shim/device_thread.h"
 #include "src/vnic/shim/preload/preload.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 
 #define SHORTEST_PAUSE 50000
 #define LONGEST_PAUSE 2000000
@@ -35,54 +34,23 @@ static void set_running(bool value)
 
 static bool run(bool serves_fabric)
 {
-	int saved_errno = errno, cancellation;
-	bool progress;
-
-	/* The fabric's calls are cancellation points, and the lock is held. */
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
-	bf_nic.clock = bf_now();
-	progress = serves_fabric && bf_fabric_serve();
-	progress |= bf_nic_step();
-	pthread_setcancelstate(cancellation, NULL);
-	errno = saved_errno;
-	return progress;
+	return bf_shim_run_device(serves_fabric ? bf_fabric_serve : NULL);
 }
 
-static void *run_in_background(void *argument BF_UNUSED)
+static bool take_turn(void)
 {
 	static struct pollfd waits[FABRIC_MAX_LINKS + 1];
-	struct timespec pause = { .tv_nsec = SHORTEST_PAUSE };
+	static struct timespec pause = { .tv_nsec = SHORTEST_PAUSE };
+	bool progress;
+	nfds_t count;
 
-	while (is_running()) {
-		bool progress;
-		nfds_t count;
-
-		bf_shim_lock();
-		progress = is_running() && run(true);
-		count = bf_fabric_waits(waits);
-		bf_shim_unlock();
-		pause.tv_nsec =
-			progress ? SHORTEST_PAUSE : BF_MIN(pause.tv_nsec * 9 / 8, LONGEST_PAUSE);
-		ppoll(waits, count, &pause, NULL);
-	}
-	return NULL;
-}
-
-/* The program's signals are none of this thread's business. */
-static int start_thread(void)
-{
-	sigset_t all, before;
-	pthread_t thread;
-	int error;
-
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	error = pthread_create(&thread, NULL, run_in_background, NULL);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	if (error)
-		return error;
-	pthread_setname_np(thread, "badflow-vnic");
-	return pthread_detach(thread);
+	bf_shim_lock();
+	progress = is_running() && run(true);
+	count = bf_fabric_waits(waits);
+	bf_shim_unlock();
+	pause.tv_nsec = progress ? SHORTEST_PAUSE : BF_MIN(pause.tv_nsec * 9 / 8, LONGEST_PAUSE);
+	ppoll(waits, count, &pause, NULL);
+	return is_running();
 }
 
 static int start(void)
@@ -96,7 +64,7 @@ static int start(void)
 		return error;
 	bf_nic.clock = bf_now();
 	set_running(true);
-	error = start_thread();
+	error = bf_shim_start_thread(take_turn);
 	runner.has_thread = !error;
 	return error;
 }

@@ -1,0 +1,50 @@
+#include "src/vnic/shim/device_thread.h"
+
+#include "src/vnic/device/step.h"
+
+#include <pthread.h>
+#include <signal.h>
+
+static bool (*take_turn)(void);
+
+bool bf_shim_run_device(bool (*first)(void))
+{
+	int saved_errno = errno, cancellation;
+	bool progress;
+
+	/* Raising an event and the fabric's calls are cancellation points, and the lock is held. */
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+	bf_nic.clock = bf_now();
+	progress = first && first();
+	progress |= bf_nic_step();
+	pthread_setcancelstate(cancellation, NULL);
+	errno = saved_errno;
+	return progress;
+}
+
+static void *run_in_background(void *argument BF_UNUSED)
+{
+	while (take_turn())
+		continue;
+	return NULL;
+}
+
+/* The program's signals are none of this thread's business, but its handlers see any crash. */
+int bf_shim_start_thread(bool (*turn)(void))
+{
+	sigset_t blocked, before;
+	pthread_t thread;
+	int error;
+
+	take_turn = turn;
+	sigfillset(&blocked);
+	sigdelset(&blocked, SIGSEGV);
+	sigdelset(&blocked, SIGBUS);
+	pthread_sigmask(SIG_SETMASK, &blocked, &before);
+	error = pthread_create(&thread, NULL, run_in_background, NULL);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	if (error)
+		return error;
+	pthread_setname_np(thread, "badflow-vnic");
+	return pthread_detach(thread);
+}
