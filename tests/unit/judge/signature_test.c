@@ -98,7 +98,7 @@ static void judge_cases(const struct transfer_case *cases, size_t count)
 		fixture_open(&fixture, trace);
 		found = fixture.verdict.violations;
 		if (fixture.verdict.violation_count != !!wanted ||
-		    (wanted && strcmp(found->check, wanted)))
+		    (wanted && strcmp(found->check, wanted) != 0))
 			fail_msg("row %zu%s: %s", i / 2, i % 2 ? ", virtual" : "",
 				 fixture.verdict.violation_count ? found->title : "no violation");
 		fixture_close(&fixture);
