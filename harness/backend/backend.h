@@ -30,6 +30,7 @@ struct bf_backend_target {
 struct bf_backend_info {
 	struct bf_device device;
 	bool srd_rnr_retry; /* an SRD QP takes `rnr_retry` */
+	uint32_t max_qps;   /* for all its users together */
 };
 
 /* Takes the COMPLETION, EVENT, WQE, COMPLAINT and PROGRESS records, and may change them. */

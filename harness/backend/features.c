@@ -138,6 +138,8 @@ static int describe(struct devices *devices, const struct side *side, struct bf_
 	snprintf(device->library, sizeof(device->library), "%s", bf_library_version());
 	read_limits(&attributes.orig_attr, side, &device->limits);
 	read_features(&attributes, side, device);
+	devices->info.max_qps =
+		BF_MIN(devices->info.max_qps ?: UINT32_MAX, (uint32_t)attributes.orig_attr.max_qp);
 	SET(&device->limits, PORT, devices->target.port);
 	probe.pd = ibv_alloc_pd(side->context);
 	probe.cq = probe.pd ? ibv_create_cq(side->context, 16, NULL, NULL, 0) : NULL;

@@ -9,11 +9,21 @@
 #include "src/vnic/control.h"
 
 #define DEFAULT_OBJECT_BUDGET 1024
+#define LEAST_QP_BUDGET 32
 #define VIRTUAL_PIN_BUDGET BF_BIT(42)
 
 bool bf_target_is_stepped(const struct bf_target *target)
 {
 	return bf_vnic_is_device(target->device) && !target->like_hardware;
+}
+
+/* An EFA has only 256. The run leaves half to others, shared among its workers as its objects are.
+ */
+static uint64_t qp_budget(uint64_t max_qps, uint64_t object_budget)
+{
+	uint64_t share = max_qps / 2 * object_budget / BF_DEFAULT_OBJECT_BUDGET;
+
+	return BF_MIN(BF_MAX(share, LEAST_QP_BUDGET), max_qps / 2);
 }
 
 static struct bf_link *new_link(const struct bf_backend_info *info, const struct bf_target *target)
@@ -28,6 +38,8 @@ static struct bf_link *new_link(const struct bf_backend_info *info, const struct
 	link->timeout_scale = target->timeout_scale > 0 ? target->timeout_scale : 1;
 	link->pin_budget = target->pin_budget ?: pin_budget;
 	link->object_budget = target->object_budget ?: object_budget;
+	link->qp_budget =
+		is_virtual ? BF_MAX_OBJECTS : qp_budget(info->max_qps, link->object_budget);
 	return link;
 }
 

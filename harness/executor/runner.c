@@ -72,7 +72,7 @@ static void reopen(struct bf_executor *executor, struct bf_outcome *outcome)
 	struct bf_error error;
 
 	outcome->left_objects = true;
-	executor->link->objects = executor->link->pinned = 0;
+	executor->link->objects = executor->link->qps = executor->link->pinned = 0;
 	executor->link->broken = bf_backend_reopen(executor->backend, &error);
 	outcome->fatal |= executor->link->broken;
 	executor->is_cold = true;

@@ -85,13 +85,15 @@ int plan_check_ring_size(struct bf_planner *p, uint64_t bytes)
 	return 0;
 }
 
-static void charge(struct bf_link *link, int64_t objects, int64_t bytes)
+static void charge(struct bf_link *link, const struct object *object, int64_t sign)
 {
-	__atomic_add_fetch(&link->objects, objects, __ATOMIC_RELAXED);
-	__atomic_add_fetch(&link->pinned, bytes, __ATOMIC_RELAXED);
+	__atomic_add_fetch(&link->objects, sign, __ATOMIC_RELAXED);
+	__atomic_add_fetch(&link->pinned, sign * object->pinned, __ATOMIC_RELAXED);
+	if (object->kind == BF_KIND_QP)
+		__atomic_add_fetch(&link->qps, sign, __ATOMIC_RELAXED);
 }
 
-static const char *budget_obstacle(const struct bf_planner *p, uint64_t pinned)
+static const char *budget_obstacle(const struct bf_planner *p, enum bf_op op, uint64_t pinned)
 {
 	const struct bf_link *link = p->link;
 	uint64_t already = __atomic_load_n(&link->pinned, __ATOMIC_RELAXED);
@@ -99,6 +101,9 @@ static const char *budget_obstacle(const struct bf_planner *p, uint64_t pinned)
 	if (p->objects.count == BF_MAX_OBJECTS ||
 	    __atomic_load_n(&link->objects, __ATOMIC_RELAXED) >= link->object_budget)
 		return "over the budget of device objects";
+	if (op == BF_OP_CREATE_QP &&
+	    __atomic_load_n(&link->qps, __ATOMIC_RELAXED) >= link->qp_budget)
+		return "over the run's share of the device's QPs";
 	if (pinned > link->pin_budget || already > link->pin_budget - pinned)
 		return "over the budget of pinned memory";
 	return NULL;
@@ -122,7 +127,7 @@ static void take_results(struct object *object, const struct bf_record *reply)
 int plan_create(struct bf_planner *p, struct bf_record *call, uint64_t pinned)
 {
 	struct object *object = &p->objects.table[p->objects.count];
-	const char *obstacle = budget_obstacle(p, pinned);
+	const char *obstacle = budget_obstacle(p, call->op, pinned);
 	int result;
 
 	if (obstacle)
@@ -147,7 +152,7 @@ int plan_create(struct bf_planner *p, struct bf_record *call, uint64_t pinned)
 	if (object->kind == BF_KIND_PD)
 		object->domain.root = object->pd ?: object;
 	TAILQ_INSERT_TAIL(LIVING(p, object->kind), object, living);
-	charge(p->link, 1, pinned);
+	charge(p->link, object, 1);
 	take_results(object, &p->calls.reply);
 	return 0;
 }
@@ -182,6 +187,6 @@ int plan_destroy_object(struct bf_planner *p, struct object *object)
 		return result;
 	object->alive = false;
 	TAILQ_REMOVE(LIVING(p, object->kind), object, living);
-	charge(p->link, -1, -(int64_t)object->pinned);
+	charge(p->link, object, -1);
 	return 0;
 }

@@ -62,3 +62,8 @@ check "an EFA that never completes a read from itself says so" says 0 'RDMA read
 check "and only the cases with a read skip" results silent good=pass read=skip
 check "between two devices it is a failure, which the preflight shows" says 0 'a healthy RDMA read fails' \
 	odd silent_reads devices -d virt_efa --peer-dev virt_efa_peer --like-hardware 1
+
+program crowd/half.bf "repeat 128: create_qp"
+program crowd/more.bf "repeat 129: create_qp"
+"$badflow" sweep -d virt_efa --like-hardware 1 -j 1 -o crowded crowd >/dev/null 2>&1
+check "a run leaves half of an EFA's 256 QPs to others" results crowded crowd/half=pass crowd/more=skip
