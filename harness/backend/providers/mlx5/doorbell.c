@@ -17,6 +17,7 @@
 #endif
 
 #if defined(ORDER_WRITES)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): asm takes a bare string */
 #define BARRIER(instruction) __asm__ volatile(instruction ::: "memory")
 #elif defined(__riscv)
 #define BARRIER(instruction) __asm__ volatile("fence iorw, iorw" ::: "memory")
