@@ -7,9 +7,6 @@
 /* From here on, a prov_errno of libfabric's EFA provider is not the device's. */
 #define FIRST_LIBFABRIC_CODE 4096
 
-#define EACH_EXPLANATION(entry)                                                                    \
-	for (const struct bf_explanation *entry = bf_explanations; (entry)->name; (entry)++)
-
 static void print_heading(const struct bf_explanation *entry, enum bf_colour colour)
 {
 	if (entry->topic == BF_TOPIC_VENDOR)
@@ -29,7 +26,7 @@ static void print_heading(const struct bf_explanation *entry, enum bf_colour col
 
 void bf_explain_all(void)
 {
-	EACH_EXPLANATION(entry)
+	for (const struct bf_explanation *entry = bf_explanations; entry->name; entry++)
 		print_heading(entry, BF_PLAIN);
 }
 
@@ -70,7 +67,7 @@ bool bf_explain_knows(const char *word)
 {
 	struct bf_number number = whole_number(word);
 
-	EACH_EXPLANATION(entry)
+	for (const struct bf_explanation *entry = bf_explanations; entry->name; entry++)
 		if (number.is_given &&
 		    (entry->code == number.value || is_hex_reading(entry, number)))
 			return true;
@@ -96,13 +93,13 @@ static bool print_readings(struct bf_explainer *explainer, struct bf_number numb
 {
 	size_t count = 0, hex_count = 0;
 
-	EACH_EXPLANATION(entry) {
+	for (const struct bf_explanation *entry = bf_explanations; entry->name; entry++) {
 		if (passes(entry, filter) && entry->code == number.value) {
 			print_entry(explainer, entry);
 			count++;
 		}
 	}
-	EACH_EXPLANATION(entry) {
+	for (const struct bf_explanation *entry = bf_explanations; entry->name; entry++) {
 		if (!passes(entry, filter) || !is_hex_reading(entry, number))
 			continue;
 		if (!hex_count++)
@@ -129,7 +126,7 @@ static const struct bf_explanation *find_vendor(struct bf_number number, const c
 	const struct filter filter = { BF_BIT(BF_TOPIC_VENDOR), provider };
 	const struct bf_explanation *found = NULL;
 
-	EACH_EXPLANATION(entry)
+	for (const struct bf_explanation *entry = bf_explanations; entry->name; entry++)
 		if (number.is_given && status && passes(entry, &filter) &&
 		    !strcmp(entry->name, status->name) &&
 		    (entry->code == number.value || (!found && is_hex_reading(entry, number))))
@@ -146,12 +143,14 @@ static void print_vendor(struct bf_explainer *explainer, struct bf_number number
 
 	if (fitting) {
 		print_heading(fitting, BF_BOLD);
-		EACH_EXPLANATION(entry)
+		for (const struct bf_explanation *entry = bf_explanations; entry->name; entry++)
 			if (entry->code != fitting->code && passes(entry, &filter) &&
 			    (entry->code == number.value || is_hex_reading(entry, number)))
 				printf("(Read as %#x, it would go with %s, and not with this "
 				       "status.)\n",
 				       entry->code, entry->name);
+	} else if (!number.value) {
+		puts("vendor_err 0: the device gave no code of its own");
 	} else if (status || !print_readings(explainer, number, &filter)) {
 		printf("vendor_err %u (%#x): no source is known for this code%s%s%s%s\n",
 		       number.value, number.value, status ? " with " : "",

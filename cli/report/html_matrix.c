@@ -5,17 +5,10 @@
 #include "src/util/files.h"
 #include "src/util/json.h"
 
-/* A case is FAMILY/FILE/AXES, or FAMILY/FILE if its file has no axes. */
-static size_t scenario_length(const char *name)
-{
-	const char *axes = memrchr(name, '/', strcspn(name, "="));
-
-	return axes && strchr(name, '=') ? (size_t)(axes - name) : strlen(name);
-}
-
 static bool same_scenario(const char *a, const char *b)
 {
-	return scenario_length(a) == scenario_length(b) && !memcmp(a, b, scenario_length(a));
+	return bf_scenario_length(a) == bf_scenario_length(b) &&
+	       !memcmp(a, b, bf_scenario_length(a));
 }
 
 static void print_bar(FILE *out, const struct bf_result *results, size_t count, const char *device)
@@ -51,7 +44,7 @@ static void print_cell(FILE *out, const struct bf_result *result)
 
 static void print_scenario(FILE *out, const struct bf_results *group, json_t *devices)
 {
-	int length = scenario_length(group->items[0].name);
+	int length = bf_scenario_length(group->items[0].name);
 	const char *device;
 	json_t *unused;
 

@@ -175,3 +175,11 @@ bool bf_next_finding_id(const char **cursor, char id[BF_FINDING_ID_SIZE])
 	*cursor = start + length;
 	return length > 0;
 }
+
+/* A case is FAMILY/FILE/AXES, or FAMILY/FILE if its file has no axes. */
+size_t bf_scenario_length(const char *name)
+{
+	const char *axes = memrchr(name, '/', strcspn(name, "="));
+
+	return axes && strchr(name, '=') ? (size_t)(axes - name) : strlen(name);
+}

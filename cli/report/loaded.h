@@ -42,6 +42,9 @@ bool bf_run_is_strict(const struct bf_loaded_run *run);
 void bf_results_tally(const struct bf_result *results, size_t count, const char *device,
 		      size_t counts[BF_RESULT_KINDS]);
 
+/* How much of a case's name is that of its scenario. */
+size_t bf_scenario_length(const char *name);
+
 /* Copies the next of a result's finding ids and moves the cursor on. False at the end. */
 bool bf_next_finding_id(const char **cursor, char id[BF_FINDING_ID_SIZE]);
 

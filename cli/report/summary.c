@@ -5,7 +5,9 @@
 
 #include "cli/report/document.h"
 #include "cli/report/formats.h"
+#include "cli/report/groups.h"
 #include "cli/report/verdict.h"
+#include "harness/results/account.h"
 #include "src/util/files.h"
 #include "src/util/json.h"
 #include "src/util/terminal.h"
@@ -13,16 +15,53 @@
 #define CASES_NAMED 10
 #define SKIP_REASONS_NAMED 5
 
+/* Scripts read this line. */
+static void print_defect(const struct bf_merged_defect *defect)
+{
+	const struct bf_finding *finding = defect->finding;
+
+	bf_say(stdout, finding->known ? BF_YELLOW : BF_RED, "%-5s  %s  %s: %s (%zu time%s)",
+	       finding->known ? "known" : "new", finding->id, finding->key.provider, finding->title,
+	       defect->count, bf_plural(defect->count));
+}
+
+static void print_new_group(const struct bf_group *group, size_t number)
+{
+	for (size_t i = 0; i < group->count; i++) {
+		const struct bf_group_member *member = &group->members[i];
+		const struct bf_finding *finding = member->defect->finding;
+		struct bf_account account;
+
+		bf_finding_account(finding, &account);
+		if (!i)
+			bf_say(stdout, BF_BOLD, "%zu. %s: %s", number, bf_harm_name(member->harm),
+			       account.headline);
+		print_defect(member->defect);
+		bf_say(stdout, BF_PLAIN, "       Expected %s. Observed: %s.", account.expected,
+		       account.observed);
+		bf_say(stdout, BF_DIM, "       On %s, a %s%s%s.%s", finding->device, account.device,
+		       *account.standing ? "; the " : "", account.standing,
+		       i ? " Likely the same cause." : "");
+	}
+	putchar('\n');
+}
+
 static void print_defects(const struct bf_combined *combined)
 {
-	for (size_t i = 0; i < combined->defect_count; i++) {
-		const struct bf_merged_defect *defect = &combined->defects[i];
-		const struct bf_finding *finding = defect->finding;
+	struct bf_groups groups;
 
-		bf_say(stdout, finding->known ? BF_YELLOW : BF_RED, "%-5s  %s  %s: %s (%zu time%s)",
-		       finding->known ? "known" : "new", finding->id, finding->key.provider,
-		       finding->title, defect->count, bf_plural(defect->count));
-	}
+	bf_groups_fill(&groups, combined, false);
+	if (combined->new_count > 1)
+		bf_say(stdout, BF_PLAIN, "%zu findings with %zu likely cause%s, the worst first:",
+		       combined->new_count, groups.count, bf_plural(groups.count));
+	for (size_t i = 0; i < groups.count; i++)
+		print_new_group(&groups.items[i], i + 1);
+	bf_groups_free(&groups);
+	bf_groups_fill(&groups, combined, true);
+	for (size_t i = 0; i < groups.count; i++)
+		for (size_t at = 0; at < groups.items[i].count; at++)
+			print_defect(groups.items[i].members[at].defect);
+	bf_groups_free(&groups);
 }
 
 static void print_gone(const struct bf_loaded_run *run)

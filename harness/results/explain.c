@@ -235,11 +235,17 @@ const struct bf_explanation *bf_explain_code(enum bf_topic topic, unsigned long 
 	return NULL;
 }
 
+unsigned long bf_finding_vendor_code(const struct bf_finding *finding)
+{
+	const char *vendor = strstr(finding->detail, "vendor_err");
+
+	return vendor ? strtoul(vendor + strcspn(vendor, "0123456789"), NULL, 0) : 0;
+}
+
 const struct bf_explanation *bf_explain_finding(const struct bf_finding *finding)
 {
 	const struct bf_explanation *general = bf_explain_name(finding->key.observed);
-	const char *vendor = strstr(finding->detail, "vendor_err");
-	unsigned long code = vendor ? strtoul(vendor + strcspn(vendor, "0123456789"), NULL, 0) : 0;
+	unsigned long code = bf_finding_vendor_code(finding);
 
 	if (!general || (general->topic == BF_TOPIC_STATUS && general->code == IBV_WC_SUCCESS))
 		return NULL;

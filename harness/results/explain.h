@@ -33,6 +33,9 @@ const struct bf_explanation *bf_explain_code(enum bf_topic topic, unsigned long 
 /* What ibv_*_str calls a status or event; NULL for a provider's code. */
 const char *bf_explanation_wording(const struct bf_explanation *entry);
 
+/* The one in its detail, or 0. */
+unsigned long bf_finding_vendor_code(const struct bf_finding *finding);
+
 /* That of the vendor code in a finding's detail, or else of what it observed; or NULL. */
 const struct bf_explanation *bf_explain_finding(const struct bf_finding *finding);
 

@@ -90,6 +90,24 @@ bool bf_key_is_crash(const struct bf_key *key)
 	       !strcmp(key->check, "hang");
 }
 
+bool bf_key_is_of(const struct bf_key *key, const char *check)
+{
+	size_t length = strlen(check);
+
+	return !strncmp(key->check, check, length) &&
+	       (!key->check[length] || key->check[length] == '.');
+}
+
+bool bf_key_is_of_receive(const struct bf_key *key)
+{
+	return !strcmp(key->operation, "post_recv") || !strcmp(key->operation, "post_srq_recv");
+}
+
+bool bf_key_has_fault(const struct bf_key *key)
+{
+	return key->fault[0] && strcmp(key->fault, NO_CIRCUMSTANCES) != 0;
+}
+
 static bool list_has(const char *list, const char *word, size_t length)
 {
 	while (*list) {
@@ -282,6 +300,8 @@ void bf_finding_from_observation(struct bf_finding *finding, const struct bf_dev
 	BF_SET_TEXT(finding->title, violation->title);
 	BF_SET_TEXT(finding->detail, violation->detail);
 	BF_SET_TEXT(finding->basis, violation->basis ?: "");
+	finding->has_standing = true;
+	finding->standing = violation->standing;
 	finding->line = violation->line;
 	finding->late = violation->late;
 	finding->candidates = observation->candidates;
@@ -303,6 +323,7 @@ bool bf_finding_to_violation(const struct bf_finding *finding, struct bf_violati
 		law++;
 	*violation = (struct bf_violation){ .law = law,
 					    .basis = finding->basis,
+					    .standing = finding->standing,
 					    .line = finding->line,
 					    .layer = finding->layer,
 					    .late = finding->late };

@@ -30,6 +30,8 @@ struct bf_finding {
 	struct bf_key key;
 	char kind[16]; /* docs/run-folder.md lists them */
 	enum bf_layer layer;
+	enum bf_standing standing;
+	bool has_standing; /* not if it needs no rule, or was saved by an older badflow */
 	bool known;
 	bool presumed; /* known by versions, where no reproducer or experiment could be run */
 	bool late;     /* it rests on a missed deadline */
@@ -75,6 +77,11 @@ bool bf_finding_is_of_trigger(const struct bf_finding *finding);
 
 /* Whether it is the key of a crash, sanitizer report or hang. */
 bool bf_key_is_crash(const struct bf_key *key);
+
+/* Whether its check is this one, or one of its aspects: "wqe.len" is of "wqe". */
+bool bf_key_is_of(const struct bf_key *key, const char *check);
+bool bf_key_is_of_receive(const struct bf_key *key);
+bool bf_key_has_fault(const struct bf_key *key);
 
 /* Whether the keys are equal, or are crashes alike but that `general` has fewer circumstances. */
 bool bf_key_covers(const struct bf_key *general, const struct bf_key *key);

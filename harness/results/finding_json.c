@@ -41,6 +41,12 @@ static const char *const layer_names[] = {
 	[BF_LAYER_BADFLOW] = "badflow",
 };
 
+static const char *const standing_names[] = {
+	[BF_STANDING_UNWITNESSED] = "unwitnessed",
+	[BF_STANDING_WITNESSED] = "witnessed",
+	[BF_STANDING_DOCUMENTED] = "documented",
+};
+
 const char *bf_layer_name(enum bf_layer layer)
 {
 	return layer_names[layer];
@@ -61,6 +67,16 @@ static void get_texts(const json_t *object, struct bf_finding *finding,
 	for (; members->name; members++)
 		bf_set_text((char *)finding + members->offset, members->size,
 			    bf_json_string(object, members->name));
+}
+
+static void get_standing(const json_t *object, struct bf_finding *finding)
+{
+	for (size_t i = 0; i < BF_COUNT(standing_names); i++) {
+		if (!strcmp(standing_names[i], bf_json_string(object, "standing"))) {
+			finding->standing = i;
+			finding->has_standing = true;
+		}
+	}
 }
 
 const json_t *bf_device_facts(const json_t *facts, const char *name)
@@ -99,6 +115,9 @@ json_t *bf_finding_to_json(const struct bf_finding *finding)
 						 "tries", (json_int_t)finding->tries, "late",
 						 finding->late, "time", (json_int_t)finding->time,
 						 "line", (json_int_t)finding->line));
+	if (finding->has_standing)
+		json_object_set_new(object, "standing",
+				    json_string(standing_names[finding->standing]));
 	return put_texts(object, finding, tail_members);
 }
 
@@ -130,6 +149,7 @@ int bf_finding_load(struct bf_finding *finding, const char *folder, struct bf_er
 	for (size_t i = 0; i < BF_COUNT(layer_names); i++)
 		if (!strcmp(layer_names[i], bf_json_string(object, "layer")))
 			finding->layer = i;
+	get_standing(object, finding);
 	json_decref(object);
 	/* The id becomes part of paths. */
 	if (strspn(finding->id, "0123456789abcdef") != BF_FINDING_ID_SIZE - 1)

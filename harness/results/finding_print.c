@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/results/explain.h"
+#include "harness/results/account.h"
 #include "harness/results/finding.h"
 #include "src/util/files.h"
 #include "src/util/terminal.h"
@@ -32,14 +32,14 @@ static void print_row(FILE *out, const char *label, const char *text)
 	print_lines(out, label, text, LOG_LINES);
 }
 
-static void print_headline(FILE *out, const struct bf_finding *finding)
+static void print_headline(FILE *out, const struct bf_finding *finding, const char *headline)
 {
-	int width = strlen(finding->key.provider) + strlen(": ") + strlen(finding->title);
+	int width = strlen(finding->key.provider) + strlen(": ") + strlen(headline);
 
 	fputs(bf_colour(out, finding->known ? BF_YELLOW : BF_RED), out);
 	bf_print_text(out, finding->key.provider);
 	fputs(": ", out);
-	bf_print_text(out, finding->title);
+	bf_print_text(out, headline);
 	fprintf(out, "%s%*s  [%s%s%s", bf_colour(out, BF_PLAIN), BF_MAX(TITLE_WIDTH - width, 0), "",
 		!finding->known	    ? ""
 		: finding->presumed ? "presumed known, "
@@ -64,21 +64,17 @@ char *bf_finding_replay_command(const struct bf_finding *finding, const char *pa
 
 void bf_finding_print(FILE *out, const struct bf_finding *finding, const char *path)
 {
-	const struct bf_explanation *meaning = bf_explain_finding(finding);
 	char *replay = path ? bf_finding_replay_command(finding, path) : NULL;
+	struct bf_account account;
 
+	bf_finding_account(finding, &account);
 	bf_progress_clear();
-	print_headline(out, finding);
+	print_headline(out, finding, account.headline);
 	print_row(out, BF_PATH("line %u", finding->line), finding->statement);
-	print_row(out, "expected", finding->key.expected);
-	print_row(out, "observed", finding->key.observed);
-	print_row(out, "detail", finding->detail);
-	if (meaning && meaning->provider)
-		print_row(out, "meaning",
-			  BF_PATH("vendor_err %#x: %s", meaning->code, meaning->meaning));
-	else if (meaning)
-		print_row(out, "meaning", BF_PATH("%s: %s", meaning->name, meaning->meaning));
-	print_row(out, "rule", finding->basis);
+	print_row(out, "expected", account.expected);
+	print_row(out, "observed", account.observed);
+	print_row(out, "rule", account.rule);
+	print_row(out, "seen on", account.seen_on);
 	print_lines(out, "stack", finding->stack, STACK_LINES);
 	print_row(out, "log", finding->log);
 	print_row(out, "case", finding->name);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/exec/choices_file.h"
+#include "cli/explain/log.h"
 #include "harness/baseline/baseline.h"
 #include "harness/host/kernel_log.h"
 #include "harness/judge/judge.h"
@@ -115,6 +116,14 @@ static void parse_settings(const char *text, size_t length)
 	close(file);
 }
 
+static void parse_pasted(const char *text, size_t length)
+{
+	FILE *in = fmemopen((void *)text, length, "r");
+
+	bf_explain_log(in);
+	fclose(in);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const struct {
@@ -123,7 +132,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	} parsers[] = {
 		{ "program", parse_program },	{ "baseline", parse_baseline },
 		{ "trace", parse_trace },	{ "kernel_log", parse_kernel_log },
-		{ "settings", parse_settings },
+		{ "settings", parse_settings }, { "pasted", parse_pasted },
 	};
 	const char *wanted = getenv("PARSER") ?: "";
 
@@ -137,6 +146,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			return 0;
 		}
 	}
-	fputs("PARSER is program, baseline, trace, kernel_log or settings\n", stderr);
+	fputs("PARSER is program, baseline, trace, kernel_log, settings or pasted\n", stderr);
 	exit(2);
 }

@@ -12,10 +12,11 @@ fuzz_parser() {
 		cp --backup=numbered "$formats"/*/findings/*/trace.txt "$1" ;;
 	kernel_log) sed -n 's/^\s*{\? *"\(.*\)\\n",\?$/\1/p' "$root/tests/unit/host/kernel_log_test.c" >"$1/log" ;;
 	settings) cp "$root"/harness/profiles/*.json "$formats"/{profile.json,required.txt,choices.txt} "$1" ;;
+	pasted) split -l 2 "$root/tests/system/explain.sh" "$1/" ;;
 	esac
-	PARSER=$1 UBSAN_OPTIONS=halt_on_error=1 "$BUILD/tests/fuzz/parsers" -seed=1 -max_len=16384 -timeout=25 \
+	PARSER=$1 UBSAN_OPTIONS=halt_on_error=1 "$BUILD/tests/fuzz/parsers" -seed=1 -max_len=16384 -timeout=25 -close_fd_mask=1 \
 		-artifact_prefix="${ARTIFACTS:-$scratch}/$1-" "${@:2}" "$1"
 }
 
 # shellcheck disable=SC2034  # used by the callers
-parsers=(program baseline trace kernel_log settings)
+parsers=(program baseline trace kernel_log settings pasted)

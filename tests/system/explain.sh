@@ -126,11 +126,12 @@ check "the published codes of mlx5" knows mlx5 0x81=retry_exc_err 0xf9=wr_flush_
 check "and of EFA" knows efa 1=wr_flush_err {3,4}=loc_qp_op_err 5=loc_prot_err 6=loc_len_err 7=rem_access_err 9=rem_inv_rd_req_err \
 	10=rnr_retry_exc_err {11,18}=rem_inv_req_err {13,15}=resp_timeout_err 14=rem_op_err
 
-# CODE=STATUS for each row of the virtual mlx5's table of errors, where a code may be a macro.
+# CODE=STATUS for each row of the virtual mlx5's table of errors, where a code may be a macro, and 0 is none.
 mlx5_codes() {
 	awk '$1 == "#define" { macros[$2] = $3 }
-		$1 ~ /^\[IBV_WC_.*\]$/ { print ($5 in macros ? macros[$5] : $5) "=" tolower(substr($1, 9, length($1) - 9)) }' \
+		$1 ~ /^\[IBV_WC_.*\]$/ && $5 != "0" { print ($5 in macros ? macros[$5] : $5) "=" tolower(substr($1, 9, length($1) - 9)) }' \
 		"$root/src/vnic/device/mlx5/cq.c"
+	grep -oE 'aborted_0x[0-9a-f]+' "$root/src/vnic/device/outcomes.def" | sed -E 's/aborted_(.*)/\1=rem_abort_err/'
 }
 # The virtual EFA leaves the status to the library, so this is CODE= for each error of its enum.
 efa_codes() {
