@@ -5,7 +5,7 @@
 
 #include <xxhash.h>
 
-#define MAX_WAYS 3
+#define MAX_WAYS 5
 
 static const struct outcome {
 	const char *provider;
@@ -25,7 +25,7 @@ static const struct outcome {
 };
 
 /*
- * Seeds come in groups, each of which takes every way once, so any five in a row miss none. A new
+ * Seeds come in groups, each of which takes every way once, so any nine in a row miss none. A new
  * outcome leaves the picks of the others as they are.
  */
 static const struct way *pick(const struct outcome *outcome, uint32_t seed)

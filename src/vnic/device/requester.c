@@ -341,6 +341,14 @@ static bool gather(struct nic_transfer *transfer, size_t size)
 	return is_allowed;
 }
 
+static bool is_lost_for_good(const struct nic_qp *qp, const struct nic_packet *packet)
+{
+	bool is_send = packet->opcode == NIC_OP_SEND || packet->opcode == NIC_OP_SEND_IMMEDIATE;
+
+	return !is_send && packet->destination.address == packet->source &&
+	       !NIC_OUTCOME(qp->object.device, rdma_to_itself);
+}
+
 static bool send_packet(struct nic_transfer *transfer)
 {
 	struct nic_packet packet = next_packet(transfer);
@@ -348,6 +356,10 @@ static bool send_packet(struct nic_transfer *transfer)
 
 	if (!bf_nic_fetches(packet.opcode) && !gather(transfer, packet.size)) {
 		fail(transfer, IBV_WC_LOC_PROT_ERR);
+		return false;
+	}
+	if (is_lost_for_good(transfer->qp, &packet)) {
+		transfer->deadline = NEVER;
 		return false;
 	}
 	if (bf_nic_device_at(packet.destination.address)) {
