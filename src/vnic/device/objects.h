@@ -152,6 +152,7 @@ struct nic_qp {
 
 	/* The transport's own. */
 	bool announce_drain;
+	bool announce_last_wqe;
 	bool corrupts_next_packet; /* by the lie that is aimed at a bystander */
 	uint64_t last_step;
 	uint64_t taken_in_step;

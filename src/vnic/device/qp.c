@@ -60,6 +60,14 @@ void bf_nic_qp_store(struct nic_qp *qp, const struct ib_uverbs_modify_qp *reques
 	}
 }
 
+void bf_nic_qp_check_last_wqe(struct nic_qp *qp)
+{
+	if (!qp->announce_last_wqe || !LIST_EMPTY(&qp->inbounds))
+		return;
+	qp->announce_last_wqe = false;
+	bf_nic_raise(&qp->object, IBV_EVENT_QP_LAST_WQE_REACHED);
+}
+
 void bf_nic_qp_move(struct nic_qp *qp, enum ibv_qp_state state)
 {
 	bool fails = state == IBV_QPS_ERR && qp->state != IBV_QPS_ERR;
@@ -74,8 +82,8 @@ void bf_nic_qp_move(struct nic_qp *qp, enum ibv_qp_state state)
 		qp->object.is_unreachable = false;
 		qp->object.device->model->reset(qp);
 	}
-	if (fails && qp->srq && qp->transport != NIC_DC_TARGET)
-		bf_nic_raise(&qp->object, IBV_EVENT_QP_LAST_WQE_REACHED);
+	qp->announce_last_wqe |= fails && qp->srq && qp->transport != NIC_DC_TARGET;
+	bf_nic_qp_check_last_wqe(qp);
 	if (fails)
 		bf_nic_lie_about_failure(qp);
 	if (state == IBV_QPS_RTS && NIC_LIES(phantom_async_event))

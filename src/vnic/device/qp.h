@@ -17,9 +17,12 @@ void bf_nic_qp_store(struct nic_qp *qp, const struct ib_uverbs_modify_qp *reques
 
 /*
  * Changes a QP's state, from any other. RESET discards its work and starts its rings again. ERR
- * flushes from the next step on, and raises LAST_WQE_REACHED on a QP with an SRQ.
+ * flushes from the next step on.
  */
 void bf_nic_qp_move(struct nic_qp *qp, enum ibv_qp_state state);
+
+/* Raises LAST_WQE_REACHED, once a QP in ERR has completed all that it took from its SRQ. */
+void bf_nic_qp_check_last_wqe(struct nic_qp *qp);
 
 /* Takes a QP from RTS to SQD, and raises SQ_DRAINED when the WQEs that it has taken are done. */
 void bf_nic_qp_drain(struct nic_qp *qp);

@@ -565,5 +565,6 @@ bool bf_nic_flush_receives(struct nic_qp *qp)
 		if (cq)
 			bf_nic_complete(qp, cq, &completion);
 	}
+	bf_nic_qp_check_last_wqe(qp);
 	return count;
 }

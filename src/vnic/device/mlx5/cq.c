@@ -1,7 +1,5 @@
 #include "src/vnic/device/mlx5/cq.h"
 
-#include "src/vnic/device/outcomes.h"
-
 #define CQE_SIZE 64
 #define SMALL_SCATTER 32
 #define OPCODE_SHIFT 4
@@ -44,7 +42,7 @@ static const struct {
 	[IBV_WC_REM_OP_ERR] = { MLX5_CQE_SYNDROME_REMOTE_OP_ERR, 0x89 },
 	[IBV_WC_RETRY_EXC_ERR] = { MLX5_CQE_SYNDROME_TRANSPORT_RETRY_EXC_ERR, 0x81 },
 	[IBV_WC_RNR_RETRY_EXC_ERR] = { MLX5_CQE_SYNDROME_RNR_RETRY_EXC_ERR, 0x87 },
-	[IBV_WC_REM_ABORT_ERR] = { MLX5_CQE_SYNDROME_REMOTE_ABORTED_ERR, 0 },
+	[IBV_WC_REM_ABORT_ERR] = { MLX5_CQE_SYNDROME_REMOTE_ABORTED_ERR, 0x99 },
 	[IBV_WC_GENERAL_ERR] = { UNKNOWN_SYNDROME, 0 },
 };
 
@@ -169,8 +167,6 @@ static uint8_t vendor_code(const struct nic_completion *completion)
 {
 	if (completion->status == IBV_WC_LOC_PROT_ERR && completion->is_receive)
 		return BAD_RECEIVE_KEY;
-	if (completion->status == IBV_WC_REM_ABORT_ERR)
-		return NIC_OUTCOME(completion->qp->object.device, half_filled_receive);
 	return errors[completion->status].vendor;
 }
 
