@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include "config.h"
+#include "src/vnic/control.h"
 
 #define VIRTUAL_TRIES 2
 #define REAL_TRIES 4
 #define EXPECTED_HANG_SECONDS 0.05 /* of the processor, on a virtual NIC */
+#define EXPECTED_HANG_SECONDS_LIKE_HARDWARE 1
 
 static int run_in_worker(void *worker, const struct bf_program *program, const struct bf_job *job,
 			 struct bf_attempt *attempt, struct bf_error *error)
@@ -163,6 +165,14 @@ bool bf_has_sanitizer(void)
 #endif
 }
 
+/* Only firmware makes a call slow, so a hang that is looked for is soon told without it. */
+static double expected_hang_seconds(const struct bf_device *device)
+{
+	if (device->features & BF_BIT(BF_HAS_VIRTUAL))
+		return EXPECTED_HANG_SECONDS;
+	return bf_vnic_is_device(device->name) ? EXPECTED_HANG_SECONDS_LIKE_HARDWARE : 0;
+}
+
 int bf_known_try(const struct bf_known_defects *defects, struct bf_known_defect *defect,
 		 const struct bf_runner *runner, struct bf_error *error)
 {
@@ -170,7 +180,7 @@ int bf_known_try(const struct bf_known_defects *defects, struct bf_known_defect 
 	bool hangs = bf_strings_contain(&defect->entry->key[BF_KEY_CHECK], "hang");
 	struct trial trial = { defects, defect, runner, .error = error,
 			       .job.hang_seconds =
-				       is_virtual && hangs ? EXPECTED_HANG_SECONDS : 0 };
+				       hangs ? expected_hang_seconds(&defects->device) : 0 };
 	struct bf_cases cases = { 0 };
 	enum answer answer = CANNOT_RUN;
 

@@ -63,7 +63,8 @@ static void observe(void *context, const struct bf_record *record)
 
 	if (returned && record->op == BF_OP_BATCH)
 		trial->posted = bf_now();
-	if (!trial->answered && (completed || (returned && record->op == BF_OP_GET_CQ_EVENT)))
+	if (!trial->answered && !trial->failure[0] && !trial->ended &&
+	    (completed || (returned && record->op == BF_OP_GET_CQ_EVENT && !GET(record, RESULT))))
 		trial->answered = bf_now();
 	trial->successes += completed && !GET(record, STATUS);
 	trial->ended |= record->kind == BF_RECORD_TEARDOWN;

@@ -80,6 +80,12 @@ static uint64_t longest_retries(struct bf_planner *p)
 	return longest;
 }
 
+/* An EFA need not flush at ERR, and one that does not would cost most teardowns the whole time. */
+static uint64_t least_deadline(struct bf_planner *p)
+{
+	return FEATURE(p, EFA) && p->run.is_flushing ? 0 : LEAST_DEADLINE;
+}
+
 /* Returns how long to wait, or 0 if the program must stop here. */
 static uint64_t wait_limit(struct bf_planner *p, const struct bf_owed *owed, bool certain)
 {
@@ -87,7 +93,7 @@ static uint64_t wait_limit(struct bf_planner *p, const struct bf_owed *owed, boo
 	uint64_t time = 4 * link->round_trip + link->event_time;
 
 	if (certain)
-		time = LEAST_DEADLINE + 50 * time + p->requests.moved * 100;
+		time = least_deadline(p) + 50 * time + p->requests.moved * 100;
 	if (owed->slow && !FEATURE(p, VIRTUAL) && (certain || !p->run.execution->no_slow_waits)) {
 		uint64_t retries = longest_retries(p);
 
@@ -102,16 +108,22 @@ static uint64_t wait_limit(struct bf_planner *p, const struct bf_owed *owed, boo
 	return time * link->timeout_scale + 1;
 }
 
+/* A card does not, and on a busy host each yield would cost a time slice. */
+static bool needs_our_cpu(struct bf_planner *p)
+{
+	return FEATURE(p, VIRTUAL) || !(FEATURE(p, MLX5) || FEATURE(p, EFA));
+}
+
 static void pause_briefly(struct bf_planner *p, const struct wait *wait)
 {
 	struct timespec pause = { .tv_nsec = BF_MIN(wait->waited / 4, BF_MILLISECOND) };
 
 	if (plan_run_device(p, false) || plan_run_device(p, true))
 		return;
-	if (wait->turns < BUSY_TURNS)
-		sched_yield();
-	else
+	if (wait->turns >= BUSY_TURNS)
 		nanosleep(&pause, NULL);
+	else if (needs_our_cpu(p))
+		sched_yield();
 }
 
 static bool wait_for_real(struct bf_planner *p, struct wait *wait)
