@@ -1,6 +1,6 @@
 badflow 1
 # After a RESET, the send queue starts again with its first phase.
-needs efa
+needs efa, virtual
 
 a, b = pair
 repeat a.max_send_wr: post a

@@ -1,6 +1,6 @@
 badflow 1
 # An extended CQ that has been polled empty holds as many completions as it says, also after a signature error.
-needs mlx5, signature, cq_ex
+needs mlx5, signature, cq_ex, virtual
 
 queue = create_cq cqe=2 via=ex
 a, b = pair cq=queue
