@@ -223,6 +223,20 @@ static void follow_region(struct walk *walk, struct region *region, uint64_t add
 	}
 }
 
+/* Whatever has become of its binds, a window ends where its MR does. */
+static bool is_beyond_mr(const struct walk *walk, const struct region *window, uint64_t address,
+			 uint64_t length)
+{
+	struct region *mr = window->mr;
+
+	if (!mr || window->unconfined)
+		return false;
+	bfj_note_usage(walk->objects, &mr->object.usage, walk->use->user);
+	return !mr->doubtful && mr->changed_at < window->first_bound_at &&
+	       (address < mr->start ||
+		bfj_end_of(address, length) > bfj_end_of(mr->start, mr->length));
+}
+
 static void follow_key(struct walk *walk, uint32_t key, uint64_t address, uint64_t length)
 {
 	const struct key_use *use = walk->use;
@@ -245,6 +259,8 @@ static void follow_key(struct walk *walk, uint32_t key, uint64_t address, uint64
 		walk->place->changed = true;
 	if (bfj_is_doubtful(region, use->user) || walk->depth == MAX_DEPTH) {
 		add_bounds(walk, region, MAYBE);
+		if (is_beyond_mr(walk, region, address, length))
+			fault_surely(walk, region, CAUSE_RANGE);
 		return;
 	}
 	forbidden = is_forbidden(walk, region, key, remote, &cause);

@@ -38,6 +38,8 @@ struct region {
 
 	unsigned window_type;
 	struct region *mr;
+	uint64_t first_bound_at;
+	bool unconfined; /* it has had several MRs, or a bind that may change its addresses */
 	const struct stream *bound_through; /* of a QP */
 	unsigned bound_resets;		    /* of that QP, at the bind */
 

@@ -196,11 +196,20 @@ void bfj_post_receive(struct queues *queues, struct request *receive)
 		bfj_waive_events(queues->objects, receive->owner, EVENT(SRQ_LIMIT_REACHED));
 }
 
+/* Whether its completion is known to have been that of a message too long for a CQE. */
+static bool took_long_message(const struct request *receive)
+{
+	const struct receive_queue *queue = bfj_queue_of(receive);
+	const struct request *sender = receive->recv.sender;
+
+	return sender && !sender->arrival.scattered && !queue->mixed && !queue->undefined;
+}
+
 static void release(struct queues *queues, struct request *receive)
 {
 	/* The poll copies to the bare addresses, which may have become watched memory by now. */
 	if (receive->recv.unknown_bytes && receive->recv.place.faulty &&
-	    may_scatter(queues, receive))
+	    may_scatter(queues, receive) && !took_long_message(receive))
 		bfj_forget_unchecked(queues->memory, receive->sges, receive->sge_count,
 				     LONGEST_SCATTERED);
 	if (receive->recv.matched &&

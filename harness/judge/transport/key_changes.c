@@ -139,6 +139,9 @@ static void bind(struct transport *transport, struct request *request)
 {
 	struct region *window = request->region;
 
+	window->unconfined |=
+		(window->mr && window->mr != request->mr) || (request->access & ~REMOTE_RIGHTS);
+	window->first_bound_at = window->first_bound_at ?: transport->base->now;
 	window->valid = request->length != 0;
 	window->rkey = request->rkey;
 	window->access = request->access;

@@ -42,6 +42,14 @@ void fixture_close(struct fixture *fixture)
 	bf_profile_free(fixture->profile);
 }
 
+char *edit_trace(const char *trace, const char *old, const char *new)
+{
+	const char *at = strstr(trace, old);
+
+	assert_non_null(at);
+	return bf_format("%.*s%s%s", (int)(at - trace), trace, new, at + strlen(old));
+}
+
 int fixture_setup(void **state)
 {
 	*state = bf_alloc(1, sizeof(struct fixture));

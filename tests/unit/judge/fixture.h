@@ -25,6 +25,9 @@ int fixture_setup(void **state);
 int fixture_teardown(void **state);
 #define PAIR_TEST(test) cmocka_unit_test_setup_teardown(test, fixture_setup, fixture_teardown)
 
+/* A copy with the first `old` replaced, for the caller to free. */
+char *edit_trace(const char *trace, const char *old, const char *new);
+
 /* The record on one line of a trace. It lasts until the next call. */
 const struct bf_record *parse_record(const char *line);
 

@@ -88,14 +88,6 @@ static const struct lie {
 };
 /* clang-format on */
 
-static char *edit(const char *trace, const char *old, const char *new)
-{
-	const char *at = strstr(trace, old);
-
-	assert_non_null(at);
-	return bf_format("%.*s%s%s", (int)(at - trace), trace, new, at + strlen(old));
-}
-
 /* The keys of all violations, joined by commas. */
 static void assert_keys(const struct fixture *fixture, const char *wanted)
 {
@@ -127,7 +119,7 @@ static void each_lie_is_one_violation(void **state BF_UNUSED)
 	struct fixture fixture;
 
 	for (size_t i = 0; i < BF_COUNT(lies); i++) {
-		char *trace = edit(lies[i].trace, lies[i].truth, lies[i].lie);
+		char *trace = edit_trace(lies[i].trace, lies[i].truth, lies[i].lie);
 
 		fixture_open(&fixture, trace);
 		assert_keys(&fixture, lies[i].key);
@@ -140,8 +132,8 @@ static void each_lie_is_one_violation(void **state BF_UNUSED)
 
 static void one_defect_does_not_hide_another(void **state BF_UNUSED)
 {
-	char *once = edit(good_read, "opcode=read", "opcode=send");
-	char *twice = edit(once, "at=8:bbbb", "at=8:bb00");
+	char *once = edit_trace(good_read, "opcode=read", "opcode=send");
+	char *twice = edit_trace(once, "at=8:bbbb", "at=8:bb00");
 	struct fixture fixture;
 
 	fixture_open(&fixture, twice);
@@ -175,7 +167,7 @@ static void a_consequence_gives_way_to_its_cause(void **state BF_UNUSED)
 
 static void a_violation_names_its_objects(void **state BF_UNUSED)
 {
-	char *trace = edit(good_send, "byte_len=4", "byte_len=5");
+	char *trace = edit_trace(good_send, "byte_len=4", "byte_len=5");
 	struct fixture fixture;
 
 	fixture_open(&fixture, trace);
@@ -201,10 +193,10 @@ static void a_real_qp_may_stay_in_sqd_until_it_has_drained(void **state BF_UNUSE
 {
 #define DRAIN CALL("modify_qp", "target=3 state=sqd mask=state", "")
 #define REFUSED "call modify_qp target=3 state=rts mask=state\nreturn modify_qp result=einval returned=22\n"
-	char *early = edit(PAIR DRAIN REFUSED, "virtual|", "");
-	char *drained = edit(PAIR DRAIN "event target=3 event=sq_drained\n" REFUSED, "virtual|", "");
-	char *again = edit(drained, REFUSED, DRAIN REFUSED);
-	char *reset = edit(early, "state=rts mask=state\n", "state=reset mask=state\n");
+	char *early = edit_trace(PAIR DRAIN REFUSED, "virtual|", "");
+	char *drained = edit_trace(PAIR DRAIN "event target=3 event=sq_drained\n" REFUSED, "virtual|", "");
+	char *again = edit_trace(drained, REFUSED, DRAIN REFUSED);
+	char *reset = edit_trace(early, "state=rts mask=state\n", "state=reset mask=state\n");
 	struct fixture fixture;
 
 	fixture_open(&fixture, early);

@@ -8,10 +8,11 @@
 	CALL("create_cq", "id=" cq " cqe=8 via=plain", "cqe=8") \
 	CALL("create_qp", "id=" id " pd=1 cq=" cq " recv_cq=" cq " type=rc max_send_wr=2 max_recv_wr=2 max_send_sge=1 max_recv_sge=1", \
 	     "qp_num=" number " max_send_wr=2 max_recv_wr=2")
-#define UP(id, peer, number) \
+#define UP(id, peer, number) UP_WITH(id, peer, number, "7")
+#define UP_WITH(id, peer, number, rnr_retry) \
 	CALL("modify_qp", "target=" id " state=init mask=state|pkey_index|port|access port=1 access=remote_write|remote_read", "") \
 	CALL("modify_qp", "target=" id " state=rtr mask=state|av|mtu|dest_qpn|rq_psn|max_dest_rd_atomic|rnr_timer mtu=1024 rd_atomic=1 peer=" peer " remote_qpn=" number, "") \
-	CALL("modify_qp", "target=" id " state=rts mask=state|sq_psn|timeout|retry|rnr_retry|max_rd_atomic timeout=14 retry=7 rnr_retry=7 rd_atomic=1", "")
+	CALL("modify_qp", "target=" id " state=rts mask=state|sq_psn|timeout|retry|rnr_retry|max_rd_atomic timeout=14 retry=7 rnr_retry=" rnr_retry " rd_atomic=1", "")
 #define POST(op, target, arguments) \
 	"request " op " target=" target " api=post_send " arguments "\n" CALL("batch", "target=" target " count=1", "")
 #define SETTLED "settled poll=yes idle=yes late=no\n"
@@ -22,8 +23,9 @@
 	"features=rc|read|write|immediate|async_events|virtual|loopback max_cqe=64 mtu_bytes=4096\n"
 
 /* QPs 3 and 5 are connected. Key 0x11 covers 16 bytes at 0x1008, and 0x22 as many at 0x2008. */
-#define PAIR \
-	HEADER CALL("alloc_pd", "id=1", "") QP("3", "2", "30") QP("5", "4", "50") UP("3", "5", "50") UP("5", "3", "30") \
+#define PAIR HEADER PAIR_CALLS
+#define PAIR_CALLS \
+	CALL("alloc_pd", "id=1", "") QP("3", "2", "30") QP("5", "4", "50") UP("3", "5", "50") UP("5", "3", "30") \
 	"write address=0x1000 hex=aa*32\nwrite address=0x2000 hex=bb*32\n" \
 	CALL("reg_mr", "id=6 pd=1 address=0x1008 len=16 access=local_write", "lkey=0x11 rkey=0x11") \
 	CALL("reg_mr", "id=7 pd=1 address=0x2008 len=16 access=local_write|remote_write|remote_read", "lkey=0x22 rkey=0x22")
