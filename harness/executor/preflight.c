@@ -31,6 +31,12 @@ static const char notification[] = "badflow 1\n"
 				   "post a\n"
 				   "get_cq_event events\n";
 
+static const char flush[] = "badflow 1\n"
+			    "a, b = pair\n"
+			    "post_recv b\n"
+			    "modify_qp b state=err\n"
+			    "settle\n";
+
 #define RDMA(op) "badflow 1\nneeds " op "\na, b = pair retry=3\npost a op=" op "\nsettle\n"
 
 static const struct rdma_trial {
@@ -167,6 +173,17 @@ static void try_rdma(struct bf_executor *executor, const struct rdma_trial *rdma
 	}
 }
 
+/* Nobody is known to rely on EFA's flush, so the judge demands it only where it has been seen. */
+static void try_flush(struct bf_executor *executor, FILE *out)
+{
+	struct trial trial;
+
+	try_program(executor, flush, &trial);
+	SET(&executor->link->device.limits, FLUSHES, trial.answered != 0);
+	if (!trial.answered)
+		fputs("; a move to ERR flushes nothing", out);
+}
+
 static int measure(struct bf_executor *executor, FILE *remarks, struct bf_error *error)
 {
 	struct bf_link *link = executor->link;
@@ -181,6 +198,8 @@ static int measure(struct bf_executor *executor, FILE *remarks, struct bf_error 
 		bf_link_has(link, BF_HAS_EFA) ? 2 * BF_SECOND : time_of(executor, one_timeout);
 	for (size_t i = 0; i < BF_COUNT(rdma_trials); i++)
 		try_rdma(executor, &rdma_trials[i], remarks);
+	if (bf_link_has(link, BF_HAS_EFA))
+		try_flush(executor, remarks);
 	return 0;
 }
 

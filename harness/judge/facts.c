@@ -73,6 +73,13 @@ static enum certainty fails_locally(struct bf_judge *judge, const struct request
 	return place->faulty;
 }
 
+static uint32_t binder_of(const struct region *window)
+{
+	return window->bound_through
+		       ? CONTAINER_OF(window->bound_through, struct qp, stream)->object.id
+		       : 0;
+}
+
 static uint64_t extreme_sge(const struct request *request, bool longest)
 {
 	uint32_t length = request->sge_count ? request->sges[0].length : 0;
@@ -135,6 +142,7 @@ static uint64_t of_object(const struct bf_judge *judge, const struct object *obj
 	case BF_FACT_RESIZED:		return whether(cq->resized);
 	case BF_FACT_IN_SESSION:	return whether(cq->in_session);
 	case BF_FACT_LOST_CONFIGURATIONS: return region->lost_configurations;
+	case BF_FACT_BOUND_BY:		return binder_of(region);
 	case BF_FACT_VALID:		return possibilities(is_valid(judge, region));
 	default:			return possibilities(region->has_error);
 	}

@@ -46,7 +46,7 @@ struct bf_violation {
 	char observed[96];  /* "general_err" */
 	char title[160];    /* one line for a bug report */
 	char detail[320];   /* the values of this instance */
-	const char *basis;  /* what the rule rests on: "ibv_post_send(3)", "spec, from memory" */
+	char basis[128];    /* what the rule rests on: "ibv_post_send(3)", "spec, from memory" */
 	enum bf_standing standing;
 	unsigned line;	     /* of the statement at fault */
 	enum bf_layer layer; /* unknown unless the trace proves it */

@@ -62,6 +62,13 @@ static void on_sanitizer_death(void)
 	note(&own_mailbox->death, kind && *kind ? kind : "sanitizer-error", NULL);
 }
 
+/* Its report may take so long that the watchdog ends it, and that is still no hang. */
+void __asan_on_error(void)
+{
+	if (own_mailbox)
+		on_sanitizer_death();
+}
+
 void __ubsan_on_report(void)
 {
 	const char *kind, *message, *file;

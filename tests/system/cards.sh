@@ -29,9 +29,18 @@ check "RDMA to a peer without an AH ends with EFA's status 14" run 0 'virt_efa +
 check "a QP whose ignored caps are refused is a finding of the judge" run 1 '^new .*create_qp' sweep mlx5 --baseline none --no-expect \
 	-k 'sizes/srq_ignores_caps/*'
 
-profile renamed status.bad_rkey '["general_err"]'
-check "a wrong status fails the catalogue's case" lied wrong_status run 1 '^new ' sweep mlx5 -k 'protection/bad_rkey/*'
-check "unless the profile has it, which the expect lines follow" lied wrong_status run 0 '^Nothing new' sweep mlx5 --profile renamed.json \
+profile renamed status.bad_rkey '["loc_prot_err"]'
+check "a wrong status fails the catalogue's case" lied remote_error_as_local run 1 '^new ' sweep mlx5 -k 'protection/bad_rkey/*'
+check "unless the profile has it, which the expect lines follow" lied remote_error_as_local run 0 '^Nothing new' sweep mlx5 --profile renamed.json \
 	-k 'protection/bad_rkey/*'
 program other_line.bf "a, b = pair" "m = reg_mr pd=b" "w = post a op=write remote=m:m.end" settle "expect w status=rem_op_err"
-check "a line that asks for neither still fails" lied wrong_status run 1 '^new .*not rem_op_err' replay mlx5 --profile renamed.json other_line.bf
+check "a line that asks for neither still fails" lied remote_error_as_local run 1 '^new .*not rem_op_err' replay mlx5 --profile renamed.json other_line.bf
+
+profile flush status.bad_lkey '["loc_prot_err", "wr_flush_err"]'
+check "a profile may allow a flush for a fault" lied error_as_flush run 0 '^Nothing new' sweep mlx5 --profile flush.json -k 'protection/bad_lkey/*op=write*'
+profile overlooked status.misaligned '["rem_inv_req_err", "success"]'
+check "lines that were written for a failure skip when the profile allows success" lied skip_alignment_check \
+	run 0 'virt_mlx5 +8 pass, 12 skip' sweep mlx5 --profile overlooked.json -k 'transport/misaligned_atomic/*'
+program sges.bf "a, b = pair" "r = post_recv b sges=b.max_recv_sge+1" "expect r result=enospc"
+profile errno errno.receive_sges '["einval", "enospc"]'
+check "an errno of the contract's does not stand for the profile's" run 1 '^new .*not enospc' replay mlx5 --profile errno.json sges.bf

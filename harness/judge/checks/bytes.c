@@ -77,8 +77,10 @@ static void blame(struct checks *checks, const struct mismatch *mismatch)
 			   fault, .expected = writer ? "sent" : "unchanged",
 			   .observed = writer ? "other" : "changed", .field = BF_F_BYTES,
 			   .subject = mismatch->address, .wanted = mismatch->expected),
-		   "%" PRIu64 " wrong bytes from address %#" PRIx64 ", which holds %#x and not %#x",
-		   mismatch->count, mismatch->address, mismatch->observed, mismatch->expected);
+		   "%" PRIu64 " wrong byte%s from address %#" PRIx64
+		   ", which holds %#x and not %#x",
+		   mismatch->count, mismatch->count == 1 ? "" : "s", mismatch->address,
+		   mismatch->observed, mismatch->expected);
 	checks->queues->may_stray = true;
 	if (culprit)
 		bfj_taint(checks->queues, culprit->owner);

@@ -135,7 +135,6 @@ static void fill_in(struct bf_violation *violation, const struct symptom *sympto
 
 	*violation = (struct bf_violation){
 		.law = check_kinds[symptom->check].law,
-		.basis = grounds->basis,
 		.standing = grounds->standing,
 		.line = symptom->line,
 		.layer = in_library ? BF_LAYER_LIBRARY : BF_LAYER_UNKNOWN,
@@ -146,6 +145,7 @@ static void fill_in(struct bf_violation *violation, const struct symptom *sympto
 	};
 	COPY(violation->check, "%s%s%s", check_kinds[symptom->check].name,
 	     symptom->aspect ? "." : "", symptom->aspect ?: "");
+	COPY(violation->basis, "%s", grounds->basis);
 	COPY(violation->operation, "%s", symptom->operation);
 	COPY(violation->fault, "%s", symptom->fault);
 	COPY(violation->expected, "%s", symptom->expected);

@@ -178,7 +178,6 @@ static const struct witness {
 	{ "EFA: feature that the peer lacks", EFA, RELIABLE CALL("create_qp", "id=15 pd=1 cq=4 recv_cq=4 type=srd max_send_wr=2 max_recv_wr=2 max_send_sge=1 max_recv_sge=1 qp_flags=unsolicited", "qp_num=51") CALL("modify_qp", "target=15 state=init mask=state|pkey_index|port|qkey port=1 qkey=7", "") CALL("modify_qp", "target=15 state=rtr mask=state", "") MAIL("2", "ah=14 remote_qpn=51 qkey=7 op=write_imm sge=0x10000:8:0x55 remote=0x3000 rkey=0x33") CODE("rem_inv_req_err", "18") END, "op=write_imm", "op=write", "completion.status" },
 	{ "EFA: destroyed with work", EFA | OLD_EFA, RELIABLE ROOM("8") CALL("destroy", "target=13", "") TAKEN("wr_flush_err") END, END, TAKEN("wr_flush_err"), "completion.extra" },
 	{ "EFA: ERR flushes", EFA | OLD_EFA, RELIABLE ROOM("8") POST("post_recv", "13", "wr_id=3 sge=0x12000:8:0x55") FLUSHING TAKEN("wr_flush_err") BOUND("3", "wr_flush_err") END, BOUND("3", "wr_flush_err"), "", "completion.missing" },
-	{ "EFA: ERR flushes nothing", EFA | OLD_EFA | ALONE, RELIABLE ROOM("8") "teardown\n" FLUSHING END, END, TAKEN("success"), "completion.status" },
 };
 /* clang-format on */
 
@@ -281,6 +280,21 @@ static enum bf_standing standing_of(const struct card *card, const char *calls)
 }
 
 /* clang-format off */
+static void efa_owes_a_flush_only_where_one_was_seen(void **state BF_UNUSED)
+{
+	struct card efa = cards[2];
+	struct fixture fixture;
+
+	judge(&fixture, &efa, RELIABLE ROOM("8") FLUSHING END, false);
+	assert_int_equal(fixture.verdict.violation_count, 0);
+	assert_non_null(fixture.verdict.departure);
+	fixture_close(&fixture);
+	efa.limits = LIMITS " flushes=1";
+	judge(&fixture, &efa, RELIABLE ROOM("8") FLUSHING END, false);
+	assert_int_equal(fixture.verdict.violation_count, 1);
+	fixture_close(&fixture);
+}
+
 static void a_rule_without_a_witness_says_so(void **state BF_UNUSED)
 {
 	const struct card *mlx5 = &cards[0], *efa = &cards[2];
@@ -299,6 +313,7 @@ int main(void)
 		cmocka_unit_test(witnessed_outcomes_are_accepted),
 		cmocka_unit_test(their_neighbours_are_rejected),
 		cmocka_unit_test(one_card_does_not_excuse_another),
+		cmocka_unit_test(efa_owes_a_flush_only_where_one_was_seen),
 		cmocka_unit_test(a_rule_without_a_witness_says_so),
 	};
 
