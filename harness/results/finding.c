@@ -322,13 +322,13 @@ bool bf_finding_to_violation(const struct bf_finding *finding, struct bf_violati
 	while (law < BF_COUNT(laws) && strcmp(laws[law].kind, kind) != 0)
 		law++;
 	*violation = (struct bf_violation){ .law = law,
-					    .basis = finding->basis,
 					    .standing = finding->standing,
 					    .line = finding->line,
 					    .layer = finding->layer,
 					    .late = finding->late };
 	BF_SET_TEXT(violation->operation, finding->key.operation);
 	BF_SET_TEXT(violation->check, finding->key.check);
+	BF_SET_TEXT(violation->basis, finding->basis);
 	BF_SET_TEXT(violation->fault, finding->key.fault);
 	BF_SET_TEXT(violation->expected, finding->key.expected);
 	BF_SET_TEXT(violation->observed, finding->key.observed);

@@ -24,7 +24,7 @@ check "unequal MTUs fail a message of several packets" run 0 'virt_mlx5 +2 pass'
 
 sed 's/^when handle=missing: expect.*/when handle=missing: expect w status=rem_op_err vendor_err=14/' \
 	"$root/scenarios/transport/return_address.bf" >return_address.bf
-check "RDMA to a peer without an AH ends with EFA's status 14" run 0 'virt_efa +[24] pass' sweep efa --baseline none -k '*missing*' return_address.bf
+check "RDMA to a peer without an AH ends with EFA's status 14" run 0 'virt_efa +[12] pass' sweep efa --baseline none -k '*missing*' return_address.bf
 
 check "a QP whose ignored caps are refused is a finding of the judge" run 1 '^new .*create_qp' sweep mlx5 --baseline none --no-expect \
 	-k 'sizes/srq_ignores_caps/*'
