@@ -11,7 +11,7 @@ list=$root/tests/system/lies.list
 findings() {
 	"$badflow" sweep --no-expect --baseline none -d virt_mlx5 -o "$1" "${@:2}" >"$1.log" 2>&1
 	[ $? -le 1 ] || cat "$1.log" >&2
-	find "$1/findings" -mindepth 1 -maxdepth 1 -printf '%f\n' 2>/dev/null | sort
+	find "$1/findings" -mindepth 1 -maxdepth 1 -type d -printf '%f\n' 2>/dev/null | sort
 }
 
 # is_caught LIE SCENARIO: the library's own defects do not count.
@@ -23,16 +23,15 @@ is_caught() {
 		[ -s "$1.ids" ]
 }
 
-# is_caught_like_hardware LIE SEED: by one of the programs that have caught it. Each case of a whole
-# scenario would wait out its deadlines.
+# is_caught_like_hardware LIE SCENARIO SEED: first tries the programs that have caught it, since each
+# case of a scenario may wait out its deadlines.
 is_caught_like_hardware() {
-	local id program
-	while read -r id; do
-		program=$1/findings/$id/program.bf
-		findings "$1-$id-honest" "$program" --like-hardware "$2" >"$1-$id.ids"
-		BADFLOW_TEST_LIE=$1 findings "$1-$id" "$program" --like-hardware "$2" |
-			comm -23 - "$1-$id.ids" | grep -q . && return
-	done <"$1.ids"
+	local program run=$1 options=(--like-hardware "$3" --timeout-scale 0.25)
+	for program in $(sed "s|.*|$1/findings/&/program.bf|" "$1.ids") "$root/scenarios/$2.bf"; do
+		run+=+
+		findings "$run-honest" "$program" "${options[@]}" >"$run.ids"
+		BADFLOW_TEST_LIE=$1 findings "$run" "$program" "${options[@]}" | comm -23 - "$run.ids" | grep -q . && return
+	done
 	return 1
 }
 
@@ -44,23 +43,17 @@ all_are_listed() {
 check "every lie is listed" all_are_listed
 check "a lie that does not exist is refused" says 2 'no lie named fib' \
 	env BADFLOW_TEST_LIE=fib "$badflow" exec -- true
-while read -r lie scenario _; do
-	check "$lie is caught" is_caught "$lie" "$scenario"
-done < <(grep -v '^#' "$list")
-
-# These mostly sleep, so they run side by side.
 seed=0
-while read -r lie _ remark; do
+while read -r lie scenario remark; do
+	check "$lie is caught" is_caught "$lie" "$scenario"
 	seed=$((seed % 10 + 1))
-	[ "$(jobs -rp | wc -l)" -lt 12 ] || wait -n
-	if [ "$remark" = preflight ]; then
-		BADFLOW_TEST_LIE=$lie check "$lie is caught like hardware" says 3 'a healthy round trip fails' \
-			"$badflow" devices -d virt_mlx5 --like-hardware $seed &
-	elif [ -n "$remark" ]; then
-		skip "$lie is caught like hardware" "$remark"
-	else
-		check "$lie is caught like hardware" is_caught_like_hardware "$lie" $seed &
-	fi >"$lie.tap"
+	# These mostly sleep, so the next lies need not wait for them.
+	case $remark in
+	'') check "$lie is caught like hardware" is_caught_like_hardware "$lie" "$scenario" $seed ;;
+	preflight) check "$lie is caught like hardware" says 3 'a healthy round trip fails' \
+		env BADFLOW_TEST_LIE="$lie" "$badflow" devices -d virt_mlx5 --like-hardware $seed ;;
+	*) skip "$lie is caught like hardware" "$remark" ;;
+	esac >"$lie.tap" &
 done < <(grep -v '^#' "$list")
 wait
 cat ./*.tap
