@@ -25,7 +25,6 @@ struct run {
 	bool stopped;
 	bool abandoned;	       /* a call that the judge counts on was stepped around */
 	bool settled;	       /* nothing has happened since a full settle */
-	bool is_flushing;      /* the teardown waits for flushes, and all else has been awaited */
 	bool tries_again;      /* the statement has met a trigger, and is to run again repaired */
 	bool meets_trigger;    /* the statement itself does */
 	size_t repaired_parts; /* of the statement or batch, that have an entry in calls.repairs */

@@ -72,7 +72,6 @@ bool plan_tear_down(struct bf_planner *p)
 	plan_record(p, &record);
 	TAILQ_FOREACH(qp, LIVING(p, BF_KIND_QP), living)
 		plan_flush_qp(p, qp);
-	p->run.is_flushing = !p->run.stopped;
 	plan_await(p, GOAL_EVERYTHING);
 	plan_record_memory(p, true);
 	for (size_t i = 0; i < BF_COUNT(order); i++)

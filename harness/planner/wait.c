@@ -80,10 +80,22 @@ static uint64_t longest_retries(struct bf_planner *p)
 	return longest;
 }
 
-/* An EFA need not flush at ERR, and one that does not would cost most teardowns the whole time. */
-static uint64_t least_deadline(struct bf_planner *p)
+/* Whether only flushes can be owed, by a device that the preflight has seen to give none. */
+static bool awaits_flush_in_vain(struct bf_planner *p)
 {
-	return FEATURE(p, EFA) && p->run.is_flushing ? 0 : LEAST_DEADLINE;
+	const struct bf_record *limits = &p->link->device.limits;
+	const struct object *qp;
+	bool has_failed_qp = false;
+
+	if (!HAS(limits, FLUSHES) || GET(limits, FLUSHES))
+		return false;
+	TAILQ_FOREACH(qp, LIVING(p, BF_KIND_QP), living) {
+		if (qp->qp.state == IBV_QPS_ERR)
+			has_failed_qp = true;
+		else if (qp->qp.sends.posted != qp->qp.sends.retired)
+			return false;
+	}
+	return has_failed_qp;
 }
 
 /* Returns how long to wait, or 0 if the program must stop here. */
@@ -92,8 +104,10 @@ static uint64_t wait_limit(struct bf_planner *p, const struct bf_owed *owed, boo
 	const struct bf_link *link = p->link;
 	uint64_t time = 4 * link->round_trip + link->event_time;
 
+	if (certain && awaits_flush_in_vain(p))
+		return 4 * time * link->timeout_scale + 1;
 	if (certain)
-		time = least_deadline(p) + 50 * time + p->requests.moved * 100;
+		time = LEAST_DEADLINE + 50 * time + p->requests.moved * 100;
 	if (owed->slow && !FEATURE(p, VIRTUAL) && (certain || !p->run.execution->no_slow_waits)) {
 		uint64_t retries = longest_retries(p);
 
