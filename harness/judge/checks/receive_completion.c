@@ -139,6 +139,20 @@ static void share_outcomes(struct checks *checks, const struct bf_record *record
 	}
 }
 
+/* It was put down to a datagram that may never have come, so one like it need not come again. */
+static void doubt_twin(struct checks *checks, const struct bf_record *record,
+		       const struct request *sender)
+{
+	for (struct request *twin = sender->arrival.next; twin; twin = twin->arrival.next) {
+		checks->searched++;
+		if (twin->arrival.certain && twin->arrival.target == sender->arrival.target &&
+		    !differences(record, twin)) {
+			bfj_doubt_arrival(checks->queues, twin);
+			return;
+		}
+	}
+}
+
 static void complete_arrival(struct checks *checks, const struct bf_record *record,
 			     struct request *receive, struct request *sender)
 {
@@ -166,6 +180,8 @@ static void complete_arrival(struct checks *checks, const struct bf_record *reco
 	} else {
 		if (is_ambiguous)
 			share_outcomes(checks, record, sender);
+		if (is_ambiguous && !arrival->certain)
+			doubt_twin(checks, record, sender);
 		bfj_take_owed(checks->queues, arrival->cq, &arrival->owed);
 		bfj_remove_arrival(checks->queues, sender);
 	}

@@ -34,7 +34,8 @@ struct region {
 	uint64_t address;	/* of the first byte: virtual for an MR, in the MR for a window */
 	uint64_t low, high;	/* the bounds of all the memory that it has ever reached */
 	uint64_t changed_at;
-	struct progress *changer; /* the last request to change it */
+	struct progress *changer;     /* the last request to change it */
+	const struct progress *rival; /* one of another QP, which may yet come after that */
 
 	unsigned window_type;
 	struct region *mr;

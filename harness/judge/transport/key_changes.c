@@ -188,16 +188,21 @@ static void configure(struct transport *transport, struct request *request,
 						mkey->layout.entries[i].key, false));
 }
 
+static bool races_with(const struct progress *other, const struct request *request)
+{
+	return other && !other->confirmed && other->stream != &request->qp->stream;
+}
+
 void bfj_change_key(struct transport *transport, struct request *request, enum certainty certainty)
 {
 	struct region *region = operation_of(request)->region;
-	const struct progress *rival;
 
 	if (!certainty || !region ||
 	    (request->progress.ran && region->doubtful && region->changer == &request->progress))
 		return;
-	rival = region->changer;
-	if (rival && !rival->confirmed && rival->stream != &request->qp->stream)
+	if (races_with(region->changer, request))
+		region->rival = region->changer;
+	if (races_with(region->rival, request))
 		certainty = MAYBE;
 	if (request->progress.ran && request->outcome.delivery) {
 		/* It has been entered before, and may since have been overwritten. */

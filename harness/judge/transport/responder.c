@@ -82,6 +82,13 @@ static void find_target(struct attempt *attempt)
 	bfj_next_stage(attempt);
 }
 
+static bool agrees_on_packets(const struct qp *qp, const struct qp *target, uint64_t length)
+{
+	return qp->attr.mtu == target->attr.mtu ||
+	       length <= (uint64_t)SMALLEST_MTU / 2
+				 << BF_MIN(BF_MIN(qp->attr.mtu, target->attr.mtu), 5U);
+}
+
 /* Whether the two ends agree on each other, on the sequence numbers and on the size of packets. */
 static bool is_in_step(struct transport *transport, struct qp *qp, struct qp *target,
 		       uint64_t length)
@@ -93,11 +100,7 @@ static bool is_in_step(struct transport *transport, struct qp *qp, struct qp *ta
 		return false;
 	if (!*sent && !*received && qp->attr.send_psn == target->attr.receive_psn)
 		*sent = *received = ++transport->sessions;
-	if (!*sent || *sent != *received)
-		return false;
-	return qp->attr.mtu == target->attr.mtu ||
-	       length <= (uint64_t)SMALLEST_MTU / 2
-				 << BF_MIN(BF_MIN(qp->attr.mtu, target->attr.mtu), 5U);
+	return *sent && *sent == *received && agrees_on_packets(qp, target, length);
 }
 
 static void find_srq(struct attempt *attempt)
@@ -129,6 +132,8 @@ static void check_connection(struct attempt *attempt)
 		bfj_mark_undefined(attempt->queues, target);
 		bfj_mark_peer_undefined(attempt->queues, target);
 	}
+	if (qp->type == BF_QP_DC && !agrees_on_packets(qp, target, request->length))
+		bfj_mark_undefined(attempt->queues, target);
 	if (target->object.undefined)
 		bfj_allow_any_outcome(attempt);
 	if (target->state.possible & STATE(RTR))
