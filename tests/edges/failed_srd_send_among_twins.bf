@@ -1,6 +1,6 @@
 badflow 1
 # A send that failed for want of a receive is not the one that a later receive holds.
-needs srd
+
 a, b = pair rnr_retry=0
 repeat b.max_recv_wr
   post a len=1

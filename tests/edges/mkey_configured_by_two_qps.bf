@@ -1,6 +1,7 @@
 badflow 1
 # Another QP's configuration of an mkey may come after both of this one's.
 needs mkey
+
 a, b = pair
 mkey1 = create_mkey
 c, d = pair
