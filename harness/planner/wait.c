@@ -12,6 +12,7 @@
 #define BUSY_TURNS 64	     /* before a wait starts to give the CPU away */
 #define LONGEST_TURN (20 * BF_MILLISECOND) /* more is time in which the machine did not run us */
 #define LEAST_DEADLINE (500 * BF_MILLISECOND)
+#define UNSEEN_COMPLETIONS (2 * BF_MILLISECOND) /* for those that are left in their CQs */
 #define LONGEST_RETRIES (120 * BF_SECOND)
 #define ACK_UNIT 4096	 /* nanoseconds; a timeout of N is this times 2^N */
 #define HARDWARE_SLACK 8 /* a ConnectX takes about seven times as long as the formula says */
@@ -108,6 +109,8 @@ static uint64_t wait_limit(struct bf_planner *p, const struct bf_owed *owed, boo
 		return 4 * time * link->timeout_scale + 1;
 	if (certain)
 		time = LEAST_DEADLINE + 50 * time + p->requests.moved * 100;
+	else if (owed->completions)
+		time += UNSEEN_COMPLETIONS;
 	if (owed->slow && !FEATURE(p, VIRTUAL) && (certain || !p->run.execution->no_slow_waits)) {
 		uint64_t retries = longest_retries(p);
 

@@ -1,18 +1,12 @@
 #include "src/vnic/device/responder.h"
 
+#include "src/vnic/device/grh.h"
 #include "src/vnic/device/lies.h"
 #include "src/vnic/device/memory.h"
 #include "src/vnic/device/model.h"
 #include "src/vnic/device/outcomes.h"
 #include "src/vnic/device/ports.h"
 #include "src/vnic/device/qp.h"
-
-#include <endian.h>
-#include <netinet/ip.h>
-
-#define NEXT_HEADER_IBA 0x1b
-#define DATAGRAM_HEADERS 24 /* BTH, DETH and ICRC, which a GRH counts as payload */
-#define UDP_HEADER 8
 
 /* One packet at the QP that it is for. */
 struct delivery {
@@ -197,53 +191,18 @@ static struct nic_reply fail_receive_key(const struct delivery *delivery,
 {
 	const struct nic_device *device = delivery->qp->object.device;
 	const struct nic_key *key = bf_nic_key_find(device, inbound->receive.sge[0].key);
-	bool is_of_other_pd =
-		key && key->pd != delivery->access.pd && is_reliably_connected(delivery->qp);
+	bool is_of_other_pd = key && key->is_region && key->pd != delivery->access.pd &&
+			      is_reliably_connected(delivery->qp);
 
 	return fail_receive(delivery, inbound,
 			    is_of_other_pd ? NIC_OUTCOME(device, receive_of_other_pd)
 					   : IBV_WC_LOC_PROT_ERR);
 }
 
-/* Over IPv4, RoCE puts the IP header into the second half of the GRH's place. */
-static void make_ipv4_header(const struct nic_packet *packet, uint8_t grh[NIC_GRH_SIZE])
-{
-	struct iphdr header = {
-		.version = IPVERSION,
-		.ihl = sizeof(header) / 4,
-		.tos = packet->destination.traffic_class,
-		.tot_len = htobe16(sizeof(header) + UDP_HEADER + DATAGRAM_HEADERS + packet->length),
-		.frag_off = htobe16(IP_DF),
-		.ttl = packet->destination.hop_limit,
-		.protocol = IPPROTO_UDP,
-	};
-	uint8_t bytes[sizeof(header)];
-
-	memcpy(&header.saddr, packet->source_gid + 12, sizeof(header.saddr));
-	memcpy(&header.daddr, packet->destination.gid + 12, sizeof(header.daddr));
-	memcpy(bytes, &header, sizeof(header));
-	header.check = htobe16(bf_nic_ip_checksum(0, bytes, sizeof(bytes)));
-	memset(grh, 0, NIC_GRH_SIZE);
-	memcpy(grh + NIC_GRH_SIZE - sizeof(header), &header, sizeof(header));
-}
-
 static bool store_grh(const struct delivery *delivery, const struct nic_receive *receive)
 {
-	const struct nic_packet *packet = delivery->packet;
-	const struct nic_destination *destination = &packet->destination;
-	bool is_over_udp = delivery->qp->object.device->is_roce && destination->gid_index % 2;
-	struct ibv_grh grh = {
-		.version_tclass_flow = htobe32(6U << 28 | destination->traffic_class << 20 |
-					       destination->flow_label),
-		.paylen = htobe16(bf_nic_round_up(packet->length, 4) + DATAGRAM_HEADERS),
-		.next_hdr = is_over_udp ? IPPROTO_UDP : NEXT_HEADER_IBA,
-		.hop_limit = destination->hop_limit,
-	};
+	struct ibv_grh grh = bf_nic_make_grh(delivery->qp->object.device, delivery->packet);
 
-	memcpy(&grh.sgid, packet->source_gid, sizeof(grh.sgid));
-	memcpy(&grh.dgid, destination->gid, sizeof(grh.dgid));
-	if (is_over_udp && !packet->source_gid[0])
-		make_ipv4_header(packet, (uint8_t *)&grh);
 	return bf_nic_list_move(&delivery->access, receive->sge, 0, &grh, sizeof(grh),
 				NIC_TO_MEMORY);
 }

@@ -7,14 +7,14 @@
 
 static bool (*take_turn)(void);
 
-bool bf_shim_run_device(bool (*first)(void))
+bool bf_shim_run_device(uint64_t time, bool (*first)(void))
 {
 	int saved_errno = errno, cancellation;
 	bool progress;
 
 	/* Raising an event and the fabric's calls are cancellation points, and the lock is held. */
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
-	bf_nic.clock = bf_now();
+	bf_nic.clock = BF_MAX(bf_nic.clock, time);
 	progress = first && first();
 	progress |= bf_nic_step();
 	pthread_setcancelstate(cancellation, NULL);

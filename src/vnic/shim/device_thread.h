@@ -11,9 +11,9 @@
 int bf_shim_start_thread(bool (*turn)(void));
 
 /*
- * Sets the device's clock to the real one, calls `first` unless it is NULL, and runs the device.
+ * Moves the device's clock on to `time`, calls `first` unless it is NULL, and runs the device.
  * Returns whether either did anything. Any thread may call it.
  */
-bool bf_shim_run_device(bool (*first)(void));
+bool bf_shim_run_device(uint64_t time, bool (*first)(void));
 
 #endif

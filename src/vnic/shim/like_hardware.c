@@ -11,7 +11,8 @@
 
 #define SECOND 1000000000ULL
 #define LONGEST_SLEEP SECOND
-#define OVERDUE 100000 /* nanoseconds */
+#define MOST_LATE_RUNS 32 /* endless retries would never catch up */
+#define OVERDUE 100000	  /* nanoseconds */
 
 static struct {
 	bool has_thread;
@@ -20,15 +21,16 @@ static struct {
 	sem_t wake;
 } schedule;
 
+/* A late run takes place as of its own time, so that what follows it is not late too. */
 static void run_if_due_by(uint64_t time)
 {
-	uint64_t timer;
+	for (unsigned runs = 1; schedule.due <= time; runs++) {
+		uint64_t timer;
 
-	if (schedule.due > time)
-		return;
-	bf_shim_run_device(NULL);
-	timer = bf_nic_first_deadline();
-	schedule.due = BF_MIN(timer, bf_nic.clock + LONGEST_SLEEP);
+		bf_shim_run_device(runs < MOST_LATE_RUNS ? schedule.due : time, NULL);
+		timer = bf_nic_first_deadline();
+		schedule.due = BF_MIN(timer, time + LONGEST_SLEEP);
+	}
 }
 
 static void wake_thread(void)

@@ -34,7 +34,7 @@ static void set_running(bool value)
 
 static bool run(bool serves_fabric)
 {
-	return bf_shim_run_device(serves_fabric ? bf_fabric_serve : NULL);
+	return bf_shim_run_device(bf_now(), serves_fabric ? bf_fabric_serve : NULL);
 }
 
 static bool take_turn(void)
