@@ -8,6 +8,7 @@
 
 #define MOST_GIDS_TRIED 6
 #define RDMA_TRIES 2
+#define TIMED_TRIES 3
 
 static const char round_trip[] = "badflow 1\n"
 				 "a, b = pair retry=3\n"
@@ -105,6 +106,19 @@ static uint64_t time_of(struct bf_executor *executor, const char *text)
 	return trial.answered > trial.posted ? trial.answered - trial.posted : 0;
 }
 
+/* One slow sample, on a busy host, would lengthen every deadline. */
+static uint64_t least_time_of(struct bf_executor *executor, const char *text)
+{
+	uint64_t least = time_of(executor, text);
+
+	for (unsigned i = 1; i < TIMED_TRIES && least; i++) {
+		uint64_t time = time_of(executor, text);
+
+		least = time ? BF_MIN(least, time) : least;
+	}
+	return least;
+}
+
 static const char *remedy(const struct bf_executor *executor)
 {
 	if (bf_link_has(executor->link, BF_HAS_EFA))
@@ -191,7 +205,7 @@ static int measure(struct bf_executor *executor, FILE *remarks, struct bf_error 
 	if (bf_backend_check_memlock(executor->backend, &link->pin_budget, error) ||
 	    find_working_gid(executor, error))
 		return -1;
-	link->round_trip = time_of(executor, round_trip) + 50 * BF_MICROSECOND;
+	link->round_trip = least_time_of(executor, round_trip) + 50 * BF_MICROSECOND;
 	link->event_time = time_of(executor, notification) + 200 * BF_MICROSECOND;
 	/* EFA has no timeout to set, and gives up on a silent peer only after seconds. */
 	link->retry_time =

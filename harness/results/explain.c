@@ -195,7 +195,7 @@ const struct bf_explanation bf_explanations[] = {
 	     "NCCL issues 1353 and 1405"),
 	MLX5(0x32, "loc_access_err", VIRTUAL_ONLY, NULL),
 	MLX5(0x68, "loc_len_err", VIRTUAL_ONLY, NULL),
-	MLX5(0x6b, "loc_qp_op_err", VIRTUAL_ONLY, NULL),
+	MLX5(0x6b, "loc_qp_op_err", VIRTUAL_ONLY, NULL), /* in stored runs */
 	MLX5(0x87, "rnr_retry_exc_err", VIRTUAL_ONLY, NULL),
 	{ 0 },
 };

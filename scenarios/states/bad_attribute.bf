@@ -8,5 +8,8 @@ vary fault from to args = port_zero reset init "port=0", port_over reset init "p
 a, b = pair state=$from
 move = modify_qp a state=$to $args
 settle
-expect move result=refused
-expect a state=$from
+when fault!=pkey: expect move result=refused
+when fault!=pkey: expect a state=$from
+# A RoCE port may report fewer P_Keys than its driver takes.
+when fault=pkey: expect move result=refused unless=roce
+when fault=pkey: expect a state=$from unless=roce

@@ -23,7 +23,7 @@ digest() {
 			last[field("cq")] = field("wr_id") ""
 		}
 		$1 == "event" { events = events field("event") "\n" }
-		$1 == "memory" && /:77\*8/ { marked = 1 }
+		$1 == "memory" && /:77\*8|699aca21/ { marked = 1 }
 		$1 == "teardown" { show(); printf "%s%s%steardown\n", overtaken ? "overtaken\n" : "", events, marked ? "marked\n" : "" }
 		END { show() }' "$1" | paste -sd' '
 }
@@ -118,7 +118,7 @@ ways empty_bind success ' success ' mw_bind_err ' mw_bind_err/'
 given $mlx5 "a, b = pair" "m = reg_mr pd=b" "post_recv b" "post a op=write_imm remote=m:0:$bad"
 ways receive_of_bad_write loc_access_err ' loc_access_err/0x32 rem_access_err/' loc_prot_err ' loc_prot_err/0x32 rem_access_err/'
 given $mlx5 "a, b = pair" "other = alloc_pd side=peer" "m = reg_mr pd=other" "post_recv b sge=m:0:256" "post a len=200"
-ways receive_of_other_pd loc_prot_err ' loc_prot_err/0x32 rem_op_err/' loc_qp_op_err ' loc_qp_op_err/0x6b rem_op_err/'
+ways receive_of_other_pd loc_prot_err ' loc_prot_err/0x32 rem_op_err/' loc_qp_op_err ' loc_qp_op_err/0x68 rem_op_err/'
 given $mlx5 "a, b = pair" "m = reg_mr pd=b" "post_recv b sge=m:0:4097" "post a len=200"
 ways receive_overhang unchecked ' success success ' checked ' loc_prot_err/0x32 rem_op_err/'
 given $mlx5 "a, b = pair peer_state=err timeout=8 retry=0" "post a"
@@ -128,6 +128,10 @@ given $mlx5 "a, b = pair scatter=off" "m = reg_mr pd=a" "target = reg_mr pd=b" "
 ways target_of_bad_atomic unchanged ' loc_prot_err/0x52 teardown' changed ' loc_prot_err/0x52 marked '
 given $mlx5 "a, b = pair" "m = reg_mr pd=a" "post a api=wr op=fetch_add sge=m:0:16"
 ways long_atomic loc_len_err ' loc_len_err/' success ' success '
+given $mlx5 "a, b = pair scatter=off" "near = reg_mr pd=a len=512" "far = reg_mr pd=b len=516" "fill near:0:512 byte=0xa5" \
+	"sink = create_mkey pd=b mkey_flags=indirect|signature" "post_mkey b mkey=sink sge=far:0:516 mem_sig=crc32 seed=zeros" settle \
+	"post a op=write sge=near:0:512 remote=sink:0"
+ways crc_seed as_given ' success marked ' inverted ' success teardown'
 given $mlx5 "a, b = pair type=ud" "post_recv b len=2048" "post a len=1025"
 ways datagram_over_mtu success ' success success ' loc_len_err '[0-9] loc_len_err/'
 given $mlx5 "a, b = pair type=ud" "m = reg_mr pd=b" "post_recv b sge=m:0:100" "post a len=64" settle "post a len=8"

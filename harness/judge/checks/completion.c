@@ -77,7 +77,6 @@ void bfj_completion(struct checks *checks, const struct bf_record *record)
 	uint64_t status = bf_get(record, BF_F_STATUS), code = bf_get(record, BF_F_VENDOR_ERR);
 	struct bf_record translated;
 
-	checks->has_flushed |= status == IBV_WC_WR_FLUSH_ERR;
 	if (status == IBV_WC_GENERAL_ERR && request && code < VENDOR_CODES &&
 	    PROFILE(checks)->newer_codes[code]) {
 		translated = *record;

@@ -3,16 +3,13 @@
 
 #include "harness/judge/checks/report.h"
 
-/*
- * Whether it may be that the device keeps the work of a QP that is moved to ERR. One flush shows
- * that it does not, in the program or in the preflight.
- */
+/* Whether the device may keep the work of a QP that is moved to ERR. The preflight tries that. */
 static bool may_be_kept(const struct checks *checks, const struct request *request,
 			uint32_t statuses)
 {
-	return PROFILE(checks)->may_not_flush && (statuses & STATUS(WR_FLUSH_ERR)) &&
-	       !checks->has_flushed && request->qp && request->qp->state.software == IBV_QPS_ERR &&
-	       !DEVICE_HAS(checks, VIRTUAL) && !bf_get(&checks->base->device->limits, BF_F_FLUSHES);
+	return PROFILE(checks)->may_not_flush && (statuses & STATUS(WR_FLUSH_ERR)) && request->qp &&
+	       request->qp->state.software == IBV_QPS_ERR && !DEVICE_HAS(checks, VIRTUAL) &&
+	       !bf_get(&checks->base->device->limits, BF_F_FLUSHES);
 }
 
 static void report_missing(struct checks *checks, struct request *request, enum fault fault,

@@ -204,7 +204,8 @@ void bfj_fill_receive(struct attempt *attempt)
 	else if (attempt->reach && arrival->pending && arrival->receive)
 		check_own_receive(attempt, arrival->receive);
 	/* A datagram that does not fit may be dropped instead. */
-	if (attempt->failing && (queue->mixed || !attempt->qp->acknowledged) && !arrival->scattered)
+	if (attempt->failing &&
+	    (!attempt->qp->acknowledged || (queue->mixed && !arrival->scattered)))
 		attempt->arrives = MAYBE;
 	if (attempt->failing && invalidates_remotely(request))
 		attempt->arrives = MAYBE;

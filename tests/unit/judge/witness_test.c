@@ -27,8 +27,8 @@ static const struct card {
 } cards[] = {
 	{ MLX5, "mlx5", "65.0", CONNECTED "|mlx5", LIMITS " max_datagram=4096" },
 	{ IRDMA, "irdma", "65.0", CONNECTED, LIMITS },
-	{ EFA, "efa", "65.0", SRD, LIMITS " max_datagram=8928" },
-	{ OLD_EFA, "efa", "44.0", SRD, LIMITS " max_datagram=8928" },
+	{ EFA, "efa", "65.0", SRD, LIMITS " max_datagram=8928 flushes=1" },
+	{ OLD_EFA, "efa", "44.0", SRD, LIMITS " max_datagram=8928 flushes=1" },
 	{ 0, "any", "65.0", CONNECTED "|srd", LIMITS },
 };
 
@@ -150,6 +150,7 @@ static const struct witness {
 	{ "datagram beyond the MTU fails", BOTH, UD ROOM("8192") MESSAGE("1025") ENDS("loc_len_err") END, "0x10000:1025", "0x10000:1024", "completion.status" },
 	{ "datagram beyond the MTU arrives", MLX5 | EFA | OLD_EFA | ALONE, UD ROOM("8192") MESSAGE("4096") ENDS("success") TAKEN("success") END, "0x10000:4096", "0x10000:9000", "completion.extra" },
 	{ "short datagram receive stays posted", BOTH, UD ROOM("139") MESSAGE("100") ENDS("success") END MAIL("3", TO_PEER "op=send sge=0x10000:99:0x55") FAILED("3", "success") "completion cq=4 wr_id=1 status=success byte_len=139 qp_num=50\n" END, "byte_len=139", "byte_len=141", "completion" },
+	{ "so does one that a CQE could serve", BOTH, UD ROOM("1") MESSAGE("1") ENDS("success") END, END, TAKEN("success"), "completion.status" },
 	{ "wrong QP number", BOTH, UD ROOM("200") MAIL("2", "ah=14 remote_qpn=51 qkey=7 op=send sge=0x10000:8:0x55") ENDS("success") END, "status=success", "status=general_err", "completion.status" },
 	{ "wrong Q_Key", BOTH, UD ROOM("200") MAIL("2", "ah=14 remote_qpn=50 qkey=8 op=send sge=0x10000:8:0x55") ENDS("success") END, END, TAKEN("success"), "completion.extra" },
 	{ "wrong Q_Key fails the send", BOTH | ALONE, UD ROOM("200") MAIL("2", "ah=14 remote_qpn=50 qkey=8 op=send sge=0x10000:8:0x55") QUERY("12", "sqe") ENDS("general_err") END, "general_err", "general_err qp_num=30\n" "completion cq=2 wr_id=2 status=general_err", "completion.extra" },
@@ -285,6 +286,7 @@ static void efa_owes_a_flush_only_where_one_was_seen(void **state BF_UNUSED)
 	struct card efa = cards[2];
 	struct fixture fixture;
 
+	efa.limits = LIMITS " flushes=0";
 	judge(&fixture, &efa, RELIABLE ROOM("8") FLUSHING END, false);
 	assert_int_equal(fixture.verdict.violation_count, 0);
 	assert_non_null(fixture.verdict.departure);

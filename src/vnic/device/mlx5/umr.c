@@ -236,7 +236,14 @@ static bool read_signature(const struct bsf *bsf, struct bf_mlx5_signature *sign
 		bf_mlx5_field_size(&signature->memory) == bf_mlx5_field_size(&signature->wire));
 }
 
-static bool apply_signature(const struct umr *umr, struct mlx5_key *mkey)
+static void invert_crc_seed(struct bf_mlx5_domain *domain)
+{
+	if (domain->guard != BF_MLX5_GUARD_DIF_CRC && domain->guard != BF_MLX5_GUARD_DIF_CHECKSUM)
+		domain->seed_is_ones = !domain->seed_is_ones;
+}
+
+static bool apply_signature(const struct nic_device *device, const struct umr *umr,
+			    struct mlx5_key *mkey)
 {
 	uint32_t flags = be32toh(umr->context->flags_pd);
 	struct bf_mlx5_signature signature;
@@ -244,6 +251,10 @@ static bool apply_signature(const struct umr *umr, struct mlx5_key *mkey)
 	if (umr->bsf) {
 		if (!mkey->may_sign || !read_signature(umr->bsf, &signature))
 			return false;
+		if (NIC_OUTCOME(device, crc_seed)) {
+			invert_crc_seed(&signature.memory);
+			invert_crc_seed(&signature.wire);
+		}
 		mkey->signature = signature;
 	}
 	if (umr->mask & MASK(BSF_ENABLE))
@@ -297,7 +308,8 @@ static enum ibv_wc_status run_umr(struct nic_qp *qp, const struct nic_send *send
 		umr.entry_count = BF_MIN(umr.entry_count, 1);
 	else if (umr.entry_count > mkey->max_entries)
 		return IBV_WC_MW_BIND_ERR;
-	if ((umr.entry_count && !read_pieces(&umr, mkey)) || !apply_signature(&umr, mkey))
+	if ((umr.entry_count && !read_pieces(&umr, mkey)) ||
+	    !apply_signature(qp->object.device, &umr, mkey))
 		return IBV_WC_MW_BIND_ERR;
 	apply(&umr, key);
 	return IBV_WC_SUCCESS;
