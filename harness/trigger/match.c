@@ -74,6 +74,8 @@ static bool add_up(struct match *match, const struct bf_sum *sum, uint64_t *tota
 			*total += value;
 		else if (sum->operands[i].joint == '-')
 			*total -= BF_MIN(value, *total);
+		else if (value && sum->operands[i].joint == '/')
+			*total /= value;
 		else if (value)
 			*total %= value;
 	}

@@ -160,7 +160,7 @@ static int parse_sum(struct bf_line *line, struct bf_sum *sum)
 		sum->operands[sum->count].joint = joint;
 		if (parse_operand(line, &sum->operands[sum->count++]))
 			return -1;
-		if (bf_line_ended(line) || !strchr("+-%", *line->at))
+		if (bf_line_ended(line) || !strchr("+-/%", *line->at))
 			return 0;
 		joint = *line->at++;
 	}

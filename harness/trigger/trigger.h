@@ -26,7 +26,7 @@ struct bf_operand {
 		BF_FROM_DEVICE,
 		BF_FROM_SGE, /* the length of each SGE in turn */
 	} source;
-	char joint; /* + - or %, by which it joins those before it */
+	char joint; /* + - / or %, by which it joins those before it */
 	uint8_t length;
 	uint16_t path[4];
 	uint64_t constant;

@@ -49,7 +49,9 @@ void bfj_predict_arrival(struct queues *queues, struct request *request, enum ce
 	if (arrival->queue->mixed)
 		bfj_offer_message(queues, request);
 	bfj_update_owed_arrival(queues, request);
-	bfj_check_srq_limit(queues, arrival->queue, arrival->certain ? SURELY : MAYBE);
+	/* One that is run again may have taken its receive before the limit was set. */
+	bfj_check_srq_limit(queues, arrival->queue,
+			    arrival->certain && !request->progress.ran ? SURELY : MAYBE);
 }
 
 void bfj_doubt_arrival(struct queues *queues, struct request *sender)

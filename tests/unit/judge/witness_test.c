@@ -144,6 +144,7 @@ static const struct witness {
 	{ "receive in RESET", IRDMA | ALONE, RC STOPPED("reset") OFFER("0x3000:8:0x33") END SAME, SAME, CHANGED("40"), "memory.stray" },
 	{ "post in ERR", BOTH, RC CALL("modify_qp", "target=3 mask=state state=err", "") ASK("op=write " GOOD_KEYS) ENDS("wr_flush_err") END, ENDS("wr_flush_err"), "", "completion.missing" },
 	{ "SRQ limit", BOTH, SHARED CALL("modify_srq", "target=17 limit=1", "") LONG_SEND ENDS("success") FROM_SRQ("success") "event target=17 event=srq_limit_reached\n" END, "event target=17 event=srq_limit_reached\n", "", "event.missing" },
+	{ "SRQ limit set behind the message", BOTH, SHARED LONG_SEND CALL("modify_srq", "target=17 limit=1", "") CALL("modify_qp", "target=3 state=rts mask=state", "") ENDS("success") FROM_SRQ("success") END, FROM_SRQ("success"), "", "completion.missing" },
 	{ "message cut short in an SRQ", MLX5 | ALONE, SHARED ASK("op=send sge=0x3400:1024:0x33") CALL("modify_qp", "target=3 mask=state state=err", "") ENDS("wr_flush_err") FROM_SRQ("rem_abort_err") END, "0x3400:1024", "0x3400:256", "completion.status" },
 	{ "an SRQ's QP ignores its receive caps", BOTH, RC ON_SRQ("max_recv_wr=99999"), "result=ok qp_num=51", "result=einval", "call.result" },
 

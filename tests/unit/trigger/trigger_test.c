@@ -67,6 +67,7 @@ static const struct {
 	{ PAIR SEND, "post|post_recv imm=7", "post_recv imm=7" },
 	{ PAIR SEND, "* imm>=7 imm<8", "* imm>7" },
 	{ PAIR SEND, "post imm%4=3", "post imm-9=1" },
+	{ PAIR SEND, "post imm/2%2=1", "post imm/3%2=1" },
 	{ PAIR SEND, "post flags=signaled|inline", "post flags=inline" },
 	{ PAIR SEND, "post target=qp target.type=rc", "post target=srq" },
 	{ PAIR SEND, "post target.peer.cq.cqe=8", "post target.srq.max_wr=0" },
