@@ -265,6 +265,9 @@ static void read_libfabric(struct bf_logged_error *logged, const struct line *li
 				  : (bf_words_after(line->words, "prov errno")
 					     ?: bf_words_after(line->words, "provider errno"));
 
+	/* Its EFA provider: "err: 103, message: TEXT (13)". */
+	if (!word && bf_words_after(line->words, "efa") && bf_words_after(line->words, "err"))
+		word = bf_words_after(line->words, "message");
 	if (!word)
 		return;
 	while (!plugin && isalpha((unsigned char)*word))

@@ -35,6 +35,7 @@ static const char notification[] = "badflow 1\n"
 static const char flush[] = "badflow 1\n"
 			    "a, b = pair\n"
 			    "post_recv b\n"
+			    "post b\n"
 			    "modify_qp b state=err\n"
 			    "settle\n";
 
@@ -51,6 +52,7 @@ static const struct rdma_trial {
 struct trial {
 	uint64_t posted, answered; /* when */
 	unsigned successes;
+	bool flushed;
 	char failure[160]; /* the first */
 	bool ended;	   /* the teardown has begun */
 	bool refused; /* before that, a call failed or a request got an answer that is an error */
@@ -74,6 +76,7 @@ static void observe(void *context, const struct bf_record *record)
 	    (completed || (returned && record->op == BF_OP_GET_CQ_EVENT && !GET(record, RESULT))))
 		trial->answered = bf_now();
 	trial->successes += completed && !GET(record, STATUS);
+	trial->flushed |= completed && GET(record, STATUS) == IBV_WC_WR_FLUSH_ERR;
 	trial->ended |= record->kind == BF_RECORD_TEARDOWN;
 	if (trial->failure[0] || trial->ended)
 		return;
@@ -193,8 +196,8 @@ static void try_flush(struct bf_executor *executor, FILE *out)
 	struct trial trial;
 
 	try_program(executor, flush, &trial);
-	SET(&executor->link->device.limits, FLUSHES, trial.answered != 0);
-	if (!trial.answered)
+	SET(&executor->link->device.limits, FLUSHES, trial.flushed);
+	if (!trial.flushed)
 		fputs("; a move to ERR flushes nothing", out);
 }
 

@@ -168,6 +168,35 @@ bool bf_judge_stands_for(const struct bf_judge *judge, uint64_t wr_id, enum bf_f
 	       bfj_has_errno(request->entry.replaced_errnos, wanted);
 }
 
+/* Whether a request of the QP, posted or refused, was meant for the other. */
+static bool has_addressed(const struct bf_judge *judge, const struct qp *qp, const struct qp *other)
+{
+	if (qp->connected)
+		return qp->attr.remote_number == other->number;
+	for (const struct request *each = judge->queues.last_request; each;
+	     each = each->entry.earlier)
+		if (each->qp == qp && needs_peer(each) && each->remote_number == other->number)
+			return true;
+	return false;
+}
+
+static bool are_peers(const struct bf_judge *judge, const struct qp *one, const struct qp *two)
+{
+	return one == two || has_addressed(judge, one, two) || has_addressed(judge, two, one);
+}
+
+const char *bf_judge_departure(const struct bf_judge *judge, uint32_t id)
+{
+	const struct object *object = bfj_map_get(&judge->objects.by_id, id);
+
+	if (!object || object->kind != BF_KIND_QP)
+		return judge->objects.departure;
+	for (const struct qp *qp = judge->queues.qps; qp; qp = qp->next)
+		if (qp->object.departure && are_peers(judge, qp, (const struct qp *)object))
+			return qp->object.departure;
+	return NULL;
+}
+
 void bf_judge_verdict(const struct bf_judge *judge, struct bf_verdict *verdict)
 {
 	*verdict = (struct bf_verdict){
@@ -175,7 +204,6 @@ void bf_judge_verdict(const struct bf_judge *judge, struct bf_verdict *verdict)
 		.violation_count = judge->checks.violation_count,
 		.reports = judge->checks.reports,
 		.gave_up = judge->base.gave_up,
-		.departure = judge->base.departure,
 		.requests = judge->queues.requests,
 		.exact_requests = judge->queues.requests - judge->queues.inexact_requests,
 		.completions = judge->checks.completions,

@@ -108,6 +108,12 @@ bool bf_judge_has_lost(const struct bf_judge *judge, uint32_t id);
 bool bf_judge_stands_for(const struct bf_judge *judge, uint64_t wr_id, enum bf_field field,
 			 uint64_t wanted);
 
+/*
+ * How the profile has let this object take another course than the contract's, or NULL. A QP is
+ * affected by its own requests and its peers', and any other object by those of any QP.
+ */
+const char *bf_judge_departure(const struct bf_judge *judge, uint32_t id);
+
 struct bf_verdict {
 	const struct bf_violation *violations;
 	size_t violation_count;
@@ -116,8 +122,6 @@ struct bf_verdict {
 	unsigned exact_requests; /* of those, the ones with a single allowed outcome */
 	unsigned completions;
 	const char *gave_up; /* why only crashes and leaks were still checked, or NULL */
-	/* How the profile has let the program take another course than the contract's, or NULL. */
-	const char *departure;
 	/* For feedback: hashes of operations, states, faults, outcomes and ring positions. */
 	const uint32_t *features;
 	size_t feature_count;

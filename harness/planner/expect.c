@@ -38,23 +38,23 @@ static void fail(struct bf_planner *p, enum bf_field field, const char *expected
 					  .standing = BF_STANDING_DOCUMENTED,
 					  .line = statement->line,
 					  .field = field };
-	struct bf_verdict verdict;
+	const char *departure;
 
-	/* The line was written for a program that skips nothing, and takes the contract's course.
-	 */
+	/* The line was written for a program in which nothing is skipped. */
 	if (p->run.first_skipped || p->run.outcome->skipped[0])
 		return;
-	bf_judge_verdict(bf_tracker_judge(p->run.tracker), &verdict);
-	if (verdict.departure) {
-		plan_skip_case(p, verdict.departure);
-		return;
-	}
-	p->run.expectation_failed = true;
 	violation.objects[0] = binding->object ? binding->object->id : binding->subject;
 	if (binding->request) {
 		violation.objects[0] = binding->request->queue->id;
 		violation.requests[0] = plan_wr_id(p, binding->request);
 	}
+	/* And for the course that the contract gives it. */
+	departure = bf_judge_departure(bf_tracker_judge(p->run.tracker), violation.objects[0]);
+	if (departure) {
+		plan_skip_case(p, departure);
+		return;
+	}
+	p->run.expectation_failed = true;
 	name_operation(p, subject->name, violation.operation, sizeof(violation.operation));
 	snprintf(violation.check, sizeof(violation.check), "expect.%s", bf_fields[field].name);
 	snprintf(violation.expected, sizeof(violation.expected), "%s", expected);

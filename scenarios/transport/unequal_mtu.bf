@@ -13,8 +13,10 @@ modify_qp a state=rtr peer=b mtu=$mine
 modify_qp b state=rtr peer=a mtu=$theirs
 modify_qp a state=rts
 modify_qp b state=rts
-r = post_recv b len=8192
+far = reg_mr pd=b len=8256
+r = post_recv b sge=far:0:8192
 w = post a op=$op len=$len
 settle
 when len=512: expect w status=success
 when len=512: expect r status=success
+expect_bytes far:8192:64 unchanged=yes

@@ -44,3 +44,10 @@ check "lines that were written for a failure skip when the profile allows succes
 program sges.bf "a, b = pair" "r = post_recv b sges=b.max_recv_sge+1" "expect r result=enospc"
 profile errno errno.receive_sges '["einval", "enospc"]'
 check "an errno of the contract's does not stand for the profile's" run 1 '^new .*not enospc' replay mlx5 --profile errno.json sges.bf
+program apart.bf "a, b = pair" "c, d = pair" "post a flags=signaled|solicited" "r = post_recv d" "post c len=8" settle "expect r byte_len=9"
+check "what the profile allows on one pair excuses no line about another" run 1 '^new .*byte_len' replay efa apart.bf
+
+flushing=$(for seed in 1 2 3; do "$badflow" devices -d virt_efa --like-hardware $seed --json; done |
+	jq -s 'map(.like_hardware | select(.outcomes.work_at_err == "flushed").seed)[0]')
+check "an EFA that flushes its sends must flush its receives too" lied drop_receive_flush run 1 '^new .*never came' sweep efa \
+	--like-hardware "$flushing" --timeout-scale 0.1 -k 'states/error_with_work/api=post_send,sends=0,receives=1,*cq=plain'

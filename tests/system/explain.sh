@@ -63,6 +63,8 @@ check "perftest" gives "$protection" '\(0x52\)' '!mlx5 syndrome' -- ' Failed sta
 check "perftest on EFA" gives '^rem_op_err' '^efa vendor_err 14' -- ' Failed status 11: wr_id 0 syndrom 0xe'
 check "libfabric on EFA" gives '^efa vendor_err 15' 'security group' '!status 15' -- \
 	'libfabric:9:1::efa:cq:poll():40<warn> err: No route to host (113), prov_errno: Unreachable remote (15)'
+check "its EFA provider's own line" gives '^efa vendor_err 13' -- \
+	'libfabric:9:1::efa:cq:handle_error():70<warn> err: 103, message: Unresponsive receiver (13)'
 check "libfabric on verbs" gives "$retry" '!efa' -- \
 	'cq_readerr 5 (Input/output error), provider errno: 12 (transport retry counter exceeded)'
 check "a prov_errno alone is either" gives '^rem_access_err' '^efa vendor_err 10' -- prov_errno=10

@@ -18,9 +18,10 @@ check "the full send queue of libmlx5's new API is a known finding" holds \
 	'any(.known and .key.provider == "mlx5" and .defect == "mlx5_full_sq")' whole/findings/*/finding.json
 
 check "no entry of the shipped baseline has lost its reproducer" holds '[.[0].entries[][]] | length > 30 and all(. != "fixed")' whole/run.json
-check "its format 1, as it was shipped, leaves new only what it never knew" says 1 '^1 new finding' \
+check "its format 1, as it was shipped, leaves new only what it never knew" says 1 '^2 new findings' \
 	"$badflow" sweep --baseline "$root/tests/formats/1/shipped/baseline.json" -o old
-check "which is the inline data of 2 GiB" holds 'all(.result != "fail" or (.name | startswith("sizes/inline_sums/")))' old/results.jsonl
+check "which is the inline data of 2 GiB, and the caps of a QP on an SRQ" \
+	holds 'all(.result != "fail" or (.name | test("^sizes/(inline_sums|srq_ignores_caps)/")))' old/results.jsonl
 
 check "programs at the edge of what the judge knows give nothing new" says 0 '^Nothing new' \
 	"$badflow" replay -d virt_mlx5 -o edges "$root/tests/edges"

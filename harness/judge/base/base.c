@@ -37,11 +37,6 @@ void bfj_note_call(struct base *base, const struct bf_record *record)
 				       bf_get(record, BF_F_FAIL_ALLOC);
 }
 
-void bfj_depart(struct base *base, const char *reason)
-{
-	base->departure = base->departure ?: reason;
-}
-
 void bfj_give_up(struct base *base, const char *reason)
 {
 	base->gave_up = base->gave_up ?: reason;

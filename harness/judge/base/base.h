@@ -20,8 +20,7 @@ struct base {
 	uint64_t now; /* counts records */
 	bool has_call, tearing_down;
 	bool failure_armed, failure_injected;
-	const char *gave_up;   /* why only crashes and leaks can still be told, or NULL */
-	const char *departure; /* the first that the profile allows from the contract's course */
+	const char *gave_up; /* why only crashes and leaks can still be told, or NULL */
 };
 
 /* These take the state of any higher layer. */
@@ -50,8 +49,6 @@ void bfj_base_reset(struct base *base);
 void bfj_base_free(struct base *base);
 void bfj_note_call(struct base *base, const struct bf_record *record);
 void bfj_give_up(struct base *base, const char *reason);
-/* The device has succeeded where the contract has it fail, or the like, as its profile allows. */
-void bfj_depart(struct base *base, const char *reason);
 void bfj_feature(struct base *base, enum feature_kind kind, uint32_t first, uint32_t second,
 		 uint32_t third);
 

@@ -34,7 +34,7 @@ static void accept_request(struct calls *calls, struct request *request)
 	bfj_feature(calls->base, FEATURE_SHAPE, request->action << 8 | request->is_inline,
 		    bfj_magnitude(request->length), BF_MIN(request->sge_count, 4U));
 	if (qp && PROFILE(calls)->accepts_early_posts && is_early(request)) {
-		bfj_depart(calls->base,
+		bfj_depart(calls->objects, request->owner,
 			   "a QP took a request before it was ready, as the profile allows");
 		bfj_mark_undefined(calls->queues, qp);
 	}
@@ -133,7 +133,8 @@ static void accept_refusal(struct calls *calls, const struct admission *admissio
 			   enum refusal reason, int error)
 {
 	if (admission->by_profile & bfj_bit(admission->chief))
-		bfj_depart(calls->base, "a valid request was refused, as the profile allows");
+		bfj_depart(calls->objects, calls->batch.items[0]->owner,
+			   "a valid request was refused, as the profile allows");
 	if (bfj_has_errno(&bfj_refusals[reason].errnos, error))
 		return;
 	for (size_t i = 0; i < calls->batch.count; i++)

@@ -104,6 +104,7 @@ void bfj_rereg_mr(struct calls *calls, struct call *call)
 	    call->ruling.refused == SURELY)
 		mr->doubtful = true;
 	bfj_change_region(calls->transport, mr, NULL);
+	mr->reregistered = true;
 	if (!call->succeeded)
 		return;
 	if (change & IBV_REREG_MR_CHANGE_PD) {

@@ -68,7 +68,7 @@ void bfj_accept_status(struct checks *checks, struct request *request, enum faul
 		at_receive ? bfj_faults[fault].receive_statuses : bfj_faults[fault].statuses;
 
 	if (status & request->outcome.departures)
-		bfj_depart(checks->base,
+		bfj_depart(checks->objects, request->owner,
 			   status == STATUS(SUCCESS)
 				   ? "a faulty request succeeded, as the profile allows"
 				   : "a request failed that need not, as the profile allows");

@@ -257,7 +257,7 @@ static bool check_receive(struct checks *checks, const struct bf_record *record,
 	}
 	/* No source says what becomes of the QP, nor which of an SRQ's messages it was. */
 	if (status & also_if_cut(checks, receive, sender)) {
-		bfj_depart(checks->base,
+		bfj_depart(checks->objects, &sender->arrival.target->object,
 			   "a message was cut short in a receive, as the profile allows");
 		bfj_mark_queue_undefined(checks->queues, queue);
 		bfj_mark_undefined(checks->queues, sender->arrival.target);

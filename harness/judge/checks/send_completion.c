@@ -89,7 +89,7 @@ static void check_status(struct checks *checks, const struct bf_record *record,
 				   : request->outcome.fault;
 
 	if (status & request->outcome.tolerated & ~allowed) {
-		bfj_depart(checks->base,
+		bfj_depart(checks->objects, request->owner,
 			   "a dropped datagram failed its send, as the profile allows");
 		bfj_mark_undefined(checks->queues, request->qp);
 		bfj_advance(checks->transport);

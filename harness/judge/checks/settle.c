@@ -20,7 +20,8 @@ static void report_missing(struct checks *checks, struct request *request, enum 
 	size_t index = checks->violation_count;
 
 	if (may_be_kept(checks, request, statuses)) {
-		bfj_depart(checks->base, "a move to ERR flushed nothing, as the profile allows");
+		bfj_depart(checks->objects, request->owner,
+			   "a move to ERR flushed nothing, as the profile allows");
 		bfj_waive_flushes(checks->queues, request->qp);
 		return;
 	}

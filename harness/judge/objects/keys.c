@@ -223,18 +223,23 @@ static void follow_region(struct walk *walk, struct region *region, uint64_t add
 	}
 }
 
+static bool lies_outside(const struct walk *walk, const struct region *window, struct region *mr,
+			 uint64_t address, uint64_t length)
+{
+	bfj_note_usage(walk->objects, &mr->object.usage, walk->use->user);
+	return !mr->doubtful && (!mr->reregistered || mr->changed_at < window->first_bound_at) &&
+	       (address < mr->start ||
+		bfj_end_of(address, length) > bfj_end_of(mr->start, mr->length));
+}
+
 /* Whatever has become of its binds, a window ends where its MR does. */
 static bool is_beyond_mr(const struct walk *walk, const struct region *window, uint64_t address,
 			 uint64_t length)
 {
-	struct region *mr = window->mr;
-
-	if (!mr || window->unconfined)
-		return false;
-	bfj_note_usage(walk->objects, &mr->object.usage, walk->use->user);
-	return !mr->doubtful && mr->changed_at < window->first_bound_at &&
-	       (address < mr->start ||
-		bfj_end_of(address, length) > bfj_end_of(mr->start, mr->length));
+	return window->mr && !window->unconfined &&
+	       lies_outside(walk, window, window->mr, address, length) &&
+	       (!window->earlier_mr ||
+		lies_outside(walk, window, window->earlier_mr, address, length));
 }
 
 static void follow_key(struct walk *walk, uint32_t key, uint64_t address, uint64_t length)

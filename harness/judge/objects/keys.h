@@ -28,6 +28,7 @@ struct region {
 	uint32_t lkey, rkey;
 	bool valid;    /* registered, bound or configured */
 	bool doubtful; /* it may or may not reach anything within its bounds */
+	bool reregistered;
 	bool receives; /* a message has been matched with a receive in it */
 	uint32_t access;
 	uint64_t start, length; /* as its keys address it */
@@ -39,8 +40,10 @@ struct region {
 
 	unsigned window_type;
 	struct region *mr;
+	/* Since it was last known to be unbound: */
 	uint64_t first_bound_at;
-	bool unconfined; /* it has had several MRs, or a bind that may change its addresses */
+	struct region *earlier_mr; /* to which it stays bound if a later bind fails */
+	bool unconfined; /* it may have yet another MR, or other addresses than its MR's */
 	const struct stream *bound_through; /* of a QP */
 	unsigned bound_resets;		    /* of that QP, at the bind */
 

@@ -89,6 +89,12 @@ static bool hears_events(const struct objects *objects, const struct object *obj
 	       !object->undefined && !object->hides_events;
 }
 
+void bfj_depart(struct objects *objects, struct object *object, const char *reason)
+{
+	object->departure = object->departure ?: reason;
+	objects->departure = objects->departure ?: reason;
+}
+
 void bfj_expect_event(struct objects *objects, struct object *object, uint32_t events,
 		      enum certainty certainty)
 {

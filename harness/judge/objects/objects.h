@@ -24,6 +24,7 @@ struct object {
 	struct object *earlier; /* in the program */
 	struct object *domain;	/* the PD that it is in; for a PD, the one that protects */
 	struct object *ah;	/* of a PD: one of its address handles, which may have gone */
+	const char *departure;	/* the first of its requests from the contract's course */
 	struct usage usage;
 	uint32_t events_due, events_allowed, events_seen;
 	bool on_event_list;
@@ -37,6 +38,7 @@ struct objects {
 	VECTOR(struct object *) with_events;
 
 	struct object *latest;
+	const char *departure; /* the first of any object */
 	struct stream *streams;
 	uint64_t epoch;	 /* grows whenever nothing is unconfirmed */
 	uint64_t visits; /* to streams, in search of the users of something */
@@ -51,6 +53,10 @@ void *bfj_create(struct objects *objects, enum bf_kind kind, size_t size, enum c
 void bfj_keep(struct object *object, void *parent, enum certainty certainty);
 void bfj_set_domain(struct object *object, struct object *pd, enum certainty hold);
 void bfj_release_parents(struct object *object);
+
+/* A request of it has succeeded where the contract has it fail, or the like, as the profile allows.
+ */
+void bfj_depart(struct objects *objects, struct object *object, const char *reason);
 
 /* With MAYBE the events are allowed, and with SURELY they are due. */
 void bfj_expect_event(struct objects *objects, struct object *object, uint32_t events,

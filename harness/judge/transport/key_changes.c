@@ -135,13 +135,30 @@ static void widen_bounds(struct region *region, struct region *inner)
 	region->high = BF_MAX(region->high, inner->high);
 }
 
+/* Notes which MRs the window may have after this bind, whether or not that succeeds. */
+static void confine(struct transport *transport, const struct request *request)
+{
+	struct region *window = request->region;
+	bool is_known = !bfj_is_doubtful(window, NULL);
+	struct region *old = is_known && !window->valid ? NULL : window->mr;
+
+	if (is_known) {
+		window->earlier_mr = NULL;
+		window->unconfined = old && (window->access & ~REMOTE_RIGHTS);
+	}
+	if (!old)
+		window->first_bound_at = transport->base->now;
+	if (old && old != request->mr) {
+		window->unconfined |= window->earlier_mr && window->earlier_mr != request->mr;
+		window->earlier_mr = old;
+	}
+	window->unconfined |= (request->access & ~REMOTE_RIGHTS) != 0;
+}
+
 static void bind(struct transport *transport, struct request *request)
 {
 	struct region *window = request->region;
 
-	window->unconfined |=
-		(window->mr && window->mr != request->mr) || (request->access & ~REMOTE_RIGHTS);
-	window->first_bound_at = window->first_bound_at ?: transport->base->now;
 	window->valid = request->length != 0;
 	window->rkey = request->rkey;
 	window->access = request->access;
@@ -211,6 +228,8 @@ void bfj_change_key(struct transport *transport, struct request *request, enum c
 		region->doubtful = true;
 		return;
 	}
+	if (request->action == ACTION_BIND)
+		confine(transport, request);
 	bfj_change_region(transport, region, request);
 	region->doubtful = certainty != SURELY;
 	if (request->action == ACTION_BIND)

@@ -129,10 +129,11 @@ static const struct witness {
 	{ "bad remote invalidation", IRDMA, RC OFFER("0x3000:100:0x33") ASK("op=send_inv invalidate=0x99 sge=0x3400:100:0x33") TAKEN("mw_bind_err") ENDS("rem_access_err") END, "rem_access_err", "retry_exc_err", "completion.status" },
 	{ "bind beyond the MR, unchecked", MLX5 | ALONE, RC WINDOW("2") BIND("3", "flags=signaled mr=9 address=0x3001 len=2048") BOUND("3", "success") END THROUGH_WINDOW("0x3800") ENDS("rem_access_err") END SAME, SAME, CHANGED("2064"), "memory.stray" },
 	{ "the window ends with the MR", MLX5 | ALONE, RC WINDOW("2") BIND("3", "flags=signaled mr=9 address=0x2fff len=64") BOUND("3", "success") END THROUGH_WINDOW("0x2fff") ENDS("rem_access_err") ACCESS_EVENT END, "rem_access_err", "success", "completion.status" },
+	{ "after a bind to another MR too", MLX5 | ALONE, RC WINDOW("2") CALL("reg_mr", "id=20 pd=1 address=0x3000 len=4096 access=" EVERY_RIGHT, "lkey=0x77 rkey=0x77") BIND("3", "flags=signaled mr=20 address=0x3000 len=64") BOUND("3", "success") POST("post", "5", "wr_id=4 op=local_inv invalidate=0x501 flags=signaled") BOUND("4", "success") BIND("5", "flags=signaled mr=9 address=0x3001 len=2048") BOUND("5", "success") THROUGH_WINDOW("0x3800") ENDS("rem_access_err") ACCESS_EVENT END, "rem_access_err", "success", "completion.status" },
 	{ "bind beyond the MR", BOTH, RC WINDOW("2") BIND("3", "flags=signaled mr=9 address=0x3001 len=2048") BOUND("3", "mw_bind_err") END, "mw_bind_err", "loc_qp_op_err", "completion.status" },
 	{ "unsignalled bind outside the MR", MLX5 | ALONE, RC WINDOW("2") BIND("3", "mr=9 address=0x9000 len=64") END, END, BOUND("3", "success"), "completion.extra" },
-	{ "bind without rights", MLX5 | ALONE, RC WINDOW("2") BIND("3", "flags=signaled mr=7 address=0x2008 len=8") BOUND("3", "loc_qp_op_err") END, "loc_qp_op_err", "success", "completion.status" },
-	{ "bind without rights, flushed", MLX5 | ALONE, RC WINDOW("2") BIND("3", "flags=signaled mr=7 address=0x2008 len=8") BOUND("3", "wr_flush_err") END, "mr=7 address=0x2008", "mr=9 address=0x3000", "completion.status" },
+	{ "bind without rights", BOTH | ALONE, RC WINDOW("2") BIND("3", "flags=signaled mr=7 address=0x2008 len=8") BOUND("3", "loc_qp_op_err") END, "loc_qp_op_err", "success", "completion.status" },
+	{ "bind without rights, flushed", BOTH | ALONE, RC WINDOW("2") BIND("3", "flags=signaled mr=7 address=0x2008 len=8") BOUND("3", "wr_flush_err") END, "mr=7 address=0x2008", "mr=9 address=0x3000", "completion.status" },
 	{ "bind in another PD", BOTH, RC WINDOW("2") BIND("3", "flags=signaled mr=10 address=0x3000 len=8") BOUND("3", "mw_bind_err") END, "mw_bind_err", "success", "completion.status" },
 	{ "bound twice", BOTH, RC WINDOW("2") GOOD_BIND("3") BOUND("3", "success") GOOD_BIND("4") BOUND("4", "mw_bind_err") END, "mw_bind_err", "success", "completion.status" },
 	{ "type 2 bind of no length", BOTH, RC WINDOW("2") BIND("3", "flags=signaled mr=9 address=0x3000 len=0") BOUND("3", "mw_bind_err") END, "mw_bind_err", "loc_len_err", "completion.status" },
@@ -290,7 +291,8 @@ static void efa_owes_a_flush_only_where_one_was_seen(void **state BF_UNUSED)
 	efa.limits = LIMITS " flushes=0";
 	judge(&fixture, &efa, RELIABLE ROOM("8") FLUSHING END, false);
 	assert_int_equal(fixture.verdict.violation_count, 0);
-	assert_non_null(fixture.verdict.departure);
+	assert_non_null(bf_judge_departure(fixture.judge, 13));
+	assert_null(bf_judge_departure(fixture.judge, 12));
 	fixture_close(&fixture);
 	efa.limits = LIMITS " flushes=1";
 	judge(&fixture, &efa, RELIABLE ROOM("8") FLUSHING END, false);
