@@ -1,5 +1,4 @@
-/* A line as plain words, so that `vendor_err=129`, `Vendor err: 129` and `vendor-err 129` are one.
- */
+/* A line as plain words, in which `vendor_err=129` and `Vendor err: 129` are one. */
 #ifndef BF_CLI_EXPLAIN_WORDS_H
 #define BF_CLI_EXPLAIN_WORDS_H
 

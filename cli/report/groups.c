@@ -116,8 +116,7 @@ static bool crashes_on_fault(const struct bf_finding *crash, const struct bf_fin
 	       strstr(BF_PATH(",%s,", crash->key.fault), BF_PATH(",%s,", other->key.fault));
 }
 
-/* Two crashes have better evidence than their scenarios: where they are, and their circumstances.
- */
+/* Crashes have better evidence than their scenarios: their sites and circumstances. */
 static bool share_scenarios(const struct bf_group_member *earlier,
 			    const struct bf_group_member *later)
 {

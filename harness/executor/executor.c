@@ -17,8 +17,7 @@ bool bf_target_is_stepped(const struct bf_target *target)
 	return bf_vnic_is_device(target->device) && !target->like_hardware;
 }
 
-/* An EFA has only 256. The run leaves half to others, shared among its workers as its objects are.
- */
+/* An EFA has only 256. The run takes half, and shares that among its workers. */
 static uint64_t qp_budget(uint64_t max_qps, uint64_t object_budget)
 {
 	uint64_t share = max_qps / 2 * object_budget / BF_DEFAULT_OBJECT_BUDGET;

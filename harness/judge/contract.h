@@ -96,8 +96,7 @@ struct bf_profile {
 	uint32_t also[SITUATION_COUNT];
 	struct errnos errnos[REFUSAL_COUNT];
 	struct grounds fault_grounds[FAULT_COUNT], errno_grounds[REFUSAL_COUNT];
-	/* The status that a vendor code stands for, where the library has only general_err for it.
-	 */
+	/* The status of each vendor code that the library reports as general_err. */
 	enum ibv_wc_status newer_codes[VENDOR_CODES];
 	uint64_t lkey_bits;
 	uint64_t qp_num_bits;

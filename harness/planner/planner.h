@@ -20,8 +20,7 @@ struct bf_link {
 	bool shared;
 	bool broken; /* it was closed and did not open again */
 	bool srd_rnr_retry;
-	uint64_t unanswered; /* of `read` and `write`, those whose cases the preflight has ruled out
-			      */
+	uint64_t unanswered; /* `read` and `write`, if the preflight has ruled them out */
 	double timeout_scale;
 	uint64_t round_trip; /* nanoseconds, as measured */
 	uint64_t retry_time; /* of one try at the default timeout */

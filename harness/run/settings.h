@@ -33,8 +33,7 @@ struct bf_invocation bf_settings_invocation(const struct bf_settings *settings,
 /* What a virtual NIC that is like hardware has picked: {"seed", "outcomes": {name: way}}. */
 json_t *bf_target_like_hardware(const struct bf_target *target);
 
-/* Makes a virtual NIC like hardware if a finding's options say that it was, unless it is already.
- */
+/* Takes the seed of --like-hardware from a finding's options, unless the target has one. */
 void bf_target_follow_finding(struct bf_target *target, const char *options);
 
 #endif

@@ -339,8 +339,7 @@ void bf_supervisor_check_health(struct bf_supervisor *supervisor, struct bf_find
 	struct bf_host_events events = { 0 };
 	struct bf_error error;
 
-	/* The second try has a new process, so that a harmed library is not blamed on the device.
-	 */
+	/* The second try has a new process, in case the library has been harmed. */
 	if (!supervisor->death[0] && bf_worker_check_health(supervisor->single, &error) &&
 	    bf_worker_check_health(supervisor->single, &error) == -1)
 		declare_dead(supervisor, error.message);

@@ -33,16 +33,14 @@ bool bf_vnic_attached(void);
  */
 int bf_vnic_attach_like_hardware(uint32_t seed, struct bf_error *error);
 
-/* Stands for a doorbell's write on the bus. Call it after anything that may give the device work.
- */
+/* Stands for a doorbell's write. Call it after anything that may give the device work. */
 void bf_vnic_wake(void);
 
 /* Call it before looking at what the device has done. It keeps the device to its times where the
  * host is short of CPUs. */
 void bf_vnic_keep_time(void);
 
-/* The outcome at `index` that a seed picks for a device, or false at the end. Needs no attaching.
- */
+/* The outcome at `index` that a seed picks for a device, or false at the end. Works unattached. */
 bool bf_vnic_outcome(const char *device, uint32_t seed, size_t index,
 		     struct bf_vnic_outcome *outcome);
 

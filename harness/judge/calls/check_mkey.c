@@ -41,8 +41,7 @@ static uint64_t bad_block_start(const struct signature_error *error)
 	return error->block * error->domain.block;
 }
 
-/* The actual value is the computed one in the man page, and the stored one in the vendor's tests.
- */
+/* The man page's actual value is the computed one, and the vendor's tests' the stored one. */
 static void check_details(struct calls *calls, const struct bf_record *result,
 			  const struct signature_error *error)
 {

@@ -54,8 +54,7 @@ void bfj_keep(struct object *object, void *parent, enum certainty certainty);
 void bfj_set_domain(struct object *object, struct object *pd, enum certainty hold);
 void bfj_release_parents(struct object *object);
 
-/* A request of it has succeeded where the contract has it fail, or the like, as the profile allows.
- */
+/* One of its requests has left the contract's course, as the profile allows. */
 void bfj_depart(struct objects *objects, struct object *object, const char *reason);
 
 /* With MAYBE the events are allowed, and with SURELY they are due. */

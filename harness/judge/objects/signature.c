@@ -165,8 +165,7 @@ static void check_field(struct conversion *conversion, const struct signature_do
 					  right.from_seed[seed]);
 	*error = (struct signature_error){
 		.type = wrong[0].error,
-		/* By the man page an escape spares the guard; in the vendor's tests, the tags too.
-		 */
+		/* An escape spares the guard, and in the vendor's tests the tags too. */
 		.doubtful = wrong[0].error != wrong[1].error || (spared && wrong[0].error),
 		.stored = number_in(stored.bytes, wrong[0]),
 		.correct = { number_in(right.from_seed[0], wrong[0]),

@@ -35,8 +35,7 @@ struct signed_bytes {
 	uint64_t length;
 };
 
-/* One pass through an mkey. The caller makes the three buffers, with no byte of the last two known.
- */
+/* One pass through an mkey. The caller makes the three buffers; the last two start unknown. */
 struct conversion {
 	const struct signature *signature;
 	bool to_wire;
