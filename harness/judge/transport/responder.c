@@ -178,6 +178,9 @@ static void check_remote_memory(struct attempt *attempt, struct place *place)
 		bfj_fail_or(attempt, FAULT_MISALIGNED,
 			    maybe_if(place->count > 1 || place->extents[0].address % ATOMIC_BYTES),
 			    ALSO(attempt->queues, MISALIGNED));
+	if (!is_datagram(qp))
+		bfj_fail(attempt, FAULT_LONG_RDMA,
+			 maybe_if(bfj_is_too_long(attempt->queues, request)));
 	if (has_response(request) && qp->connected)
 		bfj_fail(attempt, FAULT_READ_DEPTH,
 			 maybe_if(target->attr.reads_in < BF_MAX(qp->attr.reads_out, 1U)));

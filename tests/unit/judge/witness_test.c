@@ -18,7 +18,7 @@ enum {
 
 /* clang-format off */
 #define CONNECTED "features=rc|ud|read|write|immediate|atomic|invalidate|srq|mw1|mw2|async_events|roce|loopback"
-#define LIMITS "max_cqe=64 mtu_bytes=1024 max_qp_wr=8192 max_rq_wr=32768 max_rd_atomic=16 ports=1 pkeys=1 max_message=8928"
+#define LIMITS "max_cqe=64 mtu_bytes=1024 max_qp_wr=8192 max_rq_wr=32768 max_rd_atomic=16 ports=1 pkeys=1 max_message=8928 max_rdma=0x80000000"
 #define SRD "features=ud|srd|read|write|immediate|efa|loopback"
 
 static const struct card {
@@ -112,6 +112,7 @@ static const struct witness {
 	{ "no bytes, any key", BOTH, RC ASK("op=write remote=0x9 rkey=0x99") ENDS("success") END, "success", "rem_access_err", "completion.status" },
 	{ "misaligned atomic with a bad key", MLX5, RC ASK("op=fetch_add sge=0x1008:8:0x11 remote=0x3001 rkey=0x99") ENDS("rem_inv_req_err") "event target=5 event=qp_req_err\n" END QUERY("3", "err") QUERY("5", "err"), QUERY("5", "err"), QUERY("5", "rts"), "qp.state" },
 	{ "misaligned atomic, unanswered", IRDMA | ALONE, RC ASK("op=fetch_add sge=0x1008:8:0x11 remote=0x3001 rkey=0x33") ENDS("retry_exc_err") ACCESS_EVENT END, "retry_exc_err", "success", "completion.status" },
+	{ "read that the responder finds too long", BOTH, RC ASK("op=read sge=0x1008:0x80000001:0x11 remote=0x3000 rkey=0x33") ENDS("rem_inv_req_err") END, "0x80000001", "0x80000000", "completion.status" },
 	{ "atomic of 16 bytes", BOTH, RC ASK("op=cmp_swap sge=0x1008:16:0x11 remote=0x3000 rkey=0x33") ENDS("success") END, END, ENDS("success") END, "completion.extra" },
 	{ "short receive", BOTH, RC OFFER("0x3000:99:0x33") LONG_SEND ENDS("rem_inv_req_err") TAKEN("loc_len_err") END QUERY("3", "err") QUERY("5", "err"), "loc_len_err", "loc_prot_err", "completion.status" },
 	{ "receive with a bad lkey", BOTH, RC OFFER("0x3000:100:0x99") LONG_SEND ENDS("rem_op_err") TAKEN("loc_prot_err") END, "loc_prot_err", "loc_qp_op_err", "completion.status" },
