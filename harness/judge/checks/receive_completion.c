@@ -213,21 +213,16 @@ static uint32_t also_if_cut(const struct checks *checks, const struct request *r
 	return ALSO(checks, CUT_MESSAGE) & ANY_ERROR;
 }
 
-/* A message that is left in a mixed queue may stand for one like it, which met this receive. */
-static uint32_t misfit_statuses(struct checks *checks, const struct request *receive)
+/* A message that is left in a mixed queue may stand for any other, which met this receive. */
+static uint32_t misfit_statuses(const struct checks *checks, const struct request *receive)
 {
 	const struct receive_queue *queue = bfj_queue_of(receive);
 	const uint32_t *rules = PROFILE(checks)->receive_statuses;
-	uint32_t statuses = receive->recv.place.faulty ? rules[FAULT_BAD_RECEIVE_LKEY] : 0;
 
 	if (!queue->mixed || !queue->first_arrival)
 		return 0;
-	for (const struct request *each = queue->first_arrival; each; each = each->arrival.next) {
-		checks->searched++;
-		if (each->arrival.length > receive->length)
-			return statuses | rules[FAULT_SHORT_RECEIVE];
-	}
-	return statuses;
+	return (receive->recv.place.faulty ? rules[FAULT_BAD_RECEIVE_LKEY] : 0) |
+	       (queue->longest > receive->length ? rules[FAULT_SHORT_RECEIVE] : 0);
 }
 
 /* Returns whether the completion is one that the model can follow. */

@@ -97,7 +97,8 @@ void bfj_clear_qp(struct queues *queues, struct qp *qp)
 	bfj_discard_receives(queues, qp);
 	bfj_waive_notification(queues, qp->send_cq);
 	bfj_waive_notification(queues, qp->receive_cq);
-	qp->state.error_unheard |= qp->object.events_allowed & ERROR_EVENTS;
+	qp->state.unheard_events |=
+		qp->object.events_allowed & (ERROR_EVENTS | EVENT(QP_LAST_WQE_REACHED));
 	bfj_waive_events(queues->objects, &qp->object, UINT32_MAX);
 	qp->object.undefined = qp->object.tainted || DEVICE_HAS(queues, IWARP);
 	qp->state.reached_rts = qp->state.last_wqe_seen = false;

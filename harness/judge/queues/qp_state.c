@@ -169,8 +169,12 @@ void bfj_stop_pipeline(struct queues *queues, struct request *request, struct qp
 
 void bfj_learn_from_event(struct queues *queues, struct qp *qp, uint32_t event, bool was_due)
 {
-	if ((event & ERROR_EVENTS) && qp->state.error_unheard) {
-		qp->state.error_unheard = false;
+	uint32_t family = event & ERROR_EVENTS ? ERROR_EVENTS : event;
+
+	if (family & qp->state.unheard_events) {
+		qp->state.unheard_events &= ~family;
+		/* It may as well be the new one, so that is no longer owed. */
+		qp->state.last_wqe_seen |= event == EVENT(QP_LAST_WQE_REACHED);
 		return;
 	}
 	qp->state.draining &= event != EVENT(SQ_DRAINED);

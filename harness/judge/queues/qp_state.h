@@ -26,9 +26,9 @@ struct qp_state {
 	uint64_t drain_position; /* of the first send after the last move to SQD */
 	bool error_seen;	 /* a send has completed in error */
 	bool reached_rts, last_wqe_seen;
-	bool keeps_work;    /* it is in ERR, and has not flushed */
-	bool draining;	    /* it is in SQD, and has not said that it has drained */
-	bool error_unheard; /* the event of an error before a RESET may still come */
+	bool keeps_work;	 /* it is in ERR, and has not flushed */
+	bool draining;		 /* it is in SQD, and has not said that it has drained */
+	uint32_t unheard_events; /* of an error before a RESET, which may still come */
 };
 
 /* A request may take the QP to one of these states. */

@@ -89,7 +89,9 @@ void bfj_sign(struct attempt *attempt, const struct place *place, struct qp *at,
 		    error.type << 2 | fails);
 	if (!fails)
 		return;
-	mkey->has_error = mkey->has_error || mkey->error_at ? MAYBE : fails;
+	/* The library does not see what comes to a DevX CQ. */
+	mkey->has_error =
+		mkey->has_error || mkey->error_at || at->type == BF_QP_DEVX ? MAYBE : fails;
 	mkey->error = error;
 	mkey->error_request = at == request->qp ? &request->progress : NULL;
 	mkey->error_at = transport->base->now;

@@ -131,9 +131,10 @@ static void translate(const struct mlx5_cqe64 *cqe, const struct devx_qp *qp, st
 int devx_poll(struct bf_backend *b, struct object *cq, int most, struct ibv_wc *completions)
 {
 	struct devx_cq *devx = cq->own;
+	uint32_t first = devx->consumed;
 	int count = 0;
 
-	for (; count < most; count++, devx->consumed++) {
+	for (; count < most; devx->consumed++) {
 		size_t end = (size_t)(devx->consumed % devx->entries + 1) * devx->entry_bytes;
 		const struct mlx5_cqe64 *cqe = (void *)(devx->memory.ring + end - BF_WQE_BLOCK);
 		uint8_t owner = doorbell_read_owner(&cqe->op_own);
@@ -142,10 +143,14 @@ int devx_poll(struct bf_backend *b, struct object *cq, int most, struct ibv_wc *
 		if (owner >> 4 == MLX5_CQE_INVALID ||
 		    (owner & MLX5_CQE_OWNER_MASK) != !!(devx->consumed & devx->entries))
 			break;
+		/* A signature error is about an mkey, and completes no request. */
+		if (owner >> 4 == MLX5_CQE_SIG_ERR)
+			continue;
+		count++;
 		*wc = (struct ibv_wc){ .qp_num = be32toh(cqe->sop_drop_qpn) & QPN_MASK };
 		translate(cqe, find_qp(b, cq, wc->qp_num), wc);
 	}
-	if (count)
+	if (devx->consumed != first)
 		doorbell_return_cqes(devx->memory.doorbells, htobe32(devx->consumed & QPN_MASK));
 	return count;
 }
