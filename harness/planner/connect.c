@@ -86,8 +86,8 @@ static void note_transition(struct qp *qp, const struct bf_record *call, uint32_
 	if (mask & IBV_QP_MIN_RNR_TIMER)
 		qp->rnr_timer = GET(call, RNR_TIMER);
 	if (qp->state == IBV_QPS_RESET) {
-		qp->sends.retired = qp->sends.posted;
-		qp->receives.retired = qp->receives.posted;
+		qp->sends.retired = qp->sends.discarded = qp->sends.posted;
+		qp->receives.retired = qp->receives.discarded = qp->receives.posted;
 	}
 }
 

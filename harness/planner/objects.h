@@ -63,6 +63,7 @@ struct srq {
 /* Slots of a work queue that have been filled, and that are known to be free again. */
 struct queue_usage {
 	uint32_t posted, retired;
+	uint32_t discarded; /* `posted` at the last RESET */
 };
 
 struct qp {

@@ -78,9 +78,11 @@ void plan_note_completion(struct bf_planner *p, const struct bf_record *completi
 	if (request->result || request->completions > 1)
 		return;
 	usage = usage_of(request);
-	/* A send's completion stands for those before it. A receive's frees one slot. */
-	if (usage && (int32_t)(request->position - usage->retired) > 0)
-		usage->retired = request->is_receive ? usage->retired + 1 : request->position;
+	/* A send's completion stands for those before it, but on EFA, which keeps no order. */
+	if (usage && (request->is_receive || FEATURE(p, EFA)))
+		usage->retired += (int32_t)(request->position - usage->discarded) > 0;
+	else if (usage && (int32_t)(request->position - usage->retired) > 0)
+		usage->retired = request->position;
 	if (request->ah)
 		request->ah->in_use--;
 	if (request->destination)

@@ -51,3 +51,5 @@ flushing=$(for seed in 1 2 3; do "$badflow" devices -d virt_efa --like-hardware 
 	jq -s 'map(.like_hardware | select(.outcomes.work_at_err == "flushed").seed)[0]')
 check "an EFA that flushes its sends must flush its receives too" lied drop_receive_flush run 1 '^new .*never came' sweep efa \
 	--like-hardware "$flushing" --timeout-scale 0.1 -k 'states/error_with_work/api=post_send,sends=0,receives=1,*cq=plain'
+program overtaken.bf "repeat 4" "a, b = pair" "post_recv b" "post a" "post a op=send_imm" "settle poll=no" "modify_qp b state=err" settle end
+check "a send that a later one has overtaken still gets the time of its retries" run 0 'virt_efa +1 pass' replay efa --like-hardware 7 overtaken.bf
