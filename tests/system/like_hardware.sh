@@ -33,6 +33,9 @@ check "minimize takes it" says 0 'cqe=101' sabotaged minimize "${card[@]}" cases
 check "another seed does not resume the run" says 1 'options or versions have changed' \
 	sabotaged sweep -d virt_mlx5 --like-hardware 8 --record -o run cases
 check "--exclusive lets riskier programs run" exits 0 "$badflow" sweep "${card[@]}" --exclusive -o alone cases/risky.bf
+program retries.bf "repeat 100" "a, b = pair" "post a len=4096" "settle poll=no" end
+check "a device that is busy with endless retries lets the program go on" says 0 'virt_mlx5 +1 pass' \
+	"$badflow" replay "${card[@]}" --exclusive -o retries retries.bf
 
 for known in mlx5_full_sq_crash mlx5_srq_empty_sge efa_read_opcode; do
 	regression=("$root/corpus/regressions/$known.bf" -d "virt_${known%%_*}")

@@ -29,6 +29,9 @@ static void run_if_due_by(uint64_t time)
 
 		bf_shim_run_device(runs < MOST_LATE_RUNS ? schedule.due : time, NULL);
 		timer = bf_nic_first_deadline();
+		/* A device that is behind rests as long as it ran, to free the lock. */
+		if (runs >= MOST_LATE_RUNS)
+			timer = BF_MAX(timer, 2 * bf_now() - time + OVERDUE);
 		schedule.due = BF_MIN(timer, time + LONGEST_SLEEP);
 	}
 }
