@@ -12,7 +12,7 @@ static bool is_free_to_raise(const struct object *object)
 
 static void take_event(struct checks *checks, struct object *object, uint32_t event)
 {
-	uint32_t family = event & ERROR_EVENTS ? ERROR_EVENTS : event;
+	uint32_t family = event_family(event);
 	bool was_due = object->events_due & event;
 	struct srq *srq = (struct srq *)object;
 	struct qp *qp = (struct qp *)object;

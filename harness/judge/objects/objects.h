@@ -63,6 +63,12 @@ void bfj_expect_event(struct objects *objects, struct object *object, uint32_t e
 /* These events may still come, but need not. */
 void bfj_waive_events(struct objects *objects, struct object *object, uint32_t events);
 
+/* One error raises any one of the error events, so they count as one. */
+static inline uint32_t event_family(uint32_t event)
+{
+	return event & ERROR_EVENTS ? ERROR_EVENTS : event;
+}
+
 /* The object that a field names, dead or alive, or NULL if it is none of these kinds. */
 static inline void *bfj_object(const struct objects *objects, const struct bf_record *record,
 			       enum bf_field field, unsigned kinds)

@@ -169,7 +169,7 @@ void bfj_stop_pipeline(struct queues *queues, struct request *request, struct qp
 
 void bfj_learn_from_event(struct queues *queues, struct qp *qp, uint32_t event, bool was_due)
 {
-	uint32_t family = event & ERROR_EVENTS ? ERROR_EVENTS : event;
+	uint32_t family = event_family(event);
 
 	if (family & qp->state.unheard_events) {
 		qp->state.unheard_events &= ~family;

@@ -49,7 +49,7 @@ static uint32_t also_for_peer(const struct attempt *attempt)
 	const struct qp *target = attempt->target;
 	uint32_t also = 0;
 
-	if (!attempt->qp->connected || !target || !target->object.alive || !is_absent(attempt))
+	if (!attempt->qp->connected || !target || !target->object.alive)
 		return 0;
 	if (target->state.possible & (STATE(RESET) | STATE(INIT)))
 		also = ALSO(attempt->queues, UNREADY_PEER);
@@ -63,14 +63,15 @@ static void find_target(struct attempt *attempt)
 	bool side =
 		qp->connected ? qp->attr.remote_side : FAR_SIDE(attempt->queues, qp->object.side);
 	uint32_t number = qp->connected ? qp->attr.remote_number : request->remote_number;
-	enum certainty absent;
+	enum certainty stopped, absent;
 
 	attempt->target = bfj_find_qp(attempt->queues, side, number);
 	if (attempt->target) {
 		depend_on(attempt, &attempt->target->object.usage);
 		bfj_note_target(&qp->state, attempt->target);
 	}
-	absent = either(is_absent(attempt), maybe_if(has_short_timeout(attempt->transport, qp)));
+	stopped = is_absent(attempt);
+	absent = either(stopped, maybe_if(has_short_timeout(attempt->transport, qp)));
 	if (absent != SURELY && !can_answer(qp, attempt->target)) {
 		if (qp->connected)
 			bfj_mark_undefined(attempt->queues, attempt->target);
@@ -78,7 +79,7 @@ static void find_target(struct attempt *attempt)
 			bfj_allow_any_outcome(attempt);
 		absent = SURELY;
 	}
-	bfj_fail_or(attempt, FAULT_NO_PEER, absent, also_for_peer(attempt));
+	bfj_fail_or(attempt, FAULT_NO_PEER, absent, stopped ? also_for_peer(attempt) : 0);
 	bfj_next_stage(attempt);
 }
 
