@@ -33,6 +33,8 @@ enum bf_standing {
 	BF_STANDING_DOCUMENTED,	 /* a man page, the vendor's document or the source says so */
 };
 
+extern const struct bf_word bf_words_standing[];
+
 /*
  * The five strings from `check` to `observed`, with the provider, are a finding's key. So they are
  * classes: stable, free of addresses and counts, and the same however one defect was reached.

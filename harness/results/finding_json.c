@@ -41,12 +41,6 @@ static const char *const layer_names[] = {
 	[BF_LAYER_BADFLOW] = "badflow",
 };
 
-static const char *const standing_names[] = {
-	[BF_STANDING_UNWITNESSED] = "unwitnessed",
-	[BF_STANDING_WITNESSED] = "witnessed",
-	[BF_STANDING_DOCUMENTED] = "documented",
-};
-
 const char *bf_layer_name(enum bf_layer layer)
 {
 	return layer_names[layer];
@@ -71,9 +65,9 @@ static void get_texts(const json_t *object, struct bf_finding *finding,
 
 static void get_standing(const json_t *object, struct bf_finding *finding)
 {
-	for (size_t i = 0; i < BF_COUNT(standing_names); i++) {
-		if (!strcmp(standing_names[i], bf_json_string(object, "standing"))) {
-			finding->standing = i;
+	for (const struct bf_word *word = bf_words_standing; word->text; word++) {
+		if (!strcmp(word->text, bf_json_string(object, "standing"))) {
+			finding->standing = word->value;
 			finding->has_standing = true;
 		}
 	}
@@ -116,8 +110,9 @@ json_t *bf_finding_to_json(const struct bf_finding *finding)
 						 finding->late, "time", (json_int_t)finding->time,
 						 "line", (json_int_t)finding->line));
 	if (finding->has_standing)
-		json_object_set_new(object, "standing",
-				    json_string(standing_names[finding->standing]));
+		json_object_set_new(
+			object, "standing",
+			json_string(bf_word_text(bf_words_standing, finding->standing)));
 	return put_texts(object, finding, tail_members);
 }
 

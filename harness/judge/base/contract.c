@@ -6,6 +6,13 @@
 #define KEY_OPERATION_ERRORS (STATUS(MW_BIND_ERR) | STATUS(LOC_PROT_ERR) | STATUS(LOC_QP_OP_ERR))
 #define NAKS (STATUS(REM_ACCESS_ERR) | STATUS(REM_INV_REQ_ERR) | STATUS(REM_OP_ERR))
 
+const struct bf_word bf_words_standing[] = {
+	{ "unwitnessed", BF_STANDING_UNWITNESSED },
+	{ "witnessed", BF_STANDING_WITNESSED },
+	{ "documented", BF_STANDING_DOCUMENTED },
+	{ 0 },
+};
+
 const struct fault_rule bfj_faults[FAULT_COUNT] = {
 #define FAULT(id, ...) { __VA_ARGS__ },
 #include "harness/judge/base/faults.def"

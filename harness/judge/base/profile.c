@@ -55,13 +55,6 @@ static const struct setting settings[] = {
 	SETTING(understates_send_depth, BOOLEAN, NULL),
 	SETTING(understates_roce_pkeys, BOOLEAN, NULL),
 };
-
-static const struct bf_word standings[] = {
-	{ "unwitnessed", BF_STANDING_UNWITNESSED },
-	{ "witnessed", BF_STANDING_WITNESSED },
-	{ "documented", BF_STANDING_DOCUMENTED },
-	{ 0 },
-};
 /* clang-format on */
 
 static void set_contract(struct bf_profile *profile)
@@ -170,7 +163,7 @@ static const char *read_newer_code(const json_t *value, const char *library,
 static const char *read_grounds(const json_t *entry, struct grounds *grounds)
 {
 	const json_t *standing = json_object_get(entry, "standing");
-	const struct bf_word *word = find_word(standings, standing);
+	const struct bf_word *word = find_word(bf_words_standing, standing);
 
 	if (standing && !word)
 		return "the standing must be \"documented\", \"witnessed\" or \"unwitnessed\"";
