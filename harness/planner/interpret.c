@@ -38,7 +38,7 @@ static plan_handler *const handlers[BF_OP_COUNT] = {
 	[BF_OP_FILL] = plan_fill,
 };
 
-/* A call's name has those fields of the reply that fields.def gives to calls. */
+/* A call's name has those fields of the reply that the vocabulary gives to calls. */
 static void keep_reply(struct binding *binding, const struct bf_record *reply)
 {
 	for (enum bf_field field = 0; field < BF_FIELD_COUNT; field++)

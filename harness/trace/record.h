@@ -6,7 +6,7 @@
  * teardown all appear as the calls that they make, so objects are always named explicitly: a field
  * of type OBJECT holds the `id` of the creating call, and never a QP that stands for its PD or CQ.
  * A CALL has every parameter that has a default or that the executor chose; `auto`, `reliable` and
- * the like are resolved. Spans are in `sges`. Beyond the parameters of operations.def:
+ * the like are resolved. Spans are in `sges`. Beyond the parameters of the vocabulary:
  *
  *   op             CALL also has                              RETURN also has (on success)
  *   any creation   id, side

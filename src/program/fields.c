@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-/* Short names for the kinds, as fields.def uses them. */
+/* Short names for the kinds, as vocabulary.def uses them. */
 enum {
 	PD = BF_KIND_PD,
 	TD = BF_KIND_TD,
@@ -42,7 +42,7 @@ enum {
 
 const struct bf_field_info bf_fields[BF_FIELD_COUNT] = {
 	[BF_F_NONE] = { .name = "" },
-#include "src/program/fields.def"
+#include "src/program/vocabulary.def"
 };
 
 static const struct bf_word kind_names[] = {

@@ -1,4 +1,4 @@
-/* The fields of fields.def, as an enumeration and a table. */
+/* The fields of vocabulary.def, as an enumeration and a table. */
 #ifndef BF_PROGRAM_FIELDS_H
 #define BF_PROGRAM_FIELDS_H
 
@@ -45,15 +45,7 @@ enum bf_field {
 #define OBJECT(id, ...) BF_F_##id,
 #define SPAN(id, ...) BF_F_##id,
 #define PLACE(id, ...) BF_F_##id,
-#include "src/program/fields.def"
-#undef NUMBER
-#undef HEX
-#undef KEY
-#undef CHOICE
-#undef FLAGS
-#undef OBJECT
-#undef SPAN
-#undef PLACE
+#include "src/program/vocabulary.def"
 	BF_FIELD_COUNT,
 };
 

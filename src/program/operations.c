@@ -34,15 +34,11 @@
 
 #define PARAMETERS(name, ...) \
 	static const struct bf_parameter name[] = { __VA_ARGS__, { .field = BF_F_NONE } };
-#define OPERATION(...)
-#include "src/program/operations.def"
-#undef PARAMETERS
-#undef OPERATION
+#include "src/program/vocabulary.def"
 
-#define PARAMETERS(...)
 #define OPERATION(id, word, ...) [BF_OP_##id] = { .name = #word, __VA_ARGS__ },
 const struct bf_operation bf_operations[BF_OP_COUNT] = {
-#include "src/program/operations.def"
+#include "src/program/vocabulary.def"
 };
 /* clang-format on */
 

@@ -1,5 +1,5 @@
 /*
- * The operations of operations.def, as an enumeration and a table. The parser, printer, mutator,
+ * The operations of vocabulary.def, as an enumeration and a table. The parser, printer, mutator,
  * minimiser, triggers, exporter and reference page follow from it. Ask for a trait, and never
  * compare operations by their order.
  */
@@ -9,11 +9,8 @@
 #include "src/program/fields.h"
 
 enum bf_op {
-#define PARAMETERS(...)
 #define OPERATION(id, ...) BF_OP_##id,
-#include "src/program/operations.def"
-#undef PARAMETERS
-#undef OPERATION
+#include "src/program/vocabulary.def"
 	BF_OP_COUNT,
 };
 

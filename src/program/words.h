@@ -209,15 +209,9 @@ enum bf_command_field {
 /* As `result`: any error. Only `expect` uses it. */
 #define BF_RESULT_REFUSED 4096
 
-extern const struct bf_word bf_words_access[], bf_words_api[], bf_words_attributes[],
-	bf_words_block[], bf_words_boolean[], bf_words_builder[], bf_words_changes[],
-	bf_words_command_field[], bf_words_cq_flags[], bf_words_dif_flags[], bf_words_event[],
-	bf_words_features[], bf_words_finish[], bf_words_flags[], bf_words_layout[],
-	bf_words_mkey_error[], bf_words_mkey_flags[], bf_words_mtu[], bf_words_op[],
-	bf_words_opcode[], bf_words_ops[], bf_words_qp_flags[], bf_words_readers[],
-	bf_words_result[], bf_words_scatter[], bf_words_seed[], bf_words_setter[], bf_words_side[],
-	bf_words_signature[], bf_words_state[], bf_words_status[], bf_words_type[], bf_words_via[],
-	bf_words_wc_flags[], bf_words_wqe_field[];
+#define WORDS(name, ...) extern const struct bf_word bf_words_##name[];
+#include "src/program/vocabulary.def"
+extern const struct bf_word bf_words_features[], bf_words_op[], bf_words_ops[];
 
 /* Whether the text, which need not end in a NUL, is the word in any letter case. */
 static inline bool bf_word_is(const char *word, const char *text, size_t length)
