@@ -34,7 +34,7 @@ struct request {
 struct bf_feedback {
 	uint8_t *map, *history;
 	struct bf_kcov *kcov;
-	uint8_t parameters[BF_OP_COUNT][BF_MAX_ARGUMENTS]; /* the fields whose values count */
+	uint16_t parameters[BF_OP_COUNT][BF_MAX_ARGUMENTS]; /* the fields whose values count */
 	uint64_t fallbacks[BF_OP_COUNT][BF_MAX_ARGUMENTS];
 	uint32_t call[BF_MAX_ARGUMENTS]; /* the classes of the open call's unusual arguments */
 	unsigned call_count;
@@ -43,8 +43,6 @@ struct bf_feedback {
 	struct object objects[OBJECT_SLOTS];
 	struct request requests[REQUEST_SLOTS];
 };
-
-_Static_assert(BF_FIELD_COUNT <= UINT8_MAX, "fields are kept in bytes");
 
 static uint32_t mix(uint32_t hash, uint64_t value)
 {
@@ -92,7 +90,7 @@ static void add_class(struct bf_feedback *feedback, enum bf_field field, uint64_
 
 static void classify(struct bf_feedback *feedback, const struct bf_record *record)
 {
-	const uint8_t *fields = feedback->parameters[record->op];
+	const uint16_t *fields = feedback->parameters[record->op];
 
 	feedback->call_count = 0;
 	for (size_t i = 0; fields[i]; i++) {
