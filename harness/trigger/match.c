@@ -157,7 +157,7 @@ bf_trigger_set bf_triggers_match(const struct bf_triggers *triggers,
 	for (size_t i = 0; i < triggers->pattern_count; i++) {
 		const struct bf_pattern *pattern = &triggers->patterns[i];
 
-		if ((pattern->operations & BF_BIT(record->op)) &&
+		if (pattern->operations[record->op] &&
 		    meets(&match, &triggers->terms[pattern->first_term], pattern->term_count))
 			met |= BF_TRIGGER(pattern->trigger);
 	}

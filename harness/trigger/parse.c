@@ -5,8 +5,6 @@
 #include "harness/trigger/trigger.h"
 #include "src/program/value.h"
 
-static_assert(BF_OP_COUNT <= 64, "a pattern has a bit for each operation");
-
 static const struct bf_word kinds[] = {
 	{ "none", 0 },
 	{ "pd", BF_KIND_PD },
@@ -50,11 +48,11 @@ static bool takes_prefix(struct bf_line *line, const char *word)
 	return true;
 }
 
-static int parse_operations(struct bf_line *line, uint64_t *operations)
+static int parse_operations(struct bf_line *line, bool operations[BF_OP_COUNT])
 {
 	if (bf_line_takes(line, '*')) {
 		for (enum bf_op op = 0; op < BF_OP_COUNT; op++)
-			*operations |= bf_op_is(op, BF_TRAIT_NO_CALL) ? 0 : BF_BIT(op);
+			operations[op] = !bf_op_is(op, BF_TRAIT_NO_CALL);
 		return 0;
 	}
 	do {
@@ -72,7 +70,7 @@ static int parse_operations(struct bf_line *line, uint64_t *operations)
 			return bf_line_fail(line, word.text,
 					    "`%.*s` is no call; name one of those that it makes",
 					    BF_TOKEN(word));
-		*operations |= BF_BIT(op);
+		operations[op] = true;
 	} while (bf_line_takes(line, '|'));
 	return 0;
 }
@@ -286,7 +284,7 @@ static int parse_pattern(struct bf_line *line, struct bf_triggers *triggers)
 	struct bf_pattern pattern = { .trigger = triggers->count,
 				      .first_term = triggers->term_count };
 
-	if (parse_operations(line, &pattern.operations))
+	if (parse_operations(line, pattern.operations))
 		return -1;
 	for (; !bf_line_ended(line); pattern.term_count++) {
 		if (triggers->term_count == BF_MAX_TERMS)

@@ -55,7 +55,7 @@ struct bf_term {
 
 /* A record meets it if it is one of the operations and all the terms hold. */
 struct bf_pattern {
-	uint64_t operations;
+	bool operations[BF_OP_COUNT];
 	uint16_t trigger, first_term, term_count;
 };
 
