@@ -37,7 +37,7 @@ static int read_choice(struct bf_line *line, FILE *out)
 
 	if (!name)
 		return bf_line_fail(line, word.text,
-				    "no such choice; `badflow exec --help` lists them");
+				    "no such choice; docs/virtual-nic.md lists them");
 	if (!value.length || !bf_line_ended(line))
 		return bf_line_fail(line, line->at, "a choice takes one number");
 	errno = 0;

@@ -54,9 +54,8 @@ static const struct usual usual_numbers[BF_FIELD_COUNT] = {
 	[BF_F_REF_TAG] = VALUES(0, 0x01020304, 0xfffffffe, 0xffffffff),
 	[BF_F_CHECK_MASK] = VALUES(0, 0x0f, 0x30, 0xc0, 0xf0, 0xff),
 	[BF_F_COPY_MASK] = VALUES(0, 0x0f, 0x30, 0xc0, 0xf0, 0xff),
-	[BF_F_REORDER] = VALUES(1, 2, 3, 5, 8, 13, 21, 34),
-	[BF_F_FAIL_COMMAND] = VALUES(1, 1, 1, 2, 2, 3, 4, 5, 6, 8),
-	[BF_F_FAIL_MMAP] = VALUES(1, 1, 2, 3, 4, 5, 6),
+#define FREEDOM(id, name, type, detail, help, ...) [BF_F_##id] = VALUES(__VA_ARGS__),
+#include "src/vnic/choices.def"
 	[BF_F_FAIL_ALLOC] = VALUES(1, 1, 2, 2, 3, 4, 5, 6, 7, 8, 10, 12),
 };
 

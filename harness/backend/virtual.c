@@ -5,16 +5,6 @@
 #include "harness/backend/handlers.h"
 #include "src/vnic/control.h"
 
-static const struct {
-	enum bf_field field;
-	enum bf_vnic_choice choice;
-} choices[] = {
-	{ BF_F_REUSE_QPN, BF_VNIC_REUSE_QPN },	     { BF_F_REUSE_KEYS, BF_VNIC_REUSE_KEYS },
-	{ BF_F_RING_OFFSET, BF_VNIC_RING_OFFSET },   { BF_F_NO_SCATTER, BF_VNIC_NO_SCATTER },
-	{ BF_F_REORDER, BF_VNIC_REORDER },	     { BF_F_BURST, BF_VNIC_BURST },
-	{ BF_F_FAIL_COMMAND, BF_VNIC_FAIL_COMMAND }, { BF_F_FAIL_MMAP, BF_VNIC_FAIL_MMAP },
-};
-
 static void describe_send(const struct bf_vnic_wqe *wqe, struct bf_record *record)
 {
 	if (wqe->opcode >= 0)
@@ -91,12 +81,15 @@ void backend_run(struct bf_backend *b, const struct bf_record *control)
 static void choose(struct bf_backend *b, const struct bf_record *call,
 		   BF_UNUSED struct object *object)
 {
-	for (size_t i = 0; i < BF_COUNT(choices); i++)
-		if (bf_has(call, choices[i].field))
-			bf_vnic_choose(choices[i].choice, call->values[choices[i].field]);
+	const struct bf_parameter *parameter;
+
+	for (size_t i = 0; (parameter = bf_parameter_at(call->op, i)); i++)
+		if (bf_has(call, parameter->field))
+			bf_vnic_choose_by_name(bf_fields[parameter->field].name,
+					       call->values[parameter->field]);
 	if (HAS(call, FAIL_ALLOC))
 		backend_fail_allocation(GET(call, FAIL_ALLOC));
-	b->injecting |= GET(call, FAIL_COMMAND) || GET(call, FAIL_MMAP) || GET(call, FAIL_ALLOC);
+	b->injecting |= bf_arms_failure(call);
 	backend_returned(b, 0);
 }
 

@@ -172,9 +172,10 @@ static void write_other_record(struct writer *w, const struct bf_record *record,
 		write_bytes(w, record);
 	if (record->kind == BF_RECORD_EVENT && symptom->violation.field == BF_F_EVENT)
 		export_line(w, "count_events(%s);", VALUE(w, record, EVENT));
-	if (record->kind == BF_RECORD_TEARDOWN && w->has_injected)
-		export_line(w, "virtual_nic(\"fail_command\", 0), virtual_nic(\"fail_mmap\", 0), "
-			       "failing_allocation = 0;");
+	if (record->kind == BF_RECORD_TEARDOWN && w->has_injected) {
+		export_line(w, "virtual_nic(\"fail_command\", 0), virtual_nic(\"fail_mmap\", 0);");
+		export_line(w, "virtual_nic(\"fail_destroy\", 0), failing_allocation = 0;");
+	}
 	if (record->kind == BF_RECORD_SETTLED && !w->is_settled) {
 		export_line(w, "let_time_pass();");
 		w->is_settled = true;
@@ -205,8 +206,7 @@ static const struct bf_record *write_calls(struct writer *w, size_t count,
 		}
 		if (record->kind == BF_RECORD_CALL) {
 			call = record;
-			w->has_injected |= GET(call, FAIL_COMMAND) || GET(call, FAIL_MMAP) ||
-					   GET(call, FAIL_ALLOC);
+			w->has_injected |= bf_arms_failure(call);
 		} else if (record->kind == BF_RECORD_RETURN && call) {
 			w->shows_defect = symptom->found && i == symptom->index;
 			export_call(w, call, record);

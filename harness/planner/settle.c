@@ -46,16 +46,28 @@ int plan_step(struct bf_planner *p, struct bf_record *call)
 	return 0;
 }
 
+/* A library cannot undo a failed creation if the destroy that does so fails too. */
+static void keep_failures_apart(const struct bf_planner *p, struct bf_record *call)
+{
+	if (GET(call, FAIL_DESTROY)) {
+		SET(call, FAIL_COMMAND, 0);
+		SET(call, FAIL_MMAP, 0);
+		SET(call, FAIL_ALLOC, 0);
+	} else if (p->run.injecting && bf_arms_failure(call)) {
+		SET(call, FAIL_DESTROY, 0);
+	}
+}
+
 int plan_choose(struct bf_planner *p, struct bf_record *call)
 {
 	if (!bf_link_drives_device(p->link))
 		return 0;
+	keep_failures_apart(p, call);
 	if (plan_call(p, call) == SKIPPED)
 		return SKIPPED;
 	if (HAS(call, EAGER))
 		p->run.eager = GET(call, EAGER);
-	p->run.injecting |=
-		GET(call, FAIL_COMMAND) || GET(call, FAIL_MMAP) || GET(call, FAIL_ALLOC);
+	p->run.injecting |= bf_arms_failure(call);
 	return 0;
 }
 
@@ -67,6 +79,7 @@ void plan_stop_injecting(struct bf_planner *p)
 		return;
 	bf_record_init(&choose, BF_RECORD_CALL, BF_OP_CHOOSE);
 	SET(&choose, FAIL_COMMAND, 0);
+	SET(&choose, FAIL_DESTROY, 0);
 	SET(&choose, FAIL_MMAP, 0);
 	SET(&choose, FAIL_ALLOC, 0);
 	plan_control(p, &choose, &reply);

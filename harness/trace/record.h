@@ -162,6 +162,13 @@ static inline void bf_set(struct bf_record *record, enum bf_field field, uint64_
 	record->values[field] = value;
 }
 
+/* Whether a `choose` asks for something to fail. */
+static inline bool bf_arms_failure(const struct bf_record *call)
+{
+	return bf_get(call, BF_F_FAIL_COMMAND) || bf_get(call, BF_F_FAIL_DESTROY) ||
+	       bf_get(call, BF_F_FAIL_MMAP) || bf_get(call, BF_F_FAIL_ALLOC);
+}
+
 /* What a run knows of its device. With --peer-dev, the features and limits that both have. */
 struct bf_device {
 	char name[64];

@@ -32,6 +32,12 @@
 	RESULT(MAX_WR, "srq_init.attr.max_wr"), RESULT(MAX_SGE, "srq_init.attr.max_sge"), \
 	RESULT(LIMIT, "srq_init.attr.srq_limit")
 
+static const struct bf_parameter freedoms[] = {
+#define FREEDOM(id, ...) { .field = BF_F_##id, .presence = BF_OPTIONAL, .absent = "unchanged" },
+#include "src/vnic/choices.def"
+	{ .field = BF_F_NONE },
+};
+
 #define PARAMETERS(name, ...) \
 	static const struct bf_parameter name[] = { __VA_ARGS__, { .field = BF_F_NONE } };
 #include "src/program/vocabulary.def"

@@ -1,5 +1,6 @@
 #include "src/vnic/control.h"
 
+#include "src/vnic/choices.h"
 #include "src/vnic/device/devices.h"
 #include "src/vnic/device/lies.h"
 #include "src/vnic/device/memory.h"
@@ -164,7 +165,20 @@ void bf_vnic_choose(enum bf_vnic_choice choice, uint64_t value)
 		bf_nic.choices[choice] = value;
 	if (choice == BF_VNIC_REORDER)
 		bf_nic.random = value;
+	if (choice == BF_VNIC_NEXT_NUMBER || choice == BF_VNIC_NEXT_KEY_TAG)
+		bf_nic_devices_renumber(choice);
 	bf_shim_unlock();
+}
+
+bool bf_vnic_choose_by_name(const char *name, uint64_t value)
+{
+	for (enum bf_vnic_choice choice = 0; choice < BF_VNIC_CHOICE_COUNT; choice++) {
+		if (!strcmp(name, bf_vnic_choice_name(choice))) {
+			bf_vnic_choose(choice, value);
+			return true;
+		}
+	}
+	return false;
 }
 
 void bf_vnic_census(struct bf_vnic_census *census)

@@ -32,9 +32,7 @@ void bfj_note_call(struct base *base, const struct bf_record *record)
 		}
 	base->has_call = true;
 	if (record->op == BF_OP_CHOOSE)
-		base->failure_armed |= bf_get(record, BF_F_FAIL_COMMAND) ||
-				       bf_get(record, BF_F_FAIL_MMAP) ||
-				       bf_get(record, BF_F_FAIL_ALLOC);
+		base->failure_armed |= bf_arms_failure(record);
 }
 
 void bfj_give_up(struct base *base, const char *reason)

@@ -39,6 +39,13 @@ static void size_tables(struct nic_device *device)
 	tables[NIC_QP].first = device->model->first_qp_number;
 	for (enum nic_kind kind = 0; kind < NIC_KIND_COUNT; kind++)
 		tables[kind].limit = BF_MIN(tables[kind].limit, MAX_OBJECTS);
+	/* The number with all bits set means a multicast group, or no address handle. */
+	for (enum nic_kind kind = 0; kind < NIC_KIND_COUNT; kind++)
+		tables[kind].last = BF_BIT(device->model == &bf_efa_model ? 16 : 24) - 2;
+	tables[NIC_OTHER].last = tables[NIC_OTHER].limit = UINT16_MAX;
+	/* libefa finds a QP by the low bits of its number. */
+	if (device->model == &bf_efa_model)
+		tables[NIC_QP].generation_mask = -limits->max_qp;
 }
 
 const char *bf_nic_device_provider(size_t index)
@@ -66,6 +73,19 @@ void bf_nic_start(const struct nic_bus *bus)
 		size_tables(device);
 	}
 	bf_nic_set_node(0);
+}
+
+void bf_nic_devices_renumber(enum bf_vnic_choice choice)
+{
+	for (unsigned i = 0; i < NIC_DEVICE_COUNT; i++) {
+		struct nic_device *device = &bf_nic_devices[i];
+
+		if (choice == BF_VNIC_NEXT_KEY_TAG)
+			device->key_tag = bf_nic.choices[choice] - 1;
+		else
+			for (enum nic_kind kind = 0; kind < NIC_KIND_COUNT; kind++)
+				device->numbers[kind].next = bf_nic.choices[choice];
+	}
 }
 
 void bf_nic_devices_rewind(void)

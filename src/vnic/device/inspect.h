@@ -6,14 +6,8 @@
 
 /* What a real device is free to choose. The default of each is 0. */
 enum bf_vnic_choice {
-	BF_VNIC_REUSE_QPN,    /* 1: a new QP gets the number that was freed last */
-	BF_VNIC_REUSE_KEYS,   /* 1: a new MR gets the key that was freed last, unchanged */
-	BF_VNIC_RING_OFFSET,  /* N: rings and doorbells lie at the Nth legal offset in their page */
-	BF_VNIC_NO_SCATTER,   /* 1: payloads stay out of CQEs, even where the QP allows them in */
-	BF_VNIC_REORDER,      /* not 0: the seed with which SRD messages and completions reorder */
-	BF_VNIC_BURST,	      /* N: a step takes at most N WQEs from each send queue */
-	BF_VNIC_FAIL_COMMAND, /* N: the Nth command from now, not counting destroys, gets ENOMEM */
-	BF_VNIC_FAIL_MMAP,    /* N: the Nth mmap of the device from now fails */
+#define FREEDOM(id, ...) BF_VNIC_##id,
+#include "src/vnic/choices.def"
 	BF_VNIC_CHOICE_COUNT,
 };
 

@@ -12,53 +12,6 @@ static const size_t struct_sizes[NIC_KIND_COUNT] = {
 	[NIC_QP] = sizeof(struct nic_qp),   [NIC_OTHER] = sizeof(struct nic_object),
 };
 
-static bool table_grow(struct nic_table *table)
-{
-	uint32_t capacity = BF_MAX(2 * table->capacity, 64);
-	struct nic_object **slots = bf_nic_alloc(capacity * sizeof(*slots));
-
-	if (!slots)
-		return false;
-	if (table->capacity)
-		memcpy(slots, table->slots, table->capacity * sizeof(*slots));
-	bf_nic_free(table->slots, table->capacity * sizeof(*slots));
-	table->slots = slots;
-	table->capacity = capacity;
-	return true;
-}
-
-static uint32_t table_put(struct nic_table *table, uint32_t slot, struct nic_object *object)
-{
-	table->slots[slot] = object;
-	table->used++;
-	return table->first + slot;
-}
-
-bool bf_nic_table_add(struct nic_table *table, struct nic_object *object, uint32_t *number)
-{
-	uint32_t slot = table->next;
-
-	if (table->used == table->limit)
-		return false;
-	for (;; slot++) {
-		if (slot >= table->limit)
-			slot = 0;
-		if (slot >= table->capacity && !table_grow(table))
-			return false;
-		if (!table->slots[slot])
-			break;
-	}
-	table->next = slot + 1;
-	*number = table_put(table, slot, object);
-	return true;
-}
-
-void bf_nic_table_remove(struct nic_table *table, uint32_t number)
-{
-	table->slots[number - table->first] = NULL;
-	table->used--;
-}
-
 static size_t object_size(const struct nic_device *device, enum nic_kind kind)
 {
 	return struct_sizes[kind] + bf_nic.bus->user_size + device->model->data_size[kind];
@@ -72,8 +25,8 @@ static void *make(struct nic_device *device, enum nic_kind kind, uint32_t wanted
 
 	if (!object)
 		return NULL;
-	if (wanted && !bf_nic_table_find(numbers, wanted)) {
-		object->number = table_put(numbers, wanted - numbers->first, object);
+	if (wanted && bf_nic_table_put(numbers, object, wanted)) {
+		object->number = wanted;
 	} else if (!bf_nic_table_add(numbers, object, &object->number)) {
 		bf_nic_free(object, object_size(device, kind));
 		return NULL;

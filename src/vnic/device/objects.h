@@ -7,7 +7,7 @@
 #ifndef BF_VNIC_DEVICE_OBJECTS_H
 #define BF_VNIC_DEVICE_OBJECTS_H
 
-#include "src/vnic/device/nic.h"
+#include "src/vnic/device/numbers.h"
 
 #include <infiniband/verbs.h>
 #include <rdma/ib_user_verbs.h>
@@ -24,16 +24,6 @@ enum nic_kind {
 	NIC_QP,
 	NIC_OTHER, /* a bare struct nic_object, such as a UMEM or a UAR */
 	NIC_KIND_COUNT,
-};
-
-/* Objects by their numbers. */
-struct nic_table {
-	struct nic_object **slots;
-	uint32_t capacity;
-	uint32_t first;
-	uint32_t limit; /* how many there may be */
-	uint32_t used;
-	uint32_t next; /* the slot at which the search for a free one starts */
 };
 
 /* A port on the fabric: its LID, which is also part of its GIDs. Nothing answers at zero. */
@@ -168,17 +158,6 @@ extern struct nic_objects bf_nic_live[NIC_KIND_COUNT];
 #define NIC_EACH(variable, kind)                                                                   \
 	for ((variable) = (void *)TAILQ_FIRST(&bf_nic_live[kind]); (variable);                     \
 	     (variable) = (void *)TAILQ_NEXT(&(variable)->object, in_kind))
-
-/* Enters an object under the next free number, and returns whether there was one. */
-bool bf_nic_table_add(struct nic_table *table, struct nic_object *object, uint32_t *number);
-void bf_nic_table_remove(struct nic_table *table, uint32_t number);
-
-static inline struct nic_object *bf_nic_table_find(const struct nic_table *table, uint64_t number)
-{
-	uint64_t slot = number - table->first;
-
-	return slot < table->capacity ? table->slots[slot] : NULL;
-}
 
 /* Takes any number, and returns NULL if there is no such object. */
 static inline void *bf_nic_by_number(const struct nic_device *device, enum nic_kind kind,

@@ -5,6 +5,21 @@
 
 #define MAX_HANDLES (1U << 20)
 
+/* The kernel gives out the least handle that is free. */
+static bool enter(struct shim_context *context, struct nic_object *object, uint32_t *id)
+{
+	uint32_t least = bf_nic.choices[BF_VNIC_FIRST_HANDLE];
+
+	*id = least ?: context->least_free;
+	while (*id == SHIM_NO_HANDLE || bf_nic_table_find(&context->handles, *id))
+		++*id;
+	if (!bf_nic_table_put(&context->handles, object, *id))
+		return false;
+	if (!least)
+		context->least_free = *id + 1;
+	return true;
+}
+
 void *bf_shim_add_handle(struct shim_context *context, void *object, uint16_t type)
 {
 	struct shim_handle *handle;
@@ -12,7 +27,7 @@ void *bf_shim_add_handle(struct shim_context *context, void *object, uint16_t ty
 	if (!object)
 		return NULL;
 	handle = bf_shim_handle(object);
-	if (!bf_nic_table_add(&context->handles, object, &handle->id)) {
+	if (!enter(context, object, &handle->id)) {
 		bf_nic_object_release(object);
 		return NULL;
 	}
@@ -39,7 +54,7 @@ void bf_shim_close_handle(struct nic_object *object)
 	bf_shim_unsubscribe(&handle->events, object->is_suspended);
 	bf_shim_unsubscribe(&handle->completions, object->is_suspended);
 	bf_nic_table_remove(&context->handles, handle->id);
-	context->handles.next = BF_MIN(context->handles.next, handle->id);
+	context->least_free = BF_MIN(context->least_free, handle->id);
 	TAILQ_REMOVE(&context->objects, handle, link);
 	handle->id = SHIM_NO_HANDLE;
 	handle->context = NULL;
@@ -85,8 +100,7 @@ void bf_shim_context_release(struct shim_context *context)
 	if (context->driver->close)
 		context->driver->close(context);
 	bf_shim_channel_release(context->events);
-	bf_nic_free(context->handles.slots,
-		    context->handles.capacity * sizeof(*context->handles.slots));
+	bf_nic_table_free(&context->handles);
 	bf_nic_free(context, sizeof(*context) + context->driver->context_size);
 }
 
@@ -98,7 +112,7 @@ int bf_shim_map(struct shim_context *context, uint64_t offset, size_t length, in
 	if (!context->is_open || offset % bf_nic.page_size)
 		return EINVAL;
 	if (bf_shim_must_fail(BF_VNIC_FAIL_MMAP))
-		return ENOMEM;
+		return bf_shim_failure();
 	if (offset < SHIM_FIRST_OFFSET && context->driver->map)
 		pages = context->driver->map(context, offset, protection);
 	if (!pages || pages->context != context ||

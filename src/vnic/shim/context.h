@@ -14,6 +14,7 @@ struct shim_context {
 	bool is_open; /* GET_CONTEXT has succeeded */
 	unsigned descriptors;
 	struct nic_table handles;
+	uint32_t least_free; /* no handle below it is */
 	TAILQ_HEAD(shim_handles, shim_handle) objects;
 	struct shim_channel *events;
 };

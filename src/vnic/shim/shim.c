@@ -32,3 +32,11 @@ bool bf_shim_must_fail(enum bf_vnic_choice choice)
 	bf_shim.census.injected_failures++;
 	return true;
 }
+
+/* Two errnos would tell the library that the kernel lacks the command, for good. */
+int bf_shim_failure(void)
+{
+	int error = bf_nic.choices[BF_VNIC_FAIL_ERRNO] & UINT8_MAX;
+
+	return !error || error == EPROTONOSUPPORT || error == ENOTTY ? ENOMEM : error;
+}

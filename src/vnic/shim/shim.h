@@ -58,4 +58,7 @@ bool bf_shim_locked_by_me(void);
 /* Counts down one of the BF_VNIC_FAIL_ choices, and returns whether this is the call to fail. */
 bool bf_shim_must_fail(enum bf_vnic_choice choice);
 
+/* The errno of such a call. */
+int bf_shim_failure(void);
+
 #endif

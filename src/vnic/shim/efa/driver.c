@@ -1,14 +1,6 @@
 /* The commands of the kernel's efa driver. Its structs are stated here, as headers lag behind. */
-#include "src/vnic/shim/driver.h"
-#include "src/vnic/device/efa/efa.h"
 #include "src/vnic/device/outcomes.h"
-#include "src/vnic/device/requester.h"
-#include "src/vnic/device/responder.h"
-#include "src/vnic/shim/bus.h"
-#include "src/vnic/shim/uverbs/transitions.h"
-
-#define RETRY_FOR_EVER 7
-#define GUARD_SIZE 64
+#include "src/vnic/shim/efa/efa.h"
 
 #define KNOWS_BATCH_AND_MINIMUM 0x3
 #define UDATA_IN_QUERY_AND_AH 0x3
@@ -18,22 +10,7 @@
 #define CAN_REPORT_GID 0x08
 #define CAN_WRITE 0x20
 #define CAN_WRITE_UNSOLICITED 0x40
-#define CQ_WITH_GID 0x2
-#define CQ_HAS_DOORBELL 0x1
-#define QP_UNSOLICITED 0x1
 #define METHOD_QUERY_MR (1U << UVERBS_ID_NS_SHIFT)
-
-#define MODIFIABLE                                                                                 \
-	(IBV_QP_STATE | IBV_QP_CUR_STATE | IBV_QP_EN_SQD_ASYNC_NOTIFY | IBV_QP_PKEY_INDEX |        \
-	 IBV_QP_PORT | IBV_QP_QKEY | IBV_QP_SQ_PSN | IBV_QP_RNR_RETRY)
-#define QUERYABLE ((MODIFIABLE | IBV_QP_CAP) & ~(IBV_QP_CUR_STATE | IBV_QP_EN_SQD_ASYNC_NOTIFY))
-
-/* Which of a handle's pages are which. A CQ has the first and the last. */
-enum {
-	RING,
-	RECEIVE_RING,
-	DOORBELLS,
-};
 
 struct context_response {
 	uint32_t mask;
@@ -60,47 +37,6 @@ struct number_response {
 	uint32_t mask;
 	uint16_t number;
 	uint16_t reserved;
-};
-
-struct cq_request {
-	uint32_t mask;
-	uint32_t entry_size;
-	uint16_t sub_cqs;
-	uint8_t flags;
-};
-
-struct cq_response {
-	uint32_t mask;
-	uint32_t reserved;
-	uint64_t ring_key;
-	uint64_t ring_size;
-	uint16_t number;
-	uint16_t more_reserved;
-	uint32_t doorbell_offset;
-	uint64_t doorbell_key;
-};
-
-struct qp_request {
-	uint32_t mask;
-	uint32_t receive_ring_size;
-	uint32_t send_ring_size;
-	uint32_t driver_type; /* 0 is SRD */
-	uint16_t flags;
-};
-
-struct qp_response {
-	uint32_t mask;
-	uint32_t receive_doorbell_offset;
-	uint32_t send_doorbell_offset;
-	uint32_t send_ring_offset;
-	uint64_t receive_ring_key;
-	uint64_t receive_ring_size;
-	uint64_t receive_doorbell_key;
-	uint64_t send_doorbell_key;
-	uint64_t send_ring_key;
-	uint16_t send_sub_cq;
-	uint16_t receive_sub_cq;
-	uint32_t reserved;
 };
 
 static int open_context(struct shim_call *call)
@@ -160,210 +96,6 @@ static int query_mr(struct shim_call *call)
 	return 0;
 }
 
-static uint32_t chosen_offset(size_t unit)
-{
-	return bf_nic.choices[BF_VNIC_RING_OFFSET] % (bf_nic.page_size / unit) * unit;
-}
-
-static int create_cq(struct shim_call *call, struct nic_cq *cq)
-{
-	struct shim_handle *handle = bf_shim_handle(cq);
-	struct shim_pages **pages = handle->pages;
-	struct cq_response response;
-	struct cq_request request;
-
-	SHIM_DRIVER_REQUEST(call, request);
-	if (handle->cq_flags)
-		return EOPNOTSUPP;
-	if (request.mask || request.sub_cqs != EFA_SUB_CQS ||
-	    !bf_efa_cq_is_legal(cq->entries, request.entry_size, request.flags & CQ_WITH_GID))
-		return EINVAL;
-	pages[RING] =
-		bf_shim_pages_new(call->context, request.entry_size * cq->entries * EFA_SUB_CQS);
-	pages[DOORBELLS] = bf_shim_pages_new(call->context, bf_nic.page_size);
-	if (!pages[RING] || !pages[DOORBELLS])
-		return ENOMEM;
-	handle->doorbell_offset = chosen_offset(sizeof(uint32_t));
-	if (!bf_efa_start_cq(cq, bf_shim_pages_address(pages[RING], 0), cq->entries,
-			     request.entry_size, request.flags & CQ_WITH_GID))
-		return EINVAL;
-	response = (struct cq_response){
-		.mask = CQ_HAS_DOORBELL,
-		.ring_key = pages[RING]->offset,
-		.ring_size = pages[RING]->size,
-		.number = cq->object.number,
-		.doorbell_offset = handle->doorbell_offset,
-		.doorbell_key = pages[DOORBELLS]->offset,
-	};
-	SHIM_DRIVER_RESPOND(call, response);
-	return 0;
-}
-
-static uint32_t doorbell_offset(const struct shim_handle *queue, enum nic_doorbell which)
-{
-	return queue->doorbell_offset ^ (which == NIC_RECEIVE_DOORBELL ? bf_nic.page_size / 2 : 0);
-}
-
-static uint32_t *doorbell_word(const struct shim_handle *queue, enum nic_doorbell which)
-{
-	return (uint32_t *)(queue->pages[DOORBELLS]->bytes + doorbell_offset(queue, which));
-}
-
-/* A count may be given to the device again and again, but an arm only once. */
-static bool doorbell(struct shim_handle *queue, enum nic_doorbell which, uint32_t *value)
-{
-	uint32_t *word = doorbell_word(queue, which);
-
-	*value = bf_shim_load(word);
-	if (which != NIC_CQ_DOORBELL)
-		return true;
-	if (!(*value & EFA_CQ_ARMED) || !bf_shim_replace(word, *value, *value ^ EFA_CQ_ARMED))
-		return false;
-	bf_shim_check_arm_sequence(queue, *value >> EFA_CQ_SEQUENCE_SHIFT);
-	return true;
-}
-
-static bool ring_is_legal(uint32_t size, uint32_t descriptor_size, uint64_t descriptors)
-{
-	return !(size & (size - 1)) && size / descriptor_size >= descriptors;
-}
-
-static int check_qp(const struct nic_device *device, const struct shim_qp *qp,
-		    const struct qp_request *request)
-{
-	const struct ibv_qp_cap *cap = &qp->cap;
-
-	if (cap->max_send_wr > device->attributes.base.max_qp_wr ||
-	    cap->max_recv_wr > EFA_MAX_RECEIVE_DEPTH || cap->max_send_sge > EFA_MAX_SEND_SGE ||
-	    cap->max_recv_sge > EFA_MAX_RECEIVE_SGE || cap->max_inline_data > EFA_MAX_INLINE ||
-	    request->mask)
-		return EINVAL;
-	if ((qp->type != IBV_QPT_UD && (qp->type != IBV_QPT_DRIVER || request->driver_type)) ||
-	    qp->create_flags || (request->flags & ~QP_UNSOLICITED))
-		return EOPNOTSUPP;
-	if (!ring_is_legal(request->send_ring_size, sizeof(struct efa_send_wqe),
-			   BF_MAX(cap->max_send_wr, EFA_MIN_SEND_DEPTH)) ||
-	    !ring_is_legal(request->receive_ring_size, sizeof(struct efa_receive_descriptor),
-			   cap->max_recv_wr))
-		return EINVAL;
-	return 0;
-}
-
-static int make_queues(struct nic_qp *qp, const struct qp_request *request, uint32_t send_offset)
-{
-	struct shim_handle *handle = bf_shim_handle(qp);
-	struct shim_pages **pages = handle->pages;
-
-	handle->doorbell_offset = chosen_offset(sizeof(uint32_t));
-	pages[RING] = bf_shim_pages_new(handle->context, send_offset + request->send_ring_size);
-	pages[RECEIVE_RING] = bf_shim_pages_new(handle->context, request->receive_ring_size);
-	pages[DOORBELLS] = bf_shim_pages_new(handle->context, bf_nic.page_size);
-	if (!pages[RING] || !pages[RECEIVE_RING] || !pages[DOORBELLS])
-		return ENOMEM;
-	if (!bf_efa_start_qp(qp, bf_shim_pages_address(pages[RING], send_offset),
-			     request->send_ring_size / sizeof(struct efa_send_wqe),
-			     bf_shim_pages_address(pages[RECEIVE_RING], 0),
-			     request->receive_ring_size / sizeof(struct efa_receive_descriptor)))
-		return EINVAL;
-	return 0;
-}
-
-static int create_qp(struct shim_call *call, struct nic_qp *qp)
-{
-	const struct shim_handle *handle = bf_shim_handle(qp);
-	uint32_t send_offset = chosen_offset(sizeof(struct efa_send_wqe));
-	struct qp_response response;
-	struct qp_request request;
-	int error;
-
-	SHIM_DRIVER_REQUEST(call, request);
-	error = check_qp(call->device, &handle->qp, &request);
-	if (!error)
-		error = make_queues(qp, &request, send_offset);
-	if (error)
-		return error;
-	qp->transport = handle->qp.type == IBV_QPT_UD ? NIC_UD : NIC_SRD;
-	qp->is_unsolicited = request.flags & QP_UNSOLICITED;
-	response = (struct qp_response){
-		.receive_doorbell_offset = doorbell_offset(handle, NIC_RECEIVE_DOORBELL),
-		.send_doorbell_offset = doorbell_offset(handle, NIC_SEND_DOORBELL),
-		.send_ring_offset = send_offset,
-		.receive_ring_key = handle->pages[RECEIVE_RING]->offset,
-		.receive_ring_size = handle->pages[RECEIVE_RING]->size,
-		.receive_doorbell_key = handle->pages[DOORBELLS]->offset,
-		.send_doorbell_key = handle->pages[DOORBELLS]->offset,
-		.send_ring_key = handle->pages[RING]->offset,
-		.send_sub_cq = EFA_SEND_SUB_CQ,
-		.receive_sub_cq = EFA_RECEIVE_SUB_CQ,
-	};
-	SHIM_DRIVER_RESPOND(call, response);
-	return 0;
-}
-
-static int modify_qp(struct shim_call *call BF_UNUSED, struct nic_qp *qp,
-		     struct ib_uverbs_modify_qp *request)
-{
-	enum ibv_qp_state from = request->cur_qp_state, to = request->qp_state;
-	uint32_t mask = request->attr_mask;
-
-	if (mask & ~MODIFIABLE)
-		return EOPNOTSUPP;
-	if (!bf_shim_transition_is_legal(qp->transport, from, to, mask))
-		return EINVAL;
-	if ((mask & IBV_QP_PKEY_INDEX) && request->pkey_index)
-		return EOPNOTSUPP;
-	/* The kernel does not learn of errors, so it may ask to leave SQE as if from RTS. */
-	if ((mask & IBV_QP_STATE) && to != IBV_QPS_RESET && to != IBV_QPS_ERR &&
-	    from != qp->state && (qp->state != IBV_QPS_SQE || to != IBV_QPS_RTS))
-		return EINVAL;
-	if (from == IBV_QPS_RESET && to == IBV_QPS_INIT)
-		qp->attributes.rnr_retry = RETRY_FOR_EVER;
-	if ((mask & IBV_QP_STATE) && to == IBV_QPS_RESET) {
-		bf_shim_store(doorbell_word(bf_shim_handle(qp), NIC_SEND_DOORBELL), 0);
-		bf_shim_store(doorbell_word(bf_shim_handle(qp), NIC_RECEIVE_DOORBELL), 0);
-	}
-	return 0;
-}
-
-static int query_qp(struct nic_qp *qp BF_UNUSED, uint32_t mask,
-		    struct ib_uverbs_query_qp_resp *response)
-{
-	response->port_num = 1;
-	response->cur_qp_state = 0;
-	response->rq_psn = 0;
-	response->sq_sig_all = true; /* the kernel leaves it at its zero, IB_SIGNAL_ALL_WR */
-	return mask & ~QUERYABLE ? EOPNOTSUPP : 0;
-}
-
-static void check_padding(const struct nic_object *qp, const struct shim_pages *pages,
-			  const struct efa_queue *queue, size_t stride, const char *name)
-{
-	size_t start = queue->ring - bf_shim_pages_address(pages, 0);
-	size_t end = start + queue->depth * stride, before = BF_MIN(start, GUARD_SIZE);
-
-	if (!bf_nic_is_blank(pages->bytes + end, BF_MIN(pages->size - end, GUARD_SIZE)) ||
-	    !bf_nic_is_blank(pages->bytes + start - before, before))
-		bf_nic_complain("ring.padding", qp->number,
-				"bytes just outside the %s ring of %u descriptors were written",
-				name, queue->depth);
-}
-
-static void release(struct nic_object *object)
-{
-	struct shim_pages **pages = bf_shim_handle(object)->pages;
-	const struct efa_qp *efa = object->data;
-
-	if (object->kind != NIC_QP || !efa->send.ring)
-		return;
-	if (NIC_OUTCOME(object->device, work_at_destroy) && !object->is_suspended) {
-		bf_nic_flush_sends((struct nic_qp *)object);
-		bf_nic_flush_receives((struct nic_qp *)object);
-	}
-	check_padding(object, pages[RING], &efa->send, sizeof(struct efa_send_wqe), "send");
-	check_padding(object, pages[RECEIVE_RING], &efa->receive,
-		      sizeof(struct efa_receive_descriptor), "receive");
-}
-
 static const struct shim_method methods[] = {
 	{ UVERBS_OBJECT_MR, METHOD_QUERY_MR, query_mr },
 };
@@ -380,10 +112,10 @@ const struct shim_driver bf_efa_driver = {
 	.query_device = query_device,
 	.alloc_pd = alloc_pd,
 	.create_ah = create_ah,
-	.create_cq = create_cq,
-	.create_qp = create_qp,
-	.modify_qp = modify_qp,
-	.query_qp = query_qp,
-	.release = release,
-	.doorbell = doorbell,
+	.create_cq = bf_efa_create_cq,
+	.create_qp = bf_efa_create_qp,
+	.modify_qp = bf_efa_modify_qp,
+	.query_qp = bf_efa_query_qp,
+	.release = bf_efa_release,
+	.doorbell = bf_efa_doorbell,
 };

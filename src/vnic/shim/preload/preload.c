@@ -19,12 +19,8 @@ static long count_complaints(void)
 
 static long answer(const char *request, long value)
 {
-	for (enum bf_vnic_choice choice = 0; choice < BF_VNIC_CHOICE_COUNT; choice++) {
-		if (!strcmp(request, bf_vnic_choice_name(choice))) {
-			bf_vnic_choose(choice, value);
-			return 0;
-		}
-	}
+	if (bf_vnic_choose_by_name(request, value))
+		return 0;
 	if (!strcmp(request, "step_once"))
 		return bf_vnic_step();
 	if (!strcmp(request, "advance"))

@@ -74,6 +74,8 @@ static int destroy(struct shim_call *call)
 	/* An XRC target lives for as long as any handle has it open. */
 	if (object->users && type != UVERBS_OBJECT_QP)
 		return EBUSY;
+	if (bf_shim_must_fail(BF_VNIC_FAIL_DESTROY))
+		return bf_shim_failure();
 	bf_shim_close_handle(object);
 	return 0;
 }
@@ -84,7 +86,7 @@ static int run(struct shim_call *call, int (*handler)(struct shim_call *call))
 		return EINVAL;
 	if (!handler)
 		return destroy(call);
-	return bf_shim_must_fail(BF_VNIC_FAIL_COMMAND) ? ENOMEM : handler(call);
+	return bf_shim_must_fail(BF_VNIC_FAIL_COMMAND) ? bf_shim_failure() : handler(call);
 }
 
 static int invoke_write(struct shim_call *call)

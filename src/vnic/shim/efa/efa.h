@@ -1,0 +1,17 @@
+/* What the files of the kernel's efa driver share. */
+#ifndef BF_VNIC_SHIM_EFA_EFA_H
+#define BF_VNIC_SHIM_EFA_EFA_H
+
+#include "src/vnic/device/efa/efa.h"
+#include "src/vnic/shim/driver.h"
+
+/* queues.c */
+int bf_efa_create_cq(struct shim_call *call, struct nic_cq *cq);
+int bf_efa_create_qp(struct shim_call *call, struct nic_qp *qp);
+int bf_efa_modify_qp(struct shim_call *call, struct nic_qp *qp,
+		     struct ib_uverbs_modify_qp *request);
+int bf_efa_query_qp(struct nic_qp *qp, uint32_t mask, struct ib_uverbs_query_qp_resp *response);
+void bf_efa_release(struct nic_object *object);
+bool bf_efa_doorbell(struct shim_handle *queue, enum nic_doorbell which, uint32_t *value);
+
+#endif
