@@ -6,7 +6,7 @@
 
 #include "harness/planner/progress.h"
 
-#define OBJECT_KINDS 11
+#define OBJECT_KINDS 14
 
 struct span {
 	struct object *region;

@@ -9,6 +9,9 @@ enum {
 	MR = BF_KIND_MR,
 	MW = BF_KIND_MW,
 	MKEY = BF_KIND_MKEY,
+	DM = BF_KIND_DM,
+	DMAH = BF_KIND_DMAH,
+	BUF = BF_KIND_BUF,
 	CHANNEL = BF_KIND_CHANNEL,
 	CQ = BF_KIND_CQ,
 	SRQ = BF_KIND_SRQ,
@@ -47,6 +50,7 @@ const struct bf_field_info bf_fields[BF_FIELD_COUNT] = {
 
 static const struct bf_word kind_names[] = {
 	{ "PD", PD }, { "TD", TD }, { "MR", MR }, { "MW", MW }, { "mkey", MKEY },
+	{ "DM", DM }, { "DMA handle", DMAH }, { "buffer", BUF },
 	{ "channel", CHANNEL }, { "CQ", CQ }, { "SRQ", SRQ }, { "XRCD", XRCD }, { "QP", QP },
 	{ "AH", AH }, { "request", WR }, { "call", CALL }, { "device", DEVICE }, { NULL, 0 },
 };

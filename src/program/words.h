@@ -31,6 +31,13 @@ enum bf_feature {
 	BF_HAS_MW1,
 	BF_HAS_MW2,
 	BF_HAS_REREG_MR,
+	BF_HAS_REG_MR_EX, /* the library has it, with DMA handles and its own buffers */
+	BF_HAS_NULL_MR,
+	BF_HAS_ODP,
+	BF_HAS_IMPLICIT_ODP,
+	BF_HAS_DMABUF,
+	BF_HAS_DM,
+	BF_HAS_IMPORT,
 	BF_HAS_RESIZE_CQ,
 	BF_HAS_WR_API,
 	BF_HAS_CQ_EX,

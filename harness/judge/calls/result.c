@@ -13,7 +13,9 @@ static const struct bf_word destructors[] = {
 	{ "destroy_mkey", BF_KIND_MKEY }, { "destroy_channel", BF_KIND_CHANNEL },
 	{ "destroy_cq", BF_KIND_CQ },	  { "destroy_srq", BF_KIND_SRQ },
 	{ "close_xrcd", BF_KIND_XRCD },	  { "destroy_qp", BF_KIND_QP },
-	{ "destroy_ah", BF_KIND_AH },	  { 0 },
+	{ "destroy_ah", BF_KIND_AH },	  { "free_dm", BF_KIND_DM },
+	{ "dealloc_dmah", BF_KIND_DMAH }, { "free_buf", BF_KIND_BUF },
+	{ 0 },
 };
 
 void bfj_may_refuse(struct call *call, bool condition, const char *fault)
