@@ -80,7 +80,7 @@ static void fail_field(struct bf_planner *p, enum bf_field field, bool known, ui
 {
 	const struct bf_statement *statement = p->run.statement;
 	bool has_words = bf_fields[field].words;
-	const char *separator = "";
+	const char *separator = bf_statement_find(statement, field)->relation ? "other than " : "";
 	char *expected, *value;
 	size_t length;
 	FILE *out = bf_text_open(&expected, &length);
@@ -105,7 +105,9 @@ static void fail_field(struct bf_planner *p, enum bf_field field, bool known, ui
 	free(value);
 }
 
-static bool allows(const struct bf_argument *argument, uint64_t wanted, uint64_t observed)
+/* `last` is the end of a range, or else `wanted` again. */
+static bool matches(const struct bf_argument *argument, uint64_t wanted, uint64_t last,
+		    uint64_t observed)
 {
 	if (argument->field == BF_F_RESULT && wanted == BF_RESULT_REFUSED)
 		return observed;
@@ -115,27 +117,39 @@ static bool allows(const struct bf_argument *argument, uint64_t wanted, uint64_t
 					       : observed & BF_BIT(wanted);
 	if (argument->field == BF_F_WC_FLAGS && wanted)
 		return (observed & wanted) == wanted;
-	return argument->at_least ? observed >= wanted : observed == wanted;
+	/* clang-format off */
+	switch (argument->relation) {
+	case BF_AT_LEAST: return observed >= wanted;
+	case BF_AT_MOST:  return observed <= wanted;
+	case BF_ABOVE:	  return observed > wanted;
+	case BF_BELOW:	  return observed < wanted;
+	default:	  return observed >= wanted && observed <= last;
+	}
+	/* clang-format on */
 }
 
 static void check_field(struct bf_planner *p, enum bf_field field, bool known, uint64_t observed)
 {
 	const struct bf_statement *statement = p->run.statement;
+	bool is_forbidden = bf_statement_find(statement, field)->relation == BF_IS_NOT;
+	bool matched = false;
 
-	for (size_t i = 0; known && i < statement->argument_count; i++) {
+	for (size_t i = 0; known && !matched && i < statement->argument_count; i++) {
 		const struct bf_argument *argument = &statement->arguments[i];
-		uint64_t wanted = 0;
+		uint64_t wanted = 0, last = 0;
 
 		if (argument->field != field)
 			continue;
-		if (plan_evaluate(p, &argument->value, &wanted)) {
+		if (plan_evaluate(p, &argument->value, &wanted) ||
+		    plan_evaluate(p, argument->is_range ? &argument->length : &argument->value,
+				  &last)) {
 			plan_skip_case(p, p->run.skip_reason);
 			return;
 		}
-		if (allows(argument, wanted, observed))
-			return;
+		matched = matches(argument, wanted, last, observed);
 	}
-	fail_field(p, field, known, observed);
+	if (!known || matched == is_forbidden)
+		fail_field(p, field, known, observed);
 }
 
 /* The same name's request of the round before, unless that round belongs to a loop that runs. */
@@ -204,7 +218,7 @@ static bool is_met_by_profile(struct bf_planner *p, const struct request *reques
 	const struct bf_statement *statement = p->run.statement;
 
 	for (size_t i = 0; i < statement->argument_count; i++)
-		if (statement->arguments[i].field == field &&
+		if (statement->arguments[i].field == field && !statement->arguments[i].relation &&
 		    bf_judge_stands_for(bf_tracker_judge(p->run.tracker), plan_wr_id(p, request),
 					field, statement->arguments[i].value.constant))
 			return true;
@@ -249,7 +263,8 @@ static void expect_fields(struct bf_planner *p, const struct bf_statement *state
 		enum bf_field field = statement->arguments[i].field;
 		uint64_t value = 0;
 
-		if (field == BF_F_TARGET || field == BF_F_IF || field == BF_F_UNLESS)
+		if (field == BF_F_TARGET || field == BF_F_IF || field == BF_F_UNLESS ||
+		    bf_statement_find(statement, field) != &statement->arguments[i])
 			continue;
 		if (field == BF_F_DATA) {
 			check_data(p, binding->request, statement->arguments[i].name);

@@ -38,16 +38,6 @@ static plan_handler *const handlers[BF_OP_COUNT] = {
 	[BF_OP_FILL] = plan_fill,
 };
 
-/* A call's name has those fields of the reply that the vocabulary gives to calls. */
-static void keep_reply(struct binding *binding, const struct bf_record *reply)
-{
-	for (enum bf_field field = 0; field < BF_FIELD_COUNT; field++)
-		if (bf_has(reply, field) && (bf_fields[field].owners & BF_KIND_CALL) &&
-		    field != BF_F_RESULT && binding->field_count < MAX_RESULT_FIELDS)
-			binding->fields[binding->field_count++] =
-				(struct bf_field_value){ field, reply->values[field] };
-}
-
 static struct object *created(struct bf_planner *p, uint64_t id)
 {
 	struct object *object = plan_object(&p->objects, id);
@@ -76,8 +66,9 @@ static void bind_results(struct bf_planner *p, const struct bf_record *call, int
 	binding->subject = GET(call, TARGET) ?: GET(call, ID);
 	if (kind & BF_KIND_ANY_OBJECT)
 		binding->object = created(p, GET(call, ID));
-	else if (result != SKIPPED)
-		keep_reply(binding, &p->calls.reply);
+	/* The last call of a `pair` or a `connect` is not the one that the name stands for. */
+	if (binding->is_read && result != SKIPPED && p->calls.reply.op == statement->op)
+		binding->reply = plan_keep(p, &p->calls.reply);
 }
 
 static void conclude(struct bf_planner *p, const struct bf_record *call, int result)

@@ -70,6 +70,25 @@ static void note_expectation(struct bf_planner *p, const struct bf_statement *st
 		target_of(p, statement)->contents_wanted = true;
 }
 
+static void note_read(struct bf_planner *p, bf_name_id name)
+{
+	p->names.bindings[name].is_read = true;
+	p->requests.keeps_completions |= name && p->run.program->names[name].kind == BF_KIND_WR;
+}
+
+static void note_reads(struct bf_planner *p, const struct bf_statement *statement)
+{
+	for (size_t i = 0; i < statement->argument_count; i++) {
+		const struct bf_argument *argument = &statement->arguments[i];
+
+		note_read(p, argument->value.name);
+		note_read(p, argument->length.name);
+		note_read(p, argument->key.name);
+		if (statement->op == BF_OP_EXPECT)
+			note_read(p, argument->name);
+	}
+}
+
 void plan_look_ahead(struct bf_planner *p)
 {
 	const struct bf_program *program = p->run.program;
@@ -78,6 +97,8 @@ void plan_look_ahead(struct bf_planner *p)
 	p->names.bindings = bf_reserve(p->names.bindings, &p->names.binding_capacity, names,
 				       sizeof(*p->names.bindings));
 	memset(p->names.bindings, 0, names * sizeof(*p->names.bindings));
+	for (size_t i = 0; i < program->statement_count; i++)
+		note_reads(p, &program->statements[i]);
 	for (size_t i = 0; i < program->statement_count; i++) {
 		const struct bf_statement *statement = &program->statements[i];
 		unsigned traits = bf_operations[statement->op].traits;

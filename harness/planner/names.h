@@ -4,8 +4,6 @@
 
 #include "harness/planner/requests.h"
 
-#define MAX_RESULT_FIELDS 6
-
 /* What a name stands for, and what the rest of the program will do with it. */
 struct binding {
 	size_t statement;
@@ -16,10 +14,10 @@ struct binding {
 	struct object *object;
 	uint32_t subject; /* the id of what the statement made or worked on */
 	struct request *request;
-	struct bf_field_value fields[MAX_RESULT_FIELDS];
-	size_t field_count;
-	uint64_t named_ops; /* builders that need the new API */
-	uint64_t auto_ops;  /* and those of requests with `api=auto` */
+	struct bf_packed_request *reply; /* if the name is read */
+	uint64_t named_ops;		 /* builders that need the new API */
+	uint64_t auto_ops;		 /* and those of requests with `api=auto` */
+	bool is_read;			 /* by an expect line or a value */
 	bool polled_stepwise;
 	bool contents_wanted;
 };
@@ -39,8 +37,8 @@ struct loop {
 
 /* The parameters of one operation, flattened. */
 struct signature {
-	const struct bf_parameter *parameters[48];
-	struct bf_field_value defaults[32];
+	const struct bf_parameter *parameters[BF_MAX_ARGUMENTS];
+	struct bf_field_value defaults[BF_MAX_ARGUMENTS];
 	size_t parameter_count, default_count;
 };
 
@@ -64,6 +62,8 @@ int plan_resolve(struct bf_planner *p, const struct bf_statement *statement,
 int plan_evaluate(struct bf_planner *p, const struct bf_value *value, uint64_t *number);
 bool plan_field(const struct binding *binding, enum bf_field field, uint64_t *value);
 struct binding *plan_bind_result(struct bf_planner *p, bf_name_id name, int result);
+/* A copy that lasts as long as the program, or NULL if there is no room. */
+struct bf_packed_request *plan_keep(struct bf_planner *p, const struct bf_record *record);
 /* Starts the bindings of a program, with what it will do with each name. */
 void plan_look_ahead(struct bf_planner *p);
 

@@ -6,43 +6,23 @@
 /* High bits are set so that a wr_id which is cut short on its way shows. */
 #define FIRST_WR_ID 0xbf00000001ULL
 
-static const enum bf_field completion_fields[] = {
-	BF_F_STATUS,	 BF_F_OPCODE, BF_F_BYTE_LEN,   BF_F_WC_FLAGS,
-	BF_F_VENDOR_ERR, BF_F_IMM,    BF_F_INVALIDATE,
-};
-
-static_assert(BF_COUNT(completion_fields) == BF_COUNT(((struct request *)0)->completion),
-	      "a request has room for each field of its completion");
-
 uint64_t plan_wr_id(const struct bf_planner *p, const struct request *request)
 {
 	return FIRST_WR_ID + (request - p->requests.table);
 }
 
-static void keep_completion(struct request *request, const struct bf_record *completion)
-{
-	request->completions++;
-	request->readable = 0;
-	for (size_t i = 0; i < BF_COUNT(completion_fields); i++) {
-		request->readable |= bf_has(completion, completion_fields[i]) << i;
-		request->completion[i] = bf_get(completion, completion_fields[i]);
-	}
-}
-
 bool plan_request_field(const struct request *request, enum bf_field field, uint64_t *value)
 {
-	for (size_t i = 0; i < BF_COUNT(completion_fields); i++) {
-		if (completion_fields[i] == field) {
-			*value = request->completion[i];
-			return request->readable & BF_BIT(i);
-		}
-	}
 	if (field == BF_F_RESULT)
 		*value = request->result;
 	else if (field == BF_F_COUNT)
 		*value = !request->result;
-	else
+	else if (field == BF_F_COMPLETIONS)
 		*value = request->completions;
+	else
+		return request->completion &&
+		       bf_packed_get(request->completion,
+				     field == BF_F_SRC_QP ? BF_F_REMOTE_QPN : field, value);
 	return true;
 }
 
@@ -74,7 +54,9 @@ void plan_note_completion(struct bf_planner *p, const struct bf_record *completi
 
 	if (!request)
 		return;
-	keep_completion(request, completion);
+	request->completions++;
+	if (p->requests.keeps_completions)
+		request->completion = plan_keep(p, completion);
 	if (request->result || request->completions > 1)
 		return;
 	usage = usage_of(request);

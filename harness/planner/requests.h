@@ -3,6 +3,7 @@
 #define BF_HARNESS_PLANNER_REQUESTS_H
 
 #include "harness/planner/objects.h"
+#include "harness/trace/packed.h"
 
 #define GRH_BYTES 40
 
@@ -16,8 +17,7 @@ struct request {
 	int result;
 	bool is_receive, signalled;
 	uint32_t completions;
-	uint32_t readable; /* of the last completion's fields, a bit for each */
-	uint64_t completion[7];
+	struct bf_packed_request *completion; /* the last, if the program reads any */
 };
 
 struct requests {
@@ -25,6 +25,7 @@ struct requests {
 	size_t count;
 	uint64_t completions;
 	uint64_t moved; /* bytes */
+	bool keeps_completions;
 };
 
 uint64_t plan_wr_id(const struct bf_planner *p, const struct request *request);

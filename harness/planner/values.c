@@ -54,12 +54,21 @@ struct binding *plan_bind_result(struct bf_planner *p, bf_name_id name, int resu
 	binding->skipped = result == SKIPPED ? p->run.skip_reason : NULL;
 	binding->result = result;
 	binding->object = NULL;
-	binding->field_count = 0;
+	binding->reply = NULL;
 	return binding;
 }
 
-/* The parser has made sure that the object's kind has the field. */
-static uint64_t object_field(const struct object *object, enum bf_field field)
+struct bf_packed_request *plan_keep(struct bf_planner *p, const struct bf_record *record)
+{
+	struct bf_packed_request *kept = plan_scratch(p, 1, sizeof(*kept) + bf_packed_size(record));
+
+	if (kept)
+		bf_request_pack(record, kept + 1, kept);
+	return kept;
+}
+
+/* The fields that the planner follows, of an object whose kind has them. */
+static uint64_t object_field(const struct object *object, enum bf_field field, uint64_t otherwise)
 {
 	/* clang-format off */
 	switch (field) {
@@ -81,33 +90,31 @@ static uint64_t object_field(const struct object *object, enum bf_field field)
 	case BF_F_MAX_SEND_SGE:	 return object->qp.caps.max_send_sge;
 	case BF_F_MAX_RECV_SGE:	 return object->qp.caps.max_recv_sge;
 	case BF_F_MAX_INLINE:	 return object->qp.caps.max_inline_data;
+	case BF_F_QP_NUM:	 return object->qp.number;
 	case BF_F_QKEY:		 return object->qp.qkey;
 	case BF_F_STATE:	 return object->qp.queried ? object->qp.queried_state : object->qp.state;
 	case BF_F_EVENT:	 return object->events;
-	default:		 return 0;
+	default:		 return otherwise;
 	}
 	/* clang-format on */
 }
 
 bool plan_field(const struct binding *binding, enum bf_field field, uint64_t *value)
 {
+	bool was_returned;
+
 	if (binding->request)
 		return plan_request_field(binding->request, field, value);
 	if (field == BF_F_RESULT) {
 		*value = binding->result;
 		return binding->defined && !binding->skipped;
 	}
-	if (binding->object) {
-		*value = object_field(binding->object, field);
-		return true;
-	}
-	for (size_t i = 0; i < binding->field_count; i++) {
-		if (binding->fields[i].field == field) {
-			*value = binding->fields[i].value;
-			return true;
-		}
-	}
-	return false;
+	*value = 0;
+	was_returned = binding->reply && bf_packed_get(binding->reply, field, value);
+	if (!binding->object || !(bf_fields[field].owners & binding->object->kind))
+		return was_returned;
+	*value = object_field(binding->object, field, *value);
+	return true;
 }
 
 int plan_evaluate(struct bf_planner *p, const struct bf_value *value, uint64_t *number)

@@ -40,3 +40,14 @@ void bf_request_unpack(const struct bf_packed_request *packed, struct bf_record 
 	request->sges = packed->sges;
 	request->sge_count = packed->sge_count;
 }
+
+bool bf_packed_get(const struct bf_packed_request *packed, enum bf_field field, uint64_t *value)
+{
+	for (size_t i = 0; i < packed->field_count; i++) {
+		if (packed->fields[i].field == field) {
+			*value = packed->fields[i].value;
+			return true;
+		}
+	}
+	return false;
+}

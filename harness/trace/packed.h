@@ -23,5 +23,7 @@ void bf_request_pack(const struct bf_record *request, void *memory,
 		     struct bf_packed_request *packed);
 /* The record shares the packed request's SGEs. */
 void bf_request_unpack(const struct bf_packed_request *packed, struct bf_record *request);
+/* Whether it has the field. If not, the value is left as it is. */
+bool bf_packed_get(const struct bf_packed_request *packed, enum bf_field field, uint64_t *value);
 
 #endif

@@ -45,7 +45,7 @@
 
 enum bf_record_kind {
 	BF_RECORD_CALL,
-	/* result (0 or a positive errno), returned (raw, sign-extended), injected. */
+	/* result (0 or a positive errno), returned (raw, sign-extended), injected, lock. */
 	BF_RECORD_RETURN,
 	/*
 	 * One work request of the coming batch: target, wr_id, api and the operation's parameters,

@@ -46,6 +46,18 @@ static int check_kind(struct bf_checker *checker, bf_name_id id, unsigned kinds)
 		      bf_kind_name(name->kind), wanted);
 }
 
+/* A name has the fields of its kind, and the results of the operation that defines it. */
+static bool has_field(const struct bf_checker *checker, bf_name_id id, enum bf_field field)
+{
+	const struct bf_statement *statement = checker->program->statements;
+
+	if (bf_fields[field].owners & checker->program->names[id].kind)
+		return true;
+	while (statement->results[0] != id && statement->results[1] != id)
+		statement++;
+	return bf_result_find(statement->op, field);
+}
+
 static int check_value(struct bf_checker *checker, const struct bf_value *value, enum bf_type type)
 {
 	const struct bf_field_info *field = &bf_fields[value->field];
@@ -56,13 +68,14 @@ static int check_value(struct bf_checker *checker, const struct bf_value *value,
 			return -1;
 		owner = checker->program->names[value->name].kind;
 	}
-	if (type == BF_TYPE_KEY && (value->base != BF_BASE_NAME || !(owner & BF_KIND_REGION)))
+	if (type == BF_TYPE_KEY && value->base != BF_BASE_NAME)
 		return refuse(checker, "a key comes from a region, as in `mr.rkey` or `mr.lkey+1`");
 	if (value->base == BF_BASE_NONE)
 		return 0;
 	if (value->base == BF_BASE_ROUND)
 		return checker->repeats ? 0 : refuse(checker, "`i` is used outside `repeat`");
-	if (!(field->owners & owner))
+	if (value->base == BF_BASE_NAME ? !has_field(checker, value->name, value->field)
+					: !(field->owners & owner))
 		return refuse(checker, "no %s has `%s`", bf_kind_name(owner), field->name);
 	if (field->type != type)
 		return refuse(checker, "`%s` is not a %s", field->name,
@@ -90,6 +103,8 @@ static int check_content(struct bf_checker *checker, const struct bf_argument *a
 	switch (field->type) {
 	case BF_TYPE_NUMBER:
 	case BF_TYPE_KEY:
+		if (argument->is_range && check_value(checker, &argument->length, field->type))
+			return -1;
 		return check_value(checker, &argument->value, field->type);
 	case BF_TYPE_OBJECT:
 		return check_kind(checker, argument->name, kinds);
@@ -109,17 +124,28 @@ static int check_content(struct bf_checker *checker, const struct bf_argument *a
 }
 
 static int check_expected_field(struct bf_checker *checker, const struct bf_statement *statement,
-				const struct bf_field_info *field)
+				const struct bf_argument *argument)
 {
+	const struct bf_field_info *field = &bf_fields[argument->field];
 	const struct bf_argument *target = bf_statement_find(statement, BF_F_TARGET);
 	const struct bf_name *name;
 
 	if (check_defined(checker, target->name))
 		return -1;
 	name = &checker->program->names[target->name];
-	if (!(field->owners & name->kind))
+	if (!has_field(checker, target->name, argument->field))
 		return refuse(checker, "`%s` is of kind %s, which has no `%s`", name->text,
 			      bf_kind_name(name->kind), field->name);
+	if (argument->relation > BF_IS_NOT && field->type != BF_TYPE_NUMBER)
+		return refuse(checker, "`%s` is no number, so it takes only `=` and `!=`",
+			      field->name);
+	if (argument->relation > BF_IS_NOT &&
+	    (argument->is_range || bf_statement_find(statement, argument->field) != argument))
+		return refuse(checker, "`%s` takes a single number",
+			      bf_word_text(bf_relations, argument->relation));
+	if (argument->is_range && !argument->value.base && !argument->length.base &&
+	    argument->value.constant > argument->length.constant)
+		return refuse(checker, "the range ends before it starts");
 	return 0;
 }
 
@@ -129,18 +155,19 @@ static int check_argument(struct bf_checker *checker, const struct bf_statement 
 	const struct bf_parameter *parameter = bf_parameter_find(statement->op, argument->field);
 	const struct bf_field_info *field = &bf_fields[argument->field];
 	bool is_expected = !parameter && statement->op == BF_OP_EXPECT;
-	bool may_repeat =
-		argument->field == BF_F_SGE || (is_expected && field->type == BF_TYPE_CHOICE);
+	bool may_repeat = argument->field == BF_F_SGE || is_expected;
 
 	if (!parameter && !is_expected)
 		return refuse(checker, "`%s` takes no `%s`", bf_operations[statement->op].name,
 			      field->name);
-	if (is_expected && check_expected_field(checker, statement, field))
+	if (is_expected && check_expected_field(checker, statement, argument))
 		return -1;
 	if (!may_repeat && bf_statement_find(statement, argument->field) != argument)
 		return refuse(checker, "`%s` is given twice", field->name);
-	if (argument->at_least && (!is_expected || field->type != BF_TYPE_NUMBER))
-		return refuse(checker, "`>=` is only for numbers in an expect line");
+	if ((argument->relation || argument->is_range) && !is_expected)
+		return refuse(checker, "`%s` is only for the fields that an expect line checks",
+			      argument->is_range ? ".."
+						 : bf_word_text(bf_relations, argument->relation));
 	return check_content(checker, argument, parameter ? bf_parameter_kinds(parameter) : 0);
 }
 

@@ -77,6 +77,14 @@ const struct bf_parameter *bf_parameter_find(enum bf_op op, enum bf_field field)
 	return NULL;
 }
 
+const struct bf_c_result *bf_result_find(enum bf_op op, enum bf_field field)
+{
+	for (const struct bf_c_result *r = bf_operations[op].c.results; r && r->field; r++)
+		if (r->field == field)
+			return r;
+	return NULL;
+}
+
 unsigned bf_parameter_kinds(const struct bf_parameter *parameter)
 {
 	return parameter->kinds ? parameter->kinds : bf_fields[parameter->field].kinds;

@@ -57,7 +57,7 @@ struct bf_c_form {
 	const char *before, *after; /* statements */
 	/* An expression: the new object, a request's builder, or else 0 or an errno. */
 	const char *call;
-	const struct bf_c_result *results; /* lets a reproducer test them */
+	const struct bf_c_result *results; /* lets `expect` and a reproducer test them */
 };
 
 #define BF_MAX_PARAMETER_LISTS 3
@@ -95,6 +95,9 @@ const struct bf_parameter *bf_parameter_at(enum bf_op op, size_t index);
 
 /* NULL if the operation does not take the field. */
 const struct bf_parameter *bf_parameter_find(enum bf_op op, enum bf_field field);
+
+/* NULL if the operation does not declare that it returns the field. */
+const struct bf_c_result *bf_result_find(enum bf_op op, enum bf_field field);
 
 /* The kinds that an argument may name. */
 unsigned bf_parameter_kinds(const struct bf_parameter *parameter);

@@ -106,30 +106,37 @@ static int find_argument(struct bf_line *line, enum bf_op op, struct bf_token wo
 		}
 	}
 	*field = bf_field_find(word.text, word.length);
-	if (op == BF_OP_EXPECT && bf_fields[*field].owners)
+	if (op == BF_OP_EXPECT && *field)
 		return 0;
 	if (*field)
 		return bf_line_fail(line, word.text, "`%s` takes no `%s`", operation->name,
 				    bf_fields[*field].name);
 	for (enum bf_field other = 0; other < BF_FIELD_COUNT; other++)
-		if (bf_parameter_find(op, other) || (op == BF_OP_EXPECT && bf_fields[other].owners))
+		if (bf_parameter_find(op, other) || op == BF_OP_EXPECT)
 			bf_suggest(&suggestion, bf_fields[other].name);
 	return bf_line_unknown(line, "argument", &suggestion);
 }
 
-/* Reads `NAME=` or `NAME>=`, or finds which positional argument stands here. */
+/* clang-format off */
+const struct bf_word bf_relations[] = {
+	{ "=", BF_IS }, { "!=", BF_IS_NOT }, { ">=", BF_AT_LEAST }, { "<=", BF_AT_MOST },
+	{ ">", BF_ABOVE }, { "<", BF_BELOW }, { NULL, 0 },
+};
+/* clang-format on */
+
+/* Reads `NAME=`, `NAME!=` and the like, or finds which positional argument stands here. */
 static int parse_argument_name(struct bf_line *line, struct draft *draft,
 			       struct bf_argument *argument)
 {
 	struct bf_token word = bf_line_word(line);
 	const struct bf_parameter *next;
 
-	if (word.length && bf_line_takes(line, '>'))
-		argument->at_least = true;
-	if (word.length && bf_line_takes(line, '='))
-		return find_argument(line, draft->statement->op, word, &argument->field);
-	if (argument->at_least)
-		return bf_line_unexpected(line, "the `=` of `>=`");
+	for (const struct bf_word *sign = bf_relations; word.length && sign->text; sign++) {
+		if (bf_line_takes_all(line, sign->text)) {
+			argument->relation = sign->value;
+			return find_argument(line, draft->statement->op, word, &argument->field);
+		}
+	}
 	line->at = word.text;
 	next = bf_parameter_at(draft->statement->op, draft->positionals++);
 	if (!next || next->presence != BF_POSITIONAL)
@@ -148,11 +155,13 @@ static int parse_argument(struct bf_parser *parser, struct bf_line *line, struct
 	if (parse_argument_name(line, draft, &named))
 		return -1;
 	has_alternatives =
-		statement->op == BF_OP_EXPECT && bf_fields[named.field].type == BF_TYPE_CHOICE;
+		statement->op == BF_OP_EXPECT && !bf_parameter_find(BF_OP_EXPECT, named.field);
 	/* Written twice, it could mean either of them or both. */
 	if (has_alternatives && bf_statement_find(statement, named.field))
-		return bf_line_fail(line, start, "`%s` is given twice; `a|b` allows either",
-				    bf_fields[named.field].name);
+		return bf_line_fail(
+			line, start,
+			"`%s` is given twice; `a|b` allows either, and `a..b` what lies between",
+			bf_fields[named.field].name);
 	do {
 		struct bf_argument argument = named;
 

@@ -87,30 +87,13 @@ static void print_location(FILE *out, const struct bf_program *program,
 	}
 }
 
-/* A choice, with any alternatives to it that follow. */
-static void print_choices(FILE *out, const struct bf_statement *statement,
-			  const struct bf_argument *first)
-{
-	const struct bf_argument *end = statement->arguments + statement->argument_count;
-
-	for (const struct bf_argument *argument = first; argument < end; argument++) {
-		if (argument->field != first->field)
-			continue;
-		if (argument != first)
-			fputc('|', out);
-		bf_field_print_words(out, argument->field, argument->value.constant);
-	}
-}
-
 static void print_content(FILE *out, const struct bf_program *program,
-			  const struct bf_statement *statement, const struct bf_argument *argument)
+			  const struct bf_argument *argument)
 {
 	const struct bf_field_info *field = &bf_fields[argument->field];
 
 	switch (field->type) {
 	case BF_TYPE_CHOICE:
-		print_choices(out, statement, argument);
-		break;
 	case BF_TYPE_FLAGS:
 		bf_field_print_words(out, argument->field, argument->value.constant);
 		break;
@@ -123,6 +106,24 @@ static void print_content(FILE *out, const struct bf_program *program,
 		break;
 	default:
 		print_value(out, program, &argument->value, field->bits, field->is_hex);
+		if (argument->is_range) {
+			fputs("..", out);
+			print_value(out, program, &argument->length, field->bits, field->is_hex);
+		}
+	}
+}
+
+static void print_alternatives(FILE *out, const struct bf_program *program,
+			       const struct bf_statement *statement,
+			       const struct bf_argument *first)
+{
+	const struct bf_argument *end = statement->arguments + statement->argument_count;
+
+	for (const struct bf_argument *argument = first + 1; argument < end; argument++) {
+		if (argument->field == first->field) {
+			fputc('|', out);
+			print_content(out, program, argument);
+		}
 	}
 }
 
@@ -153,7 +154,7 @@ void bf_statement_print(FILE *out, const struct bf_program *program,
 
 		if (argument) {
 			fputc(' ', out);
-			print_content(out, program, statement, argument);
+			print_content(out, program, argument);
 		}
 	}
 	for (size_t i = 0; i < statement->argument_count; i++) {
@@ -163,8 +164,10 @@ void bf_statement_print(FILE *out, const struct bf_program *program,
 			continue;
 		fputc(' ', out);
 		fputs(bf_fields[argument->field].name, out);
-		fputs(argument->at_least ? ">=" : "=", out);
-		print_content(out, program, statement, argument);
+		fputs(bf_word_text(bf_relations, argument->relation), out);
+		print_content(out, program, argument);
+		if (statement->op == BF_OP_EXPECT)
+			print_alternatives(out, program, statement, argument);
 	}
 }
 

@@ -40,9 +40,22 @@ struct bf_value {
 	uint64_t constant;
 };
 
+/* What stands between an argument's name and its value. Only an expect line has any but `=`. */
+enum bf_relation {
+	BF_IS,
+	BF_IS_NOT,
+	BF_AT_LEAST,
+	BF_AT_MOST,
+	BF_ABOVE,
+	BF_BELOW,
+};
+
+extern const struct bf_word bf_relations[];
+
 struct bf_argument {
 	enum bf_field field;
-	bool at_least;		/* `>=` in an expect line */
+	enum bf_relation relation;
+	bool is_range;		/* from `value` to `length` */
 	bf_name_id name;	/* an object, or the region of a span or place */
 	struct bf_value value;	/* a number, key, choice or flags; the offset of a span or place */
 	struct bf_value length; /* of a span */
@@ -50,8 +63,8 @@ struct bf_argument {
 };
 
 /*
- * Only `sge` may be repeated, and choices in an expect line, where they are alternatives. An expect
- * line takes any field that its target owns, beside the operation's parameters.
+ * Only `sge` may be repeated, and what an expect line checks, as alternatives. An expect
+ * line takes any field that its target has, beside the operation's parameters.
  */
 struct bf_statement {
 	enum bf_op op;

@@ -98,6 +98,17 @@ static bool is_word_letter(char letter)
 	       (letter >= '0' && letter <= '9') || letter == '_';
 }
 
+bool bf_line_takes_all(struct bf_line *line, const char *symbols)
+{
+	const char *start = line->at;
+
+	while (*symbols && bf_line_takes(line, *symbols))
+		symbols++;
+	if (*symbols)
+		line->at = start;
+	return !*symbols;
+}
+
 struct bf_token bf_line_word(struct bf_line *line)
 {
 	const char *start = bf_line_skip(line);

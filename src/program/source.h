@@ -52,6 +52,8 @@ const char *bf_line_skip(struct bf_line *line);
 bool bf_line_ended(struct bf_line *line);
 bool bf_line_sees(struct bf_line *line, char symbol);
 bool bf_line_takes(struct bf_line *line, char symbol);
+/* Symbols that may have spaces between them, or none of them. */
+bool bf_line_takes_all(struct bf_line *line, const char *symbols);
 /* Letters, digits and underscores; empty if there are none. */
 struct bf_token bf_line_word(struct bf_line *line);
 /* Takes the word if it stands here and is not being given a value. */

@@ -361,6 +361,11 @@ int bf_parse_argument_value(struct bf_line *line, const struct bf_program *progr
 	case BF_TYPE_PLACE:
 		return parse_location(line, program, argument);
 	default:
-		return parse_value(line, program, field->bits, &argument->value);
+		if (parse_value(line, program, field->bits, &argument->value))
+			return -1;
+		argument->is_range = bf_line_takes_all(line, "..");
+		return argument->is_range
+			       ? parse_value(line, program, field->bits, &argument->length)
+			       : 0;
 	}
 }

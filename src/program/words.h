@@ -211,6 +211,13 @@ enum bf_command_field {
 	BF_COMMAND_LOG_MSG_MAX,
 };
 
+/* From the least to the worst. */
+enum bf_lock {
+	BF_LOCK_KEPT = 1,
+	BF_LOCK_NOT_HELD, /* when it was released */
+	BF_LOCK_TAKEN_TWICE,
+};
+
 /* As `event`: no async event was seen. */
 #define BF_EVENT_NONE 63
 /* As `result`: any error. Only `expect` uses it. */
