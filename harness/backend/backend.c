@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "harness/backend/handlers.h"
+#include "harness/backend/locks.h"
 #include "src/vnic/control.h"
 
 #define LEAST_MEMLOCK (2 << 20)
@@ -146,6 +147,7 @@ static void finish(struct bf_backend *b, const struct bf_record *control)
 	SET(b->reply, DESCRIPTORS, BF_MAX(descriptors, 0));
 	if (b->devices->is_virtual)
 		SET(b->reply, OBJECTS, BF_MAX(now.objects - b->census.objects, 0));
+	backend_forget_locks();
 	backend_finish_virtual(b);
 	backend_recycle_memory(b, GET(control, LEN));
 }
@@ -159,10 +161,12 @@ static void make_call(struct bf_backend *b, const struct bf_record *call)
 
 	b->reply->kind = BF_RECORD_RETURN;
 	errno = 0;
+	backend_begin_locks();
 	if (b->calls[call->op])
 		b->calls[call->op](b, call, object);
 	else
 		backend_returned(b, EOPNOTSUPP);
+	backend_end_locks(call, b->reply);
 	if (!bf_op_is(call->op, BF_TRAIT_POLL))
 		bf_vnic_wake();
 	if (was_injecting && backend_injected_failures() != injected)

@@ -1,16 +1,14 @@
-/*
- * The libraries' own links to the allocator are redirected, so nothing else in the process is
- * counted and sanitizers still work.
- */
 #include "harness/backend/census.h"
 
 #include <errno.h>
-#include <link.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
+#include "harness/backend/locks.h"
+#include "harness/backend/redirect.h"
 #include "src/vnic/control.h"
 
 static int64_t blocks, mappings;
@@ -59,6 +57,55 @@ static int watched_posix_memalign(void **memory, size_t alignment, size_t size)
 	return result;
 }
 
+static char *watched_strndup(const char *text, size_t most)
+{
+	return is_to_fail() ? NULL : counted(strndup(text, most));
+}
+
+static char *watched_strdup(const char *text)
+{
+	return watched_strndup(text, strlen(text));
+}
+
+static BF_PRINTF(2, 0) int watched_vasprintf(char **text, const char *format, va_list arguments)
+{
+	int length = is_to_fail() ? -1 : vasprintf(text, format, arguments);
+
+	if (length >= 0)
+		counted(*text);
+	return length;
+}
+
+static BF_PRINTF(2, 3) int watched_asprintf(char **text, const char *format, ...)
+{
+	va_list arguments;
+	int length;
+
+	va_start(arguments, format);
+	length = watched_vasprintf(text, format, arguments);
+	va_end(arguments);
+	return length;
+}
+
+/* The forms that _FORTIFY_SOURCE calls. */
+static BF_PRINTF(3, 0) int checked_vasprintf(char **text, BF_UNUSED int flag, const char *format,
+					     va_list arguments)
+{
+	return watched_vasprintf(text, format, arguments);
+}
+
+static BF_PRINTF(3, 4) int checked_asprintf(char **text, BF_UNUSED int flag, const char *format,
+					    ...)
+{
+	va_list arguments;
+	int length;
+
+	va_start(arguments, format);
+	length = watched_vasprintf(text, format, arguments);
+	va_end(arguments);
+	return length;
+}
+
 static void watched_free(void *memory)
 {
 	if (memory)
@@ -85,98 +132,29 @@ static int watched_munmap(void *address, size_t length)
 	return result;
 }
 
-static const struct {
-	const char *name;
-	void *function;
-	bool maps;
-} replacements[] = {
-	{ "malloc", watched_malloc, false },   { "calloc", watched_calloc, false },
-	{ "realloc", watched_realloc, false }, { "posix_memalign", watched_posix_memalign, false },
-	{ "free", watched_free, false },       { "mmap", watched_mmap, true },
-	{ "mmap64", watched_mmap, true },      { "munmap", watched_munmap, true },
+static const struct replacement allocators[] = {
+	{ "malloc", watched_malloc },	    { "calloc", watched_calloc },
+	{ "realloc", watched_realloc },	    { "posix_memalign", watched_posix_memalign },
+	{ "strdup", watched_strdup },	    { "__strdup", watched_strdup },
+	{ "strndup", watched_strndup },	    { "__strndup", watched_strndup },
+	{ "asprintf", watched_asprintf },   { "__asprintf_chk", checked_asprintf },
+	{ "vasprintf", watched_vasprintf }, { "__vasprintf_chk", checked_vasprintf },
+	{ "free", watched_free },	    { 0 },
 };
 
-struct library {
-	ElfW(Addr) base;
-	ElfW(Addr) tags[DT_NUM];
-	ElfW(Addr) read_only_start, read_only_end; /* since it was relocated */
-	bool maps;
+static const struct replacement mappers[] = {
+	{ "mmap", watched_mmap },
+	{ "mmap64", watched_mmap },
+	{ "munmap", watched_munmap },
+	{ 0 },
 };
-
-static void redirect(const struct library *library, ElfW(Addr) slot, void *function)
-{
-	size_t size = getpagesize();
-	ElfW(Addr) page = slot & ~(size - 1);
-	bool read_only = slot >= library->read_only_start && page + size <= library->read_only_end;
-
-	if (read_only && mprotect((void *)page, size, PROT_READ | PROT_WRITE))
-		return;
-	*(void **)slot = function;
-	if (read_only)
-		mprotect((void *)page, size, PROT_READ);
-}
-
-static void redirect_table(const struct library *library, int table_tag, int size_tag)
-{
-	const ElfW(Rela) *table = (const void *)library->tags[table_tag];
-	const ElfW(Sym) *symbols = (const void *)library->tags[DT_SYMTAB];
-	const char *names = (const char *)library->tags[DT_STRTAB];
-
-	for (size_t i = 0; table && i < library->tags[size_tag] / sizeof(*table); i++) {
-		const char *name = names + symbols[ELF64_R_SYM(table[i].r_info)].st_name;
-
-		for (size_t j = 0; *name && j < BF_COUNT(replacements); j++)
-			if (!strcmp(name, replacements[j].name) &&
-			    replacements[j].maps <= library->maps)
-				redirect(library, library->base + table[i].r_offset,
-					 replacements[j].function);
-	}
-}
-
-static void read_dynamic(struct library *library, const ElfW(Dyn) * entry)
-{
-	for (; entry->d_tag != DT_NULL; entry++) {
-		ElfW(Sxword) tag = entry->d_tag;
-		bool is_address =
-			tag == DT_SYMTAB || tag == DT_STRTAB || tag == DT_JMPREL || tag == DT_RELA;
-
-		if (tag < 0 || tag >= DT_NUM)
-			continue;
-		library->tags[tag] = entry->d_un.d_ptr;
-		/* Some loaders relocate these entries and some do not. */
-		if (is_address && entry->d_un.d_ptr < library->base)
-			library->tags[tag] += library->base;
-	}
-}
-
-static int redirect_library(struct dl_phdr_info *info, BF_UNUSED size_t size, void *maps)
-{
-	struct library library = { .base = info->dlpi_addr, .maps = *(bool *)maps };
-	const char *name = basename(info->dlpi_name);
-
-	if (!strstr(name, "libibverbs.so") && !strstr(name, "libmlx5.so") &&
-	    !strstr(name, "libefa.so") && !strstr(name, "-rdmav"))
-		return 0;
-	for (size_t i = 0; i < info->dlpi_phnum; i++) {
-		const ElfW(Phdr) *header = &info->dlpi_phdr[i];
-
-		if (header->p_type == PT_DYNAMIC)
-			read_dynamic(&library, (const void *)(library.base + header->p_vaddr));
-		if (header->p_type == PT_GNU_RELRO) {
-			library.read_only_start = library.base + header->p_vaddr;
-			library.read_only_end = library.read_only_start + header->p_memsz;
-		}
-	}
-	if (sizeof(void *) == sizeof(uint64_t) && library.tags[DT_PLTREL] != DT_REL) {
-		redirect_table(&library, DT_JMPREL, DT_PLTRELSZ);
-		redirect_table(&library, DT_RELA, DT_RELASZ);
-	}
-	return 0;
-}
 
 void backend_interpose(bool maps)
 {
-	dl_iterate_phdr(redirect_library, &maps);
+	backend_redirect(allocators);
+	if (maps)
+		backend_redirect(mappers);
+	backend_watch_locks();
 }
 
 void backend_fail_allocation(unsigned nth)

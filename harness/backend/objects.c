@@ -40,6 +40,8 @@ int backend_created(struct bf_backend *b, struct object *object, void *handle)
 	int result = handle ? 0 : cause_in_errno();
 
 	SET(b->reply, RESULT, result);
+	if (!handle && errno < 0)
+		SET(b->reply, RETURNED, (int64_t)errno);
 	object->handle = handle;
 	if (handle && object->ops)
 		TAILQ_INSERT_TAIL(&b->own_objects, object, link);

@@ -13,12 +13,10 @@ static const char *const completed[BF_FIELD_COUNT] = {
 /* The template of what holds a field of a RETURN after the call, or NULL. */
 static const char *returned(const struct bf_record *reply, enum bf_field field)
 {
-	const struct bf_c_result *result = bf_operations[reply->op].c.results;
+	const struct bf_c_result *result = bf_result_find(reply->op, field);
 
 	if (field == BF_F_RESULT || field == BF_F_RETURNED)
 		return field == BF_F_RESULT ? "abs(result)" : "result";
-	while (result && result->field && result->field != field)
-		result++;
 	return result ? result->expression : NULL;
 }
 
@@ -29,7 +27,7 @@ bool export_can_check(const struct bf_record *record, const struct bf_violation 
 	if (record->kind == BF_RECORD_WQE || record->kind == BF_RECORD_COMPLAINT)
 		return false;
 	if (field == BF_F_COMPLETIONS || field == BF_F_EVENT || field == BF_F_BYTES ||
-	    record->kind == BF_RECORD_CENSUS)
+	    field == BF_F_LOCK || record->kind == BF_RECORD_CENSUS)
 		return true;
 	if (record->kind == BF_RECORD_COMPLETION)
 		return field == BF_F_WR_ID || completed[field];
@@ -95,6 +93,8 @@ static const char *test(struct writer *w, size_t index, const struct bf_violatio
 		export_line(w, "let_device_run();");
 		return "virtual_nic(\"complaints\", 0) > 0";
 	}
+	if (violation->field == BF_F_LOCK)
+		return "locks_held != 0";
 	if (violation->field == BF_F_BYTES)
 		return export_phrase(w, "*(%s) != %#x", export_pointer(w, violation->subject),
 				     (uint8_t)violation->wanted);

@@ -35,10 +35,11 @@ static void print_head(FILE *out, const struct bf_device *device, const char *ti
 					      : ".\n",
 	      out);
 	fprintf(out,
-		" *\n *   cc repro.c -o repro -libverbs%s%s%s -ldl\n *   ./repro [DEVICE "
+		" *\n *   cc repro.c -o repro -libverbs%s%s%s%s -ldl\n *   ./repro [DEVICE "
 		"[GID_INDEX]]\n",
 		has_mlx5 ? " -lmlx5" : "", has_efa ? " -lefa" : "",
-		strstr(body, "connect_iwarp") ? " -lrdmacm" : "");
+		strstr(body, "connect_iwarp") ? " -lrdmacm" : "",
+		strstr(body, "locks_held") ? " -rdynamic" : "");
 	if (bf_vnic_is_device(device->name))
 		fputs(" *   badflow exec -- ./repro          with no hardware\n", out);
 	fputs(" *\n * It crashes or exits with 1 if the defect shows, with 0 if not, and with 2 if "

@@ -32,8 +32,11 @@ int plan_advance(struct bf_planner *p, struct object *cq, enum bf_op op, bool qu
 	if (!announce(p, op, cq))
 		return SKIPPED;
 	result = plan_submit(p, &p->calls.poll, NULL);
-	if (result != ENOENT || !quietly)
+	if (result != ENOENT || !quietly || HAS(&p->calls.reply, LOCK))
 		record_poll(p);
+	/* With MLX5_SINGLE_THREADED, libmlx5 has a flag in place of the lock, and aborts on it. */
+	if (op == BF_OP_START_POLL)
+		cq->cq.session_locks = HAS(&p->calls.reply, LOCK) || !cq->cq.single_threaded;
 	if (!result || op == BF_OP_NEXT_POLL)
 		cq->cq.session = result ? SESSION_FAILED : SESSION_OPEN;
 	cq->cq.errors += result && result != ENOENT;
@@ -76,7 +79,7 @@ static bool poll_plain(struct bf_planner *p, struct object *cq, uint32_t most)
 	SET(&p->calls.poll, COUNT, most);
 	plan_submit(p, &p->calls.poll, NULL);
 	count = GET(&p->calls.reply, RETURNED);
-	if (count)
+	if (count || HAS(&p->calls.reply, LOCK))
 		record_poll(p);
 	cq->cq.errors += count < 0;
 	/* libefa hides an error behind a short count, so only an empty poll ends the drain. */

@@ -53,6 +53,8 @@ struct cq {
 	uint32_t entries;
 	uint32_t completions, notifications, errors;
 	enum session session;
+	bool single_threaded;
+	bool session_locks; /* so whatever else takes the CQ's lock would wait for ever */
 };
 
 struct srq {

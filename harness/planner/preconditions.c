@@ -47,18 +47,18 @@ int plan_check_answered(struct bf_planner *p, const struct bf_record *request)
 								  : UNANSWERED("write"));
 }
 
-static bool is_open(const struct object *cq)
+bool plan_is_locked(const struct object *cq)
 {
-	return cq && cq->cq.session != SESSION_NONE;
+	return cq && cq->cq.session != SESSION_NONE && cq->cq.session_locks;
 }
 
 bool plan_in_session(const struct object *object)
 {
 	if (object->kind == BF_KIND_QP)
-		return is_open(object->qp.cq) || is_open(object->qp.recv_cq);
+		return plan_is_locked(object->qp.cq) || plan_is_locked(object->qp.recv_cq);
 	if (object->kind == BF_KIND_SRQ)
-		return is_open(object->srq.cq);
-	return object->kind == BF_KIND_CQ && is_open(object);
+		return plan_is_locked(object->srq.cq);
+	return object->kind == BF_KIND_CQ && object->cq.session != SESSION_NONE;
 }
 
 static bool is_mapped(const struct bf_planner *p, const struct bf_record *request, uint64_t most)
@@ -196,7 +196,7 @@ static bool overflows(const struct batch *batch, uint64_t slots_each)
 /* libmlx5 takes the CQ's lock to look again at a queue that seems full. */
 static bool may_lock_cq(const struct bf_planner *p, const struct qp *qp)
 {
-	return FEATURE(p, MLX5) && is_open(p->batch.receives ? qp->recv_cq : qp->cq) &&
+	return FEATURE(p, MLX5) && plan_is_locked(p->batch.receives ? qp->recv_cq : qp->cq) &&
 	       ((p->batch.receives && qp->srq) ||
 		overflows(&p->batch, qp->ops & MKEY_OPS ? MOST_SLOTS : 1));
 }

@@ -24,6 +24,7 @@ int plan_check_port(struct bf_planner *p, struct bf_record *call);
 int plan_check_answered(struct bf_planner *p, const struct bf_record *request);
 
 /* Whether one of the object's CQs is between ibv_start_poll and ibv_end_poll. */
+bool plan_is_locked(const struct object *cq);
 bool plan_in_session(const struct object *object);
 
 #endif

@@ -225,7 +225,7 @@ static int create_named(struct bf_planner *p, struct bf_record *call, bf_name_id
 	    !plan_choose_pd(p, call) || provide_queues(p, call, uses, &planned))
 		return SKIPPED;
 	/* libefa takes the locks of a new QP's CQs. */
-	if (FEATURE(p, EFA) && (plan_in_session(planned.cq) || plan_in_session(planned.recv_cq)))
+	if (FEATURE(p, EFA) && (plan_is_locked(planned.cq) || plan_is_locked(planned.recv_cq)))
 		return plan_skip(p, DEADLOCK);
 	result = plan_create(p, call, bytes);
 	if (result)

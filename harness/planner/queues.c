@@ -79,6 +79,7 @@ int plan_create_cq(struct bf_planner *p, struct bf_record *call)
 	cq = &OBJECT(p, call, ID)->cq;
 	cq->devx = GET(call, VIA) == BF_VIA_DEVX;
 	cq->extended = GET(call, VIA) == BF_VIA_EX || GET(call, VIA) == BF_VIA_DV;
+	cq->single_threaded = GET(call, CQ_FLAGS) & BF_CQ_SINGLE_THREADED;
 	cq->has_channel = HAS(call, CHANNEL);
 	return 0;
 }

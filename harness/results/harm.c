@@ -30,6 +30,7 @@ static const struct {
 	{ "crash", .harm = BF_HARM_CRASH },
 	{ "sanitizer", .harm = BF_HARM_CRASH },
 	{ "hang", .harm = BF_HARM_CRASH },
+	{ .check = "call.lock", .harm = BF_HARM_CRASH }, /* the next call would hang */
 
 	{ "memory", .harm = BF_HARM_BYTES },
 	/* The device acts on what it is given. */

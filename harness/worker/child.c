@@ -59,6 +59,10 @@ static void on_sanitizer_death(void)
 {
 	const char *kind = __asan_get_report_description ? __asan_get_report_description() : NULL;
 
+	if (!(kind && *kind) && own_mailbox->undefined.happened && !own_mailbox->death.happened) {
+		own_mailbox->death = own_mailbox->undefined;
+		own_mailbox->undefined.happened = false;
+	}
 	note(&own_mailbox->death, kind && *kind ? kind : "sanitizer-error", NULL);
 }
 

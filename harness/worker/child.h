@@ -30,7 +30,7 @@ struct bf_mailbox {
 	struct bf_breadcrumb breadcrumb;
 	struct bf_observations observations;
 	struct bf_incident death;
-	struct bf_incident undefined; /* UBSan's first report, after which the program goes on */
+	struct bf_incident undefined; /* UBSan's first report, if the program goes on after it */
 
 	/* The answer. The first one is to opening the device. */
 	bool failed;

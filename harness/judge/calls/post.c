@@ -154,7 +154,7 @@ static void check_refusal(struct calls *calls, const struct bf_record *result,
 			    (request->qp && request->qp->sq.posted.count));
 	if (bf_get(result, BF_F_INJECTED))
 		return;
-	bfj_check_sign(calls, result, name);
+	bfj_check_errno(calls, result, name, NULL);
 	if (allowing)
 		accept_refusal(calls, &survey->refused, allowing, error);
 	else

@@ -63,7 +63,8 @@ static bool involves_tainted(const struct calls *calls)
 	return false;
 }
 
-void bfj_check_sign(struct calls *calls, const struct bf_record *result, const char *operation)
+void bfj_check_errno(struct calls *calls, const struct bf_record *result, const char *operation,
+		     const char *fault)
 {
 	int64_t returned = bf_get(result, BF_F_RETURNED);
 
@@ -75,6 +76,31 @@ void bfj_check_sign(struct calls *calls, const struct bf_record *result, const c
 			   "it returned %" PRId64
 			   ", where the man page promises the value of errno",
 			   returned);
+	else if (bf_get(result, BF_F_RESULT) == BF_RESULT_REFUSED)
+		bfj_report(
+			calls->checks,
+			SYMPTOM(CHECK_ERRNO, .operation = operation,
+				.fault = bf_get(result, BF_F_INJECTED) ? "injected_failure" : fault,
+				.expected = "set", .observed = "unset", .field = BF_F_RESULT),
+			"it failed, and left errno at 0");
+}
+
+void bfj_check_locks(struct calls *calls, const struct bf_record *result)
+{
+	enum bf_lock lock = bf_get(result, BF_F_LOCK);
+	bool opens_session = result->op == BF_OP_START_POLL && !bf_get(result, BF_F_RESULT);
+
+	if (lock > (opens_session ? BF_LOCK_KEPT : 0))
+		bfj_report(calls->checks,
+			   SYMPTOM(CHECK_LOCK, .operation = call_name(calls),
+				   .fault = bf_get(result, BF_F_RESULT) ? "refused" : NULL,
+				   .expected = "as_found",
+				   .observed = bfj_word(bf_words_lock, lock), .field = BF_F_LOCK),
+			   "%s",
+			   lock == BF_LOCK_KEPT ? "it returned with a lock held"
+			   : lock == BF_LOCK_NOT_HELD
+				   ? "it released a lock that it did not hold"
+				   : "it waits for a lock that its own thread holds");
 }
 
 void bfj_check_result(struct calls *calls, const struct call *call, bool returns_errno)
@@ -89,11 +115,10 @@ void bfj_check_result(struct calls *calls, const struct call *call, bool returns
 	if (error && !calls->base->tearing_down &&
 	    (!calls->base->failure_injected || bf_get(result, BF_F_INJECTED)))
 		calls->checks->last_refusal = call_name(calls);
-	if (bf_get(result, BF_F_INJECTED))
-		return;
 	if (error && returns_errno)
-		bfj_check_sign(calls, result, call_name(calls));
-	if (ruling->refused != surely_if(!error) || involves_tainted(calls) ||
+		bfj_check_errno(calls, result, call_name(calls), ruling->fault);
+	if (bf_get(result, BF_F_INJECTED) || ruling->refused != surely_if(!error) ||
+	    involves_tainted(calls) ||
 	    (error == ENOMEM && calls->objects->by_id.count > MODEST_OBJECTS))
 		return;
 	symptom.operation = call_name(calls);

@@ -25,7 +25,10 @@ void bfj_must_refuse(struct call *call, bool condition, const char *fault);
 void bfj_rule_on_size(const struct calls *calls, struct call *call, enum bf_field field,
 		      enum bf_field limit, uint64_t modest);
 void bfj_check_result(struct calls *calls, const struct call *call, bool returns_errno);
-void bfj_check_sign(struct calls *calls, const struct bf_record *result, const char *operation);
+/* `fault` is why the call has failed, or NULL. */
+void bfj_check_errno(struct calls *calls, const struct bf_record *result, const char *operation,
+		     const char *fault);
+void bfj_check_locks(struct calls *calls, const struct bf_record *result);
 /* Returns a cap, which must be at least what the call asked for. */
 uint32_t bfj_check_cap(struct calls *calls, const struct call *call, enum bf_field field);
 /* Whether the current call sets a QP attribute to a value that has no meaning. */

@@ -87,6 +87,7 @@ void bfj_check_return(struct calls *calls, const struct bf_record *result)
 	const struct call_rule *row = &rules[result->op];
 	struct call call = { result, .succeeded = !bf_get(result, BF_F_RESULT) };
 
+	bfj_check_locks(calls, result);
 	if (row->target)
 		call.target = bfj_argument(calls->objects, BF_F_TARGET, row->target);
 	if (row->target ? !call.target : !row->apply)

@@ -1,0 +1,150 @@
+#include "harness/backend/locks.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "harness/backend/redirect.h"
+
+struct lock {
+	void *address;
+	bool is_mutex;
+	uint32_t session; /* the id of the CQ that keeps it between calls, or 0 */
+};
+
+static __thread struct {
+	bool in_call;
+	enum bf_lock worst;
+	struct lock *held;
+	size_t count, capacity;
+} thread;
+
+static struct lock *find(const void *address)
+{
+	for (size_t i = thread.count; i--;)
+		if (thread.held[i].address == address)
+			return &thread.held[i];
+	return NULL;
+}
+
+static void forget(struct lock *lock)
+{
+	if (lock)
+		*lock = thread.held[--thread.count];
+}
+
+static int note(enum bf_lock what)
+{
+	thread.worst = BF_MAX(thread.worst, what);
+	return 0;
+}
+
+static int taken(void *address, bool is_mutex, int error)
+{
+	if (error || !thread.in_call)
+		return error;
+	thread.held =
+		bf_reserve(thread.held, &thread.capacity, thread.count + 1, sizeof(*thread.held));
+	thread.held[thread.count++] = (struct lock){ address, is_mutex, 0 };
+	return 0;
+}
+
+static int release(void *address, bool is_mutex)
+{
+	struct lock *lock = find(address);
+
+	if (!lock && thread.in_call)
+		return note(BF_LOCK_NOT_HELD);
+	forget(lock);
+	return is_mutex ? pthread_mutex_unlock(address) : pthread_spin_unlock(address);
+}
+
+static int watched_mutex_trylock(void *mutex)
+{
+	return taken(mutex, true, pthread_mutex_trylock(mutex));
+}
+
+static int watched_spin_trylock(void *spinlock)
+{
+	return taken(spinlock, false, pthread_spin_trylock(spinlock));
+}
+
+/* Only a recursive mutex can be taken again. For any other lock the thread would wait for ever. */
+static int watched_mutex_lock(void *mutex)
+{
+	if (find(mutex))
+		return watched_mutex_trylock(mutex) ? note(BF_LOCK_TAKEN_TWICE) : 0;
+	return taken(mutex, true, pthread_mutex_lock(mutex));
+}
+
+static int watched_spin_lock(void *spinlock)
+{
+	if (find(spinlock))
+		return note(BF_LOCK_TAKEN_TWICE);
+	return taken(spinlock, false, pthread_spin_lock(spinlock));
+}
+
+static int watched_mutex_unlock(void *mutex)
+{
+	return release(mutex, true);
+}
+
+static int watched_spin_unlock(void *spinlock)
+{
+	return release(spinlock, false);
+}
+
+static int watched_spin_destroy(void *spinlock)
+{
+	forget(find(spinlock));
+	return pthread_spin_destroy(spinlock);
+}
+
+void backend_watch_locks(void)
+{
+	static const struct replacement replacements[] = {
+		{ "pthread_mutex_lock", watched_mutex_lock },
+		{ "pthread_mutex_trylock", watched_mutex_trylock },
+		{ "pthread_mutex_unlock", watched_mutex_unlock },
+		{ "pthread_spin_lock", watched_spin_lock },
+		{ "pthread_spin_trylock", watched_spin_trylock },
+		{ "pthread_spin_unlock", watched_spin_unlock },
+		{ "pthread_spin_destroy", watched_spin_destroy },
+		{ 0 },
+	};
+
+	backend_redirect(replacements);
+}
+
+void backend_forget_locks(void)
+{
+	free(thread.held);
+	thread.held = NULL;
+	thread.count = thread.capacity = 0;
+}
+
+void backend_begin_locks(void)
+{
+	thread.in_call = true;
+	thread.worst = 0;
+}
+
+void backend_end_locks(const struct bf_record *call, struct bf_record *reply)
+{
+	bool opens = call->op == BF_OP_START_POLL && !bf_get(reply, BF_F_RESULT);
+	uint32_t ended = call->op == BF_OP_END_POLL ? bf_get(call, BF_F_TARGET) : 0;
+
+	thread.in_call = false;
+	for (size_t i = thread.count; i--;) {
+		struct lock *lock = &thread.held[i];
+
+		if (lock->session && lock->session != ended)
+			continue;
+		note(BF_LOCK_KEPT);
+		if (opens)
+			lock->session = bf_get(call, BF_F_TARGET);
+		else
+			release(lock->address, lock->is_mutex);
+	}
+	if (thread.worst)
+		bf_set(reply, BF_F_LOCK, thread.worst);
+}
