@@ -14,8 +14,8 @@
 #define LEAST_MEMLOCK (2 << 20)
 
 static backend_handler *const *const call_tables[] = {
-	backend_region_calls, backend_queue_calls, backend_qp_calls,	  backend_post_calls,
-	backend_poll_calls,   backend_event_calls, backend_virtual_calls,
+	backend_context_calls, backend_region_calls, backend_queue_calls, backend_qp_calls,
+	backend_post_calls,    backend_poll_calls,   backend_event_calls, backend_virtual_calls,
 };
 
 static int attach(struct bf_backend *b, struct bf_error *error)
@@ -137,12 +137,13 @@ static void begin(struct bf_backend *b, const struct bf_record *control)
 
 static void finish(struct bf_backend *b, const struct bf_record *control)
 {
+	int64_t lent_buffers = backend_finish_contexts(b);
 	int descriptors = backend_finish_events(b);
 	struct bf_census now;
 
 	bf_take_census(&now);
 	b->reply->kind = BF_RECORD_CENSUS;
-	SET(b->reply, HEAP, BF_MAX(now.heap - b->census.heap, 0));
+	SET(b->reply, HEAP, BF_MAX(now.heap - b->census.heap, 0) + lent_buffers);
 	SET(b->reply, MAPPINGS, BF_MAX(now.mappings - b->census.mappings, 0));
 	SET(b->reply, DESCRIPTORS, BF_MAX(descriptors, 0));
 	if (b->devices->is_virtual)
@@ -160,6 +161,7 @@ static void make_call(struct bf_backend *b, const struct bf_record *call)
 	bool was_injecting = b->injecting;
 
 	b->reply->kind = BF_RECORD_RETURN;
+	b->contexts.has_choices |= call->op == BF_OP_CHOOSE;
 	errno = 0;
 	backend_begin_locks();
 	if (b->calls[call->op])

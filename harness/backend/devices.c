@@ -30,7 +30,7 @@ static int no_such_device(const char *name, struct ibv_device **devices, struct 
 	return -1;
 }
 
-static bool open_context(struct side *side, struct ibv_device *device)
+bool backend_open_context(struct side *side, struct ibv_device *device)
 {
 	for (size_t i = 0; i < BF_COUNT(providers) && !side->context; i++)
 		if (providers[i]->open_context)
@@ -87,7 +87,7 @@ static int open_side(struct devices *devices, struct side *side, const char *nam
 		device++;
 	if (!device || !*device) {
 		result = no_such_device(name, list, error);
-	} else if (!open_context(side, *device)) {
+	} else if (!backend_open_context(side, *device)) {
 		result = bf_fail(
 			error, BF_EXIT_ENVIRONMENT,
 			"cannot open %s: %s. This user needs to read and write /dev/infiniband/%s; "

@@ -44,6 +44,8 @@ struct probe {
 /* devices.c. After backend_close_devices they can be opened again. */
 int backend_open_devices(struct devices *devices, struct bf_error *error);
 void backend_close_devices(struct devices *devices);
+/* With its provider's own call if that works. The side starts as zeros. */
+bool backend_open_context(struct side *side, struct ibv_device *device);
 
 /* address.c */
 bool backend_choose_gids(struct devices *devices);

@@ -97,7 +97,7 @@ static int count_descriptors(int first)
 }
 
 /* New descriptors take the lowest free numbers, so a leak shows just above the first of them. */
-static void note_descriptors(struct bf_backend *b)
+void backend_note_descriptors(struct bf_backend *b)
 {
 	if (b->free_descriptor || b->devices->shared)
 		return;
@@ -129,7 +129,7 @@ static void create_channel(struct bf_backend *b, BF_UNUSED const struct bf_recor
 {
 	struct ibv_comp_channel *handle;
 
-	note_descriptors(b);
+	backend_note_descriptors(b);
 	errno = 0;
 	handle = ibv_create_comp_channel(backend_context(b, channel->side));
 	if (!backend_created(b, channel, handle))

@@ -10,6 +10,11 @@ typedef void backend_control(struct bf_backend *b, const struct bf_record *contr
 extern backend_calls backend_region_calls, backend_queue_calls, backend_qp_calls,
 	backend_post_calls, backend_poll_calls, backend_event_calls, backend_virtual_calls;
 
+/* contexts.c */
+extern backend_calls backend_context_calls;
+/* Returns to the run's context. Returns how many buffers have not come back to an allocator. */
+int64_t backend_finish_contexts(struct bf_backend *b);
+
 /* builders.c */
 struct ibv_mw_bind_info backend_bind_info(struct bf_backend *b, const struct bf_record *request);
 int backend_post_with_builders(struct bf_backend *b, const struct bf_record *call,
@@ -25,6 +30,8 @@ backend_control backend_map, backend_pattern, backend_write, backend_read;
 
 /* events.c */
 backend_control backend_get_events, backend_peek;
+/* Before a call that may open a descriptor. */
+void backend_note_descriptors(struct bf_backend *b);
 /* Drops events, closes channels that are left, and returns how many descriptors have leaked. */
 int backend_finish_events(struct bf_backend *b);
 

@@ -47,9 +47,17 @@ struct async_event {
 typedef void backend_handler(struct bf_backend *b, const struct bf_record *call,
 			     struct object *object);
 
+/* What contexts.c keeps during a program. */
+struct contexts {
+	struct devices *runs; /* once the program has opened a context */
+	bool has_choices, has_lasting_variables;
+	int64_t lent_buffers;
+};
+
 struct bf_backend {
-	struct devices *devices;
+	struct devices *devices; /* with the program's context */
 	bool owns_devices;
+	struct contexts contexts;
 	backend_handler *calls[BF_OP_COUNT];
 
 	/* Of the call under way. */
@@ -89,6 +97,13 @@ static inline struct object *backend_object(const struct bf_backend *b, uint64_t
 static inline struct ibv_context *backend_context(const struct bf_backend *b, enum bf_side side)
 {
 	return b->devices->sides[side].context;
+}
+
+/* The call's `context`, or else the program's on the call's side. */
+static inline struct ibv_context *backend_named_context(const struct bf_backend *b,
+							const struct bf_record *call)
+{
+	return HANDLE(b, call, CONTEXT) ?: backend_context(b, GET(call, SIDE));
 }
 
 /* Whether the device runs only when this backend lets it. */

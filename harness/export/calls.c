@@ -2,6 +2,7 @@
 
 #include <infiniband/mlx5dv.h>
 
+#include "harness/export/contexts.h"
 #include "harness/export/posts.h"
 #include "harness/export/qps.h"
 #include "harness/export/statements.h"
@@ -86,6 +87,8 @@ static void destroy(struct writer *w, const struct bf_record *call, const struct
 		       export_phrase(w, "%s(%s)", export_destructor(object->kind),
 				     export_handle(w, GET(call, TARGET))));
 	object->alive = !reply || GET(reply, RESULT);
+	if (object->kind == BF_KIND_CONTEXT)
+		export_follow_context(w);
 }
 
 static void poll_cq(struct writer *w, const struct bf_record *call, const struct bf_record *reply)
@@ -146,6 +149,8 @@ static void choose(struct writer *w, const struct bf_record *call,
 
 /* The calls whose C depends on more than the values of their fields. */
 static export_handler *const handlers[BF_OP_COUNT] = {
+	[BF_OP_OPEN_DEVICE] = export_open_context,
+	[BF_OP_IMPORT_DEVICE] = export_open_context,
 	[BF_OP_REG_MR] = reg_mr,
 	[BF_OP_CREATE_CQ] = export_create_cq,
 	[BF_OP_CREATE_SRQ] = create_srq,

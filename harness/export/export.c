@@ -7,6 +7,7 @@
 #include "harness/export/calls.h"
 #include "harness/export/checks.h"
 #include "harness/export/file.h"
+#include "harness/export/statements.h"
 #include "harness/export/values.h"
 #include "harness/trace/pattern.h"
 #include "harness/trace/text.h"
@@ -172,10 +173,8 @@ static void write_other_record(struct writer *w, const struct bf_record *record,
 		write_bytes(w, record);
 	if (record->kind == BF_RECORD_EVENT && symptom->violation.field == BF_F_EVENT)
 		export_line(w, "count_events(%s);", VALUE(w, record, EVENT));
-	if (record->kind == BF_RECORD_TEARDOWN && w->has_injected) {
-		export_line(w, "virtual_nic(\"fail_command\", 0), virtual_nic(\"fail_mmap\", 0);");
-		export_line(w, "virtual_nic(\"fail_destroy\", 0), failing_allocation = 0;");
-	}
+	if (record->kind == BF_RECORD_TEARDOWN && w->has_injected)
+		export_stop_injecting(w);
 	if (record->kind == BF_RECORD_SETTLED && !w->is_settled) {
 		export_line(w, "let_time_pass();");
 		w->is_settled = true;

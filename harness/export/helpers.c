@@ -15,6 +15,7 @@ static const struct helper {
 { "ID", "#define ID(n) (0xbf00000000ULL + (n))\n" },
 { "direct", "#define direct mlx5dv_qp_ex_from_ibv_qp_ex\n" },
 { "context", "static struct ibv_context *context;\n" },
+{ "first_context", "static struct ibv_context *first_context;\n" },
 { "gid_index", "static int gid_index;\n" },
 { "result", "static int result;\n" },
 { "count", "static int count;\n" },
@@ -79,6 +80,30 @@ static const struct helper {
 "			       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);\n\n"
 "	NEED(memory != MAP_FAILED);\n"
 "	return memory + 0x20000 - (uintptr_t)memory % 0x10000;\n"
+"}\n" },
+{ "import", "\n"
+"static struct ibv_context *import(int descriptor)\n"
+"{\n"
+"	struct ibv_context *imported = ibv_import_device(descriptor);\n"
+"	int cause = errno;\n\n"
+"	if (!imported && fcntl(descriptor, F_GETFD) >= 0)\n"
+"		close(descriptor);\n"
+"	errno = cause;\n"
+"	return imported;\n"
+"}\n" },
+{ "give_buffer", "\n"
+"static unsigned refused_buffer;\n\n"
+"static void *give_buffer(size_t size, void *data)\n"
+"{\n"
+"	void *buffer;\n\n"
+"	errno = ENOMEM;\n"
+"	if (!size || (refused_buffer && !--refused_buffer) || posix_memalign(&buffer, getpagesize(), size))\n"
+"		return NULL;\n"
+"	return (void)data, memset(buffer, 0xa5, size);\n"
+"}\n\n"
+"static void take_buffer(void *buffer, void *data)\n"
+"{\n"
+"	(void)data, free(buffer);\n"
 "}\n" },
 { "pattern", "\n"
 "static void pattern(uint8_t *bytes, size_t length, uint32_t start)\n"

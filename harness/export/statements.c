@@ -7,6 +7,8 @@ static const char *argument(struct writer *w, const struct bf_record *record, en
 	enum bf_type type = bf_fields[field].type;
 	uint64_t value = bf_get(record, field);
 
+	if (field == BF_F_CONTEXT && !value)
+		return "context";
 	if (type == BF_TYPE_OBJECT)
 		return export_handle(w, value);
 	if (type == BF_TYPE_PLACE)
@@ -66,6 +68,12 @@ void export_attempt(struct writer *w, const struct bf_record *reply, const char 
 			    VALUE(w, reply, RESULT));
 	else
 		export_line(w, "NEED(!%s);", expression);
+}
+
+void export_stop_injecting(struct writer *w)
+{
+	export_line(w, "virtual_nic(\"fail_command\", 0), virtual_nic(\"fail_mmap\", 0);");
+	export_line(w, "virtual_nic(\"fail_destroy\", 0), failing_allocation = 0;");
 }
 
 bool export_creation(struct writer *w, const struct bf_record *call, const struct bf_record *reply,

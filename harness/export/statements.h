@@ -19,4 +19,7 @@ void export_attempt(struct writer *w, const struct bf_record *reply, const char 
 bool export_creation(struct writer *w, const struct bf_record *call, const struct bf_record *reply,
 		     const char *template);
 
+/* Ends the failures that have been chosen and not injected yet. */
+void export_stop_injecting(struct writer *w);
+
 #endif

@@ -6,6 +6,7 @@ static const struct c_type {
 	enum bf_kind kind;
 	const char *variable, *tag, *destructor;
 } c_types[] = {
+	{ BF_KIND_CONTEXT, "context", "ibv_context", "ibv_close_device" },
 	{ BF_KIND_PD, "pd", "ibv_pd", "ibv_dealloc_pd" },
 	{ BF_KIND_TD, "td", "ibv_td", "ibv_dealloc_td" },
 	{ BF_KIND_MR, "mr", "ibv_mr", "ibv_dereg_mr" },

@@ -21,7 +21,8 @@ struct object {
 	enum bf_qp_type type;
 	bool alive, extended, signals_all;
 	uint64_t readers;
-	unsigned keys; /* that it has had */
+	const struct bf_record *opening; /* with the variables of a context that was adopted */
+	unsigned keys;			 /* that it has had */
 };
 
 /* A key or number that the device chose, and the variable that holds it. */
@@ -46,7 +47,9 @@ struct writer {
 	size_t symbol_count, symbol_capacity;
 	struct area *areas;
 	size_t area_count, area_capacity;
-	bool has_variable[BF_OP_COUNT]; /* that of the operation's C form is declared */
+	size_t context;			     /* the program's, or 0 for the first */
+	const struct bf_record *environment; /* the opening whose variables are set */
+	bool has_variable[BF_OP_COUNT];	     /* that of the operation's C form is declared */
 	bool shows_defect; /* the call being written is the one that shows the defect */
 	bool is_settled, is_eager, has_injected, has_signature;
 	const char *failure; /* why no reproducer can be written */

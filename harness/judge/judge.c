@@ -22,7 +22,7 @@ struct bf_judge *bf_judge_new(const struct bf_device *device, const struct bf_pr
 	struct memory *memory = &judge->memory;
 	struct queues *queues = &judge->queues;
 
-	base->device = device;
+	base->device = base->runs_device = device;
 	base->profile = profile;
 	objects->base = memory->base = base;
 	*queues = (struct queues){ base, objects, .memory = memory };

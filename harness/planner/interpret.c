@@ -2,6 +2,7 @@
 #include "harness/planner/interpret.h"
 
 #include "harness/planner/context.h"
+#include "harness/planner/contexts.h"
 #include "harness/planner/expect.h"
 #include "harness/planner/repair.h"
 #include "harness/planner/resources.h"
@@ -9,6 +10,9 @@
 
 /* Work requests go to plan_request, and other operations without a row to plan_simple_call. */
 static plan_handler *const handlers[BF_OP_COUNT] = {
+	[BF_OP_OPEN_DEVICE] = plan_open_context,
+	[BF_OP_IMPORT_DEVICE] = plan_open_context,
+	[BF_OP_SET_CONTEXT_ATTR] = plan_set_context_attr,
 	[BF_OP_PARENT_DOMAIN] = plan_parent_domain,
 	[BF_OP_REG_MR] = plan_reg_mr,
 	[BF_OP_REREG_MR] = plan_rereg_mr,

@@ -151,6 +151,8 @@ int plan_create(struct bf_planner *p, struct bf_record *call, uint64_t pinned)
 	object->alive = true;
 	if (object->kind == BF_KIND_PD)
 		object->domain.root = object->pd ?: object;
+	if (HAS(call, CONTEXT))
+		OBJECT(p, call, CONTEXT)->in_use++;
 	TAILQ_INSERT_TAIL(LIVING(p, object->kind), object, living);
 	charge(p->link, object, 1);
 	take_results(object, &p->calls.reply);

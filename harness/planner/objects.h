@@ -6,7 +6,7 @@
 
 #include "harness/planner/progress.h"
 
-#define OBJECT_KINDS 14
+#define OBJECT_KINDS 15
 
 struct span {
 	struct object *region;
@@ -97,6 +97,7 @@ struct object {
 	uint64_t events; /* a bit for each async event that it has had */
 	TAILQ_ENTRY(object) living;
 	union {
+		const struct bf_device *device; /* of a context, if it was adopted */
 		struct domain domain;
 		struct region region;
 		struct cq cq;
@@ -111,6 +112,7 @@ struct objects {
 	struct object *table; /* by id, from 1 */
 	size_t count;
 	struct object_list living[OBJECT_KINDS];
+	const struct bf_device *runs_device; /* once the program has adopted a context */
 	struct object *own_pd[BF_SIDES], *own_xrcd[BF_SIDES], *decoys[BF_SIDES][BF_QP_TYPE_COUNT];
 };
 

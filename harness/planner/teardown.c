@@ -1,5 +1,6 @@
 /* Ends a program: flushes its QPs, which exposes lost and phantom completions, and destroys all. */
 #include "harness/planner/context.h"
+#include "harness/planner/contexts.h"
 #include "harness/planner/interpret.h"
 #include "harness/planner/preconditions.h"
 #include "harness/planner/resources.h"
@@ -9,7 +10,7 @@
 static const enum bf_kind order[OBJECT_KINDS] = {
 	BF_KIND_MW,	 BF_KIND_QP,   BF_KIND_MKEY, BF_KIND_AH,  BF_KIND_SRQ,
 	BF_KIND_MR,	 BF_KIND_DM,   BF_KIND_DMAH, BF_KIND_BUF, BF_KIND_CQ,
-	BF_KIND_CHANNEL, BF_KIND_XRCD, BF_KIND_PD,   BF_KIND_TD,
+	BF_KIND_CHANNEL, BF_KIND_XRCD, BF_KIND_PD,   BF_KIND_TD,  BF_KIND_CONTEXT,
 };
 
 /* The program cannot name a PD's implicit MRs and AHs, so they go when nothing else holds it. */
@@ -28,6 +29,8 @@ int plan_destroy(struct bf_planner *p, struct bf_record *call)
 {
 	struct object *object = OBJECT(p, call, TARGET);
 
+	if (object->kind == BF_KIND_CONTEXT)
+		return plan_close_context(p, call);
 	if (plan_skip(p, plan_destroy_obstacle(object)))
 		return SKIPPED;
 	if (object->kind == BF_KIND_QP && object->in_use &&
@@ -78,5 +81,6 @@ bool plan_tear_down(struct bf_planner *p)
 	for (size_t i = 0; i < BF_COUNT(order); i++)
 		clean &= destroy_all(p, order[i]);
 	plan_ask(p, BF_RECORD_GET_COMPLAINTS);
+	plan_leave_contexts(p);
 	return clean;
 }

@@ -7,6 +7,7 @@
 
 static const struct bf_word kinds[] = {
 	{ "none", 0 },
+	{ "context", BF_KIND_CONTEXT },
 	{ "pd", BF_KIND_PD },
 	{ "td", BF_KIND_TD },
 	{ "mr", BF_KIND_MR },

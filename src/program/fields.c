@@ -6,6 +6,7 @@
 enum {
 	PD = BF_KIND_PD,
 	TD = BF_KIND_TD,
+	CONTEXT = BF_KIND_CONTEXT,
 	MR = BF_KIND_MR,
 	MW = BF_KIND_MW,
 	MKEY = BF_KIND_MKEY,
@@ -50,7 +51,7 @@ const struct bf_field_info bf_fields[BF_FIELD_COUNT] = {
 
 static const struct bf_word kind_names[] = {
 	{ "PD", PD }, { "TD", TD }, { "MR", MR }, { "MW", MW }, { "mkey", MKEY },
-	{ "DM", DM }, { "DMA handle", DMAH }, { "buffer", BUF },
+	{ "DM", DM }, { "DMA handle", DMAH }, { "buffer", BUF }, { "context", CONTEXT },
 	{ "channel", CHANNEL }, { "CQ", CQ }, { "SRQ", SRQ }, { "XRCD", XRCD }, { "QP", QP },
 	{ "AH", AH }, { "request", WR }, { "call", CALL }, { "device", DEVICE }, { NULL, 0 },
 };

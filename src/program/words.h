@@ -69,6 +69,25 @@ enum bf_side {
 	BF_SIDE_PEER
 };
 
+/* What ibv_import_device is given. */
+enum bf_descriptor {
+	BF_DESCRIPTOR_COPY,
+	BF_DESCRIPTOR_CLOSED,
+	BF_DESCRIPTOR_FOLDER,
+	BF_DESCRIPTOR_NULL,
+};
+
+/* Where libmlx5 takes a queue's buffer from. */
+enum bf_pages {
+	BF_PAGES_ANON,
+	BF_PAGES_HUGE,
+	BF_PAGES_CONTIG,
+	BF_PAGES_PREFER_HUGE,
+	BF_PAGES_PREFER_CONTIG,
+	BF_PAGES_ALL,
+	BF_PAGES_INVALID,
+};
+
 enum bf_qp_type {
 	BF_QP_RELIABLE, /* RC, or SRD where there is no RC; never in a trace */
 	BF_QP_RC,

@@ -10,6 +10,7 @@ void bfj_base_reset(struct base *base)
 	bfj_arena_empty(&base->arena);
 	bfj_map_empty(&base->seen_features);
 	base->features.count = 0;
+	base->device = base->runs_device;
 	CLEAR_FROM(base, now);
 }
 
@@ -31,6 +32,7 @@ void bfj_note_call(struct base *base, const struct bf_record *record)
 			base->call.values[field] = record->values[field];
 		}
 	base->has_call = true;
+	base->has_choices |= record->op == BF_OP_CHOOSE;
 	if (record->op == BF_OP_CHOOSE)
 		base->failure_armed |= bf_arms_failure(record);
 }

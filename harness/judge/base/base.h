@@ -9,8 +9,15 @@
 #include "harness/judge/base/containers.h"
 #include "harness/judge/contract.h"
 
+/* What a context's variables and allocators mean for the objects that are made on it. */
+struct context_settings {
+	uint32_t cqe_size;
+	bool may_lack_buffers;
+};
+
 struct base {
-	const struct bf_device *device;
+	const struct bf_device *device; /* as the program's context has it */
+	const struct bf_device *runs_device;
 	const struct bf_profile *profile;
 	struct arena arena; /* for whatever lasts as long as the program */
 	struct map seen_features;
@@ -19,6 +26,9 @@ struct base {
 
 	uint64_t now; /* counts records */
 	bool has_call, tearing_down;
+	bool has_choices;
+	struct context *context; /* the program's, unless that is the run's */
+	struct context_settings settings;
 	bool failure_armed, failure_injected;
 	const char *gave_up; /* why only crashes and leaks can still be told, or NULL */
 };

@@ -32,8 +32,9 @@ void bfj_create_cq(struct calls *calls, struct call *call)
 	cq->size = bfj_check_cap(calls, call, BF_F_CQE);
 	cq->channel = bfj_argument(calls->objects, BF_F_CHANNEL, BF_KIND_CHANNEL);
 	bfj_keep(&cq->object, cq->channel, SURELY);
-	cq->scatter_bytes =
-		ARGUMENT(calls, CQE_SIZE) == 128 ? 2 * SMALL_CQE_PAYLOAD : SMALL_CQE_PAYLOAD;
+	cq->scatter_bytes = (ARGUMENT(calls, CQE_SIZE) ?: calls->base->settings.cqe_size) == 128
+				    ? 2 * SMALL_CQE_PAYLOAD
+				    : SMALL_CQE_PAYLOAD;
 	cq->extended = via == BF_VIA_EX || via == BF_VIA_DV;
 	cq->tells_unsolicited = ARGUMENT(calls, READERS) & BF_READER_UNSOLICITED;
 	cq->devx = via == BF_VIA_DEVX;

@@ -70,4 +70,6 @@ void bfj_destroy(struct calls *calls, struct call *call)
 	if (object->users[SURELY] || (object->kind == BF_KIND_PD && object->users[MAYBE]))
 		orphan_users(calls, object);
 	remove_object(calls, object);
+	if (object->kind == BF_KIND_CONTEXT)
+		bfj_close_context(calls, call);
 }

@@ -36,6 +36,8 @@ bool bfj_has_odd_attribute(const struct calls *calls);
 
 /* The steps of table.c that are too long to stand there. */
 typedef void call_step(struct calls *calls, struct call *call);
+call_step bfj_rule_on_open_device, bfj_rule_on_import_device, bfj_open_context, bfj_close_context;
+call_step bfj_rule_on_set_context_attr, bfj_set_context_attr, bfj_rule_on_settings;
 call_step bfj_rule_on_destroy, bfj_destroy;
 call_step bfj_rule_on_reg_mr, bfj_reg_mr, bfj_rule_on_rereg_mr, bfj_rereg_mr;
 call_step bfj_rule_on_alloc_mw, bfj_alloc_mw, bfj_rule_on_create_mkey, bfj_create_mkey;

@@ -45,6 +45,10 @@ static void create_plain(struct calls *calls, struct call *call BF_UNUSED)
 
 /* clang-format off */
 static const struct call_rule rules[BF_OP_COUNT] = {
+	[BF_OP_OPEN_DEVICE] = { .rule = bfj_rule_on_open_device, .apply = bfj_open_context },
+	[BF_OP_IMPORT_DEVICE] = { .rule = bfj_rule_on_import_device, .apply = bfj_open_context },
+	[BF_OP_SET_CONTEXT_ATTR] = { BF_KIND_CONTEXT, .rule = bfj_rule_on_set_context_attr, .apply = bfj_set_context_attr },
+
 	[BF_OP_ALLOC_PD] = { .apply = create_plain },
 	[BF_OP_ALLOC_TD] = { .rule = rule_on_alloc_td, .apply = create_plain },
 	[BF_OP_PARENT_DOMAIN] = { .apply = create_plain },
@@ -94,6 +98,8 @@ void bfj_check_return(struct calls *calls, const struct bf_record *result)
 		return;
 	if (row->rule)
 		row->rule(calls, &call);
+	if (calls->base->context)
+		bfj_rule_on_settings(calls, &call);
 	if (!(row->traits & OWN_RESULT))
 		bfj_check_result(calls, &call, !(row->traits & MAY_RETURN_NEGATIVE));
 	if (row->apply && (call.succeeded || (row->traits & (APPLIES_ON_FAILURE | OWN_RESULT))))

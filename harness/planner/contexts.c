@@ -1,0 +1,108 @@
+#include "harness/planner/contexts.h"
+
+#include "harness/planner/context.h"
+#include "harness/trace/environment.h"
+
+#define MOST_CONTEXTS 8 /* each takes descriptors, and doorbell pages of which a card has few */
+
+/* Whether an object that is no context, and was made after the one with this id, is alive. */
+static bool has_objects_after(const struct bf_planner *p, uint32_t id)
+{
+	for (size_t i = 0; i < OBJECT_KINDS; i++) {
+		const struct object *last = TAILQ_LAST(&p->objects.living[i], object_list);
+
+		if (last && last->kind != BF_KIND_CONTEXT && last->id > id)
+			return true;
+	}
+	return false;
+}
+
+/* The newest that is open and was adopted, or NULL for the run's. */
+static const struct object *programs_context(const struct bf_planner *p)
+{
+	const struct object *context, *newest = NULL;
+
+	TAILQ_FOREACH(context, LIVING(p, BF_KIND_CONTEXT), living)
+		if (context->device)
+			newest = context;
+	return newest;
+}
+
+static const char *opening_obstacle(const struct bf_planner *p)
+{
+	const struct object *context;
+	unsigned count = 0;
+
+	if (p->link->shared)
+		return "threads share the run's context and environment";
+	TAILQ_FOREACH(context, LIVING(p, BF_KIND_CONTEXT), living)
+		count++;
+	return count < MOST_CONTEXTS ? NULL : "over the budget of contexts";
+}
+
+static void adopt(struct bf_planner *p, struct object *context, struct bf_device copies[2])
+{
+	const struct bf_program *program = p->run.program;
+	struct bf_device *device = &p->link->device;
+
+	copies[0] = *device;
+	p->objects.runs_device = p->objects.runs_device ?: &copies[0];
+	bf_device_follow(device, &p->calls.reply);
+	copies[1] = *device;
+	context->device = &copies[1];
+	if ((program->needs & ~device->features) || (program->shuns & device->features))
+		plan_stop(p, "this context does not meet the program's needs");
+}
+
+int plan_open_context(struct bf_planner *p, struct bf_record *call)
+{
+	const char *obstacle = opening_obstacle(p);
+	struct bf_device *copies;
+	int result;
+
+	if (obstacle)
+		return plan_skip_case(p, obstacle);
+	copies = plan_scratch(p, 2, sizeof(*copies));
+	if (!copies)
+		return SKIPPED;
+	SET(call, ADOPTED, !has_objects_after(p, 0));
+	result = plan_create(p, call, 0);
+	if (!result && GET(call, ADOPTED))
+		adopt(p, OBJECT(p, call, ID), copies);
+	return result;
+}
+
+static bool may_have_objects(const struct bf_planner *p, const struct object *context)
+{
+	return (context->in_use || context == programs_context(p)) &&
+	       has_objects_after(p, context->id);
+}
+
+int plan_set_context_attr(struct bf_planner *p, struct bf_record *call)
+{
+	if (may_have_objects(p, OBJECT(p, call, TARGET)))
+		return plan_skip(p, "allocators are set before a context has objects");
+	return plan_call(p, call);
+}
+
+int plan_close_context(struct bf_planner *p, struct bf_record *call)
+{
+	const struct object *context;
+	int result;
+
+	if (may_have_objects(p, OBJECT(p, call, TARGET)))
+		return plan_skip(p, "a context's objects are destroyed before it is closed");
+	result = plan_destroy_object(p, OBJECT(p, call, TARGET));
+	context = programs_context(p);
+	if (context)
+		p->link->device = *context->device;
+	else
+		plan_leave_contexts(p);
+	return result;
+}
+
+void plan_leave_contexts(struct bf_planner *p)
+{
+	if (p->objects.runs_device)
+		p->link->device = *p->objects.runs_device;
+}
