@@ -6,6 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "src/vnic/choice_words.h"
+
 /* clang-format off */
 #define WORDS(name, ...) const struct bf_word bf_words_##name[] = { __VA_ARGS__, { NULL, 0 } };
 #define HAS(text, feature) { text, BF_BIT(BF_HAS_##feature) }

@@ -9,6 +9,7 @@
 #include "src/vnic/device/step.h"
 #include "src/vnic/shim/bus.h"
 #include "src/vnic/shim/descriptors.h"
+#include "src/vnic/shim/driver.h"
 #include "src/vnic/shim/like_hardware.h"
 
 #include <pthread.h>
@@ -126,12 +127,22 @@ void bf_vnic_begin(void)
 	while (bf_nic_take_complaint(&complaint))
 		continue;
 	bf_nic_devices_rewind();
+	bf_shim.program++;
+	bf_shim_show_time();
 	bf_shim_unlock();
+}
+
+static bool step(void)
+{
+	bool progress = bf_nic_step();
+
+	bf_shim_show_time();
+	return progress;
 }
 
 bool bf_vnic_step(void)
 {
-	return !is_like_hardware() && SHIM_LOCKED(bf_nic_step());
+	return !is_like_hardware() && SHIM_LOCKED(step());
 }
 
 bool bf_vnic_advance(void)
@@ -144,7 +155,7 @@ bool bf_vnic_advance(void)
 	bf_shim_lock();
 	deadline = bf_nic_last_deadline();
 	bf_nic.clock = BF_MAX(bf_nic.clock, deadline);
-	progress = deadline && bf_nic_step();
+	progress = deadline && step();
 	bf_shim_unlock();
 	return progress;
 }
@@ -198,6 +209,23 @@ void bf_vnic_watch_wqes(void (*watch)(const struct bf_vnic_wqe *wqe, void *conte
 	bf_nic.watch = is_like_hardware() ? NULL : watch;
 	bf_nic.watch_context = context;
 	bf_shim_unlock();
+}
+
+static bool inspect(int cmd_fd, uint16_t type, uint32_t handle, struct bf_vnic_queue *queue)
+{
+	const struct shim_context *context = bf_shim_descriptor_object(cmd_fd, SHIM_DEVICE_FILE);
+	const struct nic_object *object = context ? bf_shim_by_handle(context, type, handle) : NULL;
+
+	if (!object)
+		return false;
+	*queue = (struct bf_vnic_queue){ .number = object->number };
+	context->driver->inspect(object, queue);
+	return true;
+}
+
+bool bf_vnic_inspect(int cmd_fd, uint16_t type, uint32_t handle, struct bf_vnic_queue *queue)
+{
+	return !is_like_hardware() && SHIM_LOCKED(inspect(cmd_fd, type, handle, queue));
 }
 
 bool bf_vnic_take_complaint(struct bf_vnic_complaint *complaint)

@@ -84,6 +84,9 @@ struct bf_vnic_census {
 
 void bf_vnic_census(struct bf_vnic_census *census);
 
+/* Finds what a context's handle stands for. `type` is a UVERBS_OBJECT_. */
+bool bf_vnic_inspect(int cmd_fd, uint16_t type, uint32_t handle, struct bf_vnic_queue *queue);
+
 /* Takes the oldest complaint. Returns false if there is none. */
 bool bf_vnic_take_complaint(struct bf_vnic_complaint *complaint);
 

@@ -5,7 +5,8 @@
 
 #define LINK_UP 5
 #define FIRST_KEY_NUMBER 0x10 /* mlx5 gives the keys 0x100 and 0x400 meanings of their own */
-#define MAX_OBJECTS 65536     /* of a kind, however many a device reports */
+#define MLX5_NULL_KEY 0x700
+#define MAX_OBJECTS 65536 /* of a kind, however many a device reports */
 
 static const struct {
 	const char *name;
@@ -48,6 +49,21 @@ static void size_tables(struct nic_device *device)
 		tables[NIC_QP].generation_mask = -limits->max_qp;
 }
 
+/* Nothing depends on these. No two are equal, so that a query which mixes them up shows. */
+static void describe_history(struct nic_device *device)
+{
+	device->attributes.base.hw_ver = 0xa1;
+	device->attributes.base.fw_ver |= 39 << 16 | 1002;
+	device->port.bad_pkey_cntr = 11;
+	device->port.qkey_viol_cntr = 13;
+	if (device->port.link_layer != IBV_LINK_LAYER_INFINIBAND)
+		return;
+	device->port.sm_sl = 7;
+	device->port.subnet_timeout = 18;
+	device->port.init_type_reply = 8;
+	device->port.port_cap_flags |= IBV_PORT_SYS_IMAGE_GUID_SUP | IBV_PORT_CAP_MASK2_SUP;
+}
+
 const char *bf_nic_device_provider(size_t index)
 {
 	return catalogue[index].model->provider;
@@ -70,6 +86,8 @@ void bf_nic_start(const struct nic_bus *bus)
 		device->attributes.base.phys_port_cnt = 1;
 		device->port.state = IBV_PORT_ACTIVE;
 		device->port.phys_state = LINK_UP;
+		describe_history(device);
+		device->null_key = device->model == &bf_mlx5_model ? MLX5_NULL_KEY : 0;
 		size_tables(device);
 	}
 	bf_nic_set_node(0);

@@ -3,6 +3,7 @@
 #define BF_VNIC_DEVICE_INSPECT_H
 
 #include "src/util/util.h"
+#include "src/vnic/choice_words.h"
 
 /* What a real device is free to choose. The default of each is 0. */
 enum bf_vnic_choice {
@@ -22,6 +23,18 @@ struct bf_vnic_complaint {
 	const char *check; /* a stable name, such as "wqe.phase" or "ring.padding" */
 	uint32_t qp_num;   /* or 0 */
 	char detail[160];
+};
+
+/* Addresses are the process's. A doorbell is mlx5's whole record, or EFA's register. */
+struct bf_vnic_ring {
+	uint64_t address, doorbell;
+	uint32_t entries, stride;
+};
+
+/* Any object has a number. A CQ or an SRQ has only the second ring. */
+struct bf_vnic_queue {
+	uint32_t number;
+	struct bf_vnic_ring send, receive;
 };
 
 #define BF_VNIC_WQE_MAX_SGE 64

@@ -13,6 +13,29 @@ struct nic_key *bf_nic_key_find(const struct nic_device *device, uint32_t value)
 	return key && key->value == value ? key : NULL;
 }
 
+/* A peer names a region by its rkey. Everybody else, and a key above it, has its lkey. */
+static struct nic_key *named_key(const struct nic_access *access, uint32_t value)
+{
+	struct nic_key *key = bf_nic_by_number(access->qp->object.device, NIC_KEY, value >> 8);
+	bool is_rkey = (access->right & REMOTE_RIGHTS) && !access->depth;
+
+	return key && (key->value ^ (is_rkey ? key->rkey_flip : 0)) == value ? key : NULL;
+}
+
+static bool is_null(const struct nic_access *access, uint32_t value)
+{
+	return value && value == access->qp->object.device->null_key &&
+	       !(access->right & REMOTE_RIGHTS);
+}
+
+static bool is_present(const struct nic_key *key, const struct nic_access *access, uint64_t address,
+		       uint64_t length)
+{
+	return !key->is_on_demand || !length ||
+	       bf_nic.bus->page_in(key->memory, address - key->start, length,
+				   access->right & ~IBV_ACCESS_REMOTE_READ);
+}
+
 static bool has_right(const struct nic_key *key, unsigned right)
 {
 	if (right & REMOTE_RIGHTS ? NIC_LIES(skip_remote_rights) : NIC_LIES(skip_local_rights))
@@ -35,14 +58,16 @@ static bool admits(const struct nic_key *key, const struct nic_access *access, u
 		return false;
 	limit = key->length + NIC_LIES(range_one_too_long) - NIC_LIES(range_one_too_short);
 	return has_right(key, access->right) && address >= key->start && length <= limit &&
-	       address - key->start <= limit - length;
+	       address - key->start <= limit - length && is_present(key, access, address, length);
 }
 
 bool bf_nic_key_check(const struct nic_access *access, uint32_t value, uint64_t address,
 		      uint64_t length)
 {
-	struct nic_key *key = bf_nic_key_find(access->qp->object.device, value);
+	struct nic_key *key = named_key(access, value);
 
+	if (is_null(access, value))
+		return true;
 	return admits(key, access, address, length) &&
 	       (!key->layout || key->layout->check(key, access, address - key->start, length));
 }
@@ -50,8 +75,13 @@ bool bf_nic_key_check(const struct nic_access *access, uint32_t value, uint64_t 
 bool bf_nic_key_move(const struct nic_access *access, uint32_t value, uint64_t address, void *bytes,
 		     size_t length, enum nic_direction direction)
 {
-	struct nic_key *key = bf_nic_key_find(access->qp->object.device, value);
+	struct nic_key *key = named_key(access, value);
 
+	if (is_null(access, value)) {
+		if (direction == NIC_FROM_MEMORY)
+			memset(bytes, 0, length);
+		return true;
+	}
 	if (!admits(key, access, address, length))
 		return false;
 	if (key->layout)

@@ -42,6 +42,7 @@ struct nic_device {
 	struct ib_uverbs_query_port_resp port;
 	unsigned vectors;
 	struct nic_table numbers[NIC_KIND_COUNT];
+	uint32_t null_key; /* if not 0, a local key that reads as zeros and takes any write */
 	uint8_t key_tag;
 	uint32_t key_freed_last;
 	uint32_t qp_freed_last;
@@ -81,7 +82,9 @@ struct nic_key {
 	struct nic_object object;
 	uint32_t value; /* a bind may change the low byte */
 	struct nic_pd *pd;
-	bool is_region; /* it maps its range straight onto the bus, and no WQE can change it */
+	bool is_region;	   /* it maps its range straight onto the bus, and no WQE can change it */
+	bool is_on_demand; /* a region whose pages are found at each access */
+	uint8_t rkey_flip; /* the bits in which a region's rkey differs from `value` */
 	bool is_valid;
 	bool remote_invalidate; /* a send with invalidate may clear is_valid */
 	uint8_t window_type;	/* 0, or enum ibv_mw_type; a window serves no local access */

@@ -2,6 +2,9 @@
 
 #include <endian.h>
 
+#define GLOBAL_GID 5
+#define SPEED_HDR 64
+
 /* A locally administered EUI-64. Its last two bytes are the port's address. */
 static const uint8_t guid_prefix[6] = { 0x02, 0xba, 0xdf, 0xff, 0xfe, 0x10 };
 
@@ -40,15 +43,15 @@ struct nic_device *bf_nic_device_at(nic_address address)
 	return index < NIC_DEVICE_COUNT ? &bf_nic_devices[index] : NULL;
 }
 
-/* RoCE has the link-local GID under both versions of the protocol, and then an IPv4 one. */
+/* RoCE has a link-local and an IPv4 GID under both versions, and after a gap a global one. */
 bool bf_nic_gid(const struct nic_device *device, unsigned index, uint8_t gid[16])
 {
-	if (index >= (device->is_roce ? 4 : 1))
+	if (device->is_roce ? index >= 4 && index != GLOBAL_GID : index)
 		return false;
 	memset(gid, 0, 16);
-	if (index < 2) {
-		gid[0] = 0xfe;
-		gid[1] = 0x80;
+	if (index < 2 || index == GLOBAL_GID) {
+		/* 2001:db8::/32 is set aside for examples. */
+		memcpy(gid, index < 2 ? "\xfe\x80\0\0" : "\x20\x01\x0d\xb8", 4);
 		make_guid(device->address, gid + 8);
 		return true;
 	}
@@ -62,8 +65,8 @@ static bool gid_names_port(const struct nic_device *device, const uint8_t gid[16
 {
 	uint8_t own[16];
 
-	for (unsigned index = 0; bf_nic_gid(device, index, own); index++)
-		if (!memcmp(own, gid, 14))
+	for (unsigned index = 0; index < device->port.gid_tbl_len; index++)
+		if (bf_nic_gid(device, index, own) && !memcmp(own, gid, 14))
 			return true;
 	return false;
 }
@@ -78,6 +81,20 @@ nic_address bf_nic_route(const struct nic_device *device, uint16_t lid, const ui
 	if (!address || (address - 1U) % NIC_PORTS_PER_NODE / 2 != device->index / 2)
 		return 0;
 	return address;
+}
+
+/* The default partition, another, and after a gap limited membership of the first. */
+uint16_t bf_nic_pkey(unsigned index)
+{
+	static const uint16_t keys[] = { 0xffff, 0x8a01, 0, 0x7fff };
+
+	return index < BF_COUNT(keys) ? keys[index] : 0;
+}
+
+/* Four lanes of HDR or of EDR. */
+uint64_t bf_nic_port_speed(const struct nic_device *device)
+{
+	return device->port.active_speed == SPEED_HDR ? 2000 : 1000;
 }
 
 void bf_nic_mac(nic_address address, uint8_t mac[6])

@@ -21,6 +21,11 @@ bool bf_nic_gid(const struct nic_device *device, unsigned index, uint8_t gid[16]
 /* Whom a packet from `device` reaches: by LID on InfiniBand, otherwise by GID. */
 nic_address bf_nic_route(const struct nic_device *device, uint16_t lid, const uint8_t gid[16]);
 
+uint16_t bf_nic_pkey(unsigned index);
+
+/* In units of 100 Mb/s. */
+uint64_t bf_nic_port_speed(const struct nic_device *device);
+
 void bf_nic_mac(nic_address address, uint8_t mac[6]);
 
 #endif

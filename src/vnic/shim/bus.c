@@ -2,6 +2,7 @@
 
 #include "src/vnic/device/memory.h"
 #include "src/vnic/shim/driver.h"
+#include "src/vnic/shim/pin.h"
 
 #include <sys/uio.h>
 #include <unistd.h>
@@ -73,6 +74,11 @@ uint64_t bf_shim_region_start(const struct nic_key *key)
 	return key->memory & ~WINDOW_MASK;
 }
 
+static enum shim_window window_of(uint64_t address)
+{
+	return (address & WINDOW_MASK) >> WINDOW_SHIFT;
+}
+
 void bf_shim_unmap_regions(uint64_t address, uint64_t length)
 {
 	uint64_t end = bf_nic_round_up(address + length, bf_nic.page_size);
@@ -81,14 +87,11 @@ void bf_shim_unmap_regions(uint64_t address, uint64_t length)
 	NIC_EACH(key, NIC_KEY) {
 		uint64_t start = bf_shim_region_start(key);
 
-		if (key->is_region && start < end && address < start + key->length)
+		if (key->is_region && !key->is_on_demand &&
+		    window_of(key->memory) == SHIM_REGISTERED && start < end &&
+		    address < start + key->length)
 			key->memory = bf_shim_bus_address(SHIM_UNMAPPED, start);
 	}
-}
-
-static enum shim_window window_of(uint64_t address)
-{
-	return (address & WINDOW_MASK) >> WINDOW_SHIFT;
 }
 
 /* NULL if the range is not on the bus. */
@@ -172,6 +175,11 @@ static bool dma_write(uint64_t address, const void *from, size_t length)
 	return true;
 }
 
+static bool page_in(uint64_t start, uint64_t offset, uint64_t length, bool is_write)
+{
+	return !bf_shim_pin((start & ~WINDOW_MASK) + offset, length, is_write);
+}
+
 void bf_shim_check_arm_sequence(const struct shim_handle *cq, uint32_t sequence)
 {
 	/* Another thread may have read an event since. */
@@ -202,6 +210,7 @@ static void interrupt(struct nic_object *object, int event)
 const struct nic_bus bf_shim_bus = {
 	.read = dma_read,
 	.write = dma_write,
+	.page_in = page_in,
 	.doorbell = doorbell,
 	.interrupt = interrupt,
 	.user_size = sizeof(struct shim_handle),

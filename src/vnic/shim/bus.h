@@ -12,6 +12,9 @@ enum shim_window {
 	SHIM_PAGES,	 /* a struct shim_pages */
 };
 
+/* No process has an address from here on. */
+#define SHIM_ADDRESSES BF_BIT(52)
+
 extern const struct nic_bus bf_shim_bus;
 
 uint64_t bf_shim_bus_address(enum shim_window window, uint64_t address);

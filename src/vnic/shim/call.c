@@ -1,5 +1,32 @@
 #include "src/vnic/shim/call.h"
 
+struct ib_uverbs_attr *bf_shim_add_number(union shim_ioctl *ioctl, uint16_t id, uint64_t number)
+{
+	struct ib_uverbs_attr *attribute = &ioctl->header.attrs[ioctl->header.num_attrs++];
+
+	assert((uint8_t *)attribute < ioctl->room + sizeof(ioctl->room));
+	*attribute =
+		(struct ib_uverbs_attr){ .attr_id = id, .len = sizeof(number), .data = number };
+	return attribute;
+}
+
+void bf_shim_add_output(union shim_ioctl *ioctl, uint16_t id, void *bytes, size_t size)
+{
+	if (size)
+		bf_shim_add_number(ioctl, id, (uintptr_t)bytes)->len = size;
+}
+
+void bf_shim_add_input(union shim_ioctl *ioctl, uint16_t id, const void *bytes, size_t size)
+{
+	uint64_t data = (uintptr_t)bytes;
+
+	if (!size)
+		return;
+	if (size <= sizeof(data))
+		memcpy(&data, bytes, size);
+	bf_shim_add_number(ioctl, id, data)->len = size;
+}
+
 struct ib_uverbs_attr *bf_shim_attribute(const struct shim_call *call, uint16_t id)
 {
 	for (unsigned i = 0; i < call->header->num_attrs; i++)
@@ -76,4 +103,11 @@ void bf_shim_output_handle(struct shim_call *call, uint16_t id, const struct nic
 
 	if (attribute)
 		attribute->data = bf_shim_handle(object)->id;
+}
+
+int bf_shim_refuse_reserved(const char *what, int error)
+{
+	bf_nic_complain("request.reserved", 0, "a reserved field of the %s's request is not zero",
+			what);
+	return error;
 }

@@ -24,6 +24,17 @@ struct shim_method {
 	int (*run)(struct shim_call *call);
 };
 
+/* An ioctl that the kernel's own code puts together. */
+union shim_ioctl {
+	struct ib_uverbs_ioctl_hdr header;
+	uint8_t room[sizeof(struct ib_uverbs_ioctl_hdr) + 20 * sizeof(struct ib_uverbs_attr)];
+};
+
+/* These add an attribute to it. An empty input or output is left out. */
+struct ib_uverbs_attr *bf_shim_add_number(union shim_ioctl *ioctl, uint16_t id, uint64_t number);
+void bf_shim_add_input(union shim_ioctl *ioctl, uint16_t id, const void *bytes, size_t size);
+void bf_shim_add_output(union shim_ioctl *ioctl, uint16_t id, void *bytes, size_t size);
+
 /* Returns NULL if the call lacks the attribute. */
 struct ib_uverbs_attr *bf_shim_attribute(const struct shim_call *call, uint16_t id);
 
@@ -45,6 +56,9 @@ void *bf_shim_output_bytes(struct shim_call *call, uint16_t id, size_t *size);
 
 /* Hands a new object's handle back. */
 void bf_shim_output_handle(struct shim_call *call, uint16_t id, const struct nic_object *object);
+
+/* Complains that a request for `what` has a reserved field set, and returns the error. */
+int bf_shim_refuse_reserved(const char *what, int error);
 
 #define SHIM_DRIVER_REQUEST(call, request)                                                         \
 	bf_shim_input(call, UVERBS_ATTR_UHW_IN, &(request), sizeof(request))

@@ -3,7 +3,11 @@
 #include "src/vnic/device/memory.h"
 #include "src/vnic/shim/driver.h"
 
+#include <endian.h>
+
 #define MAX_HANDLES (1U << 20)
+
+static LIST_HEAD(, shim_context) contexts;
 
 /* The kernel gives out the least handle that is free. */
 static bool enter(struct shim_context *context, struct nic_object *object, uint32_t *id)
@@ -34,6 +38,7 @@ void *bf_shim_add_handle(struct shim_context *context, void *object, uint16_t ty
 	handle->object = object;
 	handle->context = context;
 	handle->type = type;
+	handle->program = bf_shim.program;
 	TAILQ_INSERT_TAIL(&context->objects, handle, link);
 	return object;
 }
@@ -51,6 +56,7 @@ void bf_shim_close_handle(struct nic_object *object)
 	context->driver->release(object);
 	for (size_t i = 0; i < BF_COUNT(handle->pages); i++)
 		bf_shim_pages_release(handle->pages[i]);
+	bf_shim_dmabuf_detach(&handle->dmabuf);
 	bf_shim_unsubscribe(&handle->events, object->is_suspended);
 	bf_shim_unsubscribe(&handle->completions, object->is_suspended);
 	bf_nic_table_remove(&context->handles, handle->id);
@@ -87,8 +93,22 @@ struct shim_context *bf_shim_context_new(struct nic_device *device,
 	context->data = context + 1;
 	context->descriptors = 1;
 	context->handles.limit = MAX_HANDLES;
+	memcpy(context->choices, bf_nic.choices, sizeof(context->choices));
+	context->attributes = device->attributes;
+	context->memory_rights = driver->memory_rights;
 	TAILQ_INIT(&context->objects);
+	LIST_INSERT_HEAD(&contexts, context, link);
 	return context;
+}
+
+void bf_shim_show_time(void)
+{
+	uint64_t now = htobe64(bf_nic.clock + bf_nic.ticks);
+	const struct shim_context *context;
+
+	LIST_FOREACH(context, &contexts, link)
+		if (context->clock)
+			bf_nic.bus->write(context->clock, &now, sizeof(now));
 }
 
 void bf_shim_context_release(struct shim_context *context)
@@ -100,23 +120,33 @@ void bf_shim_context_release(struct shim_context *context)
 	if (context->driver->close)
 		context->driver->close(context);
 	bf_shim_channel_release(context->events);
+	LIST_REMOVE(context, link);
 	bf_nic_table_free(&context->handles);
 	bf_nic_free(context, sizeof(*context) + context->driver->context_size);
+}
+
+struct shim_pages *bf_shim_find_pages(struct shim_context *context, uint64_t offset, int protection)
+{
+	struct shim_pages *pages = bf_shim_pages_at(offset);
+
+	if (offset % bf_nic.page_size)
+		return NULL;
+	if (offset < SHIM_FIRST_OFFSET && context->driver->map)
+		pages = context->driver->map(context, offset, protection);
+	return pages && pages->context == context ? pages : NULL;
 }
 
 int bf_shim_map(struct shim_context *context, uint64_t offset, size_t length, int protection,
 		void **address)
 {
-	struct shim_pages *pages = bf_shim_pages_at(offset);
+	struct shim_pages *pages;
 
-	if (!context->is_open || offset % bf_nic.page_size)
+	if (!context->is_open)
 		return EINVAL;
 	if (bf_shim_must_fail(BF_VNIC_FAIL_MMAP))
 		return bf_shim_failure();
-	if (offset < SHIM_FIRST_OFFSET && context->driver->map)
-		pages = context->driver->map(context, offset, protection);
-	if (!pages || pages->context != context ||
-	    bf_nic_round_up(length, bf_nic.page_size) != pages->size)
+	pages = bf_shim_find_pages(context, offset, protection);
+	if (!pages || bf_nic_round_up(length, bf_nic.page_size) != pages->size)
 		return EINVAL;
 	*address = bf_shim_pages_map(pages);
 	return 0;

@@ -3,7 +3,7 @@
 #define BF_VNIC_SHIM_CONTEXT_H
 
 #include "src/vnic/shim/channel.h"
-#include "src/vnic/shim/pages.h"
+#include "src/vnic/shim/dmabuf.h"
 
 #define SHIM_NO_HANDLE UINT32_MAX
 
@@ -17,7 +17,27 @@ struct shim_context {
 	uint32_t least_free; /* no handle below it is */
 	TAILQ_HEAD(shim_handles, shim_handle) objects;
 	struct shim_channel *events;
+	bool is_imported; /* several contexts of the library stand for it */
+	uint64_t clock;	  /* if not 0, the bus address at which the program reads the time */
+	LIST_ENTRY(shim_context) link;
+	/* As they were when it was opened. */
+	unsigned memory_rights;
+	uint64_t choices[BF_VNIC_CHOICE_COUNT];
+	struct ib_uverbs_ex_query_device_resp attributes; /* the device's, without what it lacks */
 };
+
+#define SHIM_CHOICE(context, id) ((context)->choices[BF_VNIC_##id])
+#define SHIM_LACKS(context, id) (SHIM_CHOICE(context, LACKS) & BF_VNIC_NO_##id)
+
+/* A limit on the depth of queues, as the context has it. It leaves room for those of a `pair`. */
+static inline uint32_t bf_shim_deepest(const struct shim_context *context, uint32_t limit)
+{
+	uint64_t shift = SHIM_CHOICE(context, QUEUE_SHIFT);
+
+	for (; shift && limit > 256; shift--)
+		limit /= 2;
+	return limit;
+}
 
 /* What the kernel keeps of a QP, and the device does not. */
 struct shim_qp {
@@ -33,16 +53,23 @@ struct shim_handle {
 	struct nic_object *object;
 	struct shim_context *context; /* NULL once the handle is closed */
 	uint32_t id;
-	uint16_t type; /* UVERBS_OBJECT_QP, MLX5_IB_OBJECT_DEVX_OBJ, ... */
+	uint32_t program; /* in which it was made */
+	uint16_t type;	  /* UVERBS_OBJECT_QP, MLX5_IB_OBJECT_DEVX_OBJ, ... */
 	struct shim_subscription events;
 	struct shim_subscription completions;
 	struct shim_pages *pages[3]; /* the driver's; released when the handle is closed */
 	uint32_t doorbell_offset;    /* likewise the driver's */
+	struct shim_dmabuf dmabuf;   /* detached when the handle is closed */
 	TAILQ_ENTRY(shim_handle) link;
 	union {
 		struct shim_qp qp;
 		uint32_t cq_flags; /* IB_UVERBS_CQ_FLAGS_* */
-		uint64_t file[2];  /* an XRC domain's device and inode, or zeros */
+		struct {
+			uint32_t offset; /* in its first page */
+			uint32_t length;
+		} dm;
+		bool is_pinned;	  /* an MR of ordinary memory */
+		uint64_t file[2]; /* an XRC domain's device and inode, or zeros */
 	};
 };
 
@@ -54,6 +81,9 @@ static inline struct shim_handle *bf_shim_handle(const void *object)
 
 struct shim_context *bf_shim_context_new(struct nic_device *device,
 					 const struct shim_driver *driver);
+
+/* Brings the clocks that programs have mapped up to date. */
+void bf_shim_show_time(void);
 
 /* Drops a descriptor's reference. The last one closes all of the context's handles. */
 void bf_shim_context_release(struct shim_context *context);
@@ -72,6 +102,10 @@ int bf_shim_keep_unless(int error, struct nic_object *object);
 
 /* The object, or NULL if there is none of that type. */
 void *bf_shim_by_handle(const struct shim_context *context, uint16_t type, uint64_t id);
+
+/* The pages that an offset in the device's file stands for, or NULL. */
+struct shim_pages *bf_shim_find_pages(struct shim_context *context, uint64_t offset,
+				      int protection);
 
 /* As mmap(2) of the device's file. */
 int bf_shim_map(struct shim_context *context, uint64_t offset, size_t length, int protection,

@@ -53,6 +53,7 @@ int bf_shim_descriptor_copied(int original, int copy)
 {
 	struct shim_context *context = bf_shim_descriptor_object(original, SHIM_DEVICE_FILE);
 	struct shim_channel *channel = bf_shim_descriptor_object(original, SHIM_CHANNEL_FILE);
+	struct shim_pages *pages = bf_shim_descriptor_object(original, SHIM_DMABUF_FILE);
 
 	if (copy < 0 || copy == original)
 		return copy;
@@ -62,6 +63,9 @@ int bf_shim_descriptor_copied(int original, int copy)
 	} else if (channel) {
 		copy = bf_shim_descriptor_claim(copy, SHIM_CHANNEL_FILE, channel);
 		channel->references += copy >= 0;
+	} else if (pages) {
+		copy = bf_shim_descriptor_claim(copy, SHIM_DMABUF_FILE, pages);
+		pages->holders += copy >= 0;
 	} else {
 		bf_shim_descriptor_forget(copy);
 	}
@@ -85,6 +89,8 @@ void bf_shim_descriptor_forget(int descriptor)
 	__atomic_store_n(&kinds[descriptor], SHIM_NOT_OURS, __ATOMIC_RELAXED);
 	if (kind == SHIM_DEVICE_FILE)
 		bf_shim_context_release(objects[descriptor]);
+	if (kind == SHIM_DMABUF_FILE)
+		bf_shim_pages_drop(objects[descriptor]);
 	if (kind == SHIM_CHANNEL_FILE) {
 		struct shim_channel *channel = objects[descriptor];
 

@@ -8,6 +8,7 @@ enum shim_file {
 	SHIM_NOT_OURS,
 	SHIM_DEVICE_FILE,  /* a struct shim_context */
 	SHIM_CHANNEL_FILE, /* a struct shim_channel */
+	SHIM_DMABUF_FILE,  /* a struct shim_pages */
 	SHIM_CLASS_FOLDER, /* sysfs's list of devices */
 	SHIM_VERBS_FOLDER, /* a struct nic_device */
 };

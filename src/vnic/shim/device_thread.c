@@ -1,6 +1,7 @@
 #include "src/vnic/shim/device_thread.h"
 
 #include "src/vnic/device/step.h"
+#include "src/vnic/shim/context.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -17,6 +18,7 @@ bool bf_shim_run_device(uint64_t time, bool (*first)(void))
 	bf_nic.clock = BF_MAX(bf_nic.clock, time);
 	progress = first && first();
 	progress |= bf_nic_step();
+	bf_shim_show_time();
 	pthread_setcancelstate(cancellation, NULL);
 	errno = saved_errno;
 	return progress;

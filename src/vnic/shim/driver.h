@@ -36,6 +36,7 @@ struct shim_driver {
 	/* Those of enum ibv_access_flags that an MR may have. */
 	unsigned memory_rights;
 	bool has_rereg;
+	bool has_dmah;
 	int (*create_ah)(struct shim_call *call, struct nic_ah *ah);
 	int (*create_cq)(struct shim_call *call, struct nic_cq *cq);
 	/* Sets cq->entries. */
@@ -56,6 +57,8 @@ struct shim_driver {
 	int (*query_qp)(struct nic_qp *qp, uint32_t mask, struct ib_uverbs_query_qp_resp *response);
 	/* The handle of any object, which may be half made, is about to be closed. */
 	void (*release)(struct nic_object *object);
+	/* Fills in the rings of a CQ, an SRQ or a QP that verbs has made. */
+	void (*inspect)(const struct nic_object *object, struct bf_vnic_queue *queue);
 	/* The bus's `doorbell`: finds what the library has written for the device. */
 	bool (*doorbell)(struct shim_handle *queue, enum nic_doorbell which, uint32_t *value);
 };

@@ -98,8 +98,14 @@ void bf_shim_pages_release(struct shim_pages *pages)
 	if (!pages)
 		return;
 	pages->context = NULL;
-	if (!pages->mappings)
+	if (!pages->mappings && !pages->holders)
 		recycle(pages);
+}
+
+void bf_shim_pages_drop(struct shim_pages *pages)
+{
+	if (!--pages->holders && !pages->context)
+		bf_shim_pages_release(pages);
 }
 
 struct shim_pages *bf_shim_pages_at(uint64_t offset)
@@ -137,7 +143,7 @@ void bf_shim_unmap(void *address, size_t length)
 	if (--pages->mappings)
 		return;
 	if (!pages->context) {
-		recycle(pages);
+		bf_shim_pages_release(pages);
 		return;
 	}
 	/* The command that destroys their object usually comes next, and saves the work. */

@@ -13,6 +13,8 @@ struct shim_pages {
 	uint64_t offset;	      /* the mmap offset that finds them */
 	struct shim_context *context; /* NULL once the driver has let go */
 	unsigned mappings;
+	unsigned holders; /* dma-bufs */
+	uint32_t index;	  /* the driver's own name for them */
 	bool is_to_hide;
 	LIST_ENTRY(shim_pages) link;
 };
@@ -27,6 +29,9 @@ struct shim_pages *bf_shim_pages_new(struct shim_context *context, size_t size);
 
 /* The driver lets go of the pages. Accepts NULL. */
 void bf_shim_pages_release(struct shim_pages *pages);
+
+/* Takes one from `holders`. */
+void bf_shim_pages_drop(struct shim_pages *pages);
 
 /* Those with that mmap offset, or NULL. */
 struct shim_pages *bf_shim_pages_at(uint64_t offset);

@@ -30,6 +30,11 @@ static int raw_mprotect(void *address, size_t length, int protection)
 	return syscall(SYS_mprotect, address, length, (long)protection);
 }
 
+static ssize_t raw_write(int descriptor, const void *bytes, size_t size)
+{
+	return syscall(SYS_write, (long)descriptor, bytes, size);
+}
+
 /* Before 2.33 glibc exported neither stat nor fstat. */
 static int stat_by_name(const char *path, struct stat *status)
 {
@@ -46,6 +51,7 @@ static struct bf_real functions = {
 	.mmap = raw_mmap,
 	.munmap = raw_munmap,
 	.mprotect = raw_mprotect,
+	.write = raw_write,
 	.stat = stat_by_name,
 	.fstat = stat_by_descriptor,
 };

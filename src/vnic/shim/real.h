@@ -15,6 +15,7 @@
 	X(int, openat, (int, const char *, int, ...)) \
 	X(int, close, (int)) \
 	X(ssize_t, read, (int, void *, size_t)) \
+	X(ssize_t, write, (int, const void *, size_t)) \
 	X(int, ioctl, (int, unsigned long, ...)) \
 	X(int, fcntl, (int, int, ...)) \
 	X(int, dup, (int)) \

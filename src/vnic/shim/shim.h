@@ -17,6 +17,7 @@ struct shim {
 	struct bf_vnic_census census; /* without the device's objects */
 	bool is_hidden[NIC_DEVICE_COUNT];
 	bool is_attached;
+	uint32_t program; /* how many have begun */
 	/* Under `badflow exec`: the device runs beside the program, on the real clock. */
 	bool free_running;
 	/* Optional. Called before a device is opened, and before and after each command. */

@@ -4,11 +4,19 @@
 
 #define BODY(offset) (0x80 + (offset))
 #define GENERAL_CAPABILITIES 0
+#define ODP_CAPABILITIES 2
+#define ATOMIC_CAPABILITIES 3
 #define MAX_CAPABILITY_KIND 0x20
 
 #define CAP_LOG_MAX_COPY BODY(0x6b), 5
 #define CAP_IS_ETHERNET BODY(0x1b6), 2
 #define CAP_ROCE BODY(0x21d), 1
+
+#define ODP_OF_DC BODY(0x100), 6
+#define ALL_BUT_RECEIVE 0x2f
+#define PCI_FETCH_ADD BODY(0x280), 16
+#define PCI_SWAP BODY(0x290), 16
+#define PCI_COMPARE_SWAP BODY(0x2a0), 16
 
 #define VPORT_PHYSICAL_STATE BODY(0x110), 4
 #define VPORT_STATE BODY(0x118), 4
@@ -42,7 +50,7 @@ static const struct {
 	{ "log_max_klm_list_size", 0x11a, 6, 16 },
 	{ "qpc_extension", 0x122, 1, true },
 	{ "log_max_ra_req_dc", 0x12a, 6, MLX5_LOG_MAX_READS },
-	{ "log_max_ra_res_dc", 0x13a, 6, MLX5_LOG_MAX_READS },
+	{ "log_max_ra_res_dc", 0x13a, 6, MLX5_LOG_MAX_READS + 1 },
 	{ "sig_crc64_xp10", 0x147, 1, true },
 	{ "sig_crc32c", 0x148, 1, true },
 	{ "log_max_ra_req_qp", 0x14a, 6, MLX5_LOG_MAX_READS },
@@ -68,17 +76,46 @@ static const struct {
 	{ "dma_mmo_qp", 0x748, 1, true },
 };
 
-/* The device has none of the capabilities that are listed apart from the general ones. */
+/* The single bits that go with each thing that a device may lack. */
+static const struct {
+	enum bf_vnic_lack lack;
+	uint16_t offset;
+} optional[] = {
+	{ BF_VNIC_NO_SIGNATURE, 0x147 }, { BF_VNIC_NO_SIGNATURE, 0x148 },
+	{ BF_VNIC_NO_SIGNATURE, 0x1f0 }, { BF_VNIC_NO_SIGNATURE, 0x20f },
+	{ BF_VNIC_NO_SIGNATURE, 0x212 }, { BF_VNIC_NO_SIGNATURE, 0x217 },
+	{ BF_VNIC_NO_SIGNATURE, 0x480 }, { BF_VNIC_NO_ATOMICS, 0x21e },
+	{ BF_VNIC_NO_XRC, 0x23c },	 { BF_VNIC_NO_MEMCPY, 0x748 },
+};
+
+/* The sizes of PCI atomics leave out 8 bytes for one operation, so atomics are the card's alone. */
+static void describe_others(struct mlx5_command *command, uint64_t kind)
+{
+	if (kind == ODP_CAPABILITIES && !(command->lacks & BF_VNIC_NO_ODP))
+		bf_mlx5_set(command, ODP_OF_DC, ALL_BUT_RECEIVE);
+	if (kind != ATOMIC_CAPABILITIES || (command->lacks & BF_VNIC_NO_ATOMICS))
+		return;
+	bf_mlx5_set(command, PCI_FETCH_ADD, IBV_PCI_ATOMIC_OPERATION_4_BYTE_SIZE_SUP);
+	bf_mlx5_set(command, PCI_SWAP, IBV_PCI_ATOMIC_OPERATION_8_BYTE_SIZE_SUP);
+	bf_mlx5_set(command, PCI_COMPARE_SWAP,
+		    IBV_PCI_ATOMIC_OPERATION_8_BYTE_SIZE_SUP |
+			    IBV_PCI_ATOMIC_OPERATION_16_BYTE_SIZE_SUP);
+}
+
 enum mlx5_status bf_mlx5_query_capabilities(struct mlx5_command *command)
 {
 	const struct nic_device *device = command->device;
 	uint64_t kind = bf_mlx5_get(command, IN_MODIFIER) / 2;
 
+	describe_others(command, kind);
 	if (kind != GENERAL_CAPABILITIES)
 		return kind <= MAX_CAPABILITY_KIND ? MLX5_OK : MLX5_BAD_OPERATION;
 	for (size_t i = 0; i < BF_COUNT(capabilities); i++)
 		bf_mlx5_set(command, BODY(capabilities[i].offset), capabilities[i].width,
 			    capabilities[i].value);
+	for (size_t i = 0; i < BF_COUNT(optional); i++)
+		if (command->lacks & optional[i].lack)
+			bf_mlx5_set(command, BODY(optional[i].offset), 1, false);
 	/* Zero stands for 2 GiB. */
 	bf_mlx5_set(command, CAP_LOG_MAX_COPY, bf_nic_order(bf_mlx5_max_copy(device)) % 31);
 	bf_mlx5_set(command, CAP_IS_ETHERNET, device->is_roce);

@@ -58,6 +58,7 @@ enum mlx5_status {
 /* The user copies the input in and the output out. Input that is not there reads as zeros. */
 struct mlx5_command {
 	struct nic_device *device;
+	uint64_t lacks;	   /* enum bf_vnic_lack: what the caller is to be told that it is without */
 	size_t input_size; /* as it was given, which may be more than fits */
 	uint8_t input[MLX5_MAILBOX];
 	uint8_t output[MLX5_MAILBOX]; /* zeros at first */

@@ -46,24 +46,51 @@ static int open_context(struct shim_call *call)
 		.sub_cqs = EFA_SUB_CQS,
 		.max_inline = EFA_MAX_INLINE,
 		.max_send_ring =
-			call->device->attributes.base.max_qp_wr * sizeof(struct efa_send_wqe),
-		.max_batch = EFA_MAX_BATCH,
-		.min_send_depth = EFA_MIN_SEND_DEPTH,
+			call->context->attributes.base.max_qp_wr * sizeof(struct efa_send_wqe),
+		.max_batch = bf_efa_max_batch(call->context),
+		.min_send_depth = bf_efa_min_send_depth(call->context),
 	};
 	uint32_t known;
 
 	SHIM_DRIVER_REQUEST(call, known);
 	if (~known & KNOWS_BATCH_AND_MINIMUM)
 		return EOPNOTSUPP;
+	/* Every kernel that has this driver has the extended query. */
+	SHIM_CHOICE(call->context, LACKS) &= ~BF_VNIC_NO_EXTENDED_QUERY;
+	if (SHIM_LACKS(call->context, READ))
+		call->context->memory_rights &= ~IBV_ACCESS_REMOTE_READ;
+	if (SHIM_LACKS(call->context, WRITE))
+		call->context->memory_rights &= ~IBV_ACCESS_REMOTE_WRITE;
 	SHIM_DRIVER_RESPOND(call, response);
 	return 0;
+}
+
+static uint32_t lacking_capabilities(const struct shim_context *context)
+{
+	static const struct {
+		enum bf_vnic_lack lack;
+		uint32_t capabilities;
+	} optional[] = {
+		{ BF_VNIC_NO_READ, CAN_READ },
+		{ BF_VNIC_NO_WRITE, CAN_WRITE | CAN_WRITE_UNSOLICITED },
+		{ BF_VNIC_NO_RNR_RETRY, CAN_RETRY_RNR },
+		{ BF_VNIC_NO_NOTIFICATIONS, CAN_NOTIFY },
+		{ BF_VNIC_NO_SGID, CAN_REPORT_GID },
+		{ BF_VNIC_NO_UNSOLICITED, CAN_WRITE_UNSOLICITED },
+	};
+	uint32_t lacking = 0;
+
+	for (size_t i = 0; i < BF_COUNT(optional); i++)
+		if (SHIM_CHOICE(context, LACKS) & optional[i].lack)
+			lacking |= optional[i].capabilities;
+	return lacking;
 }
 
 static void query_device(struct shim_call *call)
 {
 	struct device_response response = {
-		.max_send_depth = call->device->attributes.base.max_qp_wr,
-		.max_receive_depth = EFA_MAX_RECEIVE_DEPTH,
+		.max_send_depth = call->context->attributes.base.max_qp_wr,
+		.max_receive_depth = bf_shim_deepest(call->context, EFA_MAX_RECEIVE_DEPTH),
 		.max_send_sge = EFA_MAX_SEND_SGE,
 		.max_receive_sge = EFA_MAX_RECEIVE_SGE,
 		.max_rdma_size = EFA_MAX_RDMA_SIZE,
@@ -73,6 +100,7 @@ static void query_device(struct shim_call *call)
 
 	if (NIC_OUTCOME(call->device, event_queues))
 		response.capabilities |= CAN_NOTIFY;
+	response.capabilities &= ~lacking_capabilities(call->context);
 	SHIM_DRIVER_RESPOND(call, response);
 }
 
@@ -87,12 +115,25 @@ static int create_ah(struct shim_call *call, struct nic_ah *ah)
 	return 0;
 }
 
-/* No MR lies behind an interconnect that has an id. */
+/* An MR has the id of an interconnect for receives, reads and writes, if it takes them. */
 static int query_mr(struct shim_call *call)
 {
-	if (!bf_shim_input_object(call, METHOD_QUERY_MR, UVERBS_OBJECT_MR))
+	static const unsigned rights[] = { IBV_ACCESS_LOCAL_WRITE, IBV_ACCESS_REMOTE_READ,
+					   IBV_ACCESS_REMOTE_WRITE };
+	const struct nic_key *key = bf_shim_input_object(call, METHOD_QUERY_MR, UVERBS_OBJECT_MR);
+	uint16_t validity = 0;
+
+	if (!key)
 		return ENOENT;
-	bf_shim_output(call, METHOD_QUERY_MR + 1, NULL, 0);
+	for (unsigned i = 0; i < BF_COUNT(rights); i++) {
+		uint16_t id = 0x101 * (i + 1);
+
+		if (!(key->rights & rights[i]))
+			continue;
+		validity |= BF_BIT(i);
+		SHIM_OUTPUT(call, METHOD_QUERY_MR + 2 + i, id);
+	}
+	SHIM_OUTPUT(call, METHOD_QUERY_MR + 1, validity);
 	return 0;
 }
 
@@ -117,5 +158,6 @@ const struct shim_driver bf_efa_driver = {
 	.modify_qp = bf_efa_modify_qp,
 	.query_qp = bf_efa_query_qp,
 	.release = bf_efa_release,
+	.inspect = bf_efa_inspect,
 	.doorbell = bf_efa_doorbell,
 };

@@ -5,12 +5,26 @@
 #include "src/vnic/device/efa/efa.h"
 #include "src/vnic/shim/driver.h"
 
+/* In blocks of 64 bytes, of which a WQE may have two; or 0 for any number. */
+static inline uint16_t bf_efa_max_batch(const struct shim_context *context)
+{
+	uint8_t choice = SHIM_CHOICE(context, TX_BATCH);
+
+	return choice > 1 ? BF_MAX(choice - 1, 2) : choice ? 0 : EFA_MAX_BATCH;
+}
+
+static inline uint16_t bf_efa_min_send_depth(const struct shim_context *context)
+{
+	return EFA_MIN_SEND_DEPTH << SHIM_CHOICE(context, MIN_SQ_SHIFT) % 4;
+}
+
 /* queues.c */
 int bf_efa_create_cq(struct shim_call *call, struct nic_cq *cq);
 int bf_efa_create_qp(struct shim_call *call, struct nic_qp *qp);
 int bf_efa_modify_qp(struct shim_call *call, struct nic_qp *qp,
 		     struct ib_uverbs_modify_qp *request);
 int bf_efa_query_qp(struct nic_qp *qp, uint32_t mask, struct ib_uverbs_query_qp_resp *response);
+void bf_efa_inspect(const struct nic_object *object, struct bf_vnic_queue *queue);
 void bf_efa_release(struct nic_object *object);
 bool bf_efa_doorbell(struct shim_handle *queue, enum nic_doorbell which, uint32_t *value);
 

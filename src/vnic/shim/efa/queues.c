@@ -241,6 +241,38 @@ int bf_efa_query_qp(struct nic_qp *qp BF_UNUSED, uint32_t mask,
 	return mask & ~QUERYABLE ? EOPNOTSUPP : 0;
 }
 
+static struct bf_vnic_ring ring_of(const struct shim_handle *handle, const struct shim_pages *pages,
+				   uint64_t ring, enum nic_doorbell which)
+{
+	return (struct bf_vnic_ring){
+		.address = (uintptr_t)pages->address + (ring - bf_shim_pages_address(pages, 0)),
+		.doorbell = (uintptr_t)handle->pages[DOORBELLS]->address +
+			    doorbell_offset(handle, which),
+	};
+}
+
+void bf_efa_inspect(const struct nic_object *object, struct bf_vnic_queue *queue)
+{
+	const struct shim_handle *handle = bf_shim_handle(object);
+	struct shim_pages *const *pages = handle->pages;
+	const struct efa_qp *qp = object->data;
+
+	if (object->kind == NIC_CQ && pages[RING]) {
+		queue->receive = ring_of(handle, pages[RING], bf_shim_pages_address(pages[RING], 0),
+					 NIC_CQ_DOORBELL);
+		queue->receive.entries = ((const struct nic_cq *)object)->entries;
+	}
+	if (object->kind != NIC_QP)
+		return;
+	queue->send = ring_of(handle, pages[RING], qp->send.ring, NIC_SEND_DOORBELL);
+	queue->send.entries = qp->send.depth;
+	queue->send.stride = sizeof(struct efa_send_wqe);
+	queue->receive =
+		ring_of(handle, pages[RECEIVE_RING], qp->receive.ring, NIC_RECEIVE_DOORBELL);
+	queue->receive.entries = qp->receive.depth;
+	queue->receive.stride = sizeof(struct efa_receive_descriptor);
+}
+
 static void check_padding(const struct nic_object *qp, const struct shim_pages *pages,
 			  const struct efa_queue *queue, size_t stride, const char *name)
 {

@@ -199,6 +199,21 @@ ssize_t read(int descriptor, void *to, size_t size)
 	return bf_real()->read(descriptor, to, size);
 }
 
+static ssize_t write_command(int descriptor, const void *bytes, size_t size)
+{
+	struct shim_context *context = bf_shim_descriptor_object(descriptor, SHIM_DEVICE_FILE);
+
+	return bf_shim_result(context ? bf_shim_write(context, bytes, size) : EBADF)
+		       ?: (ssize_t)size;
+}
+
+ssize_t write(int descriptor, const void *bytes, size_t size)
+{
+	if (bf_shim_descriptor_kind(descriptor) == SHIM_DEVICE_FILE)
+		return SHIM_LOCKED(write_command(descriptor, bytes, size));
+	return bf_real()->write(descriptor, bytes, size);
+}
+
 static int copied(int original, int copy)
 {
 	if (bf_shim_descriptor_kind(original) == SHIM_NOT_OURS &&

@@ -5,8 +5,10 @@
 #include "src/vnic/shim/descriptors.h"
 #include "src/vnic/shim/driver.h"
 
+#include <ctype.h>
 #include <endian.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/sysmacros.h>
 
@@ -72,10 +74,54 @@ static struct nic_device *take_device(const char **path)
 	return NULL;
 }
 
+/* The index that a file of the port's folder names, or else one that no table has. */
+static unsigned long index_in(const char *file, const char *folder)
+{
+	const char *name = after(after(file, "ports/1/"), folder);
+	char *end;
+	unsigned long index = name && isdigit(*name) ? strtoul(name, &end, 10) : ULONG_MAX;
+
+	return index == ULONG_MAX || *end ? ULONG_MAX : index;
+}
+
+static int print_gid(const uint8_t gid[16], char text[TEXT_SIZE])
+{
+	int length = 0;
+
+	for (unsigned i = 0; i < 16; i += 2)
+		length += sprintf(text + length, "%02x%02x%c", gid[i], gid[i + 1],
+				  i < 14 ? ':' : '\n');
+	return length;
+}
+
+/* Returns -1 for the attributes of an empty entry, which cannot be read. */
+static int describe_port(const struct nic_device *device, const char *file, char text[TEXT_SIZE])
+{
+	unsigned long index = index_in(file, "pkeys/");
+	uint8_t gid[16] = { 0 };
+
+	if (index < device->port.pkey_tbl_len)
+		return sprintf(text, "0x%04x\n", bf_nic_pkey(index));
+	index = index_in(file, "gids/");
+	if (index < device->port.gid_tbl_len) {
+		bf_nic_gid(device, index, gid);
+		return print_gid(gid, text);
+	}
+	index = index_in(file, "gid_attrs/types/");
+	if (index < device->port.gid_tbl_len)
+		return bf_nic_gid(device, index, gid)
+			       ? sprintf(text, index % 2 ? "RoCE v2\n" : "IB/RoCE v1\n")
+			       : -1;
+	index = index_in(file, "gid_attrs/ndevs/");
+	if (index < device->port.gid_tbl_len)
+		return device->is_roce && bf_nic_gid(device, index, gid) ? sprintf(text, "lo\n")
+									 : -1;
+	return 0;
+}
+
 static int describe(const struct nic_device *device, const char *file, char text[TEXT_SIZE])
 {
 	const struct shim_driver *driver = driver_of(device);
-	const char *pkey = after(file, "ports/1/pkeys/");
 	uint64_t guid = be64toh(device->attributes.base.node_guid);
 
 	if (!strcmp(file, "ibdev"))
@@ -95,9 +141,7 @@ static int describe(const struct nic_device *device, const char *file, char text
 	if (!strcmp(file, "node_guid"))
 		return snprintf(text, TEXT_SIZE, "%04x:%04x:%04x:%04x\n", (uint16_t)(guid >> 48),
 				(uint16_t)(guid >> 32), (uint16_t)(guid >> 16), (uint16_t)guid);
-	if (pkey && strtoul(pkey, NULL, 10) < device->port.pkey_tbl_len)
-		return snprintf(text, TEXT_SIZE, strcmp(pkey, "0") ? "0x0000\n" : "0xffff\n");
-	return 0;
+	return describe_port(device, file, text);
 }
 
 static int open_text(const char *text, size_t length)
@@ -161,7 +205,7 @@ int bf_shim_sysfs_open(int folder, const char *path, int flags)
 		return bf_shim_descriptor_claim(bf_real()->open("/dev/null", O_RDONLY | O_CLOEXEC),
 						SHIM_VERBS_FOLDER, device);
 	length = describe(device, path, text);
-	return length ? open_text(text, length) : bf_shim_result(ENOENT);
+	return length > 0 ? open_text(text, length) : bf_shim_result(length ? EINVAL : ENOENT);
 }
 
 int bf_shim_sysfs_stat(const char *path, struct stat *status)

@@ -25,7 +25,8 @@ int bf_mlx5_devx(struct shim_call *call)
 {
 	enum mlx5_effect effect = effect_of(call->header);
 	uint16_t input_id = effect == MLX5_GENERAL ? MLX5_IB_ATTR_DEVX_OTHER_CMD_IN : HANDLE + 1;
-	struct mlx5_command command = { .device = call->device };
+	struct mlx5_command command = { .device = call->device,
+					.lacks = SHIM_CHOICE(call->context, LACKS) };
 	enum mlx5_status status;
 	size_t output_size;
 

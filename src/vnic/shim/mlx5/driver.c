@@ -3,55 +3,90 @@
 #include "src/vnic/shim/bus.h"
 #include "src/vnic/shim/mlx5/mlx5.h"
 #include "src/vnic/shim/pin.h"
+#include "src/vnic/shim/uverbs/commands.h"
 
-#include <rdma/mlx5_user_ioctl_verbs.h>
-#include <sys/mman.h>
-
-#define MMAP_COMMAND_SHIFT 8
-#define UAR_ORDER 12
 #define BLUEFLAME_SIZE 512
 #define CACHE_LINE 64
-#define CLOCK_SHIFT 23
-#define CLOCK_BITS 41
+
+static void leave_out_what_it_lacks(const struct shim_context *context,
+				    struct mlx5_ib_alloc_ucontext_resp *response)
+{
+	if (SHIM_LACKS(context, CLOCK))
+		response->comp_mask &= ~MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_CORE_CLOCK_OFFSET;
+	if (SHIM_LACKS(context, NULL_MR))
+		response->comp_mask &= ~MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_DUMP_FILL_MKEY;
+	if (SHIM_LACKS(context, KEY_UPDATE))
+		response->comp_mask &= ~MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_MKEY_UPDATE_TAG;
+	if (SHIM_LACKS(context, DRIVER_QUERY))
+		response->cmds_supp_uhw &= ~MLX5_USER_CMDS_SUPP_UHW_QUERY_DEVICE;
+	if (SHIM_LACKS(context, CLOCK_INFO))
+		response->clock_info_versions = 0;
+	if (SHIM_LACKS(context, BLUEFLAME))
+		response->bf_reg_size = 0;
+}
 
 static void describe_context(struct shim_call *call, uint16_t id)
 {
+	const struct shim_context *context = call->context;
+	const struct mlx5_context *mlx5 = context->data;
 	struct mlx5_ib_alloc_ucontext_resp response = {
 		.qp_tab_size = call->device->attributes.base.max_qp,
 		.bf_reg_size = BLUEFLAME_SIZE,
-		.cache_line_size = CACHE_LINE,
-		.max_sq_desc_sz = MLX5_MAX_SEND_WQE,
+		.cache_line_size = CACHE_LINE << !!SHIM_CHOICE(context, WIDE_CACHE_LINE),
+		.tot_bfregs = mlx5->static_registers,
+		.num_dyn_bfregs = mlx5->static_registers ? MLX5_DYNAMIC_REGISTERS : 0,
+		.max_sq_desc_sz = MLX5_MAX_SEND_WQE >> !!SHIM_CHOICE(context, SHORT_WQES),
 		.max_rq_desc_sz = MLX5_MAX_RECEIVE_WQE,
-		.max_send_wqebb = BF_BIT(MLX5_LOG_MAX_QUEUE),
-		.max_recv_wr = BF_BIT(MLX5_LOG_MAX_QUEUE),
-		.max_srq_recv_wr = BF_BIT(MLX5_LOG_MAX_QUEUE),
+		.max_send_wqebb = bf_mlx5_deepest(context),
+		.max_recv_wr = bf_mlx5_deepest(context),
+		.max_srq_recv_wr = context->attributes.base.max_srq_wr + 1,
 		.num_ports = 1,
 		.comp_mask = MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_CORE_CLOCK_OFFSET |
+			     MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_DUMP_FILL_MKEY |
 			     MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_SQD2RTS |
 			     MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_MKEY_UPDATE_TAG,
 		.response_length = sizeof(response),
-		.cqe_version = 1,
+		.cqe_version = mlx5->has_user_indices,
+		.hca_core_clock_offset =
+			SHIM_CHOICE(context, CLOCK_OFFSET) % 256 * sizeof(uint64_t),
+		.dump_fill_mkey = call->device->null_key,
 		.cmds_supp_uhw =
 			MLX5_USER_CMDS_SUPP_UHW_QUERY_DEVICE | MLX5_USER_CMDS_SUPP_UHW_CREATE_AH,
 		.clock_info_versions = BF_BIT(MLX5_IB_CLOCK_INFO_V1),
-		.log_uar_size = UAR_ORDER,
-		.num_uars_per_page = bf_nic.page_size >> UAR_ORDER,
+		.log_uar_size = MLX5_UAR_ORDER,
+		.num_uars_per_page = bf_nic.page_size >> MLX5_UAR_ORDER,
 	};
 
+	leave_out_what_it_lacks(context, &response);
 	SHIM_OUTPUT(call, id, response);
 }
 
 static int open_context(struct shim_call *call)
 {
-	struct mlx5_context *context = call->context->data;
+	struct shim_context *context = call->context;
+	bool has_ioctl = SHIM_CHOICE(context, COMMANDS) != BF_VNIC_NO_IOCTL;
+	struct mlx5_context *mlx5 = context->data;
 	struct mlx5_ib_alloc_ucontext_req_v2 request;
+	int error = 0;
 
 	SHIM_DRIVER_REQUEST(call, request);
-	/* rdma-core has asked for both since version 29. */
-	if (!request.max_cqe_version || !(request.lib_caps & MLX5_LIB_CAP_DYN_UAR) ||
-	    request.comp_mask || (request.flags & ~MLX5_IB_ALLOC_UCTX_DEVX))
+	if (request.comp_mask || request.reserved0 || request.reserved1 || request.reserved2)
+		return bf_shim_refuse_reserved("context", EOPNOTSUPP);
+	if (request.flags & ~MLX5_IB_ALLOC_UCTX_DEVX)
 		return EOPNOTSUPP;
-	context->has_devx = request.flags;
+	if (request.flags && (!has_ioctl || SHIM_LACKS(context, DEVX)))
+		return EINVAL;
+	if (request.num_low_latency_bfregs > bf_nic_round_up(request.total_num_bfregs, 2) - 1)
+		return EINVAL;
+	mlx5->static_registers = 0;
+	if (!has_ioctl || SHIM_CHOICE(context, STATIC_UARS) ||
+	    !(request.lib_caps & MLX5_LIB_CAP_DYN_UAR))
+		error = bf_mlx5_count_registers(mlx5, &request);
+	if (error)
+		return error;
+	mlx5->has_devx = request.flags;
+	mlx5->has_user_indices = request.max_cqe_version && !SHIM_CHOICE(context, CQE_VERSION_0);
+	bf_mlx5_complete_attributes(context);
 	describe_context(call, UVERBS_ATTR_UHW_OUT);
 	return 0;
 }
@@ -59,14 +94,6 @@ static int open_context(struct shim_call *call)
 static void import_context(struct shim_call *call)
 {
 	describe_context(call, MLX5_IB_ATTR_QUERY_CONTEXT_RESP_UCTX);
-}
-
-static void close_context(struct shim_context *context)
-{
-	struct mlx5_context *mlx5 = context->data;
-
-	bf_shim_pages_release(mlx5->clock);
-	bf_shim_pages_release(mlx5->clock_info);
 }
 
 static void query_device(struct shim_call *call)
@@ -77,39 +104,8 @@ static void query_device(struct shim_call *call)
 			 MLX5_IB_QUERY_DEV_RESP_FLAGS_SCAT2CQE_DCT,
 	};
 
+	bf_mlx5_describe_offloads(call->context, &response);
 	SHIM_DRIVER_RESPOND(call, response);
-}
-
-static void describe_clock(struct shim_pages *pages)
-{
-	*(struct mlx5_ib_clock_info *)pages->bytes = (struct mlx5_ib_clock_info){
-		.nsec = bf_nic.clock + bf_nic.ticks,
-		.cycles = bf_nic.clock + bf_nic.ticks,
-		.mult = BF_BIT(CLOCK_SHIFT),
-		.shift = CLOCK_SHIFT,
-		.mask = BF_BIT(CLOCK_BITS) - 1,
-		.overflow_period = BF_BIT(CLOCK_BITS - 2),
-	};
-}
-
-static struct shim_pages *map(struct shim_context *context, uint64_t offset, int protection)
-{
-	struct mlx5_context *mlx5 = context->data;
-	uint64_t command = offset / bf_nic.page_size >> MMAP_COMMAND_SHIFT;
-	struct shim_pages **pages =
-		command == MLX5_IB_MMAP_CORE_CLOCK ? &mlx5->clock : &mlx5->clock_info;
-
-	if ((protection & PROT_WRITE) ||
-	    (command != MLX5_IB_MMAP_CORE_CLOCK && command != MLX5_IB_MMAP_CLOCK_INFO))
-		return NULL;
-	if (!*pages) {
-		*pages = bf_shim_pages_new(context, bf_nic.page_size);
-		if (*pages && command == MLX5_IB_MMAP_CLOCK_INFO)
-			describe_clock(*pages);
-	}
-	if (mlx5->clock)
-		bf_mlx5_show_time(bf_shim_pages_address(mlx5->clock, 0));
-	return *pages;
 }
 
 static void alloc_pd(struct shim_call *call, struct nic_pd *pd)
@@ -147,28 +143,6 @@ static struct nic_object *other_new(struct shim_call *call, uint16_t type, enum 
 	return object;
 }
 
-static int alloc_uar(struct shim_call *call)
-{
-	uint32_t length = bf_nic.page_size;
-	struct nic_object *object;
-	struct shim_pages *pages;
-
-	if (bf_shim_input_number(call, MLX5_IB_ATTR_UAR_OBJ_ALLOC_TYPE, 0) >
-	    MLX5_IB_UAPI_UAR_ALLOC_TYPE_NC)
-		return EOPNOTSUPP;
-	object = other_new(call, MLX5_IB_OBJECT_UAR, MLX5_ROLE_UAR);
-	if (!object)
-		return ENOMEM;
-	pages = bf_shim_handle(object)->pages[0] = bf_shim_pages_new(call->context, length);
-	if (!pages)
-		return bf_shim_keep_unless(ENOMEM, object);
-	SHIM_OUTPUT(call, MLX5_IB_ATTR_UAR_OBJ_ALLOC_MMAP_OFFSET, pages->offset);
-	SHIM_OUTPUT(call, MLX5_IB_ATTR_UAR_OBJ_ALLOC_MMAP_LENGTH, length);
-	SHIM_OUTPUT(call, MLX5_IB_ATTR_UAR_OBJ_ALLOC_PAGE_ID, object->number);
-	bf_shim_output_handle(call, MLX5_IB_ATTR_UAR_OBJ_ALLOC_HANDLE, object);
-	return 0;
-}
-
 static int register_umem(struct shim_call *call)
 {
 	uint64_t address = bf_shim_input_number(call, MLX5_IB_ATTR_DEVX_UMEM_REG_ADDR, 0);
@@ -184,7 +158,7 @@ static int register_umem(struct shim_call *call)
 	    (rights &
 	     ~(IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ)) ||
 	    ((rights & IBV_ACCESS_REMOTE_WRITE) && !(rights & IBV_ACCESS_LOCAL_WRITE)) ||
-	    !(page_sizes >> UAR_ORDER))
+	    !(page_sizes >> MLX5_UAR_ORDER))
 		return EINVAL;
 	error = bf_shim_pin(address, length, rights & IBV_ACCESS_LOCAL_WRITE);
 	if (error)
@@ -211,15 +185,6 @@ static int query_eqn(struct shim_call *call)
 	return 0;
 }
 
-/* The port is no representor of a switch, so none of the fields has a value. */
-static int query_port(struct shim_call *call)
-{
-	if (bf_shim_input_number(call, MLX5_IB_ATTR_QUERY_PORT_PORT_NUM, 0) != 1)
-		return EINVAL;
-	bf_shim_output(call, MLX5_IB_ATTR_QUERY_PORT, NULL, 0);
-	return 0;
-}
-
 /* A CQ that another context holds outlives its own context's clock page. */
 static void release(struct nic_object *object)
 {
@@ -236,10 +201,16 @@ static const struct shim_method methods[] = {
 	{ MLX5_IB_OBJECT_DEVX, MLX5_IB_METHOD_DEVX_QUERY_EQN, query_eqn },
 	{ MLX5_IB_OBJECT_DEVX_UMEM, MLX5_IB_METHOD_DEVX_UMEM_REG, register_umem },
 	{ MLX5_IB_OBJECT_DEVX_UMEM, MLX5_IB_METHOD_DEVX_UMEM_DEREG, NULL },
-	{ MLX5_IB_OBJECT_UAR, MLX5_IB_METHOD_UAR_OBJ_ALLOC, alloc_uar },
+	{ MLX5_IB_OBJECT_UAR, MLX5_IB_METHOD_UAR_OBJ_ALLOC, bf_mlx5_alloc_uar },
 	{ MLX5_IB_OBJECT_UAR, MLX5_IB_METHOD_UAR_OBJ_DESTROY, NULL },
 	{ UVERBS_OBJECT_PD, MLX5_IB_METHOD_PD_QUERY, query_pd },
-	{ UVERBS_OBJECT_DEVICE, MLX5_IB_METHOD_QUERY_PORT, query_port },
+	{ UVERBS_OBJECT_DEVICE, MLX5_IB_METHOD_QUERY_PORT, bf_mlx5_query_port },
+	{ UVERBS_OBJECT_DM, UVERBS_METHOD_DM_ALLOC, bf_mlx5_alloc_dm },
+	{ UVERBS_OBJECT_DM, UVERBS_METHOD_DM_FREE, NULL },
+	{ UVERBS_OBJECT_DM, MLX5_IB_METHOD_DM_QUERY, bf_mlx5_query_dm },
+	{ UVERBS_OBJECT_DM, MLX5_IB_METHOD_DM_MAP_OP_ADDR, bf_mlx5_map_dm_operation },
+	{ UVERBS_OBJECT_MR, UVERBS_METHOD_DM_MR_REG, bf_shim_reg_dm_mr },
+	{ UVERBS_OBJECT_MR, UVERBS_METHOD_ADVISE_MR, bf_shim_advise_mr },
 };
 
 const struct shim_driver bf_mlx5_driver = {
@@ -250,22 +221,24 @@ const struct shim_driver bf_mlx5_driver = {
 	.context_size = sizeof(struct mlx5_context),
 	.methods = methods,
 	.method_count = BF_COUNT(methods),
-	.memory_rights = (IBV_ACCESS_HUGETLB * 2 - 1) & ~IBV_ACCESS_ON_DEMAND,
+	.memory_rights = IBV_ACCESS_HUGETLB * 2 - 1,
+	.has_dmah = true,
 	.has_rereg = true,
 	.open = open_context,
 	.import = import_context,
-	.close = close_context,
+	.close = bf_mlx5_release_pages,
 	.query_device = query_device,
-	.map = map,
+	.map = bf_mlx5_map,
 	.alloc_pd = alloc_pd,
 	.create_ah = create_ah,
-	.create_cq = bf_mlx5_create_cq,
-	.resize_cq = bf_mlx5_modify_cq_size,
-	.create_srq = bf_mlx5_create_srq,
+	.create_cq = bf_mlx5_checked_create_cq,
+	.resize_cq = bf_mlx5_checked_resize_cq,
+	.create_srq = bf_mlx5_checked_create_srq,
 	.modify_srq = bf_mlx5_modify_srq,
-	.create_qp = bf_mlx5_create_qp,
+	.create_qp = bf_mlx5_checked_create_qp,
 	.modify_qp = bf_mlx5_modify_qp,
 	.query_qp = bf_mlx5_query_qp,
 	.release = release,
+	.inspect = bf_mlx5_inspect,
 	.doorbell = bf_mlx5_doorbell,
 };

@@ -7,7 +7,9 @@
 
 #define SCATTER_FLAGS (MLX5_QP_FLAG_SCATTER_CQE | MLX5_QP_FLAG_ALLOW_SCATTER_CQE)
 #define DC_FLAGS (MLX5_QP_FLAG_TYPE_DCT | MLX5_QP_FLAG_TYPE_DCI)
-#define QP_FLAGS (MLX5_QP_FLAG_SIGNATURE | MLX5_QP_FLAG_UAR_PAGE_INDEX | SCATTER_FLAGS | DC_FLAGS)
+#define QP_FLAGS                                                                                   \
+	(MLX5_QP_FLAG_SIGNATURE | MLX5_QP_FLAG_UAR_PAGE_INDEX | MLX5_QP_FLAG_BFREG_INDEX |         \
+	 SCATTER_FLAGS | DC_FLAGS)
 #define CQ_FLAGS (MLX5_IB_CREATE_CQ_FLAGS_CQE_128B_PAD | MLX5_IB_CREATE_CQ_FLAGS_UAR_PAGE_INDEX)
 #define MAX_RATE IBV_RATE_1200_GBPS
 #define ARM_SEQUENCE_SHIFT 28
@@ -34,11 +36,11 @@ bool bf_mlx5_doorbell(struct shim_handle *cq, enum nic_doorbell which BF_UNUSED,
 void bf_mlx5_connect_clock(struct nic_object *cq)
 {
 	const struct shim_handle *handle = bf_shim_handle(cq);
-	const struct mlx5_context *context = handle->context->data;
+	const struct shim_context *context = handle->context;
 
 	if (context->clock &&
 	    ((handle->cq_flags & IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION) || bf_shim.free_running))
-		((struct mlx5_cq *)cq->data)->clock = bf_shim_pages_address(context->clock, 0);
+		((struct mlx5_cq *)cq->data)->clock = context->clock;
 }
 
 /* A ring has one entry more than it holds. */
@@ -59,8 +61,7 @@ int bf_mlx5_create_cq(struct shim_call *call, struct nic_cq *cq)
 	if (request.cqe_comp_en || (request.flags & ~CQ_FLAGS) ||
 	    ((request.flags & MLX5_IB_CREATE_CQ_FLAGS_CQE_128B_PAD) && request.cqe_size != 128))
 		return EOPNOTSUPP;
-	if (!bf_mlx5_other(call->device, MLX5_ROLE_UAR, request.uar_page_index) ||
-	    !bf_mlx5_start_cq(cq, request.buf_addr, request.db_addr, ring_size(cq->entries),
+	if (!bf_mlx5_start_cq(cq, request.buf_addr, request.db_addr, ring_size(cq->entries),
 			      request.cqe_size))
 		return EINVAL;
 	((struct mlx5_cq *)cq->object.data)->ignores_overrun =
@@ -155,8 +156,7 @@ static int take_rings(struct nic_qp *qp, const struct mlx5_ib_create_qp *request
 	};
 	size_t size;
 
-	if (cap->max_recv_wr > BF_BIT(MLX5_LOG_MAX_QUEUE) || !request->db_addr ||
-	    !bf_mlx5_other(qp->object.device, MLX5_ROLE_UAR, request->bfreg_index))
+	if (cap->max_recv_wr > BF_BIT(MLX5_LOG_MAX_QUEUE) || !request->db_addr)
 		return EINVAL;
 	cap->max_recv_sge = 0;
 	if (!qp->srq && qp->transport != NIC_XRC_SEND && cap->max_recv_wr) {

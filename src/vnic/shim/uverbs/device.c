@@ -13,10 +13,33 @@ static void describe_context(struct shim_call *call)
 	SHIM_OUTPUT(call, UVERBS_ATTR_GET_CONTEXT_CORE_SUPPORT, support);
 }
 
+static void hide_what_it_lacks(struct shim_context *context)
+{
+	struct ib_uverbs_ex_query_device_resp *attributes = &context->attributes;
+	uint32_t flags = SHIM_LACKS(context, XRC) ? IBV_DEVICE_XRC : 0;
+
+	if (SHIM_LACKS(context, WINDOWS)) {
+		flags |= IBV_DEVICE_MEM_WINDOW | IBV_DEVICE_MEM_WINDOW_TYPE_2B;
+		attributes->base.max_mw = 0;
+	}
+	if (SHIM_LACKS(context, ODP))
+		context->memory_rights &= ~IBV_ACCESS_ON_DEMAND;
+	if (SHIM_LACKS(context, ATOMICS))
+		attributes->base.atomic_cap = IBV_ATOMIC_NONE;
+	attributes->base.device_cap_flags &= ~flags;
+	attributes->device_cap_flags_ex &= ~(uint64_t)flags;
+	attributes->base.max_qp_wr =
+		bf_shim_deepest(context, context->device->attributes.base.max_qp_wr);
+	attributes->base.max_srq_wr =
+		bf_shim_deepest(context, context->device->attributes.base.max_srq_wr);
+}
+
 int bf_shim_get_context(struct shim_call *call)
 {
-	int error = call->driver->open(call);
+	int error;
 
+	hide_what_it_lacks(call->context);
+	error = call->driver->open(call);
 	describe_context(call);
 	call->context->is_open = !error;
 	return error;
@@ -27,16 +50,19 @@ int bf_shim_query_context(struct shim_call *call)
 	if (!call->driver->import)
 		return EOPNOTSUPP;
 	describe_context(call);
+	call->context->is_imported = true;
 	call->driver->import(call);
 	return 0;
 }
 
 int bf_shim_query_device(struct shim_call *call)
 {
-	struct ib_uverbs_ex_query_device_resp response = call->device->attributes;
+	struct ib_uverbs_ex_query_device_resp response = call->context->attributes;
 	size_t room;
 
 	bf_shim_output_bytes(call, UVERBS_ATTR_CORE_OUT, &room);
+	if (room > sizeof(response.base) && SHIM_LACKS(call->context, EXTENDED_QUERY))
+		return EOPNOTSUPP;
 	response.response_length = BF_MIN(room, sizeof(response));
 	SHIM_RESPOND(call, response);
 	call->driver->query_device(call);
@@ -45,9 +71,28 @@ int bf_shim_query_device(struct shim_call *call)
 
 int bf_shim_query_port(struct shim_call *call)
 {
+	struct {
+		struct ib_uverbs_query_port_resp port;
+		uint16_t more_flags;
+		uint32_t speed;
+	} response = { call->device->port, IBV_PORT_LINK_WIDTH_2X_SUP | IBV_PORT_LINK_SPEED_HDR_SUP,
+		       call->device->port.active_speed };
+
 	if (bf_shim_input_number(call, UVERBS_ATTR_QUERY_PORT_PORT_NUM, 0) != 1)
 		return EINVAL;
-	SHIM_OUTPUT(call, UVERBS_ATTR_QUERY_PORT_RESP, call->device->port);
+	if (call->device->port.link_layer != IBV_LINK_LAYER_INFINIBAND)
+		response.more_flags = 0;
+	SHIM_OUTPUT(call, UVERBS_ATTR_QUERY_PORT_RESP, response);
+	return 0;
+}
+
+int bf_shim_query_port_speed(struct shim_call *call)
+{
+	uint64_t speed = bf_nic_port_speed(call->device);
+
+	if (bf_shim_input_number(call, SHIM_ATTR_PORT_SPEED_PORT, 0) != 1)
+		return EINVAL;
+	SHIM_OUTPUT(call, SHIM_ATTR_PORT_SPEED, speed);
 	return 0;
 }
 
@@ -88,13 +133,29 @@ int bf_shim_query_gid_table(struct shim_call *call)
 
 	if (bf_shim_input_number(call, UVERBS_ATTR_QUERY_GID_TABLE_FLAGS, 0) || !stride)
 		return EINVAL;
-	for (; gid_entry(call->device, count, &entry); count++) {
+	if (room % stride)
+		return EINVAL;
+	for (uint32_t index = 0; index < call->device->port.gid_tbl_len; index++) {
+		if (!gid_entry(call->device, index, &entry))
+			continue;
 		if (count >= room / stride)
 			return EINVAL;
 		memset(table + count * stride, 0, stride);
-		memcpy(table + count * stride, &entry, BF_MIN(stride, sizeof(entry)));
+		memcpy(table + count++ * stride, &entry, BF_MIN(stride, sizeof(entry)));
 	}
 	SHIM_OUTPUT(call, UVERBS_ATTR_QUERY_GID_TABLE_RESP_NUM_ENTRIES, count);
+	return 0;
+}
+
+int bf_shim_open_event_file(struct shim_context *context, int *descriptor)
+{
+	struct shim_channel *channel = bf_shim_open_channel(true);
+
+	if (!channel)
+		return EMFILE;
+	if (!context->events)
+		context->events = bf_shim_channel_hold(channel);
+	*descriptor = channel->descriptor;
 	return 0;
 }
 
@@ -102,17 +163,12 @@ int bf_shim_alloc_event_file(struct shim_call *call)
 {
 	struct ib_uverbs_attr *handle =
 		bf_shim_attribute(call, UVERBS_ATTR_ASYNC_EVENT_ALLOC_FD_HANDLE);
-	struct shim_channel *channel;
+	int descriptor,
+		error = handle ? bf_shim_open_event_file(call->context, &descriptor) : EINVAL;
 
-	if (!handle)
-		return EINVAL;
-	channel = bf_shim_open_channel(true);
-	if (!channel)
-		return EMFILE;
-	if (!call->context->events)
-		call->context->events = bf_shim_channel_hold(channel);
-	handle->data = channel->descriptor;
-	return 0;
+	if (!error)
+		handle->data = descriptor;
+	return error;
 }
 
 void bf_shim_subscribe(const struct shim_call *call, uint16_t id, uint16_t user_handle_id,

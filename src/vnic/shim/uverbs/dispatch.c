@@ -1,7 +1,7 @@
 #include "src/vnic/device/lies.h"
 #include "src/vnic/shim/uverbs/commands.h"
 
-#define EXTENDED(command) (IB_USER_VERBS_CMD_FLAG_EXTENDED | IB_USER_VERBS_EX_CMD_##command)
+#include <rdma/mlx5_user_ioctl_cmds.h>
 
 static const struct shim_method methods[] = {
 	{ UVERBS_OBJECT_QP, UVERBS_METHOD_QP_CREATE, bf_shim_create_qp },
@@ -16,35 +16,18 @@ static const struct shim_method methods[] = {
 	{ UVERBS_OBJECT_SRQ, UVERBS_METHOD_SRQ_CREATE, bf_shim_create_srq },
 	{ UVERBS_OBJECT_SRQ, UVERBS_METHOD_SRQ_DESTROY, NULL },
 	{ UVERBS_OBJECT_MR, UVERBS_METHOD_QUERY_MR, bf_shim_query_mr },
+	{ UVERBS_OBJECT_MR, SHIM_METHOD_REG_MR, bf_shim_reg_mr_ex },
+	{ UVERBS_OBJECT_MR, UVERBS_METHOD_REG_DMABUF_MR, bf_shim_reg_dmabuf_mr },
+	{ SHIM_OBJECT_DMAH, SHIM_METHOD_DMAH_ALLOC, bf_shim_alloc_dmah },
+	{ SHIM_OBJECT_DMAH, SHIM_METHOD_DMAH_FREE, NULL },
+	{ SHIM_OBJECT_DMABUF, SHIM_METHOD_DMABUF_ALLOC, bf_shim_export_dmabuf },
+	{ UVERBS_OBJECT_DEVICE, SHIM_METHOD_QUERY_PORT_SPEED, bf_shim_query_port_speed },
 	{ UVERBS_OBJECT_DEVICE, UVERBS_METHOD_GET_CONTEXT, bf_shim_get_context },
 	{ UVERBS_OBJECT_DEVICE, UVERBS_METHOD_QUERY_CONTEXT, bf_shim_query_context },
 	{ UVERBS_OBJECT_DEVICE, UVERBS_METHOD_QUERY_PORT, bf_shim_query_port },
 	{ UVERBS_OBJECT_DEVICE, UVERBS_METHOD_QUERY_GID_ENTRY, bf_shim_query_gid },
 	{ UVERBS_OBJECT_DEVICE, UVERBS_METHOD_QUERY_GID_TABLE, bf_shim_query_gid_table },
 	{ UVERBS_OBJECT_ASYNC_EVENT, UVERBS_METHOD_ASYNC_EVENT_ALLOC, bf_shim_alloc_event_file },
-};
-
-static const struct {
-	uint32_t command;
-	int (*run)(struct shim_call *call);
-} written_commands[] = {
-	{ IB_USER_VERBS_CMD_MODIFY_QP, bf_shim_modify_qp },
-	{ IB_USER_VERBS_CMD_REG_MR, bf_shim_reg_mr },
-	{ IB_USER_VERBS_CMD_QUERY_QP, bf_shim_query_qp },
-	{ IB_USER_VERBS_CMD_ALLOC_PD, bf_shim_alloc_pd },
-	{ IB_USER_VERBS_CMD_CREATE_AH, bf_shim_create_ah },
-	{ EXTENDED(MODIFY_QP), bf_shim_modify_qp },
-	{ IB_USER_VERBS_CMD_QUERY_DEVICE, bf_shim_query_device },
-	{ EXTENDED(QUERY_DEVICE), bf_shim_query_device },
-	{ IB_USER_VERBS_CMD_REREG_MR, bf_shim_rereg_mr },
-	{ IB_USER_VERBS_CMD_ALLOC_MW, bf_shim_alloc_mw },
-	{ IB_USER_VERBS_CMD_OPEN_XRCD, bf_shim_open_xrcd },
-	{ IB_USER_VERBS_CMD_OPEN_QP, bf_shim_open_qp },
-	{ IB_USER_VERBS_CMD_CREATE_COMP_CHANNEL, bf_shim_create_channel },
-	{ IB_USER_VERBS_CMD_RESIZE_CQ, bf_shim_resize_cq },
-	{ EXTENDED(MODIFY_CQ), bf_shim_moderate_cq },
-	{ IB_USER_VERBS_CMD_MODIFY_SRQ, bf_shim_modify_srq },
-	{ IB_USER_VERBS_CMD_QUERY_SRQ, bf_shim_query_srq },
 };
 
 /* The library waits until the program has acknowledged as many events as this reports. */
@@ -74,32 +57,21 @@ static int destroy(struct shim_call *call)
 	/* An XRC target lives for as long as any handle has it open. */
 	if (object->users && type != UVERBS_OBJECT_QP)
 		return EBUSY;
-	if (bf_shim_must_fail(BF_VNIC_FAIL_DESTROY))
+	/* Nothing in the kernel can fail as it frees a UAR, and libmlx5 asserts as much. */
+	if (type != MLX5_IB_OBJECT_UAR && bf_shim_must_fail(BF_VNIC_FAIL_DESTROY))
 		return bf_shim_failure();
 	bf_shim_close_handle(object);
 	return 0;
 }
 
-static int run(struct shim_call *call, int (*handler)(struct shim_call *call))
+int bf_shim_run(struct shim_call *call, int (*handler)(struct shim_call *call))
 {
-	if (call->context->is_open == (handler == bf_shim_get_context))
+	if (call->context->is_open == (call->header->object_id == UVERBS_OBJECT_DEVICE &&
+				       call->header->method_id == UVERBS_METHOD_GET_CONTEXT))
 		return EINVAL;
 	if (!handler)
 		return destroy(call);
 	return bf_shim_must_fail(BF_VNIC_FAIL_COMMAND) ? bf_shim_failure() : handler(call);
-}
-
-static int invoke_write(struct shim_call *call)
-{
-	uint64_t command = bf_shim_input_number(call, UVERBS_ATTR_WRITE_CMD, UINT64_MAX);
-
-	/* This is how the library finds out that commands can come this way. */
-	if (!bf_shim_attribute(call, UVERBS_ATTR_CORE_IN))
-		return ENOSPC;
-	for (size_t i = 0; i < BF_COUNT(written_commands); i++)
-		if (written_commands[i].command == command)
-			return run(call, written_commands[i].run);
-	return EOPNOTSUPP;
 }
 
 static const struct shim_method *find(const struct shim_method *table, size_t count,
@@ -111,34 +83,61 @@ static const struct shim_method *find(const struct shim_method *table, size_t co
 	return NULL;
 }
 
+static bool has_sound_attributes(const struct ib_uverbs_ioctl_hdr *header)
+{
+	for (unsigned i = 0; i < header->num_attrs; i++) {
+		const struct ib_uverbs_attr *attribute = &header->attrs[i];
+
+		if (attribute->attr_data.enum_data.reserved ||
+		    (attribute->flags & ~(UVERBS_ATTR_F_MANDATORY | UVERBS_ATTR_F_VALID_OUTPUT)))
+			return false;
+		for (unsigned earlier = 0; earlier < i; earlier++)
+			if (header->attrs[earlier].attr_id == attribute->attr_id)
+				return false;
+	}
+	return true;
+}
+
 static int dispatch(struct shim_call *call)
 {
 	const struct shim_driver *driver = call->driver;
 	const struct ib_uverbs_ioctl_hdr *header = call->header;
-	const struct shim_method *method;
+	uint64_t commands = SHIM_CHOICE(call->context, COMMANDS);
+	const struct shim_method *method = NULL;
 
+	if (commands == BF_VNIC_NO_IOCTL)
+		return ENOTTY;
 	if (header->length != sizeof(*header) + header->num_attrs * sizeof(header->attrs[0]) ||
 	    header->driver_id != driver->driver_id)
 		return EINVAL;
+	if (header->reserved1 || header->reserved2 || !has_sound_attributes(header))
+		return bf_shim_refuse_reserved("ioctl", EINVAL);
 	if (header->object_id == UVERBS_OBJECT_DEVICE &&
 	    header->method_id == UVERBS_METHOD_INVOKE_WRITE)
-		return invoke_write(call);
-	method = find(methods, BF_COUNT(methods), header);
+		return commands == BF_VNIC_WRITTEN ? EPROTONOSUPPORT : bf_shim_invoke_write(call);
+	if (commands == BF_VNIC_METHODS)
+		method = find(methods, BF_COUNT(methods), header);
 	if (!method)
 		method = find(driver->methods, driver->method_count, header);
-	return method ? run(call, method->run) : EPROTONOSUPPORT;
+	return method ? bf_shim_run(call, method->run) : EPROTONOSUPPORT;
 }
 
-int bf_shim_dispatch(struct shim_context *context, struct ib_uverbs_ioctl_hdr *header)
+int bf_shim_command(struct shim_context *context, struct ib_uverbs_ioctl_hdr *header,
+		    int (*handler)(struct shim_call *call))
 {
 	struct shim_call call = { context, context->device, context->driver, header };
 	int error;
 
 	if (bf_shim.on_command)
 		bf_shim.on_command();
-	error = dispatch(&call);
+	error = handler(&call);
 	bf_shim_hide_unmapped();
 	if (bf_shim.on_command)
 		bf_shim.on_command();
 	return error;
+}
+
+int bf_shim_dispatch(struct shim_context *context, struct ib_uverbs_ioctl_hdr *header)
+{
+	return bf_shim_command(context, header, dispatch);
 }

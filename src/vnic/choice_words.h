@@ -1,0 +1,40 @@
+/* The values of those choices that have words. */
+#ifndef BF_VNIC_CHOICE_WORDS_H
+#define BF_VNIC_CHOICE_WORDS_H
+
+/* How the kernel takes commands, from the newest way to the oldest. */
+enum bf_vnic_commands {
+	BF_VNIC_METHODS,
+	BF_VNIC_WRAPPED, /* those that began as calls to write(2) have no methods of their own */
+	BF_VNIC_WRITTEN, /* and do not come by ioctl */
+	BF_VNIC_NO_IOCTL,
+};
+
+/* What a card, its firmware or its kernel may be without. */
+enum bf_vnic_lack {
+	BF_VNIC_NO_ODP = 1 << 0,
+	BF_VNIC_NO_IMPLICIT_ODP = 1 << 1,
+	BF_VNIC_NO_DM = 1 << 2,
+	BF_VNIC_NO_DMABUF = 1 << 3,
+	BF_VNIC_NO_NULL_MR = 1 << 4,
+	BF_VNIC_NO_WINDOWS = 1 << 5,
+	BF_VNIC_NO_XRC = 1 << 6,
+	BF_VNIC_NO_ATOMICS = 1 << 7,
+	BF_VNIC_NO_DEVX = 1 << 8,
+	BF_VNIC_NO_SIGNATURE = 1 << 9,
+	BF_VNIC_NO_MEMCPY = 1 << 10,
+	BF_VNIC_NO_KEY_UPDATE = 1 << 11,
+	BF_VNIC_NO_BLUEFLAME = 1 << 12,
+	BF_VNIC_NO_CLOCK = 1 << 13,
+	BF_VNIC_NO_CLOCK_INFO = 1 << 14,
+	BF_VNIC_NO_EXTENDED_QUERY = 1 << 15,
+	BF_VNIC_NO_DRIVER_QUERY = 1 << 16,
+	BF_VNIC_NO_READ = 1 << 17,
+	BF_VNIC_NO_WRITE = 1 << 18,
+	BF_VNIC_NO_RNR_RETRY = 1 << 19,
+	BF_VNIC_NO_NOTIFICATIONS = 1 << 20,
+	BF_VNIC_NO_SGID = 1 << 21,
+	BF_VNIC_NO_UNSOLICITED = 1 << 22,
+};
+
+#endif
