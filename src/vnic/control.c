@@ -11,6 +11,7 @@
 #include "src/vnic/shim/descriptors.h"
 #include "src/vnic/shim/driver.h"
 #include "src/vnic/shim/like_hardware.h"
+#include "src/vnic/shim/told.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -126,6 +127,7 @@ void bf_vnic_begin(void)
 	bf_nic.ticks = 0;
 	while (bf_nic_take_complaint(&complaint))
 		continue;
+	bf_shim_forget_told();
 	bf_nic_devices_rewind();
 	bf_shim.program++;
 	bf_shim_show_time();
@@ -226,6 +228,11 @@ static bool inspect(int cmd_fd, uint16_t type, uint32_t handle, struct bf_vnic_q
 bool bf_vnic_inspect(int cmd_fd, uint16_t type, uint32_t handle, struct bf_vnic_queue *queue)
 {
 	return !is_like_hardware() && SHIM_LOCKED(inspect(cmd_fd, type, handle, queue));
+}
+
+bool bf_vnic_told(const char *name, uint64_t *value)
+{
+	return !is_like_hardware() && SHIM_LOCKED(bf_shim_take_told(name, value));
 }
 
 bool bf_vnic_take_complaint(struct bf_vnic_complaint *complaint)

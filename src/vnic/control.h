@@ -87,6 +87,12 @@ void bf_vnic_census(struct bf_vnic_census *census);
 /* Finds what a context's handle stands for. `type` is a UVERBS_OBJECT_. */
 bool bf_vnic_inspect(int cmd_fd, uint16_t type, uint32_t handle, struct bf_vnic_queue *queue);
 
+/*
+ * What the library gave under that name in the latest command that had it, where no query returns
+ * it. Returns false if there is none since the last call. docs/virtual-nic.md has the names.
+ */
+bool bf_vnic_told(const char *name, uint64_t *value);
+
 /* Takes the oldest complaint. Returns false if there is none. */
 bool bf_vnic_take_complaint(struct bf_vnic_complaint *complaint);
 

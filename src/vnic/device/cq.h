@@ -4,6 +4,8 @@
 
 #include "src/vnic/device/work.h"
 
+#include <infiniband/tm_types.h>
+
 struct nic_completion {
 	struct nic_qp *qp;
 	struct nic_srq *srq; /* where the receive came from, if not from the QP */
@@ -12,7 +14,7 @@ struct nic_completion {
 	enum ibv_wc_status status;
 	enum nic_fault fault;	/* of a send */
 	enum nic_opcode opcode; /* for a receive, what the requester sent */
-	uint32_t id;
+	uint64_t id;
 	uint32_t device_opcode;
 	uint32_t length; /* with the 40 bytes for the GRH, where the model has them */
 	uint32_t immediate;
@@ -25,9 +27,17 @@ struct nic_completion {
 	bool is_unsolicited; /* it took no receive, and `id` means nothing */
 	bool has_grh;
 	uint8_t service_level;
+	uint8_t path_bits; /* of the LID that it was sent to */
+	uint8_t source_path_bits;
 	nic_address source;
 	uint32_t source_qp;
 	uint8_t source_gid[16];
+
+	/* Tag matching only. `id` is the index of a tag, where the match is of one. */
+	enum nic_match match;
+	struct ibv_tmh header; /* of the message that has found its tag */
+	bool tag_was_gone;     /* before it could be removed */
+	uint16_t unexpected;   /* messages so far */
 };
 
 /* Fills in the QP and the time, and writes the CQE, unless the device is lying. */

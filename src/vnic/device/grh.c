@@ -7,6 +7,11 @@
 #define DATAGRAM_HEADERS 24 /* BTH, DETH and ICRC, which a GRH counts as payload */
 #define UDP_HEADER 8
 
+static uint16_t payload_length(const struct nic_packet *packet)
+{
+	return bf_nic_round_up(packet->length, 4) + DATAGRAM_HEADERS;
+}
+
 /* Over IPv4, RoCE puts the IP header into the second half of the GRH's place. */
 static void make_ipv4_header(const struct nic_packet *packet, uint8_t grh[NIC_GRH_SIZE])
 {
@@ -14,7 +19,7 @@ static void make_ipv4_header(const struct nic_packet *packet, uint8_t grh[NIC_GR
 		.version = IPVERSION,
 		.ihl = sizeof(header) / 4,
 		.tos = packet->destination.traffic_class,
-		.tot_len = htobe16(sizeof(header) + UDP_HEADER + DATAGRAM_HEADERS + packet->length),
+		.tot_len = htobe16(sizeof(header) + UDP_HEADER + payload_length(packet)),
 		.frag_off = htobe16(IP_DF),
 		.ttl = packet->destination.hop_limit,
 		.protocol = IPPROTO_UDP,
@@ -36,7 +41,7 @@ struct ibv_grh bf_nic_make_grh(const struct nic_device *device, const struct nic
 	struct ibv_grh grh = {
 		.version_tclass_flow = htobe32(6U << 28 | destination->traffic_class << 20 |
 					       destination->flow_label),
-		.paylen = htobe16(bf_nic_round_up(packet->length, 4) + DATAGRAM_HEADERS),
+		.paylen = htobe16(payload_length(packet) + (is_over_udp ? UDP_HEADER : 0)),
 		.next_hdr = is_over_udp ? IPPROTO_UDP : NEXT_HEADER_IBA,
 		.hop_limit = destination->hop_limit,
 	};

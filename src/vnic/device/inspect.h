@@ -50,6 +50,7 @@ struct bf_vnic_wqe {
 	uint64_t remote_addr;
 	uint32_t rkey;
 	uint32_t remote_qpn;
+	uint32_t srq_number; /* of an XRC request, or of the SRQ that a receive came from */
 	uint32_t inline_length;
 	uint32_t sge_count;
 	struct {

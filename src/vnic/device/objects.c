@@ -2,6 +2,8 @@
 
 #include "src/vnic/device/memory.h"
 #include "src/vnic/device/model.h"
+#include "src/vnic/device/multicast.h"
+#include "src/vnic/device/tags.h"
 
 struct nic_objects bf_nic_live[NIC_KIND_COUNT];
 
@@ -37,8 +39,10 @@ static void *make(struct nic_device *device, enum nic_kind kind, uint32_t wanted
 	object->data = (uint8_t *)object->user + bf_nic.bus->user_size;
 	TAILQ_INSERT_TAIL(&bf_nic_live[kind], object, in_kind);
 	bf_nic.object_count++;
-	if (kind == NIC_QP)
+	if (kind == NIC_QP) {
 		TAILQ_INIT(&((struct nic_qp *)object)->transfers);
+		TAILQ_INIT(&((struct nic_qp *)object)->rendezvous);
+	}
 	if (kind == NIC_KEY)
 		((struct nic_key *)object)->value =
 			object->number == wanted ? device->key_freed_last
@@ -93,10 +97,13 @@ void bf_nic_object_release(struct nic_object *object)
 		return;
 	if (object->kind == NIC_QP) {
 		bf_nic_discard_work((struct nic_qp *)object);
+		bf_nic_leave_groups((struct nic_qp *)object);
 		device->qp_freed_last = object->number;
 	}
 	if (object->kind == NIC_KEY && ((struct nic_key *)object)->is_region)
 		device->key_freed_last = ((struct nic_key *)object)->value;
+	if (object->kind == NIC_SRQ)
+		bf_nic_free_tags((struct nic_srq *)object);
 	if (device->model->destroy)
 		device->model->destroy(object);
 	bf_nic_table_remove(&device->numbers[object->kind], object->number);

@@ -26,7 +26,7 @@ enum nic_kind {
 	NIC_KIND_COUNT,
 };
 
-/* A port on the fabric: its LID, which is also part of its GIDs. Nothing answers at zero. */
+/* A port on the fabric: part of its LIDs and of its GIDs. Nothing answers at zero. */
 typedef uint16_t nic_address;
 
 TAILQ_HEAD(nic_objects, nic_object);
@@ -76,6 +76,7 @@ struct nic_ah {
 	struct nic_object object;
 	struct nic_pd *pd;
 	nic_address address;
+	uint8_t gid[16];
 };
 
 struct nic_key {
@@ -98,7 +99,9 @@ struct nic_key {
 
 struct nic_cq {
 	struct nic_object object;
-	uint32_t entries; /* that it can hold */
+	uint32_t entries;	   /* that it can hold */
+	uint16_t moderation_count; /* moderation only delays events, so these have no effect */
+	uint16_t moderation_period;
 	bool has_interrupt;
 	bool overrun;
 };
@@ -106,8 +109,9 @@ struct nic_cq {
 struct nic_srq {
 	struct nic_object object;
 	struct nic_pd *pd;
-	struct nic_xrcd *xrcd; /* XRC only, as is the CQ */
-	struct nic_cq *cq;
+	struct nic_xrcd *xrcd; /* XRC only */
+	struct nic_tags *tags; /* tag matching only */
+	struct nic_cq *cq;     /* of those two */
 	uint32_t max_wr;
 	uint32_t max_sge;
 	uint32_t limit; /* armed unless zero */
@@ -125,11 +129,19 @@ enum nic_transport {
 	NIC_TRANSPORT_COUNT,
 };
 
+#define NIC_LOG_MAX_FAILED_STREAMS 4
+
+/* An error of a DC initiator that has streams stops only the request's stream. */
+struct nic_streams {
+	uint8_t limit; /* the QP fails when so many have; 0 if it has no streams */
+	uint8_t failed_count;
+	uint16_t failed[BF_BIT(NIC_LOG_MAX_FAILED_STREAMS)];
+};
+
 struct nic_qp {
 	struct nic_object object;
 	enum nic_transport transport;
-	struct nic_pd *pd; /* any of these five may be NULL */
-	struct nic_xrcd *xrcd;
+	struct nic_pd *pd; /* any of these four may be NULL */
 	struct nic_cq *send_cq;
 	struct nic_cq *receive_cq;
 	struct nic_srq *srq;
@@ -138,12 +150,17 @@ struct nic_qp {
 	struct ib_uverbs_modify_qp attributes;
 	nic_address peer; /* of a connected QP */
 	uint64_t dc_key;  /* of a DC target */
+	uint32_t domain;  /* of an XRC target */
+	struct nic_streams streams;
+	LIST_HEAD(, nic_membership) groups;
+	bool blocks_loopback; /* it gets none of its own multicasts */
 	/* Messages of up to this many bytes go into the receive's CQE, with no key check. */
 	uint32_t scatter_limit;
 	/* Writes with immediate take no receive. Both ends must agree. */
 	bool is_unsolicited;
 
 	/* The transport's own. */
+	bool is_established; /* a packet has come since RESET */
 	bool announce_drain;
 	bool announce_last_wqe;
 	bool corrupts_next_packet; /* by the lie that is aimed at a bystander */
@@ -152,6 +169,7 @@ struct nic_qp {
 	uint64_t work_since_idle; /* requests and packets */
 	nic_address answered_by;  /* the last port that did */
 	TAILQ_HEAD(nic_transfers, nic_transfer) transfers;
+	struct nic_transfers rendezvous; /* the device's own requests, which go before the ring's */
 	LIST_HEAD(, nic_inbound) inbounds;
 };
 

@@ -31,8 +31,10 @@ void bf_nic_set_node(unsigned node)
 		device->address = node * NIC_PORTS_PER_NODE + i + 1;
 		make_guid(device->address, &device->attributes.base.node_guid);
 		device->attributes.base.sys_image_guid = device->attributes.base.node_guid;
-		if (routes_by_lid(device))
-			device->port.lid = device->address;
+		if (routes_by_lid(device)) {
+			device->port.lid = bf_nic_lid(device->address);
+			device->port.lmc = NIC_LMC;
+		}
 	}
 }
 
@@ -73,7 +75,7 @@ static bool gid_names_port(const struct nic_device *device, const uint8_t gid[16
 
 nic_address bf_nic_route(const struct nic_device *device, uint16_t lid, const uint8_t gid[16])
 {
-	nic_address address = lid;
+	nic_address address = lid >> NIC_LMC;
 
 	if (!routes_by_lid(device))
 		address = gid_names_port(device, gid) ? gid[14] << 8 | gid[15] : 0;

@@ -6,6 +6,8 @@
 
 #define NIC_DEVICE_COUNT 6
 #define NIC_PORTS_PER_NODE 8
+#define NIC_LMC 2 /* an InfiniBand port has four LIDs */
+#define NIC_PATH_BITS ((1U << NIC_LMC) - 1)
 
 extern struct nic_device bf_nic_devices[NIC_DEVICE_COUNT];
 
@@ -25,6 +27,11 @@ uint16_t bf_nic_pkey(unsigned index);
 
 /* In units of 100 Mb/s. */
 uint64_t bf_nic_port_speed(const struct nic_device *device);
+
+static inline uint16_t bf_nic_lid(nic_address address)
+{
+	return address << NIC_LMC;
+}
 
 void bf_nic_mac(nic_address address, uint8_t mac[6]);
 

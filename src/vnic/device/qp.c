@@ -25,11 +25,33 @@ bool bf_nic_scatters_to_cqe(const struct nic_qp *qp)
 	return !bf_nic.choices[BF_VNIC_NO_SCATTER] && NIC_OUTCOME(qp->object.device, small_payload);
 }
 
+static void set_path(struct nic_qp *qp, const struct ib_uverbs_qp_dest *path)
+{
+	qp->attributes.dest = *path;
+	qp->peer = bf_nic_route(qp->object.device, path->dlid, path->dgid);
+}
+
+static void migrate(struct nic_qp *qp)
+{
+	struct ib_uverbs_modify_qp *stored = &qp->attributes;
+
+	set_path(qp, &stored->alt_dest);
+	stored->pkey_index = stored->alt_pkey_index;
+	stored->port_num = stored->alt_port_num;
+	stored->timeout = stored->alt_timeout;
+	bf_nic_raise(&qp->object, IBV_EVENT_PATH_MIG);
+}
+
 void bf_nic_qp_store(struct nic_qp *qp, const struct ib_uverbs_modify_qp *request)
 {
 	struct ib_uverbs_modify_qp *stored = &qp->attributes;
 
-	/* The device's fields are only so wide. */
+	if ((request->attr_mask & IBV_QP_PATH_MIG_STATE) &&
+	    stored->path_mig_state == IBV_MIG_ARMED &&
+	    request->path_mig_state == IBV_MIG_MIGRATED && stored->alt_port_num)
+		migrate(qp);
+
+		/* The device's fields are only so wide. */
 #define STORE(attribute, field, bits)                                                              \
 	if (request->attr_mask & IBV_QP_##attribute)                                               \
 	stored->field = request->field & (BF_BIT(bits) - 1)
@@ -54,10 +76,39 @@ void bf_nic_qp_store(struct nic_qp *qp, const struct ib_uverbs_modify_qp *reques
 #undef STORE
 	if (request->attr_mask & IBV_QP_ALT_PATH)
 		stored->alt_dest = request->alt_dest;
-	if (request->attr_mask & IBV_QP_AV) {
-		stored->dest = request->dest;
-		qp->peer = bf_nic_route(qp->object.device, request->dest.dlid, request->dest.dgid);
+	if (request->attr_mask & IBV_QP_AV)
+		set_path(qp, &request->dest);
+}
+
+bool bf_nic_stream_has_failed(const struct nic_qp *qp, uint16_t stream)
+{
+	for (unsigned i = 0; i < qp->streams.failed_count; i++)
+		if (qp->streams.failed[i] == stream)
+			return true;
+	return false;
+}
+
+bool bf_nic_fail_stream(struct nic_qp *qp, uint16_t stream)
+{
+	struct nic_streams *streams = &qp->streams;
+
+	if (streams->failed_count + 1 >= streams->limit)
+		return false;
+	streams->failed[streams->failed_count++] = stream;
+	return true;
+}
+
+bool bf_nic_reset_stream(struct nic_qp *qp, uint16_t stream)
+{
+	struct nic_streams *streams = &qp->streams;
+
+	for (unsigned i = 0; i < streams->failed_count; i++) {
+		if (streams->failed[i] == stream) {
+			streams->failed[i] = streams->failed[--streams->failed_count];
+			return true;
+		}
 	}
+	return false;
 }
 
 void bf_nic_qp_check_last_wqe(struct nic_qp *qp)
@@ -79,6 +130,8 @@ void bf_nic_qp_move(struct nic_qp *qp, enum ibv_qp_state state)
 		bf_nic_discard_work(qp);
 		memset(&qp->attributes, 0, sizeof(qp->attributes));
 		qp->peer = qp->answered_by = 0;
+		qp->is_established = false;
+		qp->streams.failed_count = 0;
 		qp->object.is_unreachable = false;
 		qp->object.device->model->reset(qp);
 	}

@@ -12,8 +12,16 @@ uint32_t bf_nic_qp_mtu(const struct nic_qp *qp);
 /* Whether small payloads go into CQEs, where the QP has room for them there. */
 bool bf_nic_scatters_to_cqe(const struct nic_qp *qp);
 
-/* Stores the attributes that the request's mask names, cut to the width of their fields. */
+/*
+ * Stores the attributes that the request's mask names, cut to the width of their fields. Going from
+ * ARMED to MIGRATED makes the alternate path the primary one, and raises PATH_MIG.
+ */
 void bf_nic_qp_store(struct nic_qp *qp, const struct ib_uverbs_modify_qp *request);
+
+/* A stream that has failed is flushed until it is reset. Failing returns whether the QP goes on. */
+bool bf_nic_stream_has_failed(const struct nic_qp *qp, uint16_t stream);
+bool bf_nic_fail_stream(struct nic_qp *qp, uint16_t stream);
+bool bf_nic_reset_stream(struct nic_qp *qp, uint16_t stream); /* false if it has not failed */
 
 /*
  * Changes a QP's state, from any other. RESET discards its work and starts its rings again. ERR

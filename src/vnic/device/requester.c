@@ -8,6 +8,7 @@
 #include "src/vnic/device/ports.h"
 #include "src/vnic/device/qp.h"
 #include "src/vnic/device/responder.h"
+#include "src/vnic/device/tags.h"
 
 #define NEVER UINT64_MAX
 #define RETRY_FOR_EVER 7
@@ -24,7 +25,9 @@ static void finish(struct nic_transfer *transfer, enum ibv_wc_status status)
 {
 	const struct nic_send *send = &transfer->send;
 
-	if (status || (send->flags & IBV_SEND_SIGNALED) || NIC_LIES(signal_everything)) {
+	if (transfer->is_rendezvous) {
+		bf_nic_continue_rendezvous(transfer, status);
+	} else if (status || (send->flags & IBV_SEND_SIGNALED) || NIC_LIES(signal_everything)) {
 		struct nic_completion completion = {
 			.status = status,
 			.fault = send->fault,
@@ -45,7 +48,8 @@ static void fail(struct nic_transfer *transfer, enum ibv_wc_status status)
 {
 	struct nic_qp *qp = transfer->qp;
 
-	if (qp->state != IBV_QPS_ERR && !NIC_LIES(requester_survives))
+	if (qp->state != IBV_QPS_ERR && !bf_nic_fail_stream(qp, transfer->send.stream) &&
+	    !NIC_LIES(requester_survives))
 		bf_nic_qp_move(qp, bf_nic_rules[qp->transport].after_error);
 	finish(transfer, status);
 }
@@ -149,6 +153,10 @@ static bool begin(struct nic_transfer *transfer)
 	struct nic_send *send = &transfer->send;
 	struct nic_qp *qp = transfer->qp;
 
+	if (bf_nic_stream_has_failed(qp, send->stream)) {
+		finish(transfer, IBV_WC_WR_FLUSH_ERR);
+		return false;
+	}
 	transfer->is_checked = true;
 	check(transfer);
 	if (!send->status && send->opcode == NIC_OP_LOCAL)
@@ -173,13 +181,15 @@ static void address(struct nic_packet *packet, const struct nic_qp *qp)
 	if (bf_nic_rules[qp->transport].is_connected) {
 		destination->address = qp->peer;
 		destination->qp_num = qp->attributes.dest_qp_num;
+		destination->lid = qp->attributes.dest.dlid;
+		destination->source_path_bits = qp->attributes.dest.src_path_bits;
 		destination->service_level = qp->attributes.dest.sl;
 		return;
 	}
 	if (destination->qkey & USE_OWN_QKEY)
 		destination->qkey = qp->attributes.qkey;
 	if (!bf_nic_gid(qp->object.device, destination->gid_index, packet->source_gid))
-		destination->address = 0;
+		destination->address = destination->is_multicast = 0;
 }
 
 static struct nic_packet next_packet(const struct nic_transfer *transfer)
@@ -362,7 +372,9 @@ static bool send_packet(struct nic_transfer *transfer)
 		transfer->deadline = NEVER;
 		return false;
 	}
-	if (bf_nic_device_at(packet.destination.address)) {
+	if (packet.destination.is_multicast) {
+		bf_nic_respond_in_group(&packet, payload_buffer);
+	} else if (bf_nic_device_at(packet.destination.address)) {
 		reply = bf_nic_respond(&packet, payload_buffer);
 	} else if (packet.destination.address && bf_nic.send_remote &&
 		   bf_nic.send_remote(&packet, payload_buffer)) {
@@ -398,8 +410,14 @@ static bool run(struct nic_transfer *transfer)
 
 static struct nic_transfer *take(struct nic_qp *qp, bool may_overtake)
 {
-	struct nic_transfer *transfer = bf_nic_alloc_raw(sizeof(*transfer));
+	struct nic_transfer *transfer = TAILQ_FIRST(&qp->rendezvous);
 
+	if (transfer) {
+		TAILQ_REMOVE(&qp->rendezvous, transfer, link);
+		TAILQ_INSERT_TAIL(&qp->transfers, transfer, link);
+		return transfer;
+	}
+	transfer = bf_nic_alloc_raw(sizeof(*transfer));
 	if (!transfer)
 		return NULL;
 	memset(transfer, 0, offsetof(struct nic_transfer, send.sge));

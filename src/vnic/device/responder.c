@@ -4,9 +4,11 @@
 #include "src/vnic/device/lies.h"
 #include "src/vnic/device/memory.h"
 #include "src/vnic/device/model.h"
+#include "src/vnic/device/multicast.h"
 #include "src/vnic/device/outcomes.h"
 #include "src/vnic/device/ports.h"
 #include "src/vnic/device/qp.h"
+#include "src/vnic/device/tags.h"
 
 /* One packet at the QP that it is for. */
 struct delivery {
@@ -75,22 +77,34 @@ static bool take_shared(struct nic_srq *srq, struct nic_receive *receive)
 	return true;
 }
 
-static struct nic_inbound *take(struct nic_qp *qp, struct nic_srq *srq)
+/* `tagged` is the start of a message that a tag could match, or NULL. */
+static struct nic_inbound *take(struct nic_qp *qp, struct nic_srq *srq, const void *tagged)
 {
 	struct nic_inbound *inbound = bf_nic_alloc_raw(sizeof(*inbound));
 
 	if (!inbound)
 		return NULL;
 	memset(inbound, 0, offsetof(struct nic_inbound, receive.sge));
-	if (!(srq ? take_shared(srq, &inbound->receive)
-		  : qp->object.device->model->take_receive(qp, &inbound->receive))) {
+	if (tagged && bf_nic_take_tag(srq, tagged, &inbound->receive)) {
+		inbound->match = NIC_MATCH_WHOLE;
+	} else if (srq ? take_shared(srq, &inbound->receive)
+		       : qp->object.device->model->take_receive(qp, &inbound->receive)) {
+		bf_nic_show_receive(qp, srq, &inbound->receive);
+	} else {
 		bf_nic_free(inbound, sizeof(*inbound));
 		return NULL;
 	}
-	bf_nic_show_receive(qp, &inbound->receive);
 	inbound->srq_number = srq ? srq->object.number : 0;
 	LIST_INSERT_HEAD(&qp->inbounds, inbound, link);
 	return inbound;
+}
+
+static bool starts_with_tag(const struct delivery *delivery)
+{
+	const struct nic_packet *packet = delivery->packet;
+
+	return delivery->srq && delivery->srq->tags && packet->opcode != NIC_OP_WRITE_IMMEDIATE &&
+	       !packet->offset && bf_nic_has_tag(delivery->payload, packet->length);
 }
 
 /*
@@ -107,7 +121,8 @@ static struct nic_inbound *inbound_for(const struct delivery *delivery)
 		    (inbound->source == packet->source && inbound->source_qp == packet->source_qp &&
 		     inbound->srq_number == (delivery->srq ? delivery->srq->object.number : 0)))
 			return inbound;
-	inbound = take(delivery->qp, delivery->srq);
+	inbound = take(delivery->qp, delivery->srq,
+		       starts_with_tag(delivery) ? delivery->payload : NULL);
 	if (inbound) {
 		inbound->source = packet->source;
 		inbound->source_qp = packet->source_qp;
@@ -133,6 +148,10 @@ static struct nic_completion completion_of(const struct delivery *delivery)
 		.is_solicited = packet->is_solicited,
 		.has_grh = packet->destination.has_grh && delivery->qp->transport == NIC_UD,
 		.service_level = packet->destination.service_level,
+		.path_bits = packet->destination.is_multicast
+				     ? 0
+				     : packet->destination.lid & NIC_PATH_BITS,
+		.source_path_bits = packet->destination.source_path_bits & NIC_PATH_BITS,
 		.source = packet->source,
 		.source_qp = packet->source_qp,
 	};
@@ -145,6 +164,9 @@ static void complete(const struct delivery *delivery, struct nic_inbound *inboun
 		     struct nic_completion *completion)
 {
 	completion->id = inbound->receive.id;
+	completion->match = inbound->match;
+	if (inbound->match == NIC_MATCH_UNEXPECTED && !completion->status)
+		bf_nic_count_unexpected(delivery->srq);
 	bf_nic_discard_inbound(inbound);
 	bf_nic_complete(delivery->qp, delivery->access.cq, completion);
 }
@@ -215,7 +237,7 @@ static bool invalidate(const struct delivery *delivery)
 	if (!key || !key->remote_invalidate)
 		return false;
 	/* Only the receive's buffers belong to the PD of an SRQ. An XRC target has no other. */
-	if (key->pd != (delivery->qp->xrcd ? delivery->access.pd : delivery->qp->pd) ||
+	if (key->pd != (delivery->qp->domain ? delivery->access.pd : delivery->qp->pd) ||
 	    (key->bound_qp && key->bound_qp != delivery->qp->object.number))
 		return false;
 	if (!NIC_LIES(skip_invalidation)) {
@@ -254,6 +276,84 @@ static bool scatter(const struct delivery *delivery, const struct nic_receive *r
 				delivery->payload, packet->size, NIC_TO_MEMORY);
 }
 
+/* Ends a message that has filled its receive or its tag's buffer, or waits for its next packet. */
+static struct nic_reply finish_send(const struct delivery *delivery, struct nic_inbound *inbound,
+				    struct nic_completion *completion)
+{
+	inbound->is_half_filled = !is_last(delivery->packet);
+	if (inbound->is_half_filled)
+		return accepted;
+	if (delivery->packet->opcode == NIC_OP_SEND_INVALIDATE && !invalidate(delivery))
+		return fail_invalidate(delivery, inbound);
+	complete(delivery, inbound, completion);
+	return accepted;
+}
+
+/* A match is reported at once, and the data on its own if that takes more packets. */
+static void report_match(const struct delivery *delivery, struct nic_inbound *inbound,
+			 struct nic_completion *completion)
+{
+	struct nic_completion found = *completion;
+
+	found.id = inbound->receive.id;
+	found.match = NIC_MATCH_FOUND;
+	bf_nic_complete(delivery->qp, delivery->access.cq, &found);
+	inbound->match = NIC_MATCH_DELIVERED;
+	completion->header = (struct ibv_tmh){ 0 };
+}
+
+static struct nic_reply receive_rendezvous(const struct delivery *delivery,
+					   struct nic_inbound *inbound,
+					   struct nic_completion *completion)
+{
+	const struct nic_receive *receive = &inbound->receive;
+
+	if (bf_nic_start_rendezvous(delivery->qp, receive, delivery->payload,
+				    delivery->packet->length)) {
+		report_match(delivery, inbound, completion);
+		bf_nic_discard_inbound(inbound);
+		return accepted;
+	}
+	if (!is_last(delivery->packet))
+		return fail_receive(delivery, inbound, IBV_WC_LOC_LEN_ERR);
+	completion->length = BF_MIN(delivery->packet->length, receive->sge[0].length);
+	if (!bf_nic_list_move(&delivery->access, receive->sge, 0, delivery->payload,
+			      completion->length, NIC_TO_MEMORY))
+		return fail_receive_key(delivery, inbound);
+	inbound->match = NIC_MATCH_HEADERS_ONLY;
+	return finish_send(delivery, inbound, completion);
+}
+
+/* The tag's buffer gets what follows the header. Only the large kind of CQE can carry that. */
+static struct nic_reply receive_expected(const struct delivery *delivery,
+					 struct nic_inbound *inbound)
+{
+	const struct nic_packet *packet = delivery->packet;
+	const struct nic_receive *receive = &inbound->receive;
+	struct nic_completion completion = completion_of(delivery);
+	size_t skipped = packet->offset ? 0 : sizeof(completion.header);
+
+	if (packet->length < sizeof(completion.header) || is_cut_wrongly(delivery))
+		return fail_receive(delivery, inbound, IBV_WC_LOC_LEN_ERR);
+	memcpy(&completion.header, delivery->payload, skipped);
+	completion.length -= sizeof(completion.header);
+	if (completion.header.opcode == IBV_TMH_RNDV)
+		return receive_rendezvous(delivery, inbound, &completion);
+	if (inbound->match == NIC_MATCH_WHOLE && packet->length > packet->mtu)
+		report_match(delivery, inbound, &completion);
+	if (completion.length && completion.length <= NIC_MAX_SCATTER && receive->sge_count &&
+	    delivery->qp->scatter_limit == NIC_MAX_SCATTER && bf_nic_scatters_to_cqe(delivery->qp))
+		completion.payload = delivery->payload + skipped;
+	else if (completion.length > receive->sge[0].length)
+		return fail_receive(delivery, inbound, IBV_WC_LOC_LEN_ERR);
+	else if (!bf_nic_list_move(&delivery->access, receive->sge,
+				   packet->offset + skipped - sizeof(completion.header),
+				   delivery->payload + skipped, packet->size - skipped,
+				   NIC_TO_MEMORY))
+		return fail_receive_key(delivery, inbound);
+	return finish_send(delivery, inbound, &completion);
+}
+
 static struct nic_reply receive_send(struct delivery *delivery)
 {
 	const struct nic_packet *packet = delivery->packet;
@@ -268,6 +368,11 @@ static struct nic_reply receive_send(struct delivery *delivery)
 	if (inbound->receive.status)
 		return fail_receive(delivery, inbound, inbound->receive.status);
 	delivery->access.right = IBV_ACCESS_LOCAL_WRITE;
+	if (bf_nic_is_of_tag(inbound->match))
+		return receive_expected(delivery, inbound);
+	if (delivery->srq && delivery->srq->tags && !packet->offset)
+		inbound->match =
+			starts_with_tag(delivery) ? NIC_MATCH_UNEXPECTED : NIC_MATCH_NO_TAG;
 	if (delivery->qp->transport == NIC_UD)
 		completion.length += NIC_GRH_SIZE;
 	if (is_cut_wrongly(delivery) ||
@@ -279,13 +384,7 @@ static struct nic_reply receive_send(struct delivery *delivery)
 		completion.payload = delivery->payload;
 	else if (!scatter(delivery, &inbound->receive, &completion))
 		return fail_receive_key(delivery, inbound);
-	inbound->is_half_filled = !is_last(packet);
-	if (inbound->is_half_filled)
-		return accepted;
-	if (packet->opcode == NIC_OP_SEND_INVALIDATE && !invalidate(delivery))
-		return fail_invalidate(delivery, inbound);
-	complete(delivery, inbound, &completion);
-	return accepted;
+	return finish_send(delivery, inbound, &completion);
 }
 
 static bool qp_grants(const struct nic_qp *qp, unsigned right)
@@ -461,11 +560,12 @@ static struct nic_reply serve(struct delivery *delivery)
 		delivery->srq =
 			bf_nic_by_number(qp->object.device, NIC_SRQ, delivery->packet->srq_number);
 		if (!delivery->srq || !delivery->srq->xrcd ||
-		    delivery->srq->xrcd->domain != qp->xrcd->domain)
+		    delivery->srq->xrcd->domain != qp->domain)
 			return reject(delivery, IBV_WC_REM_INV_REQ_ERR);
 		delivery->access.pd = delivery->srq->pd;
-		delivery->access.cq = delivery->srq->cq;
 	}
+	if (delivery->srq && delivery->srq->cq)
+		delivery->access.cq = delivery->srq->cq;
 	switch (delivery->packet->opcode) {
 	case NIC_OP_WRITE:
 	case NIC_OP_WRITE_IMMEDIATE:
@@ -482,17 +582,23 @@ static struct nic_reply serve(struct delivery *delivery)
 	}
 }
 
-struct nic_reply bf_nic_respond(const struct nic_packet *packet, void *payload)
+/* A connection's first packet is announced, if it finds the QP still in RTR. */
+static void establish(struct nic_qp *qp)
 {
-	struct nic_device *device = bf_nic_device_at(packet->destination.address);
-	struct nic_qp *qp;
+	bool is_connected = is_reliably_connected(qp) || qp->transport == NIC_UC;
+
+	if (!qp->is_established && is_connected && qp->state == IBV_QPS_RTR)
+		bf_nic_raise(&qp->object, IBV_EVENT_COMM_EST);
+	qp->is_established = true;
+}
+
+static struct nic_reply respond(struct nic_qp *qp, const struct nic_packet *packet, void *payload)
+{
 	struct nic_reply reply;
 
-	if (!device || !bf_nic_packet_is_legal(packet))
-		return (struct nic_reply){ .answer = NIC_NO_REPLY };
-	qp = bf_nic_by_number(device, NIC_QP, packet->destination.qp_num);
 	if (!qp || !listens_to(qp, packet))
 		return ignore(qp, packet);
+	establish(qp);
 	reply = serve(&(struct delivery){
 		packet, payload, qp, qp->srq, { .qp = qp, .pd = qp->pd, .cq = qp->receive_cq } });
 	if (reply.answer == NIC_ACCEPTED && is_last(packet))
@@ -500,12 +606,31 @@ struct nic_reply bf_nic_respond(const struct nic_packet *packet, void *payload)
 	return reply;
 }
 
+struct nic_reply bf_nic_respond(const struct nic_packet *packet, void *payload)
+{
+	struct nic_device *device = bf_nic_device_at(packet->destination.address);
+
+	if (!device || !bf_nic_packet_is_legal(packet))
+		return (struct nic_reply){ .answer = NIC_NO_REPLY };
+	return respond(bf_nic_by_number(device, NIC_QP, packet->destination.qp_num), packet,
+		       payload);
+}
+
+void bf_nic_respond_in_group(const struct nic_packet *packet, void *payload)
+{
+	struct nic_qp *qp;
+
+	NIC_EACH(qp, NIC_QP)
+		if (bf_nic_gets_multicast(qp, packet))
+			respond(qp, packet, payload);
+}
+
 bool bf_nic_flush_receives(struct nic_qp *qp)
 {
 	unsigned count = 0;
 
 	for (; !LIST_EMPTY(&qp->inbounds) ||
-	       (!qp->srq && count < NIC_MAX_WQES_PER_STEP && take(qp, NULL));
+	       (!qp->srq && count < NIC_MAX_WQES_PER_STEP && take(qp, NULL, NULL));
 	     count++) {
 		struct nic_inbound *inbound = LIST_FIRST(&qp->inbounds);
 		struct nic_srq *srq =
@@ -518,6 +643,7 @@ bool bf_nic_flush_receives(struct nic_qp *qp)
 			.is_receive = true,
 			.status = is_aborted ? IBV_WC_REM_ABORT_ERR : IBV_WC_WR_FLUSH_ERR,
 			.id = inbound->receive.id,
+			.match = inbound->match,
 		};
 
 		bf_nic_discard_inbound(inbound);

@@ -16,6 +16,7 @@ void bf_nic_discard_inbound(struct nic_inbound *inbound)
 
 void bf_nic_discard_work(struct nic_qp *qp)
 {
+	TAILQ_CONCAT(&qp->transfers, &qp->rendezvous, link);
 	while (!TAILQ_EMPTY(&qp->transfers))
 		bf_nic_discard_transfer(TAILQ_FIRST(&qp->transfers));
 	while (!LIST_EMPTY(&qp->inbounds))
@@ -66,9 +67,12 @@ void bf_nic_show_send(const struct nic_qp *qp, const struct nic_send *send)
 	     send->sge, send->sge_count);
 }
 
-void bf_nic_show_receive(const struct nic_qp *qp, const struct nic_receive *receive)
+void bf_nic_show_receive(const struct nic_qp *qp, const struct nic_srq *srq,
+			 const struct nic_receive *receive)
 {
 	if (bf_nic.watch)
-		show(qp, &(struct bf_vnic_wqe){ .is_receive = true }, receive->sge,
-		     receive->sge_count);
+		show(qp,
+		     &(struct bf_vnic_wqe){ .is_receive = true,
+					    .srq_number = srq ? srq->object.number : 0 },
+		     receive->sge, receive->sge_count);
 }

@@ -43,7 +43,11 @@ struct nic_destination {
 	uint32_t qp_num;
 	uint32_t qkey;
 	uint64_t dc_key;
+	uint16_t lid;
+	uint8_t source_path_bits;
 	uint8_t service_level;
+	uint8_t static_rate; /* enum ibv_rate */
+	bool is_multicast;
 	bool has_grh;
 	uint8_t gid_index;
 	uint8_t traffic_class;
@@ -59,12 +63,13 @@ struct nic_send {
 	/* If the WQE cannot be run as it stands, the status that it gets in its turn, and why. */
 	enum ibv_wc_status status;
 	enum nic_fault fault;
-	uint32_t id;		/* the model's own, as is the next: a ring index, a request id */
+	uint64_t id;		/* the model's own, as is the next: a ring index, a request id */
 	uint32_t device_opcode; /* both come back in the completion */
 	uint32_t immediate;	/* in network order; or the key to invalidate, in the host's */
 	uint64_t remote_address;
 	uint32_t remote_key;
 	uint32_t srq_number; /* XRC */
+	uint16_t stream;     /* DC */
 	uint64_t compare;
 	uint64_t swap_or_add;
 	struct nic_destination destination;
@@ -93,8 +98,9 @@ struct nic_transfer {
 	struct nic_qp *qp;
 	bool is_checked;
 	bool into_cqe;
-	bool has_bad_key; /* for its response, at which it fails */
-	bool is_delayed;  /* its deadline is no retry's */
+	bool has_bad_key;   /* for its response, at which it fails */
+	bool is_delayed;    /* its deadline is no retry's */
+	bool is_rendezvous; /* the device made it, and its id is the index of a tag */
 	uint8_t retries;
 	uint8_t rnr_retries;
 	uint32_t length;
@@ -104,12 +110,35 @@ struct nic_transfer {
 	struct nic_send send;
 };
 
-/* A message that has taken a receive and is not complete yet. */
+/* What tag matching made of a message or of a request. */
+enum nic_match {
+	NIC_MATCH_NONE,
+	/* These two fill a receive. */
+	NIC_MATCH_NO_TAG,
+	NIC_MATCH_UNEXPECTED,
+	/* These are of a tag's buffer. */
+	NIC_MATCH_WHOLE,
+	NIC_MATCH_FOUND, /* the data is still to come */
+	NIC_MATCH_DELIVERED,
+	NIC_MATCH_HEADERS_ONLY, /* the rendezvous is left to the program */
+	/* These are operations on the list. */
+	NIC_MATCH_ADD,
+	NIC_MATCH_REMOVE,
+	NIC_MATCH_SYNC,
+};
+
+static inline bool bf_nic_is_of_tag(enum nic_match match)
+{
+	return match >= NIC_MATCH_WHOLE && match <= NIC_MATCH_HEADERS_ONLY;
+}
+
+/* A message that has taken a receive, or a tag, and is not complete yet. */
 struct nic_inbound {
 	LIST_ENTRY(nic_inbound) link;
 	nic_address source;
 	uint32_t source_qp;
 	bool is_half_filled;
+	enum nic_match match;
 	uint32_t srq_number; /* or 0; the SRQ may be destroyed between two packets */
 	struct nic_receive receive;
 };
@@ -121,6 +150,7 @@ void bf_nic_discard_work(struct nic_qp *qp);
 
 /* Shows a WQE to whoever watches. */
 void bf_nic_show_send(const struct nic_qp *qp, const struct nic_send *send);
-void bf_nic_show_receive(const struct nic_qp *qp, const struct nic_receive *receive);
+void bf_nic_show_receive(const struct nic_qp *qp, const struct nic_srq *srq,
+			 const struct nic_receive *receive);
 
 #endif

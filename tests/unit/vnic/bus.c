@@ -86,7 +86,7 @@ static void make_objects(struct nic_device *device, enum nic_transport transport
 	struct ib_uverbs_modify_qp path = {
 		.attr_mask = IBV_QP_AV | IBV_QP_DEST_QPN | IBV_QP_ACCESS_FLAGS |
 			     IBV_QP_MAX_DEST_RD_ATOMIC,
-		.dest.dlid = device->address,
+		.dest.dlid = device->port.lid,
 		.qp_access_flags = ALL_RIGHTS,
 		.max_dest_rd_atomic = 1,
 	};

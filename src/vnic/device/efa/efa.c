@@ -138,7 +138,8 @@ static void fail(struct nic_send *send, enum nic_fault fault)
 static void refuse(const struct nic_qp *qp, struct nic_send *send, const char *check,
 		   const char *what)
 {
-	bf_nic_complain(check, qp->object.number, "send request %u has %s", send->id, what);
+	bf_nic_complain(check, qp->object.number, "send request %u has %s", (unsigned)send->id,
+			what);
 	fail(send, NIC_FAULT_NONE);
 }
 

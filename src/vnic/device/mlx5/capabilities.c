@@ -70,6 +70,7 @@ static const struct {
 	{ "rc", 0x23f, 1, true },
 	{ "log_pg_sz", 0x258, 8, 12 },
 	{ "log_max_pd", 0x32b, 5, MLX5_LOG_MAX_OBJECTS },
+	{ "dp_ordering_ooo_all_ud_uc_xrc_dc_rc", 0x330, 5, 0x1f },
 	{ "sigerr_domain_and_sig_type", 0x480, 1, true },
 	{ "device_frequency_mhz", 0x4c0, 32, MLX5_CLOCK_KHZ / 1000 },
 	{ "device_frequency_khz", 0x4e0, 32, MLX5_CLOCK_KHZ },

@@ -1,9 +1,13 @@
 #include "src/vnic/device/mlx5/cq.h"
 
+#include "src/vnic/device/ports.h"
+
 #define CQE_SIZE 64
 #define SMALL_SCATTER 32
 #define OPCODE_SHIFT 4
 #define SOLICITED 0x02
+#define TAG_MATCHING 1
+#define MATCH_CANCELED 0xc
 #define HAS_GRH (1U << 28)
 #define BAD_RECEIVE_KEY 0x32
 #define UNKNOWN_SYNDROME 0xff /* libmlx5 has none for GENERAL_ERR, but gives it for any other */
@@ -124,7 +128,10 @@ static uint8_t describe_receive(const struct nic_device *device,
 {
 	uint32_t level = device->is_roce ? 0 : completion->service_level & 0xf;
 
-	cqe->slid = htobe16(device->is_roce ? 0 : completion->source);
+	if (!device->is_roce) {
+		cqe->slid = htobe16(bf_nic_lid(completion->source) | completion->source_path_bits);
+		cqe->ml_path = completion->path_bits;
+	}
 	cqe->flags_rqpn =
 		htobe32((completion->has_grh ? HAS_GRH : 0) | level << 24 | completion->source_qp);
 	cqe->op_own = completion->is_solicited ? SOLICITED : 0;
@@ -143,10 +150,36 @@ static uint8_t describe_receive(const struct nic_device *device,
 	}
 }
 
+/* Returns the CQE's opcode, which is `opcode` if a packet has brought the match about. */
+static uint8_t describe_match(const struct nic_completion *completion, uint8_t opcode,
+			      struct mlx5_cqe64 *cqe)
+{
+	static const uint8_t codes[] = {
+		[NIC_MATCH_FOUND] = 0x1,	[NIC_MATCH_DELIVERED] = 0x2,
+		[NIC_MATCH_UNEXPECTED] = 0x3,	[NIC_MATCH_NO_TAG] = 0x4,
+		[NIC_MATCH_ADD] = 0x5,		[NIC_MATCH_REMOVE] = 0x6,
+		[NIC_MATCH_SYNC] = 0x7,		[NIC_MATCH_WHOLE] = 0xa,
+		[NIC_MATCH_HEADERS_ONLY] = 0xb,
+	};
+
+	cqe->app = TAG_MATCHING;
+	cqe->app_op = completion->status ? MATCH_CANCELED : codes[completion->match];
+	if (!completion->is_receive) {
+		cqe->tm_cqe.success = htobe32(completion->tag_was_gone ? 0 : MLX5_TMC_SUCCESS);
+		cqe->tm_cqe.hw_phase_cnt = htobe16(completion->unexpected);
+		return MLX5_CQE_NO_PACKET;
+	}
+	if (bf_nic_is_of_tag(completion->match)) {
+		cqe->tmh = completion->header;
+		cqe->app_info = htobe16(completion->id);
+	}
+	return completion->match == NIC_MATCH_FOUND ? MLX5_CQE_NO_PACKET : opcode;
+}
+
 /* A small payload takes the place of the CQE's first fields, and a larger one lies before it. */
 static bool carry(const struct nic_cq *cq, const struct nic_completion *completion, union cqe *cqe)
 {
-	if (completion->length > SMALL_SCATTER) {
+	if (completion->length > SMALL_SCATTER || bf_nic_is_of_tag(completion->match)) {
 		cqe->good.op_own |= MLX5_INLINE_SCATTER_64;
 		return bf_nic.bus->write(next_slot(cq), completion->payload, completion->length);
 	}
@@ -158,7 +191,7 @@ static bool carry(const struct nic_cq *cq, const struct nic_completion *completi
 
 static uint32_t user_index(const struct nic_completion *completion)
 {
-	if (completion->srq && completion->srq->xrcd)
+	if (completion->srq && completion->srq->cq && completion->is_receive)
 		return ((const struct mlx5_srq *)completion->srq->object.data)->user_index;
 	return ((const struct mlx5_qp *)completion->qp->object.data)->user_index;
 }
@@ -181,7 +214,8 @@ bool bf_mlx5_complete(struct nic_cq *cq, const struct nic_completion *completion
 	cqe.good.srqn_uidx = htobe32(user_index(completion));
 	cqe.good.sop_drop_qpn = htobe32(completion->device_opcode << 24 | completion->qp_num);
 	cqe.good.wqe_counter = htobe16(completion->id);
-	if (completion->status) {
+	/* An error CQE could name only a receive, and no tag. */
+	if (completion->status && !bf_nic_is_of_tag(completion->match)) {
 		opcode = completion->is_receive ? MLX5_CQE_RESP_ERR : MLX5_CQE_REQ_ERR;
 		cqe.error.syndrome = errors[completion->status].syndrome;
 		cqe.error.vendor_err_synd = vendor_code(completion);
@@ -190,6 +224,8 @@ bool bf_mlx5_complete(struct nic_cq *cq, const struct nic_completion *completion
 		cqe.good.timestamp = htobe64(completion->time);
 		if (completion->is_receive)
 			opcode = describe_receive(cq->object.device, completion, &cqe.good);
+		if (completion->match)
+			opcode = describe_match(completion, opcode, &cqe.good);
 		if (completion->payload && !carry(cq, completion, &cqe))
 			return false;
 	}

@@ -3,12 +3,16 @@
 #include "src/vnic/device/mlx5/cq.h"
 #include "src/vnic/device/mlx5/layout.h"
 #include "src/vnic/device/mlx5/rings.h"
+#include "src/vnic/device/mlx5/tag_list.h"
 #include "src/vnic/device/mlx5/umr.h"
 #include "src/vnic/device/outcomes.h"
+#include "src/vnic/device/tags.h"
 
 #define SPEED_HDR 64
 #define WIDTH_4X 2
 #define MAX_MODERATION_PERIOD 4095
+#define GROUPS (1U << 21)
+#define GROUP_MEMBERS 240
 #define PKEYS 128
 #define CARD_QPS 262144
 #define CARD_OBJECTS (1U << 24)
@@ -47,12 +51,15 @@ static void describe(struct nic_device *device)
 			.max_srq = BF_BIT(MLX5_LOG_MAX_OBJECTS),
 			.max_srq_wr = BF_BIT(MLX5_LOG_MAX_QUEUE) - 1,
 			.max_srq_sge = MLX5_MAX_RECEIVE_WQE / MLX5_SEGMENT - 1,
+			.max_mcast_grp = GROUPS,
+			.max_mcast_qp_attach = GROUP_MEMBERS,
+			.max_total_mcast_qp_attach = GROUPS * GROUP_MEMBERS,
 			.max_pkeys = PKEYS,
 			.local_ca_ack_delay = 16,
 		},
 		.timestamp_mask = INT64_MAX,
 		.hca_core_clock = MLX5_CLOCK_KHZ,
-		.device_cap_flags_ex = flags,
+		.device_cap_flags_ex = flags | IBV_DEVICE_PCI_WRITE_END_PADDING,
 		.cq_moderation_caps = { UINT16_MAX, MAX_MODERATION_PERIOD, 0 },
 	};
 	device->port = (struct ib_uverbs_query_port_resp){
@@ -70,6 +77,15 @@ static void describe(struct nic_device *device)
 		.flags = device->is_roce ? IB_UVERBS_QPF_GRH_REQUIRED : 0,
 	};
 	device->vectors = 4;
+	/* libmlx5 connects a tag list's command QP by a LID alone. */
+	if (!device->is_roce)
+		device->attributes.tm_caps = (struct ib_uverbs_tm_caps){
+			.max_rndv_hdr_size = NIC_MAX_RENDEZVOUS_MESSAGE,
+			.max_num_tags = BF_BIT(MLX5_LOG_TAGS) - 1,
+			.flags = IBV_TM_CAP_RC,
+			.max_ops = BF_BIT(MLX5_LOG_MAX_QUEUE),
+			.max_sge = 1,
+		};
 }
 
 static void destroy(struct nic_object *object)

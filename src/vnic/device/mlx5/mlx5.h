@@ -12,6 +12,7 @@
 #define MLX5_LOG_MAX_MESSAGE 30
 #define MLX5_LOG_MAX_READS 4
 #define MLX5_LOG_MAX_OBJECTS 16
+#define MLX5_LOG_MAX_STREAMS 4
 #define MLX5_MAX_SEND_WQE 1024
 #define MLX5_MAX_RECEIVE_WQE 512
 #define MLX5_SEGMENT 16
@@ -58,6 +59,7 @@ struct mlx5_qp {
 	uint32_t user_index;
 	uint32_t response_scatter;
 	uint32_t max_message;
+	uint32_t connection_options; /* ECE */
 	bool is_filled_by_hand; /* so what is wrong in its rings is no complaint about a library */
 	/* These start again with RESET. */
 	struct {
@@ -74,6 +76,11 @@ struct mlx5_qp {
 };
 
 extern const struct nic_model bf_mlx5_model;
+
+#define MLX5_COMPLAIN(qp, check, ...)                                                              \
+	(((const struct mlx5_qp *)(qp)->object.data)->is_filled_by_hand                            \
+		 ? (void)0                                                                         \
+		 : bf_nic_complain(check, (qp)->object.number, __VA_ARGS__))
 
 /* A word of a doorbell record. */
 static inline uint32_t bf_mlx5_read_record(struct nic_object *queue, uint64_t address,

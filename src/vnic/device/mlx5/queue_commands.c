@@ -69,11 +69,13 @@
 #define QP_RING_UMEM 0x840, 32
 #define QP_MORE_OPTIONS 0x840, 64
 #define QP_EXTENSION_COPY 0x882, 1
+#define QP_EXTENSION_STREAM 0x890, 16
 
 #define OPTION_RIGHTS_SHIFT 1 /* read, atomic, write */
 #define OPTION_QKEY (1U << 5)
 #define OPTION_RNR_TIMER (1U << 6)
 #define OPTION_DRAIN_ON_ERROR (1U << 11)
+#define MORE_OPTION_RESET_STREAM (1U << 0)
 #define MORE_OPTION_COPY (1U << 3)
 #define RECORD_SIZE 8
 
@@ -313,6 +315,10 @@ enum mlx5_status bf_mlx5_command_modify_qp(struct mlx5_command *command)
 	read_options(command, &request);
 	if (change->to == IBV_QPS_INIT)
 		read_offloads(command, mlx5);
+	if (change->opcode == MLX5_RTS2RTS_QP && bf_mlx5_get(command, QP_HAS_EXTENSION) &&
+	    (bf_mlx5_get(command, QP_MORE_OPTIONS) & MORE_OPTION_RESET_STREAM) &&
+	    !bf_nic_reset_stream(qp, bf_mlx5_get(command, QP_EXTENSION_STREAM)))
+		return MLX5_BAD_PARAMETER;
 	if (change->to == IBV_QPS_RTR)
 		mlx5->max_message = BF_BIT(bf_mlx5_get(command, QPC_LOG_MAX_MESSAGE));
 	bf_nic_qp_store(qp, &request);

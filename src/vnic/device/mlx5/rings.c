@@ -6,11 +6,6 @@
 #define SEGMENT_COUNT_MASK 0x7f
 #define MAX_SHARED_RECEIVE_WQE (NIC_MAX_SGE * MLX5_SEGMENT)
 
-#define COMPLAIN(qp, check, ...)                                                                   \
-	(((const struct mlx5_qp *)(qp)->object.data)->is_filled_by_hand                            \
-		 ? (void)0                                                                         \
-		 : bf_nic_complain(check, (qp)->object.number, __VA_ARGS__))
-
 static const uint8_t guard[MLX5_GUARD_SIZE] = { [0 ... MLX5_GUARD_SIZE - 1] = 0xa5 };
 
 static bool ring_is_legal(uint64_t ring, uint32_t size, uint32_t stride, uint32_t max_stride)
@@ -73,8 +68,9 @@ static void check_padding(struct nic_qp *qp)
 	if (!bf_nic.bus->read(padding(&mlx5->rings), found, sizeof(found)) ||
 	    !memcmp(found, guard, sizeof(guard)))
 		return;
-	COMPLAIN(qp, "ring.padding", "bytes past the end of the ring of %u blocks were written",
-		 mlx5->rings.send_blocks);
+	MLX5_COMPLAIN(qp, "ring.padding",
+		      "bytes past the end of the ring of %u blocks were written",
+		      mlx5->rings.send_blocks);
 	mlx5->rings.is_padded = false;
 }
 
@@ -89,8 +85,8 @@ static void check_snapshot(struct nic_qp *qp)
 	    (uint16_t)(mlx5->run.snapshot_index - mlx5->run.sent) < waiting &&
 	    read_block(qp, mlx5->run.snapshot_index, block) &&
 	    memcmp(mlx5->run.snapshot, block, sizeof(block)) != 0)
-		COMPLAIN(qp, "wqe.rewritten", "block %u changed after it was posted",
-			 mlx5->run.snapshot_index);
+		MLX5_COMPLAIN(qp, "wqe.rewritten", "block %u changed after it was posted",
+			      mlx5->run.snapshot_index);
 	mlx5->run.snapshot_index = mlx5->run.sent + waiting - 1;
 	mlx5->run.has_snapshot = waiting && !mlx5->run.drains_on_error &&
 				 read_block(qp, mlx5->run.snapshot_index, mlx5->run.snapshot);
@@ -121,16 +117,17 @@ static bool frame_is_sound(struct nic_qp *qp, const struct mlx5_wqe_ctrl_seg *co
 	uint32_t number = be32toh(control->qpn_ds) >> 8;
 
 	if (waiting > mlx5->rings.send_blocks)
-		COMPLAIN(qp, "ring.overflow", "%u blocks wait in a send ring of %u", waiting,
-			 mlx5->rings.send_blocks);
+		MLX5_COMPLAIN(qp, "ring.overflow", "%u blocks wait in a send ring of %u", waiting,
+			      mlx5->rings.send_blocks);
 	else if (index != mlx5->run.sent)
-		COMPLAIN(qp, "wqe.index", "the WQE at block %u says %u", mlx5->run.sent, index);
+		MLX5_COMPLAIN(qp, "wqe.index", "the WQE at block %u says %u", mlx5->run.sent,
+			      index);
 	else if (number != qp->object.number)
-		COMPLAIN(qp, "wqe.qpn", "the WQE at block %u is for QP %u", index, number);
+		MLX5_COMPLAIN(qp, "wqe.qpn", "the WQE at block %u is for QP %u", index, number);
 	else if (!segments || segments * MLX5_SEGMENT > MLX5_MAX_SEND_WQE ||
 		 segments * MLX5_SEGMENT > waiting * (uint32_t)MLX5_SEND_WQE_BB)
-		COMPLAIN(qp, "wqe.size", "the WQE at block %u has %u segments, in %u blocks", index,
-			 segments, waiting);
+		MLX5_COMPLAIN(qp, "wqe.size", "the WQE at block %u has %u segments, in %u blocks",
+			      index, segments, waiting);
 	else
 		return true;
 	return false;
@@ -191,8 +188,8 @@ bool bf_mlx5_take_receive(struct nic_qp *qp, struct nic_receive *receive)
 					   rings->receive_stride))
 		return false;
 	if (waiting > rings->receive_depth)
-		COMPLAIN(qp, "ring.overflow", "%u WQEs wait in a receive ring of %u", waiting,
-			 rings->receive_depth);
+		MLX5_COMPLAIN(qp, "ring.overflow", "%u WQEs wait in a receive ring of %u", waiting,
+			      rings->receive_depth);
 	receive->id = mlx5->run.received++;
 	decode_receive(wqe, rings->has_wqe_signatures, rings->receive_stride, receive);
 	return true;

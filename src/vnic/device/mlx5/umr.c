@@ -3,6 +3,7 @@
 #include "src/vnic/device/lies.h"
 #include "src/vnic/device/memory.h"
 #include "src/vnic/device/mlx5/layout.h"
+#include "src/vnic/device/mlx5/tag_list.h"
 #include "src/vnic/device/outcomes.h"
 
 #define REPEAT_BLOCK 0x400
@@ -337,6 +338,8 @@ enum ibv_wc_status bf_mlx5_execute(struct nic_qp *qp, const struct nic_send *sen
 		return run_umr(qp, send);
 	case MLX5_OPCODE_SET_PSV:
 		return set_psv(qp, send);
+	case MLX5_OPCODE_TAG_MATCHING:
+		return bf_mlx5_change_tags(qp, send);
 	default:
 		return IBV_WC_LOC_QP_OP_ERR;
 	}

@@ -1,5 +1,6 @@
 #include "src/vnic/device/mlx5/wqe.h"
 
+#include "src/vnic/device/multicast.h"
 #include "src/vnic/device/ports.h"
 #include "src/vnic/device/transport.h"
 
@@ -48,7 +49,14 @@ static void decode_address(const struct nic_qp *qp, const struct mlx5_wqe_av *av
 	destination->qp_num = be32toh(av->dqp_dct) & MLX5_24_BITS;
 	destination->qkey = be32toh(av->key.qkey.qkey);
 	destination->dc_key = be64toh(av->key.dc_key);
-	destination->service_level = av->stat_rate_sl & 0xf;
+	destination->service_level = (av->stat_rate_sl & 0xf) >> device->is_roce;
+	if (!device->is_roce) {
+		destination->lid = be16toh(av->rlid);
+		destination->source_path_bits = av->fl_mlid;
+	}
+	destination->is_multicast = qp->transport == NIC_UD &&
+				    (device->is_roce ? bf_nic_is_group_gid(av->rgid)
+						     : bf_nic_is_group_lid(destination->lid));
 	destination->has_grh = device->is_roce || (routing & AV_HAS_GRH);
 	destination->gid_index = routing >> AV_GID_INDEX_SHIFT;
 	destination->flow_label = routing & AV_FLOW_LABEL_MASK;
@@ -182,6 +190,7 @@ void bf_mlx5_decode(struct nic_qp *qp, const uint8_t *wqe, size_t size, struct n
 	send->immediate = send->opcode == NIC_OP_SEND_INVALIDATE || send->opcode == NIC_OP_LOCAL
 				  ? be32toh(control->imm)
 				  : control->imm;
+	send->stream = be16toh(control->dci_stream_channel_id);
 	send->scatter_limit = mlx5->response_scatter;
 	send->max_length = mlx5->max_message;
 	if (send->opcode == NIC_OP_LOCAL) {

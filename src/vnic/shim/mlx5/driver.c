@@ -1,5 +1,6 @@
 /* The kernel's mlx5_ib driver: contexts, device pages and the objects that are not queues. */
 #include "src/vnic/device/mlx5/cq.h"
+#include "src/vnic/device/multicast.h"
 #include "src/vnic/shim/bus.h"
 #include "src/vnic/shim/mlx5/mlx5.h"
 #include "src/vnic/shim/pin.h"
@@ -43,6 +44,7 @@ static void describe_context(struct shim_call *call, uint16_t id)
 		.num_ports = 1,
 		.comp_mask = MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_CORE_CLOCK_OFFSET |
 			     MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_DUMP_FILL_MKEY |
+			     MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_ECE |
 			     MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_SQD2RTS |
 			     MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_MKEY_UPDATE_TAG,
 		.response_length = sizeof(response),
@@ -100,11 +102,10 @@ static void query_device(struct shim_call *call)
 {
 	struct mlx5_ib_query_device_resp response = {
 		.response_length = sizeof(response),
-		.flags = MLX5_IB_QUERY_DEV_RESP_FLAGS_CQE_128B_PAD |
-			 MLX5_IB_QUERY_DEV_RESP_FLAGS_SCAT2CQE_DCT,
 	};
 
 	bf_mlx5_describe_offloads(call->context, &response);
+	bf_mlx5_describe_queues(&response);
 	SHIM_DRIVER_RESPOND(call, response);
 }
 
@@ -127,11 +128,15 @@ static int query_pd(struct shim_call *call)
 static int create_ah(struct shim_call *call, struct nic_ah *ah)
 {
 	struct mlx5_ib_create_ah_resp response = { .response_length = sizeof(response) };
+	bool is_group = bf_nic_is_group_gid(ah->gid);
 
-	bf_nic_mac(ah->address, response.dmac);
+	if (is_group)
+		bf_nic_group_mac(ah->gid, response.dmac);
+	else
+		bf_nic_mac(ah->address, response.dmac);
 	SHIM_DRIVER_RESPOND(call, response);
 	/* The kernel's search for a neighbour times out. */
-	return call->device->is_roce && !ah->address ? ETIMEDOUT : 0;
+	return call->device->is_roce && !ah->address && !is_group ? ETIMEDOUT : 0;
 }
 
 static struct nic_object *other_new(struct shim_call *call, uint16_t type, enum mlx5_role role)

@@ -60,6 +60,7 @@ int bf_mlx5_checked_create_qp(struct shim_call *call, struct nic_qp *qp);
 void bf_mlx5_inspect(const struct nic_object *object, struct bf_vnic_queue *queue);
 
 /* queues.c */
+void bf_mlx5_describe_queues(struct mlx5_ib_query_device_resp *response);
 int bf_mlx5_create_cq(struct shim_call *call, struct nic_cq *cq);
 int bf_mlx5_modify_cq_size(struct shim_call *call, struct nic_cq *cq, uint32_t entries);
 int bf_mlx5_create_srq(struct shim_call *call, struct nic_srq *srq);

@@ -14,7 +14,8 @@
 
 /* Both ends must be the same build, as the messages are structs. */
 #define PROTOCOL (1000 + sizeof(struct header))
-#define MAX_NODE (0xc000 / NIC_PORTS_PER_NODE - 1) /* the LIDs above are for multicast */
+/* The LIDs above are for multicast. */
+#define MAX_NODE ((0xc000 >> NIC_LMC) / NIC_PORTS_PER_NODE - 1)
 #define SOCKET_TYPE (SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK)
 
 struct header {

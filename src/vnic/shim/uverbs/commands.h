@@ -71,5 +71,10 @@ int bf_shim_create_qp(struct shim_call *call);
 int bf_shim_open_qp(struct shim_call *call);
 int bf_shim_modify_qp(struct shim_call *call);
 int bf_shim_query_qp(struct shim_call *call);
+int bf_shim_attach_mcast(struct shim_call *call);
+int bf_shim_detach_mcast(struct shim_call *call);
+bool bf_shim_qp_is_attached(const struct nic_object *object);
+/* An XRC target lives for as long as any handle has it open, and each holds its own XRCD. */
+void bf_shim_drop_xrcd(struct nic_object *object);
 
 #endif

@@ -228,6 +228,7 @@ int bf_shim_create_ah(struct shim_call *call)
 	ah->pd = bf_nic_object_hold(&ah->object, pd);
 	if (request.attr.is_global)
 		ah->address = bf_nic_route(call->device, request.attr.dlid, request.attr.grh.dgid);
+	memcpy(ah->gid, request.attr.grh.dgid, sizeof(ah->gid));
 	SHIM_RESPOND(call, bf_shim_handle(ah)->id);
 	return bf_shim_keep_unless(call->driver->create_ah(call, ah), &ah->object);
 }

@@ -54,12 +54,13 @@ static int destroy(struct shim_call *call)
 		return ENOENT;
 	report_events(call, bf_shim_handle(object));
 	bf_shim.census.objects += type == UVERBS_OBJECT_MR && NIC_LIES(leak_object);
-	/* An XRC target lives for as long as any handle has it open. */
-	if (object->users && type != UVERBS_OBJECT_QP)
+	if (type == UVERBS_OBJECT_QP ? bf_shim_qp_is_attached(object) : object->users > 0)
 		return EBUSY;
 	/* Nothing in the kernel can fail as it frees a UAR, and libmlx5 asserts as much. */
 	if (type != MLX5_IB_OBJECT_UAR && bf_shim_must_fail(BF_VNIC_FAIL_DESTROY))
 		return bf_shim_failure();
+	if (type == UVERBS_OBJECT_QP)
+		bf_shim_drop_xrcd(object);
 	bf_shim_close_handle(object);
 	return 0;
 }

@@ -1,6 +1,8 @@
 /* Queue pairs: creating, opening, modifying and querying. */
 #include "src/vnic/device/qp.h"
 #include "src/vnic/device/lies.h"
+#include "src/vnic/device/multicast.h"
+#include "src/vnic/shim/told.h"
 #include "src/vnic/shim/uverbs/commands.h"
 
 #define CREATE_FLAGS                                                                               \
@@ -41,8 +43,11 @@ static void *hold(const struct shim_call *call, struct nic_qp *qp, uint16_t id, 
 
 static int take_parts(const struct shim_call *call, struct nic_qp *qp, enum ibv_qp_type type)
 {
+	const struct nic_xrcd *xrcd =
+		hold(call, qp, UVERBS_ATTR_CREATE_QP_XRCD_HANDLE, UVERBS_OBJECT_XRCD);
+
+	qp->domain = xrcd ? xrcd->domain : 0;
 	qp->pd = hold(call, qp, UVERBS_ATTR_CREATE_QP_PD_HANDLE, UVERBS_OBJECT_PD);
-	qp->xrcd = hold(call, qp, UVERBS_ATTR_CREATE_QP_XRCD_HANDLE, UVERBS_OBJECT_XRCD);
 	qp->srq = hold(call, qp, UVERBS_ATTR_CREATE_QP_SRQ_HANDLE, UVERBS_OBJECT_SRQ);
 	qp->send_cq = hold(call, qp, UVERBS_ATTR_CREATE_QP_SEND_CQ_HANDLE, UVERBS_OBJECT_CQ);
 	if (type != IBV_QPT_XRC_SEND)
@@ -53,9 +58,9 @@ static int take_parts(const struct shim_call *call, struct nic_qp *qp, enum ibv_
 	if (type == IBV_QPT_XRC_RECV) {
 		if (qp->pd || qp->send_cq || qp->receive_cq || (qp->srq && !qp->srq->xrcd))
 			return EINVAL;
-		return qp->xrcd ? 0 : ENOENT;
+		return xrcd ? 0 : ENOENT;
 	}
-	if (qp->xrcd || (qp->srq && (qp->srq->xrcd || type == IBV_QPT_XRC_SEND)))
+	if (xrcd || (qp->srq && (qp->srq->xrcd || type == IBV_QPT_XRC_SEND)))
 		return EINVAL;
 	return qp->pd && qp->send_cq && (qp->receive_cq || type == IBV_QPT_XRC_SEND) ? 0 : ENOENT;
 }
@@ -69,6 +74,8 @@ static int set_up(struct shim_call *call, struct nic_qp *qp)
 	kernel->type = bf_shim_input_number(call, UVERBS_ATTR_CREATE_QP_TYPE, 0);
 	kernel->signal_all = flags & IB_UVERBS_QP_CREATE_SQ_SIG_ALL;
 	kernel->create_flags = flags & ~IB_UVERBS_QP_CREATE_SQ_SIG_ALL;
+	bf_shim_tell("create_flags", kernel->create_flags);
+	qp->blocks_loopback = flags & IB_UVERBS_QP_CREATE_BLOCK_MULTICAST_LOOPBACK;
 	bf_shim_input(call, UVERBS_ATTR_CREATE_QP_CAP, &kernel->cap, sizeof(kernel->cap));
 	bf_shim_subscribe(call, UVERBS_ATTR_CREATE_QP_EVENT_FD, UVERBS_ATTR_CREATE_QP_USER_HANDLE,
 			  &qp->object);
@@ -114,8 +121,7 @@ int bf_shim_open_qp(struct shim_call *call)
 	SHIM_REQUEST(call, request);
 	xrcd = bf_shim_by_handle(call->context, UVERBS_OBJECT_XRCD, request.pd_handle);
 	qp = bf_nic_by_number(call->device, NIC_QP, request.qpn);
-	if (!xrcd || !qp || !qp->xrcd || qp->xrcd->domain != xrcd->domain ||
-	    request.qp_type != IBV_QPT_XRC_RECV)
+	if (!xrcd || !qp || qp->domain != xrcd->domain || request.qp_type != IBV_QPT_XRC_RECV)
 		return EINVAL;
 	alias = bf_shim_object_new(call->context, NIC_OTHER, UVERBS_OBJECT_QP);
 	if (!alias)
@@ -133,6 +139,47 @@ static struct nic_qp *find_qp(const struct shim_call *call, uint32_t handle)
 	struct nic_object *object = bf_shim_by_handle(call->context, UVERBS_OBJECT_QP, handle);
 
 	return (struct nic_qp *)(object && object->kind == NIC_OTHER ? object->held[0] : object);
+}
+
+bool bf_shim_qp_is_attached(const struct nic_object *object)
+{
+	return object->kind == NIC_QP && !LIST_EMPTY(&((const struct nic_qp *)object)->groups);
+}
+
+void bf_shim_drop_xrcd(struct nic_object *object)
+{
+	for (unsigned i = 0; object->users && i < object->held_count; i++)
+		if (object->held[i]->kind == NIC_XRCD)
+			bf_nic_object_drop(object, object->held[i]);
+}
+
+/* Attaching and detaching have the same request. */
+static int change_groups(struct shim_call *call, bool joins)
+{
+	struct ib_uverbs_attach_mcast request;
+	struct nic_qp *qp;
+
+	SHIM_REQUEST(call, request);
+	bf_shim_tell("mlid", request.mlid);
+	if (!call->device->attributes.base.max_mcast_grp)
+		return EOPNOTSUPP;
+	qp = find_qp(call, request.qp_handle);
+	if (!qp || qp->transport != NIC_UD || !bf_nic_is_group_gid(request.gid) ||
+	    (!call->device->is_roce && !bf_nic_is_group_lid(request.mlid)))
+		return EINVAL;
+	if (joins)
+		return bf_nic_join_group(qp, request.gid, request.mlid) ? 0 : ENOMEM;
+	return bf_nic_leave_group(qp, request.gid, request.mlid) ? 0 : EINVAL;
+}
+
+int bf_shim_attach_mcast(struct shim_call *call)
+{
+	return change_groups(call, true);
+}
+
+int bf_shim_detach_mcast(struct shim_call *call)
+{
+	return change_groups(call, false);
 }
 
 static int check_path(const struct nic_device *device, const struct ib_uverbs_qp_dest *path)
@@ -164,11 +211,15 @@ static int check_request(const struct nic_device *device, const struct ib_uverbs
 int bf_shim_modify_qp(struct shim_call *call)
 {
 	struct ib_uverbs_ex_modify_qp_resp response = { .response_length = sizeof(response) };
+	struct ib_uverbs_ex_modify_qp extended;
 	struct ib_uverbs_modify_qp request;
 	struct nic_qp *qp;
 	int error;
 
-	SHIM_REQUEST(call, request);
+	SHIM_REQUEST(call, extended);
+	request = extended.base;
+	if (request.attr_mask & IBV_QP_RATE_LIMIT)
+		bf_shim_tell("rate_limit", extended.rate_limit);
 	qp = find_qp(call, request.qp_handle);
 	error = qp ? check_request(call->device, &request) : EINVAL;
 	if (error)

@@ -1,5 +1,6 @@
 /* Completion queues and shared receive queues. */
 #include "src/vnic/shim/descriptors.h"
+#include "src/vnic/shim/told.h"
 #include "src/vnic/shim/uverbs/commands.h"
 
 #define CQ_FLAGS (IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION | IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN)
@@ -9,14 +10,16 @@ int bf_shim_create_cq(struct shim_call *call)
 	int descriptor = bf_shim_input_number(call, UVERBS_ATTR_CREATE_CQ_COMP_CHANNEL, -1);
 	struct shim_channel *channel = bf_shim_descriptor_object(descriptor, SHIM_CHANNEL_FILE);
 	uint64_t flags = bf_shim_input_number(call, UVERBS_ATTR_CREATE_CQ_FLAGS, 0);
+	uint64_t vector = bf_shim_input_number(call, UVERBS_ATTR_CREATE_CQ_COMP_VECTOR, 0);
 	struct shim_handle *handle;
 	struct nic_cq *cq;
 	int error;
 
+	bf_shim_tell("cq_flags", flags);
+	bf_shim_tell("vector", vector);
 	if (descriptor != -1 && (!channel || channel->is_async))
 		return EBADF;
-	if ((flags & ~CQ_FLAGS) || bf_shim_input_number(call, UVERBS_ATTR_CREATE_CQ_COMP_VECTOR,
-							0) >= call->device->vectors)
+	if ((flags & ~CQ_FLAGS) || vector >= call->device->vectors)
 		return EINVAL;
 	cq = bf_shim_object_new(call->context, NIC_CQ, UVERBS_OBJECT_CQ);
 	if (!cq)
@@ -52,19 +55,25 @@ int bf_shim_resize_cq(struct shim_call *call)
 	return error;
 }
 
-/* Moderation only delays events, so a device may ignore it. */
 int bf_shim_moderate_cq(struct shim_call *call)
 {
 	const struct ib_uverbs_cq_moderation_caps *limits =
 		&call->device->attributes.cq_moderation_caps;
 	struct ib_uverbs_ex_modify_cq request;
+	struct nic_cq *cq;
 
 	SHIM_REQUEST(call, request);
+	bf_shim_tell("cq_count", request.attr.cq_count);
+	bf_shim_tell("cq_period", request.attr.cq_period);
+	if (!request.attr_mask || request.reserved)
+		return EINVAL;
 	if (!limits->max_cq_moderation_count || request.attr_mask > IBV_CQ_ATTR_MODERATE)
 		return EOPNOTSUPP;
-	if (!request.attr_mask || request.attr.cq_period > limits->max_cq_moderation_period ||
-	    !bf_shim_by_handle(call->context, UVERBS_OBJECT_CQ, request.cq_handle))
+	cq = bf_shim_by_handle(call->context, UVERBS_OBJECT_CQ, request.cq_handle);
+	if (!cq || request.attr.cq_period > limits->max_cq_moderation_period)
 		return EINVAL;
+	cq->moderation_count = request.attr.cq_count;
+	cq->moderation_period = request.attr.cq_period;
 	return 0;
 }
 
@@ -78,18 +87,19 @@ int bf_shim_create_srq(struct shim_call *call)
 	struct nic_srq *srq;
 	int error;
 
-	if (!call->driver->create_srq || type == IB_UVERBS_SRQT_TM)
+	if (!call->driver->create_srq)
 		return EOPNOTSUPP;
-	if (!pd || type > IB_UVERBS_SRQT_TM || (type == IB_UVERBS_SRQT_XRC && (!cq || !xrcd)))
+	if (!pd || type > IB_UVERBS_SRQT_TM || (type != IB_UVERBS_SRQT_BASIC && !cq) ||
+	    (type == IB_UVERBS_SRQT_XRC && !xrcd))
 		return EINVAL;
 	srq = bf_shim_object_new(call->context, NIC_SRQ, UVERBS_OBJECT_SRQ);
 	if (!srq)
 		return ENOMEM;
 	srq->pd = bf_nic_object_hold(&srq->object, pd);
-	if (type == IB_UVERBS_SRQT_XRC) {
+	if (type != IB_UVERBS_SRQT_BASIC)
 		srq->cq = bf_nic_object_hold(&srq->object, cq);
+	if (type == IB_UVERBS_SRQT_XRC)
 		srq->xrcd = bf_nic_object_hold(&srq->object, xrcd);
-	}
 	srq->max_wr = bf_shim_input_number(call, UVERBS_ATTR_CREATE_SRQ_MAX_WR, 0);
 	srq->max_sge = bf_shim_input_number(call, UVERBS_ATTR_CREATE_SRQ_MAX_SGE, 0);
 	srq->limit = bf_shim_input_number(call, UVERBS_ATTR_CREATE_SRQ_LIMIT, 0);
