@@ -3,6 +3,7 @@
 #define BF_VNIC_SHIM_REAL_H
 
 #include <dirent.h>
+#include <sys/ipc.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@
 	X(void *, mmap, (void *, size_t, int, int, int, off_t)) \
 	X(int, munmap, (void *, size_t)) \
 	X(int, mprotect, (void *, size_t, int)) \
+	X(int, shmget, (key_t, size_t, int)) \
 	X(int, open, (const char *, int, ...)) \
 	X(int, openat, (int, const char *, int, ...)) \
 	X(int, close, (int)) \

@@ -15,6 +15,7 @@
 #include <stdarg.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/shm.h>
 #include <sys/socket.h>
 
 _Static_assert(sizeof(off_t) == 8 && sizeof(long) == 8, "the names that end in 64 are aliases");
@@ -312,4 +313,14 @@ int mprotect(void *address, size_t length, int protection)
 		bf_shim_unlock();
 	}
 	return result;
+}
+
+/* libmlx5 may ask for huge pages. Whether it gets them is a choice, and not up to the host. */
+int shmget(key_t key, size_t size, int flags)
+{
+	if (!(flags & SHM_HUGETLB) || !bf_shim_is_attached())
+		return bf_real()->shmget(key, size, flags);
+	if (SHIM_LOCKED(bf_nic.choices[BF_VNIC_NO_HUGE_PAGES]))
+		return bf_shim_result(ENOMEM);
+	return bf_real()->shmget(key, size, flags & ~SHM_HUGETLB);
 }
