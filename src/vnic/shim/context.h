@@ -29,12 +29,12 @@ struct shim_context {
 #define SHIM_CHOICE(context, id) ((context)->choices[BF_VNIC_##id])
 #define SHIM_LACKS(context, id) (SHIM_CHOICE(context, LACKS) & BF_VNIC_NO_##id)
 
-/* A limit on the depth of queues, as the context has it. It leaves room for those of a `pair`. */
+/* A limit on the depth of queues, as the context has it. No card is known to have less than 2,048. */
 static inline uint32_t bf_shim_deepest(const struct shim_context *context, uint32_t limit)
 {
 	uint64_t shift = SHIM_CHOICE(context, QUEUE_SHIFT);
 
-	for (; shift && limit > 256; shift--)
+	for (; shift && limit > 2048; shift--)
 		limit /= 2;
 	return limit;
 }
