@@ -263,7 +263,8 @@ static int survey_symptoms(struct bf_drafter *drafter, json_t *entry,
 		const char *parent = i % MUTANT_GENERATIONS ? text : first;
 
 		text[bf_mutate((struct bf_text){ parent, strlen(parent) }, (struct bf_text){ 0 },
-			       features, i, text, sizeof(text) - 1)] = '\0';
+			       (struct bf_mutator_device){ .features = features }, i, text,
+			       sizeof(text) - 1)] = '\0';
 		status = try_mutant(drafter, entry, text, seen);
 	}
 	if (json_array_size(json_object_get(seen, "check")) <= MOST_CHECKS)

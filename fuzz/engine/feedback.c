@@ -40,6 +40,8 @@ struct bf_feedback {
 	unsigned call_count;
 	uint32_t call_target;
 	uint32_t last_event; /* of any object */
+	struct bf_run_summary summary;
+	uint64_t batch; /* the statements of the requests that the coming call posts */
 	struct object objects[OBJECT_SLOTS];
 	struct request requests[REQUEST_SLOTS];
 };
@@ -176,6 +178,38 @@ static void see_completion(struct bf_feedback *feedback, const struct bf_record 
 	mark_object(feedback, bf_get(record, BF_F_CQ), request->kind, failed);
 }
 
+static void summarise(struct bf_feedback *feedback, const struct bf_record *record)
+{
+	struct bf_run_summary *summary = &feedback->summary;
+	uint64_t statement = record->statement && record->statement <= BF_SUMMARY_STATEMENTS
+				     ? BF_BIT(record->statement - 1)
+				     : 0;
+
+	if (record->kind == BF_RECORD_SKIP) {
+		summary->skipped |= statement;
+	} else if (record->kind == BF_RECORD_REQUEST) {
+		feedback->batch |= statement;
+	} else if (record->kind == BF_RECORD_RETURN) {
+		*(bf_get(record, BF_F_RESULT) ? &summary->refused : &summary->accepted) |=
+			statement | feedback->batch;
+		feedback->batch = 0;
+	}
+}
+
+static void finish_summary(struct bf_run_summary *summary, const struct bf_program *program,
+			   const struct bf_outcome *outcome)
+{
+	const struct bf_verdict *verdict = &outcome->verdict;
+
+	summary->completes = verdict->completions;
+	summary->was_cut = outcome->cut;
+	summary->inexact_requests = verdict->requests - verdict->exact_requests;
+	for (size_t i = 0; i < BF_MIN(program->statement_count, BF_SUMMARY_STATEMENTS); i++)
+		if (bf_op_is(program->statements[i].op, BF_TRAIT_REQUEST) &&
+		    (verdict->inexact_lines & BF_BIT(program->statements[i].line % 64)))
+			summary->inexact |= BF_BIT(i);
+}
+
 static void see(void *feedback, const struct bf_record *record)
 {
 	static void (*const observers[BF_RECORD_KIND_COUNT])(struct bf_feedback *,
@@ -186,6 +220,7 @@ static void see(void *feedback, const struct bf_record *record)
 		[BF_RECORD_COMPLETION] = see_completion,
 	};
 
+	summarise(feedback, record);
 	if (observers[record->kind])
 		observers[record->kind](feedback, record);
 }
@@ -218,6 +253,8 @@ void bf_feedback_execute(struct bf_feedback *feedback, struct bf_executor *execu
 
 	feedback->map = map;
 	feedback->last_event = 0;
+	feedback->summary = (struct bf_run_summary){ 0 };
+	feedback->batch = 0;
 	memset(feedback->requests, 0, sizeof(feedback->requests));
 	if (feedback->kcov)
 		bf_kcov_collect(feedback->kcov, &(uint8_t){ 0 }, 1);
@@ -228,4 +265,10 @@ void bf_feedback_execute(struct bf_feedback *feedback, struct bf_executor *execu
 	for (size_t i = 0; i < outcome->verdict.feature_count; i++)
 		mark(feedback, FAMILY_JUDGE, outcome->verdict.features[i], 0);
 	mark(feedback, FAMILY_ALWAYS, 0, 0);
+	finish_summary(&feedback->summary, program, outcome);
+}
+
+const struct bf_run_summary *bf_feedback_summary(const struct bf_feedback *feedback)
+{
+	return &feedback->summary;
 }

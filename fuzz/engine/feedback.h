@@ -5,6 +5,7 @@
 #ifndef BF_FUZZ_ENGINE_FEEDBACK_H
 #define BF_FUZZ_ENGINE_FEEDBACK_H
 
+#include "fuzz/mutator/experience.h"
 #include "harness/executor/executor.h"
 
 /* The size of the map of counters that an engine reads. */
@@ -19,5 +20,8 @@ struct bf_feedback *bf_feedback_new(const struct bf_device *device, uint8_t *his
 void bf_feedback_execute(struct bf_feedback *feedback, struct bf_executor *executor,
 			 const struct bf_program *program, struct bf_execution execution,
 			 struct bf_outcome *outcome, uint8_t *map);
+
+/* Of the last program. */
+const struct bf_run_summary *bf_feedback_summary(const struct bf_feedback *feedback);
 
 #endif

@@ -196,9 +196,10 @@ struct bf_fuzz_target *bf_fuzz_target_start(void)
 	return fuzz_target;
 }
 
-uint64_t bf_fuzz_target_features(const struct bf_fuzz_target *fuzz_target)
+struct bf_mutator_device bf_fuzz_target_device(const struct bf_fuzz_target *fuzz_target)
 {
-	return fuzz_target->shared->device.features;
+	return (struct bf_mutator_device){ fuzz_target->shared->device.features,
+					   &fuzz_target->shared->experience };
 }
 
 /* Returns whether it is known. */
@@ -350,6 +351,9 @@ bool bf_fuzz_target_run(struct bf_fuzz_target *fuzz_target, struct bf_text input
 	slot->input.text[input.length] = '\0';
 	is_clean = examine(fuzz_target, 0, map, &outcome);
 	count(&slot->tally, &outcome);
+	if (map)
+		bf_experience_add(&fuzz_target->shared->experience, input, &fuzz_target->program,
+				  bf_feedback_summary(fuzz_target->feedback));
 	fuzz_target->was_cut = (outcome.cut || outcome.slow) && is_clean;
 	/* The offspring of a program that shows a defect would mostly show it again. */
 	if (map && !is_clean)

@@ -40,6 +40,6 @@ bool bf_fuzz_target_run(struct bf_fuzz_target *fuzz_target, struct bf_text input
  */
 void bf_fuzz_target_run_whole(struct bf_fuzz_target *fuzz_target);
 
-uint64_t bf_fuzz_target_features(const struct bf_fuzz_target *fuzz_target);
+struct bf_mutator_device bf_fuzz_target_device(const struct bf_fuzz_target *fuzz_target);
 
 #endif

@@ -10,7 +10,7 @@
 #include <sys/types.h>
 
 #include "fuzz/engine/feedback.h"
-#include "fuzz/mutator/mutator.h"
+#include "fuzz/mutator/experience.h"
 #include "harness/baseline/known.h"
 #include "harness/results/journal.h"
 
@@ -111,6 +111,7 @@ struct bf_shared_state {
 	struct bf_seen_key seen_keys[BF_MAX_SEEN_KEYS];
 	uint64_t crashing_inputs[BF_MAX_CRASHING_INPUTS]; /* their hashes */
 	uint8_t features[BF_MAP_SIZE];
+	struct bf_experience experience;
 	unsigned slot_count;
 	struct bf_worker_slot slots[];
 };

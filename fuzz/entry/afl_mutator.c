@@ -1,6 +1,7 @@
 /* The mutator as AFL_CUSTOM_MUTATOR_LIBRARY. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "fuzz/engine/engine.h"
 
@@ -8,7 +9,8 @@
 #define HAS(feature) BF_BIT(BF_HAS_##feature)
 
 struct state {
-	uint64_t features, seed;
+	struct bf_mutator_device device;
+	uint64_t seed;
 	char mutant[BF_MAX_INPUT_BYTES];
 };
 
@@ -26,9 +28,15 @@ static uint64_t guess_features(void)
 void *afl_custom_init(BF_UNUSED void *afl, unsigned seed)
 {
 	const char *features = getenv(BF_FEATURES_VARIABLE);
+	const char *campaign = getenv(BF_SHARED_STATE_VARIABLE);
+	const struct bf_shared_state *shared =
+		campaign ? mmap(NULL, sizeof(*shared), PROT_READ, MAP_SHARED,
+				(int)strtol(campaign, NULL, 10), 0)
+			 : MAP_FAILED;
 	struct state *state = bf_alloc(1, sizeof(*state));
 
-	state->features = features ? strtoull(features, NULL, 0) : guess_features();
+	state->device.features = features ? strtoull(features, NULL, 0) : guess_features();
+	state->device.experience = shared == MAP_FAILED ? NULL : &shared->experience;
 	state->seed = (uint64_t)seed << 32;
 	return state;
 }
@@ -51,7 +59,7 @@ size_t afl_custom_fuzz(void *context, char *input, size_t size, char **out, char
 
 	*out = state->mutant;
 	return bf_mutate((struct bf_text){ input, size },
-			 (struct bf_text){ donor, donor ? donor_size : 0 }, state->features,
+			 (struct bf_text){ donor, donor ? donor_size : 0 }, state->device,
 			 state->seed++, state->mutant, BF_MIN(capacity, BF_MAX_INPUT_BYTES - 1));
 }
 

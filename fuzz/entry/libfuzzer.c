@@ -24,7 +24,7 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t
 	bf_fuzz_target_run_whole(fuzz_target);
 	return bf_mutate((struct bf_text){ (const char *)data, size },
 			 (struct bf_text){ (const char *)other, other_size },
-			 bf_fuzz_target_features(fuzz_target), seed, (char *)out,
+			 bf_fuzz_target_device(fuzz_target), seed, (char *)out,
 			 BF_MIN(capacity, BF_MAX_INPUT_BYTES - 1));
 }
 

@@ -35,6 +35,20 @@ static void vary(struct mutation *mutation, size_t start)
 	mutation->at = mutation->program->statement_count - after;
 }
 
+bool bf_overlay_motif(struct mutation *mutation)
+{
+	const struct bf_motif *motif = pick_motif(mutation, BF_MOTIF_SETUP);
+	struct bf_program flow = { 0 };
+	struct bf_error error;
+	bool is_laid;
+
+	if (!motif || bf_motif_draw(motif, mutation->features, draw(mutation), &flow, &error))
+		return false;
+	is_laid = bf_overlay(mutation, &flow);
+	bf_program_free(&flow);
+	return is_laid;
+}
+
 bool bf_insert_motif(struct mutation *mutation, enum bf_motif_use uses)
 {
 	const struct bf_motif *motif = pick_motif(mutation, uses);

@@ -12,6 +12,7 @@ struct mutation {
 	struct bf_program *program;
 	struct bf_text donor;
 	uint64_t features;
+	const struct bf_experience *experience; /* may be NULL */
 	uint64_t random;
 	/* The statement being worked on. It moves along when objects are created ahead of it. */
 	size_t at;

@@ -4,8 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "fuzz/mutator/boundaries.h"
+#include "fuzz/mutator/cursor.h"
 #include "fuzz/mutator/faults.h"
+#include "fuzz/mutator/lifetimes.h"
+#include "fuzz/mutator/mend.h"
 #include "fuzz/mutator/motifs.h"
+#include "fuzz/mutator/products.h"
 #include "fuzz/mutator/splice.h"
 #include "fuzz/mutator/statements.h"
 
@@ -13,126 +18,64 @@
 #define COMFORTABLE_STATEMENTS 32
 #define MAX_STATEMENTS 64
 #define MAX_ATTEMPTS 16
-/* More rounds than a 16-bit ring counter can count. */
-#define SOAK_ROUNDS 66000
-
-static bool is_changeable(const struct bf_statement *statement)
-{
-	return bf_parameter_at(statement->op, 0);
-}
-
-static bool is_pair(const struct bf_statement *statement)
-{
-	return statement->op == BF_OP_PAIR || statement->op == BF_OP_CONNECT;
-}
-
-static bool is_send(const struct bf_statement *statement)
-{
-	return bf_is_request(statement) && statement->op != BF_OP_POST_RECV;
-}
-
-static bool is_not_end(const struct bf_statement *statement)
-{
-	return statement->op != BF_OP_END;
-}
+/* One mutant in so many keeps what went wrong in its parent. */
+#define UNMENDED_SHARE 6
 
 static bool is_action(const struct bf_statement *statement)
 {
 	return is_not_end(statement) && !bf_is_creation(statement);
 }
 
-static bool is_repeat(const struct bf_statement *statement)
+static bool has_hopeless_argument(struct mutation *mutation)
 {
-	return statement->op == BF_OP_REPEAT;
+	for (size_t i = 0; i < current(mutation)->argument_count; i++)
+		if (bf_is_hopeless(mutation, &current(mutation)->arguments[i]))
+			return true;
+	return false;
 }
 
-/* The index of any statement that passes a test; the statement count if none does. */
-static size_t pick(struct mutation *mutation, const struct bf_program *program,
-		   bool (*wanted)(const struct bf_statement *))
-{
-	size_t picked = program->statement_count;
-
-	for (size_t i = 0, seen = 0; i < program->statement_count; i++)
-		if (wanted(&program->statements[i]) && one_in(mutation, ++seen))
-			picked = i;
-	return picked;
-}
-
-static bool go_to(struct mutation *mutation, bool (*wanted)(const struct bf_statement *))
-{
-	mutation->at = pick(mutation, mutation->program, wanted);
-	return mutation->at < mutation->program->statement_count;
-}
-
-static void leave_batch(struct mutation *mutation)
-{
-	size_t batch = bf_enclosing_batch(mutation->program, mutation->at);
-
-	if (batch != mutation->at)
-		mutation->at = bf_program_block_end(mutation->program, batch) + 1;
-}
-
-/* Puts the cursor between two statements, mostly where there is a pair to work on. */
-static void go_to_gap(struct mutation *mutation)
-{
-	const struct bf_program *program = mutation->program;
-	size_t first = 0;
-
-	if (!one_in(mutation, 12)) {
-		while (first < program->statement_count && !is_pair(&program->statements[first]))
-			first++;
-		first = BF_MIN(first + 1, program->statement_count);
-	}
-	mutation->at = first + below(mutation, program->statement_count - first + 1);
-	leave_batch(mutation);
-}
-
-/* How many statements a run of up to `wanted` whole ones takes, within its block. */
-static size_t run_length(const struct bf_program *program, size_t first, size_t wanted)
-{
-	size_t end = first;
-
-	while (wanted-- > 0 && end < program->statement_count &&
-	       is_not_end(&program->statements[end]))
-		end = bf_program_block_end(program, end) + 1;
-	return end - first;
-}
-
+/* A creation that will be refused is tried ahead of the one that was there, which must still work.
+ */
 static bool change(struct mutation *mutation)
 {
-	return go_to(mutation, is_changeable) && bf_change_argument(mutation);
+	struct bf_statement *copy, changed;
+	bool is_changed;
+
+	if (!bf_go_to(mutation, is_changeable))
+		return false;
+	if (!bf_is_creation(current(mutation)))
+		return bf_change_argument(mutation);
+	bf_put_copy(mutation, mutation->at);
+	mutation->at--;
+	is_changed = bf_change_argument(mutation);
+	if (is_changed && has_hopeless_argument(mutation))
+		return true;
+	copy = current(mutation);
+	changed = copy[0];
+	memcpy(changed.results, copy[1].results, sizeof(changed.results));
+	copy[0] = copy[1];
+	copy[1] = changed;
+	bf_program_remove(mutation->program, mutation->at, 1);
+	return is_changed;
 }
 
 static bool change_request(struct mutation *mutation)
 {
-	return go_to(mutation, bf_is_request) && bf_change_argument(mutation);
+	return bf_go_to(mutation, bf_is_request) && bf_change_argument(mutation);
 }
 
 static bool add_options(struct mutation *mutation)
 {
-	if (!go_to(mutation, bf_is_creation))
+	if (!bf_go_to(mutation, bf_is_creation))
 		return false;
 	bf_add_options(mutation);
 	return true;
 }
 
-/* Takes a statement back towards its defaults, which also heals one that can only fail. */
 static bool plain(struct mutation *mutation)
 {
-	struct bf_statement *statement;
-	bool changed = false;
-
-	if (!go_to(mutation, one_in(mutation, 2) ? bf_is_creation : is_changeable))
-		return false;
-	statement = current(mutation);
-	for (size_t i = statement->argument_count; i-- > 0;) {
-		if (bf_is_optional(statement->op, statement->arguments[i].field) &&
-		    one_in(mutation, 2)) {
-			bf_statement_remove(statement, i);
-			changed = true;
-		}
-	}
-	return changed;
+	return bf_go_to(mutation, one_in(mutation, 2) ? bf_is_creation : is_changeable) &&
+	       bf_drop_some_options(mutation);
 }
 
 /* Gives one argument to every statement that takes it, so that both ends of a flow still agree. */
@@ -141,7 +84,7 @@ static bool spread(struct mutation *mutation)
 	struct bf_program *program = mutation->program;
 	struct bf_argument argument;
 
-	if (!go_to(mutation, bf_is_request) || !bf_change_argument(mutation))
+	if (!bf_go_to(mutation, bf_is_request) || !bf_change_argument(mutation))
 		return false;
 	argument = current(mutation)->arguments[below(mutation, current(mutation)->argument_count)];
 	if (argument.name || argument.value.base == BF_BASE_NAME)
@@ -158,13 +101,13 @@ static bool spread(struct mutation *mutation)
 
 static bool insert_operation(struct mutation *mutation)
 {
-	enum bf_op op = below(mutation, BF_OP_COUNT);
-	const struct bf_operation *operation = &bf_operations[op];
+	enum bf_op op = BF_OP_SETTLE;
+	size_t total = 0;
 
-	if (op == BF_OP_END || (operation->traits & (BF_TRAIT_BLOCK | BF_TRAIT_EXPECTATION)) ||
-	    !device_has(mutation, operation->needs))
-		return false;
-	go_to_gap(mutation);
+	for (enum bf_op each = 0; each < BF_OP_COUNT; each++)
+		if (replaces(mutation, bf_operation_weight(mutation, each), &total))
+			op = each;
+	bf_go_to_gap(mutation);
 	if (!bf_generate(mutation, op))
 		return false;
 	for (size_t count = below(mutation, 4); count > 0; count--)
@@ -173,25 +116,18 @@ static bool insert_operation(struct mutation *mutation)
 	return true;
 }
 
-/* The call is refused if the object is in use, and the program goes on using it. */
-static bool insert_destroy(struct mutation *mutation)
-{
-	go_to_gap(mutation);
-	return bf_generate(mutation, BF_OP_DESTROY);
-}
-
 static bool insert_motif(struct mutation *mutation)
 {
-	go_to_gap(mutation);
+	bf_go_to_gap(mutation);
 	return bf_insert_motif(mutation, one_in(mutation, 2) ? BF_MOTIF_TRAFFIC : BF_MOTIF_ANY);
 }
 
 static bool disrupt(struct mutation *mutation)
 {
-	if (!go_to(mutation, bf_is_request))
+	if (!bf_go_to(mutation, bf_is_request))
 		return false;
 	mutation->at++;
-	leave_batch(mutation);
+	bf_leave_batch(mutation);
 	return bf_insert_motif(mutation, BF_MOTIF_DISRUPTION) &&
 	       (one_in(mutation, 2) || bf_insert_motif(mutation, BF_MOTIF_RECOVERY));
 }
@@ -206,10 +142,10 @@ static bool start_over(struct mutation *mutation)
 
 static bool fault_and_carry_on(struct mutation *mutation)
 {
-	if (!go_to(mutation, bf_is_request) || !bf_plant_fault(mutation))
+	if (!bf_go_to(mutation, bf_is_request) || !bf_plant_fault(mutation))
 		return false;
 	mutation->at++;
-	leave_batch(mutation);
+	bf_leave_batch(mutation);
 	return one_in(mutation, 2) || bf_insert_motif(mutation, BF_MOTIF_RECOVERY);
 }
 
@@ -234,7 +170,7 @@ static bool chain_faults(struct mutation *mutation)
 
 static bool remove_run(struct mutation *mutation)
 {
-	if (!go_to(mutation, one_in(mutation, 4) ? is_not_end : is_action))
+	if (!bf_go_to(mutation, one_in(mutation, 4) ? is_not_end : is_action))
 		return false;
 	if (bf_is_block(current(mutation)) && one_in(mutation, 2))
 		bf_edit_unwrap(mutation->program, mutation->at);
@@ -249,11 +185,11 @@ static bool reorder(struct mutation *mutation)
 	struct bf_statement moved;
 	size_t from;
 
-	if (!go_to(mutation, is_action) || bf_is_block(current(mutation)))
+	if (!bf_go_to(mutation, is_action) || bf_is_block(current(mutation)))
 		return false;
 	from = mutation->at;
 	moved = statements[from];
-	go_to_gap(mutation);
+	bf_go_to_gap(mutation);
 	if (mutation->at > from) {
 		mutation->at--;
 		memmove(&statements[from], &statements[from + 1],
@@ -266,47 +202,77 @@ static bool reorder(struct mutation *mutation)
 	return mutation->at != from;
 }
 
-/* Frees the donor. */
-static bool splice_from(struct mutation *mutation, struct bf_program *donor)
+static bool splice_from(struct mutation *mutation, const struct bf_program *donor)
 {
-	size_t first = pick(mutation, donor, is_not_end);
-	size_t count = run_length(donor, first, 1 + below(mutation, 8));
+	size_t first = bf_pick_statement(mutation, donor, is_not_end);
+	size_t count = bf_run_length(donor, first, 1 + below(mutation, 8));
 
 	if (count) {
-		go_to_gap(mutation);
+		bf_go_to_gap(mutation);
 		bf_splice(mutation, donor, first, count);
 	}
-	bf_program_free(donor);
 	return count;
 }
 
-/* A mutant runs on whatever the device has of it, so it needs and expects nothing. */
-static void load(struct bf_program *program, struct bf_text text)
+static void parse(struct bf_program *program, struct bf_text text)
 {
 	struct bf_error error;
 
 	*program = (struct bf_program){ 0 };
-	if (!text.length || bf_program_parse(program, text.bytes, text.length, "input", &error))
-		return;
+	if (text.length)
+		bf_program_parse(program, text.bytes, text.length, "input", &error);
+}
+
+/* A mutant runs on whatever the device has of it, so it needs and expects nothing. */
+static void drop_demands(struct bf_program *program)
+{
 	bf_edit_drop_expectations(program);
 	program->needs = 0;
 	program->shuns = 0;
 }
 
-static bool splice(struct mutation *mutation)
+static void load(struct bf_program *program, struct bf_text text)
+{
+	parse(program, text);
+	drop_demands(program);
+}
+
+static bool with_donor(struct mutation *mutation,
+		       bool (*apply)(struct mutation *, const struct bf_program *))
 {
 	struct bf_program donor;
+	bool is_applied;
 
 	load(&donor, mutation->donor);
-	return splice_from(mutation, &donor);
+	is_applied = apply(mutation, &donor);
+	bf_program_free(&donor);
+	return is_applied;
+}
+
+static bool overlay_donor(struct mutation *mutation)
+{
+	return with_donor(mutation, bf_overlay);
+}
+
+static bool borrow_from_donor(struct mutation *mutation)
+{
+	return with_donor(mutation, bf_borrow_arguments);
+}
+
+static bool splice(struct mutation *mutation)
+{
+	return with_donor(mutation, splice_from);
 }
 
 static bool duplicate(struct mutation *mutation)
 {
 	struct bf_program copy = { 0 };
+	bool is_spliced;
 
 	bf_program_copy(&copy, mutation->program);
-	return splice_from(mutation, &copy);
+	is_spliced = splice_from(mutation, &copy);
+	bf_program_free(&copy);
+	return is_spliced;
 }
 
 /* Puts the current statement and those after it into a new block, and the cursor on its head. */
@@ -319,23 +285,15 @@ static void wrap(struct mutation *mutation, enum bf_op op, size_t count)
 static bool repeat(struct mutation *mutation)
 {
 	size_t count = 1 + below(mutation, 4);
-	if (!go_to(mutation, one_in(mutation, 8) ? is_not_end : is_action))
+	if (!bf_go_to(mutation, one_in(mutation, 8) ? is_not_end : is_action))
 		return false;
 	if (is_send(current(mutation)) && mutation->at &&
 	    current(mutation)[-1].op == BF_OP_POST_RECV && !one_in(mutation, 8)) {
 		mutation->at--;
 		count++;
 	}
-	wrap(mutation, BF_OP_REPEAT, run_length(mutation->program, mutation->at, count));
+	wrap(mutation, BF_OP_REPEAT, bf_run_length(mutation->program, mutation->at, count));
 	return bf_draw_argument(mutation, bf_parameter_at(BF_OP_REPEAT, 0));
-}
-
-static bool soak(struct mutation *mutation)
-{
-	if (!one_in(mutation, 8) || !go_to(mutation, is_repeat))
-		return false;
-	bf_edit_set_constant(current(mutation), BF_F_COUNT, SOAK_ROUNDS);
-	return true;
 }
 
 static bool batch(struct mutation *mutation)
@@ -344,7 +302,7 @@ static bool batch(struct mutation *mutation)
 	bf_name_id target;
 	size_t count = 0;
 
-	if (!go_to(mutation, bf_is_request))
+	if (!bf_go_to(mutation, bf_is_request))
 		return false;
 	target = bf_named(current(mutation), BF_F_TARGET);
 	for (struct bf_statement *request = current(mutation);
@@ -366,15 +324,32 @@ static const struct strategy {
 	unsigned weight_on_hardware;
 	bool grows;
 } strategies[] = {
-	{ change, 44, 30, false },	{ change_request, 30, 40, false },
-	{ add_options, 20, 8, false },	{ plain, 12, 12, false },
-	{ spread, 8, 8, false },	{ remove_run, 14, 10, false },
-	{ reorder, 8, 8, false },	{ start_over, 8, 3, false },
-	{ soak, 1, 0, false },		{ insert_operation, 24, 16, true },
-	{ insert_destroy, 6, 4, true }, { insert_motif, 24, 24, true },
-	{ disrupt, 10, 10, true },	{ fault_and_carry_on, 10, 24, true },
-	{ chain_faults, 1, 30, true },	{ splice, 12, 12, true },
-	{ duplicate, 6, 6, true },	{ repeat, 8, 6, true },
+	{ change, 44, 30, false },
+	{ change_request, 30, 40, false },
+	{ add_options, 20, 8, false },
+	{ borrow_from_donor, 16, 10, false },
+	{ bf_use_idle_object, 10, 6, false },
+	{ bf_cross_width, 6, 3, false },
+	{ plain, 10, 12, false },
+	{ spread, 8, 8, false },
+	{ remove_run, 14, 10, false },
+	{ reorder, 8, 8, false },
+	{ start_over, 8, 3, false },
+	{ insert_operation, 28, 16, true },
+	{ insert_motif, 22, 24, true },
+	{ bf_overlay_motif, 12, 6, true },
+	{ overlay_donor, 12, 6, true },
+	{ bf_make_choice, 8, 0, true },
+	{ bf_interrupt, 20, 12, true },
+	{ bf_inject_failure, 10, 0, true },
+	{ bf_advance_rings, 6, 6, true },
+	{ bf_fill_table, 2, 1, true },
+	{ disrupt, 8, 10, true },
+	{ fault_and_carry_on, 10, 24, true },
+	{ chain_faults, 1, 30, true },
+	{ splice, 12, 12, true },
+	{ duplicate, 6, 6, true },
+	{ repeat, 8, 6, true },
 	{ batch, 4, 4, true },
 };
 
@@ -397,34 +372,9 @@ static bool apply_one(struct mutation *mutation)
 	return picked && picked->apply(mutation);
 }
 
-static bool has_receive(const struct bf_program *program, size_t first, size_t end)
-{
-	while (first < end && program->statements[first].op != BF_OP_POST_RECV)
-		first++;
-	return first < end;
-}
-
-/* A loop of sends with no receives only waits, and so would the programs made from it. */
-static void feed_loops(struct mutation *mutation)
-{
-	const struct bf_program *program = mutation->program;
-
-	for (mutation->at = 0; mutation->at < program->statement_count; mutation->at++) {
-		size_t loop;
-
-		if (current(mutation)->op != BF_OP_POST)
-			continue;
-		loop = bf_enclosing(program, mutation->at);
-		if (is_repeat(&program->statements[loop]) &&
-		    !has_receive(program, loop - BF_MIN(loop, 2),
-				 bf_program_block_end(program, loop)))
-			bf_support_request(mutation);
-	}
-}
-
 static bool carries_traffic(struct mutation *mutation)
 {
-	return go_to(mutation, is_pair) && go_to(mutation, is_send);
+	return bf_go_to(mutation, is_pair) && bf_go_to(mutation, is_send);
 }
 
 /* False if the result is of no use, in which case the program must be dropped. */
@@ -440,21 +390,33 @@ static bool mutate(struct mutation *mutation)
 		mutation->at = program->statement_count;
 		bf_insert_motif(mutation, BF_MOTIF_TRAFFIC);
 	}
-	feed_loops(mutation);
+	bf_provide_receives(mutation);
 	while (program->statement_count > MAX_STATEMENTS)
 		remove_run(mutation);
 	return !bf_program_check(program, &where);
 }
 
-size_t bf_mutate(struct bf_text input, struct bf_text donor, uint64_t features, uint64_t seed,
-		 char *out, size_t capacity)
+size_t bf_mutate(struct bf_text input, struct bf_text donor, struct bf_mutator_device device,
+		 uint64_t seed, char *out, size_t capacity)
 {
 	struct bf_program program;
-	struct mutation mutation = { &program, donor, .features = features, .random = seed };
+	struct mutation mutation = { &program, donor, device.features, device.experience,
+				     .random = seed };
+	struct bf_run_summary summary;
+	bool has_run =
+		device.experience && bf_experience_recall(device.experience, input, &summary);
 	size_t length = 0;
 
+	if (device.experience && !has_run && input.length && input.length <= capacity &&
+	    one_in(&mutation, 2)) {
+		memmove(out, input.bytes, input.length);
+		return input.length;
+	}
 	for (unsigned attempt = 0; attempt < 2 * MAX_ATTEMPTS && !length; attempt++) {
-		load(&program, attempt < MAX_ATTEMPTS ? input : (struct bf_text){ 0 });
+		parse(&program, attempt < MAX_ATTEMPTS ? input : (struct bf_text){ 0 });
+		if (has_run && !one_in(&mutation, UNMENDED_SHARE))
+			bf_mend(&mutation, &summary);
+		drop_demands(&program);
 		if (mutate(&mutation)) {
 			char *text = bf_program_text(&program, &length);
 

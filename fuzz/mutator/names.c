@@ -1,21 +1,48 @@
 #include "fuzz/mutator/names.h"
 
+#include <string.h>
+
+#define TRAFFIC_WEIGHT 3
+#define ALIVE_WEIGHT 8
+
+void bf_find_traffic(const struct bf_program *program, bool *in_traffic)
+{
+	memset(in_traffic, 0, program->name_count + 1);
+	for (size_t i = program->statement_count; i-- > 0;) {
+		const struct bf_statement *statement = &program->statements[i];
+		const bf_name_id *results = statement->results;
+
+		if (!bf_is_request(statement) && !in_traffic[results[0]] && !in_traffic[results[1]])
+			continue;
+		for (size_t j = 0; j < statement->argument_count; j++)
+			in_traffic[statement->arguments[j].name] = true;
+		if (bf_is_creation(statement))
+			in_traffic[results[0]] = in_traffic[results[1]] = true;
+		in_traffic[BF_NO_NAME] = false;
+	}
+}
+
 bf_name_id bf_pick_name(struct mutation *mutation, unsigned kinds)
 {
 	const struct bf_program *program = mutation->program;
+	bool in_traffic[program->name_count + 1], destroyed[program->name_count + 1];
 	bf_name_id picked = BF_NO_NAME;
 	size_t total = 0;
 
-	/* Later names weigh more, as they are the likelier to be alive and in use. */
-	for (size_t i = 0, weight = 2; i < mutation->at; i++) {
-		for (size_t j = 0; j < BF_COUNT(program->statements[i].results); j++) {
-			bf_name_id name = program->statements[i].results[j];
+	bf_find_traffic(program, in_traffic);
+	memset(destroyed, 0, sizeof(destroyed));
+	for (size_t i = mutation->at; i-- > 0;) {
+		const struct bf_statement *statement = &program->statements[i];
 
-			if (!name || !(program->names[name].kind & kinds))
-				continue;
-			if (replaces(mutation, weight, &total))
+		if (statement->op == BF_OP_DESTROY)
+			destroyed[bf_named(statement, BF_F_TARGET)] = true;
+		for (size_t j = 0; j < BF_COUNT(statement->results); j++) {
+			bf_name_id name = statement->results[j];
+			size_t weight = in_traffic[name] ? TRAFFIC_WEIGHT : 1;
+
+			if (name && (program->names[name].kind & kinds) &&
+			    replaces(mutation, destroyed[name] ? 1 : weight * ALIVE_WEIGHT, &total))
 				picked = name;
-			weight += j == 0;
 		}
 	}
 	return picked;
@@ -37,6 +64,16 @@ bf_name_id bf_partner(const struct bf_program *program, bf_name_id qp)
 			return ends[ends[0] == qp];
 	}
 	return BF_NO_NAME;
+}
+
+bf_name_id bf_receive_queue(const struct bf_program *program, bf_name_id qp)
+{
+	const struct bf_statement *creation = &program->statements[bf_definition(program, qp)];
+
+	if (program->names[qp].kind != BF_KIND_QP ||
+	    (creation->op == BF_OP_PAIR && creation->results[1] != qp))
+		return qp;
+	return bf_named(creation, BF_F_SRQ) ?: qp;
 }
 
 struct bf_statement *bf_insert_ahead(struct mutation *mutation, enum bf_op op)

@@ -2,7 +2,11 @@
 
 #include <string.h>
 
+#include "fuzz/mutator/cursor.h"
 #include "fuzz/mutator/names.h"
+#include "fuzz/mutator/statements.h"
+
+#define MAX_OVERLAID 12 /* whole statements after the pair */
 
 struct splice {
 	struct mutation *mutation;
@@ -65,20 +69,24 @@ static void resolve(struct splice *splice, size_t index, size_t first)
 	}
 }
 
+static struct bf_argument translate(const struct splice *splice, struct bf_argument argument)
+{
+	bf_name_id *names[] = BF_ARGUMENT_NAMES(&argument);
+
+	for (size_t i = 0; i < BF_COUNT(names); i++)
+		*names[i] = splice->meaning[*names[i]];
+	return argument;
+}
+
 static void copy_statement(struct splice *splice, size_t index)
 {
 	const struct bf_statement *source = &splice->from->statements[index];
 	struct bf_program *program = splice->mutation->program;
 	struct bf_statement *copy = bf_program_insert(program, splice->mutation->at++, source->op);
 
-	for (size_t i = 0; i < source->argument_count; i++) {
-		struct bf_argument *argument = bf_statement_add(copy, source->arguments[i].field);
-		bf_name_id *names[] = BF_ARGUMENT_NAMES(argument);
-
-		*argument = source->arguments[i];
-		for (size_t j = 0; j < BF_COUNT(names); j++)
-			*names[j] = splice->meaning[*names[j]];
-	}
+	for (size_t i = 0; i < source->argument_count; i++)
+		*bf_statement_add(copy, source->arguments[i].field) =
+			translate(splice, source->arguments[i]);
 	for (size_t i = 0; i < BF_COUNT(source->results) && source->results[i]; i++) {
 		bf_name_id name = source->results[i];
 
@@ -102,4 +110,47 @@ size_t bf_splice(struct mutation *mutation, const struct bf_program *from, size_
 	for (size_t i = first; i < first + count; i++)
 		copy_statement(&splice, i);
 	return start;
+}
+
+static bool creates_pair(const struct bf_statement *statement)
+{
+	return statement->op == BF_OP_PAIR;
+}
+
+/* The current statement, a pair, takes the arguments of the source's and stands for it. */
+static void merge_pair(struct splice *splice, const struct bf_statement *source)
+{
+	struct bf_statement *pair = current(splice->mutation);
+
+	for (size_t i = 0; i < source->argument_count; i++) {
+		struct bf_argument argument = translate(splice, source->arguments[i]);
+
+		if (!bf_is_hopeless(splice->mutation, &argument))
+			bf_edit_set(pair, &argument);
+	}
+	for (size_t i = 0; i < BF_COUNT(pair->results); i++)
+		splice->meaning[source->results[i]] = pair->results[i];
+}
+
+bool bf_overlay(struct mutation *mutation, const struct bf_program *from)
+{
+	const struct bf_program *program = mutation->program;
+	bf_name_id meaning[from->name_count + 1];
+	struct splice splice = { mutation, from, meaning };
+	size_t pair = 0, count;
+
+	while (pair < from->statement_count && !creates_pair(&from->statements[pair]))
+		pair = bf_program_block_end(from, pair) + 1;
+	if (pair == from->statement_count || !bf_go_to(mutation, creates_pair))
+		return false;
+	memset(meaning, 0, sizeof(meaning));
+	for (size_t i = 0; i < pair; i++)
+		copy_statement(&splice, i);
+	merge_pair(&splice, &from->statements[pair]);
+	mutation->at += 1 + below(mutation, program->statement_count - mutation->at);
+	bf_leave_batch(mutation);
+	count = bf_run_length(from, pair + 1, one_in(mutation, 4) ? 0 : MAX_OVERLAID);
+	for (size_t i = 1; i <= count; i++)
+		copy_statement(&splice, pair + i);
+	return true;
 }

@@ -11,4 +11,10 @@
 size_t bf_splice(struct mutation *mutation, const struct bf_program *from, size_t first,
 		 size_t count);
 
+/*
+ * Makes the first pair of `from` one with a pair of the program, which gets its arguments and what
+ * comes before it. Then the flows of both run on the same QPs. False if either has no pair.
+ */
+bool bf_overlay(struct mutation *mutation, const struct bf_program *from);
+
 #endif

@@ -1,6 +1,8 @@
 /* An argument may need a new object, which needs arguments in turn, to MAX_CREATION_DEPTH. */
 #include "fuzz/mutator/statements.h"
 
+#include "fuzz/mutator/cursor.h"
+#include "fuzz/mutator/experience.h"
 #include "fuzz/mutator/names.h"
 #include "fuzz/mutator/values.h"
 #include "fuzz/mutator/vocabulary.h"
@@ -8,6 +10,30 @@
 
 #define MAX_CREATION_DEPTH 2
 #define MAX_SGE_ARGUMENTS 8
+#define MAX_DRAWS 4
+/* What has always failed is still tried once in so many times, since other arguments may help it.
+ */
+#define HOPELESS_SHARE 16
+
+unsigned bf_operation_weight(const struct mutation *mutation, enum bf_op op)
+{
+	if (op == BF_OP_END || bf_op_is(op, BF_TRAIT_BLOCK | BF_TRAIT_EXPECTATION) ||
+	    !device_has(mutation, bf_operations[op].needs))
+		return 0;
+	if (bf_operation_fails(mutation->experience, op))
+		return 1;
+	/* Most operations only ask or create something, and would crowd out those that do work. */
+	return bf_op_is(op, BF_TRAIT_REQUEST | BF_TRAIT_POLL | BF_TRAIT_STARTS_WORK)
+		       ? 3 * HOPELESS_SHARE
+		       : HOPELESS_SHARE;
+}
+
+bool bf_is_hopeless(struct mutation *mutation, const struct bf_argument *argument)
+{
+	return bf_argument_fails(mutation->experience, mutation->program, current(mutation)->op,
+				 argument) &&
+	       !one_in(mutation, HOPELESS_SHARE);
+}
 
 static bool can_create(const struct mutation *mutation, enum bf_op op, unsigned kinds)
 {
@@ -20,10 +46,9 @@ static bool can_create(const struct mutation *mutation, enum bf_op op, unsigned 
 	if (op == BF_OP_ALLOC_MW && !(mutation->features & (HAS(MW1) | HAS(MW2))))
 		return false;
 	/* A window or an mkey is of no use until a request has set it up. */
-	if (op != BF_OP_REG_MR && kinds == BF_KIND_REGION)
+	if (bf_operations[op].result != BF_KIND_MR && kinds == BF_KIND_REGION)
 		return false;
-	return (bf_operations[op].result & kinds & BF_KIND_ANY_OBJECT) &&
-	       device_has(mutation, bf_operations[op].needs);
+	return bf_operations[op].result & kinds & BF_KIND_ANY_OBJECT;
 }
 
 /* Ahead of the current statement, and in the PD of `owner` if that is a QP. */
@@ -33,17 +58,17 @@ static bf_name_id create_object(struct mutation *mutation, unsigned kinds, bf_na
 	size_t from_end = program->statement_count - mutation->at;
 	enum bf_op op = BF_OP_COUNT;
 	bf_name_id name = BF_NO_NAME;
-	size_t seen = 0;
+	size_t total = 0;
 
 	for (enum bf_op each = 0; each < BF_OP_COUNT; each++)
-		if (can_create(mutation, each, kinds) && one_in(mutation, ++seen))
+		if (can_create(mutation, each, kinds) &&
+		    replaces(mutation, bf_operation_weight(mutation, each), &total))
 			op = each;
 	if (op == BF_OP_COUNT || mutation->depth >= MAX_CREATION_DEPTH)
 		return BF_NO_NAME;
 
 	mutation->depth++;
-	for (size_t block; (block = bf_enclosing(program, mutation->at)) != mutation->at;)
-		mutation->at = block;
+	bf_go_before_blocks(mutation);
 	if (bf_generate(mutation, op)) {
 		name = current(mutation)->results[0];
 		if (!one_in(mutation, 3))
@@ -139,6 +164,22 @@ static bool draw_value(struct mutation *mutation, const struct bf_parameter *par
 	}
 }
 
+/* A value that has always failed is drawn again, unless the statement may as well fail. */
+static bool draw_hopeful_value(struct mutation *mutation, const struct bf_parameter *parameter,
+			       struct bf_argument *argument)
+{
+	bool may_fail = !mutation->valid_only && one_in(mutation, 2);
+
+	for (unsigned draws = 1; draw_value(mutation, parameter, argument); draws++) {
+		if (may_fail || !bf_is_hopeless(mutation, argument))
+			return true;
+		/* Another draw of an object would create one more. */
+		if (draws == MAX_DRAWS || argument->name)
+			return !mutation->valid_only || !bf_parameter_is_optional(parameter);
+	}
+	return false;
+}
+
 /* Which argument a new value replaces; the argument count if it is to be added. */
 static size_t pick_slot(struct mutation *mutation, enum bf_field field)
 {
@@ -163,7 +204,7 @@ bool bf_draw_argument(struct mutation *mutation, const struct bf_parameter *para
 
 	if (slot < statement->argument_count)
 		argument = statement->arguments[slot];
-	if (!draw_value(mutation, parameter, &argument))
+	if (!draw_hopeful_value(mutation, parameter, &argument))
 		return false;
 	statement = current(mutation);
 	if (slot == statement->argument_count)
@@ -192,6 +233,8 @@ bool bf_change_argument(struct mutation *mutation)
 	for (size_t i = 0; (parameter = bf_parameter_at(statement->op, i)); i++) {
 		size_t weight = bf_parameter_weight(mutation, statement->op, parameter);
 
+		if (!bf_parameter_fails(mutation->experience, statement->op, parameter->field))
+			weight *= HOPELESS_SHARE;
 		/* What is given has mattered to someone; adding options leaves it be. */
 		if (bf_statement_find(statement, parameter->field))
 			weight *= mutation->valid_only ? 0 : 2;
@@ -209,6 +252,18 @@ void bf_add_options(struct mutation *mutation)
 	for (size_t count = 1 + below(mutation, 4); count > 0; count--)
 		bf_change_argument(mutation);
 	mutation->valid_only = was_valid_only;
+}
+
+bool bf_drop_some_options(struct mutation *mutation)
+{
+	struct bf_statement *statement = current(mutation);
+	size_t before = statement->argument_count;
+
+	for (size_t i = before; i-- > 0;)
+		if (bf_is_optional(statement->op, statement->arguments[i].field) &&
+		    one_in(mutation, 2))
+			bf_statement_remove(statement, i);
+	return statement->argument_count < before;
 }
 
 bool bf_generate(struct mutation *mutation, enum bf_op op)

@@ -1,5 +1,6 @@
 #include "fuzz/mutator/values.h"
 
+#include "fuzz/mutator/experience.h"
 #include "fuzz/mutator/names.h"
 #include "fuzz/mutator/vocabulary.h"
 
@@ -59,6 +60,9 @@ static uint64_t near_power_of_two(struct mutation *mutation, enum bf_field field
 	unsigned exponent = one_in(mutation, 2) ? ONE_OF(mutation, widths) : below(mutation, 18);
 	uint64_t extra = one_in(mutation, 6) ? below(mutation, 65) : (uint64_t)nudge(mutation);
 
+	/* A library multiplies a count by the size of its entries, which is 4 to 256 bytes. */
+	if (exponent >= 31 && one_in(mutation, 2))
+		exponent -= 2 + below(mutation, 7);
 	return (BF_BIT(exponent) + extra) & width_mask(field);
 }
 
@@ -112,9 +116,14 @@ static uint64_t suitable_flags(const struct mutation *mutation, enum bf_field fi
 {
 	uint64_t flags = 0;
 
-	for (const struct bf_word *word = bf_fields[field].words; word->text; word++)
-		if (bf_word_suits(mutation, field, word))
+	for (const struct bf_word *word = bf_fields[field].words; word->text; word++) {
+		struct bf_argument alone = { .field = field, .value = constant(word->value) };
+
+		if (bf_word_suits(mutation, field, word) &&
+		    !bf_argument_fails(mutation->experience, mutation->program,
+				       current(mutation)->op, &alone))
 			flags |= word->value;
+	}
 	return flags;
 }
 

@@ -147,7 +147,9 @@ uint64_t bf_usual_number(struct mutation *mutation, enum bf_op op, enum bf_field
 	if (op == BF_OP_REG_MR && field == BF_F_LEN)
 		return ONE_OF(mutation, region_lengths);
 	if (!usual->count)
-		return below(mutation, 9);
+		return one_in(mutation, 2) || bf_fields[field].bits <= 8
+			       ? below(mutation, BF_BIT(BF_MIN(bf_fields[field].bits, 3U)) + 1)
+			       : BF_BIT(below(mutation, 9));
 	value = usual->values[below(mutation, usual->count)];
 	if (!device_has(mutation, HAS(EFA)))
 		return value;

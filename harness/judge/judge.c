@@ -206,6 +206,7 @@ void bf_judge_verdict(const struct bf_judge *judge, struct bf_verdict *verdict)
 		.gave_up = judge->base.gave_up,
 		.requests = judge->queues.requests,
 		.exact_requests = judge->queues.requests - judge->queues.inexact_requests,
+		.inexact_lines = judge->queues.inexact_lines,
 		.completions = judge->checks.completions,
 		.features = judge->base.features.items,
 		.feature_count = judge->base.features.count,

@@ -122,6 +122,7 @@ struct bf_verdict {
 	unsigned reports;	 /* the latest serial */
 	unsigned requests;	 /* accepted */
 	unsigned exact_requests; /* of those, the ones with a single allowed outcome */
+	uint64_t inexact_lines;	 /* where the others stand: a bit for each line, modulo 64 */
 	unsigned completions;
 	const char *gave_up; /* why only crashes and leaks were still checked, or NULL */
 	/* For feedback: hashes of operations, states, faults, outcomes and ring positions. */

@@ -33,6 +33,7 @@ struct queues {
 	unsigned accessing; /* sends that may still touch memory */
 	unsigned arrivals, notifications_due, overrun_cqs;
 	unsigned requests, inexact_requests;
+	uint64_t inexact_lines;
 	bool changes_keys; /* some request binds, invalidates or configures one */
 	bool may_stray;	   /* bytes that nobody was to write may change */
 };

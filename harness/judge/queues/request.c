@@ -177,6 +177,7 @@ void bfj_note_late_completion(struct request *request)
 void bfj_mark_inexact(struct queues *queues, struct request *request)
 {
 	queues->inexact_requests += !request->entry.inexact;
+	queues->inexact_lines |= BF_BIT(request->line % 64);
 	request->entry.inexact = true;
 }
 

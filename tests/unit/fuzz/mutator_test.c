@@ -14,6 +14,8 @@
 #define ALL_BUT_EFA (BF_BIT(BF_FEATURE_COUNT) - 1 - HAS(EFA))
 #define LIKE_EFA (HAS(SRD) | HAS(UD) | HAS(READ) | HAS(WR_API) | HAS(EFA) | HAS(VIRTUAL))
 
+static const struct bf_mutator_device device = { .features = ALL_BUT_EFA };
+
 struct pool {
 	char texts[POOL_SIZE][BF_MAX_INPUT_BYTES + 1];
 };
@@ -37,7 +39,8 @@ static const char *breed(struct pool *pool, uint64_t features, unsigned seed)
 {
 	char *text = pool->texts[seed % POOL_SIZE];
 	size_t length = bf_mutate(text_of(text), text_of(pool->texts[seed / 3 % POOL_SIZE]),
-				  features, seed, text, BF_MAX_INPUT_BYTES);
+				  (struct bf_mutator_device){ .features = features }, seed, text,
+				  BF_MAX_INPUT_BYTES);
 
 	assert_in_range(length, 1, BF_MAX_INPUT_BYTES);
 	text[length] = '\0';
@@ -98,9 +101,9 @@ static void a_seed_decides_the_mutant_and_expectations_go(BF_UNUSED void **state
 	char first[BF_MAX_INPUT_BYTES], second[BF_MAX_INPUT_BYTES];
 
 	for (unsigned seed = 0; seed < 300; seed++) {
-		size_t length = bf_mutate(input, input, ALL_BUT_EFA, seed, first, sizeof(first));
+		size_t length = bf_mutate(input, input, device, seed, first, sizeof(first));
 
-		assert_int_equal(bf_mutate(input, input, ALL_BUT_EFA, seed, second, sizeof(second)),
+		assert_int_equal(bf_mutate(input, input, device, seed, second, sizeof(second)),
 				 length);
 		assert_memory_equal(first, second, length);
 		assert_null(memmem(first, length, "expect", strlen("expect")));
@@ -114,7 +117,7 @@ static void junk_and_small_buffers_are_safe(BF_UNUSED void **state)
 	for (unsigned seed = 0; seed < 100; seed++) {
 		struct bf_program program;
 		size_t length =
-			bf_mutate(text_of("\xff junk"), text_of("="), ALL_BUT_EFA, seed, out, 200);
+			bf_mutate(text_of("\xff junk"), text_of("="), device, seed, out, 200);
 
 		assert_in_range(length, 0, 200);
 		out[length] = '\0';
@@ -122,7 +125,7 @@ static void junk_and_small_buffers_are_safe(BF_UNUSED void **state)
 			parse(&program, out);
 			bf_program_free(&program);
 		}
-		assert_int_equal(bf_mutate(text_of(""), text_of(""), ALL_BUT_EFA, seed, out, 4), 0);
+		assert_int_equal(bf_mutate(text_of(""), text_of(""), device, seed, out, 4), 0);
 	}
 }
 
