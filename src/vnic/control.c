@@ -18,6 +18,7 @@
 
 /* Timestamps start here, as some programs take 0 for none. */
 #define FIRST_TIME 1000000000
+#define TICKS_TO_WRAP 3
 
 const char *bf_vnic_device_name(size_t index)
 {
@@ -169,6 +170,17 @@ void bf_vnic_notice(void)
 	bf_shim_unlock();
 }
 
+/* mlx5 converts times modulo 2^41, in which a jump of 2^40 would have no direction. */
+static void approach_wrap(uint64_t bits)
+{
+	uint64_t start = BF_BIT(bits == 40 ? 41 : bits % 63) - TICKS_TO_WRAP;
+
+	if (bits % 63 < 31 || bf_nic.ticks || start < bf_nic.clock)
+		return;
+	bf_nic.ticks = start - bf_nic.clock;
+	bf_shim_show_time();
+}
+
 void bf_vnic_choose(enum bf_vnic_choice choice, uint64_t value)
 {
 	if (is_like_hardware())
@@ -178,6 +190,8 @@ void bf_vnic_choose(enum bf_vnic_choice choice, uint64_t value)
 		bf_nic.choices[choice] = value;
 	if (choice == BF_VNIC_REORDER)
 		bf_nic.random = value;
+	if (choice == BF_VNIC_CLOCK_WRAP)
+		approach_wrap(value);
 	if (choice == BF_VNIC_NEXT_NUMBER || choice == BF_VNIC_NEXT_KEY_TAG)
 		bf_nic_devices_renumber(choice);
 	bf_shim_unlock();

@@ -1,14 +1,25 @@
 #include "src/vnic/device/cq.h"
 
+#include "src/vnic/device/counters.h"
 #include "src/vnic/device/lies.h"
 #include "src/vnic/device/model.h"
 #include "src/vnic/device/qp.h"
 
-static struct {
+#include <xxhash.h>
+
+#define MAX_HELD 64
+
+struct held {
 	struct nic_cq *cq;
 	struct nic_completion completion;
 	uint8_t payload[NIC_MAX_SCATTER];
-} delayed;
+};
+
+static struct {
+	bool is_open;
+	size_t count;
+	struct held entries[MAX_HELD];
+} held;
 
 static void notify(struct nic_cq *cq)
 {
@@ -33,35 +44,81 @@ void bf_nic_cq_overrun(struct nic_cq *cq, struct nic_qp *qp)
 	bf_nic_qp_fatal(qp);
 }
 
-static void write_completion(struct nic_cq *cq, const struct nic_completion *completion)
+static void write_completion(struct nic_cq *cq, struct nic_completion *completion)
 {
+	completion->time = bf_nic.clock + ++bf_nic.ticks;
 	if (!cq->overrun && cq->object.device->model->complete(cq, completion))
 		notify(cq);
 	else
 		bf_nic_cq_overrun(cq, completion->qp);
 }
 
-void bf_nic_write_delayed_completion(void)
+void bf_nic_hold_completions(void)
 {
-	if (delayed.cq)
-		write_completion(delayed.cq, &delayed.completion);
-	delayed.cq = NULL;
+	held.is_open = true;
 }
 
-/* Holds one completion back, and lets the next of the same QP overtake it. */
+static void write_held(void)
+{
+	for (struct held *entry = held.entries; entry < held.entries + held.count; entry++) {
+		if (entry->completion.payload)
+			entry->completion.payload = entry->payload;
+		write_completion(entry->cq, &entry->completion);
+	}
+	held.count = 0;
+}
+
+void bf_nic_write_held_completions(void)
+{
+	write_held();
+	held.is_open = false;
+}
+
+static void hold_at(size_t place, struct nic_cq *cq, const struct nic_completion *completion)
+{
+	struct held *entry = &held.entries[place];
+
+	memmove(entry + 1, entry, (held.count++ - place) * sizeof(*entry));
+	entry->cq = cq;
+	entry->completion = *completion;
+	if (completion->payload)
+		memcpy(entry->payload, completion->payload, completion->length);
+	if (held.count == MAX_HELD)
+		write_held();
+}
+
+/* Those of one work queue keep their order, and so does all that concerns one list of tags. */
+static bool keep_order(const struct nic_completion *first, const struct nic_completion *second)
+{
+	return (first->qp == second->qp && first->is_receive == second->is_receive) ||
+	       (first->srq && first->srq == second->srq && first->srq->tags);
+}
+
+static void interleave(struct nic_cq *cq, const struct nic_completion *completion)
+{
+	uint64_t seed = bf_nic.choices[BF_VNIC_INTERLEAVE];
+	size_t first = held.count;
+
+	while (first && !keep_order(&held.entries[first - 1].completion, completion))
+		first--;
+	if (seed > 1)
+		first +=
+			XXH3_64bits_withSeed(&held.count, sizeof(held.count), seed + bf_nic.ticks) %
+			(held.count - first + 1);
+	hold_at(first, cq, completion);
+}
+
+/* The lie holds one completion back, and lets the next of the same QP overtake it. */
 static void reorder(struct nic_cq *cq, const struct nic_completion *completion)
 {
-	if (delayed.cq == cq && delayed.completion.qp == completion->qp) {
-		write_completion(cq, completion);
-		bf_nic_write_delayed_completion();
+	if (held.count == 1 && held.entries->cq == cq &&
+	    held.entries->completion.qp == completion->qp) {
+		hold_at(0, cq, completion);
+		write_held();
 		return;
 	}
-	bf_nic_write_delayed_completion();
-	delayed.cq = cq;
-	delayed.completion = *completion;
-	if (completion->payload)
-		delayed.completion.payload =
-			memcpy(delayed.payload, completion->payload, completion->length);
+	write_held();
+	hold_at(0, cq, completion);
 }
 
 void bf_nic_complete(struct nic_qp *qp, struct nic_cq *cq, struct nic_completion *completion)
@@ -70,11 +127,13 @@ void bf_nic_complete(struct nic_qp *qp, struct nic_cq *cq, struct nic_completion
 
 	completion->qp = qp;
 	completion->qp_num = qp->object.number;
-	completion->time = bf_nic.clock + ++bf_nic.ticks;
+	bf_nic_count(qp, completion->opcode, completion->is_receive, completion->status);
 	copies = bf_nic_lie ? bf_nic_lie_about_completion(completion) : 1;
-	if (copies == NIC_OUT_OF_ORDER)
+	if (copies == NIC_OUT_OF_ORDER && held.is_open)
 		reorder(cq, completion);
+	else if (copies == 1 && held.is_open && bf_nic.choices[BF_VNIC_INTERLEAVE])
+		interleave(cq, completion);
 	else
-		while (copies--)
+		for (copies = copies == NIC_OUT_OF_ORDER ? 1 : copies; copies; copies--)
 			write_completion(cq, completion);
 }

@@ -43,8 +43,9 @@ struct nic_completion {
 /* Fills in the QP and the time, and writes the CQE, unless the device is lying. */
 void bf_nic_complete(struct nic_qp *qp, struct nic_cq *cq, struct nic_completion *completion);
 
-/* Writes the completion that a lie has held back, if there is one. */
-void bf_nic_write_delayed_completion(void);
+/* Between these two, completions may be held back so that others overtake them. */
+void bf_nic_hold_completions(void);
+void bf_nic_write_held_completions(void);
 
 /* A CQE of the QP cannot be written: raises CQ_ERR once, and takes the QP to ERR. */
 void bf_nic_cq_overrun(struct nic_cq *cq, struct nic_qp *qp);

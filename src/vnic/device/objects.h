@@ -12,7 +12,7 @@
 #include <infiniband/verbs.h>
 #include <rdma/ib_user_verbs.h>
 
-#define NIC_MAX_HELD 8
+#define NIC_MAX_HELD 10
 
 enum nic_kind {
 	NIC_PD,
@@ -138,6 +138,17 @@ struct nic_streams {
 	uint16_t failed[BF_BIT(NIC_LOG_MAX_FAILED_STREAMS)];
 };
 
+/* What a completion counter may count, in the order of the bits that verbs has for them. */
+enum nic_counted {
+	NIC_COUNTS_SEND,
+	NIC_COUNTS_RECEIVE,
+	NIC_COUNTS_READ,
+	NIC_COUNTS_REMOTE_READ,
+	NIC_COUNTS_WRITE,
+	NIC_COUNTS_REMOTE_WRITE,
+	NIC_COUNTED_KINDS,
+};
+
 struct nic_qp {
 	struct nic_object object;
 	enum nic_transport transport;
@@ -152,6 +163,7 @@ struct nic_qp {
 	uint64_t dc_key;  /* of a DC target */
 	uint32_t domain;  /* of an XRC target */
 	struct nic_streams streams;
+	struct nic_counter *counters[NIC_COUNTED_KINDS];
 	LIST_HEAD(, nic_membership) groups;
 	bool blocks_loopback; /* it gets none of its own multicasts */
 	/* Messages of up to this many bytes go into the receive's CQE, with no key check. */

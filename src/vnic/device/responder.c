@@ -1,5 +1,6 @@
 #include "src/vnic/device/responder.h"
 
+#include "src/vnic/device/counters.h"
 #include "src/vnic/device/grh.h"
 #include "src/vnic/device/lies.h"
 #include "src/vnic/device/memory.h"
@@ -601,8 +602,11 @@ static struct nic_reply respond(struct nic_qp *qp, const struct nic_packet *pack
 	establish(qp);
 	reply = serve(&(struct delivery){
 		packet, payload, qp, qp->srq, { .qp = qp, .pd = qp->pd, .cq = qp->receive_cq } });
-	if (reply.answer == NIC_ACCEPTED && is_last(packet))
-		qp->attributes.rq_psn = packet->next_psn;
+	if (reply.answer != NIC_ACCEPTED || !is_last(packet))
+		return reply;
+	qp->attributes.rq_psn = packet->next_psn;
+	if (packet->opcode == NIC_OP_READ || packet->opcode == NIC_OP_WRITE)
+		bf_nic_count(qp, packet->opcode, true, false);
 	return reply;
 }
 

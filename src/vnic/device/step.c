@@ -1,6 +1,5 @@
 #include "src/vnic/device/step.h"
 
-#include "src/vnic/device/lies.h"
 #include "src/vnic/device/model.h"
 #include "src/vnic/device/outcomes.h"
 #include "src/vnic/device/qp.h"
@@ -33,19 +32,28 @@ static bool run(struct nic_qp *qp)
 	return progress;
 }
 
+static bool run_all(void)
+{
+	struct nic_objects *qps = &bf_nic_live[NIC_QP];
+	bool is_backwards = bf_nic.choices[BF_VNIC_NEWEST_FIRST], progress = false;
+
+	for (struct nic_object *qp = is_backwards ? TAILQ_LAST(qps, nic_objects) : TAILQ_FIRST(qps);
+	     qp; qp = is_backwards ? TAILQ_PREV(qp, nic_objects, in_kind) : TAILQ_NEXT(qp, in_kind))
+		progress |= run((struct nic_qp *)qp);
+	return progress;
+}
+
 bool bf_nic_step(void)
 {
 	bool progress = false;
-	struct nic_qp *qp;
 
 	step_number++;
 	bf_nic_notice();
 	do {
 		bf_nic.needs_another_pass = false;
-		NIC_EACH(qp, NIC_QP)
-			progress |= run(qp);
-		if (bf_nic_lie)
-			bf_nic_write_delayed_completion();
+		bf_nic_hold_completions();
+		progress |= run_all();
+		bf_nic_write_held_completions();
 	} while (bf_nic.needs_another_pass);
 	return progress;
 }

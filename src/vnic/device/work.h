@@ -69,7 +69,9 @@ struct nic_send {
 	uint64_t remote_address;
 	uint32_t remote_key;
 	uint32_t srq_number; /* XRC */
-	uint16_t stream;     /* DC */
+	uint8_t hints;
+	bool has_small_fence; /* it waits for the requests before it that change keys */
+	uint16_t stream;      /* DC */
 	uint64_t compare;
 	uint64_t swap_or_add;
 	struct nic_destination destination;

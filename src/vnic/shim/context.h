@@ -68,8 +68,9 @@ struct shim_handle {
 			uint32_t offset; /* in its first page */
 			uint32_t length;
 		} dm;
-		bool is_pinned;	  /* an MR of ordinary memory */
-		uint64_t file[2]; /* an XRC domain's device and inode, or zeros */
+		struct shim_dmabuf error_dmabuf; /* a counter's second */
+		bool is_pinned;			 /* an MR of ordinary memory */
+		uint64_t file[2];		 /* an XRC domain's device and inode, or zeros */
 	};
 };
 

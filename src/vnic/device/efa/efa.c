@@ -1,5 +1,7 @@
 #include "src/vnic/device/efa/efa.h"
 
+#include "src/vnic/device/counters.h"
+#include "src/vnic/device/junk.h"
 #include "src/vnic/device/outcomes.h"
 
 #include <endian.h>
@@ -7,15 +9,6 @@
 #define SPEED_EDR 32
 #define WIDTH_4X 2
 #define CARD_QPS 256
-
-struct efa_cq {
-	uint64_t ring;
-	uint32_t entry_size;
-	uint32_t written[EFA_SUB_CQS];
-	bool reports_gid;
-	bool is_armed;
-	uint16_t armed_at;
-};
 
 enum efa_status {
 	EFA_OK,
@@ -78,11 +71,12 @@ bool bf_efa_start_cq(struct nic_cq *cq, uint64_t ring, uint32_t entries, uint32_
 		     bool reports_gid)
 {
 	if (!bf_efa_cq_is_legal(entries, entry_size, reports_gid) ||
-	    !bf_nic_ring_is_legal(ring, entries, EFA_SUB_CQS * entry_size))
+	    !bf_nic_ring_is_legal(ring, entries, EFA_MAX_SUB_CQS * entry_size))
 		return false;
 	cq->entries = entries;
 	*(struct efa_cq *)cq->object.data = (struct efa_cq){ .ring = ring,
 							     .entry_size = entry_size,
+							     .sub_cqs = EFA_SUB_CQS,
 							     .reports_gid = reports_gid };
 	return true;
 }
@@ -92,12 +86,18 @@ bool bf_efa_start_qp(struct nic_qp *qp, uint64_t send_ring, uint32_t send_depth,
 {
 	struct efa_qp *efa = qp->object.data;
 
-	if (!bf_nic_ring_is_legal(send_ring, send_depth, sizeof(struct efa_send_wqe)) ||
+	if (!bf_nic_ring_is_legal(send_ring, send_depth, EFA_WIDE_WQE) ||
 	    !bf_nic_ring_is_legal(receive_ring, receive_depth,
 				  sizeof(struct efa_receive_descriptor)))
 		return false;
-	efa->send = (struct efa_queue){ .ring = send_ring, .depth = send_depth };
-	efa->receive = (struct efa_queue){ .ring = receive_ring, .depth = receive_depth };
+	efa->send = (struct efa_queue){ .ring = send_ring,
+					.stride = sizeof(struct efa_send_wqe),
+					.sub_cq = EFA_SEND_SUB_CQ,
+					.depth = send_depth };
+	efa->receive = (struct efa_queue){ .ring = receive_ring,
+					   .stride = sizeof(struct efa_receive_descriptor),
+					   .sub_cq = EFA_RECEIVE_SUB_CQ,
+					   .depth = receive_depth };
 	return true;
 }
 
@@ -110,15 +110,18 @@ static void reset(struct nic_qp *qp)
 }
 
 /* Copies the next descriptor and consumes it, or returns false. */
-static bool take(struct nic_qp *qp, struct efa_queue *queue, enum nic_doorbell doorbell, void *to,
-		 size_t size)
+static bool take(struct nic_qp *qp, struct efa_queue *queue, enum nic_doorbell doorbell, void *to)
 {
+	size_t size = queue->stride;
 	uint16_t waiting;
 
 	bf_nic.bus->doorbell(&qp->object, doorbell, &queue->posted);
 	waiting = queue->posted - queue->taken;
 	if (!waiting || !queue->depth)
 		return false;
+	if (queue->posted > UINT16_MAX)
+		bf_nic_complain("doorbell.reserved", qp->object.number,
+				"a doorbell has %#x, which is no count of 16 bits", queue->posted);
 	if (waiting > queue->depth)
 		bf_nic_complain("ring.overflow", qp->object.number,
 				"%u descriptors wait in a ring of %u", waiting, queue->depth);
@@ -160,37 +163,59 @@ static void decode_buffers(const struct nic_qp *qp, const struct efa_buffer *buf
 	}
 }
 
-static void decode_send(const struct nic_qp *qp, const struct efa_send_wqe *wqe,
-			struct nic_send *send)
+static bool is_wide(const struct nic_qp *qp)
 {
-	send->opcode = wqe->kind & EFA_HAS_IMMEDIATE ? NIC_OP_SEND_IMMEDIATE : NIC_OP_SEND;
-	send->max_length = EFA_MTU;
-	if (wqe->length > (wqe->kind & EFA_IS_INLINE ? EFA_MAX_INLINE : EFA_MAX_SEND_SGE)) {
-		refuse(qp, send, "wqe.size", "more data than a WQE holds");
-	} else if (wqe->kind & EFA_IS_INLINE) {
-		send->flags |= IBV_SEND_INLINE;
-		send->byte_count = wqe->length;
-		memcpy(send->bytes, wqe->bytes, sizeof(wqe->bytes));
-	} else {
-		decode_buffers(qp, wqe->buffers, wqe->length, send);
-	}
+	return ((const struct efa_qp *)qp->object.data)->send.stride == EFA_WIDE_WQE;
 }
 
-static void decode_rdma(const struct nic_qp *qp, const struct efa_send_wqe *wqe,
+static void decode_inline(const struct nic_qp *qp, const union efa_wide_wqe *wide, size_t offset,
+			  struct nic_send *send)
+{
+	if (wide->head.length > (is_wide(qp) ? EFA_MAX_WIDE_INLINE : EFA_MAX_INLINE)) {
+		refuse(qp, send, "wqe.size", "more data than a WQE holds");
+		return;
+	}
+	send->flags |= IBV_SEND_INLINE;
+	send->byte_count = wide->head.length;
+	memcpy(send->bytes, wide->bytes + offset, send->byte_count);
+}
+
+static void decode_send(const struct nic_qp *qp, const union efa_wide_wqe *wide,
 			struct nic_send *send)
 {
+	const struct efa_send_wqe *wqe = &wide->head;
+
+	send->opcode = wqe->kind & EFA_HAS_IMMEDIATE ? NIC_OP_SEND_IMMEDIATE : NIC_OP_SEND;
+	send->max_length = EFA_MTU;
+	if (wqe->kind & EFA_IS_INLINE)
+		decode_inline(qp, wide, offsetof(struct efa_send_wqe, bytes), send);
+	else if (wqe->length > EFA_MAX_SEND_SGE)
+		refuse(qp, send, "wqe.size", "more data than a WQE holds");
+	else
+		decode_buffers(qp, wqe->buffers, wqe->length, send);
+}
+
+static void decode_rdma(const struct nic_qp *qp, const union efa_wide_wqe *wide,
+			struct nic_send *send)
+{
+	const struct efa_send_wqe *wqe = &wide->head;
+	bool is_inline = wqe->kind & EFA_IS_INLINE;
+	uint32_t length = is_inline || !wqe->length ? wqe->length : wqe->buffers[1].length;
+
 	send->opcode = wqe->kind & EFA_HAS_IMMEDIATE ? NIC_OP_WRITE_IMMEDIATE : NIC_OP_WRITE;
 	if ((wqe->kind & EFA_OPERATION_MASK) == EFA_READ)
 		send->opcode = NIC_OP_READ;
 	send->max_length = EFA_MAX_RDMA_SIZE;
 	send->remote_address = address_of(&wqe->buffers[0]);
 	send->remote_key = wqe->buffers[0].key;
-	if (wqe->kind & EFA_IS_INLINE)
+	if (is_inline && (send->opcode == NIC_OP_READ || !is_wide(qp)))
 		fail(send, NIC_FAULT_OPCODE);
-	else if (wqe->length > 1)
+	else if (!is_inline && wqe->length > 1)
 		refuse(qp, send, "wqe.size", "more than one local buffer for RDMA");
-	else if (wqe->length && wqe->buffers[0].length != wqe->buffers[1].length)
+	else if (wqe->buffers[0].length != length)
 		refuse(qp, send, "wqe.length", "different local and remote lengths");
+	else if (is_inline)
+		decode_inline(qp, wide, offsetof(struct efa_send_wqe, buffers[1]), send);
 	else
 		decode_buffers(qp, &wqe->buffers[1], wqe->length, send);
 }
@@ -198,6 +223,7 @@ static void decode_rdma(const struct nic_qp *qp, const struct efa_send_wqe *wqe,
 static void check_control(const struct nic_qp *qp, const struct efa_send_wqe *wqe, bool phase,
 			  struct nic_send *send)
 {
+	const struct efa_qp *efa = qp->object.data;
 	uint8_t known_kind = EFA_OPERATION_MASK | EFA_HAS_IMMEDIATE | EFA_IS_INLINE;
 
 	if ((wqe->control & EFA_PHASE) != phase)
@@ -207,34 +233,46 @@ static void check_control(const struct nic_qp *qp, const struct efa_send_wqe *wq
 		refuse(qp, send, "wqe.control", "wrong control bits");
 	else if ((wqe->kind & EFA_OPERATION_MASK) > EFA_WRITE)
 		refuse(qp, send, "wqe.opcode", "an unknown operation");
-	else if (wqe->reserved || !bf_nic_is_blank(wqe->more_reserved, sizeof(wqe->more_reserved)))
+	else if ((wqe->kind & EFA_OPERATION_MASK) == EFA_READ && (wqe->kind & EFA_HAS_IMMEDIATE))
+		refuse(qp, send, "wqe.control", "a read with an immediate");
+	else if (wqe->reserved || (wqe->hints & ~EFA_HINTS_MASK) ||
+		 !bf_nic_is_blank(wqe->more_reserved, sizeof(wqe->more_reserved)) ||
+		 (!efa->has_long_ids && !bf_nic_is_blank(wqe->id_high, sizeof(wqe->id_high))))
 		refuse(qp, send, "wqe.reserved", "reserved bits set");
 }
 
 static bool take_send(struct nic_qp *qp, struct nic_send *send)
 {
-	struct efa_queue *queue = &((struct efa_qp *)qp->object.data)->send;
-	bool phase = queue->taken & queue->depth;
+	struct efa_qp *efa = qp->object.data;
+	bool phase = efa->send.taken & efa->send.depth;
+	union efa_wide_wqe wide;
 	struct efa_send_wqe wqe;
 	const struct nic_ah *ah;
 
-	if (!take(qp, queue, NIC_SEND_DOORBELL, &wqe, sizeof(wqe)))
+	if (!take(qp, &efa->send, NIC_SEND_DOORBELL, &wide))
 		return false;
-	send->id = wqe.id;
+	wqe = wide.head;
+	if (efa->has_long_ids)
+		memcpy(&send->id, wqe.id_high, sizeof(wqe.id_high));
+	send->id = send->id << 16 | wqe.id;
+	send->hints = wqe.hints;
+	send->destination.service_level = efa->service_level;
 	send->flags = wqe.control & EFA_WANTS_COMPLETION ? IBV_SEND_SIGNALED : 0;
 	send->immediate = htobe32(wqe.immediate);
 	send->destination.qp_num = wqe.remote_qpn;
 	send->destination.qkey = wqe.qkey;
 	ah = bf_nic_by_number(qp->object.device, NIC_AH, wqe.ah);
-	if (ah && ah->pd == qp->pd)
+	if (ah && ah->pd == qp->pd) {
 		send->destination.address = ah->address;
-	else
+		memcpy(send->destination.gid, ah->gid, sizeof(ah->gid));
+	} else {
 		fail(send, NIC_FAULT_AH);
+	}
 	check_control(qp, &wqe, phase, send);
 	if ((wqe.kind & EFA_OPERATION_MASK) == EFA_SEND)
-		decode_send(qp, &wqe, send);
+		decode_send(qp, &wide, send);
 	else
-		decode_rdma(qp, &wqe, send);
+		decode_rdma(qp, &wide, send);
 	return true;
 }
 
@@ -245,7 +283,7 @@ static bool take_receive(struct nic_qp *qp, struct nic_receive *receive)
 	bool is_sound = true;
 
 	while (receive->sge_count < EFA_MAX_RECEIVE_SGE &&
-	       take(qp, queue, NIC_RECEIVE_DOORBELL, &descriptor, sizeof(descriptor))) {
+	       take(qp, queue, NIC_RECEIVE_DOORBELL, &descriptor)) {
 		uint32_t control = descriptor.key_and_control & ~EFA_KEY_MASK;
 
 		if (!receive->sge_count)
@@ -326,20 +364,34 @@ static void describe_receive(const struct nic_cq *cq, const struct nic_completio
 		cqe->flags |= EFA_CQE_HAS_IMMEDIATE;
 		cqe->immediate = be32toh(completion->immediate);
 	}
-	if (completion->is_unsolicited)
+	if (completion->is_unsolicited) {
 		cqe->flags |= EFA_CQE_UNSOLICITED;
+		bf_nic_junk(&cqe->id, sizeof(cqe->id));
+	}
 }
 
-static uint16_t total_written(const struct efa_cq *efa)
+static uint32_t total_written(const struct efa_cq *efa)
 {
-	return efa->written[EFA_SEND_SUB_CQ] + efa->written[EFA_RECEIVE_SUB_CQ];
+	uint32_t total = 0;
+
+	for (unsigned i = 0; i < efa->sub_cqs; i++)
+		total += efa->written[i];
+	return total;
+}
+
+static void describe_send(const struct nic_completion *completion, struct efa_cqe *cqe)
+{
+	if (((const struct efa_qp *)completion->qp->object.data)->has_long_ids)
+		memcpy(cqe->id_high, &(uint64_t){ completion->id >> 16 }, sizeof(cqe->id_high));
+	cqe->immediate = 0; /* reserved */
 }
 
 /* libefa does not always say how far it has polled, so a full CQ cannot be told, and wraps. */
 static bool complete(struct nic_cq *cq, const struct nic_completion *completion)
 {
 	struct efa_cq *efa = cq->object.data;
-	unsigned sub_cq = completion->is_receive ? EFA_RECEIVE_SUB_CQ : EFA_SEND_SUB_CQ;
+	const struct efa_qp *qp = completion->qp->object.data;
+	unsigned sub_cq = (completion->is_receive ? qp->receive : qp->send).sub_cq % efa->sub_cqs;
 	uint32_t index = efa->written[sub_cq];
 	uint64_t slot =
 		efa->ring + (sub_cq * cq->entries + (index & (cq->entries - 1))) * efa->entry_size;
@@ -353,12 +405,26 @@ static bool complete(struct nic_cq *cq, const struct nic_completion *completion)
 		.qp_num = completion->qp_num,
 	};
 
-	if (completion->is_receive && !completion->status)
+	bf_nic_junk(cqe.id_high, sizeof(cqe) - offsetof(struct efa_cqe, id_high));
+	if (!completion->is_receive)
+		describe_send(completion, &cqe);
+	else if (!completion->status)
 		describe_receive(cq, completion, &cqe);
 	efa->written[sub_cq]++;
 	/* The first word has the phase, so it goes last. */
 	return bf_nic.bus->write(slot + word, (uint8_t *)&cqe + word, efa->entry_size - word) &&
 	       bf_nic.bus->write(slot, &cqe, word);
+}
+
+void bf_efa_check_cq_doorbell(const struct nic_cq *cq, uint32_t value)
+{
+	uint32_t written = total_written(cq->object.data), consumed = value & EFA_CQ_CONSUMED_MASK;
+
+	if (value & ~(EFA_CQ_CONSUMED_MASK | 3U << EFA_CQ_SEQUENCE_SHIFT | EFA_CQ_ARMED))
+		bf_nic_complain("doorbell.reserved", 0, "a CQ's doorbell has %#x", value);
+	else if (consumed > written)
+		bf_nic_complain("cq.consumer", 0, "%u completions were polled of %u", consumed,
+				written);
 }
 
 static bool take_notification(struct nic_cq *cq)
@@ -369,8 +435,9 @@ static bool take_notification(struct nic_cq *cq)
 	if (bf_nic.bus->doorbell(&cq->object, NIC_CQ_DOORBELL, &value) && (value & EFA_CQ_ARMED)) {
 		efa->is_armed = true;
 		efa->armed_at = value & EFA_CQ_CONSUMED_MASK;
+		bf_efa_check_cq_doorbell(cq, value);
 	}
-	if (!efa->is_armed || efa->armed_at == total_written(efa))
+	if (!efa->is_armed || efa->armed_at == (uint16_t)total_written(efa))
 		return false;
 	efa->is_armed = false;
 	return true;
@@ -380,7 +447,9 @@ const struct nic_model bf_efa_model = {
 	.provider = "efa",
 	.pci_vendor = 0x1d0f,
 	.pci_device = 0xefa1,
-	.data_size = { [NIC_CQ] = sizeof(struct efa_cq), [NIC_QP] = sizeof(struct efa_qp) },
+	.data_size = { [NIC_CQ] = sizeof(struct efa_cq),
+		       [NIC_QP] = sizeof(struct efa_qp),
+		       [NIC_OTHER] = sizeof(struct nic_counter) },
 	.first_qp_number = 1,
 	.max_datagram = EFA_MTU,
 	.survives_receive_errors = true,

@@ -9,12 +9,17 @@
 #define EFA_MAX_SEND_SGE 2
 #define EFA_MAX_RECEIVE_SGE 3
 #define EFA_MAX_INLINE 32
+#define EFA_MAX_WIDE_INLINE 80
+#define EFA_WIDE_WQE 128
+#define EFA_MAX_SERVICE_LEVEL 15
 #define EFA_MAX_BATCH 16
 #define EFA_MIN_SEND_DEPTH 32
 #define EFA_MAX_RECEIVE_DEPTH 32768
 #define EFA_MAX_CQE 32768
 
-/* Sends complete into the first sub-CQ and receives into the second. */
+#define EFA_MAX_SUB_CQS 4
+
+/* By default, sends complete into the first sub-CQ and receives into the second. */
 enum {
 	EFA_SEND_SUB_CQ,
 	EFA_RECEIVE_SUB_CQ,
@@ -49,13 +54,23 @@ struct efa_send_wqe {
 	uint16_t length; /* of inline data, or else of the list of buffers */
 	uint32_t immediate;
 	uint16_t ah;
-	uint16_t reserved;
+	uint8_t hints;
+#define EFA_HINTS_MASK 0x03
+	uint8_t reserved;
 	uint32_t qkey;
-	uint8_t more_reserved[12];
+	uint8_t more_reserved[6];
+	uint8_t id_high[6]; /* on a QP with long ids */
 	union {
 		struct efa_buffer buffers[EFA_MAX_SEND_SGE]; /* for RDMA, remote and then local */
 		uint8_t bytes[EFA_MAX_INLINE];
 	};
+};
+
+/* The rest of a wide WQE is more room for inline data, which a write has after its remote buffer.
+ */
+union efa_wide_wqe {
+	struct efa_send_wqe head;
+	uint8_t bytes[EFA_WIDE_WQE];
 };
 
 struct efa_receive_descriptor {
@@ -79,10 +94,15 @@ struct efa_cqe {
 #define EFA_CQE_OPERATION_SHIFT 4
 #define EFA_CQE_UNSOLICITED 0x80
 	uint16_t qp_num;
-	uint16_t length;
-	uint16_t ah;
+	union {
+		struct {
+			uint16_t length;
+			uint16_t ah;
 #define EFA_NO_AH 0xffff
-	uint16_t source_qp;
+			uint16_t source_qp;
+		};
+		uint8_t id_high[6]; /* of a send on a QP with long ids */
+	};
 	uint32_t immediate;
 	/* Short CQEs end here. */
 	union {
@@ -95,8 +115,21 @@ struct efa_cqe {
 #define EFA_CQ_SEQUENCE_SHIFT 29
 #define EFA_CQ_ARMED (1U << 31)
 
+struct efa_cq {
+	uint64_t ring;
+	uint32_t entry_size;
+	uint32_t sub_cqs;
+	uint32_t written[EFA_MAX_SUB_CQS];
+	bool reports_gid;
+	bool takes_long_ids;
+	bool is_armed;
+	uint16_t armed_at;
+};
+
 struct efa_queue {
 	uint64_t ring;
+	uint32_t stride;
+	uint32_t sub_cq;
 	uint32_t depth;	 /* in descriptors */
 	uint32_t posted; /* as the doorbell last said */
 	uint32_t taken;	 /* descriptors, since RESET */
@@ -105,6 +138,8 @@ struct efa_queue {
 struct efa_qp {
 	struct efa_queue send;
 	struct efa_queue receive;
+	bool has_long_ids; /* a send's id has 64 bits */
+	uint8_t service_level;
 };
 
 extern const struct nic_model bf_efa_model;
@@ -112,10 +147,13 @@ extern const struct nic_model bf_efa_model;
 /* `entries` is of each sub-CQ, and they lie end to end. */
 bool bf_efa_cq_is_legal(uint32_t entries, uint32_t entry_size, bool reports_gid);
 
-/* These give a new queue its rings, or return false. */
+/* These give a new queue its rings, of the default shape, or return false. */
 bool bf_efa_start_cq(struct nic_cq *cq, uint64_t ring, uint32_t entries, uint32_t entry_size,
 		     bool reports_gid);
 bool bf_efa_start_qp(struct nic_qp *qp, uint64_t send_ring, uint32_t send_depth,
 		     uint64_t receive_ring, uint32_t receive_depth);
+
+/* Complains of a value that no library would have written. */
+void bf_efa_check_cq_doorbell(const struct nic_cq *cq, uint32_t value);
 
 #endif

@@ -1,6 +1,8 @@
 #include "src/vnic/device/mlx5/cq.h"
 
+#include "src/vnic/device/junk.h"
 #include "src/vnic/device/ports.h"
+#include "src/vnic/device/transport.h"
 
 #define CQE_SIZE 64
 #define SMALL_SCATTER 32
@@ -8,7 +10,10 @@
 #define SOLICITED 0x02
 #define TAG_MATCHING 1
 #define MATCH_CANCELED 0xc
+#define PATH_BITS_MASK 0x7f
+#define SENDER_BITS 30 /* its QP, its service level, and whether it sent a GRH */
 #define HAS_GRH (1U << 28)
+#define SIGNATURE_FIELD_MASK 7
 #define BAD_RECEIVE_KEY 0x32
 #define UNKNOWN_SYNDROME 0xff /* libmlx5 has none for GENERAL_ERR, but gives it for any other */
 
@@ -110,6 +115,33 @@ static uint64_t next_slot(const struct nic_cq *cq)
 	return mlx5->ring + (size_t)(mlx5->written & cq->entries) * mlx5->entry_size;
 }
 
+/* The first half of a large CQE has a meaning only if it carries a payload. */
+static void spoil_first_half(const struct nic_cq *cq, size_t used)
+{
+	uint8_t bytes[CQE_SIZE];
+
+	if (!bf_nic.choices[BF_VNIC_JUNK] || used >= CQE_SIZE ||
+	    ((const struct mlx5_cq *)cq->object.data)->entry_size == CQE_SIZE)
+		return;
+	bf_nic_junk(bytes, sizeof(bytes));
+	bf_nic.bus->write(next_slot(cq) + used, bytes, sizeof(bytes) - used);
+}
+
+/* A CQE in which all is junk, but for the byte of its opcode. */
+static union cqe new_cqe(void)
+{
+	union cqe cqe = { .bytes = { 0 } };
+
+	bf_nic_junk(&cqe, offsetof(struct mlx5_cqe64, op_own));
+	return cqe;
+}
+
+/* Sets the low bits of a word, and leaves the others. */
+static void set_low_bits(__be32 *word, unsigned bits, uint32_t value)
+{
+	*word = htobe32(be32toh(*word) >> bits << bits | value);
+}
+
 /* The last word has the owner bit, so it goes last. */
 static bool push(struct nic_cq *cq, union cqe *cqe, uint8_t opcode)
 {
@@ -117,6 +149,8 @@ static bool push(struct nic_cq *cq, union cqe *cqe, uint8_t opcode)
 	uint64_t slot = next_slot(cq) + mlx5->entry_size - CQE_SIZE;
 	const size_t body = CQE_SIZE - sizeof(uint32_t);
 
+	spoil_first_half(cq, cqe->good.op_own & MLX5_INLINE_SCATTER_64 ? be32toh(cqe->good.byte_cnt)
+								       : 0);
 	cqe->good.op_own |= opcode << OPCODE_SHIFT | !!(mlx5->written & (cq->entries + 1));
 	mlx5->written++;
 	return bf_nic.bus->write(slot, cqe, body) &&
@@ -128,24 +162,25 @@ static uint8_t describe_receive(const struct nic_device *device,
 {
 	uint32_t level = device->is_roce ? 0 : completion->service_level & 0xf;
 
-	if (!device->is_roce) {
-		cqe->slid = htobe16(bf_nic_lid(completion->source) | completion->source_path_bits);
-		cqe->ml_path = completion->path_bits;
-	}
-	cqe->flags_rqpn =
-		htobe32((completion->has_grh ? HAS_GRH : 0) | level << 24 | completion->source_qp);
+	cqe->slid = htobe16(device->is_roce ? 0
+					    : bf_nic_lid(completion->source) |
+						      completion->source_path_bits);
+	cqe->ml_path = (cqe->ml_path & ~PATH_BITS_MASK) | completion->path_bits;
+	set_low_bits(&cqe->flags_rqpn, SENDER_BITS,
+		     (completion->has_grh ? HAS_GRH : 0) | level << 24 | completion->source_qp);
 	cqe->op_own = completion->is_solicited ? SOLICITED : 0;
-	cqe->imm_inval_pkey = completion->immediate;
 	switch (completion->opcode) {
 	case NIC_OP_WRITE_IMMEDIATE:
+		cqe->imm_inval_pkey = completion->immediate;
 		return MLX5_CQE_RESP_WR_IMM;
 	case NIC_OP_SEND_IMMEDIATE:
+		cqe->imm_inval_pkey = completion->immediate;
 		return MLX5_CQE_RESP_SEND_IMM;
 	case NIC_OP_SEND_INVALIDATE:
 		cqe->imm_inval_pkey = htobe32(completion->immediate);
 		return MLX5_CQE_RESP_SEND_INV;
 	default:
-		cqe->imm_inval_pkey = 0;
+		set_low_bits(&cqe->imm_inval_pkey, 16, 0); /* the P_Key's index */
 		return MLX5_CQE_RESP_SEND;
 	}
 }
@@ -165,7 +200,8 @@ static uint8_t describe_match(const struct nic_completion *completion, uint8_t o
 	cqe->app = TAG_MATCHING;
 	cqe->app_op = completion->status ? MATCH_CANCELED : codes[completion->match];
 	if (!completion->is_receive) {
-		cqe->tm_cqe.success = htobe32(completion->tag_was_gone ? 0 : MLX5_TMC_SUCCESS);
+		cqe->tm_cqe.success &= ~htobe32(MLX5_TMC_SUCCESS);
+		cqe->tm_cqe.success |= htobe32(completion->tag_was_gone ? 0 : MLX5_TMC_SUCCESS);
 		cqe->tm_cqe.hw_phase_cnt = htobe16(completion->unexpected);
 		return MLX5_CQE_NO_PACKET;
 	}
@@ -184,6 +220,7 @@ static bool carry(const struct nic_cq *cq, const struct nic_completion *completi
 		return bf_nic.bus->write(next_slot(cq), completion->payload, completion->length);
 	}
 	memset(cqe->bytes, 0, SMALL_SCATTER);
+	bf_nic_junk(cqe->bytes, SMALL_SCATTER);
 	memcpy(cqe->bytes, completion->payload, completion->length);
 	cqe->good.op_own |= MLX5_INLINE_SCATTER_32;
 	return true;
@@ -206,13 +243,15 @@ static uint8_t vendor_code(const struct nic_completion *completion)
 bool bf_mlx5_complete(struct nic_cq *cq, const struct nic_completion *completion)
 {
 	struct mlx5_cq *mlx5 = cq->object.data;
-	union cqe cqe = { .bytes = { 0 } };
+	union cqe cqe = new_cqe();
 	uint8_t opcode = MLX5_CQE_REQ;
 
 	if (is_full(cq))
 		return false;
-	cqe.good.srqn_uidx = htobe32(user_index(completion));
-	cqe.good.sop_drop_qpn = htobe32(completion->device_opcode << 24 | completion->qp_num);
+	set_low_bits(&cqe.good.srqn_uidx, 24, user_index(completion));
+	if (!completion->is_receive)
+		cqe.good.sop_drop_qpn = htobe32(completion->device_opcode << 24);
+	set_low_bits(&cqe.good.sop_drop_qpn, 24, completion->qp_num);
 	cqe.good.wqe_counter = htobe16(completion->id);
 	/* An error CQE could name only a receive, and no tag. */
 	if (completion->status && !bf_nic_is_of_tag(completion->match)) {
@@ -220,7 +259,11 @@ bool bf_mlx5_complete(struct nic_cq *cq, const struct nic_completion *completion
 		cqe.error.syndrome = errors[completion->status].syndrome;
 		cqe.error.vendor_err_synd = vendor_code(completion);
 	} else {
-		cqe.good.byte_cnt = htobe32(completion->length);
+		cqe.good.app = 0;
+		set_low_bits(&cqe.good.flags_rqpn, SENDER_BITS, 0);
+		if (completion->is_receive || bf_nic_fetches(completion->opcode) ||
+		    !bf_nic.choices[BF_VNIC_JUNK])
+			cqe.good.byte_cnt = htobe32(completion->length);
 		cqe.good.timestamp = htobe64(completion->time);
 		if (completion->is_receive)
 			opcode = describe_receive(cq->object.device, completion, &cqe.good);
@@ -246,14 +289,16 @@ void bf_mlx5_report_bad_block(const struct nic_access *access, const struct nic_
 		[BF_MLX5_BAD_APP_TAG] = 1 << 12,
 		[BF_MLX5_BAD_GUARD] = 1 << 13,
 	};
-	union cqe cqe = { .bytes = { 0 } };
+	union cqe cqe = new_cqe();
 
 	cqe.signature.found_high = htobe32(bad->found >> 32);
 	cqe.signature.found_low = htobe32(bad->found);
 	cqe.signature.computed_high = htobe32(bad->computed >> 32);
 	cqe.signature.computed_low = htobe32(bad->computed);
 	cqe.signature.syndrome = htobe16(syndromes[bad->part]);
-	cqe.signature.is_in_memory = bad->in_memory;
+	cqe.signature.kind &= ~SIGNATURE_FIELD_MASK;
+	cqe.signature.is_in_memory =
+		(cqe.signature.is_in_memory & ~SIGNATURE_FIELD_MASK) | bad->in_memory;
 	cqe.signature.key = htobe32(key->value);
 	cqe.signature.offset = htobe64(bad->offset);
 	cqe.good.sop_drop_qpn = htobe32(access->qp->object.number);
@@ -265,7 +310,7 @@ void bf_mlx5_report_bad_block(const struct nic_access *access, const struct nic_
 bool bf_mlx5_resize_cq(struct nic_cq *cq, uint64_t ring, uint32_t size)
 {
 	struct mlx5_cq *mlx5 = cq->object.data;
-	union cqe mark = { .bytes = { 0 } };
+	union cqe mark = new_cqe();
 
 	if (!ring_is_legal(ring, size, mlx5->entry_size) || cq->overrun ||
 	    outstanding(cq) > BF_MIN(size - 1, cq->entries) || !push(cq, &mark, MLX5_CQE_RESIZE_CQ))

@@ -1,5 +1,6 @@
 /* The commands of the kernel's efa driver. Its structs are stated here, as headers lag behind. */
 #include "src/vnic/device/outcomes.h"
+#include "src/vnic/shim/abi.h"
 #include "src/vnic/shim/efa/efa.h"
 
 #define KNOWS_BATCH_AND_MINIMUM 0x3
@@ -10,6 +11,9 @@
 #define CAN_REPORT_GID 0x08
 #define CAN_WRITE 0x20
 #define CAN_WRITE_UNSOLICITED 0x40
+#define CAN_USE_DMABUF_CQ 0x80
+#define CAN_COUNT 0x100
+#define CAN_TAKE_LONG_IDS 0x200
 #define METHOD_QUERY_MR (1U << UVERBS_ID_NS_SHIFT)
 
 struct context_response {
@@ -20,6 +24,8 @@ struct context_response {
 	uint32_t max_send_ring;
 	uint16_t max_batch;
 	uint16_t min_send_depth;
+	uint16_t max_wide_inline;
+	uint16_t reserved;
 };
 
 struct device_response {
@@ -43,7 +49,8 @@ static int open_context(struct shim_call *call)
 {
 	struct context_response response = {
 		.commands_with_udata = UDATA_IN_QUERY_AND_AH,
-		.sub_cqs = EFA_SUB_CQS,
+		.sub_cqs = bf_efa_sub_cqs(call->context),
+		.max_wide_inline = EFA_MAX_WIDE_INLINE,
 		.max_inline = EFA_MAX_INLINE,
 		.max_send_ring =
 			call->context->attributes.base.max_qp_wr * sizeof(struct efa_send_wqe),
@@ -95,9 +102,11 @@ static void query_device(struct shim_call *call)
 		.max_receive_sge = EFA_MAX_RECEIVE_SGE,
 		.max_rdma_size = EFA_MAX_RDMA_SIZE,
 		.capabilities = CAN_READ | CAN_RETRY_RNR | CAN_REPORT_GID | CAN_WRITE |
-				CAN_WRITE_UNSOLICITED,
+				CAN_WRITE_UNSOLICITED | CAN_USE_DMABUF_CQ | CAN_COUNT,
 	};
 
+	if (SHIM_CHOICE(call->context, LONG_IDS))
+		response.capabilities |= CAN_TAKE_LONG_IDS;
 	if (NIC_OUTCOME(call->device, event_queues))
 		response.capabilities |= CAN_NOTIFY;
 	response.capabilities &= ~lacking_capabilities(call->context);
@@ -139,6 +148,11 @@ static int query_mr(struct shim_call *call)
 
 static const struct shim_method methods[] = {
 	{ UVERBS_OBJECT_MR, METHOD_QUERY_MR, query_mr },
+	{ UVERBS_OBJECT_DEVICE, SHIM_METHOD_QUERY_COUNTERS, bf_efa_query_counters },
+	{ SHIM_OBJECT_COUNTER, SHIM_METHOD_COUNTER_CREATE, bf_efa_create_counter },
+	{ SHIM_OBJECT_COUNTER, SHIM_METHOD_COUNTER_MODIFY, bf_efa_modify_counter },
+	{ SHIM_OBJECT_COUNTER, SHIM_METHOD_COUNTER_DESTROY, NULL },
+	{ UVERBS_OBJECT_QP, SHIM_METHOD_QP_ATTACH_COUNTER, bf_efa_attach_counter },
 };
 
 const struct shim_driver bf_efa_driver = {

@@ -18,6 +18,20 @@ static inline uint16_t bf_efa_min_send_depth(const struct shim_context *context)
 	return EFA_MIN_SEND_DEPTH << SHIM_CHOICE(context, MIN_SQ_SHIFT) % 4;
 }
 
+static inline uint16_t bf_efa_sub_cqs(const struct shim_context *context)
+{
+	uint64_t choice = SHIM_CHOICE(context, SUB_CQS);
+
+	return choice ? BF_MIN(choice, EFA_MAX_SUB_CQS) : EFA_SUB_CQS;
+}
+
+/* counters.c */
+int bf_efa_query_counters(struct shim_call *call);
+int bf_efa_create_counter(struct shim_call *call);
+int bf_efa_modify_counter(struct shim_call *call);
+int bf_efa_attach_counter(struct shim_call *call);
+void bf_efa_release_counter(struct nic_object *object);
+
 /* queues.c */
 int bf_efa_create_cq(struct shim_call *call, struct nic_cq *cq);
 int bf_efa_create_qp(struct shim_call *call, struct nic_qp *qp);

@@ -2,16 +2,21 @@
 #include "src/vnic/device/outcomes.h"
 #include "src/vnic/device/requester.h"
 #include "src/vnic/device/responder.h"
+#include "src/vnic/shim/abi.h"
 #include "src/vnic/shim/bus.h"
 #include "src/vnic/shim/efa/efa.h"
+#include "src/vnic/shim/told.h"
 #include "src/vnic/shim/uverbs/transitions.h"
 
 #define RETRY_FOR_EVER 7
 #define GUARD_SIZE 64
 
+#define CQ_WITH_CHANNEL 0x1
 #define CQ_WITH_GID 0x2
+#define CQ_WITH_LONG_IDS 0x4
 #define CQ_HAS_DOORBELL 0x1
 #define QP_UNSOLICITED 0x1
+#define QP_WITH_LONG_IDS 0x2
 
 #define MODIFIABLE                                                                                 \
 	(IBV_QP_STATE | IBV_QP_CUR_STATE | IBV_QP_EN_SQD_ASYNC_NOTIFY | IBV_QP_PKEY_INDEX |        \
@@ -30,6 +35,7 @@ struct cq_request {
 	uint32_t entry_size;
 	uint16_t sub_cqs;
 	uint8_t flags;
+	uint8_t reserved[5];
 };
 
 struct cq_response {
@@ -49,6 +55,8 @@ struct qp_request {
 	uint32_t send_ring_size;
 	uint32_t driver_type; /* 0 is SRD */
 	uint16_t flags;
+	uint8_t service_level;
+	uint8_t reserved[5];
 };
 
 struct qp_response {
@@ -71,32 +79,74 @@ static uint32_t chosen_offset(size_t unit)
 	return bf_nic.choices[BF_VNIC_RING_OFFSET] % (bf_nic.page_size / unit) * unit;
 }
 
+/* The ring lies in the program's dma-buf, if it names one. */
+static int place_cq(struct shim_call *call, struct shim_handle *handle, size_t size, uint64_t *ring)
+{
+	uint64_t length = bf_shim_input_number(call, SHIM_ATTR_CQ_BUFFER_LENGTH, 0);
+
+	if (bf_shim_attribute(call, SHIM_ATTR_CQ_BUFFER_FD)) {
+		if (length < size)
+			return EINVAL;
+		return bf_shim_dmabuf_attach(
+			&handle->dmabuf, bf_shim_input_number(call, SHIM_ATTR_CQ_BUFFER_FD, -1),
+			bf_shim_input_number(call, SHIM_ATTR_CQ_BUFFER_OFFSET, 0), length, ring);
+	}
+	handle->pages[RING] = bf_shim_pages_new(call->context, size);
+	if (!handle->pages[RING])
+		return ENOMEM;
+	*ring = bf_shim_pages_address(handle->pages[RING], 0);
+	return 0;
+}
+
+static int check_cq(const struct shim_context *context, const struct nic_cq *cq,
+		    const struct cq_request *request)
+{
+	if (bf_shim_handle(cq)->cq_flags)
+		return EOPNOTSUPP;
+	if (request->mask || !bf_nic_is_blank(request->reserved, sizeof(request->reserved)))
+		return bf_shim_refuse_reserved("CQ", EINVAL);
+	if (!(request->flags & CQ_WITH_CHANNEL) == cq->has_interrupt)
+		bf_nic_complain(
+			"request.channel", 0,
+			"a new CQ has a channel and asks for no interrupts, or the reverse");
+	if (request->sub_cqs != bf_efa_sub_cqs(context) ||
+	    ((request->flags & CQ_WITH_LONG_IDS) && !SHIM_CHOICE(context, LONG_IDS)) ||
+	    !bf_efa_cq_is_legal(cq->entries, request->entry_size, request->flags & CQ_WITH_GID))
+		return EINVAL;
+	return 0;
+}
+
 int bf_efa_create_cq(struct shim_call *call, struct nic_cq *cq)
 {
 	struct shim_handle *handle = bf_shim_handle(cq);
 	struct shim_pages **pages = handle->pages;
+	struct efa_cq *efa = cq->object.data;
 	struct cq_response response;
 	struct cq_request request;
+	uint64_t ring;
+	int error;
 
 	SHIM_DRIVER_REQUEST(call, request);
-	if (handle->cq_flags)
-		return EOPNOTSUPP;
-	if (request.mask || request.sub_cqs != EFA_SUB_CQS ||
-	    !bf_efa_cq_is_legal(cq->entries, request.entry_size, request.flags & CQ_WITH_GID))
-		return EINVAL;
-	pages[RING] =
-		bf_shim_pages_new(call->context, request.entry_size * cq->entries * EFA_SUB_CQS);
+	bf_shim_tell("cq_vendor_flags", request.flags);
+	error = check_cq(call->context, cq, &request);
+	if (!error)
+		error = place_cq(call, handle, request.entry_size * cq->entries * request.sub_cqs,
+				 &ring);
+	if (error)
+		return error;
 	pages[DOORBELLS] = bf_shim_pages_new(call->context, bf_nic.page_size);
-	if (!pages[RING] || !pages[DOORBELLS])
+	if (!pages[DOORBELLS])
 		return ENOMEM;
 	handle->doorbell_offset = chosen_offset(sizeof(uint32_t));
-	if (!bf_efa_start_cq(cq, bf_shim_pages_address(pages[RING], 0), cq->entries,
-			     request.entry_size, request.flags & CQ_WITH_GID))
+	if (!bf_efa_start_cq(cq, ring, cq->entries, request.entry_size,
+			     request.flags & CQ_WITH_GID))
 		return EINVAL;
+	efa->sub_cqs = request.sub_cqs;
+	efa->takes_long_ids = request.flags & CQ_WITH_LONG_IDS;
 	response = (struct cq_response){
 		.mask = CQ_HAS_DOORBELL,
-		.ring_key = pages[RING]->offset,
-		.ring_size = pages[RING]->size,
+		.ring_key = pages[RING] ? pages[RING]->offset : 0,
+		.ring_size = pages[RING] ? pages[RING]->size : 0,
 		.number = cq->object.number,
 		.doorbell_offset = handle->doorbell_offset,
 		.doorbell_key = pages[DOORBELLS]->offset,
@@ -134,23 +184,41 @@ static bool ring_is_legal(uint32_t size, uint32_t descriptor_size, uint64_t desc
 	return !(size & (size - 1)) && size / descriptor_size >= descriptors;
 }
 
-static int check_qp(const struct nic_device *device, const struct shim_qp *qp,
+/* Only the size of its ring tells that a QP has wide WQEs. */
+static uint32_t send_stride(const struct shim_qp *qp, const struct qp_request *request)
+{
+	return request->send_ring_size == (uint64_t)qp->cap.max_send_wr * EFA_WIDE_WQE
+		       ? EFA_WIDE_WQE
+		       : sizeof(struct efa_send_wqe);
+}
+
+static int check_qp(const struct shim_context *context, const struct nic_qp *qp,
 		    const struct qp_request *request)
 {
-	const struct ibv_qp_cap *cap = &qp->cap;
+	const struct shim_qp *kernel = &bf_shim_handle(qp)->qp;
+	const struct ibv_qp_cap *cap = &kernel->cap;
+	uint32_t stride = send_stride(kernel, request),
+		 deepest = context->attributes.base.max_qp_wr;
+	uint32_t known = QP_UNSOLICITED | (SHIM_CHOICE(context, LONG_IDS) ? QP_WITH_LONG_IDS : 0);
 
-	if (cap->max_send_wr > device->attributes.base.max_qp_wr ||
-	    cap->max_recv_wr > EFA_MAX_RECEIVE_DEPTH || cap->max_send_sge > EFA_MAX_SEND_SGE ||
-	    cap->max_recv_sge > EFA_MAX_RECEIVE_SGE || cap->max_inline_data > EFA_MAX_INLINE ||
-	    request->mask)
+	if (request->mask || !bf_nic_is_blank(request->reserved, sizeof(request->reserved)))
+		return bf_shim_refuse_reserved("QP", EINVAL);
+	if (cap->max_send_wr > deepest || cap->max_recv_wr > EFA_MAX_RECEIVE_DEPTH ||
+	    cap->max_send_sge > EFA_MAX_SEND_SGE || cap->max_recv_sge > EFA_MAX_RECEIVE_SGE ||
+	    cap->max_inline_data > (stride == EFA_WIDE_WQE ? EFA_MAX_WIDE_INLINE : EFA_MAX_INLINE))
 		return EINVAL;
-	if ((qp->type != IBV_QPT_UD && (qp->type != IBV_QPT_DRIVER || request->driver_type)) ||
-	    qp->create_flags || (request->flags & ~QP_UNSOLICITED))
+	if ((kernel->type != IBV_QPT_UD &&
+	     (kernel->type != IBV_QPT_DRIVER || request->driver_type)) ||
+	    kernel->create_flags || (request->flags & ~known))
 		return EOPNOTSUPP;
-	if (!ring_is_legal(request->send_ring_size, sizeof(struct efa_send_wqe),
-			   BF_MAX(cap->max_send_wr, EFA_MIN_SEND_DEPTH)) ||
+	if (!ring_is_legal(request->send_ring_size, stride,
+			   BF_MAX(cap->max_send_wr, bf_efa_min_send_depth(context))) ||
+	    request->send_ring_size > deepest * sizeof(struct efa_send_wqe) ||
 	    !ring_is_legal(request->receive_ring_size, sizeof(struct efa_receive_descriptor),
-			   cap->max_recv_wr))
+			   cap->max_recv_wr) ||
+	    request->service_level > EFA_MAX_SERVICE_LEVEL ||
+	    ((request->flags & QP_WITH_LONG_IDS) &&
+	     !((const struct efa_cq *)qp->send_cq->object.data)->takes_long_ids))
 		return EINVAL;
 	return 0;
 }
@@ -159,6 +227,9 @@ static int make_queues(struct nic_qp *qp, const struct qp_request *request, uint
 {
 	struct shim_handle *handle = bf_shim_handle(qp);
 	struct shim_pages **pages = handle->pages;
+	uint32_t stride = send_stride(&handle->qp, request);
+	uint64_t further = bf_nic.choices[BF_VNIC_SUB_CQ];
+	struct efa_qp *efa = qp->object.data;
 
 	handle->doorbell_offset = chosen_offset(sizeof(uint32_t));
 	pages[RING] = bf_shim_pages_new(handle->context, send_offset + request->send_ring_size);
@@ -167,10 +238,15 @@ static int make_queues(struct nic_qp *qp, const struct qp_request *request, uint
 	if (!pages[RING] || !pages[RECEIVE_RING] || !pages[DOORBELLS])
 		return ENOMEM;
 	if (!bf_efa_start_qp(qp, bf_shim_pages_address(pages[RING], send_offset),
-			     request->send_ring_size / sizeof(struct efa_send_wqe),
+			     request->send_ring_size / stride,
 			     bf_shim_pages_address(pages[RECEIVE_RING], 0),
 			     request->receive_ring_size / sizeof(struct efa_receive_descriptor)))
 		return EINVAL;
+	efa->send.stride = stride;
+	efa->send.sub_cq = (EFA_SEND_SUB_CQ + further % 4) % bf_efa_sub_cqs(handle->context);
+	efa->receive.sub_cq = (EFA_RECEIVE_SUB_CQ + further / 4) % bf_efa_sub_cqs(handle->context);
+	efa->has_long_ids = request->flags & QP_WITH_LONG_IDS;
+	efa->service_level = request->service_level;
 	return 0;
 }
 
@@ -178,12 +254,15 @@ int bf_efa_create_qp(struct shim_call *call, struct nic_qp *qp)
 {
 	const struct shim_handle *handle = bf_shim_handle(qp);
 	uint32_t send_offset = chosen_offset(sizeof(struct efa_send_wqe));
+	const struct efa_qp *efa = qp->object.data;
 	struct qp_response response;
 	struct qp_request request;
 	int error;
 
 	SHIM_DRIVER_REQUEST(call, request);
-	error = check_qp(call->device, &handle->qp, &request);
+	bf_shim_tell("vendor_flags", request.flags);
+	bf_shim_tell("sl", request.service_level);
+	error = check_qp(call->context, qp, &request);
 	if (!error)
 		error = make_queues(qp, &request, send_offset);
 	if (error)
@@ -199,8 +278,8 @@ int bf_efa_create_qp(struct shim_call *call, struct nic_qp *qp)
 		.receive_doorbell_key = handle->pages[DOORBELLS]->offset,
 		.send_doorbell_key = handle->pages[DOORBELLS]->offset,
 		.send_ring_key = handle->pages[RING]->offset,
-		.send_sub_cq = EFA_SEND_SUB_CQ,
-		.receive_sub_cq = EFA_RECEIVE_SUB_CQ,
+		.send_sub_cq = efa->send.sub_cq,
+		.receive_sub_cq = efa->receive.sub_cq,
 	};
 	SHIM_DRIVER_RESPOND(call, response);
 	return 0;
@@ -266,18 +345,18 @@ void bf_efa_inspect(const struct nic_object *object, struct bf_vnic_queue *queue
 		return;
 	queue->send = ring_of(handle, pages[RING], qp->send.ring, NIC_SEND_DOORBELL);
 	queue->send.entries = qp->send.depth;
-	queue->send.stride = sizeof(struct efa_send_wqe);
+	queue->send.stride = qp->send.stride;
 	queue->receive =
 		ring_of(handle, pages[RECEIVE_RING], qp->receive.ring, NIC_RECEIVE_DOORBELL);
 	queue->receive.entries = qp->receive.depth;
-	queue->receive.stride = sizeof(struct efa_receive_descriptor);
+	queue->receive.stride = qp->receive.stride;
 }
 
 static void check_padding(const struct nic_object *qp, const struct shim_pages *pages,
-			  const struct efa_queue *queue, size_t stride, const char *name)
+			  const struct efa_queue *queue, const char *name)
 {
 	size_t start = queue->ring - bf_shim_pages_address(pages, 0);
-	size_t end = start + queue->depth * stride, before = BF_MIN(start, GUARD_SIZE);
+	size_t end = start + queue->depth * queue->stride, before = BF_MIN(start, GUARD_SIZE);
 
 	if (!bf_nic_is_blank(pages->bytes + end, BF_MIN(pages->size - end, GUARD_SIZE)) ||
 	    !bf_nic_is_blank(pages->bytes + start - before, before))
@@ -291,13 +370,18 @@ void bf_efa_release(struct nic_object *object)
 	struct shim_pages **pages = bf_shim_handle(object)->pages;
 	const struct efa_qp *efa = object->data;
 
+	if (bf_shim_handle(object)->type == SHIM_OBJECT_COUNTER)
+		bf_efa_release_counter(object);
+	if (object->kind == NIC_CQ && pages[DOORBELLS] && !object->is_suspended)
+		bf_efa_check_cq_doorbell(
+			(const struct nic_cq *)object,
+			bf_shim_load(doorbell_word(bf_shim_handle(object), NIC_CQ_DOORBELL)));
 	if (object->kind != NIC_QP || !efa->send.ring)
 		return;
 	if (NIC_OUTCOME(object->device, work_at_destroy) && !object->is_suspended) {
 		bf_nic_flush_sends((struct nic_qp *)object);
 		bf_nic_flush_receives((struct nic_qp *)object);
 	}
-	check_padding(object, pages[RING], &efa->send, sizeof(struct efa_send_wqe), "send");
-	check_padding(object, pages[RECEIVE_RING], &efa->receive,
-		      sizeof(struct efa_receive_descriptor), "receive");
+	check_padding(object, pages[RING], &efa->send, "send");
+	check_padding(object, pages[RECEIVE_RING], &efa->receive, "receive");
 }
