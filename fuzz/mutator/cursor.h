@@ -18,6 +18,11 @@ static inline bool is_send(const struct bf_statement *statement)
 	       bf_parameter_kinds(bf_parameter_at(statement->op, 0)) == BF_KIND_QP;
 }
 
+static inline bool opens_context(const struct bf_statement *statement)
+{
+	return bf_operations[statement->op].result == BF_KIND_CONTEXT;
+}
+
 static inline bool is_not_end(const struct bf_statement *statement)
 {
 	return statement->op != BF_OP_END;

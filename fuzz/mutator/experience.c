@@ -75,6 +75,20 @@ static bool any_is_hopeless(const struct bf_experience *experience, const struct
 	return false;
 }
 
+static void add_example(struct bf_experience *experience, const struct bf_argument *argument)
+{
+	struct bf_examples *examples = &experience->examples[argument->field];
+	uint8_t count = examples->count;
+
+	for (size_t i = 0; i < count; i++)
+		if (examples->values[i] == argument->value.constant)
+			return;
+	if (count < BF_MAX_EXAMPLES) {
+		examples->values[count] = argument->value.constant;
+		examples->count = count + 1;
+	}
+}
+
 /* A success clears all of a statement's arguments. A failure that one of them explains blames none.
  */
 static void add_statement(struct bf_experience *experience, const struct bf_program *program,
@@ -84,8 +98,14 @@ static void add_statement(struct bf_experience *experience, const struct bf_prog
 
 	classes.count = 0;
 	add(&classes, statement->op, BF_F_NONE, 0);
-	for (size_t i = 0; i < statement->argument_count; i++)
-		classify(&classes, program, statement->op, &statement->arguments[i]);
+	for (size_t i = 0; i < statement->argument_count; i++) {
+		const struct bf_argument *argument = &statement->arguments[i];
+
+		classify(&classes, program, statement->op, argument);
+		if (!has_failed && bf_parameter_find(statement->op, argument->field) &&
+		    bf_fields[argument->field].type == BF_TYPE_NUMBER && !argument->value.base)
+			add_example(experience, argument);
+	}
 	if (has_failed && any_is_hopeless(experience, &classes))
 		return;
 	for (size_t i = 0; i < classes.count; i++) {

@@ -9,6 +9,7 @@
 #include "fuzz/mutator/mutator.h"
 
 #define BF_SUMMARY_STATEMENTS 64
+#define BF_MAX_EXAMPLES 8
 
 /* How a program fared. Bit N of a mask is statement N, in any of its rounds. */
 struct bf_run_summary {
@@ -22,6 +23,12 @@ struct bf_run_summary {
 /* All zeros knows nothing. */
 struct bf_experience {
 	uint8_t failures_in_a_row[1 << 16]; /* by a hash of operation, field and class of value */
+	/* The first numbers that the device took for a field. A campaign starts with the scenarios.
+	 */
+	struct bf_examples {
+		uint64_t values[BF_MAX_EXAMPLES];
+		uint8_t count;
+	} examples[BF_FIELD_COUNT];
 	struct bf_remembered_run {
 		uint64_t hash;
 		struct bf_run_summary summary;

@@ -340,6 +340,7 @@ static const struct strategy {
 	{ bf_overlay_motif, 12, 6, true },
 	{ overlay_donor, 12, 6, true },
 	{ bf_make_choice, 8, 0, true },
+	{ bf_use_own_context, 8, 2, true },
 	{ bf_interrupt, 20, 12, true },
 	{ bf_inject_failure, 10, 0, true },
 	{ bf_advance_rings, 6, 6, true },

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "fuzz/mutator/cursor.h"
+
 #define TRAFFIC_WEIGHT 3
 #define ALIVE_WEIGHT 8
 
@@ -12,7 +14,8 @@ void bf_find_traffic(const struct bf_program *program, bool *in_traffic)
 		const struct bf_statement *statement = &program->statements[i];
 		const bf_name_id *results = statement->results;
 
-		if (!bf_is_request(statement) && !in_traffic[results[0]] && !in_traffic[results[1]])
+		if (!bf_is_request(statement) && !opens_context(statement) &&
+		    !in_traffic[results[0]] && !in_traffic[results[1]])
 			continue;
 		for (size_t j = 0; j < statement->argument_count; j++)
 			in_traffic[statement->arguments[j].name] = true;

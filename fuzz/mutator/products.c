@@ -1,6 +1,7 @@
 #include "fuzz/mutator/products.h"
 
 #include "fuzz/mutator/cursor.h"
+#include "fuzz/mutator/lifetimes.h"
 #include "fuzz/mutator/names.h"
 #include "fuzz/mutator/statements.h"
 #include "fuzz/mutator/values.h"
@@ -142,5 +143,38 @@ bool bf_make_choice(struct mutation *mutation)
 	    current(mutation)->op != BF_OP_CHOOSE)
 		bf_program_insert(mutation->program, mutation->at, BF_OP_CHOOSE);
 	bf_add_options(mutation);
+	return true;
+}
+
+static enum bf_op pick_opening(struct mutation *mutation)
+{
+	enum bf_op picked = BF_OP_OPEN_DEVICE;
+	size_t total = 0;
+
+	for (enum bf_op op = 0; op < BF_OP_COUNT; op++)
+		if (bf_operations[op].result == BF_KIND_CONTEXT &&
+		    replaces(mutation, bf_operation_weight(mutation, op), &total))
+			picked = op;
+	return one_in(mutation, 2) ? picked : BF_OP_OPEN_DEVICE;
+}
+
+/* A context is the program's only if it comes before every other object. */
+bool bf_use_own_context(struct mutation *mutation)
+{
+	const struct bf_program *program = mutation->program;
+
+	for (mutation->at = 0; mutation->at < program->statement_count &&
+			       current(mutation)->op == BF_OP_CHOOSE &&
+			       !bf_injects_failure(current(mutation));)
+		mutation->at++;
+	if ((mutation->at == program->statement_count || !opens_context(current(mutation))) &&
+	    !bf_generate(mutation, pick_opening(mutation)))
+		return false;
+	if (!one_in(mutation, 3))
+		bf_add_options(mutation);
+	if (device_has(mutation, HAS(VIRTUAL)) && !one_in(mutation, 3)) {
+		bf_program_insert(mutation->program, mutation->at, BF_OP_CHOOSE);
+		bf_add_options(mutation);
+	}
 	return true;
 }

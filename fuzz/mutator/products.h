@@ -13,4 +13,7 @@ bool bf_use_idle_object(struct mutation *mutation);
 /* Makes one of a virtual NIC's choices, mostly before anything is created. */
 bool bf_make_choice(struct mutation *mutation);
 
+/* Runs the whole program on a context of its own, with options, or changes those that it has. */
+bool bf_use_own_context(struct mutation *mutation);
+
 #endif

@@ -137,14 +137,23 @@ bool bf_overlay(struct mutation *mutation, const struct bf_program *from)
 	const struct bf_program *program = mutation->program;
 	bf_name_id meaning[from->name_count + 1];
 	struct splice splice = { mutation, from, meaning };
-	size_t pair = 0, count;
+	size_t pair = 0, opening = 0, host, count;
 
 	while (pair < from->statement_count && !creates_pair(&from->statements[pair]))
 		pair = bf_program_block_end(from, pair) + 1;
 	if (pair == from->statement_count || !bf_go_to(mutation, creates_pair))
 		return false;
 	memset(meaning, 0, sizeof(meaning));
-	for (size_t i = 0; i < pair; i++)
+	/* A context is the program's only if it comes before every other object. */
+	for (size_t i = 0; i < pair; i = bf_program_block_end(from, i) + 1)
+		if (opens_context(&from->statements[i]))
+			opening = i + 1;
+	host = mutation->at;
+	mutation->at = 0;
+	for (size_t i = 0; i < opening; i++)
+		copy_statement(&splice, i);
+	mutation->at += host;
+	for (size_t i = opening; i < pair; i++)
 		copy_statement(&splice, i);
 	merge_pair(&splice, &from->statements[pair]);
 	mutation->at += 1 + below(mutation, program->statement_count - mutation->at);

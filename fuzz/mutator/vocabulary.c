@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "fuzz/mutator/experience.h"
 #include "src/program/requests.h"
 
 struct usual {
@@ -138,6 +139,20 @@ static const struct parameter_worth {
 
 #define USUAL_WEIGHT 8
 
+/* For a field with no row: one that has worked, or else a small one. */
+static uint64_t guess_number(struct mutation *mutation, enum bf_field field)
+{
+	const struct bf_examples *examples =
+		mutation->experience ? &mutation->experience->examples[field] : NULL;
+	unsigned bits = bf_fields[field].bits;
+
+	if (examples && examples->count && !one_in(mutation, 3))
+		return examples->values[below(mutation, examples->count)];
+	if (bits > 8 && one_in(mutation, 2))
+		return BF_BIT(below(mutation, 9));
+	return below(mutation, bits > 3 ? 9 : BF_BIT(bits));
+}
+
 uint64_t bf_usual_number(struct mutation *mutation, enum bf_op op, enum bf_field field)
 {
 	static const uint64_t region_lengths[] = { 64, 100, 512, 4095, 4096, 4097, 8192, 16384 };
@@ -147,9 +162,7 @@ uint64_t bf_usual_number(struct mutation *mutation, enum bf_op op, enum bf_field
 	if (op == BF_OP_REG_MR && field == BF_F_LEN)
 		return ONE_OF(mutation, region_lengths);
 	if (!usual->count)
-		return one_in(mutation, 2) || bf_fields[field].bits <= 8
-			       ? below(mutation, BF_BIT(BF_MIN(bf_fields[field].bits, 3U)) + 1)
-			       : BF_BIT(below(mutation, 9));
+		return guess_number(mutation, field);
 	value = usual->values[below(mutation, usual->count)];
 	if (!device_has(mutation, HAS(EFA)))
 		return value;

@@ -101,6 +101,10 @@ static void an_overlay_puts_both_flows_on_one_pair(BF_UNUSED void **state)
 	assert_int_equal(count(overlay, host, "pair.*pair"), 0);
 	assert_reaches(overlay, host, "post b op=write\npost a op=read");
 	assert_reaches(overlay, host, "post a op=read\npost b op=write");
+	parse(&donor, HEAD "choose burst=1\nopen_device\nq = create_cq\nc, d = pair cq=q\n");
+	assert_int_equal(count(overlay, HEAD "m = reg_mr\n" SEND,
+			       "^" HEAD "choose burst=1\nopen_device\nm = reg_mr\ncq1 ="),
+			 SEEDS);
 	assert_reaches(bf_overlay_motif, host, "a, b = pair sig_all=yes type=xrc srq=srq1");
 }
 
@@ -113,6 +117,9 @@ static void options_and_idle_objects_join_the_traffic(BF_UNUSED void **state)
 	assert_reaches(bf_use_idle_object, idle, "a, b = pair pd=p\n");
 	assert_reaches(bf_use_idle_object, idle, "iova=0 side=local\n.*post a sge=m:0:64\n");
 	assert_reaches(bf_use_idle_object, idle, "iova=0 side=peer\n.*post_recv b sge=m:0:64\n");
+	assert_reaches(bf_use_own_context, HEAD SEND,
+		       "^" HEAD "choose " REST "cqe_version_0=yes" REST "\n" REST
+		       "open_device env_");
 	assert_reaches(bf_make_choice, HEAD SEND, "^" HEAD "choose " REST "reuse_qpn=yes");
 	assert_reaches(provide_receives, HEAD "s = create_srq\na, b = pair srq=s\npost_recv b\n",
 		       "post_recv s\n");
@@ -234,6 +241,13 @@ static void what_always_fails_is_seldom_drawn_until_it_works(BF_UNUSED void **st
 	assert_int_equal(count(add_options, HEAD "create_cq\n", "cqe_size=128"), at_first);
 }
 
+static void a_field_with_no_row_gets_the_numbers_that_have_worked(BF_UNUSED void **state)
+{
+	assert_int_equal(count(add_options, HEAD "open_device\n", "env_stall_max=777"), 0);
+	learn(HEAD "open_device env_stall_max=777\n", (struct bf_run_summary){ .accepted = 1 }, 1);
+	assert_reaches(add_options, HEAD "open_device\n", "env_stall_max=777");
+}
+
 static bool mend(struct mutation *mutation)
 {
 	bf_mend(mutation, &summary);
@@ -289,6 +303,7 @@ int main(void)
 		cmocka_unit_test(an_object_goes_at_any_point_of_anothers_life),
 		cmocka_unit_test(any_call_fails_in_every_way_and_is_made_again),
 		cmocka_unit_test(what_always_fails_is_seldom_drawn_until_it_works),
+		cmocka_unit_test(a_field_with_no_row_gets_the_numbers_that_have_worked),
 		cmocka_unit_test(a_parents_waste_is_mended),
 		cmocka_unit_test(a_forgotten_parent_runs_again),
 	};
