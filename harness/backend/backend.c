@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "harness/backend/allocators.h"
 #include "harness/backend/handlers.h"
 #include "harness/backend/locks.h"
 #include "src/vnic/control.h"
@@ -14,8 +15,9 @@
 #define LEAST_MEMLOCK (2 << 20)
 
 static backend_handler *const *const call_tables[] = {
-	backend_context_calls, backend_region_calls, backend_queue_calls, backend_qp_calls,
-	backend_post_calls,    backend_poll_calls,   backend_event_calls, backend_virtual_calls,
+	backend_domain_calls, backend_dm_calls,	     backend_context_calls, backend_region_calls,
+	backend_queue_calls,  backend_qp_calls,	     backend_post_calls,    backend_poll_calls,
+	backend_event_calls,  backend_virtual_calls,
 };
 
 static int attach(struct bf_backend *b, struct bf_error *error)
@@ -171,6 +173,8 @@ static void make_call(struct bf_backend *b, const struct bf_record *call)
 	backend_end_locks(call, b->reply);
 	if (!bf_op_is(call->op, BF_TRAIT_POLL))
 		bf_vnic_wake();
+	if (b->allocators)
+		backend_report_callbacks(b, call);
 	if (was_injecting && backend_injected_failures() != injected)
 		SET(b->reply, INJECTED, true);
 }

@@ -149,8 +149,16 @@ static const struct replacement mappers[] = {
 	{ 0 },
 };
 
+static bool counts_mappings;
+
+void backend_unmap_for_library(void *address, size_t length)
+{
+	(counts_mappings ? watched_munmap : munmap)(address, length);
+}
+
 void backend_interpose(bool maps)
 {
+	counts_mappings |= maps;
 	backend_redirect(allocators);
 	if (maps)
 		backend_redirect(mappers);

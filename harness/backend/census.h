@@ -15,6 +15,8 @@ void bf_take_census(struct bf_census *census);
 
 /* Redirects the libraries that are loaded. */
 void backend_interpose(bool maps);
+/* Gives back a mapping that a library has made and left to its caller. */
+void backend_unmap_for_library(void *address, size_t length);
 /* The Nth from now; 0 is none. */
 void backend_fail_allocation(unsigned nth);
 /* Allocations, commands and mappings that have been failed on purpose so far. */

@@ -54,6 +54,10 @@ int backend_choose_pkey(const struct devices *devices, struct bf_error *error);
 struct ibv_ah_attr backend_address(const struct devices *devices, enum bf_side from,
 				   enum bf_side to);
 
+/* memory_features.c */
+void backend_describe_memory(const struct probe *probe,
+			     const struct ibv_device_attr_ex *attributes);
+
 /* features.c */
 int backend_describe_devices(struct devices *devices, struct bf_error *error);
 void backend_offer(struct bf_device *device, uint64_t features, bool condition);

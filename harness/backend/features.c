@@ -145,6 +145,7 @@ static int describe(struct devices *devices, const struct side *side, struct bf_
 	probe.cq = probe.pd ? ibv_create_cq(side->context, 16, NULL, NULL, 0) : NULL;
 	if (probe.cq) {
 		side->provider->describe(&probe);
+		backend_describe_memory(&probe, &attributes);
 		ibv_destroy_cq(probe.cq);
 	} else {
 		result = bf_fail(

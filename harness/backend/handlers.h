@@ -20,6 +20,12 @@ struct ibv_mw_bind_info backend_bind_info(struct bf_backend *b, const struct bf_
 int backend_post_with_builders(struct bf_backend *b, const struct bf_record *call,
 			       const struct object *qp);
 
+/* domains.c, device_memory.c and regions.c */
+extern backend_calls backend_domain_calls, backend_dm_calls;
+/* As backend_created, for a PD, TD, DM or DMA handle, each of which starts with its context. */
+int backend_created_in_context(struct bf_backend *b, struct object *object, void *handle);
+void backend_created_mr(struct bf_backend *b, struct object *mr, struct ibv_mr *handle);
+
 /* memory.c */
 int backend_reserve_memory(struct bf_backend *b, struct bf_error *error);
 void backend_release_memory(struct bf_backend *b);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/backend/allocators.h"
 #include "harness/backend/handlers.h"
 #include "harness/trace/pattern.h"
 
@@ -30,6 +31,7 @@ void backend_recycle_memory(struct bf_backend *b, size_t used)
 	b->buffers.used = BF_MIN(used, b->buffers.size);
 	bf_arena_recycle(&b->buffers);
 	bf_arena_recycle(&b->rings);
+	backend_release_allocators(b);
 }
 
 void backend_release_memory(struct bf_backend *b)

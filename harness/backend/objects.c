@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "config.h"
 #include "harness/backend/provider.h"
 
 struct object *backend_new_object(struct bf_backend *b, const struct bf_record *call)
@@ -18,6 +19,10 @@ struct object *backend_new_object(struct bf_backend *b, const struct bf_record *
 		.pd = OBJECT(b, call, PD),
 		.owner = b,
 	};
+	if (object->pd)
+		object->context = object->pd->context;
+	else
+		object->context = HANDLE(b, call, CONTEXT) ?: backend_context(b, object->side);
 	return object;
 }
 
@@ -58,6 +63,11 @@ static int call_destructor(struct object *object)
 	case BF_KIND_TD:      return ibv_dealloc_td(handle);
 	case BF_KIND_MR:      return ibv_dereg_mr(handle);
 	case BF_KIND_MW:      return ibv_dealloc_mw(handle);
+	case BF_KIND_DM:      return ibv_free_dm(handle);
+#ifdef HAVE_REG_MR_EX
+	case BF_KIND_DMAH:    return ibv_dealloc_dmah(handle);
+	case BF_KIND_BUF:     ibv_free_buf(handle); return 0;
+#endif
 	case BF_KIND_CHANNEL: return ibv_destroy_comp_channel(handle);
 	case BF_KIND_SRQ:     return ibv_destroy_srq(handle);
 	case BF_KIND_XRCD:    return ibv_close_xrcd(handle);

@@ -10,18 +10,27 @@
 
 #define EVENT_QUEUE_SIZE 1024
 
+/* A parent domain's callbacks. */
+struct allocator {
+	enum bf_allocator kind;
+	unsigned calls, fail_at;
+	bool has_context;
+};
+
 struct object {
 	enum bf_kind kind;
 	uint32_t id;
 	enum bf_side side;
 	void *handle; /* NULL unless it is alive */
 	struct object *pd;
+	struct ibv_context *context; /* that it was made in */
 	struct bf_backend *owner;
 	const struct object_ops *ops; /* if it is a provider's own, which verbs cannot handle */
 	void *own;		      /* what the provider keeps with it */
 	TAILQ_ENTRY(object) link;
 	union {
 		struct ibv_srq_attr sizes;
+		struct allocator allocator;
 		struct {
 			struct ibv_cq_ex *cq_ex;
 			uint64_t readers;
@@ -74,6 +83,7 @@ struct bf_backend {
 	struct bf_arena *mappings;
 	size_t mapping_count, mapping_capacity;
 	uint8_t *pattern;
+	struct allocators *allocators; /* NULL until the program has a parent domain */
 
 	struct async_event events[EVENT_QUEUE_SIZE]; /* read, perhaps by another thread */
 	size_t event_count;

@@ -1,41 +1,166 @@
-/* The calls on domains and what is registered in them: PDs, TDs, MRs and windows. */
+/* The calls on MRs and windows, and on the buffers and DMA handles that an MR may have. */
+#include <errno.h>
+#include <infiniband/mlx5dv.h>
+#include <unistd.h>
+
+#include "config.h"
+#include "harness/backend/dmabuf.h"
 #include "harness/backend/handlers.h"
 
-static void alloc_pd(struct bf_backend *b, BF_UNUSED const struct bf_record *call,
-		     struct object *pd)
+#define NOT_MEANT 0xbadf10e000ULL /* in a member that `comp_mask` leaves out */
+
+static void report_domain(struct bf_backend *b, const struct object *object,
+			  const struct ibv_context *context, const struct ibv_pd *pd)
 {
-	backend_created(b, pd, ibv_alloc_pd(backend_context(b, pd->side)));
+	size_t id = object->pd->handle == pd ? object->pd->id : b->object_count;
+
+	while (id && (b->objects[id - 1].handle != pd || b->objects[id - 1].kind != BF_KIND_PD))
+		id--;
+	SET(b->reply, IN_CONTEXT, context == object->context);
+	SET(b->reply, ITS_PD, pd ? id : 0);
 }
 
-static void alloc_td(struct bf_backend *b, BF_UNUSED const struct bf_record *call,
-		     struct object *td)
+static void report_mr(struct bf_backend *b, const struct object *object)
 {
-	struct ibv_td_init_attr attributes = { 0 };
+	const struct ibv_mr *mr = object->handle;
 
-	backend_created(b, td, ibv_alloc_td(backend_context(b, td->side), &attributes));
-}
-
-static void parent_domain(struct bf_backend *b, const struct bf_record *call, struct object *parent)
-{
-	struct ibv_parent_domain_init_attr attributes = { .pd = parent->pd->handle,
-							  .td = HANDLE(b, call, TD) };
-
-	backend_created(b, parent,
-			ibv_alloc_parent_domain(backend_context(b, parent->pd->side), &attributes));
-}
-
-static void report_keys(struct bf_backend *b, const struct ibv_mr *mr)
-{
+	report_domain(b, object, mr->context, mr->pd);
+	SET(b->reply, MR_ADDR, (uintptr_t)mr->addr);
+	SET(b->reply, MR_LENGTH, mr->length);
 	SET(b->reply, LKEY, mr->lkey);
 	SET(b->reply, RKEY, mr->rkey);
 }
 
+void backend_created_mr(struct bf_backend *b, struct object *mr, struct ibv_mr *handle)
+{
+	if (!backend_created(b, mr, handle))
+		report_mr(b, mr);
+}
+
+#ifdef HAVE_REG_MR_EX
+static_assert(BF_REG_IOVA == (int)IBV_REG_MR_MASK_IOVA &&
+		      BF_REG_ADDR == (int)IBV_REG_MR_MASK_ADDR &&
+		      BF_REG_FD == (int)IBV_REG_MR_MASK_FD &&
+		      BF_REG_FD_OFFSET == (int)IBV_REG_MR_MASK_FD_OFFSET &&
+		      BF_REG_DMAH == (int)IBV_REG_MR_MASK_DMAH &&
+		      BF_REG_BUF == (int)IBV_REG_MR_MASK_BUF,
+	      "the words of `reg_mask` have the values of verbs.h");
+
+static struct ibv_mr *register_extended(struct bf_backend *b, const struct bf_record *call, int fd)
+{
+	uint64_t mask = GET(call, REG_MASK);
+	struct ibv_mr_init_attr attributes = {
+		.length = GET(call, LEN),
+		.access = GET(call, ACCESS),
+		.comp_mask = mask,
+		.iova = mask & BF_REG_IOVA ? GET(call, IOVA) : NOT_MEANT,
+		.addr = (void *)(uintptr_t)(mask & BF_REG_ADDR ? GET(call, ADDRESS) : NOT_MEANT),
+		.fd = fd,
+		.fd_offset = mask & BF_REG_FD_OFFSET ? GET(call, OFFSET) : NOT_MEANT,
+		.dmah = HANDLE(b, call, DMAH),
+		.buf = HANDLE(b, call, BUF),
+	};
+
+	if (GET(call, VERB) == BF_VERB_BUF)
+		return ibv_reg_buf_mr(HANDLE(b, call, PD), attributes.buf,
+				      (void *)(uintptr_t)GET(call, ADDRESS), attributes.length,
+				      attributes.access);
+	return ibv_reg_mr_ex(HANDLE(b, call, PD), &attributes);
+}
+
+static void alloc_dmah(struct bf_backend *b, const struct bf_record *call, struct object *dmah)
+{
+	struct ibv_dmah_init_attr attributes = { GET(call, DMAH_MASK), GET(call, CPU_ID),
+						 GET(call, PH), GET(call, MEM_TYPE) };
+
+	backend_created_in_context(b, dmah, ibv_alloc_dmah(dmah->context, &attributes));
+}
+
+static void alloc_buf(struct bf_backend *b, const struct bf_record *call, struct object *buffer)
+{
+	struct ibv_buf *handle = NULL;
+	void *address = ibv_alloc_buf(buffer->pd->handle, GET(call, LEN), &handle);
+
+	if (!backend_created(b, buffer, address ? handle : NULL))
+		SET(b->reply, ADDRESS, (uintptr_t)address);
+}
+
+static void export_fd(struct bf_backend *b, BF_UNUSED const struct bf_record *call,
+		      struct object *object)
+{
+	int fd = object->kind == BF_KIND_DM ? ibv_dm_export_dmabuf_fd(object->handle)
+					    : ibv_export_buf_dmabuf_fd(object->handle);
+
+	SET(b->reply, RESULT, fd < 0 ? errno ?: BF_RESULT_REFUSED : 0);
+	if (fd >= 0)
+		close(fd);
+}
+#endif
+
+/* The header's macros choose a function by whether the compiler takes `access` for a constant. */
+static struct ibv_mr *register_memory(struct bf_backend *b, const struct bf_record *call, int fd)
+{
+	void *address = (void *)(uintptr_t)GET(call, ADDRESS);
+	uint64_t length = GET(call, LEN), iova = GET(call, IOVA);
+	struct ibv_pd *pd = HANDLE(b, call, PD);
+	unsigned access = GET(call, ACCESS);
+
+	switch (GET(call, VERB)) {
+	case BF_VERB_IOVA2:
+		return ibv_reg_mr_iova2(pd, address, length, iova, access);
+	case BF_VERB_PLAIN:
+		return __ibv_reg_mr(pd, address, length, access, GET(call, CONSTANT));
+	case BF_VERB_IOVA:
+		return __ibv_reg_mr_iova(pd, address, length, iova, access, GET(call, CONSTANT));
+	case BF_VERB_DMABUF:
+		return ibv_reg_dmabuf_mr(pd, GET(call, OFFSET), length, iova, fd, access);
+#ifdef HAVE_MLX5_REG_DMABUF_MR
+	case BF_VERB_DV_DMABUF:
+		return mlx5dv_reg_dmabuf_mr(pd, GET(call, OFFSET), length, iova, fd, access,
+					    GET(call, DV_ACCESS));
+#endif
+#ifdef HAVE_REG_MR_EX
+	case BF_VERB_EX:
+	case BF_VERB_BUF:
+		return register_extended(b, call, fd);
+#endif
+	default:
+		errno = EOPNOTSUPP;
+		return NULL;
+	}
+}
+
 static void reg_mr(struct bf_backend *b, const struct bf_record *call, struct object *mr)
 {
-	if (!backend_created(b, mr,
-			     ibv_reg_mr_iova2(mr->pd->handle, (void *)(uintptr_t)GET(call, ADDRESS),
-					      GET(call, LEN), GET(call, IOVA), GET(call, ACCESS))))
-		report_keys(b, mr->handle);
+	int fd = -1;
+
+	if (GET(call, BACKING) == BF_BACKING_DMABUF) {
+		fd = backend_make_dmabuf(
+			b->devices, (void *)(uintptr_t)(GET(call, ADDRESS) - GET(call, OFFSET)),
+			GET(call, FILE_LEN));
+		if (fd < 0) {
+			b->reply->text = "no dma-buf could be made";
+			backend_created(b, mr, NULL);
+			return;
+		}
+		errno = 0;
+	}
+	backend_created_mr(b, mr, register_memory(b, call, fd));
+	if (fd >= 0)
+		close(fd);
+}
+
+static void alloc_null_mr(struct bf_backend *b, BF_UNUSED const struct bf_record *call,
+			  struct object *mr)
+{
+	backend_created_mr(b, mr, ibv_alloc_null_mr(mr->pd->handle));
+}
+
+static void import_mr(struct bf_backend *b, const struct bf_record *call, struct object *mr)
+{
+	const struct ibv_mr *original = HANDLE(b, call, TARGET);
+
+	backend_created_mr(b, mr, ibv_import_mr(mr->pd->handle, original->handle));
 }
 
 static void rereg_mr(struct bf_backend *b, const struct bf_record *call, struct object *mr)
@@ -47,19 +172,35 @@ static void rereg_mr(struct bf_backend *b, const struct bf_record *call, struct 
 	/* The return value is an ibv_rereg_mr_err_code, and the cause is in errno. */
 	backend_returned(b, returned ? -1 : 0);
 	SET(b->reply, RETURNED, (int64_t)returned);
-	report_keys(b, mr->handle);
+	SET(b->reply, REREG_CODE, -(uint32_t)returned);
+	report_mr(b, mr);
+}
+
+static void advise_mr(struct bf_backend *b, const struct bf_record *call,
+		      BF_UNUSED struct object *object)
+{
+	backend_returned(b, ibv_advise_mr(HANDLE(b, call, PD), GET(call, ADVICE),
+					  GET(call, ADVICE_FLAGS), (struct ibv_sge *)call->sges,
+					  call->sge_count));
 }
 
 static void alloc_mw(struct bf_backend *b, const struct bf_record *call, struct object *mw)
 {
 	struct ibv_mw *handle = ibv_alloc_mw(mw->pd->handle, GET(call, MW_TYPE));
 
-	if (!backend_created(b, mw, handle))
-		SET(b->reply, RKEY, handle->rkey);
+	if (backend_created(b, mw, handle))
+		return;
+	report_domain(b, mw, handle->context, handle->pd);
+	SET(b->reply, MW_TYPE, handle->type);
+	SET(b->reply, RKEY, handle->rkey);
 }
 
 backend_calls backend_region_calls = {
-	[BF_OP_ALLOC_PD] = alloc_pd,	       [BF_OP_ALLOC_TD] = alloc_td,
-	[BF_OP_PARENT_DOMAIN] = parent_domain, [BF_OP_REG_MR] = reg_mr,
-	[BF_OP_REREG_MR] = rereg_mr,	       [BF_OP_ALLOC_MW] = alloc_mw,
+	[BF_OP_REG_MR] = reg_mr,	 [BF_OP_ALLOC_NULL_MR] = alloc_null_mr,
+	[BF_OP_IMPORT_MR] = import_mr,	 [BF_OP_REREG_MR] = rereg_mr,
+	[BF_OP_ADVISE_MR] = advise_mr,	 [BF_OP_ALLOC_MW] = alloc_mw,
+#ifdef HAVE_REG_MR_EX
+	[BF_OP_ALLOC_DMAH] = alloc_dmah, [BF_OP_ALLOC_BUF] = alloc_buf,
+	[BF_OP_EXPORT_FD] = export_fd,
+#endif
 };

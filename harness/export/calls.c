@@ -3,18 +3,10 @@
 #include <infiniband/mlx5dv.h>
 
 #include "harness/export/contexts.h"
+#include "harness/export/memory.h"
 #include "harness/export/posts.h"
 #include "harness/export/qps.h"
 #include "harness/export/statements.h"
-
-static void remember_keys(struct writer *w, uint64_t id, const struct bf_record *reply)
-{
-	if (HAS(reply, LKEY))
-		export_remember(w, BF_F_LKEY, id, GET(reply, LKEY),
-				export_phrase(w, "%s->lkey", export_name(w, id)));
-	export_remember(w, BF_F_RKEY, id, GET(reply, RKEY),
-			export_phrase(w, "%s->rkey", export_name(w, id)));
-}
 
 static void write_form(struct writer *w, const struct bf_record *call,
 		       const struct bf_record *reply, const struct bf_c_form *form)
@@ -26,23 +18,14 @@ static void write_form(struct writer *w, const struct bf_record *call,
 		export_line(w, "%s;", export_expand(w, call, form->before));
 	if (form->call && (bf_operations[call->op].result & BF_KIND_ANY_OBJECT)) {
 		if (export_creation(w, call, reply, form->call) && HAS(reply, RKEY))
-			remember_keys(w, GET(call, ID), reply);
+			export_remember_keys(w, GET(call, ID), reply);
 	} else if (form->call) {
 		export_attempt(w, reply, export_expand(w, call, form->call));
 		if (reply && HAS(reply, RKEY))
-			remember_keys(w, GET(call, TARGET), reply);
+			export_remember_keys(w, GET(call, TARGET), reply);
 	}
 	if (form->after)
 		export_line(w, "%s;", export_expand(w, call, form->after));
-}
-
-static void reg_mr(struct writer *w, const struct bf_record *call, const struct bf_record *reply)
-{
-	struct bf_c_form form = { .call = "ibv_reg_mr($pd, $address, $len,\n\t\t$access)" };
-
-	if (GET(call, IOVA) != GET(call, ADDRESS))
-		form.call = "ibv_reg_mr_iova2($pd, $address, $len, $iova,\n\t\t$access)";
-	write_form(w, call, reply, &form);
 }
 
 static void create_srq(struct writer *w, const struct bf_record *call,
@@ -151,7 +134,13 @@ static void choose(struct writer *w, const struct bf_record *call,
 static export_handler *const handlers[BF_OP_COUNT] = {
 	[BF_OP_OPEN_DEVICE] = export_open_context,
 	[BF_OP_IMPORT_DEVICE] = export_open_context,
-	[BF_OP_REG_MR] = reg_mr,
+	[BF_OP_PARENT_DOMAIN] = export_parent_domain,
+	[BF_OP_UNIMPORT] = export_unimport,
+	[BF_OP_REG_MR] = export_reg_mr,
+	[BF_OP_ADVISE_MR] = export_advise_mr,
+	[BF_OP_ALLOC_BUF] = export_alloc_buf,
+	[BF_OP_ALLOC_DM] = export_alloc_dm,
+	[BF_OP_EXPORT_FD] = export_fd,
 	[BF_OP_CREATE_CQ] = export_create_cq,
 	[BF_OP_CREATE_SRQ] = create_srq,
 	[BF_OP_MODIFY_SRQ] = modify_srq,
@@ -171,6 +160,8 @@ void export_call(struct writer *w, const struct bf_record *call, const struct bf
 {
 	const struct bf_operation *operation = &bf_operations[call->op];
 
+	if (reply && w->shows_defect && HAS(reply, ASKED))
+		export_line(w, "asked_types = 0;");
 	if (GET(call, VIA) == BF_VIA_DEVX)
 		w->failure = "objects that are built from raw commands have no C form";
 	else if (handlers[call->op])

@@ -10,6 +10,13 @@ static const char *const completed[BF_FIELD_COUNT] = {
 	[BF_F_QP_NUM] = "qp_num",     [BF_F_REMOTE_QPN] = "src_qp",
 };
 
+/* Any call may reach a parent domain's callbacks. */
+static const char *const of_callbacks[BF_FIELD_COUNT] = {
+	[BF_F_BLOCKS] = "live_blocks",
+	[BF_F_ASKED] = "asked_types",
+	[BF_F_WRONG_CALLBACK] = "wrong_callbacks()",
+};
+
 /* The template of what holds a field of a RETURN after the call, or NULL. */
 static const char *returned(const struct bf_record *reply, enum bf_field field)
 {
@@ -17,7 +24,7 @@ static const char *returned(const struct bf_record *reply, enum bf_field field)
 
 	if (field == BF_F_RESULT || field == BF_F_RETURNED)
 		return field == BF_F_RESULT ? "abs(result)" : "result";
-	return result ? result->expression : NULL;
+	return result ? result->expression : of_callbacks[field];
 }
 
 bool export_can_check(const struct bf_record *record, const struct bf_violation *violation)
@@ -73,7 +80,7 @@ static const char *test_completion(struct writer *w, size_t index,
 			     export_value(w, field, (uint32_t)value));
 }
 
-static const char *test_return(struct writer *w, size_t index, enum bf_field field)
+static const char *test_return(struct writer *w, size_t index, enum bf_field field, uint64_t wanted)
 {
 	const struct bf_record *reply = &w->records[index], *call = reply;
 
@@ -81,6 +88,16 @@ static const char *test_return(struct writer *w, size_t index, enum bf_field fie
 		call--;
 	if (field == BF_F_RETURNED)
 		return export_phrase(w, "result == %d", (int)GET(reply, RETURNED));
+	/* A pointer or a key has another value in each run, so the test is for not being right. */
+	if (field == BF_F_ITS_PD || field == BF_F_MR_ADDR || bf_fields[field].type == BF_TYPE_KEY) {
+		const char *right =
+			field == BF_F_ITS_PD ? export_name(w, wanted) : export_pointer(w, wanted);
+
+		return export_phrase(w, "%s != %s", export_expand(w, call, returned(reply, field)),
+				     bf_fields[field].type == BF_TYPE_KEY
+					     ? export_symbol(w, field, wanted)
+					     : right);
+	}
 	return export_phrase(w, "%s == %s", export_expand(w, call, returned(reply, field)),
 			     export_value(w, field, bf_get(reply, field)));
 }
@@ -109,7 +126,7 @@ static const char *test(struct writer *w, size_t index, const struct bf_violatio
 	if (record->kind == BF_RECORD_COMPLETION)
 		return test_completion(w, index, violation);
 	if (violation->field != BF_F_COMPLETIONS)
-		return test_return(w, index, violation->field);
+		return test_return(w, index, violation->field, violation->wanted);
 	export_line(w, "wait_long();");
 	export_drain_all(w);
 	return export_phrase(w, "!completion(%s)->times", export_wr_id(w, violation->subject));

@@ -154,7 +154,12 @@ static void map_memory(struct writer *w, size_t count)
 	for (const struct bf_record *record = w->records; record < w->records + count; record++) {
 		if (record->kind == BF_RECORD_WRITE)
 			export_add_area(w, GET(record, ADDRESS), record->byte_count);
-		if (record->kind == BF_RECORD_CALL && record->op == BF_OP_REG_MR)
+		if (record->kind == BF_RECORD_CALL && record->op == BF_OP_REG_MR &&
+		    GET(record, BACKING) == BF_BACKING_DMABUF)
+			export_add_area(w, GET(record, ADDRESS) - GET(record, OFFSET),
+					GET(record, FILE_LEN));
+		if (record->kind == BF_RECORD_CALL && record->op == BF_OP_REG_MR &&
+		    !GET(record, BACKING) && !HAS(record, BUF))
 			export_add_area(w, GET(record, ADDRESS), GET(record, LEN));
 	}
 	w->object_count = count + 1;
@@ -267,6 +272,7 @@ static const char *write_file(FILE *out, const struct trace *trace, const struct
 	free(w->objects);
 	free(w->symbols);
 	free(w->areas);
+	free(w->buffers);
 	free(w);
 	return failure;
 }

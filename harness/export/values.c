@@ -7,6 +7,7 @@
 
 #define MARGIN 65536	    /* mapped around each area, for addresses that are a little off */
 #define FARTHEST BF_BIT(42) /* from an area; beyond it an address is an iova or an offset */
+#define BESIDE_BUFFER 16ULL /* a library's buffers lie closer together than areas */
 #define WR_ID_BASE 0xbf00000000ULL
 
 static const char *const prefixes[BF_FIELD_COUNT] = {
@@ -30,6 +31,8 @@ static const struct spelling {
 	enum bf_field field;
 	const char *word, *verbs;
 } spellings[] = {
+	{ BF_F_ACCESS, "flush_global", NULL },
+	{ BF_F_ACCESS, "flush_persistent", NULL },
 	{ BF_F_MASK, "sqd_notify", "en_sqd_async_notify" },
 	{ BF_F_MASK, "access", "access_flags" },
 	{ BF_F_MASK, "mtu", "path_mtu" },
@@ -162,11 +165,25 @@ void export_add_area(struct writer *w, uint64_t start, uint64_t length)
 	w->area_count = kept + 1;
 }
 
+void export_add_buffer(struct writer *w, uint64_t id, uint64_t start, uint64_t length)
+{
+	w->buffers = bf_reserve(w->buffers, &w->buffer_capacity, w->buffer_count + 1,
+				sizeof(*w->buffers));
+	w->buffers[w->buffer_count++] = (struct library_buffer){ id, start, length };
+}
+
 static const char *relative(struct writer *w, uint64_t address)
 {
 	uint64_t least = FARTHEST;
 	size_t best = w->area_count;
 
+	for (size_t i = w->buffer_count; i-- > 0;) {
+		const struct library_buffer *buffer = &w->buffers[i];
+
+		if (address - buffer->start + BESIDE_BUFFER < buffer->length + 2 * BESIDE_BUFFER)
+			return export_phrase(w, "buf%" PRIu64 "_bytes + %" PRId64, buffer->id,
+					     (int64_t)(address - buffer->start));
+	}
 	for (size_t i = 0; i < w->area_count; i++) {
 		const struct area *area = &w->areas[i];
 		uint64_t distance = address < area->start ? area->start - address

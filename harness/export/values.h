@@ -19,6 +19,8 @@ const char *export_symbol(struct writer *w, enum bf_field field, uint32_t value)
 
 /* Memory that the reproducer must map. All is added before the first address is written. */
 void export_add_area(struct writer *w, uint64_t start, uint64_t length);
+/* From now on, these addresses are those of the variable bufID_bytes. */
+void export_add_buffer(struct writer *w, uint64_t id, uint64_t start, uint64_t length);
 
 /* An address in terms of the nearest area, as a pointer or as an integer. */
 const char *export_pointer(struct writer *w, uint64_t address);

@@ -37,6 +37,11 @@ struct area {
 	uint64_t start, end;
 };
 
+/* One that the library allocates. */
+struct library_buffer {
+	uint64_t id, start, length;
+};
+
 struct writer {
 	const struct bf_device *device;
 	const struct bf_record *records;
@@ -47,6 +52,8 @@ struct writer {
 	size_t symbol_count, symbol_capacity;
 	struct area *areas;
 	size_t area_count, area_capacity;
+	struct library_buffer *buffers;
+	size_t buffer_count, buffer_capacity;
 	size_t context;			     /* the program's, or 0 for the first */
 	const struct bf_record *environment; /* the opening whose variables are set */
 	bool has_variable[BF_OP_COUNT];	     /* that of the operation's C form is declared */

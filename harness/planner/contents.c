@@ -11,7 +11,7 @@
 struct extents {
 	struct extent list[MOST_EXTENTS];
 	size_t count;
-	bool lost; /* too many, or behind a signature */
+	bool lost; /* too many, behind a signature, or in a null MR */
 };
 
 static void add(struct extents *extents, enum bf_side side, uint64_t start, uint64_t length)
@@ -30,6 +30,7 @@ static void locate(struct extents *extents, const struct object *object, uint64_
 	uint64_t offset = address - object->region.base;
 
 	if (object->kind != BF_KIND_MKEY) {
+		extents->lost |= object->region.backing == BF_BACKING_NULL;
 		add(extents, object->side, object->region.memory + offset, length);
 		return;
 	}
@@ -88,7 +89,7 @@ static void keep_source(struct bf_planner *p, struct contents *contents,
 	uint64_t length = 0;
 
 	for (size_t i = 0; i < source->count; i++) {
-		if (!plan_is_mapped(p, source->list[i].start, source->list[i].length))
+		if (!plan_is_readable(p, source->list[i].start, source->list[i].length))
 			return;
 		length += source->list[i].length;
 	}
@@ -129,7 +130,7 @@ bool plan_wrote(struct bf_planner *p, const struct contents *writer, const struc
 		struct extent part = writer->destination[i];
 
 		part.length = BF_MIN(part.length, source->carried_length - done);
-		if (!plan_is_mapped(p, part.start, part.length) ||
+		if (!plan_is_readable(p, part.start, part.length) ||
 		    memcmp(plan_read(p, &part), source->carried + done, part.length) != 0)
 			return false;
 		done += part.length;

@@ -28,6 +28,16 @@ static const struct object *programs_context(const struct bf_planner *p)
 	return newest;
 }
 
+static uint32_t programs_file(const struct bf_planner *p)
+{
+	return programs_context(p) ? programs_context(p)->id + 1 : 1;
+}
+
+bool plan_has_programs_objects(const struct bf_planner *p, const struct object *context)
+{
+	return context == programs_context(p) || context->copy_of == programs_file(p);
+}
+
 static const char *opening_obstacle(const struct bf_planner *p)
 {
 	const struct object *context;
@@ -67,6 +77,8 @@ int plan_open_context(struct bf_planner *p, struct bf_record *call)
 		return SKIPPED;
 	SET(call, ADOPTED, !has_objects_after(p, 0));
 	result = plan_create(p, call, 0);
+	if (!result && call->op == BF_OP_IMPORT_DEVICE)
+		OBJECT(p, call, ID)->copy_of = programs_file(p);
 	if (!result && GET(call, ADOPTED))
 		adopt(p, OBJECT(p, call, ID), copies);
 	return result;

@@ -322,8 +322,8 @@ static void expect_bytes(struct bf_planner *p, const struct bf_statement *statem
 	struct extent bytes;
 
 	if (plan_resolve(p, statement, &call) ||
-	    !plan_is_mapped(p, GET(&call, BYTES), GET(&call, LEN)) ||
-	    (HAS(&call, SAME_AS) && !plan_is_mapped(p, GET(&call, SAME_AS), GET(&call, LEN)))) {
+	    !plan_is_readable(p, GET(&call, BYTES), GET(&call, LEN)) ||
+	    (HAS(&call, SAME_AS) && !plan_is_readable(p, GET(&call, SAME_AS), GET(&call, LEN)))) {
 		plan_skip_case(p, p->run.skip_reason == plan_left_out
 					  ? plan_left_out
 					  : "the bytes to check are not there");

@@ -6,10 +6,10 @@
 #include "harness/planner/context.h"
 
 #define MARGIN (64ULL << 10) /* around all buffers, for addresses that are a little off */
-#define LARGEST_DENSE (2 << 20)
 #define LARGEST_SPARSE BF_BIT(40)
 #define SPARSE_END 4096	    /* what is filled and watched at each end of a sparse buffer */
 #define PATTERN_STRIDE 4099 /* each buffer starts at another part of the pattern */
+#define DM_WORD 4	    /* a device may copy only whole, aligned ones */
 
 void plan_start_memory(struct bf_planner *p, uint64_t base)
 {
@@ -35,10 +35,47 @@ static void read_range(struct bf_planner *p, const struct extent *range, struct 
 	plan_control(p, &read, memory);
 }
 
+static bool lies_in(uint64_t address, uint64_t length, uint64_t start, uint64_t size)
+{
+	uint64_t offset = address - start;
+
+	return offset <= size && length <= size - offset;
+}
+
+/* Copies between device memory and its image. The statement keeps the reply of its own call. */
+static void copy_image(struct bf_planner *p, enum bf_op op, const struct object *dm,
+		       uint64_t offset, uint64_t length)
+{
+	struct bf_record call, reply = p->calls.reply;
+
+	bf_record_init(&call, BF_RECORD_CALL, op);
+	SET(&call, TARGET, dm->id);
+	SET(&call, OFFSET, offset);
+	SET(&call, LEN, length / DM_WORD * DM_WORD);
+	SET(&call, ADDRESS, dm->region.memory + offset);
+	if (dm->region.memory && !dm->is_stale && GET(&call, LEN))
+		plan_call(p, &call);
+	p->calls.reply = reply;
+}
+
+/* The latest handle of the device memory whose image has this address, or NULL. */
+static const struct object *device_memory_at(struct bf_planner *p, uint64_t address)
+{
+	const struct object *dm;
+
+	TAILQ_FOREACH_REVERSE(dm, LIVING(p, BF_KIND_DM), object_list, living)
+	if (dm->region.memory && lies_in(address, 1, dm->region.memory, dm->region.length))
+		break;
+	return dm;
+}
+
 const uint8_t *plan_read(struct bf_planner *p, const struct extent *range)
 {
+	const struct object *dm = device_memory_at(p, range->start);
 	struct bf_record memory;
 
+	if (dm)
+		copy_image(p, BF_OP_COPY_FROM_DM, dm, 0, dm->region.length);
 	read_range(p, range, &memory);
 	return memory.bytes;
 }
@@ -67,26 +104,69 @@ int plan_watch(struct bf_planner *p, const struct extent *range, struct request 
 	return 0;
 }
 
-static uint64_t new_sparse_buffer(struct bf_planner *p, enum bf_side side, uint64_t length,
-				  uint64_t offset)
+static int add_mapping(struct bf_planner *p, uint64_t start, uint64_t length)
 {
-	struct sparse *sparse = plan_scratch(p, 1, sizeof(*sparse));
-	struct bf_record map, mapped;
-	uint64_t start;
+	struct mapping *mapping = plan_scratch(p, 1, sizeof(*mapping));
 
-	if (!sparse)
-		return 0;
+	if (!mapping)
+		return SKIPPED;
+	*mapping = (struct mapping){ start, length, .next = p->memory.mappings };
+	p->memory.mappings = mapping;
+	return 0;
+}
+
+uint64_t plan_map(struct bf_planner *p, enum bf_side side, uint64_t length)
+{
+	struct bf_record map, mapped;
+
 	start_record(p, &map, BF_RECORD_MAP, &(struct extent){ .side = side });
-	SET(&map, LEN, offset + length + 2 * MARGIN);
-	if (length <= LARGEST_SPARSE)
+	SET(&map, LEN, length + 2 * MARGIN);
+	if (length <= LARGEST_SPARSE + MARGIN)
 		plan_control(p, &map, &mapped);
-	if (length > LARGEST_SPARSE || !HAS(&mapped, ADDRESS)) {
+	if (length > LARGEST_SPARSE + MARGIN || !HAS(&mapped, ADDRESS)) {
 		plan_skip_case(p, "a buffer of this length cannot be mapped");
 		return 0;
 	}
-	*sparse = (struct sparse){ GET(&mapped, ADDRESS), GET(&map, LEN), p->memory.sparse };
-	p->memory.sparse = sparse;
-	start = sparse->start + MARGIN + offset;
+	return add_mapping(p, GET(&mapped, ADDRESS), GET(&map, LEN))
+		       ? 0
+		       : GET(&mapped, ADDRESS) + MARGIN;
+}
+
+uint64_t plan_new_image(struct bf_planner *p, enum bf_side side, uint64_t length)
+{
+	uint64_t start = plan_map(p, side, length);
+
+	if (start)
+		p->memory.mappings->is_image = true;
+	return start;
+}
+
+void plan_fill_image(struct bf_planner *p, const struct object *dm)
+{
+	struct extent image = { dm->side, dm->region.memory,
+				dm->region.length / DM_WORD * DM_WORD };
+
+	if (image.start && image.length && !plan_watch(p, &image, NULL))
+		copy_image(p, BF_OP_COPY_TO_DM, dm, 0, image.length);
+}
+
+int plan_adopt_memory(struct bf_planner *p, const struct extent *range)
+{
+	struct extent watched = { range->side, range->start, BF_MIN(range->length, LARGEST_DENSE) };
+
+	return add_mapping(p, range->start, range->length)
+		       ?: watched.length ? plan_watch(p, &watched, NULL)
+					 : 0;
+}
+
+static uint64_t new_sparse_buffer(struct bf_planner *p, enum bf_side side, uint64_t length,
+				  uint64_t offset)
+{
+	uint64_t start = plan_map(p, side, length > LARGEST_SPARSE ? UINT64_MAX : offset + length);
+
+	if (!start)
+		return 0;
+	start += offset;
 	if (plan_watch(p, &(struct extent){ side, start - GUARD, GUARD + SPARSE_END }, NULL) ||
 	    plan_watch(p, &(struct extent){ side, start + length - SPARSE_END, SPARSE_END + GUARD },
 		       NULL))
@@ -123,21 +203,37 @@ uint64_t plan_new_buffer(struct bf_planner *p, enum bf_side side, uint64_t lengt
 	return start + offset;
 }
 
-static bool lies_in(uint64_t address, uint64_t length, uint64_t start, uint64_t size)
+static bool is_in_memory(const struct bf_planner *p, uint64_t address, uint64_t length,
+			 bool or_image)
 {
-	uint64_t offset = address - start;
-
-	return offset <= size && length <= size - offset;
+	if (lies_in(address, length, p->memory.base, BF_BUFFER_BYTES))
+		return true;
+	for (const struct mapping *mapping = p->memory.mappings; mapping; mapping = mapping->next)
+		if (lies_in(address, length, mapping->start, mapping->length))
+			return or_image || !mapping->is_image;
+	return false;
 }
 
 bool plan_is_mapped(const struct bf_planner *p, uint64_t address, uint64_t length)
 {
-	if (lies_in(address, length, p->memory.base, BF_BUFFER_BYTES))
-		return true;
-	for (const struct sparse *sparse = p->memory.sparse; sparse; sparse = sparse->next)
-		if (lies_in(address, length, sparse->start, sparse->length))
-			return true;
-	return false;
+	return is_in_memory(p, address, length, false);
+}
+
+bool plan_is_readable(const struct bf_planner *p, uint64_t address, uint64_t length)
+{
+	return is_in_memory(p, address, length, true);
+}
+
+/* Any key may turn out to be an implicit MR's, even of one that is registered later. */
+const char *plan_reach_obstacle(struct bf_planner *p, uint64_t address, uint64_t length)
+{
+	if (!length || plan_is_mapped(p, address, length) ||
+	    lies_in(address, length, 0, BF_NEVER_MAPPED))
+		return NULL;
+	if (p->memory.has_implicit_mr)
+		return "an implicit MR could let the device reach the process's own memory";
+	p->memory.has_stray_range = true;
+	return NULL;
 }
 
 static bool is_finished(const struct request *request)
@@ -161,7 +257,11 @@ static void record_watch(struct bf_planner *p, const struct watch *watch)
 void plan_record_memory(struct bf_planner *p, bool everything)
 {
 	struct watch **next = &p->memory.active_watches;
+	const struct object *dm;
 
+	TAILQ_FOREACH(dm, LIVING(p, BF_KIND_DM), living)
+		if (!plan_other_handle(p, dm, dm))
+			copy_image(p, BF_OP_COPY_FROM_DM, dm, 0, dm->region.length);
 	if (everything) {
 		for (size_t i = 0; i < p->memory.watch_count; i++)
 			record_watch(p, &p->memory.watches[i]);
@@ -209,6 +309,10 @@ static void fill_range(struct bf_planner *p, const struct bf_record *call,
 
 int plan_fill(struct bf_planner *p, struct bf_record *call)
 {
+	const struct object *dm = device_memory_at(p, GET(call, BYTES));
+
+	if (dm && (GET(call, BYTES) | GET(call, LEN)) % DM_WORD)
+		return plan_skip(p, "device memory is written in aligned words of 4 bytes");
 	for (const struct watch *watch = p->memory.active_watches; watch;
 	     watch = watch->next_active) {
 		if (!lies_in(GET(call, BYTES), GET(call, LEN), watch->range.start,
@@ -216,6 +320,9 @@ int plan_fill(struct bf_planner *p, struct bf_record *call)
 			continue;
 		if (GET(call, LEN))
 			fill_range(p, call, watch);
+		if (dm)
+			copy_image(p, BF_OP_COPY_TO_DM, dm, GET(call, BYTES) - dm->region.memory,
+				   GET(call, LEN));
 		return 0;
 	}
 	return plan_skip(p, "the bytes lie outside a buffer and its guard zones");

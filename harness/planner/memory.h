@@ -10,6 +10,7 @@
 
 #define MAX_WATCHES (2 * BF_MAX_STEPS)
 #define GUARD 64
+#define LARGEST_DENSE (2 << 20) /* of a longer buffer, only the ends are filled and watched */
 
 /* Bytes in the memory of one side. */
 struct extent {
@@ -25,18 +26,22 @@ struct watch {
 	struct watch *next_active;
 };
 
-/* The mapping of a buffer that is too large to fill. */
-struct sparse {
+/* Memory outside the backend's buffers. */
+struct mapping {
 	uint64_t start, length;
-	struct sparse *next;
+	struct mapping *next;
+	bool is_image; /* of device memory, and so no address for a call or a request */
 };
 
 struct memory {
 	uint64_t base, used; /* of the backend's BF_BUFFER_BYTES */
-	struct sparse *sparse;
+	struct mapping *mappings;
 	struct watch *watches, *active_watches;
 	size_t watch_count;
 	bool keeps_shadows;
+	bool has_implicit_mr;
+	bool has_stray_range; /* a request names addresses where the process may have its own memory
+			       */
 };
 
 void plan_start_memory(struct bf_planner *p, uint64_t base);
@@ -44,9 +49,20 @@ void plan_start_memory(struct bf_planner *p, uint64_t base);
 uint64_t plan_take_memory(struct bf_planner *p, uint64_t length, uint64_t alignment);
 uint64_t plan_new_buffer(struct bf_planner *p, enum bf_side side, uint64_t length, uint64_t offset,
 			 size_t alignment);
+/* The same, for pages of their own with a margin on both sides, and for device memory's image. */
+uint64_t plan_map(struct bf_planner *p, enum bf_side side, uint64_t length);
+uint64_t plan_new_image(struct bf_planner *p, enum bf_side side, uint64_t length);
+/* Watches the image of new device memory, and copies it there. */
+void plan_fill_image(struct bf_planner *p, const struct object *dm);
+/* Watches memory that a library has allocated. */
+int plan_adopt_memory(struct bf_planner *p, const struct extent *range);
 /* Fills the range with its pattern, and has the judge follow it. */
 int plan_watch(struct bf_planner *p, const struct extent *range, struct request *owner);
 bool plan_is_mapped(const struct bf_planner *p, uint64_t address, uint64_t length);
+/* Whether plan_read takes the range: it is mapped, or in an image. */
+bool plan_is_readable(const struct bf_planner *p, uint64_t address, uint64_t length);
+/* Why the device may not be given a range, as an implicit MR's key would reach it, or NULL. */
+const char *plan_reach_obstacle(struct bf_planner *p, uint64_t address, uint64_t length);
 /* The bytes of a MEMORY record for a mapped range. They last until the backend's next call. */
 const uint8_t *plan_read(struct bf_planner *p, const struct extent *range);
 void plan_record_memory(struct bf_planner *p, bool everything);

@@ -6,7 +6,7 @@
 #include "harness/planner/context.h"
 
 static const enum bf_field placing_fields[] = {
-	BF_F_PD, BF_F_CQ, BF_F_RECV_CQ, BF_F_SRQ, BF_F_XRCD, BF_F_CHANNEL, BF_F_TD,
+	BF_F_PD, BF_F_CQ, BF_F_RECV_CQ, BF_F_SRQ, BF_F_XRCD, BF_F_CHANNEL, BF_F_TD, BF_F_DMAH,
 };
 
 bool plan_same_device(const struct bf_planner *p, enum bf_side one, enum bf_side other)
@@ -132,6 +132,9 @@ int plan_create(struct bf_planner *p, struct bf_record *call, uint64_t pinned)
 
 	if (obstacle)
 		return plan_skip_case(p, obstacle);
+	if (HAS(call, PD) && OBJECT(p, call, PD)->domain.is_foreign &&
+	    !(bf_operations[call->op].result & (BF_KIND_MR | BF_KIND_MW | BF_KIND_BUF)))
+		return plan_skip(p, "the PD is of another context than the program's queues");
 	memset(object, 0, sizeof(*object));
 	object->kind = bf_operations[call->op].result;
 	object->id = p->objects.count + 1;
@@ -177,12 +180,25 @@ int plan_simple_call(struct bf_planner *p, struct bf_record *call)
 	return plan_create(p, call, 0);
 }
 
-int plan_destroy_object(struct bf_planner *p, struct object *object)
+struct object *plan_other_handle(struct bf_planner *p, const struct object *object,
+				 const struct object *handle)
+{
+	struct object *other =
+		handle ? TAILQ_NEXT(handle, living) : TAILQ_FIRST(LIVING(p, object->kind));
+
+	if (!object->original)
+		return NULL;
+	while (other && (other == object || other->original != object->original))
+		other = TAILQ_NEXT(other, living);
+	return other;
+}
+
+static int give_up_handle(struct bf_planner *p, struct object *object, enum bf_op op)
 {
 	struct bf_record call;
 	int result;
 
-	bf_record_init(&call, BF_RECORD_CALL, BF_OP_DESTROY);
+	bf_record_init(&call, BF_RECORD_CALL, op);
 	SET(&call, TARGET, object->id);
 	result = plan_call(p, &call);
 	if (result)
@@ -191,4 +207,23 @@ int plan_destroy_object(struct bf_planner *p, struct object *object)
 	TAILQ_REMOVE(LIVING(p, object->kind), object, living);
 	charge(p->link, object, -1);
 	return 0;
+}
+
+int plan_unimport_object(struct bf_planner *p, struct object *object)
+{
+	return give_up_handle(p, object, BF_OP_UNIMPORT);
+}
+
+/* Teardown destroys an object through the last of its handles. */
+int plan_destroy_object(struct bf_planner *p, struct object *object)
+{
+	struct object *other = plan_other_handle(p, object, NULL);
+	int result;
+
+	if (object->is_stale || (other && !p->run.statement))
+		return plan_unimport_object(p, object);
+	result = give_up_handle(p, object, BF_OP_DESTROY);
+	for (; other && !result; other = plan_other_handle(p, object, other))
+		other->is_stale = true;
+	return result;
 }

@@ -27,8 +27,11 @@ struct domain {
 	struct object *pool; /* the MR that implicit buffers come from */
 	uint64_t pool_used;
 	struct object *ah;
+	bool has_allocator;
+	bool is_foreign; /* it has been imported into another context than the program's */
 };
 
+/* An MR, a window or an mkey. Device memory and a buffer have only `memory` and `length`. */
 struct region {
 	uint64_t base; /* the address by which the key reaches the first byte */
 	uint64_t length;
@@ -38,7 +41,9 @@ struct region {
 	uint32_t lkey, rkey, old_rkey;
 	uint32_t max_entries;
 	enum ibv_mw_type mw_type;
-	bool unusable; /* after a failed re-registration it can only be deregistered */
+	enum bf_backing backing;
+	bool is_watched; /* of a buffer: it has been registered */
+	bool unusable;	 /* after a failed re-registration it can only be deregistered */
 	struct layout layout;
 };
 
@@ -89,8 +94,11 @@ struct object {
 	uint32_t id;
 	enum bf_side side;
 	bool alive, implicit;
-	bool mutated; /* it came from a DevX command with an overwritten field */
-	bool has_grh; /* its receives do: it is a UD QP, or an SRQ that one takes from */
+	bool is_stale;		 /* it has been destroyed through another handle */
+	struct object *original; /* the first handle, once there have been several */
+	uint32_t copy_of; /* of an imported context: the id of the program's then, plus one */
+	bool mutated;	  /* it came from a DevX command with an overwritten field */
+	bool has_grh;	  /* its receives do: it is a UD QP, or an SRQ that one takes from */
 	struct object *pd;
 	uint64_t pinned;
 	uint32_t in_use; /* requests that may still need this AH, or be sent to this QP */
@@ -135,6 +143,10 @@ struct object *plan_implicit(struct bf_planner *p, const struct bf_record *call,
 /* Makes a call on its `target`, which takes the keys and sizes that the reply has. */
 int plan_call_on_target(struct bf_planner *p, struct bf_record *call);
 int plan_destroy_object(struct bf_planner *p, struct object *object);
+int plan_unimport_object(struct bf_planner *p, struct object *object);
+/* The next handle of the same object after `handle`, or the first after NULL, but not its own. */
+struct object *plan_other_handle(struct bf_planner *p, const struct object *object,
+				 const struct object *handle);
 /* For an operation that needs no more planning than its declaration gives. */
 plan_handler plan_simple_call;
 

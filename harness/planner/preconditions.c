@@ -101,10 +101,37 @@ static bool is_foreign(struct bf_planner *p, const struct bf_record *request, en
 				 OBJECT(p, request, TARGET)->side);
 }
 
+/* Looks at every address of the request. A mutated WQE may have any. */
+static const char *reach_obstacle(struct bf_planner *p, const struct bf_record *request)
+{
+	static const enum bf_field places[] = { BF_F_REMOTE, BF_F_FROM, BF_F_TO, BF_F_ADDRESS };
+	bool is_strided =
+		request->op == BF_OP_POST_MKEY && GET(request, LAYOUT) == BF_LAYOUT_INTERLEAVED;
+	const char *obstacle =
+		GET(request, WQE_FIELD) ? plan_reach_obstacle(p, 0, UINT64_MAX) : NULL;
+
+	for (size_t i = 0; i < BF_COUNT(places) && !obstacle; i++)
+		if (bf_has(request, places[i]))
+			obstacle = plan_reach_obstacle(p, request->values[places[i]],
+						       BF_MAX(GET(request, LEN), sizeof(uint64_t)));
+	for (size_t i = 0; i < request->sge_count && !obstacle; i++) {
+		uint64_t length = request->sges[i].length;
+
+		if (is_strided)
+			length = BF_MIN(length + GET(request, SKIP), UINT32_MAX) *
+				 GET(request, ROUNDS);
+		obstacle = plan_reach_obstacle(p, request->sges[i].address, length);
+	}
+	return obstacle;
+}
+
 const char *plan_request_obstacle(struct bf_planner *p, const struct bf_record *request)
 {
 	const struct object *queue = OBJECT(p, request, TARGET);
+	const char *obstacle = reach_obstacle(p, request);
 
+	if (obstacle)
+		return obstacle;
 	if (p->batch.statement && queue != p->batch.target)
 		return "the request is not for the batch's queue";
 	if (is_foreign(p, request, BF_F_MW) || is_foreign(p, request, BF_F_MR) ||
@@ -120,6 +147,9 @@ const char *plan_request_obstacle(struct bf_planner *p, const struct bf_record *
 		return "an initiator has no receive queue";
 	if (request->op == BF_OP_POST_BIND && OBJECT(p, request, MR)->region.unusable)
 		return "a failed re-registration has left the MR unusable";
+	if (request->op == BF_OP_POST_BIND &&
+	    OBJECT(p, request, MR)->region.backing == BF_BACKING_NULL)
+		return "no window may be bound to a null MR";
 	if (request->op == BF_OP_POST_MKEY && GET(request, BUILDER) == BF_BUILDER_LEGACY &&
 	    (GET(request, LAYOUT) == BF_LAYOUT_KEEP || GET(request, MEM_SIG) ||
 	     GET(request, WIRE_SIG) || GET(request, RESET_SIG)))

@@ -1,82 +1,11 @@
-/* Domains and what is registered in them: MRs, windows, and the pools of implicit buffers. */
-#include <unistd.h>
-
+/* What is done with registered memory: changes, advice, windows, and pools of implicit buffers. */
 #include "harness/planner/context.h"
 #include "harness/planner/resources.h"
 
-#define BUFFER_ALIGNMENT 64
 #define POOL_GUARD 16ULL
 #define FIRST_POOL_BYTES (16 << 10)
 #define LAST_POOL_BYTES (1 << 20)
 #define LARGEST_POOLED (8 << 10)
-
-int plan_parent_domain(struct bf_planner *p, struct bf_record *call)
-{
-	struct object *pd = plan_choose_pd(p, call);
-
-	if (!pd)
-		return SKIPPED;
-	if (pd->domain.root != pd)
-		return plan_skip(p, "a parent domain needs a plain PD");
-	return plan_create(p, call, 0);
-}
-
-uint64_t plan_remote_rights(const struct bf_planner *p)
-{
-	return (FEATURE(p, WRITE) ? IBV_ACCESS_REMOTE_WRITE : 0) |
-	       (FEATURE(p, READ) ? IBV_ACCESS_REMOTE_READ : 0) |
-	       (FEATURE(p, ATOMIC) ? IBV_ACCESS_REMOTE_ATOMIC : 0);
-}
-
-static uint64_t every_right(const struct bf_planner *p)
-{
-	return IBV_ACCESS_LOCAL_WRITE | plan_remote_rights(p) |
-	       (FEATURE(p, MW1) || FEATURE(p, MW2) ? IBV_ACCESS_MW_BIND : 0);
-}
-
-/* The part of the memory that an MR first had, from `offset`. */
-static uint64_t part_of(struct bf_planner *p, const struct region *region, uint64_t offset,
-			uint64_t length)
-{
-	if (offset <= region->first_length && length <= region->first_length - offset)
-		return region->first_memory + offset;
-	plan_skip(p, "the range lies outside the MR's memory");
-	return 0;
-}
-
-static uint64_t choose_memory(struct bf_planner *p, const struct bf_record *call)
-{
-	if (HAS(call, ADDRESS))
-		return GET(call, ADDRESS);
-	if (HAS(call, OVER))
-		return part_of(p, &OBJECT(p, call, OVER)->region, GET(call, OFFSET),
-			       GET(call, LEN));
-	/* The kernel wants the iova and the address to lie at the same offset in their pages. */
-	return plan_new_buffer(p, GET(call, SIDE), GET(call, LEN), GET(call, OFFSET),
-			       HAS(call, IOVA) ? getpagesize() : BUFFER_ALIGNMENT);
-}
-
-int plan_reg_mr(struct bf_planner *p, struct bf_record *call)
-{
-	struct object *pd = plan_choose_pd(p, call);
-	uint64_t memory = pd ? choose_memory(p, call) : 0;
-	struct region *region;
-	int result;
-
-	if (!memory)
-		return SKIPPED;
-	SET(call, ADDRESS, memory);
-	SET_DEFAULT(call, IOVA, memory);
-	SET_DEFAULT(call, ACCESS, every_right(p));
-	result = plan_create(p, call, GET(call, LEN));
-	if (result)
-		return result;
-	region = &OBJECT(p, call, ID)->region;
-	region->base = GET(call, IOVA);
-	region->length = region->first_length = GET(call, LEN);
-	region->memory = region->first_memory = memory;
-	return 0;
-}
 
 static struct object *register_pool(struct bf_planner *p, struct object *pd, uint64_t memory,
 				    uint64_t length)
@@ -104,14 +33,18 @@ static int complete_rereg(struct bf_planner *p, struct bf_record *call, const st
 	if (GET(call, CHANGE) & IBV_REREG_MR_CHANGE_PD)
 		SET_DEFAULT(call, PD, mr->pd->id);
 	if (GET(call, CHANGE) & IBV_REREG_MR_CHANGE_ACCESS)
-		SET_DEFAULT(call, ACCESS, every_right(p));
+		SET_DEFAULT(call, ACCESS, plan_every_right(p));
 	if (HAS(call, PD) && !plan_same_device(p, OBJECT(p, call, PD)->side, mr->side))
 		return plan_skip(p, "the objects belong to different devices");
+	if (HAS(call, PD) && (OBJECT(p, call, PD)->domain.is_foreign || mr->pd->domain.is_foreign))
+		return plan_skip(p, "an MR stays in its context");
 	if (!moves && !(GET(call, CHANGE) & IBV_REREG_MR_CHANGE_TRANSLATION))
 		return 0;
+	if (region->backing == BF_BACKING_DM)
+		return plan_skip(p, "device memory has no address in the process");
 	SET_DEFAULT(call, OFFSET, region->memory - region->first_memory);
 	SET_DEFAULT(call, LEN, region->length);
-	memory = part_of(p, region, GET(call, OFFSET), GET(call, LEN));
+	memory = plan_part_of(p, region, GET(call, OFFSET), GET(call, LEN));
 	SET(call, ADDRESS, memory);
 	return memory ? 0 : SKIPPED;
 }
@@ -127,6 +60,10 @@ int plan_rereg_mr(struct bf_planner *p, struct bf_record *call)
 	if (result == SKIPPED)
 		return SKIPPED;
 	returned = GET(&p->calls.reply, RETURNED);
+	/* The other handles keep the keys that they had. */
+	for (struct object *other = NULL;
+	     returned != IBV_REREG_MR_ERR_INPUT && (other = plan_other_handle(p, mr, other));)
+		other->region.unusable = true;
 	mr->region.unusable = returned == IBV_REREG_MR_ERR_CMD ||
 			      returned == IBV_REREG_MR_ERR_CMD_AND_DO_FORK_NEW;
 	if (!returned && (GET(call, CHANGE) & IBV_REREG_MR_CHANGE_PD))
@@ -136,6 +73,22 @@ int plan_rereg_mr(struct bf_planner *p, struct bf_record *call)
 		mr->region.length = GET(call, LEN);
 	}
 	return result;
+}
+
+int plan_advise_mr(struct bf_planner *p, struct bf_record *call)
+{
+	struct object *pd = call->sge_count ? p->names.operands.regions[0]->pd : NULL;
+
+	if (pd && !HAS(call, PD) && pd->alive && !pd->is_stale)
+		SET(call, PD, pd->id);
+	if (!plan_choose_pd(p, call))
+		return SKIPPED;
+	for (size_t i = 0; i < call->sge_count; i++)
+		if (plan_check_ring_size(p, call->sges[i].length) ||
+		    plan_skip(p,
+			      plan_reach_obstacle(p, call->sges[i].address, call->sges[i].length)))
+			return SKIPPED;
+	return plan_call(p, call);
 }
 
 int plan_alloc_mw(struct bf_planner *p, struct bf_record *call)

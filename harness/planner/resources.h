@@ -4,9 +4,24 @@
 
 #include "harness/planner/objects.h"
 
-/* regions.c */
-plan_handler plan_parent_domain, plan_reg_mr, plan_rereg_mr, plan_alloc_mw;
+/* domains.c */
+plan_handler plan_parent_domain, plan_import_pd, plan_import_mr, plan_import_dm;
+/* Why a `destroy` or `unimport` would leave the library with a handle that is gone, or NULL. */
+const char *plan_release_obstacle(struct bf_planner *p, const struct bf_record *call);
+
+/* device_memory.c */
+plan_handler plan_alloc_dm, plan_copy_dm, plan_reg_dm_mr, plan_map_dm_op;
+
+/* registration.c */
+plan_handler plan_reg_mr, plan_alloc_null_mr, plan_alloc_dmah, plan_alloc_buf;
 uint64_t plan_remote_rights(const struct bf_planner *p);
+uint64_t plan_every_right(const struct bf_planner *p);
+/* The part of the memory that an MR first had, from `offset`. 0 skips the statement. */
+uint64_t plan_part_of(struct bf_planner *p, const struct region *region, uint64_t offset,
+		      uint64_t length);
+
+/* regions.c */
+plan_handler plan_rereg_mr, plan_advise_mr, plan_alloc_mw;
 /* Finds span->length patterned bytes that an MR with every right covers. */
 struct request;
 int plan_fresh_bytes(struct bf_planner *p, struct object *pd, struct request *owner,

@@ -31,13 +31,15 @@ int plan_destroy(struct bf_planner *p, struct bf_record *call)
 
 	if (object->kind == BF_KIND_CONTEXT)
 		return plan_close_context(p, call);
-	if (plan_skip(p, plan_destroy_obstacle(object)))
+	if (plan_skip(p, plan_destroy_obstacle(object) ?: plan_release_obstacle(p, call)))
 		return SKIPPED;
 	if (object->kind == BF_KIND_QP && object->in_use &&
 	    plan_check_exclusive(p, "destroying a QP with traffic on its way needs --exclusive"))
 		return SKIPPED;
 	if (object->kind == BF_KIND_PD)
 		destroy_implicit_members(p, object);
+	if (call->op == BF_OP_UNIMPORT)
+		return plan_unimport_object(p, object);
 	/* The kernel discards the events of a destroyed object that have not been read. */
 	if (object->kind & (BF_KIND_QP | BF_KIND_CQ | BF_KIND_SRQ))
 		plan_ask(p, BF_RECORD_GET_EVENTS);

@@ -183,7 +183,8 @@ static int resolve_object(struct bf_planner *p, const struct bf_argument *argume
 		return SKIPPED;
 	if (object->kind == BF_KIND_QP)
 		object = stand_in(object, call->op, argument->field);
-	if (!object->alive && !may_be_dead(call->op, argument->field))
+	if ((!object->alive || (object->is_stale && call->op != BF_OP_UNIMPORT)) &&
+	    !may_be_dead(call->op, argument->field))
 		return plan_skip(p, "an object has been destroyed");
 	bf_set(call, argument->field, object->id);
 	return 0;

@@ -28,6 +28,10 @@
 	RESULT(MAX_SEND_SGE, "qp_init.cap.max_send_sge"), \
 	RESULT(MAX_RECV_SGE, "qp_init.cap.max_recv_sge"), \
 	RESULT(MAX_INLINE, "qp_init.cap.max_inline_data")
+#define RESULT_IN_CONTEXT RESULT(IN_CONTEXT, "($id->context == $context)")
+#define MR_MEMBERS(mr, pd) \
+	RESULT(IN_CONTEXT, "(" mr "->context == " pd "->context)"), RESULT(ITS_PD, mr "->pd"), \
+	RESULT(MR_ADDR, mr "->addr"), RESULT(MR_LENGTH, mr "->length")
 #define SRQ_ATTRIBUTES \
 	RESULT(MAX_WR, "srq_init.attr.max_wr"), RESULT(MAX_SGE, "srq_init.attr.max_sge"), \
 	RESULT(LIMIT, "srq_init.attr.srq_limit")

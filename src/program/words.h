@@ -161,6 +161,75 @@ enum bf_finish {
 	BF_FINISH_ABORT
 };
 
+/* What a parent domain's alloc callback returns. ALTERNATE takes turns, starting with its own. */
+enum bf_allocator {
+	BF_ALLOCATOR_NONE,
+	BF_ALLOCATOR_OWN,
+	BF_ALLOCATOR_DEFAULT,
+	BF_ALLOCATOR_ALTERNATE,
+};
+
+/* As `domain_flags`, beside IBV_PARENT_DOMAIN_INIT_ATTR_PD_CONTEXT; newer than the oldest verbs.h.
+ */
+#define BF_DOMAIN_UNPROTECTED (1 << 2)
+
+/* As `asked`: a bit for the lower half of each resource type. This is the bit of all the others. */
+#define BF_ASKED_OTHER (1 << 0)
+#define BF_ASKED(type) BF_BIT((uint32_t)(type))
+
+enum bf_wrong_callback {
+	BF_CALLBACK_PD = 1 << 0,
+	BF_CALLBACK_CONTEXT = 1 << 1,
+	BF_CALLBACK_ALIGNMENT = 1 << 2,
+	BF_CALLBACK_POINTER = 1 << 3,
+	BF_CALLBACK_TYPE = 1 << 4,
+	BF_CALLBACK_OVERRUN = 1 << 5,
+	BF_CALLBACK_LATE_WRITE = 1 << 6,
+};
+
+/* The call that registers an MR. */
+enum bf_verb {
+	BF_VERB_IOVA2,
+	BF_VERB_PLAIN,
+	BF_VERB_IOVA,
+	BF_VERB_EX,
+	BF_VERB_BUF,
+	BF_VERB_DMABUF,
+	BF_VERB_DV_DMABUF,
+};
+
+/* What lies behind an MR. The last two have calls of their own, and no word. */
+enum bf_backing {
+	BF_BACKING_HOST,
+	BF_BACKING_DMABUF,
+	BF_BACKING_UNMAPPED,
+	BF_BACKING_IMPLICIT,
+	BF_BACKING_DM,
+	BF_BACKING_NULL,
+};
+
+/* No process has memory below this address. */
+#define BF_NEVER_MAPPED (1 << 20)
+
+/* enum ibv_mr_init_attr_mask, ibv_dmah_init_attr_mask and two rights, which older headers lack. */
+enum bf_reg_mask {
+	BF_REG_IOVA = 1 << 0,
+	BF_REG_ADDR = 1 << 1,
+	BF_REG_FD = 1 << 2,
+	BF_REG_FD_OFFSET = 1 << 3,
+	BF_REG_DMAH = 1 << 4,
+	BF_REG_BUF = 1 << 5,
+};
+
+enum bf_dmah_mask {
+	BF_DMAH_CPU_ID = 1 << 0,
+	BF_DMAH_PH = 1 << 1,
+	BF_DMAH_MEM_TYPE = 1 << 2,
+};
+
+#define BF_ACCESS_FLUSH_GLOBAL (1 << 8)
+#define BF_ACCESS_FLUSH_PERSISTENT (1 << 9)
+
 enum bf_layout {
 	BF_LAYOUT_LIST,
 	BF_LAYOUT_INTERLEAVED,

@@ -33,8 +33,11 @@ void bfj_note_call(struct base *base, const struct bf_record *record)
 		}
 	base->has_call = true;
 	base->has_choices |= record->op == BF_OP_CHOOSE;
-	if (record->op == BF_OP_CHOOSE)
-		base->failure_armed |= bf_arms_failure(record);
+	base->failure_armed |= bf_arms_failure(record);
+	if (record->sge_count)
+		base->call.sges = memcpy(
+			bfj_arena_take(&base->arena, record->sge_count * sizeof(*record->sges)),
+			record->sges, record->sge_count * sizeof(*record->sges));
 }
 
 void bfj_give_up(struct base *base, const char *reason)

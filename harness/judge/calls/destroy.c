@@ -8,6 +8,9 @@ static void remove_object(struct calls *calls, struct object *object)
 	object->alive = false;
 	if (object->kind & BF_KIND_REGION)
 		bfj_change_region(calls->transport, (struct region *)object, NULL);
+	if (object->kind == BF_KIND_MR && object->domain &&
+	    ((struct region *)object)->backing == BF_BACKING_NULL)
+		object->domain->null_mrs--;
 	if (object->kind == BF_KIND_CQ) {
 		bfj_waive_notification(calls->queues, (struct cq *)object);
 		bfj_clear_overrun(calls->queues, (struct cq *)object);
@@ -52,6 +55,10 @@ void bfj_rule_on_destroy(struct calls *calls, struct call *call)
 
 	bfj_must_refuse(call, object->users[SURELY], "in_use");
 	bfj_may_refuse(call, object->users[MAYBE] || object->has_windows, "in_use");
+	/* For a QP that copies memory, libmlx5 registers some of its own with each handle. */
+	bfj_may_refuse(call,
+		       object->is_imported && object->has_had_qp && !calls->base->tearing_down,
+		       "imported");
 	bfj_feature(calls->base, FEATURE_DISCARD, object->kind, call->ruling.refused,
 		    object->destroy_refused);
 }
@@ -70,6 +77,8 @@ void bfj_destroy(struct calls *calls, struct call *call)
 	if (object->users[SURELY] || (object->kind == BF_KIND_PD && object->users[MAYBE]))
 		orphan_users(calls, object);
 	remove_object(calls, object);
+	if (object->kind == BF_KIND_DM)
+		bfj_free_dm(calls, call);
 	if (object->kind == BF_KIND_CONTEXT)
 		bfj_close_context(calls, call);
 }

@@ -39,9 +39,10 @@ void bfj_rule_on_size(const struct calls *calls, struct call *call, enum bf_fiel
 	bfj_may_refuse(call, !size || size > modest, bf_fields[field].name);
 }
 
-static const char *call_name(const struct calls *calls)
+const char *bfj_call_name(const struct calls *calls)
 {
-	const struct object *target = bfj_argument(calls->objects, BF_F_TARGET, BF_KIND_ANY_OBJECT);
+	const struct object *target =
+		bfj_object(calls->objects, &calls->base->call, BF_F_TARGET, BF_KIND_ANY_OBJECT);
 
 	if (calls->base->call.op == BF_OP_DESTROY && target)
 		return bfj_word(destructors, target->kind);
@@ -92,7 +93,7 @@ void bfj_check_locks(struct calls *calls, const struct bf_record *result)
 
 	if (lock > (opens_session ? BF_LOCK_KEPT : 0))
 		bfj_report(calls->checks,
-			   SYMPTOM(CHECK_LOCK, .operation = call_name(calls),
+			   SYMPTOM(CHECK_LOCK, .operation = bfj_call_name(calls),
 				   .fault = bf_get(result, BF_F_RESULT) ? "refused" : NULL,
 				   .expected = "as_found",
 				   .observed = bfj_word(bf_words_lock, lock), .field = BF_F_LOCK),
@@ -114,14 +115,14 @@ void bfj_check_result(struct calls *calls, const struct call *call, bool returns
 		    ruling->fault ? strlen(ruling->fault) << 8 | ruling->fault[0] : 0);
 	if (error && !calls->base->tearing_down &&
 	    (!calls->base->failure_injected || bf_get(result, BF_F_INJECTED)))
-		calls->checks->last_refusal = call_name(calls);
+		calls->checks->last_refusal = bfj_call_name(calls);
 	if (error && returns_errno)
-		bfj_check_errno(calls, result, call_name(calls), ruling->fault);
+		bfj_check_errno(calls, result, bfj_call_name(calls), ruling->fault);
 	if (bf_get(result, BF_F_INJECTED) || ruling->refused != surely_if(!error) ||
 	    involves_tainted(calls) ||
 	    (error == ENOMEM && calls->objects->by_id.count > MODEST_OBJECTS))
 		return;
-	symptom.operation = call_name(calls);
+	symptom.operation = bfj_call_name(calls);
 	symptom.expected = error ? "ok" : "refused";
 	symptom.observed = bfj_word(bf_words_result, error);
 	symptom.wanted = error ? 0 : BF_RESULT_REFUSED;

@@ -34,11 +34,33 @@ uint32_t bfj_check_cap(struct calls *calls, const struct call *call, enum bf_fie
 /* Whether the current call sets a QP attribute to a value that has no meaning. */
 bool bfj_has_odd_attribute(const struct calls *calls);
 
+/* The kernel or the library may be too old for the call, and must then say that it lacks it. */
+void bfj_may_lack(struct call *call);
+/* A member of the struct that the call returned, if the trace has it. */
+void bfj_check_member(struct calls *calls, const struct call *call, enum bf_field field,
+		      uint64_t wanted);
+/* As bfj_create, and checks the new struct's context and PD. */
+void *bfj_create_in_context(struct calls *calls, const struct call *call, size_t size,
+			    enum certainty hold);
+void bfj_rule_on_access(const struct calls *calls, struct call *call, uint64_t access);
+/* An MR of `len` bytes at `address`, which its keys reach from `start`. */
+struct region *bfj_new_mr(struct calls *calls, const struct call *call, enum bf_backing backing,
+			  uint64_t address, uint64_t start);
+/* The operation, or for `destroy` the verb. */
+const char *bfj_call_name(const struct calls *calls);
+/* Once a call with `blocks` in its result has taken effect. */
+void bfj_check_callbacks(struct calls *calls, const struct bf_record *result);
+
 /* The steps of table.c that are too long to stand there. */
 typedef void call_step(struct calls *calls, struct call *call);
 call_step bfj_rule_on_open_device, bfj_rule_on_import_device, bfj_open_context, bfj_close_context;
 call_step bfj_rule_on_set_context_attr, bfj_set_context_attr, bfj_rule_on_settings;
 call_step bfj_rule_on_destroy, bfj_destroy;
+call_step bfj_create_bare, bfj_rule_on_alloc_td, bfj_rule_on_parent_domain, bfj_parent_domain;
+call_step bfj_import, bfj_rule_on_alloc_dmah, bfj_rule_on_alloc_buf, bfj_alloc_buf;
+call_step bfj_rule_on_alloc_dm, bfj_alloc_dm, bfj_free_dm, bfj_rule_on_copy_dm, bfj_copy_dm;
+call_step bfj_rule_on_reg_dm_mr, bfj_reg_dm_mr, bfj_rule_on_map_dm_op, bfj_rule_on_export_fd;
+call_step bfj_alloc_null_mr, bfj_rule_on_advise_mr;
 call_step bfj_rule_on_reg_mr, bfj_reg_mr, bfj_rule_on_rereg_mr, bfj_rereg_mr;
 call_step bfj_rule_on_alloc_mw, bfj_alloc_mw, bfj_rule_on_create_mkey, bfj_create_mkey;
 call_step bfj_rule_on_check_mkey, bfj_check_mkey;

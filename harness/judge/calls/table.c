@@ -14,12 +14,6 @@ struct call_rule {
 	unsigned traits;
 };
 
-/* Thread domains are scarce. */
-static void rule_on_alloc_td(struct calls *calls BF_UNUSED, struct call *call)
-{
-	bfj_may_refuse(call, true, "scarce");
-}
-
 static void rule_on_port(struct calls *calls, struct call *call)
 {
 	uint64_t port = ARGUMENT(calls, PORT);
@@ -35,12 +29,9 @@ static void create_plain(struct calls *calls, struct call *call BF_UNUSED)
 	size_t size = kind == BF_KIND_CHANNEL ? sizeof(struct channel) : sizeof(struct object);
 	struct object *object = bfj_create(calls->objects, kind, size, MAYBE);
 
-	if (kind == BF_KIND_PD && !object->domain)
-		object->domain = object;
 	if (kind == BF_KIND_AH && object->domain &&
 	    !(object->domain->ah && object->domain->ah->alive))
 		object->domain->ah = object;
-	bfj_keep(object, bfj_argument(calls->objects, BF_F_TD, BF_KIND_TD), MAYBE);
 }
 
 /* clang-format off */
@@ -49,9 +40,10 @@ static const struct call_rule rules[BF_OP_COUNT] = {
 	[BF_OP_IMPORT_DEVICE] = { .rule = bfj_rule_on_import_device, .apply = bfj_open_context },
 	[BF_OP_SET_CONTEXT_ATTR] = { BF_KIND_CONTEXT, .rule = bfj_rule_on_set_context_attr, .apply = bfj_set_context_attr },
 
-	[BF_OP_ALLOC_PD] = { .apply = create_plain },
-	[BF_OP_ALLOC_TD] = { .rule = rule_on_alloc_td, .apply = create_plain },
-	[BF_OP_PARENT_DOMAIN] = { .apply = create_plain },
+	[BF_OP_ALLOC_PD] = { .apply = bfj_create_bare },
+	[BF_OP_ALLOC_TD] = { .rule = bfj_rule_on_alloc_td, .apply = bfj_create_bare },
+	[BF_OP_PARENT_DOMAIN] = { .rule = bfj_rule_on_parent_domain, .apply = bfj_parent_domain },
+	[BF_OP_IMPORT_PD] = { BF_KIND_PD, .apply = bfj_import },
 	[BF_OP_CREATE_CHANNEL] = { .apply = create_plain },
 	[BF_OP_OPEN_XRCD] = { .apply = create_plain },
 	[BF_OP_CREATE_AH] = { .rule = rule_on_port, .apply = create_plain },
@@ -60,6 +52,18 @@ static const struct call_rule rules[BF_OP_COUNT] = {
 
 	[BF_OP_REG_MR] = { .rule = bfj_rule_on_reg_mr, .apply = bfj_reg_mr },
 	[BF_OP_REREG_MR] = { BF_KIND_MR, bfj_rule_on_rereg_mr, bfj_rereg_mr, APPLIES_ON_FAILURE | MAY_RETURN_NEGATIVE },
+	[BF_OP_ALLOC_NULL_MR] = { .apply = bfj_alloc_null_mr },
+	[BF_OP_IMPORT_MR] = { BF_KIND_MR, .apply = bfj_import },
+	[BF_OP_ADVISE_MR] = { .rule = bfj_rule_on_advise_mr },
+	[BF_OP_ALLOC_DMAH] = { .rule = bfj_rule_on_alloc_dmah, .apply = bfj_create_bare },
+	[BF_OP_ALLOC_BUF] = { .rule = bfj_rule_on_alloc_buf, .apply = bfj_alloc_buf },
+	[BF_OP_EXPORT_FD] = { BF_KIND_DM | BF_KIND_BUF, .rule = bfj_rule_on_export_fd },
+	[BF_OP_ALLOC_DM] = { .rule = bfj_rule_on_alloc_dm, .apply = bfj_alloc_dm },
+	[BF_OP_IMPORT_DM] = { BF_KIND_DM, .apply = bfj_import },
+	[BF_OP_COPY_TO_DM] = { BF_KIND_DM, .rule = bfj_rule_on_copy_dm, .apply = bfj_copy_dm },
+	[BF_OP_COPY_FROM_DM] = { BF_KIND_DM, .rule = bfj_rule_on_copy_dm, .apply = bfj_copy_dm },
+	[BF_OP_REG_DM_MR] = { BF_KIND_DM, .rule = bfj_rule_on_reg_dm_mr, .apply = bfj_reg_dm_mr },
+	[BF_OP_MAP_DM_OP] = { BF_KIND_DM, .rule = bfj_rule_on_map_dm_op },
 	[BF_OP_ALLOC_MW] = { .rule = bfj_rule_on_alloc_mw, .apply = bfj_alloc_mw },
 	[BF_OP_CREATE_MKEY] = { .rule = bfj_rule_on_create_mkey, .apply = bfj_create_mkey },
 	[BF_OP_CHECK_MKEY] = { BF_KIND_MKEY, .rule = bfj_rule_on_check_mkey, .apply = bfj_check_mkey },
@@ -94,7 +98,7 @@ void bfj_check_return(struct calls *calls, const struct bf_record *result)
 	bfj_check_locks(calls, result);
 	if (row->target)
 		call.target = bfj_argument(calls->objects, BF_F_TARGET, row->target);
-	if (row->target ? !call.target : !row->apply)
+	if (row->target ? !call.target : !row->apply && !row->rule)
 		return;
 	if (row->rule)
 		row->rule(calls, &call);
@@ -104,4 +108,6 @@ void bfj_check_return(struct calls *calls, const struct bf_record *result)
 		bfj_check_result(calls, &call, !(row->traits & MAY_RETURN_NEGATIVE));
 	if (row->apply && (call.succeeded || (row->traits & (APPLIES_ON_FAILURE | OWN_RESULT))))
 		row->apply(calls, &call);
+	if (bf_has(result, BF_F_BLOCKS))
+		bfj_check_callbacks(calls, result);
 }

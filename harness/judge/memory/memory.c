@@ -1,8 +1,10 @@
 #include "harness/judge/memory/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define MOST_COMPARED 256 /* extents, each with every other */
+#define MOST_ZEROS (1 << 20)
 
 void bfj_memory_reset(struct memory *memory)
 {
@@ -63,6 +65,16 @@ static bool is_outdated(const struct memory *memory, const struct place *place, 
 	return false;
 }
 
+static void read_extent(struct memory *memory, struct extent extent, struct payload *payload)
+{
+	if (extent.address >= NULL_MEMORY && extent.length <= MOST_ZEROS)
+		memset(bfj_payload_extend(payload, extent.length, &memory->payloads), 0,
+		       extent.length);
+	else
+		bfj_shadow_read(&memory->shadow, extent.address, extent.length, payload,
+				&memory->payloads);
+}
+
 void bfj_read_place(struct memory *memory, struct transfer *transfer, const struct place *place,
 		    const struct accessor *accessor, uint64_t length, uint64_t since)
 {
@@ -75,8 +87,7 @@ void bfj_read_place(struct memory *memory, struct transfer *transfer, const stru
 		return;
 	}
 	for (size_t i = 0; i < place->count; i++)
-		bfj_shadow_read(&memory->shadow, place->extents[i].address,
-				place->extents[i].length, &transfer->payload, &memory->payloads);
+		read_extent(memory, place->extents[i], &transfer->payload);
 }
 
 /* The library copies inline data during the call. */
@@ -185,6 +196,19 @@ void bfj_write_place(struct memory *memory, struct transfer *writer, const struc
 		writer->first_write = memory->writes.count;
 	bfj_store(memory, writer, place, 0, payload);
 	writer->write_count = memory->writes.count - writer->first_write;
+}
+
+void bfj_copy_by_cpu(struct memory *memory, uint64_t to, uint64_t from, uint32_t length)
+{
+	static const struct accessor cpu = { .role = ROLE_CPU };
+	struct place place = { .extents = &(struct extent){ to, length }, .count = 1 };
+	struct transfer copy = { 0 };
+
+	bfj_read_inline(memory, &copy, &(struct bf_sge){ from, length, 0 }, 1);
+	if (bfj_occupy(memory, &place, &cpu))
+		bfj_forget_place(memory, &place);
+	else
+		bfj_store(memory, NULL, &place, 0, &copy.payload);
 }
 
 void bfj_take_back(struct memory *memory, struct transfer *writer)

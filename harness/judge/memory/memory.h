@@ -59,6 +59,8 @@ void bfj_write_place(struct memory *memory, struct transfer *writer, const struc
 /* Writes a payload `skipped` bytes into a place, with no regard to races. */
 void bfj_store(struct memory *memory, struct transfer *writer, const struct place *place,
 	       uint64_t skipped, const struct payload *payload);
+/* A call has copied bytes, and has finished with them. */
+void bfj_copy_by_cpu(struct memory *memory, uint64_t to, uint64_t from, uint32_t length);
 /* What it wrote may not have been written. */
 void bfj_take_back(struct memory *memory, struct transfer *writer);
 void bfj_forget_payload(struct transfer *transfer, uint64_t length);

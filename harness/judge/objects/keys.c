@@ -75,6 +75,11 @@ static void add_extent(struct place *place, uint64_t address, uint64_t length)
 	place->extents[place->count++] = (struct extent){ address, length };
 }
 
+static uint64_t in_null_memory(uint64_t address)
+{
+	return NULL_MEMORY | low_bits(address, 62);
+}
+
 static void fault(struct walk *walk, enum certainty certainty)
 {
 	walk->place->faulty = either(walk->place->faulty, certainty);
@@ -194,6 +199,45 @@ static enum certainty is_forbidden(const struct walk *walk, const struct region 
 	return *cause == CAUSE_RIGHTS ? lacks_rights(walk, region) : SURELY;
 }
 
+/* The bits of enum ibv_odp_transport_cap_bits that the use may rest on. */
+static uint32_t paging_needed(const struct walk *walk)
+{
+	const struct key_use *use = walk->use;
+
+	if (use->receiving)
+		return IBV_ODP_SUPPORT_RECV;
+	if (!use->remote && !use->rights)
+		return IBV_ODP_SUPPORT_SEND | IBV_ODP_SUPPORT_WRITE;
+	if (!use->remote)
+		return IBV_ODP_SUPPORT_READ |
+		       (DEVICE_HAS(walk->objects, ATOMIC) ? IBV_ODP_SUPPORT_ATOMIC : 0);
+	if (use->rights == IBV_ACCESS_REMOTE_ATOMIC)
+		return IBV_ODP_SUPPORT_ATOMIC;
+	return use->rights == IBV_ACCESS_REMOTE_READ ? IBV_ODP_SUPPORT_READ : IBV_ODP_SUPPORT_WRITE;
+}
+
+static void reach_memory(struct walk *walk, const struct region *mr, uint64_t address,
+			 uint64_t length)
+{
+	const struct stream *stream = walk->use->stream;
+	bool is_virtual = DEVICE_HAS(walk->objects, VIRTUAL);
+
+	if (mr->backing == BF_BACKING_UNMAPPED ||
+	    (mr->backing == BF_BACKING_IMPLICIT && address < BF_NEVER_MAPPED)) {
+		fault_surely(walk, mr, CAUSE_RANGE);
+		if (!is_virtual)
+			bfj_give_up(walk->objects->base, "no document says how a page fault fails");
+		return;
+	}
+	if (mr->access & IBV_ACCESS_ON_DEMAND)
+		fault(walk,
+		      maybe_if(walk->depth || !stream || (paging_needed(walk) & ~stream->paging)));
+	/* ibv_alloc_dm(3): atomics may need an alignment, which it does not give. */
+	if (mr->backing == BF_BACKING_DM && walk->use->rights == IBV_ACCESS_REMOTE_ATOMIC)
+		fault(walk, maybe_if(!is_virtual || mr->address % sizeof(uint64_t)));
+	add_extent(walk->place, address, length);
+}
+
 static void follow_region(struct walk *walk, struct region *region, uint64_t address,
 			  uint64_t length)
 {
@@ -206,7 +250,7 @@ static void follow_region(struct walk *walk, struct region *region, uint64_t add
 	if (start >= end)
 		return;
 	if (region->object.kind == BF_KIND_MR) {
-		add_extent(walk->place, region->address + (start - region->start), end - start);
+		reach_memory(walk, region, region->address + (start - region->start), end - start);
 	} else if (region->object.kind == BF_KIND_MKEY) {
 		walk->depth++;
 		follow_layout(walk, region, start, end - start);
@@ -242,6 +286,20 @@ static bool is_beyond_mr(const struct walk *walk, const struct region *window, u
 		lies_outside(walk, window, window->earlier_mr, address, length));
 }
 
+/* All null MRs of a device may have one key, which then works in any PD and outlives them. */
+static bool follow_null_key(struct walk *walk, uint32_t key, uint64_t address, uint64_t length)
+{
+	const struct key_use *use = walk->use;
+	const struct region *last = key_entry(walk->objects, use->side, key, false)->region;
+
+	if (!last || last->backing != BF_BACKING_NULL)
+		return false;
+	fault(walk, maybe_if(use->remote || walk->depth || !use->domain || !use->domain->null_mrs ||
+			     bfj_end_of(address, length) == UINT64_MAX));
+	add_extent(walk->place, in_null_memory(address), length);
+	return true;
+}
+
 static void follow_key(struct walk *walk, uint32_t key, uint64_t address, uint64_t length)
 {
 	const struct key_use *use = walk->use;
@@ -250,6 +308,9 @@ static void follow_key(struct walk *walk, uint32_t key, uint64_t address, uint64
 	enum certainty forbidden;
 	enum cause cause;
 
+	if ((!region || region->backing == BF_BACKING_NULL) &&
+	    follow_null_key(walk, key, address, length))
+		return;
 	if (!region) {
 		/* A device may keep one table for both kinds of key. */
 		region = bfj_find_key(walk->objects, use->user, use->side, key, !remote);
@@ -323,12 +384,15 @@ static bool is_at_bare_addresses(const struct bf_sge *sges, size_t count, uint64
 	uint64_t used = 0;
 
 	for (size_t i = 0; i < count && length; i++) {
-		uint64_t part = BF_MIN(length, sges[i].length);
+		uint64_t part = BF_MIN(length, sges[i].length), address;
 
 		if (!part)
 			continue;
-		if (extent == place->count || place->extents[extent].length - used < part ||
-		    place->extents[extent].address + used != sges[i].address)
+		if (extent == place->count || place->extents[extent].length - used < part)
+			return false;
+		/* The CPU has to discard what is meant for a null MR, as the device does. */
+		address = place->extents[extent].address + used;
+		if (address != sges[i].address && address != in_null_memory(sges[i].address))
 			return false;
 		length -= part;
 		used += part;

@@ -8,6 +8,12 @@
 #define REMOTE_RIGHTS (IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_ATOMIC)
 #define WRITING_RIGHTS (IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC)
 
+#define SMALLEST_PAGE 4096
+#define LARGEST_PAGE (64 << 10)
+
+/* From here on lies what a null MR reaches: zeros, whatever is written there. */
+#define NULL_MEMORY BF_BIT(63)
+
 struct layout {
 	struct bf_sge *entries;
 	size_t count;
@@ -37,6 +43,11 @@ struct region {
 	uint64_t changed_at;
 	struct progress *changer;     /* the last request to change it */
 	const struct progress *rival; /* one of another QP, which may yet come after that */
+
+	enum bf_backing backing;
+	struct {
+		uint64_t pd, addr, length;
+	} members; /* of its struct ibv_mr */
 
 	unsigned window_type;
 	struct region *mr;

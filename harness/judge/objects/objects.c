@@ -38,20 +38,24 @@ void bfj_release_parents(struct object *object)
 	}
 }
 
-/* A parent domain lives in the library, which counts only some of its users. */
+/* A parent domain lives in the library, which counts only the QPs and CQs that it has made. */
 void bfj_set_domain(struct object *object, struct object *pd, enum certainty hold)
 {
+	bool is_counted = object->kind & (BF_KIND_QP | BF_KIND_CQ);
+
 	if (!pd)
 		return;
 	object->domain = pd->domain;
+	pd->domain->has_had_qp |= object->kind == BF_KIND_QP;
 	bfj_keep(object, pd->domain, hold);
 	if (pd != pd->domain)
-		bfj_keep(object, pd, MAYBE);
+		bfj_keep(object, pd, is_counted ? SURELY : MAYBE);
 }
 
 void *bfj_create(struct objects *objects, enum bf_kind kind, size_t size, enum certainty hold)
 {
 	struct object *object = bfj_arena_zeroed(&objects->base->arena, size);
+	struct object *pd = bfj_argument(objects, BF_F_PD, BF_KIND_PD);
 
 	object->kind = kind;
 	object->id = ARGUMENT(objects, ID);
@@ -60,7 +64,9 @@ void *bfj_create(struct objects *objects, enum bf_kind kind, size_t size, enum c
 	object->alive = true;
 	object->earlier = objects->latest;
 	objects->latest = object;
-	bfj_set_domain(object, bfj_argument(objects, BF_F_PD, BF_KIND_PD), hold);
+	if (pd && (ARGUMENT(objects, VIA) == BF_VIA_DEVX || ARGUMENT(objects, TYPE) == BF_QP_DEVX))
+		pd = pd->domain;
+	bfj_set_domain(object, pd, hold);
 	bfj_map_put(&objects->by_id, ARGUMENT(objects, ID), object);
 	if (ARGUMENT(objects, COMMAND_FIELD))
 		bfj_give_up(objects->base, MUTATED_COMMAND);

@@ -26,6 +26,12 @@ struct object {
 	struct object *ah;	/* of a PD: one of its address handles, which may have gone */
 	const char *departure;	/* the first of its requests from the contract's course */
 	struct usage usage;
+	enum bf_allocator allocator; /* of a parent domain, if the library has to use it */
+	unsigned null_mrs;	     /* of a PD */
+	bool is_imported;	     /* it has had several handles, which are all this object */
+	bool has_had_qp;	     /* of a PD */
+	int64_t blocks;		     /* that it has from an alloc callback */
+	uint64_t asked;		     /* their resource types */
 	uint32_t events_due, events_allowed, events_seen;
 	bool on_event_list;
 	bool hides_events; /* they do not come through ibv_get_async_event */
@@ -43,6 +49,8 @@ struct objects {
 	uint64_t epoch;	 /* grows whenever nothing is unconfirmed */
 	uint64_t visits; /* to streams, in search of the users of something */
 	unsigned unconfirmed, events_due;
+	uint64_t blocks;	  /* that the alloc callbacks have given out */
+	unsigned device_memories; /* that are alive */
 };
 
 void bfj_objects_reset(struct objects *objects);

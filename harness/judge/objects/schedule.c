@@ -2,8 +2,21 @@
 
 #include "harness/judge/objects/objects.h"
 
+/* Only RC is sure to wait for a page. The current call is the one that creates the QP. */
+static uint32_t paging_of_qp(const struct objects *objects)
+{
+	uint32_t paging = bf_get(&objects->base->device->limits, BF_F_ODP_RC);
+
+	if (ARGUMENT(objects, TYPE) != BF_QP_RC)
+		return 0;
+	if (GIVEN(objects, SRQ) && !(paging & IBV_ODP_SUPPORT_SRQ_RECV))
+		return paging & ~IBV_ODP_SUPPORT_RECV;
+	return paging;
+}
+
 void bfj_add_stream(struct objects *objects, struct stream *stream)
 {
+	stream->paging = paging_of_qp(objects);
 	stream->next = objects->streams;
 	objects->streams = stream;
 }

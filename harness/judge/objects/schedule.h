@@ -27,6 +27,7 @@ struct stream {
 	uint64_t total;
 	uint64_t first_position; /* of the first send after the last RESET */
 	unsigned resets;
+	uint32_t paging; /* what it can surely do in an on-demand MR: ibv_odp_transport_cap_bits */
 	bool dirty, active;
 };
 

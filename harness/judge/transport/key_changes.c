@@ -37,6 +37,10 @@ enum certainty bfj_bind_fault(struct transport *transport, const struct request 
 	if (bfj_is_doubtful(window, user) || bfj_is_doubtful(mr, user) ||
 	    (request->access & ~REMOTE_RIGHTS))
 		return MAYBE;
+	/* No page says that a window can be bound to these. */
+	if (may_bind &&
+	    (mr->backing || mr->object.is_imported || (mr->access & IBV_ACCESS_ON_DEMAND)))
+		return MAYBE;
 	if (!request->length)
 		return maybe_if(window->window_type != IBV_MW_TYPE_1 || is_bad_mr || !may_bind);
 	if (is_bad_mr || lacks_rights || is_taken)

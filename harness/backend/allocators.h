@@ -1,0 +1,14 @@
+/* The alloc and free callbacks of parent domains, and what they have seen of the library. */
+#ifndef BF_HARNESS_BACKEND_ALLOCATORS_H
+#define BF_HARNESS_BACKEND_ALLOCATORS_H
+
+#include "harness/backend/objects.h"
+
+/* Sets the callbacks and their context, whether or not `comp_mask` will have them. */
+void backend_add_allocator(struct bf_backend *b, const struct bf_record *call,
+			   struct object *parent, struct ibv_parent_domain_init_attr *attributes);
+/* After any call: adds to its reply what the callbacks saw during it. */
+void backend_report_callbacks(struct bf_backend *b, const struct bf_record *call);
+void backend_release_allocators(struct bf_backend *b);
+
+#endif
