@@ -90,6 +90,14 @@ static uint64_t extreme_sge(const struct request *request, bool longest)
 	return length;
 }
 
+static bool has_null_sge(struct bf_judge *judge, const struct request *request)
+{
+	for (size_t i = 0; i < request->sge_count; i++)
+		if (bfj_is_null_key(&judge->objects, request->owner->side, request->sges[i].key))
+			return true;
+	return false;
+}
+
 static uint64_t of_request(struct bf_judge *judge, const struct request *request, enum bf_fact fact)
 {
 	switch (fact) {
@@ -101,6 +109,8 @@ static uint64_t of_request(struct bf_judge *judge, const struct request *request
 							  : request->qp->sq.posted.count);
 	case BF_FACT_FAILS_LOCALLY:
 		return possibilities(fails_locally(judge, request));
+	case BF_FACT_NULL_SGE:
+		return whether(has_null_sge(judge, request));
 	case BF_FACT_SLOTS:
 		return 1 + request->extra_slots;
 	default:

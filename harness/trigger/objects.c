@@ -131,6 +131,8 @@ static void link_objects(struct bf_objects *objects, const struct bf_record *rec
 
 	if (!find(objects, id))
 		return;
+	if (record->kind == BF_RECORD_CALL && bf_has(record, BF_F_ID))
+		join(objects, id, record->values[BF_F_ID]);
 	for (size_t i = 0; i < BF_COUNT(partners); i++)
 		if (bf_has(record, partners[i]))
 			join(objects, id, record->values[partners[i]]);

@@ -130,13 +130,13 @@ static struct bf_candidates find_candidates(struct bf_tracker *tracker,
 					    const struct bf_violation *violation)
 {
 	struct bf_candidates candidates = { .met = tracker->observations->met };
+	enum bf_kind kind = bf_object_kind(tracker->objects, violation->objects[0]);
 
 	if (!candidates.met)
 		return candidates;
 	if (!violation->objects[0])
 		candidates.touched = candidates.met;
-	else if (violation->law == BF_LAW_EXPECTATION &&
-		 bf_object_kind(tracker->objects, violation->objects[0]) == BF_KIND_MR)
+	else if (kind == BF_KIND_PD || (violation->law == BF_LAW_EXPECTATION && kind == BF_KIND_MR))
 		candidates.touched =
 			bf_objects_touched_users(tracker->objects, violation->objects[0]);
 	for (size_t i = 0; i < BF_COUNT(violation->objects); i++)

@@ -48,6 +48,13 @@ struct region *bfj_find_key(struct objects *objects, struct progress *user, bool
 	return entry->region;
 }
 
+bool bfj_is_null_key(struct objects *objects, bool side, uint32_t key)
+{
+	const struct region *last = key_entry(objects, side, key, false)->region;
+
+	return last && last->backing == BF_BACKING_NULL;
+}
+
 bool bfj_is_doubtful(const struct region *region, const struct progress *user)
 {
 	const struct progress *changer = region->changer;
@@ -290,9 +297,8 @@ static bool is_beyond_mr(const struct walk *walk, const struct region *window, u
 static bool follow_null_key(struct walk *walk, uint32_t key, uint64_t address, uint64_t length)
 {
 	const struct key_use *use = walk->use;
-	const struct region *last = key_entry(walk->objects, use->side, key, false)->region;
 
-	if (!last || last->backing != BF_BACKING_NULL)
+	if (!bfj_is_null_key(walk->objects, use->side, key))
 		return false;
 	fault(walk, maybe_if(use->remote || walk->depth || !use->domain || !use->domain->null_mrs ||
 			     bfj_end_of(address, length) == UINT64_MAX));

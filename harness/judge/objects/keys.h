@@ -103,6 +103,8 @@ struct key_use {
 void bfj_publish_key(struct objects *objects, struct region *region, uint32_t key, bool remote);
 struct region *bfj_find_key(struct objects *objects, struct progress *user, bool side, uint32_t key,
 			    bool remote);
+/* Whether a null MR, which may have gone, was the last to have this lkey. */
+bool bfj_is_null_key(struct objects *objects, bool side, uint32_t key);
 bool bfj_is_doubtful(const struct region *region, const struct progress *user);
 /* Finds the first `length` bytes of a list of SGEs. */
 void bfj_resolve(struct objects *objects, const struct key_use *use, const struct bf_sge *sges,
