@@ -28,7 +28,8 @@ struct nic_bus {
 	 */
 	bool (*read)(uint64_t address, void *to, size_t length);
 	bool (*write)(uint64_t address, const void *from, size_t length);
-	/* A page fault: whether the range at `offset` from an on-demand region's start is there. */
+	/* A page fault, if there are on-demand regions: whether the range at `offset` from one's
+	 * start is there. */
 	bool (*page_in)(uint64_t start, uint64_t offset, uint64_t length, bool is_write);
 	/* Takes the last value that was written to a queue's doorbell, or returns false. */
 	bool (*doorbell)(struct nic_object *queue, enum nic_doorbell which, uint32_t *value);

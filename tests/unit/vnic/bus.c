@@ -196,8 +196,10 @@ struct nic_sge greeting(void)
 
 int start_device(void **state BF_UNUSED)
 {
-	static const struct nic_bus operations = { dma_read, dma_write, take_doorbell, interrupt,
-						   0 };
+	static const struct nic_bus operations = { .read = dma_read,
+						   .write = dma_write,
+						   .doorbell = take_doorbell,
+						   .interrupt = interrupt };
 
 	if (!bf_nic_memory_start()) {
 		perror("reserving the device's memory");

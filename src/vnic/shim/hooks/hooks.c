@@ -315,10 +315,10 @@ int mprotect(void *address, size_t length, int protection)
 	return result;
 }
 
-/* libmlx5 may ask for huge pages. Whether it gets them is a choice, and not up to the host. */
+/* Whether libmlx5 gets huge pages is a choice. Somebody else's program may ask the host, though. */
 int shmget(key_t key, size_t size, int flags)
 {
-	if (!(flags & SHM_HUGETLB) || !bf_shim_is_attached())
+	if (!(flags & SHM_HUGETLB) || !bf_shim_is_attached() || SHIM_LOCKED(bf_shim.free_running))
 		return bf_real()->shmget(key, size, flags);
 	if (SHIM_LOCKED(bf_nic.choices[BF_VNIC_NO_HUGE_PAGES]))
 		return bf_shim_result(ENOMEM);

@@ -132,7 +132,9 @@ static int check_queue(const struct shim_call *call, const struct nic_object *qu
 		return EINVAL;
 	}
 	compare_with_neighbours(call->context, queue);
-	return check_range("ring", memory.rings, memory.size, RING_ALIGNMENT);
+	return queue->kind == NIC_QP
+		       ? 0
+		       : check_range("ring", memory.rings, memory.size, RING_ALIGNMENT);
 }
 
 static int check_uar(const struct shim_call *call, uint64_t index)
@@ -197,10 +199,15 @@ int bf_mlx5_checked_create_srq(struct shim_call *call, struct nic_srq *srq)
 	return error;
 }
 
-static int check_doorbells(const struct shim_call *call, const struct mlx5_ib_create_qp *request)
+/* The device looks at a QP's rings from the start, so they are checked before it has them. */
+static int check_memory_and_uar(const struct shim_call *call,
+				const struct mlx5_ib_create_qp *request)
 {
 	const struct mlx5_context *mlx5 = call->context->data;
-	int error = check_record(request->db_addr);
+	uint64_t size = ((uint64_t)request->rq_wqe_count << request->rq_wqe_shift % 32) +
+			(uint64_t)request->sq_wqe_count * MLX5_SEND_WQE_BB;
+	int error = check_record(request->db_addr)
+			    ?: check_range("ring", request->buf_addr, size, RING_ALIGNMENT);
 
 	if (error)
 		return error;
@@ -239,7 +246,7 @@ int bf_mlx5_checked_create_qp(struct shim_call *call, struct nic_qp *qp)
 	if (request.sq_wqe_count > deepest || request.rq_wqe_count > deepest)
 		return EINVAL;
 	has_rings = qp->transport != NIC_XRC_TARGET && !(request.flags & MLX5_QP_FLAG_TYPE_DCT);
-	error = has_rings ? check_doorbells(call, &request) : 0;
+	error = has_rings ? check_memory_and_uar(call, &request) : 0;
 	error = error ?: bf_mlx5_create_qp(call, qp) ?: check_queue(call, &qp->object);
 	if (error)
 		return error;
