@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "fuzz/campaign/device_campaign.h"
+#include "fuzz/mutator/motif_files.h"
 #include "fuzz/triage/resume.h"
 #include "src/util/json.h"
 #include "src/util/terminal.h"
@@ -163,8 +164,11 @@ int bf_campaign(const struct bf_settings *settings, const struct bf_campaign_opt
 	struct campaign campaign = { options, .device_count = settings->devices.count,
 				     .devices = bf_alloc(settings->devices.count,
 							 sizeof(struct bf_device_campaign)) };
-	int status = open_run(&campaign, settings, error);
+	int status;
 
+	/* A mistake in a motif ends the process, and an engine would only be started again. */
+	bf_motifs();
+	status = open_run(&campaign, settings, error);
 	*folder = status ? NULL : bf_strdup(campaign.run.folder.path);
 	if (!status && is_over(&campaign)) {
 		bf_say(stderr, BF_PLAIN, "%s has had all its time. To go on, give a longer -D.",
