@@ -4,9 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/backend/objects.h"
+#include "harness/backend/address.h"
 
-#define HOP_LIMIT 64
 #define MOST_GIDS 256
 #define FULL_MEMBER 0x8000 /* of a P_Key; the other bits name the partition */
 
@@ -111,9 +110,104 @@ struct ibv_ah_attr backend_address(const struct devices *devices, enum bf_side f
 	if (devices->global_route) {
 		address.grh.dgid = devices->sides[to].gid.gid;
 		address.grh.sgid_index = devices->sides[from].gid.gid_index;
-		address.grh.hop_limit = HOP_LIMIT;
+		address.grh.hop_limit = BF_DEFAULT_HOP_LIMIT;
 	}
 	return address;
+}
+
+static unsigned path_mask(const struct side *side)
+{
+	return BF_BIT(side->port.lmc % 8) - 1;
+}
+
+/* All zeros if the table has no such entry. */
+static union ibv_gid gid_at(const struct devices *devices, enum bf_side side, unsigned index)
+{
+	union ibv_gid gid = { 0 };
+
+	if (index == devices->sides[side].gid.gid_index)
+		return devices->sides[side].gid.gid;
+	if (ibv_query_gid(devices->sides[side].context, devices->target.port, index, &gid))
+		return (union ibv_gid){ 0 };
+	return gid;
+}
+
+struct ibv_ah_attr backend_chosen_address(const struct devices *devices,
+					  const struct bf_record *call,
+					  const struct bf_address_fields *fields, enum bf_side from,
+					  enum bf_side to)
+{
+	struct ibv_ah_attr address = backend_address(devices, from, to);
+	struct ibv_global_route *grh = &address.grh;
+
+	address.dlid |= GET(call, DLID_PATH_BITS) & path_mask(&devices->sides[to]);
+	address.sl = bf_get(call, fields->sl);
+	address.src_path_bits = bf_get(call, fields->path_bits);
+	address.static_rate = bf_get(call, fields->static_rate);
+	if (bf_has(call, fields->grh))
+		address.is_global = bf_get(call, fields->grh);
+	grh->dgid = devices->sides[to].gid.gid;
+	grh->sgid_index = devices->sides[from].gid.gid_index;
+	if (bf_has(call, fields->sgid_index)) {
+		grh->sgid_index = bf_get(call, fields->sgid_index);
+		grh->dgid = gid_at(devices, to, grh->sgid_index);
+	}
+	grh->traffic_class = bf_get(call, fields->traffic_class);
+	grh->flow_label = bf_get(call, fields->flow_label);
+	grh->hop_limit = bf_has(call, fields->hop_limit) ? bf_get(call, fields->hop_limit)
+							 : BF_DEFAULT_HOP_LIMIT;
+	return address;
+}
+
+union ibv_gid backend_group_gid(unsigned group)
+{
+	return (union ibv_gid){ .raw = { group ? 0xff : 0xfe, 0x12, 0x0b, 0xad, 0xf1,
+					 0x0e, [15] = group } };
+}
+
+uint32_t backend_gid_digest(const union ibv_gid *gid)
+{
+	uint32_t digest = 0;
+
+	for (size_t i = 0; i < sizeof(gid->raw); i++)
+		digest = digest * 65599 + gid->raw[i];
+	return digest;
+}
+
+void backend_report_address(struct bf_record *record, const struct bf_address_fields *fields,
+			    const struct ibv_ah_attr *address)
+{
+	bf_set(record, fields->sl, address->sl);
+	bf_set(record, fields->path_bits, address->src_path_bits);
+	bf_set(record, fields->static_rate, address->static_rate);
+	bf_set(record, fields->port, address->port_num);
+	bf_set(record, fields->dlid, address->dlid);
+	bf_set(record, fields->grh, address->is_global);
+	if (!address->is_global)
+		return;
+	bf_set(record, fields->traffic_class, address->grh.traffic_class);
+	bf_set(record, fields->flow_label, address->grh.flow_label);
+	bf_set(record, fields->hop_limit, address->grh.hop_limit);
+	bf_set(record, fields->sgid_index, address->grh.sgid_index);
+	bf_set(record, fields->dgid, backend_gid_digest(&address->grh.dgid));
+}
+
+void backend_report_ends(const struct bf_backend *b, const struct ibv_ah_attr *address,
+			 enum bf_side from, enum bf_side to)
+{
+	const struct side *source = &b->devices->sides[from], *target = &b->devices->sides[to];
+	union ibv_gid gid = gid_at(b->devices, from, address->grh.sgid_index);
+	bool has_our_lid = (address->dlid & ~path_mask(target)) == target->port.lid;
+	bool has_our_gid = !memcmp(&address->grh.dgid, &target->gid.gid, sizeof(gid));
+
+	if (address->src_path_bits <= path_mask(source))
+		SET(b->reply, SLID, source->port.lid | address->src_path_bits);
+	SET(b->reply, DLID_PATH_BITS, address->dlid & path_mask(target));
+	if (address->is_global && backend_gid_digest(&gid))
+		SET(b->reply, SGID, backend_gid_digest(&gid));
+	SET(b->reply, NEEDS_GRH, b->devices->global_route);
+	SET(b->reply, IS_OURS,
+	    (has_our_lid || !FEATURE(b, INFINIBAND)) && (has_our_gid || !address->is_global));
 }
 
 bool bf_backend_choose_gids(struct bf_backend *b, unsigned rank)

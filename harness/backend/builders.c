@@ -89,6 +89,8 @@ static void build_post(struct bf_backend *b, const struct object *qp,
 	if (data_first)
 		set_data(qp->qp_ex, request);
 	set_destination(b, qp, request);
+	if (HAS(request, HINTS))
+		b->devices->provider->set_hints(b, qp, request);
 	if (!data_first)
 		set_data(qp->qp_ex, request);
 }

@@ -29,6 +29,7 @@ struct devices {
 	bool shared;
 	bool global_route; /* addresses carry a GID */
 	unsigned gid_rank;
+	uint32_t ece_vendor;  /* as the provider names itself to ibv_set_ece */
 	pthread_mutex_t lock; /* async events and rdma_cm */
 };
 

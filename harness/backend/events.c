@@ -1,4 +1,4 @@
-/* Reads async and completion events, and acknowledges each at once so that no destroy can block. */
+/* Reads async and completion events. It acknowledges each at once, unless it is told not to. */
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -150,15 +150,15 @@ void backend_peek(struct bf_backend *b, const struct bf_record *control)
 	SET(b->reply, COUNT, poll(&wanted, 1, 0) > 0);
 }
 
-static void get_cq_event(struct bf_backend *b, BF_UNUSED const struct bf_record *call,
-			 struct object *channel)
+static void get_cq_event(struct bf_backend *b, const struct bf_record *call, struct object *channel)
 {
 	struct ibv_cq *handle;
 	void *context;
 
 	if (backend_returned(b, ibv_get_cq_event(channel->handle, &handle, &context)))
 		return;
-	ibv_ack_cq_events(handle, 1);
+	if (!HAS(call, ACK) || GET(call, ACK))
+		ibv_ack_cq_events(handle, 1);
 	for (size_t id = 1; id <= b->object_count; id++) {
 		if (backend_object(b, id)->handle != handle)
 			continue;

@@ -117,6 +117,8 @@ static void read_features(const struct ibv_device_attr_ex *extended, const struc
 	backend_offer(device, FEATURE_BIT(MW2) | FEATURE_BIT(INVALIDATE),
 		      flags & (IBV_DEVICE_MEM_WINDOW_TYPE_2A | IBV_DEVICE_MEM_WINDOW_TYPE_2B));
 	backend_offer(device, FEATURE_BIT(TIMESTAMP), extended->completion_timestamp_mask);
+	backend_offer(device, FEATURE_BIT(MULTICAST), attributes->max_mcast_grp);
+	backend_offer(device, FEATURE_BIT(MODERATION), extended->cq_mod_caps.max_cq_count);
 	backend_offer(device, FEATURE_BIT(RXE), !strcmp(device->provider, "rxe"));
 	backend_offer(device, FEATURE_BIT(SIW), !strcmp(device->provider, "siw"));
 }

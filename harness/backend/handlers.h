@@ -9,6 +9,10 @@ typedef void backend_control(struct bf_backend *b, const struct bf_record *contr
 
 extern backend_calls backend_region_calls, backend_queue_calls, backend_qp_calls,
 	backend_post_calls, backend_poll_calls, backend_event_calls, backend_virtual_calls;
+extern backend_calls backend_address_calls, backend_qp_attribute_calls;
+
+/* queues.c */
+void backend_close_xrcd_files(struct bf_backend *b);
 
 /* contexts.c */
 extern backend_calls backend_context_calls;
@@ -42,6 +46,8 @@ void backend_note_descriptors(struct bf_backend *b);
 int backend_finish_events(struct bf_backend *b);
 
 /* virtual.c */
+/* What the NIC has been told since it was last asked, for the reply or for nobody. */
+void backend_take_told(struct bf_backend *b, enum bf_op op, struct bf_record *reply);
 void backend_begin_virtual(struct bf_backend *b);
 void backend_finish_virtual(struct bf_backend *b);
 backend_control backend_run, backend_get_complaints;

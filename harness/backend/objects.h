@@ -52,6 +52,10 @@ struct async_event {
 	uint32_t id; /* 0 for the port or the device */
 };
 
+struct grh_place {
+	uint64_t wr_id, address;
+};
+
 /* `object` is the one that the call creates, or else its `target`, or NULL. */
 typedef void backend_handler(struct bf_backend *b, const struct bf_record *call,
 			     struct object *object);
@@ -88,6 +92,9 @@ struct bf_backend {
 	struct async_event events[EVENT_QUEUE_SIZE]; /* read, perhaps by another thread */
 	size_t event_count;
 	uint64_t raised_events; /* by a virtual NIC, when its descriptors were last read */
+
+	struct grh_place grhs[256]; /* of the latest receives, by wr_id */
+	FILE *xrcd_files[4];	    /* by `file`, once it has been used */
 
 	bool injecting;
 	struct bf_census census; /* before the program */

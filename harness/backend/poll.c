@@ -2,9 +2,9 @@
 #include <endian.h>
 #include <string.h>
 
+#include "harness/backend/address.h"
+#include "harness/backend/attributes.h"
 #include "harness/backend/handlers.h"
-
-#define UNWRITTEN 0xa5 /* so that a field which the library forgets is wrong every time */
 
 static bool is_receive(enum ibv_wc_opcode opcode)
 {
@@ -17,7 +17,8 @@ static bool has_length(enum ibv_wc_opcode opcode)
 	       opcode == IBV_WC_FETCH_ADD || is_receive(opcode);
 }
 
-static void describe(const struct ibv_wc *wc, uint64_t readers, struct bf_record *completion)
+static void describe(const struct bf_backend *b, const struct ibv_wc *wc, uint64_t readers,
+		     struct bf_record *completion)
 {
 	SET(completion, WR_ID, wc->wr_id);
 	SET(completion, STATUS, wc->status);
@@ -39,21 +40,36 @@ static void describe(const struct ibv_wc *wc, uint64_t readers, struct bf_record
 		SET(completion, INVALIDATE, wc->invalidated_rkey);
 	if (readers & IBV_WC_EX_WITH_SRC_QP)
 		SET(completion, REMOTE_QPN, wc->src_qp);
+	if (wc->wc_flags & IBV_WC_GRH)
+		backend_report_grh(b, completion);
 }
 
-/* Nothing judges these values, but their readers are library code too. */
-static void read_source(struct ibv_cq_ex *cq, uint64_t readers)
+static void read_source(struct ibv_cq_ex *cq, uint64_t readers, struct bf_record *completion)
 {
 	if (readers & IBV_WC_EX_WITH_SLID)
-		ibv_wc_read_slid(cq);
+		SET(completion, SLID, ibv_wc_read_slid(cq));
 	if (readers & IBV_WC_EX_WITH_SL)
-		ibv_wc_read_sl(cq);
+		SET(completion, SL, ibv_wc_read_sl(cq));
 	if (readers & IBV_WC_EX_WITH_DLID_PATH_BITS)
-		ibv_wc_read_dlid_path_bits(cq);
+		SET(completion, DLID_PATH_BITS, ibv_wc_read_dlid_path_bits(cq));
 	if (readers & IBV_WC_EX_WITH_CVLAN)
-		ibv_wc_read_cvlan(cq);
+		SET(completion, CVLAN, ibv_wc_read_cvlan(cq));
 	if (readers & IBV_WC_EX_WITH_FLOW_TAG)
-		ibv_wc_read_flow_tag(cq);
+		SET(completion, FLOW_TAG, ibv_wc_read_flow_tag(cq));
+}
+
+static void read_times(struct ibv_cq_ex *cq, uint64_t readers, struct bf_record *completion)
+{
+	struct ibv_values_ex now = { .comp_mask = IBV_VALUES_MASK_RAW_CLOCK };
+
+	if (readers & IBV_WC_EX_WITH_COMPLETION_TIMESTAMP_WALLCLOCK)
+		SET(completion, WALLCLOCK, ibv_wc_read_completion_wallclock_ns(cq));
+	if (!(readers & IBV_WC_EX_WITH_COMPLETION_TIMESTAMP))
+		return;
+	SET(completion, TIMESTAMP, ibv_wc_read_completion_ts(cq));
+	if (!ibv_query_rt_values_ex(cq->context, &now) &&
+	    (now.comp_mask & IBV_VALUES_MASK_RAW_CLOCK) && !now.raw_clock.tv_sec)
+		SET(completion, POLLED_AT, now.raw_clock.tv_nsec);
 }
 
 static void read_success(struct ibv_cq_ex *cq, uint64_t readers, struct ibv_wc *wc,
@@ -63,17 +79,16 @@ static void read_success(struct ibv_cq_ex *cq, uint64_t readers, struct ibv_wc *
 	wc->wc_flags = ibv_wc_read_wc_flags(cq);
 	if (readers & IBV_WC_EX_WITH_BYTE_LEN)
 		wc->byte_len = ibv_wc_read_byte_len(cq);
-	if (readers & IBV_WC_EX_WITH_COMPLETION_TIMESTAMP)
-		SET(completion, TIMESTAMP, ibv_wc_read_completion_ts(cq));
-	if (readers & IBV_WC_EX_WITH_COMPLETION_TIMESTAMP_WALLCLOCK)
-		ibv_wc_read_completion_wallclock_ns(cq);
+	read_times(cq, readers, completion);
 	if (!is_receive(wc->opcode))
 		return;
-	if ((readers & IBV_WC_EX_WITH_IMM) && (wc->wc_flags & (IBV_WC_WITH_IMM | IBV_WC_WITH_INV)))
+	if ((readers & IBV_WC_EX_WITH_IMM) && (wc->wc_flags & IBV_WC_WITH_IMM))
 		wc->imm_data = ibv_wc_read_imm_data(cq);
+	else if ((readers & IBV_WC_EX_WITH_IMM) && (wc->wc_flags & IBV_WC_WITH_INV))
+		wc->invalidated_rkey = ibv_wc_read_invalidated_rkey(cq);
 	if (readers & IBV_WC_EX_WITH_SRC_QP)
 		wc->src_qp = ibv_wc_read_src_qp(cq);
-	read_source(cq, readers);
+	read_source(cq, readers, completion);
 }
 
 static void read_current(struct bf_backend *b, const struct object *cq,
@@ -89,19 +104,19 @@ static void read_current(struct bf_backend *b, const struct object *cq,
 		read_success(extended, cq->readers, &wc, completion);
 	else
 		wc.vendor_err = ibv_wc_read_vendor_err(extended);
-	if (cq->readers >> BF_READERS_DV_SHIFT)
+	if (b->devices->provider->read_completion)
 		b->devices->provider->read_completion(
 			cq, wc.status == IBV_WC_SUCCESS && is_receive(wc.opcode), completion);
-	describe(&wc, cq->readers, completion);
+	describe(b, &wc, cq->readers, completion);
 }
 
 /* One ibv_start_poll or ibv_next_poll. */
 static void advance(struct bf_backend *b, const struct bf_record *call, struct object *cq)
 {
-	struct ibv_poll_cq_attr nothing = { 0 };
+	struct ibv_poll_cq_attr how = { .comp_mask = UNKNOWN_BIT(call, COMP_MASK) };
 	struct bf_record completion;
 
-	if (backend_returned(b, call->op == BF_OP_START_POLL ? ibv_start_poll(cq->cq_ex, &nothing)
+	if (backend_returned(b, call->op == BF_OP_START_POLL ? ibv_start_poll(cq->cq_ex, &how)
 							     : ibv_next_poll(cq->cq_ex)))
 		return;
 	read_current(b, cq, &completion);
@@ -114,6 +129,18 @@ static void end_poll(struct bf_backend *b, BF_UNUSED const struct bf_record *cal
 {
 	ibv_end_poll(cq->cq_ex);
 	backend_returned(b, 0);
+}
+
+/* libefa's ibv_poll_cq leaves out what an EFA device has no notion of. */
+static void describe_source(const struct bf_backend *b, const struct ibv_wc *wc,
+			    struct bf_record *completion)
+{
+	SET(completion, SLID, wc->slid);
+	SET(completion, SL, wc->sl);
+	if (FEATURE(b, EFA))
+		return;
+	SET(completion, DLID_PATH_BITS, wc->dlid_path_bits);
+	SET(completion, WC_PKEY_INDEX, wc->pkey_index);
 }
 
 static void poll_cq(struct bf_backend *b, const struct bf_record *call, struct object *cq)
@@ -130,7 +157,9 @@ static void poll_cq(struct bf_backend *b, const struct bf_record *call, struct o
 	SET(b->reply, COUNT, BF_MAX(count, 0));
 	for (int i = 0; i < count && i < most; i++) {
 		bf_record_init(&completion, BF_RECORD_COMPLETION, 0);
-		describe(&completions[i], UINT32_MAX, &completion);
+		describe(b, &completions[i], UINT32_MAX, &completion);
+		if (!cq->ops && HAS(&completion, REMOTE_QPN))
+			describe_source(b, &completions[i], &completion);
 		SET(&completion, CQ, cq->id);
 		backend_emit(b, &completion);
 	}

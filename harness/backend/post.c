@@ -2,6 +2,7 @@
 #include <endian.h>
 #include <stdlib.h>
 
+#include "harness/backend/address.h"
 #include "harness/backend/handlers.h"
 
 #define SHORT_LIST 4
@@ -33,6 +34,8 @@ static int post_receives(struct bf_backend *b, const struct object *queue, size_
 			.sg_list = (struct ibv_sge *)b->requests[i].sges,
 			.num_sge = b->requests[i].sge_count,
 		};
+	for (size_t i = 0; i < count; i++)
+		backend_expect_grh(b, &b->requests[i]);
 	if (queue->kind == BF_KIND_SRQ)
 		returned = ibv_post_srq_recv(queue->handle, list, &bad);
 	else

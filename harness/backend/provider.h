@@ -37,7 +37,7 @@ struct provider {
 	/* Calls its own readers on the current completion. */
 	void (*read_completion)(const struct object *cq, bool is_received,
 				struct bf_record *completion);
-	backend_builder *set_dc_address, *build_raw;
+	backend_builder *set_dc_address, *set_hints, *build_raw;
 	backend_builder *builders[BF_OP_COUNT]; /* its own kinds of work request */
 	backend_handler *calls[BF_OP_COUNT];	/* its own calls */
 };

@@ -1,4 +1,7 @@
-/* The calls that create, modify and query QPs. */
+/* The calls that create and open QPs. */
+#include <errno.h>
+
+#include "harness/backend/attributes.h"
 #include "harness/backend/handlers.h"
 
 static const enum ibv_qp_type verbs_types[] = {
@@ -7,6 +10,19 @@ static const enum ibv_qp_type verbs_types[] = {
 	[BF_QP_XRC] = IBV_QPT_XRC_SEND, [BF_QP_XRC_RECV] = IBV_QPT_XRC_RECV,
 	[BF_QP_DC] = IBV_QPT_DRIVER,	[BF_QP_DCT] = IBV_QPT_DRIVER,
 };
+
+static void note_members(struct bf_backend *b, const struct bf_record *call,
+			 const struct object *qp, const struct ibv_qp *handle)
+{
+	MEMBER(b, CONTEXT, handle->context, backend_context(b, qp->side));
+	MEMBER(b, USER_CONTEXT, handle->qp_context, qp);
+	MEMBER(b, PD, handle->pd, HANDLE(b, call, PD));
+	MEMBER(b, SEND_CQ, handle->send_cq, HANDLE(b, call, CQ));
+	MEMBER(b, RECV_CQ, handle->recv_cq, HANDLE(b, call, RECV_CQ));
+	MEMBER(b, SRQ, handle->srq, HANDLE(b, call, SRQ));
+	MEMBER(b, TYPE, handle->qp_type, verbs_types[qp->type]);
+	MEMBER(b, STATE, handle->state, IBV_QPS_RESET);
+}
 
 static struct ibv_qp *create_verbs_qp(struct bf_backend *b, const struct bf_record *call,
 				      struct object *qp)
@@ -18,16 +34,21 @@ static struct ibv_qp *create_verbs_qp(struct bf_backend *b, const struct bf_reco
 		.recv_cq = HANDLE(b, call, RECV_CQ),
 		.srq = HANDLE(b, call, SRQ),
 		.cap = qp->caps,
-		.qp_type = verbs_types[qp->type],
+		.qp_type = IS_UNKNOWN(call, TYPE) ? BF_UNKNOWN_KIND : verbs_types[qp->type],
 		.sq_sig_all = GET(call, SIG_ALL),
 		.comp_mask = (HAS(call, PD) ? IBV_QP_INIT_ATTR_PD : IBV_QP_INIT_ATTR_XRCD) |
-			     (GET(call, OPS) ? IBV_QP_INIT_ATTR_SEND_OPS_FLAGS : 0),
+			     UNKNOWN_BIT(call, COMP_MASK),
 		.pd = HANDLE(b, call, PD),
 		.xrcd = HANDLE(b, call, XRCD),
-		.send_ops_flags = (uint32_t)GET(call, OPS),
+		.create_flags = GET(call, CREATE_FLAGS) | UNKNOWN_BIT(call, FLAGS),
+		.send_ops_flags = (uint32_t)GET(call, OPS) | UNKNOWN_BIT(call, OPS),
 	};
 	struct ibv_qp *handle;
 
+	if (GET(call, OPS) || attributes.send_ops_flags)
+		attributes.comp_mask |= IBV_QP_INIT_ATTR_SEND_OPS_FLAGS;
+	if (HAS(call, CREATE_FLAGS) || attributes.create_flags)
+		attributes.comp_mask |= IBV_QP_INIT_ATTR_CREATE_FLAGS;
 	/* The plain attributes are the start of the extended ones, as libibverbs itself assumes. */
 	if (qp->type == BF_QP_SRD || GET(call, VIA) == BF_VIA_DV)
 		handle = b->devices->provider->create_qp(context, call, &attributes);
@@ -37,20 +58,12 @@ static struct ibv_qp *create_verbs_qp(struct bf_backend *b, const struct bf_reco
 		handle = ibv_create_qp_ex(context, &attributes);
 	if (!handle)
 		return NULL;
+	note_members(b, call, qp, handle);
 	qp->caps = attributes.cap;
 	qp->number = handle->qp_num;
 	if (GET(call, OPS))
 		qp->qp_ex = ibv_qp_to_qp_ex(handle);
 	return handle;
-}
-
-static void report_caps(struct bf_backend *b, const struct ibv_qp_cap *caps)
-{
-	SET(b->reply, MAX_SEND_WR, caps->max_send_wr);
-	SET(b->reply, MAX_RECV_WR, caps->max_recv_wr);
-	SET(b->reply, MAX_SEND_SGE, caps->max_send_sge);
-	SET(b->reply, MAX_RECV_SGE, caps->max_recv_sge);
-	SET(b->reply, MAX_INLINE, caps->max_inline_data);
 }
 
 static void create_qp(struct bf_backend *b, const struct bf_record *call, struct object *qp)
@@ -65,71 +78,49 @@ static void create_qp(struct bf_backend *b, const struct bf_record *call, struct
 				    : create_verbs_qp(b, call, qp)))
 		return;
 	SET(b->reply, QP_NUM, qp->number);
-	report_caps(b, &qp->caps);
+	backend_report_caps(b, &qp->caps);
 	if (GET(call, OPS) && !qp->qp_ex)
 		SET(b->reply, OPS, 0);
 }
 
-static void modify_qp(struct bf_backend *b, const struct bf_record *call, struct object *qp)
+static void note_opened(struct bf_backend *b, struct ibv_qp *handle, const struct object *qp)
 {
-	enum bf_side to = HAS(call, SIDE) ? GET(call, SIDE) : !qp->side;
-	struct ibv_qp_attr attributes = {
-		.qp_state = GET(call, STATE),
-		.cur_qp_state = qp->state,
-		.path_mtu = GET(call, MTU),
-		.path_mig_state = IBV_MIG_MIGRATED,
-		.qkey = GET(call, QKEY),
-		.rq_psn = GET(call, PSN),
-		.sq_psn = GET(call, PSN),
-		.dest_qp_num = GET(call, REMOTE_QPN),
-		.qp_access_flags = GET(call, ACCESS),
-		.cap = qp->caps,
-		.ah_attr = backend_address(b->devices, qp->side, to),
-		.pkey_index = GET(call, PKEY_INDEX),
-		.alt_pkey_index = GET(call, PKEY_INDEX),
-		.en_sqd_async_notify = 1,
-		.max_rd_atomic = GET(call, RD_ATOMIC),
-		.max_dest_rd_atomic = GET(call, RD_ATOMIC),
-		.min_rnr_timer = GET(call, RNR_TIMER),
-		.port_num = GET(call, PORT),
-		.timeout = GET(call, TIMEOUT),
-		.retry_cnt = GET(call, RETRY),
-		.rnr_retry = GET(call, RNR_RETRY),
-		.alt_port_num = b->devices->target.port,
-		.alt_timeout = GET(call, TIMEOUT),
-	};
+	struct ibv_qp_init_attr creation;
+	struct ibv_qp_attr attributes;
 
-	attributes.alt_ah_attr = attributes.ah_attr;
-	if (backend_returned(b, qp->ops ? qp->ops->modify_qp(b, call, qp, &attributes)
-					: ibv_modify_qp(qp->handle, &attributes, GET(call, MASK))))
-		return;
-	if (GET(call, MASK) & IBV_QP_STATE)
-		qp->state = GET(call, STATE);
-	if (qp->type == BF_QP_DCT && qp->state == IBV_QPS_RTR)
-		qp->number = ((struct ibv_qp *)qp->handle)->qp_num;
-	SET(b->reply, QP_NUM, qp->number);
+	MEMBER(b, USER_CONTEXT, handle->qp_context, qp);
+	MEMBER(b, TYPE, handle->qp_type, IBV_QPT_XRC_RECV);
+	SET(b->reply, QP_NUM, handle->qp_num);
+	if (!backend_returned(b, ibv_query_qp(handle, &attributes, IBV_QP_STATE, &creation)))
+		SET(b->reply, STATE, attributes.qp_state);
 }
 
-static void query_qp(struct bf_backend *b, BF_UNUSED const struct bf_record *call,
-		     struct object *qp)
+static void open_qp(struct bf_backend *b, const struct bf_record *call, struct object *qp)
 {
-	int mask = IBV_QP_STATE | (qp->type == BF_QP_DCT ? 0 : IBV_QP_CAP);
-	struct ibv_qp_attr attributes = { .cap = qp->caps };
-	struct ibv_qp_init_attr creation;
+	struct ibv_xrcd *xrcd = HANDLE(b, call, XRCD);
+	struct ibv_qp_open_attr attributes = {
+		.comp_mask = IBV_QP_OPEN_ATTR_NUM | IBV_QP_OPEN_ATTR_XRCD |
+			     IBV_QP_OPEN_ATTR_CONTEXT | IBV_QP_OPEN_ATTR_TYPE |
+			     UNKNOWN_BIT(call, COMP_MASK),
+		.qp_num = qp->number,
+		.xrcd = xrcd,
+		.qp_context = qp,
+		.qp_type = IBV_QPT_XRC_RECV,
+	};
+	struct ibv_qp *handle = ibv_open_qp(xrcd->context, &attributes);
+	int refusal;
 
-	if (backend_returned(b, qp->ops ? qp->ops->query_qp(qp, &attributes.qp_state)
-					: ibv_query_qp(qp->handle, &attributes, mask, &creation)))
+	if (backend_returned(b, handle ? 0 : errno ?: BF_RESULT_REFUSED))
 		return;
-	/* iWARP reports INIT for a new QP. */
-	if (!FEATURE(b, IWARP) || attributes.qp_state > IBV_QPS_INIT)
-		qp->state = attributes.qp_state;
-	SET(b->reply, STATE, attributes.qp_state);
-	if (mask & IBV_QP_CAP)
-		report_caps(b, &attributes.cap);
+	MEMBER(b, CONTEXT, handle->context, xrcd->context);
+	note_opened(b, handle, qp);
+	refusal = ibv_destroy_qp(handle);
+	/* A failure that was injected does not come again. */
+	if (refusal && backend_returned(b, refusal) && ibv_destroy_qp(handle))
+		b->reply->text = "the second handle of a QP could not be destroyed";
 }
 
 backend_calls backend_qp_calls = {
 	[BF_OP_CREATE_QP] = create_qp,
-	[BF_OP_MODIFY_QP] = modify_qp,
-	[BF_OP_QUERY_QP] = query_qp,
+	[BF_OP_OPEN_QP] = open_qp,
 };

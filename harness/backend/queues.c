@@ -1,6 +1,8 @@
-/* The calls on what QPs are made from: CQs, XRC domains, SRQs and address handles. */
+/* The calls on what QPs are made from: CQs, XRC domains and SRQs. */
 #include <fcntl.h>
+#include <sys/mman.h>
 
+#include "harness/backend/attributes.h"
 #include "harness/backend/handlers.h"
 
 static struct ibv_cq_ex *create_extended_cq(struct bf_backend *b, const struct bf_record *call,
@@ -12,7 +14,9 @@ static struct ibv_cq_ex *create_extended_cq(struct bf_backend *b, const struct b
 		.cq_context = cq,
 		.channel = HANDLE(b, call, CHANNEL),
 		.comp_vector = GET(call, VECTOR),
-		.wc_flags = (uint32_t)GET(call, READERS),
+		.wc_flags = (uint32_t)GET(call, READERS) | UNKNOWN_BIT(call, OPS),
+		.comp_mask = UNKNOWN_BIT(call, COMP_MASK),
+		.flags = UNKNOWN_BIT(call, FLAGS),
 	};
 
 	if (GET(call, CQ_FLAGS) & BF_CQ_SINGLE_THREADED)
@@ -44,8 +48,14 @@ static void create_cq(struct bf_backend *b, const struct bf_record *call, struct
 		cq->cq_ex = create_extended_cq(b, call, cq);
 		handle = ibv_cq_ex_to_cq(cq->cq_ex);
 	}
-	if (!backend_created(b, cq, handle))
-		SET(b->reply, CQE, cq->ops ? cq->entries : (uint32_t)handle->cqe);
+	if (backend_created(b, cq, handle))
+		return;
+	SET(b->reply, CQE, cq->ops ? cq->entries : (uint32_t)handle->cqe);
+	if (cq->ops)
+		return;
+	MEMBER(b, CONTEXT, handle->context, backend_context(b, cq->side));
+	MEMBER(b, USER_CONTEXT, handle->cq_context, cq);
+	MEMBER(b, CHANNEL, handle->channel, HANDLE(b, call, CHANNEL));
 }
 
 static void resize_cq(struct bf_backend *b, const struct bf_record *call, struct object *cq)
@@ -56,16 +66,59 @@ static void resize_cq(struct bf_backend *b, const struct bf_record *call, struct
 		SET(b->reply, CQE, handle->cqe);
 }
 
-static void open_xrcd(struct bf_backend *b, BF_UNUSED const struct bf_record *call,
-		      struct object *xrcd)
+static void modify_cq(struct bf_backend *b, const struct bf_record *call, struct object *cq)
 {
-	struct ibv_xrcd_init_attr attributes = {
-		.comp_mask = IBV_XRCD_INIT_ATTR_FD | IBV_XRCD_INIT_ATTR_OFLAGS,
-		.fd = -1,
-		.oflags = O_CREAT,
+	struct ibv_modify_cq_attr attributes = {
+		.attr_mask = IBV_CQ_ATTR_MODERATE | UNKNOWN_BIT(call, COMP_MASK),
+		.moderate = { .cq_count = GET(call, CQ_COUNT), .cq_period = GET(call, CQ_PERIOD) },
 	};
 
-	backend_created(b, xrcd, ibv_open_xrcd(backend_context(b, xrcd->side), &attributes));
+	backend_returned(b, ibv_modify_cq(cq->handle, &attributes));
+}
+
+static void ack_cq_events(struct bf_backend *b, const struct bf_record *call, struct object *cq)
+{
+	struct ibv_cq *handle = cq->handle;
+
+	ibv_ack_cq_events(handle, GET(call, COUNT));
+	backend_returned(b, 0);
+	SET(b->reply, ACKNOWLEDGED, handle->comp_events_completed);
+}
+
+/* The files have no names, so no other process can share their domains. */
+static int xrcd_descriptor(struct bf_backend *b, unsigned file)
+{
+	int descriptor;
+
+	if (!b->xrcd_files[file] && (descriptor = memfd_create("xrcd", MFD_CLOEXEC)) >= 0)
+		b->xrcd_files[file] = fdopen(descriptor, "r");
+	return b->xrcd_files[file] ? fileno(b->xrcd_files[file]) : -1;
+}
+
+void backend_close_xrcd_files(struct bf_backend *b)
+{
+	for (size_t i = 0; i < BF_COUNT(b->xrcd_files); i++)
+		if (b->xrcd_files[i])
+			fclose(b->xrcd_files[i]);
+}
+
+static void open_xrcd(struct bf_backend *b, const struct bf_record *call, struct object *xrcd)
+{
+	uint64_t flags = HAS(call, OFLAGS) ? GET(call, OFLAGS) : BF_XRCD_CREATE;
+	struct ibv_context *context = backend_context(b, xrcd->side);
+	struct ibv_xrcd_init_attr attributes = {
+		.comp_mask = IBV_XRCD_INIT_ATTR_FD | IBV_XRCD_INIT_ATTR_OFLAGS |
+			     UNKNOWN_BIT(call, COMP_MASK),
+		.fd = GET(call, FILE) ? xrcd_descriptor(b, GET(call, FILE)) : -1,
+		.oflags = (flags & BF_XRCD_CREATE ? O_CREAT : 0) |
+			  (flags & BF_XRCD_EXCLUSIVE ? O_EXCL : 0),
+	};
+	struct ibv_xrcd *handle = ibv_open_xrcd(context, &attributes);
+
+	if (GET(call, FILE) && attributes.fd < 0)
+		b->reply->text = "a file for the XRC domain could not be made";
+	if (!backend_created(b, xrcd, handle))
+		MEMBER(b, CONTEXT, handle->context, context);
 }
 
 static void create_srq(struct bf_backend *b, const struct bf_record *call, struct object *srq)
@@ -73,7 +126,8 @@ static void create_srq(struct bf_backend *b, const struct bf_record *call, struc
 	struct ibv_srq_init_attr_ex attributes = {
 		.srq_context = srq,
 		.attr = { GET(call, MAX_WR), GET(call, MAX_SGE), GET(call, LIMIT) },
-		.comp_mask = IBV_SRQ_INIT_ATTR_TYPE | IBV_SRQ_INIT_ATTR_PD,
+		.comp_mask = IBV_SRQ_INIT_ATTR_TYPE | IBV_SRQ_INIT_ATTR_PD |
+			     UNKNOWN_BIT(call, COMP_MASK),
 		.srq_type = IBV_SRQT_BASIC,
 		.pd = srq->pd->handle,
 	};
@@ -86,6 +140,8 @@ static void create_srq(struct bf_backend *b, const struct bf_record *call, struc
 		attributes.xrcd = HANDLE(b, call, XRCD);
 		attributes.cq = HANDLE(b, call, CQ);
 	}
+	if (IS_UNKNOWN(call, TYPE))
+		attributes.srq_type = BF_UNKNOWN_KIND;
 	/* As for a QP, the plain attributes are the start of the extended ones. */
 	if (GET(call, VIA) == BF_VIA_PLAIN)
 		handle = ibv_create_srq(attributes.pd, (struct ibv_srq_init_attr *)&attributes);
@@ -93,6 +149,9 @@ static void create_srq(struct bf_backend *b, const struct bf_record *call, struc
 		handle = ibv_create_srq_ex(backend_context(b, srq->side), &attributes);
 	if (backend_created(b, srq, handle))
 		return;
+	MEMBER(b, CONTEXT, handle->context, backend_context(b, srq->side));
+	MEMBER(b, USER_CONTEXT, handle->srq_context, srq);
+	MEMBER(b, PD, handle->pd, srq->pd->handle);
 	srq->sizes = (struct ibv_srq_attr){ attributes.attr.max_wr, attributes.attr.max_sge, 0 };
 	SET(b->reply, MAX_WR, srq->sizes.max_wr);
 	SET(b->reply, MAX_SGE, srq->sizes.max_sge);
@@ -129,23 +188,25 @@ static void modify_srq(struct bf_backend *b, const struct bf_record *call, struc
 static void query_srq(struct bf_backend *b, BF_UNUSED const struct bf_record *call,
 		      struct object *srq)
 {
-	struct ibv_srq_attr sizes = { 0 };
+	struct ibv_srq_attr sizes = { 0, 0, UINT32_MAX };
 
 	if (!backend_returned(b, ibv_query_srq(srq->handle, &sizes)))
 		report_srq(b, srq, &sizes);
 }
 
-static void create_ah(struct bf_backend *b, const struct bf_record *call, struct object *ah)
+static void get_srq_num(struct bf_backend *b, BF_UNUSED const struct bf_record *call,
+			struct object *srq)
 {
-	struct ibv_ah_attr address = backend_address(b->devices, ah->side, !ah->side);
+	uint32_t number = UINT32_MAX;
 
-	address.port_num = GET(call, PORT);
-	backend_created(b, ah, ibv_create_ah(ah->pd->handle, &address));
+	if (!backend_returned(b, ibv_get_srq_num(srq->handle, &number)))
+		SET(b->reply, SRQ_NUM, number);
 }
 
 backend_calls backend_queue_calls = {
-	[BF_OP_CREATE_CQ] = create_cq,	 [BF_OP_RESIZE_CQ] = resize_cq,
-	[BF_OP_OPEN_XRCD] = open_xrcd,	 [BF_OP_CREATE_SRQ] = create_srq,
-	[BF_OP_MODIFY_SRQ] = modify_srq, [BF_OP_QUERY_SRQ] = query_srq,
-	[BF_OP_CREATE_AH] = create_ah,
+	[BF_OP_CREATE_CQ] = create_cq,	   [BF_OP_RESIZE_CQ] = resize_cq,
+	[BF_OP_OPEN_XRCD] = open_xrcd,	   [BF_OP_CREATE_SRQ] = create_srq,
+	[BF_OP_MODIFY_SRQ] = modify_srq,   [BF_OP_QUERY_SRQ] = query_srq,
+	[BF_OP_MODIFY_CQ] = modify_cq,	   [BF_OP_ACK_CQ_EVENTS] = ack_cq_events,
+	[BF_OP_GET_SRQ_NUM] = get_srq_num,
 };

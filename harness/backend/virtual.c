@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/backend/handlers.h"
+#include "harness/trace/told.h"
 #include "src/vnic/control.h"
 
 static void describe_send(const struct bf_vnic_wqe *wqe, struct bf_record *record)
@@ -76,6 +77,16 @@ void backend_run(struct bf_backend *b, const struct bf_record *control)
 	SET(b->reply, COUNT, worked);
 	if (worked)
 		backend_get_complaints(b, control);
+}
+
+void backend_take_told(struct bf_backend *b, enum bf_op op, struct bf_record *reply)
+{
+	uint64_t value;
+
+	for (const enum bf_field *field = bf_told_fields[op]; *field; field++)
+		if (backend_drives_device(b) && bf_vnic_told(bf_fields[*field].name, &value) &&
+		    reply)
+			bf_set(reply, *field, value);
 }
 
 static void choose(struct bf_backend *b, const struct bf_record *call,

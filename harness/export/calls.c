@@ -33,13 +33,18 @@ static void create_srq(struct writer *w, const struct bf_record *call,
 {
 	const char *expression = "ibv_create_srq_ex(context, &srq_init)";
 
-	export_template(w, call,
-			"srq_init = (struct ibv_srq_init_attr_ex){ "
-			".attr = { $max_wr, $max_sge, $limit }, .pd = $pd,");
+	export_template(
+		w, call,
+		"srq_init = (struct ibv_srq_init_attr_ex){ "
+		".attr = { $max_wr, $max_sge, $limit }, .pd = $pd, .srq_context = context,");
 	if (HAS(call, XRCD))
 		export_template(w, call, "\t.srq_type = IBV_SRQT_XRC, .xrcd = $xrcd, .cq = $cq,");
 	export_line(w, "\t.comp_mask = IBV_SRQ_INIT_ATTR_TYPE | IBV_SRQ_INIT_ATTR_PD%s };",
 		    HAS(call, XRCD) ? " | IBV_SRQ_INIT_ATTR_XRCD | IBV_SRQ_INIT_ATTR_CQ" : "");
+	if (GET(call, UNKNOWN))
+		export_line(w, GET(call, UNKNOWN) == BF_UNKNOWN_TYPE
+				       ? "srq_init.srq_type = 0x7f;"
+				       : "srq_init.comp_mask |= 1 << 30;");
 	if (GET(call, VIA) == BF_VIA_PLAIN)
 		expression = "ibv_create_srq(srq_init.pd, (struct ibv_srq_init_attr *)&srq_init)";
 	if (export_creation(w, call, reply, expression) && HAS(reply, SRQ_NUM))
@@ -90,9 +95,13 @@ static void poll_stepwise(struct writer *w, const struct bf_record *call,
 		export_line(w, "end_polling(%s);", name);
 		return;
 	}
+	if (GET(call, UNKNOWN))
+		export_line(w, "poll_attr.comp_mask = 1 << 30;");
 	export_line(w, "result = %s(%s, %#x);",
 		    call->op == BF_OP_START_POLL ? "start_polling" : "poll_next", name,
 		    (unsigned)cq->readers);
+	if (GET(call, UNKNOWN))
+		export_line(w, "poll_attr.comp_mask = 0;");
 }
 
 void export_drain_all(struct writer *w)
@@ -146,6 +155,10 @@ static export_handler *const handlers[BF_OP_COUNT] = {
 	[BF_OP_MODIFY_SRQ] = modify_srq,
 	[BF_OP_CREATE_QP] = export_create_qp,
 	[BF_OP_MODIFY_QP] = export_modify_qp,
+	[BF_OP_OPEN_XRCD] = export_open_xrcd,
+	[BF_OP_GET_CQ_EVENT] = export_get_cq_event,
+	[BF_OP_CREATE_AH] = export_create_ah,
+	[BF_OP_SET_ECE] = export_set_ece,
 	[BF_OP_QUERY_QP] = export_query_qp,
 	[BF_OP_DESTROY] = destroy,
 	[BF_OP_BATCH] = export_batch,

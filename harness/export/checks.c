@@ -1,13 +1,20 @@
 #include "harness/export/checks.h"
 
 #include "harness/export/calls.h"
+#include "harness/export/queue_checks.h"
 #include "harness/export/statements.h"
 
 static const char *const completed[BF_FIELD_COUNT] = {
-	[BF_F_STATUS] = "status",     [BF_F_OPCODE] = "opcode",
-	[BF_F_BYTE_LEN] = "byte_len", [BF_F_WC_FLAGS] = "wc_flags",
-	[BF_F_IMM] = "imm_data",      [BF_F_INVALIDATE] = "invalidated_rkey",
-	[BF_F_QP_NUM] = "qp_num",     [BF_F_REMOTE_QPN] = "src_qp",
+	[BF_F_STATUS] = "status",
+	[BF_F_OPCODE] = "opcode",
+	[BF_F_BYTE_LEN] = "byte_len",
+	[BF_F_WC_FLAGS] = "wc_flags",
+	[BF_F_IMM] = "imm_data",
+	[BF_F_INVALIDATE] = "invalidated_rkey",
+	[BF_F_QP_NUM] = "qp_num",
+	[BF_F_REMOTE_QPN] = "src_qp",
+	[BF_F_SL] = "sl",
+	[BF_F_DLID_PATH_BITS] = "dlid_path_bits",
 };
 
 /* Any call may reach a parent domain's callbacks. */
@@ -35,6 +42,8 @@ bool export_can_check(const struct bf_record *record, const struct bf_violation 
 		return false;
 	if (field == BF_F_COMPLETIONS || field == BF_F_EVENT || field == BF_F_BYTES ||
 	    field == BF_F_LOCK || record->kind == BF_RECORD_CENSUS)
+		return true;
+	if (export_is_queue_check(record, field))
 		return true;
 	if (record->kind == BF_RECORD_COMPLETION)
 		return field == BF_F_WR_ID || completed[field];
@@ -123,6 +132,8 @@ static const char *test(struct writer *w, size_t index, const struct bf_violatio
 			violation->wanted ? "<=" : ">=",
 			count_so_far(w, index, BF_RECORD_EVENT, BF_F_EVENT, violation->subject));
 	}
+	if (export_is_queue_check(record, violation->field))
+		return export_queue_check(w, index, violation);
 	if (record->kind == BF_RECORD_COMPLETION)
 		return test_completion(w, index, violation);
 	if (violation->field != BF_F_COMPLETIONS)

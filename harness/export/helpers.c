@@ -25,6 +25,14 @@ static const struct helper {
 { "cq_init", "static struct ibv_cq_init_attr_ex cq_init;\n" },
 { "srq_init", "static struct ibv_srq_init_attr_ex srq_init;\n" },
 { "mlx5_init", "static struct mlx5dv_qp_init_attr mlx5_init;\n" },
+{ "mlx5_cq_init", "static struct mlx5dv_cq_init_attr mlx5_cq_init;\n" },
+{ "efa_init",
+"static union { struct efadv_qp_init_attr qp; struct efadv_cq_init_attr cq; char bytes[256]; } efa_init;\n" },
+{ "ah_attr", "static struct ibv_ah_attr ah_attr;\n" },
+{ "queried", "static struct ibv_qp_init_attr queried;\n" },
+{ "ece", "static struct ibv_ece ece;\n" },
+{ "poll_attr", "static struct ibv_poll_cq_attr poll_attr;\n" },
+{ "cq_context", "static void *cq_context;\n" },
 { "qpx", "static struct ibv_qp_ex *qpx;\n" },
 { "wqe", "static _Alignas(16) uint8_t wqe[1024];\n" },
 { "virtual_nic", "\n"
@@ -238,6 +246,46 @@ static const struct helper {
 "	}\n"
 "	return address;\n"
 "}\n" },
+{ "own_gid", "\n"
+"static union ibv_gid own_gid(int index)\n"
+"{\n"
+"	union ibv_gid gid = { 0 };\n\n"
+"	ibv_query_gid(context, 1, index, &gid);\n"
+"	return gid;\n"
+"}\n" },
+{ "is_own_gid", "\n"
+"static int is_own_gid(const void *gid)\n"
+"{\n"
+"	for (int index = 0; index < 256; index++) {\n"
+"		union ibv_gid own = own_gid(index);\n\n"
+"		if (own.global.interface_id && !memcmp(gid, &own, sizeof(own)))\n"
+"			return 1;\n"
+"	}\n"
+"	return 0;\n"
+"}\n" },
+{ "path_mask", "\n"
+"static unsigned path_mask(void)\n"
+"{\n"
+"	struct ibv_port_attr state;\n\n"
+"	NEED(!ibv_query_port(context, 1, &state));\n"
+"	return (1 << state.lmc) - 1;\n"
+"}\n" },
+{ "group_gid",
+"#define group_gid(n) (&(union ibv_gid){ { n ? 0xff : 0xfe, 0x12, 0x0b, 0xad, 0xf1, 0x0e, [15] = n } })\n" },
+{ "own_vendor", "\n"
+"static uint32_t own_vendor(void)\n"
+"{\n"
+"	struct ibv_device_attr device;\n\n"
+"	NEED(!ibv_query_device(context, &device));\n"
+"	return device.vendor_id == 0x02c9 ? 0x15b3 : device.vendor_id;\n"
+"}\n" },
+{ "xrcd_file", "\n"
+"static int xrcd_file(int number)\n"
+"{\n"
+"	static FILE *files[4];\n\n"
+"	NEED(files[number] || (files[number] = tmpfile()));\n"
+"	return fileno(files[number]);\n"
+"}\n" },
 { "connect_iwarp", "\n"
 "#include <arpa/inet.h>\n#include <rdma/rdma_cma.h>\n\n"
 "/* LOCAL_IP in the environment is the address of the device's interface. */\n"
@@ -277,9 +325,23 @@ static const struct helper {
 { "query", "\n"
 "static int query(struct ibv_qp *qp, int mask)\n"
 "{\n"
-"	int error = ibv_query_qp(qp, &attr, IBV_QP_STATE | mask, &(struct ibv_qp_init_attr){ 0 });\n\n"
+"	int error = ibv_query_qp(qp, memset(&attr, 0xa5, sizeof(attr)), mask,\n"
+"				 memset(&queried, 0xa5, sizeof(queried)));\n\n"
 "	qp_init.cap = attr.cap;\n"
 "	return error;\n"
+"}\n" },
+{ "opened", "static struct ibv_qp opened; /* a copy of the second handle */\n" },
+{ "open_again", "\n"
+"static int open_again(struct ibv_qp *qp, struct ibv_xrcd *xrcd, int has_unknown_bit)\n"
+"{\n"
+"	struct ibv_qp *second = ibv_open_qp(context, &(struct ibv_qp_open_attr){\n"
+"		(IBV_QP_OPEN_ATTR_RESERVED - 1) | has_unknown_bit << 30, qp->qp_num, xrcd, context,\n"
+"		IBV_QPT_XRC_RECV });\n\n"
+"	if (!second)\n"
+"		return errno;\n"
+"	opened = *second;\n"
+"	int error = query(second, IBV_QP_STATE);\n\n"
+"	return ibv_destroy_qp(second) ?: error;\n"
 "}\n" },
 { "cancel", "\n"
 "static int cancel(struct ibv_qp *qp, uint64_t wr_id)\n"
@@ -317,6 +379,27 @@ static const struct helper {
 "{\n"
 "	static struct seen all[20000];\n\n"
 "	return &all[wr_id - ID(0) < 20000 ? wr_id - ID(0) : 0];\n"
+"}\n" },
+{ "address_of_sender", "\n"
+"static int address_of_sender(uint64_t wr_id, int port, void *grh)\n"
+"{\n"
+"	memset(&ah_attr, 0xa5, sizeof(ah_attr));\n"
+"	return ibv_init_ah_from_wc(context, port, &completion(wr_id)->wc, grh, &ah_attr) ? errno : 0;\n"
+"}\n" },
+{ "route_of", "\n"
+"/* What a GRH says, or the IPv4 header that stands for one. `dgid` is the sender's if `source`. */\n"
+"static struct ibv_global_route *route_of(const uint8_t *grh, int source)\n"
+"{\n"
+"	static struct ibv_global_route route;\n\n"
+"	if (grh[20] == 0x45 && grh[29] == 17) {\n"
+"		route = (struct ibv_global_route){ { { [10] = 0xff, 0xff } }, 0, 0, grh[28], grh[21] };\n"
+"		memcpy(route.dgid.raw + 12, grh + (source ? 32 : 36), 4);\n"
+"	} else {\n"
+"		route.traffic_class = grh[0] << 4 | grh[1] >> 4, route.hop_limit = grh[7];\n"
+"		route.flow_label = (grh[1] & 15) << 16 | grh[2] << 8 | grh[3];\n"
+"		memcpy(&route.dgid, grh + (source ? 8 : 24), 16);\n"
+"	}\n"
+"	return &route;\n"
 "}\n" },
 { "note", "\n"
 "static void note(const struct ibv_wc *wc)\n"
@@ -356,6 +439,10 @@ static const struct helper {
 "		wc.byte_len = readers & IBV_WC_EX_WITH_BYTE_LEN ? ibv_wc_read_byte_len(cq) : 0;\n"
 "		wc.imm_data = readers & IBV_WC_EX_WITH_IMM ? ibv_wc_read_imm_data(cq) : 0;\n"
 "		wc.src_qp = readers & IBV_WC_EX_WITH_SRC_QP ? ibv_wc_read_src_qp(cq) : 0;\n"
+"		wc.slid = readers & IBV_WC_EX_WITH_SLID ? ibv_wc_read_slid(cq) : 0;\n"
+"		wc.sl = readers & IBV_WC_EX_WITH_SL ? ibv_wc_read_sl(cq) : 0;\n"
+"		if (readers & IBV_WC_EX_WITH_DLID_PATH_BITS)\n"
+"			wc.dlid_path_bits = ibv_wc_read_dlid_path_bits(cq);\n"
 "	}\n"
 "	note(&wc);\n"
 "	return 0;\n"
@@ -366,7 +453,7 @@ static const struct helper {
 "{\n"
 "	int error, tries = 0;\n\n"
 "	let_device_run();\n"
-"	while ((error = ibv_start_poll(cq, &(struct ibv_poll_cq_attr){ 0 })) == ENOENT &&\n"
+"	while ((error = ibv_start_poll(cq, &poll_attr)) == ENOENT &&\n"
 "	       tries++ < 300)\n"
 "		let_time_pass();\n"
 "	cq->cq_context = error ? (void *)cq->channel : cq;\n"
@@ -395,14 +482,15 @@ static const struct helper {
 "	end_polling(cq);\n"
 "}\n" },
 { "take_cq_event", "\n"
-"static int take_cq_event(struct ibv_comp_channel *channel, void **cq_context)\n"
+"static int take_cq_event(struct ibv_comp_channel *channel, int acknowledges)\n"
 "{\n"
 "	struct ibv_cq *cq;\n\n"
 "	let_time_pass();\n"
 "	fcntl(channel->fd, F_SETFL, O_NONBLOCK);\n"
-"	if (ibv_get_cq_event(channel, &cq, cq_context))\n"
+"	if (ibv_get_cq_event(channel, &cq, &cq_context))\n"
 "		return errno;\n"
-"	ibv_ack_cq_events(cq, 1);\n"
+"	if (acknowledges)\n"
+"		ibv_ack_cq_events(cq, 1);\n"
 "	return 0;\n"
 "}\n" },
 { "count_events", "\n"

@@ -136,11 +136,19 @@ static void set_destination(struct writer *w, const struct bf_record *request)
 {
 	if (HAS(request, SRQ_NUM))
 		export_template(w, request, "ibv_wr_set_xrc_srqn(qpx, $srq_num);");
+	else if (HAS(request, STREAM))
+		export_template(w, request,
+				"mlx5dv_wr_set_dc_addr_stream(direct(qpx), $ah, $remote_qpn, "
+				"$qkey, $stream);");
 	else if (export_object(w, GET(request, TARGET))->type == BF_QP_DC)
 		export_template(w, request,
 				"mlx5dv_wr_set_dc_addr(direct(qpx), $ah, $remote_qpn, $qkey);");
 	else if (HAS(request, AH))
 		export_template(w, request, "ibv_wr_set_ud_addr(qpx, $ah, $remote_qpn, $qkey);");
+	if (HAS(request, HINTS))
+		export_template(
+			w, request,
+			"efadv_wr_set_processing_hints(efadv_qp_from_ibv_qp_ex(qpx), $hints);");
 }
 
 static void write_builder(struct writer *w, const struct bf_record *request, const char *template)

@@ -4,24 +4,66 @@
 
 #define IS_EFA(w) ((w)->device->features & BF_BIT(BF_HAS_EFA))
 #define DIRECT_READERS_SHIFT 32
+#define UNKNOWN_BIT "1 << 30"
+#define IS_UNKNOWN(call, member) (GET(call, UNKNOWN) == BF_UNKNOWN_##member)
 
-static const char *direct_cq(struct writer *w, const struct bf_record *call)
+/* Writes a statement if the call has this `unknown`. */
+static void spoil(struct writer *w, const struct bf_record *call, enum bf_unknown member,
+		  const char *statement)
 {
-	bool pads = GET(call, CQ_FLAGS) & BF_CQ_PAD;
+	if (GET(call, UNKNOWN) == member)
+		export_line(w, "%s; /* which no header defines */", statement);
+}
 
-	if (IS_EFA(w))
-		return export_phrase(
-			w,
-			"efadv_create_cq(context, &cq_init,\n\t\t&(struct efadv_cq_init_attr){ "
-			".wc_flags = %#llx }, sizeof(struct efadv_cq_init_attr))",
-			NUMBER(call, READERS) >> DIRECT_READERS_SHIFT);
-	return export_phrase(w,
-			     "mlx5dv_create_cq(context, &cq_init, &(struct "
-			     "mlx5dv_cq_init_attr){\n\t\t.comp_mask = %s%s, .cqe_size = %llu%s })",
-			     HAS(call, CQE_SIZE) ? "MLX5DV_CQ_INIT_ATTR_MASK_CQE_SIZE" : "0",
-			     pads ? " | MLX5DV_CQ_INIT_ATTR_MASK_FLAGS" : "",
-			     NUMBER(call, CQE_SIZE),
-			     pads ? ", .flags = MLX5DV_CQ_INIT_ATTR_FLAGS_CQE_PAD" : "");
+/* Returns the last arguments of a creating call of efadv, whose struct is in `efa_init`. */
+static const char *efa_struct(struct writer *w, const struct bf_record *call, const char *member)
+{
+	const char *length = HAS(call, INLEN) ? VALUE(w, call, INLEN)
+					      : export_phrase(w, "sizeof(efa_init.%s)", member);
+
+	spoil(w, call, BF_UNKNOWN_DV_MASK,
+	      export_phrase(w, "efa_init.%s.comp_mask = " UNKNOWN_BIT, member));
+	if (IS_UNKNOWN(call, TAIL))
+		length = "sizeof(efa_init)";
+	spoil(w, call, BF_UNKNOWN_TAIL, "efa_init.bytes[sizeof(efa_init) - 1] = 1");
+	spoil(w, call, BF_UNKNOWN_RESERVED, "efa_init.bytes[15] = 1");
+	if (HAS(call, INLEN) && !IS_UNKNOWN(call, TAIL) && GET(call, INLEN) >= 16)
+		export_line(w, "memset(efa_init.bytes + %s, 0xff, sizeof(efa_init) - %s);", length,
+			    length);
+	return export_phrase(w, "&efa_init.%s, %s", member, length);
+}
+
+static const char *efa_cq(struct writer *w, const struct bf_record *call)
+{
+	export_line(w, "memset(&efa_init, 0, sizeof(efa_init));");
+	export_line(w, "efa_init.cq.wc_flags = %#llx;",
+		    NUMBER(call, READERS) >> DIRECT_READERS_SHIFT);
+	spoil(w, call, BF_UNKNOWN_DV_OPS, "efa_init.cq.wc_flags |= " UNKNOWN_BIT);
+	spoil(w, call, BF_UNKNOWN_DV_FLAGS, "efa_init.cq.flags = " UNKNOWN_BIT);
+	return export_phrase(w, "efadv_create_cq(context, &cq_init, %s)",
+			     efa_struct(w, call, "cq"));
+}
+
+static void add_to_cq(struct writer *w, const struct bf_record *call, const char *mask,
+		      const char *assignment)
+{
+	export_line(w, "mlx5_cq_init.comp_mask |= MLX5DV_CQ_INIT_ATTR_MASK_%s;", mask);
+	export_line(w, "mlx5_cq_init.%s;", export_expand(w, call, assignment));
+}
+
+static const char *mlx5_cq(struct writer *w, const struct bf_record *call)
+{
+	export_line(w, "mlx5_cq_init = (struct mlx5dv_cq_init_attr){ 0 };");
+	if (HAS(call, CQE_SIZE))
+		add_to_cq(w, call, "CQE_SIZE", "cqe_size = $cqe_size");
+	if (HAS(call, COMPRESSION))
+		add_to_cq(w, call, "COMPRESSED_CQE", "cqe_comp_res_format = (uint8_t)$compression");
+	if (GET(call, CQ_FLAGS) & BF_CQ_PAD)
+		add_to_cq(w, call, "FLAGS", "flags |= MLX5DV_CQ_INIT_ATTR_FLAGS_CQE_PAD");
+	if (IS_UNKNOWN(call, DV_FLAGS))
+		add_to_cq(w, call, "FLAGS", "flags |= " UNKNOWN_BIT);
+	spoil(w, call, BF_UNKNOWN_DV_MASK, "mlx5_cq_init.comp_mask |= " UNKNOWN_BIT);
+	return "mlx5dv_create_cq(context, &cq_init, &mlx5_cq_init)";
 }
 
 void export_create_cq(struct writer *w, const struct bf_record *call, const struct bf_record *reply)
@@ -53,15 +95,40 @@ void export_create_cq(struct writer *w, const struct bf_record *call, const stru
 		export_line(w, "cq_init.comp_mask |= IBV_CQ_INIT_ATTR_MASK_PD;");
 		export_template(w, call, "cq_init.parent_domain = $pd;");
 	}
-	export_creation(w, call, reply,
-			GET(call, VIA) == BF_VIA_EX ? "ibv_create_cq_ex(context, &cq_init)"
-						    : direct_cq(w, call));
+	spoil(w, call, BF_UNKNOWN_COMP_MASK, "cq_init.comp_mask |= " UNKNOWN_BIT);
+	spoil(w, call, BF_UNKNOWN_FLAGS,
+	      "cq_init.comp_mask |= IBV_CQ_INIT_ATTR_MASK_FLAGS, cq_init.flags |= " UNKNOWN_BIT);
+	spoil(w, call, BF_UNKNOWN_OPS, "cq_init.wc_flags |= " UNKNOWN_BIT);
+	if (GET(call, VIA) == BF_VIA_EX)
+		export_creation(w, call, reply, "ibv_create_cq_ex(context, &cq_init)");
+	else
+		export_creation(w, call, reply, IS_EFA(w) ? efa_cq(w, call) : mlx5_cq(w, call));
 }
 
 static void add_direct(struct writer *w, const char *mask, const char *assignment)
 {
 	export_line(w, "mlx5_init.comp_mask |= MLX5DV_QP_INIT_ATTR_MASK_%s;", mask);
 	export_line(w, "mlx5_init.%s;", assignment);
+}
+
+static const struct bf_word direct_flags[] = {
+	{ "SIG_PIPELINING", BF_QP_SIG_PIPELINING },
+	{ "TUNNEL_OFFLOADS", BF_QP_TUNNEL_OFFLOADS },
+	{ "TIR_ALLOW_SELF_LOOPBACK_UC", BF_QP_SELF_UNICAST },
+	{ "TIR_ALLOW_SELF_LOOPBACK_MC", BF_QP_SELF_MULTICAST },
+	{ "PACKET_BASED_CREDIT_MODE", BF_QP_PACKET_CREDITS },
+	{ "OOO_DP", BF_QP_OUT_OF_ORDER },
+};
+
+static void spoil_mlx5_qp(struct writer *w, const struct bf_record *call)
+{
+	spoil(w, call, BF_UNKNOWN_DV_MASK, "mlx5_init.comp_mask |= " UNKNOWN_BIT);
+	if (IS_UNKNOWN(call, DV_FLAGS))
+		add_direct(w, "QP_CREATE_FLAGS", "create_flags |= " UNKNOWN_BIT);
+	if (IS_UNKNOWN(call, DV_OPS))
+		add_direct(w, "SEND_OPS_FLAGS", "send_ops_flags |= " UNKNOWN_BIT);
+	if (IS_UNKNOWN(call, DV_TYPE))
+		add_direct(w, "DC", "dc_init_attr.dc_type = 0x7f");
 }
 
 static const char *mlx5_qp(struct writer *w, const struct bf_record *call)
@@ -74,8 +141,11 @@ static const char *mlx5_qp(struct writer *w, const struct bf_record *call)
 			w, "QP_CREATE_FLAGS",
 			export_phrase(w, "create_flags |= MLX5DV_QP_CREATE_%s_SCATTER_TO_CQE",
 				      GET(call, SCATTER) == BF_SCATTER_ON ? "ALLOW" : "DISABLE"));
-	if (GET(call, QP_FLAGS) & BF_QP_SIG_PIPELINING)
-		add_direct(w, "QP_CREATE_FLAGS", "create_flags |= MLX5DV_QP_CREATE_SIG_PIPELINING");
+	for (size_t i = 0; i < BF_COUNT(direct_flags); i++)
+		if (GET(call, QP_FLAGS) & direct_flags[i].value)
+			add_direct(w, "QP_CREATE_FLAGS",
+				   export_phrase(w, "create_flags |= MLX5DV_QP_CREATE_%s",
+						 direct_flags[i].text));
 	if (ops)
 		add_direct(w, "SEND_OPS_FLAGS",
 			   export_phrase(w, "send_ops_flags = %s", export_value(w, BF_F_OPS, ops)));
@@ -87,32 +157,51 @@ static const char *mlx5_qp(struct writer *w, const struct bf_record *call)
 					 "dc_init_attr = (struct mlx5dv_dc_init_attr){ "
 					 "MLX5DV_DCTYPE_DCT, { %#llx } }",
 					 NUMBER(call, QKEY)));
+	if (HAS(call, LOG_STREAMS))
+		add_direct(w, "DCI_STREAMS",
+			   export_expand(w, call,
+					 "dc_init_attr.dci_streams = (struct mlx5dv_dci_streams){ "
+					 "$log_streams, $log_errored }"));
+	spoil_mlx5_qp(w, call);
 	return "mlx5dv_create_qp(context, &qp_init, &mlx5_init)";
+}
+
+static const char *srd_qp(struct writer *w, const struct bf_record *call)
+{
+	const char *type = IS_UNKNOWN(call, DV_TYPE) ? "0x7f" : "EFADV_QP_DRIVER_TYPE_SRD";
+
+	if (GET(call, VIA) == BF_VIA_PLAIN)
+		return export_phrase(w,
+				     "efadv_create_driver_qp(qp_init.pd, (struct ibv_qp_init_attr "
+				     "*)&qp_init, %s)",
+				     type);
+	export_line(w, "memset(&efa_init, 0, sizeof(efa_init));");
+	export_line(w, "efa_init.qp.driver_qp_type = %s;", type);
+	if (GET(call, QP_FLAGS) & BF_QP_UNSOLICITED)
+		export_line(w, "efa_init.qp.flags |= EFADV_QP_FLAGS_UNSOLICITED_WRITE_RECV;");
+	if (GET(call, QP_FLAGS) & BF_QP_INLINE_WRITE)
+		export_line(w, "efa_init.qp.flags |= EFADV_QP_FLAGS_INLINE_WRITE;");
+	if (GET(call, QP_FLAGS) & BF_QP_HINTS)
+		export_line(w, "efa_init.qp.wr_flags = EFADV_WR_EX_WITH_PROCESSING_HINTS;");
+	if (GET(call, SL))
+		export_template(w, call, "efa_init.qp.sl = $sl;");
+	spoil(w, call, BF_UNKNOWN_DV_FLAGS, "efa_init.qp.flags |= 1 << 15");
+	spoil(w, call, BF_UNKNOWN_DV_OPS, "efa_init.qp.wr_flags |= " UNKNOWN_BIT);
+	return export_phrase(w, "efadv_create_qp_ex(context, &qp_init, %s)",
+			     efa_struct(w, call, "qp"));
 }
 
 static const char *creating_call(struct writer *w, const struct bf_record *call)
 {
-	bool is_plain = GET(call, VIA) == BF_VIA_PLAIN;
-
-	if (GET(call, TYPE) == BF_QP_SRD && is_plain)
-		return "efadv_create_driver_qp(qp_init.pd, (struct ibv_qp_init_attr *)&qp_init, "
-		       "EFADV_QP_DRIVER_TYPE_SRD)";
 	if (GET(call, TYPE) == BF_QP_SRD)
-		return export_phrase(
-			w,
-			"efadv_create_qp_ex(context, &qp_init, &(struct efadv_qp_init_attr){\n"
-			"\t\t.driver_qp_type = EFADV_QP_DRIVER_TYPE_SRD%s }, sizeof(struct "
-			"efadv_qp_init_attr))",
-			GET(call, QP_FLAGS) & BF_QP_UNSOLICITED
-				? ", .flags = EFADV_QP_FLAGS_UNSOLICITED_WRITE_RECV"
-				: "");
-	if (is_plain)
+		return srd_qp(w, call);
+	if (GET(call, VIA) == BF_VIA_PLAIN)
 		return "ibv_create_qp(qp_init.pd, (struct ibv_qp_init_attr *)&qp_init)";
 	return GET(call, VIA) == BF_VIA_EX ? "ibv_create_qp_ex(context, &qp_init)"
 					   : mlx5_qp(w, call);
 }
 
-static void remember_number(struct writer *w, uint64_t id, const struct bf_record *reply)
+void export_remember_number(struct writer *w, uint64_t id, const struct bf_record *reply)
 {
 	export_remember(w, BF_F_QP_NUM, id, GET(reply, QP_NUM),
 			export_phrase(w, "%s->qp_num", export_name(w, id)));
@@ -135,7 +224,9 @@ void export_create_qp(struct writer *w, const struct bf_record *call, const stru
 		    types[type] ?: "DRIVER", HAS(call, PD) ? "pd" : "xrcd",
 		    HAS(call, PD) ? NAME(w, call, PD) : NAME(w, call, XRCD),
 		    GET(call, SIG_ALL) ? ", .sq_sig_all = 1" : "");
-	export_template(w, call, "\t.send_cq = $cq, .recv_cq = $recv_cq, .srq = $srq,");
+	export_template(
+		w, call,
+		"\t.send_cq = $cq, .recv_cq = $recv_cq, .srq = $srq, .qp_context = context,");
 	export_template(w, call,
 			"\t.cap = { .max_send_wr = $max_send_wr, .max_recv_wr = $max_recv_wr,\n"
 			"\t\t\t.max_send_sge = $max_send_sge, .max_recv_sge = $max_recv_sge, "
@@ -145,65 +236,39 @@ void export_create_qp(struct writer *w, const struct bf_record *call, const stru
 			    export_value(w, BF_F_OPS, (uint32_t)GET(call, OPS)));
 	export_line(w, "\t.comp_mask = IBV_QP_INIT_ATTR_%s%s };", HAS(call, PD) ? "PD" : "XRCD",
 		    GET(call, OPS) ? " | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS" : "");
+	if (HAS(call, CREATE_FLAGS) || IS_UNKNOWN(call, FLAGS))
+		export_template(w, call,
+				"qp_init.comp_mask |= IBV_QP_INIT_ATTR_CREATE_FLAGS, "
+				"qp_init.create_flags = $create_flags;");
+	spoil(w, call, BF_UNKNOWN_COMP_MASK, "qp_init.comp_mask |= " UNKNOWN_BIT);
+	spoil(w, call, BF_UNKNOWN_FLAGS, "qp_init.create_flags |= " UNKNOWN_BIT);
+	spoil(w, call, BF_UNKNOWN_OPS,
+	      "qp_init.comp_mask |= IBV_QP_INIT_ATTR_SEND_OPS_FLAGS, "
+	      "qp_init.send_ops_flags |= " UNKNOWN_BIT);
+	spoil(w, call, BF_UNKNOWN_TYPE, "qp_init.qp_type = 0x7f");
 	if (export_creation(w, call, reply, creating_call(w, call)) && type != BF_QP_DCT)
-		remember_number(w, GET(call, ID), reply);
+		export_remember_number(w, GET(call, ID), reply);
 }
 
-static const struct {
-	const char *member;
-	unsigned mask;
-	enum bf_field field;
-} attributes[] = {
-	{ "qp_state", IBV_QP_STATE, BF_F_STATE },
-	{ "qp_access_flags", IBV_QP_ACCESS_FLAGS, BF_F_ACCESS },
-	{ "pkey_index", IBV_QP_PKEY_INDEX, BF_F_PKEY_INDEX },
-	{ "port_num", IBV_QP_PORT, BF_F_PORT },
-	{ "qkey", IBV_QP_QKEY, BF_F_QKEY },
-	{ "path_mtu", IBV_QP_PATH_MTU, BF_F_MTU },
-	{ "timeout", IBV_QP_TIMEOUT, BF_F_TIMEOUT },
-	{ "retry_cnt", IBV_QP_RETRY_CNT, BF_F_RETRY },
-	{ "rnr_retry", IBV_QP_RNR_RETRY, BF_F_RNR_RETRY },
-	{ "rq_psn", IBV_QP_RQ_PSN, BF_F_PSN },
-	{ "sq_psn", IBV_QP_SQ_PSN, BF_F_PSN },
-	{ "max_rd_atomic", IBV_QP_MAX_QP_RD_ATOMIC, BF_F_RD_ATOMIC },
-	{ "max_dest_rd_atomic", IBV_QP_MAX_DEST_RD_ATOMIC, BF_F_RD_ATOMIC },
-	{ "min_rnr_timer", IBV_QP_MIN_RNR_TIMER, BF_F_RNR_TIMER },
-};
-
-void export_modify_qp(struct writer *w, const struct bf_record *call, const struct bf_record *reply)
+void export_open_xrcd(struct writer *w, const struct bf_record *call, const struct bf_record *reply)
 {
-	unsigned long long port = NUMBER(&w->device->limits, PORT);
-	uint64_t mask = GET(call, MASK);
+	uint64_t flags = HAS(call, OFLAGS) ? GET(call, OFLAGS) : BF_XRCD_CREATE;
 
-	fputs("\tattr = (struct ibv_qp_attr){", w->body);
-	for (size_t i = 0; i < BF_COUNT(attributes); i++)
-		if ((mask & attributes[i].mask) && bf_get(call, attributes[i].field))
-			fprintf(w->body, " .%s = %s,", attributes[i].member,
-				export_value(w, attributes[i].field,
-					     bf_get(call, attributes[i].field)));
-	if (mask & IBV_QP_DEST_QPN)
-		fprintf(w->body, " .dest_qp_num = %s,",
-			export_symbol(w, BF_F_QP_NUM, GET(call, REMOTE_QPN)));
-	if (mask & IBV_QP_AV)
-		fprintf(w->body, " .ah_attr = own_address(%llu),", port);
-	if (mask & IBV_QP_ALT_PATH)
-		fprintf(w->body, " .alt_ah_attr = own_address(%llu), .alt_port_num = %llu,", port,
-			port);
-	if (mask & IBV_QP_CUR_STATE)
-		fprintf(w->body, " .cur_qp_state = %s->state,", NAME(w, call, TARGET));
-	fputs(mask & IBV_QP_EN_SQD_ASYNC_NOTIFY ? " .en_sqd_async_notify = 1 };\n" : " };\n",
-	      w->body);
-	export_attempt(w, reply, export_expand(w, call, "ibv_modify_qp($target, &attr, $mask)"));
-	if (reply && GET(reply, QP_NUM) && export_object(w, GET(call, TARGET))->type == BF_QP_DCT)
-		remember_number(w, GET(call, TARGET), reply);
+	export_creation(
+		w, call, reply,
+		export_phrase(w,
+			      "ibv_open_xrcd(context, &(struct ibv_xrcd_init_attr){\n\t\t"
+			      "IBV_XRCD_INIT_ATTR_FD | IBV_XRCD_INIT_ATTR_OFLAGS%s, %s, %s%s })",
+			      GET(call, UNKNOWN) ? " | " UNKNOWN_BIT : "",
+			      GET(call, FILE) ? "xrcd_file($file)" : "-1",
+			      flags & BF_XRCD_CREATE ? "O_CREAT" : "0",
+			      flags & BF_XRCD_EXCLUSIVE ? " | O_EXCL" : ""));
 }
 
-void export_query_qp(struct writer *w, const struct bf_record *call, const struct bf_record *reply)
+void export_get_cq_event(struct writer *w, const struct bf_record *call,
+			 const struct bf_record *reply)
 {
-	bool has_caps = export_object(w, GET(call, TARGET))->type != BF_QP_DCT;
-
-	export_attempt(
-		w, reply,
-		export_expand(w, call,
-			      has_caps ? "query($target, IBV_QP_CAP)" : "query($target, 0)"));
+	export_attempt(w, reply,
+		       export_phrase(w, "take_cq_event(%s, %d)", NAME(w, call, TARGET),
+				     !HAS(call, ACK) || GET(call, ACK)));
 }

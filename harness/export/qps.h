@@ -5,5 +5,7 @@
 #include "harness/export/writer.h"
 
 export_handler export_create_cq, export_create_qp, export_modify_qp, export_query_qp;
+export_handler export_open_xrcd, export_get_cq_event, export_create_ah, export_set_ece;
+void export_remember_number(struct writer *w, uint64_t id, const struct bf_record *reply);
 
 #endif

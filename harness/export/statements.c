@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "harness/trace/address.h"
+
 static const char *argument(struct writer *w, const struct bf_record *record, enum bf_field field)
 {
 	enum bf_type type = bf_fields[field].type;
@@ -25,7 +27,8 @@ static const char *argument(struct writer *w, const struct bf_record *record, en
 	case BF_F_WR_ID:
 		return export_wr_id(w, value);
 	case BF_F_REMOTE_QPN:
-		return export_symbol(w, BF_F_QP_NUM, value);
+		return value == BF_MULTICAST_QPN ? "0xffffff"
+						 : export_symbol(w, BF_F_QP_NUM, value);
 	case BF_F_SRQ_NUM:
 		return export_symbol(w, BF_F_SRQ_NUM, value);
 	default:

@@ -91,6 +91,21 @@ static void note_transition(struct qp *qp, const struct bf_record *call, uint32_
 	}
 }
 
+static int check_paths(struct bf_planner *p, const struct qp *qp, struct bf_record *call)
+{
+	uint64_t mask = GET(call, MASK);
+
+	if ((mask & IBV_QP_ALT_PATH) && HAS(call, ALT_PORT) &&
+	    bf_link_is_other_port(p->link, GET(call, ALT_PORT)))
+		return plan_skip_case(p,
+				      "traffic would leave by a port that the run was not given");
+	/* A driver that believes it may take a QP to RTS which has never been given a peer. */
+	if ((mask & IBV_QP_CUR_STATE) && HAS(call, CUR_STATE) &&
+	    GET(call, CUR_STATE) != qp->state && !FEATURE(p, VIRTUAL))
+		return plan_skip_case(p, "a false cur_state is given only to a virtual NIC");
+	return plan_check_port(p, call) ?: plan_check_address(p, call);
+}
+
 int plan_modify_qp(struct bf_planner *p, struct bf_record *call)
 {
 	struct object *qp = OBJECT(p, call, TARGET);
@@ -107,7 +122,7 @@ int plan_modify_qp(struct bf_planner *p, struct bf_record *call)
 	SET_DEFAULT(call, PKEY_INDEX, LIMIT(p, PKEY_INDEX));
 	if (!qp->qp.devx)
 		SET(call, COMMAND_FIELD, BF_COMMAND_NONE);
-	if (plan_check_port(p, call) || choose_peer(p, qp, call))
+	if (check_paths(p, &qp->qp, call) || choose_peer(p, qp, call))
 		return SKIPPED;
 	peer = OBJECT(p, call, PEER) ?: qp->qp.peer;
 	UNSET(call, SIDE);
@@ -157,7 +172,7 @@ int plan_query_qp(struct bf_planner *p, struct bf_record *call)
 	struct object *qp = OBJECT(p, call, TARGET);
 	int result = plan_call(p, call);
 
-	if (result)
+	if (result || !HAS(&p->calls.reply, STATE))
 		return result;
 	qp->qp.queried = true;
 	qp->qp.queried_state = GET(&p->calls.reply, STATE);
@@ -184,15 +199,39 @@ static bool passes_through(const struct end *end, enum ibv_qp_state state)
 	return state == IBV_QPS_RESET ? qp->state != IBV_QPS_RESET : state <= end->goal;
 }
 
+static void swap_fields(struct bf_record *record, enum bf_field one, enum bf_field other)
+{
+	bool had = bf_has(record, one);
+	uint64_t value = bf_get(record, one);
+
+	bf_unset(record, one);
+	if (bf_has(record, other))
+		bf_set(record, one, record->values[other]);
+	bf_unset(record, other);
+	if (had)
+		bf_set(record, other, value);
+}
+
+/* What one end sends, the other receives. */
+static void change_ends(struct bf_record *modify)
+{
+	swap_fields(modify, BF_F_SQ_PSN, BF_F_RQ_PSN);
+	swap_fields(modify, BF_F_READS_OUT, BF_F_READS_IN);
+	swap_fields(modify, BF_F_PATH_BITS, BF_F_DLID_PATH_BITS);
+}
+
 static int bring_up(struct bf_planner *p, const struct end *ends, size_t count,
 		    struct bf_record *modify)
 {
 	int result = 0;
 
 	for (enum ibv_qp_state state = IBV_QPS_RESET; state <= IBV_QPS_RTS; state++) {
-		for (size_t i = 0; i < count && !result; i++)
+		for (size_t i = 0; i < count && !result; i++) {
 			if (passes_through(&ends[i], state))
 				result = move_with(p, ends[i].qp, state, modify);
+			if (count > 1)
+				change_ends(modify);
+		}
 		if (result)
 			return result;
 		/* Only now is it certain that neither QP still talks to an earlier peer. */

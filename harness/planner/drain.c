@@ -25,13 +25,11 @@ static void record_poll(struct bf_planner *p)
 	plan_record(p, &p->calls.reply);
 }
 
-int plan_advance(struct bf_planner *p, struct object *cq, enum bf_op op, bool quietly)
+static int take_step(struct bf_planner *p, struct object *cq, bool quietly)
 {
-	int result;
+	enum bf_op op = p->calls.poll.op;
+	int result = plan_submit(p, &p->calls.poll, NULL);
 
-	if (!announce(p, op, cq))
-		return SKIPPED;
-	result = plan_submit(p, &p->calls.poll, NULL);
 	if (result != ENOENT || !quietly || HAS(&p->calls.reply, LOCK))
 		record_poll(p);
 	/* With MLX5_SINGLE_THREADED, libmlx5 has a flag in place of the lock, and aborts on it. */
@@ -41,6 +39,19 @@ int plan_advance(struct bf_planner *p, struct object *cq, enum bf_op op, bool qu
 		cq->cq.session = result ? SESSION_FAILED : SESSION_OPEN;
 	cq->cq.errors += result && result != ENOENT;
 	return result;
+}
+
+int plan_advance(struct bf_planner *p, struct object *cq, enum bf_op op, bool quietly)
+{
+	return announce(p, op, cq) ? take_step(p, cq, quietly) : SKIPPED;
+}
+
+int plan_start_oddly(struct bf_planner *p, struct object *cq)
+{
+	if (!announce(p, BF_OP_START_POLL, cq))
+		return SKIPPED;
+	SET(&p->calls.poll, UNKNOWN, BF_UNKNOWN_COMP_MASK);
+	return take_step(p, cq, false);
 }
 
 int plan_end_session(struct bf_planner *p, struct object *cq)

@@ -84,7 +84,7 @@ static void note_reads(struct bf_planner *p, const struct bf_statement *statemen
 		note_read(p, argument->value.name);
 		note_read(p, argument->length.name);
 		note_read(p, argument->key.name);
-		if (statement->op == BF_OP_EXPECT)
+		if (statement->op == BF_OP_EXPECT || argument->field == BF_F_REQUEST)
 			note_read(p, argument->name);
 	}
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/planner/context.h"
+#include "harness/planner/resources.h"
 
 static const enum bf_field placing_fields[] = {
 	BF_F_PD, BF_F_CQ, BF_F_RECV_CQ, BF_F_SRQ, BF_F_XRCD, BF_F_CHANNEL, BF_F_TD, BF_F_DMAH,
@@ -198,6 +199,8 @@ static int give_up_handle(struct bf_planner *p, struct object *object, enum bf_o
 	struct bf_record call;
 	int result;
 
+	if (object->kind == BF_KIND_CQ)
+		plan_ack_the_rest(p, object);
 	bf_record_init(&call, BF_RECORD_CALL, op);
 	SET(&call, TARGET, object->id);
 	result = plan_call(p, &call);

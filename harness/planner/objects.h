@@ -5,6 +5,7 @@
 #include <sys/queue.h>
 
 #include "harness/planner/progress.h"
+#include "harness/trace/address.h"
 
 #define OBJECT_KINDS 15
 
@@ -54,7 +55,8 @@ enum session {
 };
 
 struct cq {
-	bool extended, devx, has_channel;
+	bool extended, devx, has_channel, compresses;
+	uint32_t unacknowledged; /* events */
 	uint32_t entries;
 	uint32_t completions, notifications, errors;
 	enum session session;
@@ -80,7 +82,9 @@ struct qp {
 	struct object *cq, *recv_cq, *srq, *peer;
 	struct ibv_qp_cap caps;
 	uint64_t ops;
-	uint32_t number, qkey;
+	uint32_t number, qkey, flags;
+	uint8_t groups; /* a bit for each multicast group that it is attached to */
+	uint16_t mlids[BF_GROUPS];
 	enum ibv_qp_state state; /* after the last modify or query */
 	enum ibv_qp_state queried_state;
 	bool queried, numbered, signals_all;
@@ -111,6 +115,7 @@ struct object {
 		struct cq cq;
 		struct srq srq;
 		struct qp qp;
+		unsigned group; /* that an AH leads to, or 0 */
 	};
 };
 

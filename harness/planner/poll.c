@@ -3,6 +3,7 @@
 
 #include "harness/planner/context.h"
 #include "harness/planner/preconditions.h"
+#include "harness/planner/unknown.h"
 #include "harness/planner/wait.h"
 
 int plan_poll(struct bf_planner *p, struct bf_record *call)
@@ -31,6 +32,8 @@ int plan_start_poll(struct bf_planner *p, struct bf_record *call)
 
 	if (!cq->cq.extended || cq->cq.session != SESSION_NONE)
 		return plan_skip(p, "a session needs an extended CQ that is in none");
+	if (GET(call, UNKNOWN))
+		return plan_skip(p, plan_unknown_obstacle(p, call)) ?: plan_start_oddly(p, cq);
 	while (result == ENOENT && plan_wait(p, &wait, false))
 		result = plan_advance(p, cq, BF_OP_START_POLL, true);
 	if (result == ENOENT)
@@ -64,6 +67,7 @@ int plan_get_cq_event(struct bf_planner *p, struct bf_record *call)
 {
 	struct wait wait = { .goal = GOAL_NOTIFICATION, .id = GET(call, TARGET) };
 	struct bf_record peek, reply;
+	struct object *cq;
 	int result;
 
 	bf_record_init(&peek, BF_RECORD_PEEK, 0);
@@ -76,10 +80,13 @@ int plan_get_cq_event(struct bf_planner *p, struct bf_record *call)
 	if (!plan_enter(p, call))
 		return SKIPPED;
 	result = plan_submit(p, call, NULL);
-	if (HAS(&p->calls.reply, CQ))
-		OBJECT(p, &p->calls.reply, CQ)->cq.notifications++;
-	else if (result && wait.late)
+	cq = OBJECT(p, &p->calls.reply, CQ);
+	if (cq) {
+		cq->cq.notifications++;
+		cq->cq.unacknowledged += HAS(call, ACK) && !GET(call, ACK);
+	} else if (result && wait.late) {
 		SET(&p->calls.reply, LATE, true);
+	}
 	plan_record(p, &p->calls.reply);
 	return result;
 }

@@ -122,7 +122,9 @@ static int address_datagram(struct bf_planner *p, struct bf_record *call, struct
 	if (!FEATURE(p, LOOPBACK) && (request->ah->side != qp->side || peer->side == qp->side))
 		return plan_skip(p, "the address handle does not lead to the peer's device");
 	SET(call, AH, request->ah->id);
-	SET(call, REMOTE_QPN, peer->qp.number);
+	if (request->ah->group && qp->qp.type != BF_QP_UD)
+		return plan_skip(p, "only UD sends to a multicast group");
+	SET(call, REMOTE_QPN, request->ah->group ? BF_MULTICAST_QPN : peer->qp.number);
 	SET_DEFAULT(call, QKEY, peer->qp.qkey);
 	return 0;
 }
@@ -182,6 +184,10 @@ static int complete_send(struct bf_planner *p, struct bf_record *call, struct re
 		UNSET(call, INVALIDATE);
 	else if (!HAS(call, INVALIDATE))
 		return plan_skip(p, "the request names no key to invalidate");
+	if (HAS(call, HINTS) && !(request->queue->qp.flags & BF_QP_HINTS))
+		return plan_skip(p, "the QP was not created for processing hints");
+	if (request->queue->qp.type != BF_QP_DC)
+		UNSET(call, STREAM);
 	if (op == IBV_WR_LOCAL_INV) {
 		call->sge_count = 0;
 		SET(call, SGES, 0);
@@ -199,8 +205,15 @@ static int complete_send(struct bf_planner *p, struct bf_record *call, struct re
 
 static int complete_receive(struct bf_planner *p, struct bf_record *call, struct request *request)
 {
-	return provide_sges(p, call, request,
-			    DEFAULT_LENGTH + (request->queue->has_grh ? GRH_BYTES : 0));
+	bool has_grh = request->queue->has_grh, is_fresh = !call->sge_count;
+
+	if (provide_sges(p, call, request, DEFAULT_LENGTH + (has_grh ? GRH_BYTES : 0)))
+		return SKIPPED;
+	if (has_grh && is_fresh && call->sge_count && call->sges[0].length >= GRH_BYTES) {
+		request->grh_at = call->sges[0].address;
+		SET(call, GRH_AT, request->grh_at);
+	}
+	return 0;
 }
 
 static int complete_bind(struct bf_planner *p, struct bf_record *call, struct request *request)

@@ -5,6 +5,7 @@
 #include "harness/planner/objects.h"
 
 #define DEADLOCK "the call would deadlock inside a poll session"
+#define COMPRESSED "libmlx5 cannot poll compressed CQEs"
 #define WRONG_ARGUMENTS "this call cannot take these arguments"
 
 /* An obstacle is the reason to skip a statement, or NULL. */

@@ -3,6 +3,7 @@
 #include "harness/planner/context.h"
 #include "harness/planner/preconditions.h"
 #include "harness/planner/resources.h"
+#include "harness/planner/unknown.h"
 
 #define DEFAULT_INLINE 32
 #define DEFAULT_MKEY_INLINE 256 /* an mkey's layout and signature travel as inline data */
@@ -35,9 +36,11 @@ static enum bf_via plainest_call(const struct bf_record *call)
 	if (type == BF_QP_DEVX || GET(call, COMMAND_FIELD))
 		return BF_VIA_DEVX;
 	if (type == BF_QP_DC || type == BF_QP_DCT || GET(call, OPS) >> BF_OPS_DV_SHIFT ||
-	    GET(call, QP_FLAGS) || GET(call, SCATTER) != BF_SCATTER_DEFAULT)
+	    GET(call, QP_FLAGS) || GET(call, SCATTER) != BF_SCATTER_DEFAULT || HAS(call, SL) ||
+	    plan_unknown_via(call) == BF_VIA_DV)
 		return BF_VIA_DV;
-	if (GET(call, OPS) || type == BF_QP_XRC || type == BF_QP_XRC_RECV)
+	if (GET(call, OPS) || HAS(call, CREATE_FLAGS) || plan_unknown_via(call) == BF_VIA_EX ||
+	    type == BF_QP_XRC || type == BF_QP_XRC_RECV)
 		return type == BF_QP_SRD ? BF_VIA_DV : BF_VIA_EX;
 	return BF_VIA_PLAIN;
 }
@@ -49,6 +52,12 @@ static void choose_options(struct bf_planner *p, struct bf_record *call, const s
 
 	if (!FEATURE(p, MLX5) || type == BF_QP_XRC_RECV)
 		SET(call, SCATTER, BF_SCATTER_DEFAULT);
+	if (type != BF_QP_SRD)
+		UNSET(call, SL);
+	if (type != BF_QP_DC)
+		UNSET(call, LOG_STREAMS);
+	if (!HAS(call, LOG_STREAMS))
+		UNSET(call, LOG_ERRORED);
 	if (bf_is_target(type) || type == BF_QP_DEVX)
 		SET(call, OPS, 0);
 	SET_DEFAULT(call, OPS,
@@ -66,6 +75,28 @@ static void choose_options(struct bf_planner *p, struct bf_record *call, const s
 		SET(call, VIA, BF_VIA_DV);
 }
 
+static const char *flags_obstacle(const struct bf_planner *p, uint64_t flags)
+{
+	static const struct {
+		uint64_t flags;
+		enum bf_feature feature;
+		const char *obstacle;
+	} needs[] = {
+		{ BF_QP_SIG_PIPELINING, BF_HAS_SIGNATURE, "the device lacks signatures" },
+		{ BF_QP_UNSOLICITED, BF_HAS_UNSOLICITED,
+		  "the device or its library lacks unsolicited writes" },
+		{ BF_QP_INLINE_WRITE, BF_HAS_INLINE_WRITE,
+		  "the device or its library lacks inline writes" },
+		{ BF_QP_HINTS, BF_HAS_HINTS, "the library lacks processing hints" },
+		{ BF_QP_MLX5_FLAGS, BF_HAS_MLX5, "only mlx5 has this flag" },
+	};
+
+	for (size_t i = 0; i < BF_COUNT(needs); i++)
+		if ((flags & needs[i].flags) && !bf_link_has(p->link, needs[i].feature))
+			return needs[i].obstacle;
+	return NULL;
+}
+
 static const char *creation_obstacle(struct bf_planner *p, const struct bf_record *call)
 {
 	enum bf_qp_type type = GET(call, TYPE);
@@ -76,6 +107,8 @@ static const char *creation_obstacle(struct bf_planner *p, const struct bf_recor
 	if (!plan_via_covers(via, plainest_call(call)) ||
 	    (via == BF_VIA_DEVX && type != BF_QP_DEVX))
 		return WRONG_ARGUMENTS;
+	if (via == BF_VIA_DEVX && HAS(call, CREATE_FLAGS))
+		return WRONG_ARGUMENTS;
 	if (via == BF_VIA_DEVX)
 		return plan_devx_qp_obstacle(p, call);
 	if (via == BF_VIA_DV && !FEATURE(p, MLX5) && type != BF_QP_SRD)
@@ -84,13 +117,9 @@ static const char *creation_obstacle(struct bf_planner *p, const struct bf_recor
 		return "the provider lacks the new post API";
 	if (GET(call, OPS) >> BF_OPS_DV_SHIFT && !FEATURE(p, MLX5))
 		return "only mlx5 has these builders";
-	if ((GET(call, QP_FLAGS) & BF_QP_SIG_PIPELINING) && !FEATURE(p, SIGNATURE))
-		return "the device lacks signatures";
-	if ((GET(call, QP_FLAGS) & BF_QP_UNSOLICITED) && !FEATURE(p, UNSOLICITED))
-		return "the device or its library lacks unsolicited writes";
 	if (type == BF_QP_XRC_RECV && HAS(call, SRQ) && !OBJECT(p, call, SRQ)->srq.xrcd)
 		return "an XRC target needs an XRC SRQ";
-	return NULL;
+	return flags_obstacle(p, GET(call, QP_FLAGS));
 }
 
 /* A depth above the limit is refused before it costs anything. */
@@ -153,6 +182,8 @@ static int provide_cqs(struct bf_planner *p, struct bf_record *call, const struc
 	SET_DEFAULT(call, RECV_CQ, cq->id);
 	if (!cq->cq.devx == devx || !OBJECT(p, call, RECV_CQ)->cq.devx == devx)
 		return plan_skip(p, "DevX and verbs queues do not mix");
+	if (cq->cq.compresses || OBJECT(p, call, RECV_CQ)->cq.compresses)
+		return plan_skip(p, COMPRESSED);
 	return 0;
 }
 
@@ -205,6 +236,7 @@ static void describe_qp(const struct bf_planner *p, const struct bf_record *call
 	qp->ops = GET(call, OPS);
 	qp->extended = HAS(reply, OPS) ? GET(reply, OPS) : qp->ops;
 	qp->qkey = GET(call, QKEY);
+	qp->flags = GET(call, QP_FLAGS);
 	qp->numbered = qp->type != BF_QP_DCT;
 	qp->signals_all = GET(call, SIG_ALL);
 	qp->scatters_receives = scatters;
@@ -221,8 +253,9 @@ static int create_named(struct bf_planner *p, struct bf_record *call, bf_name_id
 
 	SET(call, TYPE, choose_type(p, call));
 	choose_options(p, call, uses);
-	if (plan_skip(p, creation_obstacle(p, call)) || plan_check_ring_size(p, bytes) ||
-	    !plan_choose_pd(p, call) || provide_queues(p, call, uses, &planned))
+	if (plan_skip(p, plan_unknown_obstacle(p, call) ?: creation_obstacle(p, call)) ||
+	    plan_check_ring_size(p, bytes) || !plan_choose_pd(p, call) ||
+	    provide_queues(p, call, uses, &planned))
 		return SKIPPED;
 	/* libefa takes the locks of a new QP's CQs. */
 	if (FEATURE(p, EFA) && (plan_is_locked(planned.cq) || plan_is_locked(planned.recv_cq)))
@@ -269,6 +302,24 @@ int plan_create_pair(struct bf_planner *p, struct bf_record *call)
 	if (!result)
 		SET(call, PEER, GET(&part, ID));
 	return result;
+}
+
+int plan_open_qp(struct bf_planner *p, struct bf_record *call)
+{
+	const struct object *qp = OBJECT(p, call, TARGET), *xrcd = OBJECT(p, call, XRCD);
+
+	if (!xrcd && qp->qp.type == BF_QP_XRC_RECV)
+		xrcd = qp->qp.srq->srq.xrcd;
+	if (!xrcd)
+		xrcd = plan_own_domain(p, BF_OP_OPEN_XRCD, qp->side);
+	if (!xrcd)
+		return SKIPPED;
+	if (!xrcd->alive)
+		return plan_skip(p, "an object has been destroyed");
+	if (!plan_same_device(p, xrcd->side, qp->side))
+		return plan_skip(p, "the objects belong to different devices");
+	SET(call, XRCD, xrcd->id);
+	return plan_check_destination(p, qp) ?: plan_verbs_call(p, call);
 }
 
 /* A peer that never answers. Unlike a number that is free, it cannot be a neighbour's. */

@@ -1,7 +1,8 @@
-/* What QPs are made from: CQs, SRQs and address handles. */
+/* What QPs are made from: CQs and SRQs. */
 #include "harness/planner/context.h"
 #include "harness/planner/preconditions.h"
 #include "harness/planner/resources.h"
+#include "harness/planner/unknown.h"
 
 #define DEFAULT_READERS                                                                            \
 	(IBV_WC_EX_WITH_BYTE_LEN | IBV_WC_EX_WITH_IMM | IBV_WC_EX_WITH_QP_NUM |                    \
@@ -9,14 +10,19 @@
 #define CQE_BYTES 64
 #define SGE_BYTES 16
 
+static bool has_mlx5_option(const struct bf_record *call)
+{
+	return HAS(call, CQE_SIZE) || HAS(call, COMPRESSION) || (GET(call, CQ_FLAGS) & BF_CQ_PAD);
+}
+
 static enum bf_via plainest_cq_call(const struct bf_record *call)
 {
 	if (GET(call, COMMAND_FIELD))
 		return BF_VIA_DEVX;
-	if (HAS(call, CQE_SIZE) || (GET(call, CQ_FLAGS) & BF_CQ_PAD) ||
+	if (has_mlx5_option(call) || plan_unknown_via(call) == BF_VIA_DV ||
 	    GET(call, READERS) >> BF_READERS_DV_SHIFT)
 		return BF_VIA_DV;
-	if (HAS(call, READERS) || GET(call, CQ_FLAGS) || HAS(call, PD))
+	if (HAS(call, READERS) || GET(call, CQ_FLAGS) || HAS(call, PD) || GET(call, UNKNOWN))
 		return BF_VIA_EX;
 	return BF_VIA_PLAIN;
 }
@@ -28,13 +34,15 @@ static const char *cq_obstacle(struct bf_planner *p, const struct bf_record *cal
 
 	if (!plan_via_covers(via, plainest_cq_call(call)))
 		return WRONG_ARGUMENTS;
+	if (via == BF_VIA_DEVX && HAS(call, COMPRESSION))
+		return WRONG_ARGUMENTS;
 	if (via == BF_VIA_DEVX)
 		return plan_devx_cq_obstacle(p, call);
 	if (via != BF_VIA_PLAIN && !FEATURE(p, CQ_EX))
 		return "the device lacks extended CQs";
 	if (via == BF_VIA_DV && !FEATURE(p, MLX5) && !FEATURE(p, EFA))
 		return "the provider has no direct verbs";
-	if ((HAS(call, CQE_SIZE) || (GET(call, CQ_FLAGS) & BF_CQ_PAD)) && !FEATURE(p, MLX5))
+	if (has_mlx5_option(call) && !FEATURE(p, MLX5))
 		return "only mlx5 has this CQ option";
 	if (GET(call, READERS) >> BF_READERS_DV_SHIFT && !FEATURE(p, EFA))
 		return "only EFA has this reader";
@@ -67,7 +75,7 @@ int plan_create_cq(struct bf_planner *p, struct bf_record *call)
 
 	if (GET(call, VIA) == BF_VIA_AUTO)
 		SET(call, VIA, plainest_cq_call(call));
-	if (plan_skip(p, cq_obstacle(p, call)))
+	if (plan_skip(p, plan_unknown_obstacle(p, call) ?: cq_obstacle(p, call)))
 		return SKIPPED;
 	if (GET(call, VIA) == BF_VIA_EX || GET(call, VIA) == BF_VIA_DV)
 		SET_DEFAULT(call, READERS, DEFAULT_READERS);
@@ -80,6 +88,7 @@ int plan_create_cq(struct bf_planner *p, struct bf_record *call)
 	cq->devx = GET(call, VIA) == BF_VIA_DEVX;
 	cq->extended = GET(call, VIA) == BF_VIA_EX || GET(call, VIA) == BF_VIA_DV;
 	cq->single_threaded = GET(call, CQ_FLAGS) & BF_CQ_SINGLE_THREADED;
+	cq->compresses = HAS(call, COMPRESSION);
 	cq->has_channel = HAS(call, CHANNEL);
 	return 0;
 }
@@ -120,14 +129,51 @@ int plan_arm_cq(struct bf_planner *p, struct bf_record *call)
 	return plan_call(p, call);
 }
 
+int plan_verbs_call(struct bf_planner *p, struct bf_record *call)
+{
+	const struct object *target = OBJECT(p, call, TARGET);
+
+	if (target && (target->kind == BF_KIND_QP ? target->qp.devx : target->cq.devx))
+		return plan_skip(p, "a DevX queue has no such call");
+	return plan_skip(p, plan_unknown_obstacle(p, call)) ?: plan_simple_call(p, call);
+}
+
+int plan_ack_cq_events(struct bf_planner *p, struct bf_record *call)
+{
+	struct cq *cq = &OBJECT(p, call, TARGET)->cq;
+	int result;
+
+	SET_DEFAULT(call, COUNT, cq->unacknowledged);
+	if (GET(call, COUNT) > cq->unacknowledged)
+		return plan_skip(p, "so many events have not been got");
+	result = plan_verbs_call(p, call);
+	if (!result)
+		cq->unacknowledged -= GET(call, COUNT);
+	return result;
+}
+
+void plan_ack_the_rest(struct bf_planner *p, struct object *cq)
+{
+	struct bf_record call;
+
+	if (!cq->cq.unacknowledged)
+		return;
+	plan_new_call(p, &call, BF_OP_ACK_CQ_EVENTS);
+	SET(&call, TARGET, cq->id);
+	plan_ack_cq_events(p, &call);
+}
+
 static int complete_srq(struct bf_planner *p, struct bf_record *call, uint64_t depth)
 {
 	struct object *cq = OBJECT(p, call, CQ);
+	bool is_extended = HAS(call, XRCD) || GET(call, UNKNOWN);
 
+	if (plan_skip(p, plan_unknown_obstacle(p, call)))
+		return SKIPPED;
 	if (GET(call, VIA) == BF_VIA_AUTO)
-		SET(call, VIA, HAS(call, XRCD) ? BF_VIA_EX : BF_VIA_PLAIN);
+		SET(call, VIA, is_extended ? BF_VIA_EX : BF_VIA_PLAIN);
 	if (!plan_via_covers(BF_VIA_EX, GET(call, VIA)) ||
-	    (HAS(call, XRCD) && GET(call, VIA) != BF_VIA_EX))
+	    (is_extended && GET(call, VIA) != BF_VIA_EX))
 		return plan_skip(p, WRONG_ARGUMENTS);
 	if (!plan_choose_pd(p, call))
 		return SKIPPED;
@@ -140,6 +186,8 @@ static int complete_srq(struct bf_planner *p, struct bf_record *call, uint64_t d
 	if (!cq)
 		return SKIPPED;
 	SET(call, CQ, cq->id);
+	if (cq->cq.compresses)
+		return plan_skip(p, COMPRESSED);
 	return cq->cq.devx ? plan_skip(p, "DevX and verbs queues do not mix") : 0;
 }
 
@@ -169,26 +217,6 @@ int plan_modify_srq(struct bf_planner *p, struct bf_record *call)
 	if (!result)
 		OBJECT(p, call, TARGET)->srq.max_wr = GET(&p->calls.reply, MAX_WR);
 	return result;
-}
-
-int plan_create_ah(struct bf_planner *p, struct bf_record *call)
-{
-	if (FEATURE(p, IWARP))
-		return plan_skip(p, "iWARP has no address handles");
-	return plan_check_port(p, call) ?: plan_simple_call(p, call);
-}
-
-struct object *plan_own_ah(struct bf_planner *p, struct object *pd)
-{
-	struct domain *domain = &pd->domain.root->domain;
-	struct bf_record call;
-
-	if (!domain->ah || !domain->ah->alive) {
-		plan_new_call(p, &call, BF_OP_CREATE_AH);
-		SET(&call, PD, domain->root->id);
-		domain->ah = plan_implicit(p, &call, plan_create_ah(p, &call));
-	}
-	return domain->ah;
 }
 
 bool plan_via_covers(enum bf_via via, enum bf_via other)

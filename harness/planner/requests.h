@@ -12,6 +12,7 @@ struct request {
 	struct object *queue, *destination, *ah;
 	struct object *window; /* of a bind */
 	struct contents *contents;
+	uint64_t grh_at;      /* as its record has it, or 0 */
 	uint32_t rkey_before; /* of that window */
 	uint32_t position;    /* its queue's `posted`, with it counted */
 	int result;

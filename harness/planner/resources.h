@@ -29,15 +29,24 @@ int plan_fresh_bytes(struct bf_planner *p, struct object *pd, struct request *ow
 
 /* queues.c */
 plan_handler plan_create_cq, plan_resize_cq, plan_arm_cq, plan_create_srq, plan_modify_srq,
-	plan_create_ah;
+	plan_ack_cq_events;
+/* For a call on a QP or a CQ that only verbs have, and that takes an `unknown`. */
+plan_handler plan_verbs_call;
+/* Acknowledges the events without which a destroy would wait for ever. */
+void plan_ack_the_rest(struct bf_planner *p, struct object *cq);
 struct object *plan_own_cq(struct bf_planner *p, enum bf_side side, uint64_t completions,
 			   enum bf_via via, uint64_t readers);
-struct object *plan_own_ah(struct bf_planner *p, struct object *pd);
 /* Whether the creating call `via` takes all that `other` does. */
 bool plan_via_covers(enum bf_via via, enum bf_via other);
 
+/* addresses.c */
+plan_handler plan_create_ah, plan_init_ah_from_wc, plan_create_ah_from_wc, plan_change_membership;
+struct object *plan_own_ah(struct bf_planner *p, struct object *pd);
+int plan_check_address(struct bf_planner *p, const struct bf_record *call);
+void plan_leave_groups(struct bf_planner *p, struct object *qp);
+
 /* qp.c */
-plan_handler plan_create_qp;
+plan_handler plan_create_qp, plan_open_qp;
 /* Creates the two QPs of `pair`, and leaves them in its `id` and `peer`. */
 int plan_create_pair(struct bf_planner *p, struct bf_record *call);
 struct object *plan_decoy(struct bf_planner *p, const struct object *qp);

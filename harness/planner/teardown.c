@@ -76,8 +76,10 @@ bool plan_tear_down(struct bf_planner *p)
 	}
 	bf_record_init(&record, BF_RECORD_TEARDOWN, 0);
 	plan_record(p, &record);
-	TAILQ_FOREACH(qp, LIVING(p, BF_KIND_QP), living)
+	TAILQ_FOREACH(qp, LIVING(p, BF_KIND_QP), living) {
+		plan_leave_groups(p, qp);
 		plan_flush_qp(p, qp);
+	}
 	plan_await(p, GOAL_EVERYTHING);
 	plan_record_memory(p, true);
 	for (size_t i = 0; i < BF_COUNT(order); i++)

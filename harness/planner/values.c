@@ -154,7 +154,8 @@ static struct object *stand_in(struct object *qp, enum bf_op op, enum bf_field f
 		return qp;
 	if (op == BF_OP_POST_RECV || op == BF_OP_BATCH)
 		return bf_is_target(qp->qp.type) ? qp->qp.srq : qp;
-	if (op == BF_OP_RESIZE_CQ || op == BF_OP_ARM_CQ || bf_op_is(op, BF_TRAIT_POLL))
+	if (op == BF_OP_RESIZE_CQ || op == BF_OP_ARM_CQ || op == BF_OP_MODIFY_CQ ||
+	    op == BF_OP_ACK_CQ_EVENTS || bf_op_is(op, BF_TRAIT_POLL))
 		return qp->qp.cq;
 	return qp;
 }

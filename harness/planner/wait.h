@@ -24,6 +24,8 @@ struct wait {
 /* drain.c */
 /* One ibv_start_poll or ibv_next_poll. With `quietly`, an empty CQ leaves no record. */
 int plan_advance(struct bf_planner *p, struct object *cq, enum bf_op op, bool quietly);
+/* One ibv_start_poll with an unknown bit in its comp_mask. */
+int plan_start_oddly(struct bf_planner *p, struct object *cq);
 int plan_end_session(struct bf_planner *p, struct object *cq);
 void plan_end_sessions(struct bf_planner *p);
 /* Polls for up to `most` completions. Returns whether the CQ gave anything, an error too. */

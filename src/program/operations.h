@@ -60,7 +60,7 @@ struct bf_c_form {
 	const struct bf_c_result *results; /* lets `expect` and a reproducer test them */
 };
 
-#define BF_MAX_PARAMETER_LISTS 3
+#define BF_MAX_PARAMETER_LISTS 4
 
 struct bf_operation {
 	const char *name;

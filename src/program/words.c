@@ -25,6 +25,9 @@ WORDS(features,
 	HAS("parent_domain", PARENT_DOMAIN), HAS("memcpy", MEMCPY), HAS("mkey", MKEY),
 	HAS("signature", SIGNATURE), HAS("raw_wqe", RAW_WQE), HAS("scatter_to_cqe", SCATTER_TO_CQE),
 	HAS("unsolicited", UNSOLICITED), HAS("mlx5", MLX5), HAS("efa", EFA), HAS("rxe", RXE),
+	HAS("inline_write", INLINE_WRITE), HAS("hints", HINTS), HAS("multicast", MULTICAST),
+	HAS("moderation", MODERATION), HAS("ece", ECE), HAS("compression", COMPRESSION),
+	HAS("dci_streams", DCI_STREAMS),
 	HAS("siw", SIW), HAS("infiniband", INFINIBAND), HAS("roce", ROCE), HAS("iwarp", IWARP),
 	HAS("virtual", VIRTUAL), HAS("exclusive", EXCLUSIVE), HAS("loopback", LOOPBACK))
 

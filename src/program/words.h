@@ -51,6 +51,13 @@ enum bf_feature {
 	BF_HAS_RAW_WQE,
 	BF_HAS_SCATTER_TO_CQE,
 	BF_HAS_UNSOLICITED,
+	BF_HAS_INLINE_WRITE,
+	BF_HAS_HINTS,
+	BF_HAS_MULTICAST,
+	BF_HAS_MODERATION,
+	BF_HAS_ECE,
+	BF_HAS_COMPRESSION,
+	BF_HAS_DCI_STREAMS,
 	BF_HAS_MLX5,
 	BF_HAS_EFA,
 	BF_HAS_RXE,
@@ -128,6 +135,69 @@ enum bf_api {
 enum bf_qp_flag {
 	BF_QP_SIG_PIPELINING = 1 << 0,
 	BF_QP_UNSOLICITED = 1 << 1,
+	BF_QP_INLINE_WRITE = 1 << 2,
+	BF_QP_HINTS = 1 << 3,
+	BF_QP_TUNNEL_OFFLOADS = 1 << 4,
+	BF_QP_SELF_UNICAST = 1 << 5,
+	BF_QP_SELF_MULTICAST = 1 << 6,
+	BF_QP_PACKET_CREDITS = 1 << 7,
+	BF_QP_OUT_OF_ORDER = 1 << 8,
+	BF_QP_MLX5_FLAGS = BF_QP_TUNNEL_OFFLOADS | BF_QP_SELF_UNICAST | BF_QP_SELF_MULTICAST |
+			   BF_QP_PACKET_CREDITS | BF_QP_OUT_OF_ORDER,
+};
+
+/* The member of a call's attributes that gets BF_UNKNOWN_BIT, or a type that does not exist. */
+enum bf_unknown {
+	BF_UNKNOWN_NONE,
+	BF_UNKNOWN_COMP_MASK,
+	BF_UNKNOWN_FLAGS,
+	BF_UNKNOWN_OPS,
+	BF_UNKNOWN_TYPE,
+	BF_UNKNOWN_DV_MASK,
+	BF_UNKNOWN_DV_FLAGS,
+	BF_UNKNOWN_DV_OPS,
+	BF_UNKNOWN_DV_TYPE,
+	BF_UNKNOWN_RESERVED,
+	BF_UNKNOWN_TAIL,
+};
+
+#define BF_UNKNOWN_BIT (1U << 30)
+#define BF_UNKNOWN_SHORT_BIT (1U << 15) /* for a member of 16 bits */
+#define BF_UNKNOWN_KIND 0x7f
+#define BF_MOST_INLEN 256 /* that a creating call is given */
+
+/* The public members of a handle, which hold pointers and so stand in no trace. */
+enum bf_member {
+	BF_MEMBER_CONTEXT,
+	BF_MEMBER_USER_CONTEXT,
+	BF_MEMBER_PD,
+	BF_MEMBER_SEND_CQ,
+	BF_MEMBER_RECV_CQ,
+	BF_MEMBER_SRQ,
+	BF_MEMBER_CHANNEL,
+	BF_MEMBER_TYPE,
+	BF_MEMBER_STATE,
+	BF_MEMBER_CAP,
+	BF_MEMBER_COUNT,
+};
+
+enum bf_xrcd_flag {
+	BF_XRCD_CREATE = 1 << 0,
+	BF_XRCD_EXCLUSIVE = 1 << 1,
+};
+
+enum bf_ece_vendor {
+	BF_ECE_OWN,
+	BF_ECE_ZERO,
+	BF_ECE_OTHER
+};
+
+/* The flags and the answers of ibv_query_qp_data_in_order, which older headers do not name. */
+enum {
+	BF_ORDER_RETURN_CAPS = 1 << 0,
+	BF_ORDER_DEVICE_ONLY = 1 << 1,
+	BF_ORDER_WHOLE_MESSAGE = 1 << 0,
+	BF_ORDER_128_BYTES = 1 << 1,
 };
 
 /* DEFAULT passes no flag; ON also allows scatter for reads and atomics. */

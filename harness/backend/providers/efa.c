@@ -3,7 +3,7 @@
 #include <infiniband/efadv.h>
 
 #include "config.h"
-#include "harness/backend/provider.h"
+#include "harness/backend/providers/efa_queues.h"
 
 /* Older headers lack these capabilities, and then their libraries do too. */
 #ifndef HAVE_EFA_RDMA_WRITE
@@ -43,6 +43,7 @@ static void describe(const struct probe *probe)
 		      direct.device_caps & EFADV_DEVICE_ATTR_CAPS_RDMA_WRITE);
 	backend_offer(device, FEATURE_BIT(UNSOLICITED),
 		      direct.device_caps & EFADV_DEVICE_ATTR_CAPS_UNSOLICITED_WRITE_RECV);
+	efa_offer_options(device);
 	probe->devices->info.srd_rnr_retry = direct.device_caps & EFADV_DEVICE_ATTR_CAPS_RNR_RETRY;
 	SET(limits, MAX_QP_WR, direct.max_sq_wr);
 	SET(limits, MAX_RQ_WR, direct.max_rq_wr);
@@ -51,44 +52,6 @@ static void describe(const struct probe *probe)
 	SET(limits, MAX_INLINE, direct.inline_buf_size);
 	SET(limits, MAX_RDMA, direct.max_rdma_size);
 	SET(limits, MAX_DATAGRAM, GET(limits, MAX_MESSAGE));
-}
-
-static struct ibv_cq_ex *create_cq(struct ibv_context *context, const struct bf_record *call,
-				   struct ibv_cq_init_attr_ex *attributes)
-{
-	struct efadv_cq_init_attr direct = { .wc_flags =
-						     GET(call, READERS) >> BF_READERS_DV_SHIFT };
-
-	return efadv_create_cq(context, attributes, &direct, sizeof(direct));
-}
-
-static struct ibv_qp *create_srd_qp(struct ibv_context *context, const struct bf_record *call,
-				    struct ibv_qp_init_attr_ex *attributes)
-{
-	struct efadv_qp_init_attr direct = { .driver_qp_type = EFADV_QP_DRIVER_TYPE_SRD };
-
-	if (GET(call, VIA) == BF_VIA_PLAIN)
-		return efadv_create_driver_qp(attributes->pd, (struct ibv_qp_init_attr *)attributes,
-					      EFADV_QP_DRIVER_TYPE_SRD);
-#ifdef HAVE_EFA_UNSOLICITED_WRITE_RECV
-	if (GET(call, QP_FLAGS) & BF_QP_UNSOLICITED)
-		direct.flags = EFADV_QP_FLAGS_UNSOLICITED_WRITE_RECV;
-#endif
-	return efadv_create_qp_ex(context, attributes, &direct, sizeof(direct));
-}
-
-static void read_completion(const struct object *cq, bool is_received,
-			    BF_UNUSED struct bf_record *completion)
-{
-	union ibv_gid gid;
-
-	if (is_received && (cq->readers & BF_READER_SGID))
-		efadv_wc_read_sgid(efadv_cq_from_ibv_cq_ex(cq->cq_ex), &gid);
-#ifdef HAVE_EFA_UNSOLICITED_WRITE_RECV
-	if ((cq->readers & BF_READER_UNSOLICITED) &&
-	    efadv_wc_is_unsolicited(efadv_cq_from_ibv_cq_ex(cq->cq_ex)))
-		SET(completion, WC_FLAGS, BF_WC_UNSOLICITED);
-#endif
 }
 
 static void query_ah(struct bf_backend *b, BF_UNUSED const struct bf_record *call,
@@ -103,8 +66,9 @@ static void query_ah(struct bf_backend *b, BF_UNUSED const struct bf_record *cal
 const struct provider backend_efa = {
 	.name = "efa",
 	.describe = describe,
-	.create_cq = create_cq,
-	.create_qp = create_srd_qp,
-	.read_completion = read_completion,
+	.create_cq = efa_create_cq,
+	.create_qp = efa_create_srd_qp,
+	.read_completion = efa_read_completion,
+	.set_hints = efa_set_hints,
 	.calls = { [BF_OP_QUERY_AH] = query_ah },
 };

@@ -12,6 +12,7 @@ struct calls {
 	struct transport *transport;
 	struct checks *checks;
 	VECTOR(struct request *) batch; /* that is about to be posted */
+	struct address way_back;	/* that ibv_init_ah_from_wc gave last */
 	uint32_t batch_slots;		/* that its requests may take */
 };
 

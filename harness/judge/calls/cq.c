@@ -6,20 +6,60 @@
 
 #define SMALL_CQE_PAYLOAD 32
 #define MODEST_ENTRIES (1 << 16)
+#define MODEST_MODERATION 4095 /* completions, and microseconds */
+#define END_OF_WC_FLAGS 16     /* in struct efadv_cq_init_attr */
 #define PLAIN_READERS                                                                              \
 	(IBV_WC_EX_WITH_BYTE_LEN | IBV_WC_EX_WITH_IMM | IBV_WC_EX_WITH_QP_NUM |                    \
 	 IBV_WC_EX_WITH_SRC_QP)
 
+static uint64_t sure_readers(const struct calls *calls)
+{
+	uint64_t readers = PLAIN_READERS;
+
+	if (DEVICE_HAS(calls, MLX5) || DEVICE_HAS(calls, EFA))
+		readers |= IBV_WC_STANDARD_FLAGS | BF_READER_UNSOLICITED;
+	if (DEVICE_HAS(calls, MLX5))
+		readers |= IBV_WC_EX_WITH_CVLAN | IBV_WC_EX_WITH_FLOW_TAG;
+	if (DEVICE_HAS(calls, MLX5) && DEVICE_HAS(calls, TIMESTAMP))
+		readers |= IBV_WC_EX_WITH_COMPLETION_TIMESTAMP;
+	return readers;
+}
+
+static void rule_on_format(const struct calls *calls, struct call *call)
+{
+	uint64_t size = value_or(&calls->base->call, BF_F_CQE_SIZE, 128);
+	uint64_t formats = ARGUMENT(calls, COMPRESSION) & DEVICE_LIMIT(calls, COMPRESSION);
+	bool compresses = GIVEN(calls, COMPRESSION);
+
+	bfj_must_refuse(call, size != 64 && size != 128, "cqe_size");
+	bfj_must_refuse(call, size == 64 && (ARGUMENT(calls, CQ_FLAGS) & BF_CQ_PAD), "pad");
+	bfj_must_refuse(call, compresses && !(DEVICE_HAS(calls, COMPRESSION) && formats),
+			"compression");
+	bfj_may_refuse(call,
+		       compresses && (GIVEN(calls, CQE_SIZE) ||
+				      __builtin_popcountll(ARGUMENT(calls, COMPRESSION)) > 1),
+		       "compression");
+}
+
 void bfj_rule_on_create_cq(struct calls *calls, struct call *call)
 {
+	uint64_t sure_flags = DEVICE_HAS(calls, MLX5) ? BF_CQ_SINGLE_THREADED : 0;
+
 	bfj_rule_on_size(calls, call, BF_F_CQE, BF_F_MAX_CQE, MODEST_ENTRIES);
 	bfj_must_refuse(call, ARGUMENT(calls, VECTOR) >= DEVICE_LIMIT(calls, VECTORS), "vector");
 	if (ARGUMENT(calls, VIA) == BF_VIA_DEVX)
 		call->ruling = (struct ruling){ MAYBE, "devx" };
 	bfj_may_refuse(call,
-		       (ARGUMENT(calls, READERS) & ~PLAIN_READERS) || ARGUMENT(calls, CQ_FLAGS) ||
-			       GIVEN(calls, CQE_SIZE) || GIVEN(calls, PD),
+		       (ARGUMENT(calls, READERS) & ~sure_readers(calls)) ||
+			       (ARGUMENT(calls, CQ_FLAGS) & ~sure_flags) || GIVEN(calls, PD),
 		       "options");
+	rule_on_format(calls, call);
+	bfj_rule_on_inlen(calls, call, END_OF_WC_FLAGS);
+	/* efadv_create_cq(3) does not say what becomes of other flags. */
+	if (DEVICE_HAS(calls, EFA) && ARGUMENT(calls, UNKNOWN) == BF_UNKNOWN_DV_FLAGS)
+		bfj_may_refuse(call, true, "dv_flags");
+	else
+		bfj_rule_on_unknown(calls, call);
 }
 
 void bfj_create_cq(struct calls *calls, struct call *call)
@@ -64,6 +104,33 @@ void bfj_resize_cq(struct calls *calls, struct call *call)
 	cq->stale++;
 	bfj_check_overrun(calls->queues, cq);
 	cq->stale--;
+}
+
+void bfj_rule_on_modify_cq(struct calls *calls, struct call *call)
+{
+	bfj_may_refuse(call, !DEVICE_HAS(calls, MODERATION), "no_moderation");
+	bfj_may_refuse(call,
+		       BF_MAX(ARGUMENT(calls, CQ_COUNT), ARGUMENT(calls, CQ_PERIOD)) >
+			       MODEST_MODERATION,
+		       "value");
+	bfj_rule_on_unknown(calls, call);
+}
+
+void bfj_modify_cq(struct calls *calls, struct call *call)
+{
+	struct cq *cq = call->target;
+
+	cq->moderated = !DEVICE_HAS(calls, VIRTUAL) && ARGUMENT(calls, CQ_COUNT) > 1;
+	if (cq->moderated)
+		bfj_waive_notification(calls->queues, cq);
+}
+
+void bfj_ack_cq_events(struct calls *calls, struct call *call)
+{
+	struct cq *cq = call->target;
+
+	cq->acknowledged += ARGUMENT(calls, COUNT);
+	bfj_check_returned(calls, call, BF_F_ACKNOWLEDGED, cq->acknowledged);
 }
 
 void bfj_rule_on_arm_cq(struct calls *calls, struct call *call)
@@ -128,6 +195,7 @@ void bfj_get_cq_event(struct calls *calls, struct call *call)
 					      .expected = "as_given", .observed = "other",
 					      .field = BF_F_OWN_CONTEXT, .wanted = true },
 			   "it is not the cq_context with which the CQ was created");
+	cq->acknowledged += value_or(&calls->base->call, BF_F_ACK, true);
 	cq->arms -= cq->arms > 0;
 	cq->armed = false;
 	bfj_waive_notification(calls->queues, cq);
@@ -150,7 +218,8 @@ void bfj_poll(struct calls *calls, struct call *call)
 				   .field = BF_F_COUNT, .wanted = ARGUMENT(calls, COUNT)),
 			   "ibv_poll_cq returned %" PRIu64 " completions",
 			   bf_get(result, BF_F_COUNT));
-	if (!error || (error == ENOENT && op != BF_OP_POLL) || cq->object.tainted)
+	if (!error || (error == ENOENT && op != BF_OP_POLL) || cq->object.tainted ||
+	    ARGUMENT(calls, UNKNOWN))
 		return;
 	bfj_feature(calls->base, FEATURE_CALL, op, error, !!cq->stale);
 	if (cq->stale && PROFILE(calls)->stale_completions_fail_poll)

@@ -1,10 +1,11 @@
-/* The calls that make, change and query QPs. */
+/* The calls that make and change QPs. */
 #include "harness/judge/calls/rules.h"
 
 /* What every device can give one QP at once, if its limits are no lower. */
 #define MODEST_DEPTH 512
 #define MODEST_SGES 8
 #define MODEST_INLINE 256
+#define END_OF_DRIVER_TYPE 12 /* in struct efadv_qp_init_attr */
 
 static uint64_t plain_builders(const struct calls *calls, enum bf_qp_type type)
 {
@@ -28,6 +29,29 @@ static void rule_on_sges(const struct calls *calls, struct call *call, enum bf_f
 
 	bfj_must_refuse(call, sges / 4 > limit, bf_fields[field].name);
 	bfj_may_refuse(call, !sges || sges > BF_MIN(limit, MODEST_SGES), bf_fields[field].name);
+}
+
+static void rule_on_options(struct calls *calls, struct call *call)
+{
+	uint64_t offered = BF_QP_INLINE_WRITE | BF_QP_HINTS, flags = ARGUMENT(calls, QP_FLAGS);
+	bool has_streams = GIVEN(calls, LOG_STREAMS);
+
+	bfj_may_refuse(call, flags & ~offered, "qp_flags");
+	bfj_may_refuse(call, ARGUMENT(calls, CREATE_FLAGS), "create_flags");
+	bfj_may_refuse(call, GIVEN(calls, CREATE_FLAGS) && !DEVICE_HAS(calls, MLX5),
+		       "create_flags");
+	bfj_may_refuse(call, GIVEN(calls, CREATE_FLAGS) && ARGUMENT(calls, TYPE) == BF_QP_DCT,
+		       "create_flags");
+	bfj_may_refuse(call, ARGUMENT(calls, SL), "sl");
+	bfj_may_refuse(call, has_streams && !DEVICE_HAS(calls, DCI_STREAMS), "streams");
+	bfj_must_refuse(call,
+			ARGUMENT(calls, LOG_STREAMS) > DEVICE_LIMIT(calls, LOG_STREAMS) ||
+				ARGUMENT(calls, LOG_ERRORED) > DEVICE_LIMIT(calls, LOG_ERRORED),
+			"streams");
+	bfj_may_refuse(call, ARGUMENT(calls, LOG_ERRORED) > ARGUMENT(calls, LOG_STREAMS),
+		       "streams");
+	bfj_rule_on_inlen(calls, call, END_OF_DRIVER_TYPE);
+	bfj_rule_on_unknown(calls, call);
 }
 
 void bfj_rule_on_create_qp(struct calls *calls, struct call *call)
@@ -54,7 +78,7 @@ void bfj_rule_on_create_qp(struct calls *calls, struct call *call)
 		call->ruling.refused = both(call->ruling.refused, MAYBE);
 	bfj_may_refuse(call, ARGUMENT(calls, MAX_INLINE) > most_inline, "max_inline");
 	bfj_may_refuse(call, ARGUMENT(calls, OPS) & ~plain_builders(calls, type), "ops");
-	bfj_may_refuse(call, ARGUMENT(calls, QP_FLAGS), "qp_flags");
+	rule_on_options(calls, call);
 	bfj_may_refuse(call, ARGUMENT(calls, SCATTER) && (!receives || type != BF_QP_RC),
 		       "scatter");
 	bfj_may_refuse(call, ARGUMENT(calls, COMMAND_FIELD), "command");
@@ -93,7 +117,7 @@ void bfj_create_qp(struct calls *calls, struct call *call)
 	if (type != BF_QP_DCT)
 		bfj_set_qp_number(calls->queues, qp, bf_get(call->result, BF_F_QP_NUM));
 	/* The library's own size checks rest on this number. */
-	if (qp->caps.max_inline > INT32_MAX)
+	if (qp->caps.max_inline > INT32_MAX || ARGUMENT(calls, UNKNOWN))
 		bfj_taint(calls->queues, &qp->object);
 	bfj_feature(calls->base, FEATURE_SHAPE, type << 8 | ARGUMENT(calls, VIA),
 		    qp->flags << 4 | qp->signals_all << 2 | ARGUMENT(calls, SCATTER), !!qp->srq);
@@ -108,12 +132,16 @@ void bfj_modify_qp(struct calls *calls, struct call *call)
 {
 	struct qp *qp = call->target;
 	uint64_t mask = ARGUMENT(calls, MASK);
+	bool is_odd = bfj_has_odd_attribute(calls) || bfj_has_odd_effect(calls, call);
+	bool is_misled = bfj_has_false_state(calls, qp);
 
 	bfj_feature(calls->base, FEATURE_TRANSITION, qp->type << 8 | qp->state.possible,
 		    mask & IBV_QP_STATE ? ARGUMENT(calls, STATE) : UINT8_MAX,
 		    call->succeeded << 2 | !!qp->sq.posted.count << 1 | !!qp->rq.own.posted.count);
 	if (!call->succeeded)
 		return;
+	bfj_note_settings(calls->queues, &qp->settings, call->result);
+	bfj_ask_for_ece(qp, 0);
 	if ((mask & IBV_QP_STATE) && (enum ibv_qp_state)ARGUMENT(calls, STATE) == IBV_QPS_RESET)
 		bfj_reset_qp(calls->transport, qp);
 	else
@@ -124,66 +152,10 @@ void bfj_modify_qp(struct calls *calls, struct call *call)
 		bfj_mark_peer_undefined(calls->queues, qp);
 	if (ARGUMENT(calls, COMMAND_FIELD))
 		bfj_give_up(calls->base, MUTATED_COMMAND);
-	else if (call->ruling.refused == SURELY)
+	else if (call->ruling.refused == SURELY || is_misled)
 		bfj_taint(calls->queues, &qp->object);
-	else if (bfj_has_odd_attribute(calls) || DEVICE_HAS(calls, IWARP))
+	else if (is_odd || DEVICE_HAS(calls, IWARP))
 		bfj_mark_undefined(calls->queues, qp);
-}
-
-static void check_queried_cap(struct calls *calls, const struct bf_record *result,
-			      enum bf_field field, uint32_t given)
-{
-	if (bf_has(result, field) && result->values[field] < given)
-		bfj_report(calls->checks,
-			   WRONG_FIELD(CHECK_CAPS, field, given, "as_created", "smaller"),
-			   "%s was %u at creation and is %u in a query", bf_fields[field].name,
-			   given, (unsigned)result->values[field]);
-}
-
-static void report_state(struct calls *calls, struct qp *qp, uint64_t state)
-{
-	static const struct grounds queried = DOCUMENTED("ibv_modify_qp(3), ibv_query_qp(3)");
-	static const struct grounds tested = UNIT_TEST("rc_test.cc");
-	const struct request *cause = qp->state.causes.first;
-	const struct grounds *grounds = &queried;
-	const char *fault = calls->base->failure_injected ? "injected_failure" : NULL;
-	size_t index = calls->checks->violation_count;
-	char expected[WORDS_SIZE];
-
-	if (cause) {
-		fault = cause->qp == qp ? "failed_send" : "failed_responder";
-		grounds = qp->type == BF_QP_RC ? &tested : NULL;
-	}
-	bfj_report(calls->checks,
-		   SYMPTOM(CHECK_STATE, .object = &qp->object, .operation = "query_qp",
-			   .fault = fault, .grounds = grounds,
-			   .expected = bfj_words(bf_words_state, qp->state.possible, expected),
-			   .observed = bfj_word(bf_words_state, state), .field = BF_F_STATE,
-			   .wanted = bfj_lowest(qp->state.possible)),
-		   "the QP made on line %u, of type %s", qp->object.line,
-		   bfj_word(bf_words_type, qp->type));
-	bfj_suspect_sends(calls->checks, qp, index);
-	bfj_taint(calls->queues, &qp->object);
-}
-
-void bfj_rule_on_query_qp(struct calls *calls BF_UNUSED, struct call *call)
-{
-	const struct qp *qp = call->target;
-
-	bfj_may_refuse(call, qp->type == BF_QP_DCT || qp->type == BF_QP_DEVX, "type");
-}
-
-void bfj_query_qp(struct calls *calls, struct call *call)
-{
-	struct qp *qp = call->target;
-	uint64_t state = bf_get(call->result, BF_F_STATE);
-
-	if (qp->object.tainted)
-		return;
-	check_queried_cap(calls, call->result, BF_F_MAX_SEND_WR, qp->caps.depth);
-	check_queried_cap(calls, call->result, BF_F_MAX_RECV_WR, qp->rq.own.depth);
-	if (!bfj_learn_state(calls->queues, qp, state))
-		report_state(calls, qp, state);
 }
 
 void bfj_connect(struct calls *calls, struct call *call)

@@ -109,6 +109,18 @@ static bool sets(const struct calls *calls, uint32_t attributes, bool condition)
 	return (ARGUMENT(calls, MASK) & attributes) && condition;
 }
 
+/* The bits of the mask whose depths are beyond the device's. */
+static uint64_t excessive_reads(const struct calls *calls)
+{
+	uint64_t most = DEVICE_LIMIT(calls, MAX_RD_ATOMIC), excessive = 0;
+
+	if (bfj_one_way(calls->base, BF_F_READS_OUT) > most)
+		excessive |= IBV_QP_MAX_QP_RD_ATOMIC;
+	if (bfj_one_way(calls->base, BF_F_READS_IN) > most)
+		excessive |= IBV_QP_MAX_DEST_RD_ATOMIC;
+	return excessive & ARGUMENT(calls, MASK);
+}
+
 bool bfj_has_odd_attribute(const struct calls *calls)
 {
 	uint64_t mtu = ARGUMENT(calls, MTU);
@@ -126,20 +138,35 @@ bool bfj_has_odd_attribute(const struct calls *calls)
 	       sets(calls, IBV_QP_ACCESS_FLAGS,
 		    ARGUMENT(calls, ACCESS) &
 			    ~(uint64_t)(REMOTE_RIGHTS | IBV_ACCESS_LOCAL_WRITE)) ||
-	       sets(calls, IBV_QP_MAX_QP_RD_ATOMIC | IBV_QP_MAX_DEST_RD_ATOMIC,
-		    ARGUMENT(calls, RD_ATOMIC) > DEVICE_LIMIT(calls, MAX_RD_ATOMIC)) ||
-	       sets(calls, MIGRATION, true);
+	       excessive_reads(calls) || sets(calls, IBV_QP_PATH_MIG_STATE, true);
 }
 
-static void rule_on_values(const struct calls *calls, const struct qp *qp, struct call *call)
+bool bfj_has_odd_effect(const struct calls *calls, const struct call *call)
+{
+	const struct qp *qp = call->target;
+
+	return bfj_read_address(calls->queues, call->result).doubtful ||
+	       (!DEVICE_HAS(calls, VIRTUAL) &&
+		(qp->attr.ece || sets(calls, IBV_QP_RATE_LIMIT, true)));
+}
+
+bool bfj_has_false_state(const struct calls *calls, const struct qp *qp)
+{
+	return sets(calls, IBV_QP_CUR_STATE,
+		    GIVEN(calls, CUR_STATE) && (ARGUMENT(calls, CUR_STATE) != qp->state.software ||
+						qp->state.possible != bfj_bit(qp->state.software)));
+}
+
+static void rule_on_values(struct calls *calls, const struct qp *qp, struct call *call)
 {
 	uint64_t port = ARGUMENT(calls, PORT), mtu = ARGUMENT(calls, MTU);
-	bool too_many_reads = ARGUMENT(calls, RD_ATOMIC) > DEVICE_LIMIT(calls, MAX_RD_ATOMIC);
-	uint64_t excessive = too_many_reads ? ARGUMENT(calls, MASK) & ~indifferent(qp) : 0;
+	uint64_t alt_port = value_or(&calls->base->call, BF_F_ALT_PORT, 1);
+	uint64_t excessive = excessive_reads(calls) & ~indifferent(qp);
 	bool lacks_pkey = ARGUMENT(calls, PKEY_INDEX) >= DEVICE_LIMIT(calls, PKEYS) &&
 			  !(DEVICE_HAS(calls, ROCE) && PROFILE(calls)->understates_roce_pkeys);
 	bool has_controlled_qkey = ARGUMENT(calls, QKEY) & CONTROLLED_QKEY;
-	bool has_long_psn = ARGUMENT(calls, PSN) > MAX_PSN;
+	bool has_long_psn = bfj_one_way(calls->base, BF_F_SQ_PSN) > MAX_PSN ||
+			    bfj_one_way(calls->base, BF_F_RQ_PSN) > MAX_PSN;
 
 	bfj_must_refuse(call, sets(calls, IBV_QP_PORT, !port || port > DEVICE_LIMIT(calls, PORTS)),
 			"port");
@@ -148,6 +175,12 @@ static void rule_on_values(const struct calls *calls, const struct qp *qp, struc
 	bfj_must_refuse(call, sets(calls, IBV_QP_PKEY_INDEX, lacks_pkey), "pkey_index");
 	bfj_must_refuse(call, excessive & IBV_QP_MAX_QP_RD_ATOMIC, "max_rd_atomic");
 	bfj_must_refuse(call, excessive & IBV_QP_MAX_DEST_RD_ATOMIC, "max_dest_rd_atomic");
+	bfj_must_refuse(
+		call,
+		sets(calls, IBV_QP_ALT_PATH, !alt_port || alt_port > DEVICE_LIMIT(calls, PORTS)),
+		"alt_port");
+	bfj_rule_on_address(calls, call);
+	bfj_may_refuse(call, qp->attr.ece, "ece");
 	bfj_may_refuse(call, bfj_has_odd_attribute(calls), "value");
 	bfj_may_refuse(call, sets(calls, IBV_QP_QKEY, has_controlled_qkey), "value");
 	bfj_may_refuse(call, sets(calls, IBV_QP_SQ_PSN | IBV_QP_RQ_PSN, has_long_psn), "value");
@@ -162,7 +195,7 @@ void bfj_rule_on_transition(struct calls *calls, struct call *call)
 	bool has_own_rules =
 		qp->type == BF_QP_DC || qp->type == BF_QP_DCT || qp->type == BF_QP_DEVX;
 
-	if (has_own_rules || DEVICE_HAS(calls, IWARP) ||
+	if (has_own_rules || DEVICE_HAS(calls, IWARP) || bfj_has_false_state(calls, qp) ||
 	    (ARGUMENT(calls, MASK) & ~(2 * (uint64_t)IBV_QP_DEST_QPN - 1))) {
 		bfj_may_refuse(call, true, "type");
 		return;

@@ -33,6 +33,17 @@ void bfj_check_locks(struct calls *calls, const struct bf_record *result);
 uint32_t bfj_check_cap(struct calls *calls, const struct call *call, enum bf_field field);
 /* Whether the current call sets a QP attribute to a value that has no meaning. */
 bool bfj_has_odd_attribute(const struct calls *calls);
+/* The same for its address, or for what may slow a real QP down or set it apart from its peer. */
+bool bfj_has_odd_effect(const struct calls *calls, const struct call *call);
+/* Whether its `cur_state` may not be the QP's. */
+bool bfj_has_false_state(const struct calls *calls, const struct qp *qp);
+/* Reports a field of the RETURN that is there and is not as wanted. */
+void bfj_check_returned(struct calls *calls, const struct call *call, enum bf_field field,
+			uint64_t wanted);
+void bfj_check_told(struct calls *calls, const struct call *call);
+void bfj_check_members(struct calls *calls, const struct bf_record *result);
+/* A struct of efadv must be at least `least` bytes long. */
+void bfj_rule_on_inlen(const struct calls *calls, struct call *call, uint64_t least);
 
 /* The kernel or the library may be too old for the call, and must then say that it lacks it. */
 void bfj_may_lack(struct call *call);
@@ -69,6 +80,14 @@ call_step bfj_rule_on_arm_cq, bfj_arm_cq, bfj_get_cq_event, bfj_poll;
 call_step bfj_rule_on_create_srq, bfj_create_srq, bfj_rule_on_modify_srq, bfj_modify_srq;
 call_step bfj_rule_on_create_qp, bfj_create_qp, bfj_rule_on_transition, bfj_modify_qp;
 call_step bfj_query_srq, bfj_rule_on_query_qp, bfj_query_qp, bfj_connect;
+call_step bfj_rule_on_unknown, bfj_rule_on_modify_cq, bfj_modify_cq, bfj_ack_cq_events;
+call_step bfj_rule_on_open_xrcd, bfj_open_xrcd, bfj_rule_on_open_qp, bfj_open_qp;
+call_step bfj_rule_on_get_srq_num, bfj_get_srq_num;
+call_step bfj_rule_on_address, bfj_rule_on_create_ah, bfj_create_ah;
+call_step bfj_rule_on_ah_from_wc, bfj_init_ah_from_wc;
+call_step bfj_rule_on_attach, bfj_rule_on_detach, bfj_change_membership;
+call_step bfj_rule_on_rate_limit, bfj_rate_limit, bfj_rule_on_set_ece, bfj_set_ece;
+call_step bfj_rule_on_query_ece, bfj_query_ece, bfj_data_in_order, bfj_rule_on_reset_stream;
 call_step bfj_batch, bfj_rule_on_cancel, bfj_cancel;
 
 #endif

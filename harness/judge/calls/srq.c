@@ -10,6 +10,9 @@ void bfj_rule_on_create_srq(struct calls *calls, struct call *call)
 	bfj_rule_on_size(calls, call, BF_F_MAX_SGE, BF_F_MAX_SRQ_SGE, MODEST_SGES);
 	bfj_may_refuse(call, ARGUMENT(calls, LIMIT), "limit");
 	bfj_may_refuse(call, ARGUMENT(calls, VIA) == BF_VIA_EX && !GIVEN(calls, XRCD), "via");
+	/* A provider may take a basic SRQ's attributes for the plain ones, which have no mask. */
+	if (GIVEN(calls, XRCD) || ARGUMENT(calls, UNKNOWN) != BF_UNKNOWN_COMP_MASK)
+		bfj_rule_on_unknown(calls, call);
 }
 
 void bfj_create_srq(struct calls *calls, struct call *call)
@@ -28,7 +31,35 @@ void bfj_create_srq(struct calls *calls, struct call *call)
 	srq->cq = bfj_argument(calls->objects, BF_F_CQ, BF_KIND_CQ);
 	bfj_keep(&srq->object, srq->cq, SURELY);
 	bfj_keep(&srq->object, srq->xrcd, MAYBE);
-	bfj_set_srq_number(calls->queues, srq, bf_get(call->result, BF_F_SRQ_NUM));
+	srq->xrcd = srq->xrcd->domain;
+	bfj_get_srq_num(calls, &(struct call){ call->result, .target = srq });
+}
+
+void bfj_rule_on_get_srq_num(struct calls *calls BF_UNUSED, struct call *call)
+{
+	bfj_may_refuse(call, !((const struct srq *)call->target)->xrcd, "not_xrc");
+}
+
+/* An SRQ keeps its number, and no living one has the same. */
+void bfj_get_srq_num(struct calls *calls, struct call *call)
+{
+	struct srq *srq = call->target, *other;
+	uint32_t number = bf_get(call->result, BF_F_SRQ_NUM);
+
+	if (srq->has_number) {
+		bfj_check_returned(calls, call, BF_F_SRQ_NUM, srq->number);
+		return;
+	}
+	srq->has_number = true;
+	srq->number = number;
+	if (!srq->xrcd)
+		return;
+	other = bfj_find_srq(calls->queues, srq->object.side, number);
+	if (other && other->object.alive)
+		bfj_report(calls->checks,
+			   WRONG_FIELD(CHECK_RETURNED, BF_F_SRQ_NUM, number, "its_own", "taken"),
+			   "the SRQ of line %u has the number %u too", other->object.line, number);
+	bfj_set_srq_number(calls->queues, srq, number);
 }
 
 void bfj_rule_on_modify_srq(struct calls *calls, struct call *call)
@@ -79,6 +110,10 @@ void bfj_query_srq(struct calls *calls, struct call *call)
 				       "smaller"),
 			   "max_wr was %u and is %u in a query", srq->queue.depth,
 			   (unsigned)bf_get(call->result, BF_F_MAX_WR));
+	if (bf_get(call->result, BF_F_MAX_SGE) < srq->queue.max_sge)
+		bfj_check_returned(calls, call, BF_F_MAX_SGE, srq->queue.max_sge);
+	if (!srq->limit)
+		bfj_check_returned(calls, call, BF_F_LIMIT, 0);
 	if (srq->armed == SURELY && !srq->queue.undefined && limit != srq->limit &&
 	    !(srq->object.events_allowed & EVENT(SRQ_LIMIT_REACHED)))
 		bfj_report(calls->checks,

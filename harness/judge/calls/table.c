@@ -14,24 +14,9 @@ struct call_rule {
 	unsigned traits;
 };
 
-static void rule_on_port(struct calls *calls, struct call *call)
+static void create_channel(struct calls *calls, struct call *call BF_UNUSED)
 {
-	uint64_t port = ARGUMENT(calls, PORT);
-
-	if (GIVEN(calls, PORT))
-		bfj_must_refuse(call, !port || port > DEVICE_LIMIT(calls, PORTS), "port");
-}
-
-/* A library may make such an object without asking the kernel, so it need not keep its PD. */
-static void create_plain(struct calls *calls, struct call *call BF_UNUSED)
-{
-	enum bf_kind kind = bf_operations[calls->base->call.op].result;
-	size_t size = kind == BF_KIND_CHANNEL ? sizeof(struct channel) : sizeof(struct object);
-	struct object *object = bfj_create(calls->objects, kind, size, MAYBE);
-
-	if (kind == BF_KIND_AH && object->domain &&
-	    !(object->domain->ah && object->domain->ah->alive))
-		object->domain->ah = object;
+	bfj_create(calls->objects, BF_KIND_CHANNEL, sizeof(struct channel), MAYBE);
 }
 
 /* clang-format off */
@@ -44,9 +29,13 @@ static const struct call_rule rules[BF_OP_COUNT] = {
 	[BF_OP_ALLOC_TD] = { .rule = bfj_rule_on_alloc_td, .apply = bfj_create_bare },
 	[BF_OP_PARENT_DOMAIN] = { .rule = bfj_rule_on_parent_domain, .apply = bfj_parent_domain },
 	[BF_OP_IMPORT_PD] = { BF_KIND_PD, .apply = bfj_import },
-	[BF_OP_CREATE_CHANNEL] = { .apply = create_plain },
-	[BF_OP_OPEN_XRCD] = { .apply = create_plain },
-	[BF_OP_CREATE_AH] = { .rule = rule_on_port, .apply = create_plain },
+	[BF_OP_CREATE_CHANNEL] = { .apply = create_channel },
+	[BF_OP_OPEN_XRCD] = { .rule = bfj_rule_on_open_xrcd, .apply = bfj_open_xrcd },
+	[BF_OP_CREATE_AH] = { .rule = bfj_rule_on_create_ah, .apply = bfj_create_ah },
+	[BF_OP_CREATE_AH_FROM_WC] = { .rule = bfj_rule_on_ah_from_wc, .apply = bfj_create_ah },
+	[BF_OP_INIT_AH_FROM_WC] = { 0, bfj_rule_on_ah_from_wc, bfj_init_ah_from_wc, MAY_RETURN_NEGATIVE },
+	[BF_OP_ATTACH_MCAST] = { BF_KIND_QP, .rule = bfj_rule_on_attach, .apply = bfj_change_membership },
+	[BF_OP_DETACH_MCAST] = { BF_KIND_QP, .rule = bfj_rule_on_detach, .apply = bfj_change_membership },
 	[BF_OP_QUERY_AH] = { .target = BF_KIND_AH },
 	[BF_OP_DESTROY] = { BF_KIND_ANY_OBJECT, bfj_rule_on_destroy, bfj_destroy, APPLIES_ON_FAILURE },
 
@@ -70,6 +59,8 @@ static const struct call_rule rules[BF_OP_COUNT] = {
 
 	[BF_OP_CREATE_CQ] = { .rule = bfj_rule_on_create_cq, .apply = bfj_create_cq },
 	[BF_OP_RESIZE_CQ] = { BF_KIND_CQ, .rule = bfj_rule_on_resize_cq, .apply = bfj_resize_cq },
+	[BF_OP_MODIFY_CQ] = { BF_KIND_CQ, .rule = bfj_rule_on_modify_cq, .apply = bfj_modify_cq },
+	[BF_OP_ACK_CQ_EVENTS] = { BF_KIND_CQ, .apply = bfj_ack_cq_events },
 	[BF_OP_ARM_CQ] = { BF_KIND_CQ, .rule = bfj_rule_on_arm_cq, .apply = bfj_arm_cq },
 	[BF_OP_GET_CQ_EVENT] = { BF_KIND_CHANNEL, .apply = bfj_get_cq_event, OWN_RESULT },
 	[BF_OP_POLL] = { BF_KIND_CQ, .apply = bfj_poll, OWN_RESULT },
@@ -79,11 +70,18 @@ static const struct call_rule rules[BF_OP_COUNT] = {
 
 	[BF_OP_CREATE_SRQ] = { .rule = bfj_rule_on_create_srq, .apply = bfj_create_srq },
 	[BF_OP_MODIFY_SRQ] = { BF_KIND_SRQ, .rule = bfj_rule_on_modify_srq, .apply = bfj_modify_srq },
+	[BF_OP_GET_SRQ_NUM] = { BF_KIND_SRQ, .rule = bfj_rule_on_get_srq_num, .apply = bfj_get_srq_num },
 	[BF_OP_QUERY_SRQ] = { BF_KIND_SRQ, .apply = bfj_query_srq },
 
 	[BF_OP_CREATE_QP] = { .rule = bfj_rule_on_create_qp, .apply = bfj_create_qp },
 	[BF_OP_MODIFY_QP] = { BF_KIND_QP, bfj_rule_on_transition, bfj_modify_qp, APPLIES_ON_FAILURE },
 	[BF_OP_QUERY_QP] = { BF_KIND_QP, .rule = bfj_rule_on_query_qp, .apply = bfj_query_qp },
+	[BF_OP_OPEN_QP] = { BF_KIND_QP, .rule = bfj_rule_on_open_qp, .apply = bfj_open_qp },
+	[BF_OP_MODIFY_QP_RATE_LIMIT] = { BF_KIND_QP, .rule = bfj_rule_on_rate_limit, .apply = bfj_rate_limit },
+	[BF_OP_SET_ECE] = { BF_KIND_QP, .rule = bfj_rule_on_set_ece, .apply = bfj_set_ece },
+	[BF_OP_QUERY_ECE] = { BF_KIND_QP, .rule = bfj_rule_on_query_ece, .apply = bfj_query_ece },
+	[BF_OP_QUERY_QP_DATA_IN_ORDER] = { BF_KIND_QP, .apply = bfj_data_in_order },
+	[BF_OP_RESET_STREAM] = { BF_KIND_QP, .rule = bfj_rule_on_reset_stream },
 	[BF_OP_CONNECT] = { BF_KIND_QP, .apply = bfj_connect, OWN_RESULT },
 	[BF_OP_BATCH] = { .apply = bfj_batch, OWN_RESULT },
 	[BF_OP_CANCEL] = { BF_KIND_QP, bfj_rule_on_cancel, bfj_cancel, MAY_RETURN_NEGATIVE },
@@ -100,6 +98,8 @@ void bfj_check_return(struct calls *calls, const struct bf_record *result)
 		call.target = bfj_argument(calls->objects, BF_F_TARGET, row->target);
 	if (row->target ? !call.target : !row->apply && !row->rule)
 		return;
+	bfj_check_members(calls, result);
+	bfj_check_told(calls, &call);
 	if (row->rule)
 		row->rule(calls, &call);
 	if (calls->base->context)

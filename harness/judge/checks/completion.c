@@ -60,6 +60,8 @@ static void check_completion(struct checks *checks, const struct bf_record *reco
 		cq->held++;
 	if (bfj_complete_unsolicited(checks, record, cq, request))
 		return;
+	if (request && is_posted(request))
+		bfj_check_times(checks, record, request, cq);
 	if (!request || (!is_posted(request) && request->entry.state != REQUEST_DISCARDED))
 		report_unknown(checks, record, request, cq);
 	else if (request->entry.state == REQUEST_DISCARDED)

@@ -17,6 +17,14 @@ void bfj_report_extra_completion(struct checks *checks, const struct bf_record *
 void bfj_report_skipped(struct checks *checks, const struct request *skipped,
 			const struct request *completed);
 
+/* In how many fields a completion differs from what a message would give it. */
+unsigned bfj_differences(const struct bf_record *record, const struct request *sender);
+/* Checks the fields of a message's successful completion, which also has these flags. */
+void bfj_check_message(struct checks *checks, const struct bf_record *record,
+		       const struct request *blamed, const struct request *sender, uint64_t flags);
+void bfj_check_times(struct checks *checks, const struct bf_record *record,
+		     const struct request *request, struct cq *cq);
+
 void bfj_send_completion(struct checks *checks, const struct bf_record *record,
 			 struct request *request, struct cq *cq);
 void bfj_receive_completion(struct checks *checks, const struct bf_record *record,
@@ -24,6 +32,11 @@ void bfj_receive_completion(struct checks *checks, const struct bf_record *recor
 /* Returns false if the completion is not that of a write which takes no receive. */
 bool bfj_complete_unsolicited(struct checks *checks, const struct bf_record *record, struct cq *cq,
 			      const struct request *named);
+
+static inline bool agrees(const struct bf_record *record, enum bf_field field, uint64_t value)
+{
+	return !bf_has(record, field) || record->values[field] == value;
+}
 
 static inline uint32_t status_of(const struct bf_record *record)
 {

@@ -29,6 +29,46 @@ void bfj_check_field(struct checks *checks, const struct bf_record *record,
 		bfj_taint(checks->queues, request->owner);
 }
 
+static void report_time(struct checks *checks, const struct request *request, enum bf_field field,
+			const char *observed, uint64_t time, uint64_t bound)
+{
+	static const struct grounds read = DOCUMENTED("ibv_create_cq_ex(3)");
+
+	bfj_report(checks,
+		   SYMPTOM(CHECK_FIELD, request, .fault = "none", .aspect = bf_fields[field].name,
+			   .expected = "in_turn", .observed = observed, .grounds = &read,
+			   .field = field, .subject = request->wr_id, .wanted = bound),
+		   "%s is %" PRIu64 ", against %" PRIu64, bf_fields[field].name, time, bound);
+}
+
+/* One queue's completions are stamped in turn. A real wall clock may be set back meanwhile. */
+void bfj_check_times(struct checks *checks, const struct bf_record *record,
+		     const struct request *request, struct cq *cq)
+{
+	struct latest_time now = { request->qp, bf_get(record, BF_F_TIMESTAMP),
+				   bf_get(record, BF_F_WALLCLOCK) };
+	bool is_virtual = DEVICE_HAS(checks, VIRTUAL);
+
+	if (!request->qp || !request->qp->ordered || bf_get(record, BF_F_STATUS) ||
+	    cq->ever_overfull)
+		return;
+	if (request->action == ACTION_RECEIVE)
+		now.queue = &request->qp->rq;
+	if (now.queue == cq->latest.queue && now.timestamp < cq->latest.timestamp)
+		report_time(checks, request, BF_F_TIMESTAMP, "backwards", now.timestamp,
+			    cq->latest.timestamp);
+	if (now.queue == cq->latest.queue && now.wallclock < cq->latest.wallclock && is_virtual)
+		report_time(checks, request, BF_F_WALLCLOCK, "backwards", now.wallclock,
+			    cq->latest.wallclock);
+	if (now.timestamp > value_or(record, BF_F_POLLED_AT, UINT64_MAX) && is_virtual)
+		report_time(checks, request, BF_F_TIMESTAMP, "after_its_poll", now.timestamp,
+			    bf_get(record, BF_F_POLLED_AT));
+	if (bf_has(record, BF_F_CONVERTED) && is_virtual)
+		bfj_check_field(checks, record, request, BF_F_WALLCLOCK,
+				bf_get(record, BF_F_CONVERTED));
+	cq->latest = now;
+}
+
 void bfj_report_status(struct checks *checks, const struct bf_record *record,
 		       const struct request *request, enum fault fault, uint32_t allowed)
 {

@@ -1,44 +1,5 @@
-/* Laws 1 and 2 for the completions of receives: which message each stands for, and its fields. */
+/* Laws 1 and 2 for the completions of receives: which message each stands for. */
 #include "harness/judge/checks/completion.h"
-
-#define KIND_FLAGS (IBV_WC_WITH_IMM | IBV_WC_WITH_INV | BF_WC_UNSOLICITED)
-
-static uint64_t flags_of(const struct request *sender)
-{
-	if (invalidates_remotely(sender))
-		return IBV_WC_WITH_INV;
-	return has_immediate(sender) ? IBV_WC_WITH_IMM : 0;
-}
-
-static uint64_t length_of(const struct request *sender)
-{
-	return sender->action == ACTION_SEND ? sender->arrival.length : sender->length;
-}
-
-static uint64_t opcode_of(const struct request *sender)
-{
-	return sender->action == ACTION_SEND ? IBV_WC_RECV : IBV_WC_RECV_RDMA_WITH_IMM;
-}
-
-static bool agrees(const struct bf_record *record, enum bf_field field, uint64_t value)
-{
-	return !bf_has(record, field) || record->values[field] == value;
-}
-
-/* In how many fields the completion differs from the message's. */
-static unsigned differences(const struct bf_record *record, const struct request *sender)
-{
-	if (!(sender->arrival.statuses & status_of(record)))
-		return UINT8_MAX;
-	if (status_of(record) != STATUS(SUCCESS))
-		return 0;
-	return !agrees(record, BF_F_OPCODE, opcode_of(sender)) +
-	       !agrees(record, BF_F_BYTE_LEN, length_of(sender)) +
-	       2 * ((bf_get(record, BF_F_WC_FLAGS) & (IBV_WC_WITH_IMM | IBV_WC_WITH_INV)) !=
-		    flags_of(sender)) +
-	       (has_immediate(sender) && !agrees(record, BF_F_IMM, sender->immediate)) +
-	       (is_datagram(sender->qp) && !agrees(record, BF_F_REMOTE_QPN, sender->qp->number));
-}
 
 /* The likeliest message. One that differs from the completion is taken only if none agrees. */
 static struct request *find_sender(struct checks *checks, const struct bf_record *record,
@@ -55,36 +16,16 @@ static struct request *find_sender(struct checks *checks, const struct bf_record
 		checks->searched++;
 		if (sender->arrival.cq != cq || !agrees(record, BF_F_QP_NUM, target->number))
 			continue;
-		if (!differences(record, sender) &&
+		if (!bfj_differences(record, sender) &&
 		    (sender->arrival.certain || queue->oversubscribed))
 			return sender;
-		if (!nearest || differences(record, sender) < differences(record, nearest))
+		if (!nearest || bfj_differences(record, sender) < bfj_differences(record, nearest))
 			nearest = sender;
 		/* A connection delivers in order. */
 		if (target->connected && sender->qp->acknowledged && bf_has(record, BF_F_QP_NUM))
 			break;
 	}
 	return nearest ?: queue->first_arrival;
-}
-
-static void check_fields(struct checks *checks, const struct bf_record *record,
-			 const struct request *blamed, const struct request *sender, uint64_t flags)
-{
-	uint64_t seen = bf_get(record, BF_F_WC_FLAGS);
-
-	bfj_check_field(checks, record, blamed, BF_F_OPCODE, opcode_of(sender));
-	if (!bfj_may_be_signed(checks->transport, sender) &&
-	    !bfj_may_be_signed(checks->transport, blamed) &&
-	    !(checks->transport->has_signatures && sender->arrival.queue->mixed))
-		bfj_check_field(checks, record, blamed, BF_F_BYTE_LEN, length_of(sender));
-	bfj_check_field(checks, record, blamed, BF_F_WC_FLAGS,
-			(seen & ~KIND_FLAGS) | flags_of(sender) | flags);
-	if (has_immediate(sender))
-		bfj_check_field(checks, record, blamed, BF_F_IMM, sender->immediate);
-	if (invalidates_remotely(sender))
-		bfj_check_field(checks, record, blamed, BF_F_INVALIDATE, sender->invalidate);
-	if (is_datagram(sender->qp))
-		bfj_check_field(checks, record, blamed, BF_F_REMOTE_QPN, sender->qp->number);
 }
 
 static bool may_flush(const struct checks *checks, const struct receive_queue *queue,
@@ -134,7 +75,8 @@ static void share_outcomes(struct checks *checks, const struct bf_record *record
 {
 	for (struct request *twin = sender->arrival.previous; twin; twin = twin->arrival.previous) {
 		checks->searched++;
-		if (twin->arrival.target == sender->arrival.target && !differences(record, twin))
+		if (twin->arrival.target == sender->arrival.target &&
+		    !bfj_differences(record, twin))
 			bfj_allow_statuses(twin, sender->arrival.statuses);
 	}
 }
@@ -146,7 +88,7 @@ static void doubt_twin(struct checks *checks, const struct bf_record *record,
 	for (struct request *twin = sender->arrival.next; twin; twin = twin->arrival.next) {
 		checks->searched++;
 		if (twin->arrival.certain && twin->arrival.target == sender->arrival.target &&
-		    !differences(record, twin)) {
+		    !bfj_differences(record, twin)) {
 			bfj_doubt_arrival(checks->queues, twin);
 			return;
 		}
@@ -169,7 +111,7 @@ static void complete_arrival(struct checks *checks, const struct bf_record *reco
 		bool identified =
 			!queue->mixed || target->connected || bf_has(record, BF_F_BYTE_LEN);
 
-		check_fields(checks, record, receive, sender, 0);
+		bfj_check_message(checks, record, receive, sender, 0);
 		bfj_deliver(checks->queues, receive, sender, identified);
 	}
 	if (receive->qp && !arrival->certain)
@@ -329,8 +271,8 @@ bool bfj_complete_unsolicited(struct checks *checks, const struct bf_record *rec
 	if (!sender)
 		return !named && cq->stale && (bf_get(record, BF_F_WC_FLAGS) & BF_WC_UNSOLICITED);
 	if (!sender->arrival.queue->undefined)
-		check_fields(checks, record, sender, sender,
-			     cq->tells_unsolicited ? BF_WC_UNSOLICITED : 0);
+		bfj_check_message(checks, record, sender, sender,
+				  cq->tells_unsolicited ? BF_WC_UNSOLICITED : 0);
 	bfj_take_owed(checks->queues, cq, &sender->arrival.owed);
 	bfj_remove_arrival(checks->queues, sender);
 	return true;

@@ -109,6 +109,7 @@ void bfj_deliver(struct queues *queues, struct request *receive, struct request 
 	uint64_t skipped = arrival->length - sender->length;
 
 	recv->unknown_bytes |= !identified;
+	recv->has_known_source = is_known;
 	if (is_known)
 		bfj_end_sender_access(queues, sender);
 	if (sender->action != ACTION_SEND)

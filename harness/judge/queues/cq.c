@@ -84,7 +84,7 @@ void bfj_set_owed(struct queues *queues, struct cq *cq, struct owed *held, struc
 		bfj_waive_notification(queues, cq);
 	if (after)
 		cq->may_notify |= solicited || !cq->solicited_only;
-	if (after > before && owed.certain > held->certain && cq->armed &&
+	if (after > before && owed.certain > held->certain && cq->armed && !cq->moderated &&
 	    (solicited == SURELY || !cq->solicited_only))
 		set_notification_due(queues, cq, true);
 	change_owed(&cq->owed, held, &owed);

@@ -26,6 +26,12 @@ struct cq {
 	bool in_session;
 	uint64_t polled;
 	bool armed, solicited_only, may_notify, notification_due;
+	bool moderated;	       /* its events may be held back */
+	uint32_t acknowledged; /* events */
+	struct latest_time {
+		const void *queue;
+		uint64_t timestamp, wallclock;
+	} latest;      /* of the last successful completion */
 	unsigned arms; /* that no completion event has answered */
 };
 

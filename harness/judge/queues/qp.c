@@ -59,6 +59,8 @@ static void describe_transport(const struct queues *queues, struct qp *qp)
 	qp->connected = !is_datagram(qp) && qp->type != BF_QP_DC && qp->type != BF_QP_DCT;
 	qp->ordered = qp->type != BF_QP_SRD && !PROFILE(queues)->unordered_queues;
 	qp->flags = ARGUMENT(queues, QP_FLAGS);
+	qp->create_flags = ARGUMENT(queues, CREATE_FLAGS);
+	qp->streams = GIVEN(queues, LOG_STREAMS) ? bfj_bit(ARGUMENT(queues, LOG_STREAMS)) : 0;
 	qp->attr.qkey = ARGUMENT(queues, QKEY);
 	qp->attr.rnr_retry = ENDLESS_RNR_RETRY;
 	qp->signals_all = ARGUMENT(queues, SIG_ALL);
@@ -79,6 +81,8 @@ static void attach_queues(struct queues *queues, struct qp *qp)
 	bfj_keep(&qp->object, qp->receive_cq, hold);
 	bfj_keep(&qp->object, qp->srq, hold);
 	bfj_keep(&qp->object, qp->xrcd, MAYBE);
+	if (qp->xrcd)
+		qp->xrcd = qp->xrcd->domain;
 	qp->rq.own.owner = qp->rq.unsolicited.owner = &qp->object;
 	if (qp->srq) {
 		qp->rq.queue = &qp->srq->queue;

@@ -2,7 +2,9 @@
 #ifndef BF_HARNESS_JUDGE_QUEUES_QP_H
 #define BF_HARNESS_JUDGE_QUEUES_QP_H
 
+#include "harness/judge/queues/address.h"
 #include "harness/judge/queues/cq.h"
+#include "harness/judge/queues/qp_settings.h"
 #include "harness/judge/queues/qp_state.h"
 #include "harness/judge/queues/request.h"
 
@@ -16,6 +18,7 @@ struct qp_attributes {
 	uint32_t access, qkey, mtu, timeout, retry, rnr_retry, reads_out, reads_in;
 	uint32_t send_psn, receive_psn, remote_number;
 	bool remote_side;
+	uint32_t ece; /* that the next modify asks for */
 };
 
 #define ENDLESS_RNR_RETRY 7
@@ -25,15 +28,18 @@ struct qp {
 	struct object object;
 	struct qp *next;
 	enum bf_qp_type type;
-	uint32_t number, flags;
+	uint32_t number, flags, create_flags;
+	uint32_t streams; /* of a DC initiator that has any */
 	struct cq *send_cq, *receive_cq;
 	struct srq *srq;
-	struct object *xrcd;
+	struct object *xrcd; /* the first handle of its domain */
 	struct qp_caps caps;
 	bool signals_all, scatters_receives, scatters_responses;
 	bool acknowledged, connected, ordered;
 
 	struct qp_attributes attr;
+	struct qp_settings settings;
+	struct membership membership;
 	struct qp_state state;
 	struct stream stream;
 	struct send_queue sq;
@@ -52,10 +58,18 @@ void bfj_set_srq_number(struct queues *queues, struct srq *srq, uint32_t number)
 uint32_t bfj_error_states(const struct queues *queues, const struct qp *qp);
 enum certainty bfj_will_flush(const struct queues *queues, const struct qp *qp);
 
+/* `sq_psn`, `rq_psn`, `reads_out` or `reads_in` of the current call, or what stands for both ways.
+ */
+uint64_t bfj_one_way(const struct base *base, enum bf_field field);
 /* The effects of a successful call: any ibv_modify_qp but to RESET; RESET; a connect on iWARP. */
 void bfj_apply_modify(struct queues *queues, struct qp *qp, uint64_t mask);
 void bfj_clear_qp(struct queues *queues, struct qp *qp);
 void bfj_connect_iwarp(struct queues *queues, struct qp *qp, const struct qp *peer);
+
+static inline void bfj_ask_for_ece(struct qp *qp, uint32_t options)
+{
+	qp->attr.ece = options;
+}
 
 static inline bool is_datagram(const struct qp *qp)
 {

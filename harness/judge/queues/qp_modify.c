@@ -3,6 +3,14 @@
 
 #define PSN_BITS 24
 
+uint64_t bfj_one_way(const struct base *base, enum bf_field field)
+{
+	bool is_psn = field == BF_F_SQ_PSN || field == BF_F_RQ_PSN;
+
+	return value_or(&base->call, field,
+			bf_get(&base->call, is_psn ? BF_F_PSN : BF_F_RD_ATOMIC));
+}
+
 static void take_attributes(struct queues *queues, struct qp *qp, uint64_t mask)
 {
 	const struct object *peer =
@@ -21,13 +29,13 @@ static void take_attributes(struct queues *queues, struct qp *qp, uint64_t mask)
 	if (mask & IBV_QP_RNR_RETRY)
 		qp->attr.rnr_retry = ARGUMENT(queues, RNR_RETRY);
 	if (mask & IBV_QP_MAX_QP_RD_ATOMIC)
-		qp->attr.reads_out = ARGUMENT(queues, RD_ATOMIC);
+		qp->attr.reads_out = bfj_one_way(queues->base, BF_F_READS_OUT);
 	if (mask & IBV_QP_MAX_DEST_RD_ATOMIC)
-		qp->attr.reads_in = ARGUMENT(queues, RD_ATOMIC);
+		qp->attr.reads_in = bfj_one_way(queues->base, BF_F_READS_IN);
 	if (mask & IBV_QP_SQ_PSN)
-		qp->attr.send_psn = low_bits(ARGUMENT(queues, PSN), PSN_BITS);
+		qp->attr.send_psn = low_bits(bfj_one_way(queues->base, BF_F_SQ_PSN), PSN_BITS);
 	if (mask & IBV_QP_RQ_PSN)
-		qp->attr.receive_psn = low_bits(ARGUMENT(queues, PSN), PSN_BITS);
+		qp->attr.receive_psn = low_bits(bfj_one_way(queues->base, BF_F_RQ_PSN), PSN_BITS);
 	if (mask & IBV_QP_DEST_QPN) {
 		qp->attr.remote_number = ARGUMENT(queues, REMOTE_QPN);
 		qp->attr.remote_side = peer && peer->side;
@@ -50,7 +58,8 @@ static void move_to(struct queues *queues, struct qp *qp, enum ibv_qp_state stat
 		qp->state.drain_position = qp->stream.total;
 		qp->state.draining = true;
 		bfj_expect_event(queues->objects, &qp->object, EVENT(SQ_DRAINED), MAYBE);
-		if ((mask & IBV_QP_EN_SQD_ASYNC_NOTIFY) && !qp->stream.unconfirmed)
+		if ((mask & IBV_QP_EN_SQD_ASYNC_NOTIFY) && !qp->stream.unconfirmed &&
+		    value_or(&queues->base->call, BF_F_SQD_NOTIFY, true))
 			bfj_expect_event(queues->objects, &qp->object, EVENT(SQ_DRAINED), SURELY);
 	}
 	if (state != IBV_QPS_SQD)
@@ -104,6 +113,7 @@ void bfj_clear_qp(struct queues *queues, struct qp *qp)
 	qp->state.reached_rts = qp->state.last_wqe_seen = false;
 	qp->state.stopped_by = NULL;
 	qp->state.software = IBV_QPS_RESET;
+	qp->settings.known = 0;
 	bfj_restart_stream(&qp->stream);
 	bfj_set_states(queues, qp, STATE(RESET));
 }

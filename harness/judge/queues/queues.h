@@ -7,6 +7,7 @@
 #define BF_HARNESS_JUDGE_QUEUES_QUEUES_H
 
 #include "harness/judge/memory/memory.h"
+#include "harness/trace/address.h"
 
 /* Completions that have not been polled. */
 struct owed {
@@ -29,6 +30,7 @@ struct queues {
 	struct cq *cqs;
 	struct qp *qps;
 	struct request *last_request;
+	struct usage groups[BF_GROUPS]; /* the sends to each multicast group */
 	struct owed owed;
 	unsigned accessing; /* sends that may still touch memory */
 	unsigned arrivals, notifications_due, overrun_cqs;

@@ -27,7 +27,8 @@ struct arrival {
 struct receive_entry {
 	bool matched; /* a message may be writing to it */
 	bool unknown_bytes;
-	uint64_t generation; /* the shadow's, when it was matched */
+	bool has_known_source; /* it has completed, with a message that can be no other */
+	uint64_t generation;   /* the shadow's, when it was matched */
 	struct request *sender;
 	struct place place;
 };
@@ -57,7 +58,8 @@ struct srq {
 	struct receive_queue queue;
 	struct cq *cq; /* of an XRC SRQ */
 	struct object *xrcd;
-	uint32_t limit;
+	uint32_t limit, number;
+	bool has_number;
 	enum certainty armed;
 	unsigned spare_events; /* that earlier limits may still raise */
 };

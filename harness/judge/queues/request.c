@@ -108,6 +108,7 @@ static void read_message(struct queues *queues, struct request *request,
 	request->remote_number = bf_get(record, BF_F_REMOTE_QPN);
 	request->qkey = bf_get(record, BF_F_QKEY);
 	request->srq_number = bf_get(record, BF_F_SRQ_NUM);
+	request->stream = bf_get(record, BF_F_STREAM);
 	request->ah = bfj_object(queues->objects, record, BF_F_AH, BF_KIND_AH);
 	if (request->action == ACTION_ATOMIC) {
 		request->odd_atomic = request->sge_count != 1 || request->length != ATOMIC_BYTES;
@@ -241,7 +242,9 @@ bool bfj_is_unspecified(const struct queues *queues, const struct request *reque
 
 	if (bfj_lacks_opcode(queues, request))
 		return false;
-	if (request->flags & ~KNOWN_FLAGS)
+	if ((request->flags & ~KNOWN_FLAGS) || request->stream >= BF_MAX(qp->streams, 1U))
+		return true;
+	if (request->ah && ((const struct ah *)request->ah)->address.doubtful)
 		return true;
 	if (request->action == ACTION_BIND)
 		return request->is_inline ||
@@ -256,7 +259,7 @@ bool bfj_is_unspecified(const struct queues *queues, const struct request *reque
 	if (request->action == ACTION_ATOMIC)
 		return request->odd_atomic;
 	if (is_srd_write && request->is_inline)
-		return true;
+		return !(qp->flags & BF_QP_INLINE_WRITE);
 	return (is_srd_write || request->action == ACTION_READ) &&
 	       request->sge_count > DEVICE_LIMIT(queues, MAX_RDMA_SGE);
 }

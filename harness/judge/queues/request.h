@@ -22,7 +22,8 @@ struct request {
 	uint64_t length;
 	uint64_t remote, compare, swap;
 	uint32_t rkey, immediate, invalidate, remote_number, qkey, srq_number, access;
-	struct object *ah;
+	uint32_t stream;
+	struct object *ah;	    /* a struct ah */
 	struct region *region, *mr; /* the window or mkey; what the window is bound to */
 	struct mkey_change *change;
 	unsigned extra_slots;

@@ -211,6 +211,9 @@ static void conclude_at_requester(struct attempt *attempt)
 		.slow = attempt->slow,
 	};
 
+	/* The model has one state for a QP, where each stream has its own. */
+	if (attempt->qp->streams && attempt->fatal)
+		bfj_taint(attempt->queues, &attempt->qp->object);
 	bfj_predict(attempt->queues, attempt->request, &run);
 }
 

@@ -56,6 +56,34 @@ static uint32_t also_for_peer(const struct attempt *attempt)
 	return also | ALSO(attempt->queues, STOPPED_PEER);
 }
 
+/*
+ * The model follows a datagram to one member of a group. Several may each get it or not, and
+ * so may one that has come or gone while it was on its way.
+ */
+static struct qp *find_member(struct attempt *attempt, unsigned group)
+{
+	const struct qp *sender = attempt->qp;
+	struct qp *first = attempt->request->arrival.target;
+	bool is_plain = DEVICE_HAS(attempt->queues, LOOPBACK) && !attempt->request->progress.ran;
+	unsigned members = 0;
+
+	depend_on(attempt, &attempt->queues->groups[group]);
+	for (struct qp *qp = attempt->queues->qps; qp; qp = qp->next) {
+		if (!(qp->membership.groups & BF_BIT(group)) ||
+		    (qp == sender && (qp->create_flags & IBV_QP_CREATE_BLOCK_SELF_MCAST_LB)))
+			continue;
+		is_plain &= !members++ && qp->membership.mlids[group] == BF_FIRST_MLID + group;
+		first = attempt->request->progress.ran ? first : qp;
+	}
+	for (struct qp *qp = attempt->queues->qps; qp && !is_plain; qp = qp->next) {
+		if (!(qp->membership.groups & BF_BIT(group)))
+			continue;
+		depend_on(attempt, &qp->object.usage);
+		bfj_expose_to_group(attempt->queues, qp);
+	}
+	return first;
+}
+
 static void find_target(struct attempt *attempt)
 {
 	struct request *request = attempt->request;
@@ -63,9 +91,11 @@ static void find_target(struct attempt *attempt)
 	bool side =
 		qp->connected ? qp->attr.remote_side : FAR_SIDE(attempt->queues, qp->object.side);
 	uint32_t number = qp->connected ? qp->attr.remote_number : request->remote_number;
+	unsigned group = request->ah ? ((const struct ah *)request->ah)->address.group : 0;
 	enum certainty stopped, absent;
 
-	attempt->target = bfj_find_qp(attempt->queues, side, number);
+	attempt->target =
+		group ? find_member(attempt, group) : bfj_find_qp(attempt->queues, side, number);
 	if (attempt->target) {
 		depend_on(attempt, &attempt->target->object.usage);
 		bfj_note_target(&qp->state, attempt->target);
@@ -120,6 +150,18 @@ static void find_srq(struct attempt *attempt)
 		 surely_if(!srq || !srq->object.alive || srq->xrcd != target->xrcd));
 }
 
+/* Options that both ends must share, and those whose effects no virtual NIC has. */
+static bool has_odd_options(const struct attempt *attempt)
+{
+	const struct qp *qp = attempt->qp, *target = attempt->target;
+
+	if ((qp->flags ^ target->flags) & (BF_QP_PACKET_CREDITS | BF_QP_OUT_OF_ORDER))
+		return true;
+	return !DEVICE_HAS(attempt->queues, VIRTUAL) &&
+	       ((target->flags & BF_QP_OUT_OF_ORDER) || qp->streams > 1 ||
+		(target->create_flags & IBV_QP_CREATE_PCI_WRITE_END_PADDING));
+}
+
 static void check_connection(struct attempt *attempt)
 {
 	struct request *request = attempt->request;
@@ -133,7 +175,8 @@ static void check_connection(struct attempt *attempt)
 		bfj_mark_undefined(attempt->queues, target);
 		bfj_mark_peer_undefined(attempt->queues, target);
 	}
-	if (qp->type == BF_QP_DC && !agrees_on_packets(qp, target, request->length))
+	if ((qp->type == BF_QP_DC && !agrees_on_packets(qp, target, request->length)) ||
+	    has_odd_options(attempt))
 		bfj_mark_undefined(attempt->queues, target);
 	if (target->object.undefined)
 		bfj_allow_any_outcome(attempt);

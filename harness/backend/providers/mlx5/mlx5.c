@@ -5,6 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config.h"
+#include "harness/backend/attributes.h"
+
+#ifndef HAVE_MLX5_OUT_OF_ORDER
+#define MLX5DV_QP_CREATE_OOO_DP (1 << 7) /* which such a library refuses */
+#endif
+
+#define PCI_VENDOR 0x15b3
 #define LARGEST_RING 32768    /* the four bits of a QP's log_rq_size can say no more */
 #define LONGEST_DATAGRAM 4096 /* mlx5_ib gives every UD QP this, whatever the port's MTU */
 
@@ -89,12 +97,30 @@ static uint32_t deepest_receive_queue(const struct probe *probe)
 	return BF_MAX(depth, reported);
 }
 
+static bool has_ece(const struct probe *probe)
+{
+	struct ibv_qp_init_attr attributes = {
+		.send_cq = probe->cq,
+		.recv_cq = probe->cq,
+		.cap = { 1, 1, 1, 1, 0 },
+		.qp_type = IBV_QPT_RC,
+	};
+	struct ibv_qp *qp = ibv_create_qp(probe->pd, &attributes);
+	bool has =
+		qp && ibv_set_ece(qp, &(struct ibv_ece){ .vendor_id = PCI_VENDOR }) != EOPNOTSUPP;
+
+	if (qp)
+		ibv_destroy_qp(qp);
+	return has;
+}
+
 /* What every mlx5 has is not tried, so that a library which breaks it is found and not skipped. */
 static void describe(const struct probe *probe)
 {
 	struct mlx5dv_context direct = {
 		.comp_mask = MLX5DV_CONTEXT_MASK_SIGNATURE_OFFLOAD |
-			     MLX5DV_CONTEXT_MASK_WR_MEMCPY_LENGTH,
+			     MLX5DV_CONTEXT_MASK_WR_MEMCPY_LENGTH |
+			     MLX5DV_CONTEXT_MASK_CQE_COMPRESION | MLX5DV_CONTEXT_MASK_DCI_STREAMS,
 	};
 	const struct mlx5_doorbells *own = probe->devices->own;
 	const char *scatter = getenv("MLX5_SCATTER_TO_CQE");
@@ -112,6 +138,14 @@ static void describe(const struct probe *probe)
 		      own->has_devx);
 	backend_offer(device, FEATURE_BIT(SIGNATURE), own->has_devx && direct.sig_caps.block_prot);
 	backend_offer(device, FEATURE_BIT(MEMCPY), direct.max_wr_memcpy_length);
+	backend_offer(device, FEATURE_BIT(COMPRESSION), direct.cqe_comp_caps.max_num);
+	backend_offer(device, FEATURE_BIT(DCI_STREAMS),
+		      direct.dci_streams_caps.max_log_num_concurent);
+	backend_offer(device, FEATURE_BIT(ECE), has_ece(probe));
+	probe->devices->ece_vendor = PCI_VENDOR;
+	SET(&device->limits, LOG_STREAMS, direct.dci_streams_caps.max_log_num_concurent);
+	SET(&device->limits, LOG_ERRORED, direct.dci_streams_caps.max_log_num_errored);
+	SET(&device->limits, COMPRESSION, direct.cqe_comp_caps.supported_format);
 	SET(&device->limits, MAX_MEMCPY, direct.max_wr_memcpy_length);
 	SET(&device->limits, MAX_RQ_WR, deepest_receive_queue(probe));
 	SET(&device->limits, MAX_DATAGRAM, LONGEST_DATAGRAM);
@@ -121,48 +155,103 @@ static void describe(const struct probe *probe)
 static struct ibv_cq_ex *create_cq(struct ibv_context *context, const struct bf_record *call,
 				   struct ibv_cq_init_attr_ex *attributes)
 {
-	struct mlx5dv_cq_init_attr direct = { .cqe_size = GET(call, CQE_SIZE) };
+	struct mlx5dv_cq_init_attr direct = {
+		.comp_mask = UNKNOWN_BIT(call, DV_MASK),
+		.cqe_comp_res_format = GET(call, COMPRESSION),
+		.flags = UNKNOWN_BIT(call, DV_FLAGS),
+		.cqe_size = GET(call, CQE_SIZE),
+	};
 
 	if (HAS(call, CQE_SIZE))
 		direct.comp_mask |= MLX5DV_CQ_INIT_ATTR_MASK_CQE_SIZE;
-	if (GET(call, CQ_FLAGS) & BF_CQ_PAD) {
+	if (HAS(call, COMPRESSION))
+		direct.comp_mask |= MLX5DV_CQ_INIT_ATTR_MASK_COMPRESSED_CQE;
+	if (GET(call, CQ_FLAGS) & BF_CQ_PAD)
+		direct.flags |= MLX5DV_CQ_INIT_ATTR_FLAGS_CQE_PAD;
+	if (direct.flags)
 		direct.comp_mask |= MLX5DV_CQ_INIT_ATTR_MASK_FLAGS;
-		direct.flags = MLX5DV_CQ_INIT_ATTR_FLAGS_CQE_PAD;
-	}
 	return mlx5dv_create_cq(context, attributes, &direct);
+}
+
+static uint32_t creation_flags(const struct bf_record *call)
+{
+	static const uint32_t flags[][2] = {
+		{ BF_QP_SIG_PIPELINING, MLX5DV_QP_CREATE_SIG_PIPELINING },
+		{ BF_QP_TUNNEL_OFFLOADS, MLX5DV_QP_CREATE_TUNNEL_OFFLOADS },
+		{ BF_QP_SELF_UNICAST, MLX5DV_QP_CREATE_TIR_ALLOW_SELF_LOOPBACK_UC },
+		{ BF_QP_SELF_MULTICAST, MLX5DV_QP_CREATE_TIR_ALLOW_SELF_LOOPBACK_MC },
+		{ BF_QP_PACKET_CREDITS, MLX5DV_QP_CREATE_PACKET_BASED_CREDIT_MODE },
+		{ BF_QP_OUT_OF_ORDER, MLX5DV_QP_CREATE_OOO_DP },
+	};
+	uint32_t chosen = UNKNOWN_BIT(call, DV_FLAGS);
+
+	if (GET(call, SCATTER) == BF_SCATTER_OFF)
+		chosen |= MLX5DV_QP_CREATE_DISABLE_SCATTER_TO_CQE;
+	if (GET(call, SCATTER) == BF_SCATTER_ON)
+		chosen |= MLX5DV_QP_CREATE_ALLOW_SCATTER_TO_CQE;
+	for (size_t i = 0; i < BF_COUNT(flags); i++)
+		if (GET(call, QP_FLAGS) & flags[i][0])
+			chosen |= flags[i][1];
+	return chosen;
+}
+
+static void choose_dc(const struct bf_record *call, struct mlx5dv_qp_init_attr *direct)
+{
+	struct mlx5dv_dc_init_attr *dc = &direct->dc_init_attr;
+
+	direct->comp_mask |= MLX5DV_QP_INIT_ATTR_MASK_DC;
+	dc->dc_type = GET(call, TYPE) == BF_QP_DCT ? MLX5DV_DCTYPE_DCT : MLX5DV_DCTYPE_DCI;
+	if (IS_UNKNOWN(call, DV_TYPE))
+		dc->dc_type = BF_UNKNOWN_KIND;
+	if (GET(call, TYPE) == BF_QP_DCT) {
+		dc->dct_access_key = GET(call, QKEY);
+	} else if (HAS(call, LOG_STREAMS)) {
+		direct->comp_mask |= MLX5DV_QP_INIT_ATTR_MASK_DCI_STREAMS;
+		dc->dci_streams.log_num_concurent = GET(call, LOG_STREAMS);
+		dc->dci_streams.log_num_errored = GET(call, LOG_ERRORED);
+	}
 }
 
 static struct ibv_qp *create_qp(struct ibv_context *context, const struct bf_record *call,
 				struct ibv_qp_init_attr_ex *attributes)
 {
-	struct mlx5dv_qp_init_attr direct = { .send_ops_flags = GET(call, OPS) >> BF_OPS_DV_SHIFT };
+	struct mlx5dv_qp_init_attr direct = {
+		.comp_mask = UNKNOWN_BIT(call, DV_MASK),
+		.create_flags = creation_flags(call),
+		.send_ops_flags = GET(call, OPS) >> BF_OPS_DV_SHIFT | UNKNOWN_BIT(call, DV_OPS),
+	};
 
-	if (GET(call, SCATTER) == BF_SCATTER_OFF)
-		direct.create_flags |= MLX5DV_QP_CREATE_DISABLE_SCATTER_TO_CQE;
-	if (GET(call, SCATTER) == BF_SCATTER_ON)
-		direct.create_flags |= MLX5DV_QP_CREATE_ALLOW_SCATTER_TO_CQE;
-	if (GET(call, QP_FLAGS) & BF_QP_SIG_PIPELINING)
-		direct.create_flags |= MLX5DV_QP_CREATE_SIG_PIPELINING;
 	if (direct.create_flags)
 		direct.comp_mask |= MLX5DV_QP_INIT_ATTR_MASK_QP_CREATE_FLAGS;
 	if (direct.send_ops_flags)
 		direct.comp_mask |= MLX5DV_QP_INIT_ATTR_MASK_SEND_OPS_FLAGS;
-	if (attributes->qp_type == IBV_QPT_DRIVER) {
-		direct.comp_mask |= MLX5DV_QP_INIT_ATTR_MASK_DC;
-		direct.dc_init_attr.dc_type = MLX5DV_DCTYPE_DCI;
-	}
-	if (GET(call, TYPE) == BF_QP_DCT) {
-		direct.dc_init_attr.dc_type = MLX5DV_DCTYPE_DCT;
-		direct.dc_init_attr.dct_access_key = GET(call, QKEY);
-	}
+	if (attributes->qp_type == IBV_QPT_DRIVER || IS_UNKNOWN(call, DV_TYPE))
+		choose_dc(call, &direct);
 	return mlx5dv_create_qp(context, attributes, &direct);
+}
+
+static void read_completion(const struct object *cq, BF_UNUSED bool is_received,
+			    struct bf_record *completion)
+{
+	struct mlx5dv_clock_info clock;
+
+	if (HAS(completion, TIMESTAMP) && HAS(completion, WALLCLOCK) &&
+	    !mlx5dv_get_clock_info(cq->cq_ex->context, &clock))
+		SET(completion, CONVERTED, mlx5dv_ts_to_ns(&clock, GET(completion, TIMESTAMP)));
 }
 
 static void set_dc_address(struct bf_backend *b, const struct object *qp,
 			   const struct bf_record *request)
 {
-	mlx5dv_wr_set_dc_addr(mlx5dv_qp_ex_from_ibv_qp_ex(qp->qp_ex), HANDLE(b, request, AH),
-			      GET(request, REMOTE_QPN), GET(request, QKEY));
+	struct mlx5dv_qp_ex *direct = mlx5dv_qp_ex_from_ibv_qp_ex(qp->qp_ex);
+
+	if (HAS(request, STREAM))
+		mlx5dv_wr_set_dc_addr_stream(direct, HANDLE(b, request, AH),
+					     GET(request, REMOTE_QPN), GET(request, QKEY),
+					     GET(request, STREAM));
+	else
+		mlx5dv_wr_set_dc_addr(direct, HANDLE(b, request, AH), GET(request, REMOTE_QPN),
+				      GET(request, QKEY));
 }
 
 static void build_raw(BF_UNUSED struct bf_backend *b, const struct object *qp,
@@ -192,6 +281,11 @@ static void cancel(struct bf_backend *b, const struct bf_record *call, struct ob
 	SET(b->reply, RETURNED, (int64_t)count);
 }
 
+static void reset_stream(struct bf_backend *b, const struct bf_record *call, struct object *qp)
+{
+	backend_returned(b, mlx5dv_dci_stream_id_reset(qp->handle, GET(call, STREAM)));
+}
+
 const struct provider backend_mlx5 = {
 	.name = "mlx5",
 	.open_context = open_context,
@@ -202,6 +296,7 @@ const struct provider backend_mlx5 = {
 	.create_qp = create_qp,
 	.create_own_cq = devx_create_cq,
 	.create_own_qp = devx_create_qp,
+	.read_completion = read_completion,
 	.set_dc_address = set_dc_address,
 	.build_raw = build_raw,
 	.builders[BF_OP_POST_MEMCPY] = build_memcpy,
@@ -209,4 +304,5 @@ const struct provider backend_mlx5 = {
 	.calls[BF_OP_CREATE_MKEY] = mlx5_create_mkey,
 	.calls[BF_OP_CHECK_MKEY] = mlx5_check_mkey,
 	.calls[BF_OP_CANCEL] = cancel,
+	.calls[BF_OP_RESET_STREAM] = reset_stream,
 };

@@ -19,6 +19,10 @@ static long count_complaints(void)
 
 static long answer(const char *request, long value)
 {
+	uint64_t told;
+
+	if (!strncmp(request, "told ", strlen("told ")))
+		return bf_vnic_told(request + strlen("told "), &told) ? (long)told : -1;
 	if (bf_vnic_choose_by_name(request, value))
 		return 0;
 	if (!strcmp(request, "step_once"))

@@ -1,0 +1,27 @@
+/* What the calls on queues share: undefined bits, public members, and what a virtual NIC was told.
+ */
+#ifndef BF_HARNESS_BACKEND_ATTRIBUTES_H
+#define BF_HARNESS_BACKEND_ATTRIBUTES_H
+
+#include "harness/backend/objects.h"
+
+#define UNWRITTEN 0xa5 /* so that a field which the library forgets is wrong every time */
+
+#define IS_UNKNOWN(call, member) (GET(call, UNKNOWN) == BF_UNKNOWN_##member)
+#define UNKNOWN_BIT(call, member) (IS_UNKNOWN(call, member) ? BF_UNKNOWN_BIT : 0)
+
+/* Puts the first member that is not right into a field of the reply. */
+static inline void backend_note_member(const struct bf_backend *b, enum bf_field field,
+				       enum bf_member member, bool is_right)
+{
+	if (!is_right && !bf_has(b->reply, field))
+		bf_set(b->reply, field, member);
+}
+
+#define MEMBER(b, member, value, wanted)                                                           \
+	backend_note_member(b, BF_F_WRONG_MEMBER, BF_MEMBER_##member, (value) == (wanted))
+
+/* qp_attributes.c */
+void backend_report_caps(struct bf_backend *b, const struct ibv_qp_cap *caps);
+
+#endif

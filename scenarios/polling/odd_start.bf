@@ -1,0 +1,17 @@
+badflow 1
+# A poll that is started with an unknown bit is refused, takes no completion, and leaves the CQ unlocked.
+needs cq_ex
+vary provider = mlx5, efa
+vary locking flags = locked none, single single_threaded
+omit provider=efa locking=single
+needs $provider
+
+queue = create_cq via=ex cq_flags=$flags
+a, b = pair cq=queue
+post_recv b
+w = post a
+settle poll=no
+odd = start_poll queue unknown=comp_mask
+settle
+expect odd result=einval
+expect w status=success completions=1
