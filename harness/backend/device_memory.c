@@ -7,14 +7,19 @@
 
 static void alloc_dm(struct bf_backend *b, const struct bf_record *call, struct object *dm)
 {
-	struct ibv_alloc_dm_attr attributes = { GET(call, LEN), GET(call, LOG_ALIGN),
-						GET(call, EXTRA_MASK) };
-	struct mlx5dv_alloc_dm_attr direct = { GET(call, DM_TYPE), GET(call, EXTRA_DV_MASK) };
+	struct ibv_alloc_dm_attr attributes = {
+		.length = GET(call, LEN),
+		.log_align_req = GET(call, LOG_ALIGN),
+		.comp_mask = GET(call, EXTRA_MASK),
+	};
+	struct mlx5dv_alloc_dm_attr direct = { .type = GET(call, DM_TYPE),
+					       .comp_mask = GET(call, EXTRA_DV_MASK) };
+	struct ibv_dm *handle = HAS(call, DM_TYPE)
+					? mlx5dv_alloc_dm(dm->context, &attributes, &direct)
+					: ibv_alloc_dm(dm->context, &attributes);
 
-	backend_created_in_context(b, dm,
-				   HAS(call, DM_TYPE)
-					   ? mlx5dv_alloc_dm(dm->context, &attributes, &direct)
-					   : ibv_alloc_dm(dm->context, &attributes));
+	if (!backend_created_in_context(b, dm, handle))
+		SET(b->reply, HAS_HANDLE, !!(handle->comp_mask & IBV_DM_MASK_HANDLE));
 }
 
 static void import_dm(struct bf_backend *b, const struct bf_record *call, struct object *dm)

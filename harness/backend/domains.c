@@ -19,7 +19,7 @@ static void alloc_pd(struct bf_backend *b, BF_UNUSED const struct bf_record *cal
 
 static void alloc_td(struct bf_backend *b, const struct bf_record *call, struct object *td)
 {
-	struct ibv_td_init_attr attributes = { GET(call, EXTRA_MASK) };
+	struct ibv_td_init_attr attributes = { .comp_mask = GET(call, EXTRA_MASK) };
 
 	backend_created_in_context(b, td, ibv_alloc_td(td->context, &attributes));
 }

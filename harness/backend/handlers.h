@@ -26,7 +26,7 @@ int backend_post_with_builders(struct bf_backend *b, const struct bf_record *cal
 
 /* domains.c, device_memory.c and regions.c */
 extern backend_calls backend_domain_calls, backend_dm_calls;
-/* As backend_created, for a PD, TD, DM or DMA handle, each of which starts with its context. */
+/* As backend_created, for a PD, TD or DM, each of which starts with its context. */
 int backend_created_in_context(struct bf_backend *b, struct object *object, void *handle);
 void backend_created_mr(struct bf_backend *b, struct object *mr, struct ibv_mr *handle);
 

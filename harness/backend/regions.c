@@ -38,13 +38,26 @@ void backend_created_mr(struct bf_backend *b, struct object *mr, struct ibv_mr *
 }
 
 #ifdef HAVE_REG_MR_EX
-static_assert(BF_REG_IOVA == (int)IBV_REG_MR_MASK_IOVA &&
-		      BF_REG_ADDR == (int)IBV_REG_MR_MASK_ADDR &&
-		      BF_REG_FD == (int)IBV_REG_MR_MASK_FD &&
-		      BF_REG_FD_OFFSET == (int)IBV_REG_MR_MASK_FD_OFFSET &&
-		      BF_REG_DMAH == (int)IBV_REG_MR_MASK_DMAH &&
-		      BF_REG_BUF == (int)IBV_REG_MR_MASK_BUF,
-	      "the words of `reg_mask` have the values of verbs.h");
+/* The language has its own names for what older headers lack. */
+#define SAME(ours, theirs) static_assert((int)(ours) == (int)(theirs), #theirs)
+SAME(BF_REG_IOVA, IBV_REG_MR_MASK_IOVA);
+SAME(BF_REG_ADDR, IBV_REG_MR_MASK_ADDR);
+SAME(BF_REG_FD, IBV_REG_MR_MASK_FD);
+SAME(BF_REG_FD_OFFSET, IBV_REG_MR_MASK_FD_OFFSET);
+SAME(BF_REG_DMAH, IBV_REG_MR_MASK_DMAH);
+SAME(BF_REG_BUF, IBV_REG_MR_MASK_BUF);
+SAME(BF_DMAH_CPU_ID, IBV_DMAH_INIT_ATTR_MASK_CPU_ID);
+SAME(BF_DMAH_PH, IBV_DMAH_INIT_ATTR_MASK_PH);
+SAME(BF_DMAH_MEM_TYPE, IBV_DMAH_INIT_ATTR_MASK_TPH_MEM_TYPE);
+SAME(BF_MEM_VOLATILE, IBV_TPH_MEM_TYPE_VM);
+SAME(BF_MEM_PERSISTENT, IBV_TPH_MEM_TYPE_PM);
+SAME(BF_ACCESS_FLUSH_GLOBAL, IBV_ACCESS_FLUSH_GLOBAL);
+SAME(BF_ACCESS_FLUSH_PERSISTENT, IBV_ACCESS_FLUSH_PERSISTENT);
+SAME(BF_ACCESS_DATA_DIRECT, MLX5DV_REG_DMABUF_ACCESS_DATA_DIRECT);
+SAME(BF_DOMAIN_UNPROTECTED, IBV_PARENT_DOMAIN_INIT_ATTR_ALLOW_CC_UNPROTECTED_ALLOC);
+SAME(BF_DM_TYPE_ENCAP, MLX5DV_DM_TYPE_ENCAP_SW_ICM);
+SAME(BF_MKEY_UPDATE_TAG, MLX5DV_MKEY_INIT_ATTR_FLAGS_UPDATE_TAG);
+SAME(BF_MKEY_REMOTE_INVALIDATE, MLX5DV_MKEY_INIT_ATTR_FLAGS_REMOTE_INVALIDATE);
 
 static struct ibv_mr *register_extended(struct bf_backend *b, const struct bf_record *call, int fd)
 {
@@ -70,10 +83,16 @@ static struct ibv_mr *register_extended(struct bf_backend *b, const struct bf_re
 
 static void alloc_dmah(struct bf_backend *b, const struct bf_record *call, struct object *dmah)
 {
-	struct ibv_dmah_init_attr attributes = { GET(call, DMAH_MASK), GET(call, CPU_ID),
-						 GET(call, PH), GET(call, MEM_TYPE) };
+	struct ibv_dmah_init_attr attributes = {
+		.comp_mask = GET(call, DMAH_MASK),
+		.cpu_id = GET(call, CPU_ID),
+		.ph = GET(call, PH),
+		.tph_mem_type = GET(call, MEM_TYPE),
+	};
+	struct ibv_dmah *handle = ibv_alloc_dmah(dmah->context, &attributes);
 
-	backend_created_in_context(b, dmah, ibv_alloc_dmah(dmah->context, &attributes));
+	if (!backend_created(b, dmah, handle))
+		SET(b->reply, IN_CONTEXT, handle->context == dmah->context);
 }
 
 static void alloc_buf(struct bf_backend *b, const struct bf_record *call, struct object *buffer)

@@ -353,11 +353,11 @@ static const struct helper {
 "#define block_size(bytes) ((bytes) == 512 ? 0 : (bytes) == 520 ? 1 : (bytes) == 4048 ? 2 : \\\n"
 "	(bytes) == 4096 ? 3 : (bytes) == 4160 ? 4 : 5)\n" },
 { "CRC_DOMAIN",
-"#define CRC_DOMAIN(bytes, ...) &(struct mlx5dv_sig_block_domain){ MLX5DV_SIG_TYPE_CRC, \\\n"
-"	{ .crc = &(struct mlx5dv_sig_crc){ __VA_ARGS__ } }, block_size(bytes), 0 }\n" },
+"#define CRC_DOMAIN(bytes, mask, ...) &(struct mlx5dv_sig_block_domain){ MLX5DV_SIG_TYPE_CRC, \\\n"
+"	{ .crc = &(struct mlx5dv_sig_crc){ __VA_ARGS__ } }, block_size(bytes), mask }\n" },
 { "T10DIF_DOMAIN",
-"#define T10DIF_DOMAIN(bytes, ...) &(struct mlx5dv_sig_block_domain){ MLX5DV_SIG_TYPE_T10DIF, \\\n"
-"	{ .dif = &(struct mlx5dv_sig_t10dif){ __VA_ARGS__ } }, block_size(bytes), 0 }\n" },
+"#define T10DIF_DOMAIN(bytes, mask, ...) &(struct mlx5dv_sig_block_domain){ MLX5DV_SIG_TYPE_T10DIF, \\\n"
+"	{ .dif = &(struct mlx5dv_sig_t10dif){ __VA_ARGS__ } }, block_size(bytes), mask }\n" },
 { "POST_LIST", "\n"
 "#define POST_LIST(name, verb, queue_type, wr_type) \\\n"
 "static int name(struct queue_type *queue, struct wr_type *list, int length) \\\n"

@@ -1,6 +1,7 @@
 #include "harness/export/posts.h"
 
 #include "harness/export/statements.h"
+#include "harness/trace/setters.h"
 #include "harness/trace/wqe.h"
 #include "src/program/requests.h"
 
@@ -181,16 +182,17 @@ static const char *signature_domain(struct writer *w, const struct bf_record *re
 		[BF_SEED_ONES] = UINT64_MAX, [BF_SEED_ZEROS] = 0, [BF_SEED_INVALID] = 0x1234
 	};
 	uint64_t seed = seeds[GET(request, SEED) % BF_COUNT(seeds)];
+	const char *mask = GET(request, SETTERS) == BF_SETTERS_DOMAIN_MASK ? "1 << 30" : "0";
 
 	if (kind == BF_SIGNATURE_NONE)
 		return "NULL";
 	if (!bf_signature_is_t10dif(kind))
-		return export_phrase(w, "CRC_DOMAIN(%" PRIu64 ", %u, %#" PRIx64 ")", block,
-				     bf_signature_crc_type(kind),
+		return export_phrase(w, "CRC_DOMAIN(%" PRIu64 ", %s, %u, %#" PRIx64 ")", block,
+				     mask, bf_signature_crc_type(kind),
 				     kind == BF_SIGNATURE_CRC64 ? seed : (uint32_t)seed);
 	return export_phrase(
-		w, "T10DIF_DOMAIN(%" PRIu64 ", MLX5DV_SIG_T10DIF_%s, %#x, %#llx, %#llx, %#llx)",
-		block, kind == BF_SIGNATURE_T10DIF_CRC ? "CRC" : "CSUM", (uint16_t)seed,
+		w, "T10DIF_DOMAIN(%" PRIu64 ", %s, MLX5DV_SIG_T10DIF_%s, %#x, %#llx, %#llx, %#llx)",
+		block, mask, kind == BF_SIGNATURE_T10DIF_CRC ? "CRC" : "CSUM", (uint16_t)seed,
 		NUMBER(request, APP_TAG), NUMBER(request, REF_TAG), NUMBER(request, DIF_FLAGS));
 }
 
@@ -209,12 +211,40 @@ static void write_layout(struct writer *w, const struct bf_record *request)
 	fputs(");\n", w->body);
 }
 
+static const char *undefined_bit(const struct bf_record *request, enum bf_setters member)
+{
+	return GET(request, SETTERS) == member ? " | 1 << 30" : "";
+}
+
+static void set_signature(struct writer *w, const struct bf_record *request)
+{
+	export_line(w,
+		    "mlx5dv_wr_set_mkey_sig_block(direct(qpx), &(struct mlx5dv_sig_block_attr){\n"
+		    "\t\t.mem = %s,\n\t\t.wire = %s,\n\t\t.flags = %d%s, .check_mask = %#llx, "
+		    ".copy_mask = %#llx, .comp_mask = 0%s });",
+		    signature_domain(w, request, GET(request, MEM_SIG), GET(request, BLOCK)),
+		    signature_domain(w, request, GET(request, WIRE_SIG), GET(request, WIRE_BLOCK)),
+		    HAS(request, COPY_MASK), undefined_bit(request, BF_SETTERS_SIG_FLAGS),
+		    NUMBER(request, CHECK_MASK), NUMBER(request, COPY_MASK),
+		    undefined_bit(request, BF_SETTERS_SIG_MASK));
+}
+
+static void set_tag(struct writer *w, const struct bf_record *request)
+{
+	export_remember(w, BF_F_RKEY, GET(request, MKEY), GET(request, RKEY),
+			export_phrase(w, "(%s->rkey & ~0xff) | %#x", NAME(w, request, MKEY),
+				      (uint8_t)GET(request, RKEY)));
+	export_template(w, request, "$mkey->lkey = $mkey->rkey = $rkey;");
+}
+
 static void build_mkey(struct writer *w, const struct bf_record *request)
 {
 	const char *layout = GET(request, LAYOUT) == BF_LAYOUT_LIST ? "list" : "interleaved";
-	bool signs = GET(request, MEM_SIG) || GET(request, WIRE_SIG);
-	bool lays_out = GET(request, LAYOUT) != BF_LAYOUT_KEEP;
+	enum bf_mkey_setter setters[BF_MOST_SETTERS];
+	size_t count = bf_mkey_setters(request, setters);
 
+	if (HAS(request, RKEY))
+		set_tag(w, request);
 	if (GET(request, BUILDER) == BF_BUILDER_LEGACY) {
 		fprintf(w->body, "\tmlx5dv_wr_mr_%s(direct(qpx), %s, %s,\n\t\t", layout,
 			NAME(w, request, MKEY), VALUE(w, request, ACCESS));
@@ -222,27 +252,23 @@ static void build_mkey(struct writer *w, const struct bf_record *request)
 		return;
 	}
 	export_line(w,
-		    "mlx5dv_wr_mkey_configure(direct(qpx), %s, %d, &(struct "
-		    "mlx5dv_mkey_conf_attr){ %s });",
-		    NAME(w, request, MKEY), 1 + lays_out + signs,
-		    GET(request, RESET_SIG) ? "MLX5DV_MKEY_CONF_FLAG_RESET_SIG_ATTR, 0" : "0");
-	export_template(w, request, "mlx5dv_wr_set_mkey_access_flags(direct(qpx), $access);");
-	if (lays_out) {
-		fprintf(w->body, "\tmlx5dv_wr_set_mkey_layout_%s(direct(qpx), ", layout);
-		write_layout(w, request);
+		    "mlx5dv_wr_mkey_configure(direct(qpx), %s, %zu, &(struct "
+		    "mlx5dv_mkey_conf_attr){ %s%s, 0%s });",
+		    NAME(w, request, MKEY), count,
+		    GET(request, RESET_SIG) ? "MLX5DV_MKEY_CONF_FLAG_RESET_SIG_ATTR" : "0",
+		    undefined_bit(request, BF_SETTERS_CONF_FLAGS),
+		    undefined_bit(request, BF_SETTERS_CONF_MASK));
+	for (size_t i = 0; i < count; i++) {
+		if (setters[i] == BF_SET_ACCESS) {
+			export_template(w, request,
+					"mlx5dv_wr_set_mkey_access_flags(direct(qpx), $access);");
+		} else if (setters[i] == BF_SET_LAYOUT) {
+			fprintf(w->body, "\tmlx5dv_wr_set_mkey_layout_%s(direct(qpx), ", layout);
+			write_layout(w, request);
+		} else {
+			set_signature(w, request);
+		}
 	}
-	if (signs)
-		export_line(
-			w,
-			"mlx5dv_wr_set_mkey_sig_block(direct(qpx), &(struct "
-			"mlx5dv_sig_block_attr){\n"
-			"\t\t.mem = %s,\n\t\t.wire = %s,\n\t\t.flags = %d, .check_mask = %#llx, "
-			".copy_mask = %#llx });",
-			signature_domain(w, request, GET(request, MEM_SIG), GET(request, BLOCK)),
-			signature_domain(w, request, GET(request, WIRE_SIG),
-					 GET(request, WIRE_BLOCK)),
-			HAS(request, COPY_MASK), NUMBER(request, CHECK_MASK),
-			NUMBER(request, COPY_MASK));
 }
 
 static void put(struct writer *w, size_t offset, unsigned bits, const char *value)

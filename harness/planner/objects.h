@@ -102,6 +102,7 @@ struct object {
 	struct object *original; /* the first handle, once there have been several */
 	uint32_t copy_of; /* of an imported context: the id of the program's then, plus one */
 	bool mutated;	  /* it came from a DevX command with an overwritten field */
+	bool has_tag;	  /* a request has named a `key_tag` for this mkey */
 	bool has_grh;	  /* its receives do: it is a UD QP, or an SRQ that one takes from */
 	struct object *pd;
 	uint64_t pinned;

@@ -240,6 +240,14 @@ static int complete_memcpy(struct bf_planner *p, struct bf_record *call, struct 
 
 static int complete_mkey(struct bf_planner *p, struct bf_record *call, struct request *request)
 {
+	struct object *mkey = OBJECT(p, call, MKEY);
+
+	/* The application writes the tag into the mkey, so a refused request leaves it there. */
+	mkey->has_tag |= HAS(call, KEY_TAG);
+	if (mkey->has_tag)
+		SET(call, RKEY,
+		    HAS(call, KEY_TAG) ? (mkey->region.rkey & ~UINT8_MAX) | GET(call, KEY_TAG)
+				       : mkey->region.rkey);
 	if (GET(call, LAYOUT) == BF_LAYOUT_KEEP) {
 		call->sge_count = 0;
 		SET(call, SGES, 0);
@@ -281,6 +289,10 @@ static int lay_out(struct bf_planner *p, const struct bf_record *call, struct re
 
 	if (!pieces)
 		return SKIPPED;
+	if (HAS(call, KEY_TAG)) {
+		mkey->old_rkey = mkey->rkey;
+		mkey->lkey = mkey->rkey = GET(call, RKEY);
+	}
 	layout->has_signature = GET(call, MEM_SIG) || GET(call, WIRE_SIG) ||
 				(layout->has_signature && !GET(call, RESET_SIG));
 	if (GET(call, LAYOUT) == BF_LAYOUT_KEEP)

@@ -152,8 +152,13 @@ const char *plan_request_obstacle(struct bf_planner *p, const struct bf_record *
 		return "no window may be bound to a null MR";
 	if (request->op == BF_OP_POST_MKEY && GET(request, BUILDER) == BF_BUILDER_LEGACY &&
 	    (GET(request, LAYOUT) == BF_LAYOUT_KEEP || GET(request, MEM_SIG) ||
-	     GET(request, WIRE_SIG) || GET(request, RESET_SIG)))
+	     GET(request, WIRE_SIG) || GET(request, RESET_SIG) || GET(request, SETTERS)))
 		return "the older builders take only a layout";
+	if ((GET(request, SETTERS) >= BF_SETTERS_SIG_TWICE && !GET(request, MEM_SIG) &&
+	     !GET(request, WIRE_SIG)) ||
+	    (GET(request, SETTERS) == BF_SETTERS_LAYOUT_TWICE &&
+	     GET(request, LAYOUT) == BF_LAYOUT_KEEP))
+		return "the request does not call this setter";
 	return NULL;
 }
 

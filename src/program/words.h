@@ -281,7 +281,7 @@ enum bf_backing {
 /* No process has memory below this address. */
 #define BF_NEVER_MAPPED (1 << 20)
 
-/* enum ibv_mr_init_attr_mask, ibv_dmah_init_attr_mask and two rights, which older headers lack. */
+/* Constants of registration that older headers lack. harness/backend/regions.c checks them. */
 enum bf_reg_mask {
 	BF_REG_IOVA = 1 << 0,
 	BF_REG_ADDR = 1 << 1,
@@ -299,6 +299,10 @@ enum bf_dmah_mask {
 
 #define BF_ACCESS_FLUSH_GLOBAL (1 << 8)
 #define BF_ACCESS_FLUSH_PERSISTENT (1 << 9)
+#define BF_ACCESS_DATA_DIRECT (1 << 0) /* as `dv_access` */
+#define BF_MEM_VOLATILE 0
+#define BF_MEM_PERSISTENT 1
+#define BF_DM_TYPE_ENCAP 4
 
 enum bf_layout {
 	BF_LAYOUT_LIST,
@@ -311,6 +315,25 @@ enum bf_builder {
 	BF_BUILDER_CONFIGURE,
 	BF_BUILDER_LEGACY
 };
+
+/* The calls after mlx5dv_wr_mkey_configure. From BF_SETTERS_ACCESS_TWICE on they are wrong. */
+enum bf_setters {
+	BF_SETTERS_USUAL,
+	BF_SETTERS_NO_ACCESS,
+	BF_SETTERS_ACCESS_LAST,
+	BF_SETTERS_ACCESS_TWICE,
+	BF_SETTERS_LAYOUT_TWICE,
+	BF_SETTERS_CONF_FLAGS,
+	BF_SETTERS_CONF_MASK,
+	BF_SETTERS_SIG_TWICE, /* from here on they need a signature */
+	BF_SETTERS_SIG_FLAGS,
+	BF_SETTERS_SIG_MASK,
+	BF_SETTERS_DOMAIN_MASK,
+};
+
+/* Of enum mlx5dv_mkey_init_attr_flags, and newer than the oldest mlx5dv.h. */
+#define BF_MKEY_UPDATE_TAG (1 << 3)
+#define BF_MKEY_REMOTE_INVALIDATE (1 << 4)
 
 enum bf_signature {
 	BF_SIGNATURE_NONE,

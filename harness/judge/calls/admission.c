@@ -105,6 +105,10 @@ static void admit_mkey(const struct request *request, struct admission *admissio
 		bytes = (bytes + SIGNATURE_BYTES - 1) / SIGNATURE_BYTES * SIGNATURE_BYTES +
 			SIGNATURE_BYTES;
 	give(admission, REFUSAL_MKEY_ATTRIBUTES, surely_if(!(request->flags & IBV_SEND_INLINE)));
+	give(admission, REFUSAL_MKEY_ATTRIBUTES, surely_if(change->has_wrong_setter));
+	give(admission, REFUSAL_MKEY_ATTRIBUTES,
+	     maybe_if(change->sets_key && (uint8_t)request->rkey &&
+		      !(mkey->mkey_flags & BF_MKEY_UPDATE_TAG)));
 	give(admission, REFUSAL_MKEY_ATTRIBUTES,
 	     surely_if(signs &&
 		       (!is_valid_signature(&change->signature) ||

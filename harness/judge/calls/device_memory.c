@@ -2,7 +2,6 @@
 #include "harness/judge/calls/rules.h"
 
 #define MODEST_ALIGNMENT 6 /* as a power of two */
-#define LAST_DM_TYPE 4
 #define COPIED_WORD 4
 
 static bool is_beyond(const struct calls *calls, const struct region *dm)
@@ -17,7 +16,7 @@ void bfj_rule_on_alloc_dm(struct calls *calls, struct call *call)
 {
 	bfj_must_refuse(call, ARGUMENT(calls, EXTRA_MASK) || ARGUMENT(calls, EXTRA_DV_MASK),
 			"comp_mask");
-	bfj_must_refuse(call, ARGUMENT(calls, DM_TYPE) > LAST_DM_TYPE, "dm_type");
+	bfj_must_refuse(call, ARGUMENT(calls, DM_TYPE) > BF_DM_TYPE_ENCAP, "dm_type");
 	bfj_may_refuse(call, ARGUMENT(calls, DM_TYPE), "dm_type");
 	if (!ARGUMENT(calls, DM_TYPE))
 		bfj_rule_on_size(calls, call, BF_F_LEN, BF_F_MAX_DM, UINT64_MAX);
@@ -30,6 +29,7 @@ void bfj_alloc_dm(struct calls *calls, struct call *call)
 {
 	struct region *dm = bfj_create_in_context(calls, call, sizeof(*dm), MAYBE);
 
+	bfj_check_member(calls, call, BF_F_HAS_HANDLE, true);
 	dm->address = ARGUMENT(calls, ADDRESS);
 	dm->length = ARGUMENT(calls, LEN);
 	dm->doubtful = !dm->address;

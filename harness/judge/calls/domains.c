@@ -88,7 +88,8 @@ void bfj_rule_on_alloc_dmah(struct calls *calls, struct call *call)
 
 	bfj_must_refuse(call, mask & ~(PLACEMENT | BF_DMAH_PH), "comp_mask");
 	bfj_must_refuse(call, (mask & BF_DMAH_PH) && ARGUMENT(calls, PH) > LARGEST_HINT, "ph");
-	bfj_must_refuse(call, (mask & BF_DMAH_MEM_TYPE) && ARGUMENT(calls, MEM_TYPE) > 1,
+	bfj_must_refuse(call,
+			(mask & BF_DMAH_MEM_TYPE) && ARGUMENT(calls, MEM_TYPE) > BF_MEM_PERSISTENT,
 			"mem_type");
 	bfj_must_refuse(call, (mask & BF_DMAH_CPU_ID) && ARGUMENT(calls, CPU_ID) > UINT16_MAX,
 			"cpu_id");

@@ -6,6 +6,7 @@
 
 #define MODEST_BYTES (16 << 20)
 #define MODEST_ENTRIES 256
+#define UNDEFINED_MKEY_FLAGS 16 /* from this bit on */
 #define FLUSH_RIGHTS (BF_ACCESS_FLUSH_GLOBAL | BF_ACCESS_FLUSH_PERSISTENT)
 #define FILE_BITS (BF_REG_FD | BF_REG_FD_OFFSET)
 
@@ -82,7 +83,8 @@ static void rule_on_dmabuf(struct calls *calls, struct call *call)
 			"range");
 	bfj_may_refuse(call, ARGUMENT(calls, ACCESS) & (IBV_ACCESS_MW_BIND | IBV_ACCESS_ON_DEMAND),
 		       "access");
-	bfj_must_refuse(call, (uint32_t)ARGUMENT(calls, DV_ACCESS) > 1, "dv_access");
+	bfj_must_refuse(call, (uint32_t)ARGUMENT(calls, DV_ACCESS) & ~BF_ACCESS_DATA_DIRECT,
+			"dv_access");
 	bfj_may_refuse(call, ARGUMENT(calls, DV_ACCESS), "dv_access");
 	if (ARGUMENT(calls, VERB) == BF_VERB_DV_DMABUF)
 		bfj_may_refuse(call, ARGUMENT(calls, IOVA) % SMALLEST_PAGE, "iova");
@@ -330,6 +332,10 @@ void bfj_rule_on_create_mkey(struct calls *calls, struct call *call)
 
 	if (DEVICE_HAS(calls, SIGNATURE))
 		known |= MLX5DV_MKEY_INIT_ATTR_FLAGS_BLOCK_SIGNATURE;
+	/* A library with ibv_reg_mr_ex is newer than this flag. */
+	if (DEVICE_HAS(calls, REG_MR_EX))
+		known |= BF_MKEY_REMOTE_INVALIDATE;
+	bfj_must_refuse(call, (uint32_t)flags >> UNDEFINED_MKEY_FLAGS, "mkey_flags");
 	bfj_may_refuse(call, !(flags & MLX5DV_MKEY_INIT_ATTR_FLAGS_INDIRECT) || (flags & ~known),
 		       "mkey_flags");
 	bfj_may_refuse(call, !entries || entries > MODEST_ENTRIES, "max_entries");

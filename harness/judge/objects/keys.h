@@ -26,6 +26,8 @@ struct mkey_change {
 	struct signature signature;
 	bool interleaved, keeps_layout;
 	bool sets_signature; /* or resets it */
+	bool keeps_access, sets_key;
+	bool has_wrong_setter;
 };
 
 /* An MR, a window or an mkey. */

@@ -54,6 +54,9 @@ static void read_mkey(struct queues *queues, struct request *request,
 			    .round_length = request->length },
 		.interleaved = interleaved,
 		.keeps_layout = !legacy && bf_get(record, BF_F_LAYOUT) == BF_LAYOUT_KEEP,
+		.keeps_access = bf_get(record, BF_F_SETTERS) == BF_SETTERS_NO_ACCESS,
+		.sets_key = bf_has(record, BF_F_RKEY),
+		.has_wrong_setter = bf_get(record, BF_F_SETTERS) >= BF_SETTERS_ACCESS_TWICE,
 	};
 	if (__builtin_mul_overflow(request->length, change->layout.rounds, &change->layout.length))
 		change->layout.length = UINT64_MAX;

@@ -1,8 +1,6 @@
 /* The requests that change keys: binds, invalidations and the configuration of mkeys. */
 #include "harness/judge/transport/attempt.h"
 
-#define MKEY_REMOTE_INVALIDATE (1 << 4) /* the flag is newer than the oldest mlx5dv.h */
-
 void bfj_change_region(struct transport *transport, struct region *region, struct request *request)
 {
 	const struct usage *usage = &region->object.usage;
@@ -71,7 +69,7 @@ static enum certainty invalidate_fault(struct transport *transport, struct reque
 	if (region->object.kind == BF_KIND_MR)
 		return MAYBE;
 	if (region->object.kind == BF_KIND_MKEY)
-		return maybe_if(remote && !(region->mkey_flags & MKEY_REMOTE_INVALIDATE));
+		return maybe_if(remote && !(region->mkey_flags & BF_MKEY_REMOTE_INVALIDATE));
 	if (region->bound_through == &at->stream)
 		return NEVER;
 	operation_of(request)->key_also = ALSO(transport, FOREIGN_INVALIDATE);
@@ -93,6 +91,7 @@ static enum certainty configure_fault(struct transport *transport, struct reques
 	if (!mkey->object.alive)
 		return SURELY;
 	if (mkey->object.domain != request->qp->object.domain ||
+	    (change->keeps_access && (!mkey->valid || bfj_is_doubtful(mkey, &request->progress))) ||
 	    ((request->access & WRITING_RIGHTS) && !(request->access & IBV_ACCESS_LOCAL_WRITE)))
 		return MAYBE;
 	if (change->keeps_layout)
@@ -199,7 +198,13 @@ static void configure(struct transport *transport, struct request *request,
 	if (mkey->has_error)
 		mkey->has_error = MAYBE;
 	mkey->valid = true;
-	mkey->access = request->access;
+	if (!change->keeps_access)
+		mkey->access = request->access;
+	if (change->sets_key) {
+		mkey->lkey = mkey->rkey = request->rkey;
+		bfj_publish_key(transport->objects, mkey, request->rkey, false);
+		bfj_publish_key(transport->objects, mkey, request->rkey, true);
+	}
 	if (change->keeps_layout)
 		return;
 	mkey->layout = change->layout;

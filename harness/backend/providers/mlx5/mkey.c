@@ -1,13 +1,20 @@
 /* Indirect mkeys: their calls, and the request that sets their rights, layout and signature. */
 #include "harness/backend/providers/mlx5/mlx5.h"
+#include "harness/trace/setters.h"
 
 #define INVALID_SEED 0x1234
+#define UNDEFINED_BIT (1U << 30)
 
 struct signature_domain {
 	struct mlx5dv_sig_block_domain domain;
 	struct mlx5dv_sig_t10dif dif;
 	struct mlx5dv_sig_crc crc;
 };
+
+static uint32_t undefined_bit(const struct bf_record *request, enum bf_setters member)
+{
+	return GET(request, SETTERS) == member ? UNDEFINED_BIT : 0;
+}
 
 static int destroy_mkey(struct object *mkey)
 {
@@ -78,7 +85,10 @@ static const struct mlx5dv_sig_block_domain *describe_domain(struct signature_do
 
 	if (kind == BF_SIGNATURE_NONE)
 		return NULL;
-	*out = (struct signature_domain){ .domain.block_size = block_size(block) };
+	*out = (struct signature_domain){
+		.domain = { .block_size = block_size(block),
+			    .comp_mask = undefined_bit(request, BF_SETTERS_DOMAIN_MASK) },
+	};
 	if (kind == BF_SIGNATURE_T10DIF_CRC || kind == BF_SIGNATURE_T10DIF_CSUM) {
 		out->dif.bg_type = kind == BF_SIGNATURE_T10DIF_CRC ? MLX5DV_SIG_T10DIF_CRC
 								   : MLX5DV_SIG_T10DIF_CSUM;
@@ -106,12 +116,46 @@ static void set_signature(struct mlx5dv_qp_ex *qp, const struct bf_record *reque
 				       GET(request, BLOCK)),
 		.wire = describe_domain(&wire, request, GET(request, WIRE_SIG),
 					GET(request, WIRE_BLOCK)),
-		.flags = HAS(request, COPY_MASK) ? MLX5DV_SIG_BLOCK_ATTR_FLAG_COPY_MASK : 0,
+		.flags = (HAS(request, COPY_MASK) ? MLX5DV_SIG_BLOCK_ATTR_FLAG_COPY_MASK : 0) |
+			 undefined_bit(request, BF_SETTERS_SIG_FLAGS),
 		.check_mask = GET(request, CHECK_MASK),
 		.copy_mask = GET(request, COPY_MASK),
+		.comp_mask = undefined_bit(request, BF_SETTERS_SIG_MASK),
 	};
 
 	mlx5dv_wr_set_mkey_sig_block(qp, &attributes);
+}
+
+static void read_pieces(const struct bf_record *request, struct mlx5dv_mr_interleaved *pieces)
+{
+	for (size_t i = 0; i < request->sge_count; i++)
+		pieces[i] = (struct mlx5dv_mr_interleaved){
+			.addr = request->sges[i].address,
+			.bytes_count = request->sges[i].length,
+			.bytes_skip = GET(request, SKIP),
+			.lkey = request->sges[i].key,
+		};
+}
+
+/* With an mkey, this is the older builder, which also sets the rights. */
+static void set_layout(struct mlx5dv_qp_ex *qp, const struct bf_record *request,
+		       struct mlx5dv_mkey *mkey)
+{
+	uint32_t access = GET(request, ACCESS), rounds = GET(request, ROUNDS);
+	bool is_list = GET(request, LAYOUT) == BF_LAYOUT_LIST;
+	struct ibv_sge *list = (struct ibv_sge *)request->sges;
+	struct mlx5dv_mr_interleaved pieces[BF_MAX_SGES];
+	size_t count = request->sge_count;
+
+	read_pieces(request, pieces);
+	if (mkey && is_list)
+		mlx5dv_wr_mr_list(qp, mkey, access, count, list);
+	else if (mkey)
+		mlx5dv_wr_mr_interleaved(qp, mkey, access, rounds, count, pieces);
+	else if (is_list)
+		mlx5dv_wr_set_mkey_layout_list(qp, count, list);
+	else
+		mlx5dv_wr_set_mkey_layout_interleaved(qp, rounds, count, pieces);
 }
 
 void mlx5_build_mkey(struct bf_backend *b, const struct object *queue,
@@ -119,32 +163,27 @@ void mlx5_build_mkey(struct bf_backend *b, const struct object *queue,
 {
 	struct mlx5dv_qp_ex *qp = mlx5dv_qp_ex_from_ibv_qp_ex(queue->qp_ex);
 	struct mlx5dv_mkey_conf_attr options = {
-		.conf_flags = GET(request, RESET_SIG) ? MLX5DV_MKEY_CONF_FLAG_RESET_SIG_ATTR : 0,
+		.conf_flags = (GET(request, RESET_SIG) ? MLX5DV_MKEY_CONF_FLAG_RESET_SIG_ATTR : 0) |
+			      undefined_bit(request, BF_SETTERS_CONF_FLAGS),
+		.comp_mask = undefined_bit(request, BF_SETTERS_CONF_MASK),
 	};
 	struct mlx5dv_mkey *mkey = OBJECT(b, request, MKEY)->handle;
-	bool signs = GET(request, MEM_SIG) || GET(request, WIRE_SIG);
-	struct ibv_sge *list = (struct ibv_sge *)request->sges;
-	struct mlx5dv_mr_interleaved pieces[BF_MAX_SGES];
-	enum bf_layout layout = GET(request, LAYOUT);
-	uint32_t access = GET(request, ACCESS), rounds = GET(request, ROUNDS);
-	size_t count = request->sge_count;
+	enum bf_mkey_setter setters[BF_MOST_SETTERS];
+	size_t count = bf_mkey_setters(request, setters);
 
-	for (size_t i = 0; i < count; i++)
-		pieces[i] = (struct mlx5dv_mr_interleaved){ list[i].addr, list[i].length,
-							    GET(request, SKIP), list[i].lkey };
+	if (HAS(request, RKEY))
+		mkey->lkey = mkey->rkey = GET(request, RKEY);
 	if (GET(request, BUILDER) == BF_BUILDER_LEGACY) {
-		if (layout == BF_LAYOUT_LIST)
-			mlx5dv_wr_mr_list(qp, mkey, access, count, list);
-		else
-			mlx5dv_wr_mr_interleaved(qp, mkey, access, rounds, count, pieces);
+		set_layout(qp, request, mkey);
 		return;
 	}
-	mlx5dv_wr_mkey_configure(qp, mkey, 1 + (layout != BF_LAYOUT_KEEP) + signs, &options);
-	mlx5dv_wr_set_mkey_access_flags(qp, access);
-	if (layout == BF_LAYOUT_LIST)
-		mlx5dv_wr_set_mkey_layout_list(qp, count, list);
-	else if (layout == BF_LAYOUT_INTERLEAVED)
-		mlx5dv_wr_set_mkey_layout_interleaved(qp, rounds, count, pieces);
-	if (signs)
-		set_signature(qp, request);
+	mlx5dv_wr_mkey_configure(qp, mkey, count, &options);
+	for (size_t i = 0; i < count; i++) {
+		if (setters[i] == BF_SET_ACCESS)
+			mlx5dv_wr_set_mkey_access_flags(qp, GET(request, ACCESS));
+		else if (setters[i] == BF_SET_LAYOUT)
+			set_layout(qp, request, NULL);
+		else
+			set_signature(qp, request);
+	}
 }
