@@ -63,6 +63,8 @@ int plan_choose(struct bf_planner *p, struct bf_record *call)
 	if (!bf_link_drives_device(p->link))
 		return 0;
 	keep_failures_apart(p, call);
+	if (GET(call, FAIL_MMAP) && !HAS(call, SPARE_UARS))
+		SET(call, SPARE_UARS, false);
 	if (plan_call(p, call) == SKIPPED)
 		return SKIPPED;
 	if (HAS(call, EAGER))
@@ -81,6 +83,7 @@ void plan_stop_injecting(struct bf_planner *p)
 	SET(&choose, FAIL_COMMAND, 0);
 	SET(&choose, FAIL_DESTROY, 0);
 	SET(&choose, FAIL_MMAP, 0);
+	SET(&choose, FAIL_FILE, 0);
 	SET(&choose, FAIL_ALLOC, 0);
 	plan_control(p, &choose, &reply);
 }

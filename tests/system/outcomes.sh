@@ -102,6 +102,10 @@ check "RDMA to an EFA with no handle for the requester has status 14" gives '_er
 
 given $mlx5 alloc_pd
 ways max_qp_wr 8192 ' depth=8192 ' 32768 ' depth=32768 '
+given $mlx5 import_device
+ways kernel new '[0-9] teardown' old ' import_device=eprotonosupport '
+given $mlx5 "a = create_qp" "create_cq cqe=a.qp_num"
+ways numbers small '[0-9] teardown' large ' create_cq=einval '
 given $mlx5 "a, b = pair" "m = reg_mr pd=b" "post_recv b sge=m:0:64:$bad" "post a len=8"
 ways small_payload in_cqe ' success success ' in_memory ' loc_prot_err/0x32 '
 given $mlx5 "a, b = pair timeout=8 retry=1" "m = reg_mr pd=b" "post_recv b" "post a op=send_inv invalidate=$bad"

@@ -2,9 +2,11 @@
 
 #include "src/vnic/device/efa/efa.h"
 #include "src/vnic/device/mlx5/mlx5.h"
+#include "src/vnic/device/outcomes.h"
 
 #define LINK_UP 5
 #define FIRST_KEY_NUMBER 0x10 /* mlx5 gives the keys 0x100 and 0x400 meanings of their own */
+#define LARGE_NUMBER 0x7ffff0
 #define MLX5_NULL_KEY 0x700
 #define MAX_OBJECTS 65536 /* of a kind, however many a device reports */
 
@@ -43,6 +45,8 @@ static void size_tables(struct nic_device *device)
 	/* The number with all bits set means a multicast group, or no address handle. */
 	for (enum nic_kind kind = 0; kind < NIC_KIND_COUNT; kind++)
 		tables[kind].last = BF_BIT(device->model == &bf_efa_model ? 16 : 24) - 2;
+	for (enum nic_kind kind = 0; NIC_OUTCOME(device, numbers) && kind < NIC_OTHER; kind++)
+		tables[kind].first = LARGE_NUMBER;
 	tables[NIC_OTHER].last = tables[NIC_OTHER].limit = UINT16_MAX;
 	/* libefa finds a QP by the low bits of its number. */
 	if (device->model == &bf_efa_model)

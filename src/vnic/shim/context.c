@@ -1,10 +1,12 @@
 #include "src/vnic/shim/context.h"
 
 #include "src/vnic/device/memory.h"
+#include "src/vnic/device/outcomes.h"
 #include "src/vnic/shim/driver.h"
 
 #include <endian.h>
 
+#define UNKNOWN_BITS 0xffff0000U
 #define MAX_HANDLES (1U << 20)
 
 static LIST_HEAD(, shim_context) contexts;
@@ -94,11 +96,24 @@ struct shim_context *bf_shim_context_new(struct nic_device *device,
 	context->descriptors = 1;
 	context->handles.limit = MAX_HANDLES;
 	memcpy(context->choices, bf_nic.choices, sizeof(context->choices));
+	if (NIC_OUTCOME(device, kernel)) {
+		SHIM_CHOICE(context, COMMANDS) = BF_VNIC_WRAPPED;
+		SHIM_CHOICE(context, STATIC_UARS) = true;
+	}
 	context->attributes = device->attributes;
 	context->memory_rights = driver->memory_rights;
 	TAILQ_INIT(&context->objects);
 	LIST_INSERT_HEAD(&contexts, context, link);
 	return context;
+}
+
+uint32_t bf_shim_capabilities(const struct shim_context *context, uint32_t mask,
+			      const struct shim_capability *optional)
+{
+	for (; optional->lack; optional++)
+		if (SHIM_CHOICE(context, LACKS) & optional->lack)
+			mask &= ~optional->bits;
+	return mask | (SHIM_CHOICE(context, FUTURE_BITS) ? UNKNOWN_BITS : 0);
 }
 
 void bf_shim_show_time(void)
@@ -111,10 +126,25 @@ void bf_shim_show_time(void)
 			bf_nic.bus->write(context->clock, &now, sizeof(now));
 }
 
+/*
+ * The kernel cleans up after a library, which would hide its leaks from the census. libmlx5 keeps
+ * UARs until it closes, and leaves them to the kernel if it fails to open.
+ */
+static void count_leftovers(const struct shim_context *context)
+{
+	const struct shim_handle *handle;
+
+	TAILQ_FOREACH(handle, &context->objects, link)
+		bf_shim.census.objects += handle->program == bf_shim.program &&
+					  !(handle->pages[0] && handle->pages[0]->is_uar);
+}
+
 void bf_shim_context_release(struct shim_context *context)
 {
 	if (--context->descriptors)
 		return;
+	if (!bf_shim.free_running)
+		count_leftovers(context);
 	while (!TAILQ_EMPTY(&context->objects))
 		bf_shim_close_handle(TAILQ_LAST(&context->objects, shim_handles)->object);
 	if (context->driver->close)
@@ -139,11 +169,12 @@ struct shim_pages *bf_shim_find_pages(struct shim_context *context, uint64_t off
 int bf_shim_map(struct shim_context *context, uint64_t offset, size_t length, int protection,
 		void **address)
 {
-	struct shim_pages *pages;
+	struct shim_pages *pages = bf_shim_pages_at(offset);
+	bool is_spared = pages && pages->is_uar && bf_nic.choices[BF_VNIC_SPARE_UARS];
 
 	if (!context->is_open)
 		return EINVAL;
-	if (bf_shim_must_fail(BF_VNIC_FAIL_MMAP))
+	if (!is_spared && bf_shim_must_fail(BF_VNIC_FAIL_MMAP))
 		return bf_shim_failure();
 	pages = bf_shim_find_pages(context, offset, protection);
 	if (!pages || bf_nic_round_up(length, bf_nic.page_size) != pages->size)

@@ -29,7 +29,17 @@ struct shim_context {
 #define SHIM_CHOICE(context, id) ((context)->choices[BF_VNIC_##id])
 #define SHIM_LACKS(context, id) (SHIM_CHOICE(context, LACKS) & BF_VNIC_NO_##id)
 
-/* A limit on the depth of queues, as the context has it. No card is known to have less than 2,048. */
+struct shim_capability {
+	enum bf_vnic_lack lack; /* 0 ends a list */
+	uint32_t bits;
+};
+
+/* A mask of the device's capabilities, as the context is to see it. */
+uint32_t bf_shim_capabilities(const struct shim_context *context, uint32_t mask,
+			      const struct shim_capability *optional);
+
+/* A limit on the depth of queues, as the context has it. No card is known to have less than 2,048.
+ */
 static inline uint32_t bf_shim_deepest(const struct shim_context *context, uint32_t limit)
 {
 	uint64_t shift = SHIM_CHOICE(context, QUEUE_SHIFT);

@@ -69,6 +69,7 @@ struct shim_pages *bf_shim_pages_new(struct shim_context *context, size_t size)
 	}
 	pages->size = size;
 	pages->context = context;
+	pages->is_uar = false;
 	return pages;
 }
 
@@ -133,9 +134,11 @@ void bf_shim_unmap(void *address, size_t length)
 {
 	struct shim_pages *pages = *slot_of(address);
 
-	/* The kernel would refuse an unaligned address, and the census shows the leak. */
-	if (!pages || address != pages->address || !pages->mappings)
+	if (!pages || address != pages->address || !pages->mappings) {
+		bf_nic_complain("munmap.address", 0,
+				"no mapping of the device starts at the address that was unmapped");
 		return;
+	}
 	if (bf_nic_round_up(length, bf_nic.page_size) != pages->size)
 		bf_nic_complain("munmap.length", 0, "%zu bytes of a mapping of %zu were unmapped",
 				length, pages->size);

@@ -15,6 +15,7 @@ struct shim_pages {
 	unsigned mappings;
 	unsigned holders; /* dma-bufs */
 	uint32_t index;	  /* the driver's own name for them */
+	bool is_uar;
 	bool is_to_hide;
 	LIST_ENTRY(shim_pages) link;
 };

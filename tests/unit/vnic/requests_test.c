@@ -123,6 +123,36 @@ static void reserved_fields_are_zero(void **state BF_UNUSED)
 		    "request.reserved");
 }
 
+static void only_a_mapping_can_be_unmapped(void **state BF_UNUSED)
+{
+	struct mlx5dv_cq details = { 0 };
+	struct mlx5dv_obj object = { .cq = { cq, &details } };
+	struct bf_vnic_complaint complaint;
+
+	assert_int_equal(mlx5dv_init_obj(&object, MLX5DV_OBJ_CQ), 0);
+	munmap((uint8_t *)details.cq_uar + 8, PAGE);
+	assert_true(bf_vnic_take_complaint(&complaint));
+	assert_string_equal(complaint.check, "munmap.address");
+}
+
+static void closing_hides_no_leak(void **state BF_UNUSED)
+{
+	struct ibv_context *other = ibv_open_device(context->device);
+	struct ib_uverbs_alloc_pd_resp handle[2];
+	struct {
+		struct ib_uverbs_cmd_hdr header;
+		uint64_t response;
+	} request = { { IB_USER_VERBS_CMD_ALLOC_PD, sizeof(request) / 4, sizeof(handle) / 4 },
+		      (uintptr_t)handle };
+	struct bf_vnic_census before, after;
+
+	bf_vnic_census(&before);
+	assert_int_equal(write(other->cmd_fd, &request, sizeof(request)), sizeof(request));
+	ibv_close_device(other);
+	bf_vnic_census(&after);
+	assert_int_equal(after.objects, before.objects + 1);
+}
+
 static int open_context(void **state BF_UNUSED)
 {
 	struct ibv_device **list = ibv_get_device_list(NULL), **device = list;
@@ -162,6 +192,8 @@ int main(void)
 		TEST(user_indices_are_distinct),
 		TEST(the_uar_must_be_the_contexts),
 		TEST(reserved_fields_are_zero),
+		TEST(only_a_mapping_can_be_unmapped),
+		TEST(closing_hides_no_leak),
 	};
 	struct bf_error error;
 

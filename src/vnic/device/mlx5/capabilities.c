@@ -82,11 +82,12 @@ static const struct {
 	enum bf_vnic_lack lack;
 	uint16_t offset;
 } optional[] = {
-	{ BF_VNIC_NO_SIGNATURE, 0x147 }, { BF_VNIC_NO_SIGNATURE, 0x148 },
-	{ BF_VNIC_NO_SIGNATURE, 0x1f0 }, { BF_VNIC_NO_SIGNATURE, 0x20f },
-	{ BF_VNIC_NO_SIGNATURE, 0x212 }, { BF_VNIC_NO_SIGNATURE, 0x217 },
-	{ BF_VNIC_NO_SIGNATURE, 0x480 }, { BF_VNIC_NO_ATOMICS, 0x21e },
-	{ BF_VNIC_NO_XRC, 0x23c },	 { BF_VNIC_NO_MEMCPY, 0x748 },
+	{ BF_VNIC_NO_SIGNATURE, 0x147 },    { BF_VNIC_NO_SIGNATURE, 0x148 },
+	{ BF_VNIC_NO_SIGNATURE, 0x1f0 },    { BF_VNIC_NO_SIGNATURE, 0x20f },
+	{ BF_VNIC_NO_SIGNATURE, 0x212 },    { BF_VNIC_NO_SIGNATURE, 0x217 },
+	{ BF_VNIC_NO_SIGNATURE, 0x480 },    { BF_VNIC_NO_ATOMICS, 0x21e },
+	{ BF_VNIC_NO_XRC, 0x23c },	    { BF_VNIC_NO_MEMCPY, 0x748 },
+	{ BF_VNIC_NO_DATA_IN_ORDER, 0x62 },
 };
 
 /* The sizes of PCI atomics leave out 8 bytes for one operation, so atomics are the card's alone. */

@@ -9,6 +9,7 @@
 #define CAN_RETRY_RNR 0x02
 #define CAN_NOTIFY 0x04
 #define CAN_REPORT_GID 0x08
+#define CAN_POLL_DATA 0x10
 #define CAN_WRITE 0x20
 #define CAN_WRITE_UNSOLICITED 0x40
 #define CAN_USE_DMABUF_CQ 0x80
@@ -50,17 +51,22 @@ static int open_context(struct shim_call *call)
 	struct context_response response = {
 		.commands_with_udata = UDATA_IN_QUERY_AND_AH,
 		.sub_cqs = bf_efa_sub_cqs(call->context),
-		.max_wide_inline = EFA_MAX_WIDE_INLINE,
+		.max_wide_inline = SHIM_LACKS(call->context, WIDE_WQE) ? 0 : EFA_MAX_WIDE_INLINE,
 		.max_inline = EFA_MAX_INLINE,
 		.max_send_ring =
 			call->context->attributes.base.max_qp_wr * sizeof(struct efa_send_wqe),
 		.max_batch = bf_efa_max_batch(call->context),
 		.min_send_depth = bf_efa_min_send_depth(call->context),
 	};
-	uint32_t known;
+	struct {
+		uint32_t known;
+		uint32_t reserved;
+	} request;
 
-	SHIM_DRIVER_REQUEST(call, known);
-	if (~known & KNOWS_BATCH_AND_MINIMUM)
+	SHIM_DRIVER_REQUEST(call, request);
+	if (request.reserved)
+		return bf_shim_refuse_reserved("context", EINVAL);
+	if (~request.known & KNOWS_BATCH_AND_MINIMUM)
 		return EOPNOTSUPP;
 	/* Every kernel that has this driver has the extended query. */
 	SHIM_CHOICE(call->context, LACKS) &= ~BF_VNIC_NO_EXTENDED_QUERY;
@@ -72,26 +78,18 @@ static int open_context(struct shim_call *call)
 	return 0;
 }
 
-static uint32_t lacking_capabilities(const struct shim_context *context)
-{
-	static const struct {
-		enum bf_vnic_lack lack;
-		uint32_t capabilities;
-	} optional[] = {
-		{ BF_VNIC_NO_READ, CAN_READ },
-		{ BF_VNIC_NO_WRITE, CAN_WRITE | CAN_WRITE_UNSOLICITED },
-		{ BF_VNIC_NO_RNR_RETRY, CAN_RETRY_RNR },
-		{ BF_VNIC_NO_NOTIFICATIONS, CAN_NOTIFY },
-		{ BF_VNIC_NO_SGID, CAN_REPORT_GID },
-		{ BF_VNIC_NO_UNSOLICITED, CAN_WRITE_UNSOLICITED },
-	};
-	uint32_t lacking = 0;
-
-	for (size_t i = 0; i < BF_COUNT(optional); i++)
-		if (SHIM_CHOICE(context, LACKS) & optional[i].lack)
-			lacking |= optional[i].capabilities;
-	return lacking;
-}
+static const struct shim_capability optional[] = {
+	{ BF_VNIC_NO_READ, CAN_READ },
+	{ BF_VNIC_NO_WRITE, CAN_WRITE | CAN_WRITE_UNSOLICITED },
+	{ BF_VNIC_NO_RNR_RETRY, CAN_RETRY_RNR },
+	{ BF_VNIC_NO_NOTIFICATIONS, CAN_NOTIFY },
+	{ BF_VNIC_NO_SGID, CAN_REPORT_GID },
+	{ BF_VNIC_NO_DATA_IN_ORDER, CAN_POLL_DATA },
+	{ BF_VNIC_NO_UNSOLICITED, CAN_WRITE_UNSOLICITED },
+	{ BF_VNIC_NO_DMABUF, CAN_USE_DMABUF_CQ },
+	{ BF_VNIC_NO_COUNTERS, CAN_COUNT },
+	{ 0 },
+};
 
 static void query_device(struct shim_call *call)
 {
@@ -102,14 +100,16 @@ static void query_device(struct shim_call *call)
 		.max_receive_sge = EFA_MAX_RECEIVE_SGE,
 		.max_rdma_size = EFA_MAX_RDMA_SIZE,
 		.capabilities = CAN_READ | CAN_RETRY_RNR | CAN_REPORT_GID | CAN_WRITE |
-				CAN_WRITE_UNSOLICITED | CAN_USE_DMABUF_CQ | CAN_COUNT,
+				CAN_WRITE_UNSOLICITED | CAN_USE_DMABUF_CQ | CAN_COUNT |
+				CAN_POLL_DATA,
 	};
 
 	if (SHIM_CHOICE(call->context, LONG_IDS))
 		response.capabilities |= CAN_TAKE_LONG_IDS;
 	if (NIC_OUTCOME(call->device, event_queues))
 		response.capabilities |= CAN_NOTIFY;
-	response.capabilities &= ~lacking_capabilities(call->context);
+	response.capabilities =
+		bf_shim_capabilities(call->context, response.capabilities, optional);
 	SHIM_DRIVER_RESPOND(call, response);
 }
 

@@ -204,6 +204,8 @@ int bf_shim_sysfs_open(int folder, const char *path, int flags)
 	if (!*path)
 		return bf_shim_descriptor_claim(bf_real()->open("/dev/null", O_RDONLY | O_CLOEXEC),
 						SHIM_VERBS_FOLDER, device);
+	if (bf_shim_must_fail(BF_VNIC_FAIL_FILE))
+		return bf_shim_result(bf_shim_failure());
 	length = describe(device, path, text);
 	return length > 0 ? open_text(text, length) : bf_shim_result(length ? EINVAL : ENOENT);
 }

@@ -12,12 +12,16 @@
 static void leave_out_what_it_lacks(const struct shim_context *context,
 				    struct mlx5_ib_alloc_ucontext_resp *response)
 {
-	if (SHIM_LACKS(context, CLOCK))
-		response->comp_mask &= ~MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_CORE_CLOCK_OFFSET;
-	if (SHIM_LACKS(context, NULL_MR))
-		response->comp_mask &= ~MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_DUMP_FILL_MKEY;
-	if (SHIM_LACKS(context, KEY_UPDATE))
-		response->comp_mask &= ~MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_MKEY_UPDATE_TAG;
+	static const struct shim_capability optional[] = {
+		{ BF_VNIC_NO_CLOCK, MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_CORE_CLOCK_OFFSET },
+		{ BF_VNIC_NO_NULL_MR, MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_DUMP_FILL_MKEY },
+		{ BF_VNIC_NO_ECE, MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_ECE },
+		{ BF_VNIC_NO_SQD2RTS, MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_SQD2RTS },
+		{ BF_VNIC_NO_KEY_UPDATE, MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_MKEY_UPDATE_TAG },
+		{ 0 },
+	};
+
+	response->comp_mask = bf_shim_capabilities(context, response->comp_mask, optional);
 	if (SHIM_LACKS(context, DRIVER_QUERY))
 		response->cmds_supp_uhw &= ~MLX5_USER_CMDS_SUPP_UHW_QUERY_DEVICE;
 	if (SHIM_LACKS(context, CLOCK_INFO))
@@ -100,12 +104,21 @@ static void import_context(struct shim_call *call)
 
 static void query_device(struct shim_call *call)
 {
+	static const struct shim_capability optional[] = {
+		{ BF_VNIC_NO_CQE_PAD, MLX5_IB_QUERY_DEV_RESP_FLAGS_CQE_128B_PAD },
+		{ BF_VNIC_NO_CQE_COMPRESSION, MLX5_IB_QUERY_DEV_RESP_FLAGS_CQE_128B_COMP },
+		{ BF_VNIC_NO_DCT_SCATTER, MLX5_IB_QUERY_DEV_RESP_FLAGS_SCAT2CQE_DCT },
+		{ 0 },
+	};
 	struct mlx5_ib_query_device_resp response = {
 		.response_length = sizeof(response),
 	};
 
 	bf_mlx5_describe_offloads(call->context, &response);
 	bf_mlx5_describe_queues(&response);
+	response.flags = bf_shim_capabilities(call->context, response.flags, optional);
+	if (SHIM_LACKS(call->context, CQE_COMPRESSION))
+		response.cqe_comp_caps = (struct mlx5_ib_cqe_comp_caps){ 0 };
 	SHIM_DRIVER_RESPOND(call, response);
 }
 

@@ -137,6 +137,7 @@ int bf_mlx5_alloc_uar(struct shim_call *call)
 	pages = bf_shim_handle(object)->pages[0] = bf_shim_pages_new(call->context, length);
 	if (!pages)
 		return bf_shim_keep_unless(ENOMEM, object);
+	pages->is_uar = true;
 	SHIM_OUTPUT(call, MLX5_IB_ATTR_UAR_OBJ_ALLOC_MMAP_OFFSET, pages->offset);
 	SHIM_OUTPUT(call, MLX5_IB_ATTR_UAR_OBJ_ALLOC_MMAP_LENGTH, length);
 	SHIM_OUTPUT(call, MLX5_IB_ATTR_UAR_OBJ_ALLOC_PAGE_ID, object->number);

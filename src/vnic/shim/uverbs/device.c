@@ -58,9 +58,13 @@ int bf_shim_query_context(struct shim_call *call)
 int bf_shim_query_device(struct shim_call *call)
 {
 	struct ib_uverbs_ex_query_device_resp response = call->context->attributes;
+	struct ib_uverbs_ex_query_device request;
 	size_t room;
 
+	SHIM_REQUEST(call, request);
 	bf_shim_output_bytes(call, UVERBS_ATTR_CORE_OUT, &room);
+	if (room > sizeof(response.base) && (request.comp_mask || request.reserved))
+		return bf_shim_refuse_reserved("query", EINVAL);
 	if (room > sizeof(response.base) && SHIM_LACKS(call->context, EXTENDED_QUERY))
 		return EOPNOTSUPP;
 	response.response_length = BF_MIN(room, sizeof(response));
