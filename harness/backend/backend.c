@@ -15,10 +15,12 @@
 #define LEAST_MEMLOCK (2 << 20)
 
 static backend_handler *const *const call_tables[] = {
-	backend_domain_calls,  backend_dm_calls,      backend_context_calls,
-	backend_region_calls,  backend_queue_calls,   backend_qp_calls,
-	backend_post_calls,    backend_poll_calls,    backend_event_calls,
-	backend_virtual_calls, backend_address_calls, backend_qp_attribute_calls,
+	backend_device_query_calls, backend_port_query_calls, backend_mlx5_query_calls,
+	backend_efa_query_calls,    backend_domain_calls,     backend_dm_calls,
+	backend_context_calls,	    backend_region_calls,     backend_queue_calls,
+	backend_qp_calls,	    backend_post_calls,	      backend_poll_calls,
+	backend_event_calls,	    backend_virtual_calls,    backend_address_calls,
+	backend_qp_attribute_calls,
 };
 
 static int attach(struct bf_backend *b, struct bf_error *error)
@@ -86,6 +88,7 @@ void bf_backend_close(struct bf_backend *b)
 		free(b->devices);
 	}
 	backend_release_memory(b);
+	free(b->answer);
 	backend_close_xrcd_files(b);
 	free(b);
 }
@@ -165,7 +168,7 @@ static void make_call(struct bf_backend *b, const struct bf_record *call)
 	bool was_injecting = b->injecting;
 
 	b->reply->kind = BF_RECORD_RETURN;
-	b->contexts.has_choices |= call->op == BF_OP_CHOOSE;
+	b->contexts.choices += call->op == BF_OP_CHOOSE;
 	backend_take_told(b, call->op, NULL);
 	errno = 0;
 	backend_begin_locks();

@@ -10,10 +10,10 @@
 #include <unistd.h>
 
 #include "harness/backend/handlers.h"
+#include "harness/trace/answers.h"
 #include "harness/trace/environment.h"
 #include "src/vnic/control.h"
 
-#define JUNK 0xa5
 #define DEVX_FEATURES (FEATURE_BIT(DEVX) | FEATURE_BIT(MKEY) | FEATURE_BIT(SIGNATURE))
 
 /* A context's `own`. */
@@ -22,6 +22,7 @@ struct opened {
 	struct bf_record opening; /* the call, for its variables */
 	struct bf_backend *backend;
 	bool is_adopted, has_allocators;
+	unsigned choices; /* that had been made */
 	unsigned buffers, refused_buffer;
 };
 
@@ -66,6 +67,16 @@ static struct opened *programs_context(const struct bf_backend *b)
 		if (object->kind == BF_KIND_CONTEXT && ((struct opened *)object->own)->is_adopted)
 			newest = object->own;
 	return newest;
+}
+
+bool backend_opened_as_now(const struct bf_backend *b, const struct ibv_context *context)
+{
+	const struct object *object;
+
+	TAILQ_FOREACH(object, &b->own_objects, link)
+		if (object->handle == context)
+			return ((const struct opened *)object->own)->choices == b->contexts.choices;
+	return !b->contexts.choices;
 }
 
 static void follow_context(struct bf_backend *b)
@@ -131,7 +142,7 @@ static bool may_differ(const struct bf_backend *b, const struct bf_record *call)
 		    bf_has(call, bf_variables[i].field))
 			return true;
 	return call->op == BF_OP_OPEN_DEVICE &&
-	       (b->contexts.has_choices || b->devices != b->contexts.runs);
+	       (b->contexts.choices || b->devices != b->contexts.runs);
 }
 
 static void report_device(struct bf_record *reply, const struct bf_device *device)
@@ -239,6 +250,7 @@ static void open_context(struct bf_backend *b, const struct bf_record *call, str
 		fcntl(context->async_fd, F_SETFL, O_NONBLOCK);
 		opened->opening = *opening;
 		opened->backend = b;
+		opened->choices = b->contexts.choices;
 		copy_devices(&opened->devices, b->devices, context);
 		if (GET(call, ADOPTED))
 			adopt(b, call, opened, backend_injected_failures() != failures);
@@ -260,7 +272,7 @@ static void *give_buffer(size_t size, void *data)
 		return NULL;
 	}
 	opened->backend->contexts.lent_buffers++;
-	return memset(buffer, JUNK, size);
+	return memset(buffer, BF_JUNK, size);
 }
 
 static void take_buffer(void *buffer, void *data)

@@ -18,6 +18,17 @@ void backend_close_xrcd_files(struct bf_backend *b);
 extern backend_calls backend_context_calls;
 /* Returns to the run's context. Returns how many buffers have not come back to an allocator. */
 int64_t backend_finish_contexts(struct bf_backend *b);
+/* Whether no choice has been made since it was opened. */
+bool backend_opened_as_now(const struct bf_backend *b, const struct ibv_context *context);
+
+/* The queries. Those of one provider are also made on the devices of others, which must refuse. */
+extern backend_calls backend_device_query_calls, backend_port_query_calls, backend_mlx5_query_calls,
+	backend_efa_query_calls;
+backend_handler backend_mlx5_init_obj;
+/* As kernel.h asks. */
+int backend_mlx5_vectors(const struct bf_backend *b, struct ibv_context *context,
+			 uint32_t *vectors);
+int backend_mlx5_clock(const struct bf_backend *b, struct ibv_context *context, uint64_t *clock);
 
 /* builders.c */
 struct ibv_mw_bind_info backend_bind_info(struct bf_backend *b, const struct bf_record *request);

@@ -63,7 +63,8 @@ typedef void backend_handler(struct bf_backend *b, const struct bf_record *call,
 /* What contexts.c keeps during a program. */
 struct contexts {
 	struct devices *runs; /* once the program has opened a context */
-	bool has_choices, has_lasting_variables;
+	unsigned choices;     /* `choose` calls so far */
+	bool has_lasting_variables;
 	int64_t lent_buffers;
 };
 
@@ -87,6 +88,7 @@ struct bf_backend {
 	struct bf_arena *mappings;
 	size_t mapping_count, mapping_capacity;
 	uint8_t *pattern;
+	struct answer *answer;	       /* of the last query */
 	struct allocators *allocators; /* NULL until the program has a parent domain */
 
 	struct async_event events[EVENT_QUEUE_SIZE]; /* read, perhaps by another thread */

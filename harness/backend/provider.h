@@ -11,6 +11,11 @@
 typedef void backend_builder(struct bf_backend *b, const struct object *qp,
 			     const struct bf_record *request);
 
+/* Adds the driver's own answers to those of a query of the device: see answers.h. */
+struct ib_uverbs_query_device_resp;
+typedef void backend_device_witness(struct bf_backend *b, const struct bf_record *call,
+				    const struct ib_uverbs_query_device_resp *base);
+
 struct provider {
 	const char *name; /* as in the file name of its library */
 	/* Is tried on every device, and gives NULL for one that it cannot open. */
@@ -20,6 +25,7 @@ struct provider {
 	void (*close)(struct devices *devices);
 	/* Adds to the features and limits that verbs report. */
 	void (*describe)(const struct probe *probe);
+	backend_device_witness *witness_device;
 
 	/* With direct verbs. */
 	struct ibv_cq_ex *(*create_cq)(struct ibv_context *context, const struct bf_record *call,
@@ -52,6 +58,7 @@ struct object_ops {
 	int (*poll)(struct bf_backend *b, struct object *cq, int most, struct ibv_wc *completions);
 };
 
+backend_device_witness backend_mlx5_witness_device, backend_efa_witness_device;
 extern const struct provider backend_mlx5, backend_efa, backend_iwarp;
 
 #endif

@@ -6,6 +6,7 @@
 #include "harness/export/memory.h"
 #include "harness/export/posts.h"
 #include "harness/export/qps.h"
+#include "harness/export/queries.h"
 #include "harness/export/statements.h"
 
 static void write_form(struct writer *w, const struct bf_record *call,
@@ -177,6 +178,8 @@ void export_call(struct writer *w, const struct bf_record *call, const struct bf
 		export_line(w, "asked_types = 0;");
 	if (GET(call, VIA) == BF_VIA_DEVX)
 		w->failure = "objects that are built from raw commands have no C form";
+	else if (bf_op_is(call->op, BF_TRAIT_QUERY))
+		export_query(w, call, reply);
 	else if (handlers[call->op])
 		handlers[call->op](w, call, reply);
 	else if (!bf_op_is(call->op, BF_TRAIT_NO_CALL) && !operation->c.call)

@@ -1,6 +1,7 @@
 #include "harness/export/checks.h"
 
 #include "harness/export/calls.h"
+#include "harness/export/queries.h"
 #include "harness/export/queue_checks.h"
 #include "harness/export/statements.h"
 
@@ -43,6 +44,8 @@ bool export_can_check(const struct bf_record *record, const struct bf_violation 
 	if (field == BF_F_COMPLETIONS || field == BF_F_EVENT || field == BF_F_BYTES ||
 	    field == BF_F_LOCK || record->kind == BF_RECORD_CENSUS)
 		return true;
+	if (export_is_of_answer(field))
+		return record->kind == BF_RECORD_RETURN;
 	if (export_is_queue_check(record, field))
 		return true;
 	if (record->kind == BF_RECORD_COMPLETION)
@@ -95,6 +98,8 @@ static const char *test_return(struct writer *w, size_t index, enum bf_field fie
 
 	while (call > w->records && call->kind != BF_RECORD_CALL)
 		call--;
+	if (export_is_of_answer(field))
+		return export_test_answer(w, reply, field);
 	if (field == BF_F_RETURNED)
 		return export_phrase(w, "result == %d", (int)GET(reply, RETURNED));
 	/* A pointer or a key has another value in each run, so the test is for not being right. */

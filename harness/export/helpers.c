@@ -89,6 +89,49 @@ static const struct helper {
 "	NEED(memory != MAP_FAILED);\n"
 "	return memory + 0x20000 - (uintptr_t)memory % 0x10000;\n"
 "}\n" },
+{ "converted", "static uint64_t converted;\n" },
+{ "answer", "static _Alignas(8) uint8_t answer[132096];\n" },
+{ "second_answer", "#define second_answer (answer + 2048)\n" },
+{ "junk", "\n"
+"static void *junk(void)\n"
+"{\n"
+"	return memset(answer, 0xa5, sizeof(answer));\n"
+"}\n" },
+{ "counted", "\n"
+"static int counted(long returned)\n"
+"{\n"
+"	count = returned;\n"
+"	return returned < 0 ? returned : 0;\n"
+"}\n" },
+{ "shown", "\n"
+"static size_t shown(const char *name)\n"
+"{\n"
+"	puts(name ? name : \"NULL\");\n"
+"	return name ? strlen(name) : 0;\n"
+"}\n" },
+{ "firmware", "\n"
+"/* The numbers of fw_ver, in 16 bits each. */\n"
+"static uint64_t firmware(void)\n"
+"{\n"
+"	char *next = (char *)answer;\n"
+"	uint64_t number = 0;\n\n"
+"	do\n"
+"		number = number << 16 | (uint16_t)strtoul(next, &next, 10);\n"
+"	while (*next++ == '.');\n"
+"	return number;\n"
+"}\n" },
+{ "list_devices", "\n"
+"static int matches;\n\n"
+"static int list_devices(void)\n"
+"{\n"
+"	struct ibv_device **list = ibv_get_device_list(&count);\n\n"
+"	if (!list)\n"
+"		return errno;\n"
+"	for (int i = matches = 0; list[i]; i++)\n"
+"		matches += !strcmp(ibv_get_device_name(list[i]), context->device->name);\n"
+"	ibv_free_device_list(list);\n"
+"	return 0;\n"
+"}\n" },
 { "import", "\n"
 "static struct ibv_context *import(int descriptor)\n"
 "{\n"

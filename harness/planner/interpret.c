@@ -4,6 +4,7 @@
 #include "harness/planner/context.h"
 #include "harness/planner/contexts.h"
 #include "harness/planner/expect.h"
+#include "harness/planner/queries.h"
 #include "harness/planner/repair.h"
 #include "harness/planner/resources.h"
 #include "harness/planner/wait.h"
@@ -126,6 +127,8 @@ static int perform(struct bf_planner *p, struct bf_record *call)
 	p->run.settled = false;
 	if (bf_op_is(statement->op, BF_TRAIT_REQUEST))
 		return plan_request(p, call);
+	if (bf_op_is(statement->op, BF_TRAIT_QUERY))
+		return plan_query(p, call);
 	return (handlers[statement->op] ?: plan_simple_call)(p, call);
 }
 

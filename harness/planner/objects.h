@@ -60,6 +60,7 @@ struct cq {
 	uint32_t entries;
 	uint32_t completions, notifications, errors;
 	enum session session;
+	bool is_direct; /* mlx5dv_init_obj has taken it from the library */
 	bool single_threaded;
 	bool session_locks; /* so whatever else takes the CQ's lock would wait for ever */
 };

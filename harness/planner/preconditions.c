@@ -267,9 +267,15 @@ const char *plan_batch_obstacle(struct bf_planner *p)
 /* Nothing cleans a DevX CQ, so a QP's completions must be polled while they can be traced to it. */
 static const char *devx_obstacle(const struct qp *qp)
 {
-	if (qp->devx &&
-	    (qp->sends.posted != qp->sends.retired || qp->receives.posted != qp->receives.retired))
+	bool has_work = qp->sends.posted != qp->sends.retired ||
+			qp->receives.posted != qp->receives.retired;
+
+	if (qp->devx && has_work)
 		return "the DevX QP has work outstanding";
+	/* Nor does anything clean one that mlx5dv_init_obj has taken. */
+	if ((has_work || qp->srq) &&
+	    ((qp->cq && qp->cq->cq.is_direct) || (qp->recv_cq && qp->recv_cq->cq.is_direct)))
+		return "the QP may have work on a CQ that direct verbs own";
 	return NULL;
 }
 

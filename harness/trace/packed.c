@@ -1,9 +1,11 @@
 /* A packed request's memory holds its fields, then its SGEs. */
 #include "harness/trace/packed.h"
 
+#include "harness/trace/answers.h"
+
 size_t bf_packed_size(const struct bf_record *request)
 {
-	size_t count = 0;
+	size_t count = request->byte_count ? bf_answered_count(request) : 0;
 
 	for (size_t word = 0; word < BF_FIELD_WORDS; word++)
 		count += __builtin_popcountll(request->present[word]);
@@ -23,6 +25,9 @@ void bf_request_pack(const struct bf_record *request, void *memory,
 			fields[count++] = (struct bf_field_value){ field, request->values[field] };
 		}
 	}
+	for (size_t i = 0; request->byte_count && i < bf_answered_count(request); i++)
+		fields[count++] = (struct bf_field_value){ bf_answered_at(request, i)->member,
+							   bf_answered_at(request, i)->value };
 	*packed = (struct bf_packed_request){ request->op, bf_get(request, BF_F_WR_ID),
 					      count,	   request->sge_count,
 					      fields,	   (void *)(fields + count) };

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/trace/answers.h"
 #include "harness/trace/ranges.h"
 #include "harness/trace/text.h"
 
@@ -215,6 +216,24 @@ static int read_sge(struct reader *reader, char *text)
 	return 0;
 }
 
+static int read_member(struct reader *reader, enum bf_field member, char *text)
+{
+	struct bf_answered answered = { .member = member };
+	size_t used = reader->record.byte_count;
+
+	if (reader->record.kind != BF_RECORD_RETURN || reader->record.op == BF_OP_COUNT ||
+	    !bf_op_answers(reader->record.op, member))
+		return refuse(reader, "this record has no `%s`", bf_fields[member].name);
+	if (read_number(reader, &text, "/", &answered.value))
+		return -1;
+	answered.has_witness = *text;
+	if ((*text && read_number(reader, &text, "", &answered.witness)) ||
+	    set_size(reader, used + sizeof(answered)))
+		return -1;
+	memcpy(reader->bytes + used, &answered, sizeof(answered));
+	return 0;
+}
+
 static const struct {
 	const char *name;
 	int (*read)(struct reader *reader, char *text);
@@ -228,7 +247,10 @@ static int read_field(struct reader *reader, const char *name, char *text)
 	enum bf_field field = bf_field_find(name, strlen(name));
 	uint64_t value;
 
-	for (size_t i = 0; i < BF_COUNT(attachments); i++)
+	if (bf_is_member(field))
+		return read_member(reader, field, text);
+	/* The bytes of a query's RETURN are its members. */
+	for (size_t i = 0; i < BF_COUNT(attachments) && !bf_has_answer(&reader->record); i++)
 		if (!strcmp(name, attachments[i].name))
 			return attachments[i].read(reader, text);
 	if (!field)
@@ -285,6 +307,8 @@ static int read_word(struct reader *reader, char *word)
 	if (*word == '@')
 		return read_position(reader, word + 1);
 	if (!value) {
+		if (reader->record.byte_count)
+			return refuse(reader, "an operation comes before its record's bytes");
 		reader->record.op = bf_operation_find(word, strlen(word));
 		if (reader->record.op == BF_OP_COUNT)
 			return refuse(reader, "unknown operation `%.40s`", word);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "harness/trace/answers.h"
 #include "harness/trace/ranges.h"
 #include "harness/trace/text.h"
 
@@ -69,6 +70,17 @@ static void write_fields(FILE *out, const struct bf_record *record)
 			write_field(out, field, record->values[field]);
 }
 
+static void write_answer(FILE *out, const struct bf_record *reply)
+{
+	for (size_t i = 0; i < bf_answered_count(reply); i++) {
+		const struct bf_answered *answered = bf_answered_at(reply, i);
+
+		fprintf(out, " %s=%#" PRIx64, bf_fields[answered->member].name, answered->value);
+		if (answered->has_witness)
+			fprintf(out, "/%#" PRIx64, answered->witness);
+	}
+}
+
 static size_t run_length(const uint8_t *bytes, size_t count)
 {
 	size_t length = 1;
@@ -132,7 +144,7 @@ static void write_bytes(struct bf_trace_writer *writer, const struct bf_record *
 					     record->byte_count);
 	if (range) {
 		write_differences(writer->out, range->bytes, record->bytes, range->size);
-	} else if (record->kind == BF_RECORD_COMPLAINT &&
+	} else if ((record->kind == BF_RECORD_COMPLAINT || record->op == BF_OP_CONVERT) &&
 		   is_printable(record->bytes, record->byte_count)) {
 		write_quoted(writer->out, "ascii", (const char *)record->bytes, record->byte_count);
 	} else {
@@ -158,7 +170,9 @@ void bf_trace_write(void *context, const struct bf_record *record)
 			record->sges[i].length, record->sges[i].key);
 	if (record->text)
 		write_quoted(out, "text", record->text, SIZE_MAX);
-	if (record->byte_count)
+	if (bf_answered_count(record))
+		write_answer(out, record);
+	else if (record->byte_count)
 		write_bytes(writer, record);
 	fputc('\n', out);
 }

@@ -88,6 +88,8 @@ static int parse_step(struct bf_line *line, bool of_object, uint16_t *step)
 	if (!word.length)
 		return bf_line_unexpected(line, "a field or a fact");
 	*step = bf_field_find(word.text, word.length);
+	if (bf_is_member(*step))
+		*step = BF_F_NONE;
 	for (enum bf_fact fact = 0; fact < BF_FACT_COUNT; fact++) {
 		bool is_objects = bf_facts[fact].owners & BF_KIND_ANY_OBJECT;
 

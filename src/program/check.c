@@ -55,7 +55,7 @@ static bool has_field(const struct bf_checker *checker, bf_name_id id, enum bf_f
 		return true;
 	while (statement->results[0] != id && statement->results[1] != id)
 		statement++;
-	return bf_result_find(statement->op, field);
+	return bf_result_find(statement->op, field) || bf_op_answers(statement->op, field);
 }
 
 static int check_value(struct bf_checker *checker, const struct bf_value *value, enum bf_type type)

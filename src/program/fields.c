@@ -44,9 +44,13 @@ enum {
 #define PLACE(id, name, kinds, help) \
 	[BF_F_##id] = { #name, BF_TYPE_PLACE, 64, NULL, kinds, 0, help, false },
 
-const struct bf_field_info bf_fields[BF_FIELD_COUNT] = {
+const struct bf_field_info bf_fields[BF_MEMBERS_END] = {
 	[BF_F_NONE] = { .name = "" },
 #include "src/program/vocabulary.def"
+#define MEMBER(answer, name, ...) \
+	[BF_M_##answer##_##name] = { #answer "_" #name, BF_TYPE_NUMBER, 64, NULL, 0, 0, "", false },
+#define DERIVED MEMBER
+#include "src/program/members.def"
 };
 
 static const struct bf_word kind_names[] = {
@@ -59,7 +63,7 @@ static const struct bf_word kind_names[] = {
 
 enum bf_field bf_field_find(const char *name, size_t length)
 {
-	for (enum bf_field field = BF_F_NONE + 1; field < BF_FIELD_COUNT; field++)
+	for (enum bf_field field = BF_F_NONE + 1; field < BF_MEMBERS_END; field++)
 		if (bf_word_is(bf_fields[field].name, name, length))
 			return field;
 	return BF_F_NONE;

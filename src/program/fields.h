@@ -52,6 +52,11 @@ enum bf_field {
 #define PLACE(id, ...) BF_F_##id,
 #include "src/program/vocabulary.def"
 	BF_FIELD_COUNT,
+	BF_BEFORE_MEMBERS = BF_FIELD_COUNT - 1, /* of answers: see members.h */
+#define MEMBER(answer, name, ...) BF_M_##answer##_##name,
+#define DERIVED MEMBER
+#include "src/program/members.def"
+	BF_MEMBERS_END,
 };
 
 struct bf_field_info {
@@ -65,7 +70,7 @@ struct bf_field_info {
 	bool is_hex;
 };
 
-extern const struct bf_field_info bf_fields[BF_FIELD_COUNT];
+extern const struct bf_field_info bf_fields[BF_MEMBERS_END];
 
 /* Finds a field by name, in any letter case. Returns BF_F_NONE if there is none. */
 enum bf_field bf_field_find(const char *name, size_t length);

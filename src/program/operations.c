@@ -17,6 +17,7 @@
 #define RESULT(id, text) { .field = BF_F_##id, .expression = (text) }
 #define RESULTS(...) (const struct bf_c_result[]){ __VA_ARGS__, { .field = BF_F_NONE } }
 #define HAS(feature) BF_BIT(BF_HAS_##feature)
+#define ANSWER(name) BF_BIT(BF_ANSWER_##name)
 
 #define REMOTE_RIGHTS (IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_ATOMIC)
 #define ALL_RIGHTS (IBV_ACCESS_LOCAL_WRITE | REMOTE_RIGHTS)

@@ -6,7 +6,7 @@
 #ifndef BF_PROGRAM_OPERATIONS_H
 #define BF_PROGRAM_OPERATIONS_H
 
-#include "src/program/fields.h"
+#include "src/program/members.h"
 
 enum bf_op {
 #define OPERATION(id, ...) BF_OP_##id,
@@ -38,6 +38,7 @@ enum bf_trait {
 	BF_TRAIT_POLL = 1 << 4,	   /* one of the ways to poll a CQ */
 	BF_TRAIT_NO_CALL = 1 << 5, /* no library call bears its name, so no trigger can name it */
 	BF_TRAIT_STARTS_WORK = 1 << 6, /* requests or flushes may complete because of it */
+	BF_TRAIT_QUERY = 1 << 15,      /* it asks something, and changes no object */
 };
 
 /* A field that a call returns, and the C expression that holds it after the call. */
@@ -66,7 +67,8 @@ struct bf_operation {
 	const char *name;
 	enum bf_kind result; /* what a name before `=` stands for; 0 if it can have none */
 	unsigned traits;
-	uint64_t needs; /* features without which the executor skips it */
+	uint64_t needs;	  /* features without which the executor skips it */
+	uint64_t answers; /* a bit for each enum bf_answer whose members it returns */
 	/* Use bf_parameter_at: operations share lists. */
 	const struct bf_parameter *lists[BF_MAX_PARAMETER_LISTS];
 	const char *help;
@@ -79,6 +81,13 @@ extern const struct bf_operation bf_operations[BF_OP_COUNT];
 static inline bool bf_op_is(enum bf_op op, unsigned traits)
 {
 	return bf_operations[op].traits & traits;
+}
+
+/* Whether the field is a member of what the operation answers. */
+static inline bool bf_op_answers(enum bf_op op, enum bf_field field)
+{
+	return bf_is_member(field) &&
+	       (bf_operations[op].answers & BF_BIT(bf_member(field)->answer));
 }
 
 /* Whether a statement may leave the argument out. */

@@ -111,7 +111,7 @@ static int find_argument(struct bf_line *line, enum bf_op op, struct bf_token wo
 	if (*field)
 		return bf_line_fail(line, word.text, "`%s` takes no `%s`", operation->name,
 				    bf_fields[*field].name);
-	for (enum bf_field other = 0; other < BF_FIELD_COUNT; other++)
+	for (enum bf_field other = 0; other < BF_MEMBERS_END; other++)
 		if (bf_parameter_find(op, other) || op == BF_OP_EXPECT)
 			bf_suggest(&suggestion, bf_fields[other].name);
 	return bf_line_unknown(line, "argument", &suggestion);

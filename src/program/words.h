@@ -76,6 +76,22 @@ enum bf_side {
 	BF_SIDE_PEER
 };
 
+/* The pure functions of verbs.h. */
+enum bf_function {
+	BF_RATE_TO_MULT,
+	BF_MULT_TO_RATE,
+	BF_RATE_TO_MBPS,
+	BF_MBPS_TO_RATE,
+	BF_INC_RKEY,
+	BF_IS_QPT_SUPPORTED,
+	BF_FLOW_LABEL_TO_UDP_SPORT,
+	BF_WC_STATUS_STR,
+	BF_EVENT_TYPE_STR,
+	BF_PORT_STATE_STR,
+	BF_NODE_TYPE_STR,
+	BF_WR_OPCODE_STR,
+};
+
 /* What ibv_import_device is given. */
 enum bf_descriptor {
 	BF_DESCRIPTOR_COPY,

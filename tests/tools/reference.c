@@ -76,6 +76,21 @@ static bool is_in_language(enum bf_field field)
 	return bf_fields[field].owners;
 }
 
+static void print_members(void)
+{
+	puts("\n## Answers\n\nThe members of each [query](queries.md)'s result.\n\n"
+	     "| Operation | Members |\n|---|---|");
+	for (enum bf_op op = 0; op < BF_OP_COUNT; op++) {
+		if (!bf_operations[op].answers)
+			continue;
+		printf("| `%s` |", bf_operations[op].name);
+		for (enum bf_field field = BF_FIELD_COUNT; field < BF_MEMBERS_END; field++)
+			if (bf_op_answers(op, field))
+				printf(" `%s`", bf_fields[field].name);
+		puts(" |");
+	}
+}
+
 static int print_operations(void)
 {
 	puts("# Operations and fields\n\n"
@@ -90,6 +105,7 @@ static int print_operations(void)
 	for (enum bf_field field = BF_F_NONE + 1; field < BF_FIELD_COUNT; field++)
 		if (is_in_language(field))
 			print_field(&bf_fields[field]);
+	print_members();
 	return 0;
 }
 

@@ -54,21 +54,12 @@ static void describe(const struct probe *probe)
 	SET(limits, MAX_DATAGRAM, GET(limits, MAX_MESSAGE));
 }
 
-static void query_ah(struct bf_backend *b, BF_UNUSED const struct bf_record *call,
-		     struct object *ah)
-{
-	struct efadv_ah_attr attributes;
-
-	if (!backend_returned(b, efadv_query_ah(ah->handle, &attributes, sizeof(attributes))))
-		SET(b->reply, AHN, attributes.ahn);
-}
-
 const struct provider backend_efa = {
 	.name = "efa",
 	.describe = describe,
+	.witness_device = backend_efa_witness_device,
 	.create_cq = efa_create_cq,
 	.create_qp = efa_create_srd_qp,
 	.read_completion = efa_read_completion,
 	.set_hints = efa_set_hints,
-	.calls = { [BF_OP_QUERY_AH] = query_ah },
 };

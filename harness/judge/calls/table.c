@@ -20,10 +20,39 @@ static void create_channel(struct calls *calls, struct call *call BF_UNUSED)
 }
 
 /* clang-format off */
+#define QUERY(kinds, more) { kinds, bfj_rule_on_query, bfj_query, APPLIES_ON_FAILURE | (more) }
+
 static const struct call_rule rules[BF_OP_COUNT] = {
 	[BF_OP_OPEN_DEVICE] = { .rule = bfj_rule_on_open_device, .apply = bfj_open_context },
 	[BF_OP_IMPORT_DEVICE] = { .rule = bfj_rule_on_import_device, .apply = bfj_open_context },
 	[BF_OP_SET_CONTEXT_ATTR] = { BF_KIND_CONTEXT, .rule = bfj_rule_on_set_context_attr, .apply = bfj_set_context_attr },
+
+	[BF_OP_LIST_DEVICES] = QUERY(0, MAY_RETURN_NEGATIVE),
+	[BF_OP_QUERY_FORK] = QUERY(0, 0),
+	[BF_OP_FORK_INIT] = QUERY(0, 0),
+	[BF_OP_QUERY_DEVICE] = QUERY(0, 0),
+	[BF_OP_QUERY_DEVICE_EX] = QUERY(0, 0),
+	[BF_OP_QUERY_PORT] = QUERY(0, 0),
+	[BF_OP_QUERY_PORT_SPEED] = QUERY(0, 0),
+	[BF_OP_QUERY_GID] = QUERY(0, MAY_RETURN_NEGATIVE),
+	[BF_OP_QUERY_GID_EX] = QUERY(0, 0),
+	[BF_OP_QUERY_GID_TABLE] = QUERY(0, MAY_RETURN_NEGATIVE),
+	[BF_OP_QUERY_PKEY] = QUERY(0, MAY_RETURN_NEGATIVE),
+	[BF_OP_GET_PKEY_INDEX] = QUERY(0, MAY_RETURN_NEGATIVE),
+	[BF_OP_QUERY_RT_VALUES] = QUERY(0, 0),
+	[BF_OP_QUERY_MLX5_DEVICE] = QUERY(0, 0),
+	[BF_OP_QUERY_MLX5_PORT] = QUERY(0, 0),
+	[BF_OP_GET_CLOCK_INFO] = QUERY(0, 0),
+	[BF_OP_GET_DATA_DIRECT_PATH] = QUERY(0, 0),
+	[BF_OP_INIT_OBJ] = QUERY(BF_KIND_ANY_OBJECT, 0),
+	[BF_OP_QUERY_EFA_DEVICE] = QUERY(0, 0),
+	[BF_OP_QUERY_AH] = QUERY(BF_KIND_AH, 0),
+	[BF_OP_QUERY_EFA_MR] = QUERY(BF_KIND_MR, 0),
+	[BF_OP_QUERY_EFA_QP] = QUERY(BF_KIND_QP, 0),
+	[BF_OP_QUERY_EFA_CQ] = QUERY(BF_KIND_CQ, 0),
+	[BF_OP_GET_MAX_SQ_DEPTH] = QUERY(0, MAY_RETURN_NEGATIVE),
+	[BF_OP_GET_MAX_RQ_DEPTH] = QUERY(0, MAY_RETURN_NEGATIVE),
+	[BF_OP_CONVERT] = { .apply = bfj_check_conversion },
 
 	[BF_OP_ALLOC_PD] = { .apply = bfj_create_bare },
 	[BF_OP_ALLOC_TD] = { .rule = bfj_rule_on_alloc_td, .apply = bfj_create_bare },
@@ -36,7 +65,6 @@ static const struct call_rule rules[BF_OP_COUNT] = {
 	[BF_OP_INIT_AH_FROM_WC] = { 0, bfj_rule_on_ah_from_wc, bfj_init_ah_from_wc, MAY_RETURN_NEGATIVE },
 	[BF_OP_ATTACH_MCAST] = { BF_KIND_QP, .rule = bfj_rule_on_attach, .apply = bfj_change_membership },
 	[BF_OP_DETACH_MCAST] = { BF_KIND_QP, .rule = bfj_rule_on_detach, .apply = bfj_change_membership },
-	[BF_OP_QUERY_AH] = { .target = BF_KIND_AH },
 	[BF_OP_DESTROY] = { BF_KIND_ANY_OBJECT, bfj_rule_on_destroy, bfj_destroy, APPLIES_ON_FAILURE },
 
 	[BF_OP_REG_MR] = { .rule = bfj_rule_on_reg_mr, .apply = bfj_reg_mr },

@@ -292,6 +292,7 @@ const struct provider backend_mlx5 = {
 	.open = open_doorbells,
 	.close = close_doorbells,
 	.describe = describe,
+	.witness_device = backend_mlx5_witness_device,
 	.create_cq = create_cq,
 	.create_qp = create_qp,
 	.create_own_cq = devx_create_cq,

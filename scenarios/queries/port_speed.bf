@@ -1,0 +1,6 @@
+badflow 1
+# A port's speed is the kernel's, and one that does not exist has none.
+vary port = 1, 0, dev.ports+1, 257
+
+q = query_port_speed port_num=$port
+when port=0|dev.ports+1: expect q result=refused
