@@ -48,7 +48,7 @@ static uint64_t number_at(const void *bytes, size_t size)
 
 static bool is_valid(const struct place *place, enum bf_answer answer, uint64_t mask)
 {
-	const struct bf_member *member = bf_member(place->member);
+	const struct bf_member_info *member = bf_member(place->member);
 
 	return member->answer == answer && !(member->mask & ~mask);
 }

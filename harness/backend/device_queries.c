@@ -254,7 +254,7 @@ static void convert(struct bf_backend *b, const struct bf_record *call,
 	backend_returned(b, 0);
 	b->reply->bytes = (const uint8_t *)name;
 	b->reply->byte_count = name ? strlen(name) : 0;
-	SET(b->reply, CONVERTED,
+	SET(b->reply, OUTPUT,
 	    name ? b->reply->byte_count
 		 : number_of(GET(call, FUNCTION), GET(call, INPUT), GET(call, INDEX)));
 }

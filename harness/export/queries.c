@@ -105,7 +105,7 @@ bool export_is_of_answer(enum bf_field field)
 const char *export_test_answer(struct writer *w, const struct bf_record *reply, enum bf_field field)
 {
 	const struct bf_answered *answered = bf_answered_find(reply, field);
-	const struct bf_member *member;
+	const struct bf_member_info *member;
 	const char *value;
 
 	if (!bf_is_member(field))

@@ -4,9 +4,9 @@ vary unit = mult, mbps
 
 repeat 60
 	n = convert rate_to_$unit input=i-4
-	convert ${unit}_to_rate input=n.converted
-	convert ${unit}_to_rate input=n.converted+1
+	convert ${unit}_to_rate input=n.output
+	convert ${unit}_to_rate input=n.output+1
 end
 repeat 500: convert mult_to_rate input=i
 five = convert rate_to_mbps input=5
-expect five converted=5000
+expect five output=5000

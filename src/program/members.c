@@ -17,12 +17,12 @@ enum {
 	{ BF_ANSWER_##answer, type, expression, (traits) % WHEN(0), (traits) >> MASK_SHIFT },
 #define MEMBER(answer, name, path, traits) ROW(answer, EXPANDED(BF_STRUCT_##answer), #path, traits)
 #define DERIVED(answer, name, expression, traits) ROW(answer, NULL, expression, traits)
-static const struct bf_member members[] = {
+static const struct bf_member_info members[] = {
 #include "src/program/members.def"
 };
 /* clang-format on */
 
-const struct bf_member *bf_member(enum bf_field field)
+const struct bf_member_info *bf_member(enum bf_field field)
 {
 	return &members[field - BF_FIELD_COUNT];
 }

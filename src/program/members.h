@@ -46,7 +46,7 @@ enum bf_member_trait {
 	BF_MEMBER_SECOND = 1 << 3, /* is in the second struct that the call fills */
 };
 
-struct bf_member {
+struct bf_member_info {
 	enum bf_answer answer;
 	const char *type;	/* the struct, or NULL if it is derived */
 	const char *expression; /* its place there, or else C that gives it */
@@ -59,6 +59,6 @@ static inline bool bf_is_member(enum bf_field field)
 	return field >= BF_FIELD_COUNT;
 }
 
-const struct bf_member *bf_member(enum bf_field field);
+const struct bf_member_info *bf_member(enum bf_field field);
 
 #endif

@@ -84,7 +84,7 @@ static void report(struct calls *calls, uint32_t wanted, const char *got, const 
 
 	bfj_report(calls->checks,
 		   SYMPTOM(CHECK_QUERY, .aspect = function, .expected = "as_documented",
-			   .observed = "other", .field = BF_F_CONVERTED, .wanted = wanted),
+			   .observed = "other", .field = BF_F_OUTPUT, .wanted = wanted),
 		   "%s of %d gives %s, not %s", function, (int)ARGUMENT(calls, INPUT), got, right);
 }
 
@@ -153,7 +153,7 @@ static uint32_t right_number(const struct bf_record *call, uint32_t got)
 void bfj_check_conversion(struct calls *calls, struct call *call)
 {
 	uint64_t function = ARGUMENT(calls, FUNCTION);
-	uint32_t got = GET(call->result, CONVERTED), right;
+	uint32_t got = GET(call->result, OUTPUT), right;
 	char texts[2][16];
 
 	if (function < BF_COUNT(names) && names[function].words) {
