@@ -32,6 +32,11 @@ struct object {
 		struct ibv_srq_attr sizes;
 		struct allocator allocator;
 		struct {
+			enum bf_devx_object object;
+			uint32_t number;
+			int eventfd; /* of a channel, or -1 */
+		} devx;
+		struct {
 			struct ibv_cq_ex *cq_ex;
 			uint64_t readers;
 			uint32_t entries; /* of a provider's own */

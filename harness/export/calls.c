@@ -3,6 +3,7 @@
 #include <infiniband/mlx5dv.h>
 
 #include "harness/export/contexts.h"
+#include "harness/export/devx.h"
 #include "harness/export/memory.h"
 #include "harness/export/posts.h"
 #include "harness/export/qps.h"
@@ -72,9 +73,12 @@ static void destroy(struct writer *w, const struct bf_record *call, const struct
 
 	if (!object->kind)
 		return;
-	export_attempt(w, reply,
-		       export_phrase(w, "%s(%s)", export_destructor(object->kind),
-				     export_handle(w, GET(call, TARGET))));
+	if (object->kind == BF_KIND_DEVX)
+		export_destroy_devx(w, call, reply);
+	else
+		export_attempt(w, reply,
+			       export_phrase(w, "%s(%s)", export_destructor(object->kind),
+					     export_handle(w, GET(call, TARGET))));
 	object->alive = !reply || GET(reply, RESULT);
 	if (object->kind == BF_KIND_CONTEXT)
 		export_follow_context(w);
@@ -163,6 +167,16 @@ static export_handler *const handlers[BF_OP_COUNT] = {
 	[BF_OP_QUERY_QP] = export_query_qp,
 	[BF_OP_DESTROY] = destroy,
 	[BF_OP_BATCH] = export_batch,
+	[BF_OP_REG_UMEM] = export_reg_umem,
+	[BF_OP_CREATE_DEVX] = export_create_devx,
+	[BF_OP_MAP_DEVX] = export_map_devx,
+	[BF_OP_REIMPORT_DEVX] = export_reimport_devx,
+	[BF_OP_FREE_QPN] = export_free_qpn,
+	[BF_OP_DEVX_GENERAL] = export_devx_command,
+	[BF_OP_DEVX_QUERY] = export_devx_command,
+	[BF_OP_DEVX_MODIFY] = export_devx_command,
+	[BF_OP_SUBSCRIBE_DEVX] = export_subscribe_devx,
+	[BF_OP_READ_DEVX] = export_read_devx,
 	[BF_OP_POLL] = poll_cq,
 	[BF_OP_START_POLL] = poll_stepwise,
 	[BF_OP_NEXT_POLL] = poll_stepwise,
@@ -176,6 +190,7 @@ void export_call(struct writer *w, const struct bf_record *call, const struct bf
 
 	if (reply && w->shows_defect && HAS(reply, ASKED))
 		export_line(w, "asked_types = 0;");
+	export_guard_devx(w, call);
 	if (GET(call, VIA) == BF_VIA_DEVX)
 		w->failure = "objects that are built from raw commands have no C form";
 	else if (bf_op_is(call->op, BF_TRAIT_QUERY))

@@ -161,6 +161,8 @@ static void map_memory(struct writer *w, size_t count)
 		if (record->kind == BF_RECORD_CALL && record->op == BF_OP_REG_MR &&
 		    !GET(record, BACKING) && !HAS(record, BUF))
 			export_add_area(w, GET(record, ADDRESS), GET(record, LEN));
+		if (record->kind == BF_RECORD_CALL && record->op == BF_OP_REG_UMEM)
+			export_add_area(w, GET(record, ADDRESS), GET(record, LEN));
 	}
 	w->object_count = count + 1;
 	w->objects = bf_alloc(w->object_count, sizeof(*w->objects));

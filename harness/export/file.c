@@ -22,7 +22,7 @@ static void print_text(FILE *out, const char *text)
 static void print_head(FILE *out, const struct bf_device *device, const char *title,
 		       const char *body)
 {
-	bool has_mlx5 = strstr(body, "mlx5dv_") || strstr(body, "cancel("),
+	bool has_mlx5 = strstr(body, "mlx5dv_") || strstr(body, "devx") || strstr(body, "cancel("),
 	     has_efa = strstr(body, "efadv_");
 
 	fputs("/*\n * ", out);

@@ -561,6 +561,7 @@ static const struct helper {
 "COUNT(pthread_mutex_unlock, pthread_mutex_t, -1)\n"
 "COUNT(pthread_spin_lock, pthread_spinlock_t, 1)\n"
 "COUNT(pthread_spin_unlock, pthread_spinlock_t, -1)\n" },
+#include "harness/export/devx_helpers.def"
 { "resources", "\n"
 "#include <malloc.h>\n\n"
 "/* Heap, descriptors, and what a virtual NIC holds, as one number that should stay still. */\n"

@@ -15,6 +15,7 @@ static const struct c_type {
 	{ BF_KIND_DM, "dm", "ibv_dm", "ibv_free_dm" },
 	{ BF_KIND_DMAH, "dmah", "ibv_dmah", "ibv_dealloc_dmah" },
 	{ BF_KIND_BUF, "buf", "ibv_buf", "free_buf" },
+	{ BF_KIND_DEVX, "devx", NULL, NULL },
 	{ BF_KIND_CHANNEL, "channel", "ibv_comp_channel", "ibv_destroy_comp_channel" },
 	{ BF_KIND_CQ, "cq", "ibv_cq", "ibv_destroy_cq" },
 	{ BF_KIND_SRQ, "srq", "ibv_srq", "ibv_destroy_srq" },
@@ -78,9 +79,10 @@ const char *export_handle(struct writer *w, uint64_t id)
 void export_declare(struct writer *w, uint64_t id)
 {
 	const struct object *object = export_object(w, id);
+	const char *tag = object->extended ? "ibv_cq_ex" : c_type_of(object->kind)->tag;
 
-	fprintf(w->variables, "static struct %s *%s;\n",
-		object->extended ? "ibv_cq_ex" : c_type_of(object->kind)->tag, export_name(w, id));
+	fprintf(w->variables, "static %s%s *%s;\n", tag ? "struct " : "", tag ?: "void",
+		export_name(w, id));
 }
 
 const char *export_destructor(enum bf_kind kind)

@@ -19,6 +19,7 @@
 struct object {
 	enum bf_kind kind;
 	enum bf_qp_type type;
+	enum bf_devx_object devx;
 	bool alive, extended, signals_all;
 	uint64_t readers;
 	const struct bf_record *opening; /* with the variables of a context that was adopted */

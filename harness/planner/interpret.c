@@ -3,6 +3,7 @@
 
 #include "harness/planner/context.h"
 #include "harness/planner/contexts.h"
+#include "harness/planner/devx.h"
 #include "harness/planner/expect.h"
 #include "harness/planner/queries.h"
 #include "harness/planner/repair.h"
@@ -59,6 +60,21 @@ static plan_handler *const handlers[BF_OP_COUNT] = {
 	[BF_OP_DESTROY] = plan_destroy,
 	[BF_OP_BATCH] = plan_open_batch,
 	[BF_OP_CANCEL] = plan_cancel,
+	[BF_OP_REG_UMEM] = plan_reg_umem,
+	[BF_OP_CREATE_DEVX] = plan_create_devx,
+	[BF_OP_MAP_DEVX] = plan_map_devx,
+	[BF_OP_EXPORT_UAR] = plan_map_devx,
+	[BF_OP_REIMPORT_DEVX] = plan_reimport_devx,
+	[BF_OP_FREE_QPN] = plan_free_qpn,
+	[BF_OP_DEVX_GENERAL] = plan_devx_call,
+	[BF_OP_DEVX_QUERY] = plan_devx_command,
+	[BF_OP_DEVX_MODIFY] = plan_devx_command,
+	[BF_OP_SUBSCRIBE_DEVX] = plan_subscribe_devx,
+	[BF_OP_READ_DEVX] = plan_read_devx,
+	[BF_OP_QUERY_LAG_PORT] = plan_devx_call,
+	[BF_OP_SET_LAG_PORT] = plan_devx_call,
+	[BF_OP_SET_UDP_SPORT] = plan_devx_call,
+	[BF_OP_MAP_AH] = plan_devx_call,
 	[BF_OP_POLL] = plan_poll,
 	[BF_OP_START_POLL] = plan_start_poll,
 	[BF_OP_NEXT_POLL] = plan_next_poll,

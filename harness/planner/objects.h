@@ -7,7 +7,7 @@
 #include "harness/planner/progress.h"
 #include "harness/trace/address.h"
 
-#define OBJECT_KINDS 15
+#define OBJECT_KINDS 16
 
 struct span {
 	struct object *region;
@@ -94,6 +94,13 @@ struct qp {
 	struct queue_usage sends, receives;
 };
 
+struct devx {
+	enum bf_devx_object object;
+	uint32_t number;
+	uint64_t ring_bytes; /* of a UMEM, those that a ring can use */
+	uint32_t answers;    /* that a cmd_comp owes */
+};
+
 struct object {
 	enum bf_kind kind;
 	uint32_t id;
@@ -116,6 +123,7 @@ struct object {
 		struct region region;
 		struct cq cq;
 		struct srq srq;
+		struct devx devx;
 		struct qp qp;
 		unsigned group; /* that an AH leads to, or 0 */
 	};

@@ -13,6 +13,7 @@ static const struct bf_word kinds[] = {
 	{ "mr", BF_KIND_MR },
 	{ "mw", BF_KIND_MW },
 	{ "mkey", BF_KIND_MKEY },
+	{ "devx", BF_KIND_DEVX },
 	{ "dm", BF_KIND_DM },
 	{ "dmah", BF_KIND_DMAH },
 	{ "buf", BF_KIND_BUF },

@@ -43,6 +43,8 @@ enum bf_vnic_lack {
 	BF_VNIC_NO_DATA_IN_ORDER = 1 << 28,
 	BF_VNIC_NO_COUNTERS = 1 << 29,
 	BF_VNIC_NO_WIDE_WQE = 1 << 30,
+	BF_VNIC_NO_LAG = 1ULL << 31,
+	BF_VNIC_NO_GENERAL_OBJECTS = 1ULL << 32,
 };
 
 #endif

@@ -8,14 +8,23 @@
 #define MODEST_OBJECTS 256 /* beyond this, a device may have run out */
 
 static const struct bf_word destructors[] = {
-	{ "dealloc_pd", BF_KIND_PD },	     { "dealloc_td", BF_KIND_TD },
-	{ "dereg_mr", BF_KIND_MR },	     { "dealloc_mw", BF_KIND_MW },
-	{ "destroy_mkey", BF_KIND_MKEY },    { "destroy_channel", BF_KIND_CHANNEL },
-	{ "destroy_cq", BF_KIND_CQ },	     { "destroy_srq", BF_KIND_SRQ },
-	{ "close_xrcd", BF_KIND_XRCD },	     { "destroy_qp", BF_KIND_QP },
-	{ "destroy_ah", BF_KIND_AH },	     { "free_dm", BF_KIND_DM },
-	{ "dealloc_dmah", BF_KIND_DMAH },    { "free_buf", BF_KIND_BUF },
-	{ "close_device", BF_KIND_CONTEXT }, { 0 },
+	{ "dealloc_pd", BF_KIND_PD },
+	{ "dealloc_td", BF_KIND_TD },
+	{ "dereg_mr", BF_KIND_MR },
+	{ "dealloc_mw", BF_KIND_MW },
+	{ "destroy_devx", BF_KIND_DEVX },
+	{ "destroy_mkey", BF_KIND_MKEY },
+	{ "destroy_channel", BF_KIND_CHANNEL },
+	{ "destroy_cq", BF_KIND_CQ },
+	{ "destroy_srq", BF_KIND_SRQ },
+	{ "close_xrcd", BF_KIND_XRCD },
+	{ "destroy_qp", BF_KIND_QP },
+	{ "destroy_ah", BF_KIND_AH },
+	{ "free_dm", BF_KIND_DM },
+	{ "dealloc_dmah", BF_KIND_DMAH },
+	{ "free_buf", BF_KIND_BUF },
+	{ "close_device", BF_KIND_CONTEXT },
+	{ 0 },
 };
 
 void bfj_may_refuse(struct call *call, bool condition, const char *fault)

@@ -1,4 +1,5 @@
 /* The rule of each call, as a row. A call without one is not judged. */
+#include "harness/judge/calls/devx.h"
 #include "harness/judge/calls/rules.h"
 
 enum call_trait {
@@ -96,6 +97,24 @@ static const struct call_rule rules[BF_OP_COUNT] = {
 	[BF_OP_NEXT_POLL] = { BF_KIND_CQ, .apply = bfj_poll, OWN_RESULT },
 	[BF_OP_END_POLL] = { BF_KIND_CQ, .apply = bfj_poll, OWN_RESULT },
 
+	[BF_OP_REG_UMEM] = { 0, bfj_rule_on_reg_umem, bfj_create_devx, 0 },
+	[BF_OP_CREATE_DEVX] = { 0, bfj_rule_on_create_devx, bfj_create_devx, APPLIES_ON_FAILURE },
+	[BF_OP_MAP_DEVX] = { BF_KIND_DEVX, .rule = bfj_rule_on_page },
+	[BF_OP_EXPORT_UAR] = { BF_KIND_DEVX, .rule = bfj_rule_on_page },
+	[BF_OP_REIMPORT_DEVX] = { DEVX_TARGETS, .apply = bfj_reimport_devx },
+	[BF_OP_FREE_QPN] = { .rule = bfj_rule_on_free_qpn },
+	[BF_OP_QUERY_EQN] = { .rule = bfj_rule_on_query_eqn, .apply = bfj_query_eqn },
+	[BF_OP_DEVX_GENERAL] = { 0, bfj_rule_on_devx_general, bfj_devx_general, APPLIES_ON_FAILURE },
+	[BF_OP_DEVX_QUERY] = { DEVX_TARGETS, bfj_rule_on_devx_command, bfj_devx_query, APPLIES_ON_FAILURE },
+	[BF_OP_DEVX_MODIFY] = { DEVX_TARGETS, bfj_rule_on_devx_modify, bfj_devx_modify, APPLIES_ON_FAILURE },
+	[BF_OP_SUBSCRIBE_DEVX] = { BF_KIND_DEVX, .rule = bfj_rule_on_subscribe, .apply = bfj_subscribe },
+	[BF_OP_READ_DEVX] = { BF_KIND_DEVX, bfj_rule_on_read_devx, bfj_read_devx, APPLIES_ON_FAILURE },
+	[BF_OP_QUERY_LAG_PORT] = { BF_KIND_QP, .rule = bfj_rule_on_lag, .apply = bfj_query_lag_port },
+	[BF_OP_SET_LAG_PORT] = { BF_KIND_QP, .rule = bfj_rule_on_lag, .apply = bfj_set_lag_port },
+	[BF_OP_SET_UDP_SPORT] = { BF_KIND_QP, .rule = bfj_rule_on_udp_sport, .apply = bfj_set_udp_sport },
+	[BF_OP_MAP_AH] = { BF_KIND_AH, .rule = bfj_rule_on_map_ah, .apply = bfj_map_ah },
+	[BF_OP_QUERY_DATA_DIRECT] = { .rule = bfj_rule_on_data_direct, .apply = bfj_query_data_direct },
+
 	[BF_OP_CREATE_SRQ] = { .rule = bfj_rule_on_create_srq, .apply = bfj_create_srq },
 	[BF_OP_MODIFY_SRQ] = { BF_KIND_SRQ, .rule = bfj_rule_on_modify_srq, .apply = bfj_modify_srq },
 	[BF_OP_GET_SRQ_NUM] = { BF_KIND_SRQ, .rule = bfj_rule_on_get_srq_num, .apply = bfj_get_srq_num },
@@ -128,6 +147,8 @@ void bfj_check_return(struct calls *calls, const struct bf_record *result)
 		return;
 	bfj_check_members(calls, result);
 	bfj_check_told(calls, &call);
+	if (call.target)
+		bfj_forget_devx(calls, call.target);
 	if (row->rule)
 		row->rule(calls, &call);
 	if (calls->base->context)

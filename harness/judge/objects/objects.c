@@ -6,6 +6,7 @@ void bfj_objects_reset(struct objects *objects)
 {
 	bfj_map_empty(&objects->by_id);
 	bfj_map_empty(&objects->keys);
+	bfj_map_empty(&objects->devx_facts);
 	objects->active.count = objects->with_events.count = 0;
 	CLEAR_FROM(objects, latest);
 }
@@ -14,6 +15,7 @@ void bfj_objects_free(struct objects *objects)
 {
 	bfj_map_free(&objects->by_id);
 	bfj_map_free(&objects->keys);
+	bfj_map_free(&objects->devx_facts);
 	free(objects->active.items);
 	free(objects->with_events.items);
 }
@@ -104,14 +106,19 @@ void bfj_depart(struct objects *objects, struct object *object, const char *reas
 void bfj_expect_event(struct objects *objects, struct object *object, uint32_t events,
 		      enum certainty certainty)
 {
-	if (certainty)
+	if (certainty) {
 		object->events_allowed |= events;
+		object->events_ever |= events;
+	}
+	if (certainty == SURELY && object->hides_events)
+		object->hidden_events_due |= events;
 	if (certainty == SURELY && hears_events(objects, object))
 		set_due(objects, object, object->events_due | events);
 }
 
 void bfj_waive_events(struct objects *objects, struct object *object, uint32_t events)
 {
+	object->hidden_events_due &= ~events;
 	if (object->events_due & events)
 		set_due(objects, object, object->events_due & ~events);
 }

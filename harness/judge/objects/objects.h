@@ -35,11 +35,13 @@ struct object {
 	uint32_t events_due, events_allowed, events_seen;
 	bool on_event_list;
 	bool hides_events; /* they do not come through ibv_get_async_event */
+	uint32_t events_ever, hidden_events_due;
+	struct devx_settings *devx;
 };
 
 struct objects {
 	struct base *base;
-	struct map by_id, keys;
+	struct map by_id, keys, devx_facts;
 	VECTOR(struct stream *) active;
 	VECTOR(struct object *) with_events;
 
@@ -49,8 +51,9 @@ struct objects {
 	uint64_t epoch;	 /* grows whenever nothing is unconfirmed */
 	uint64_t visits; /* to streams, in search of the users of something */
 	unsigned unconfirmed, events_due;
-	uint64_t blocks;	  /* that the alloc callbacks have given out */
-	unsigned device_memories; /* that are alive */
+	uint64_t blocks;	    /* that the alloc callbacks have given out */
+	unsigned device_memories;   /* that are alive */
+	uint64_t devx_answer_bytes; /* that asynchronous queries have asked for */
 };
 
 void bfj_objects_reset(struct objects *objects);

@@ -205,6 +205,8 @@ static void interrupt(struct nic_object *object, int event)
 
 	bf_shim_queue_event(event == NIC_COMPLETION_EVENT ? &handle->completions : &handle->events,
 			    event);
+	if (handle->context && handle->context->driver->notify)
+		handle->context->driver->notify(object, event);
 }
 
 const struct nic_bus bf_shim_bus = {

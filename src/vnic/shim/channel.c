@@ -8,7 +8,17 @@ struct shim_event {
 	struct shim_subscription *subscription;
 	int type;
 	TAILQ_ENTRY(shim_event) link;
+	const void *tag; /* these are a record's */
+	size_t size;
+	uint8_t bytes[];
 };
+
+static void discard(struct shim_channel *channel, struct shim_event *event)
+{
+	TAILQ_REMOVE(&channel->events, event, link);
+	channel->record_bytes -= event->size;
+	bf_nic_free(event, sizeof(*event) + event->size);
+}
 
 struct shim_channel *bf_shim_channel_new(bool is_async)
 {
@@ -32,8 +42,11 @@ struct shim_channel *bf_shim_channel_hold(struct shim_channel *channel)
 
 void bf_shim_channel_release(struct shim_channel *channel)
 {
-	if (channel && !--channel->references)
-		bf_nic_free(channel, sizeof(*channel));
+	if (!channel || --channel->references)
+		return;
+	while (!TAILQ_EMPTY(&channel->events))
+		discard(channel, TAILQ_FIRST(&channel->events));
+	bf_nic_free(channel, sizeof(*channel));
 }
 
 static void show_readiness(struct shim_channel *channel)
@@ -68,10 +81,39 @@ void bf_shim_queue_event(struct shim_subscription *subscription, int type)
 	show_readiness(channel);
 }
 
-static void discard(struct shim_channel *channel, struct shim_event *event)
+static struct shim_event *find_record(const struct shim_channel *channel, const void *tag)
 {
-	TAILQ_REMOVE(&channel->events, event, link);
-	bf_nic_free(event, sizeof(*event));
+	struct shim_event *event;
+
+	TAILQ_FOREACH(event, &channel->events, link)
+		if (event->tag == tag)
+			break;
+	return event;
+}
+
+void *bf_shim_queue_record(struct shim_channel *channel, const void *tag, size_t size)
+{
+	struct shim_event *event =
+		tag && find_record(channel, tag) ? NULL : bf_nic_alloc(sizeof(*event) + size);
+
+	if (!event)
+		return NULL;
+	event->tag = tag;
+	event->size = size;
+	channel->record_bytes += size;
+	TAILQ_INSERT_TAIL(&channel->events, event, link);
+	show_readiness(channel);
+	return event->bytes;
+}
+
+void bf_shim_cancel_record(struct shim_channel *channel, const void *tag)
+{
+	struct shim_event *event = find_record(channel, tag);
+
+	if (!event)
+		return;
+	discard(channel, event);
+	show_readiness(channel);
 }
 
 void bf_shim_unsubscribe(struct shim_subscription *subscription, bool is_inherited)
@@ -129,12 +171,31 @@ static void hand_over(struct shim_channel *channel, void *to, size_t size)
 	show_readiness(channel);
 }
 
+static ssize_t read_record(struct shim_channel *channel, int descriptor, void *to, size_t room)
+{
+	int error = wait_for_event(bf_shim_channel_hold(channel), descriptor);
+	struct shim_event *record = TAILQ_FIRST(&channel->events);
+	size_t size = error ? 0 : record->size;
+
+	if (size > room)
+		error = channel->short_read;
+	if (!error) {
+		memcpy(to, record->bytes, size);
+		discard(channel, record);
+		show_readiness(channel);
+	}
+	bf_shim_channel_release(channel);
+	return error ? bf_shim_result(error) : (ssize_t)size;
+}
+
 ssize_t bf_shim_channel_read(struct shim_channel *channel, int descriptor, void *to, size_t size)
 {
 	size_t needed = channel->is_async ? sizeof(struct ib_uverbs_async_event_desc)
 					  : sizeof(struct ib_uverbs_comp_event_desc);
 	int error = EINVAL;
 
+	if (channel->type)
+		return read_record(channel, descriptor, to, size);
 	bf_shim_channel_hold(channel);
 	if (size >= needed)
 		error = wait_for_event(channel, descriptor);

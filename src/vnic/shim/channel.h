@@ -16,6 +16,11 @@ struct shim_channel {
 	bool is_async;
 	bool is_readable;
 	bool is_nonblocking; /* as far as the hook on fcntl has seen */
+	/* A driver's own channel carries records of any size in place of events. */
+	uint16_t type;
+	bool omits_data;
+	int short_read; /* the errno of a read that is too short for the next one */
+	size_t record_bytes;
 	TAILQ_HEAD(, shim_event) events;
 };
 
@@ -37,6 +42,10 @@ void bf_shim_channel_release(struct shim_channel *channel);
 ssize_t bf_shim_channel_read(struct shim_channel *channel, int descriptor, void *to, size_t size);
 
 void bf_shim_queue_event(struct shim_subscription *subscription, int type);
+
+/* Returns zeroed room for a record, or NULL. Of those with one `tag`, only one waits at a time. */
+void *bf_shim_queue_record(struct shim_channel *channel, const void *tag, size_t size);
+void bf_shim_cancel_record(struct shim_channel *channel, const void *tag);
 
 /* Discards the unread events, and lets go of the channel. A fork shares its descriptor. */
 void bf_shim_unsubscribe(struct shim_subscription *subscription, bool is_inherited);

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "harness/backend/providers/mlx5/mlx5.h"
-#include "harness/backend/providers/mlx5/prm.h"
+#include "harness/trace/prm.h"
 
 #define DOORBELL_BYTES 64
 #define LOG_LONGEST_MESSAGE 30
@@ -74,14 +74,19 @@ static void *zeroed(struct bf_backend *b, size_t bytes, size_t alignment)
 	return memset(memory, 0, bytes);
 }
 
+/* The program cannot name the UMEM, so a failure that was injected here gets a second try. */
+static void deregister(struct mlx5dv_devx_umem *umem)
+{
+	if (umem && mlx5dv_devx_umem_dereg(umem))
+		mlx5dv_devx_umem_dereg(umem);
+}
+
 static void release(const struct devx_memory *memory)
 {
 	int cause = errno;
 
-	if (memory->doorbell_umem)
-		mlx5dv_devx_umem_dereg(memory->doorbell_umem);
-	if (memory->ring_umem)
-		mlx5dv_devx_umem_dereg(memory->ring_umem);
+	deregister(memory->doorbell_umem);
+	deregister(memory->ring_umem);
 	errno = cause;
 }
 
@@ -231,19 +236,14 @@ static int modify_qp(struct bf_backend *b, const struct bf_record *call, struct 
 
 static int query_qp(const struct object *qp, enum ibv_qp_state *state)
 {
-	static const enum ibv_qp_state states[] = {
-		IBV_QPS_RESET, IBV_QPS_INIT, IBV_QPS_RTR, IBV_QPS_RTS,
-		IBV_QPS_SQE,   IBV_QPS_SQD,  IBV_QPS_ERR, IBV_QPS_SQD,
-	};
-	uint32_t command[PRM_SHORT_WORDS] = { 0 }, answer[PRM_QUERY_QP_WORDS] = { 0 }, code;
+	uint32_t command[PRM_SHORT_WORDS] = { 0 }, answer[PRM_QUERY_QP_WORDS] = { 0 };
 	int returned;
 
 	prm_set(command, PRM_OPCODE, PRM_QUERY_QP);
 	prm_set(command, PRM_NUMBER, qp->number);
 	returned =
 		mlx5dv_devx_obj_query(qp->handle, command, sizeof(command), answer, sizeof(answer));
-	code = prm_get(answer, QPC_STATE);
-	*state = code < BF_COUNT(states) ? states[code] : IBV_QPS_UNKNOWN;
+	*state = prm_qp_state(prm_get(answer, QPC_STATE));
 	return returned;
 }
 

@@ -7,6 +7,7 @@
 
 #include "config.h"
 #include "harness/backend/attributes.h"
+#include "harness/backend/providers/mlx5/devx_calls.h"
 
 #ifndef HAVE_MLX5_OUT_OF_ORDER
 #define MLX5DV_QP_CREATE_OOO_DP (1 << 7) /* which such a library refuses */
@@ -149,6 +150,7 @@ static void describe(const struct probe *probe)
 	SET(&device->limits, MAX_MEMCPY, direct.max_wr_memcpy_length);
 	SET(&device->limits, MAX_RQ_WR, deepest_receive_queue(probe));
 	SET(&device->limits, MAX_DATAGRAM, LONGEST_DATAGRAM);
+	devx_describe(probe);
 	backend_try_inline(probe);
 }
 
@@ -306,4 +308,25 @@ const struct provider backend_mlx5 = {
 	.calls[BF_OP_CHECK_MKEY] = mlx5_check_mkey,
 	.calls[BF_OP_CANCEL] = cancel,
 	.calls[BF_OP_RESET_STREAM] = reset_stream,
+	.calls[BF_OP_REG_UMEM] = devx_reg_umem,
+	.calls[BF_OP_CREATE_DEVX] = devx_create,
+	.calls[BF_OP_MAP_DEVX] = devx_map,
+	.calls[BF_OP_FREE_QPN] = devx_free_qpn,
+	.calls[BF_OP_QUERY_EQN] = devx_query_eqn,
+	.calls[BF_OP_DEVX_GENERAL] = devx_general,
+	.calls[BF_OP_DEVX_QUERY] = devx_command,
+	.calls[BF_OP_DEVX_MODIFY] = devx_command,
+	.calls[BF_OP_SUBSCRIBE_DEVX] = devx_subscribe,
+	.calls[BF_OP_READ_DEVX] = devx_read,
+	.calls[BF_OP_QUERY_LAG_PORT] = devx_query_lag_port,
+	.calls[BF_OP_SET_LAG_PORT] = devx_set_lag_port,
+	.calls[BF_OP_SET_UDP_SPORT] = devx_set_udp_sport,
+	.calls[BF_OP_MAP_AH] = devx_map_ah,
+#ifdef HAVE_MLX5_DEVX_EXPORT
+	.calls[BF_OP_EXPORT_UAR] = devx_export_uar,
+	.calls[BF_OP_REIMPORT_DEVX] = devx_reimport,
+#endif
+#ifdef HAVE_MLX5_DATA_DIRECT_PATH
+	.calls[BF_OP_QUERY_DATA_DIRECT] = devx_query_data_direct,
+#endif
 };

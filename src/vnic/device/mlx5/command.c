@@ -22,9 +22,11 @@ void bf_mlx5_set(struct mlx5_command *command, unsigned offset, unsigned width, 
 		bf_mlx5_set(command, offset + 32, 32, value);
 	} else if ((offset / 32 + 1) * sizeof(word) <= sizeof(command->output)) {
 		uint8_t *place = command->output + offset / 32 * sizeof(word);
+		unsigned shift = 32 - offset % 32 - width;
+		uint32_t mask = (BF_BIT(width) - 1) << shift;
 
 		memcpy(&word, place, sizeof(word));
-		word |= htobe32((value & (BF_BIT(width) - 1)) << (32 - offset % 32 - width));
+		word = htobe32((be32toh(word) & ~mask) | (value << shift & mask));
 		memcpy(place, &word, sizeof(word));
 	}
 }

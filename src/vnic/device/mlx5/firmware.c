@@ -1,7 +1,9 @@
 #include "src/vnic/device/mlx5/firmware.h"
 
+#include "src/vnic/device/mlx5/attribute_commands.h"
 #include "src/vnic/device/mlx5/capabilities.h"
 #include "src/vnic/device/mlx5/layout.h"
+#include "src/vnic/device/mlx5/object_commands.h"
 #include "src/vnic/device/mlx5/queue_commands.h"
 
 #define SYNDROME_BASE 0xbadf00
@@ -23,9 +25,19 @@
 #define MKC_BSF_SIZE MKC(0x100), 32
 #define MKC_ENTRIES MKC(0x1a0), 32
 
-#define PSV_COUNT 0x40, 4
-#define PSV_PD 0x48, 24
-#define PSV_FIRST 0x88, 24
+#define IN_FLOW_COUNTER 0xe0, 32
+#define ARMS_XRC_SRQ 1
+
+#define CAPABILITY(offset) (0x80 + (offset))
+#define GENERAL_PAGE 0
+#define CAP_HAS_SECOND_PAGE CAPABILITY(0x20), 1
+#define CAP_SETS_UDP_PORT CAPABILITY(0x151), 1
+#define CAP_SETS_LAG_PORT CAPABILITY(0x152), 1
+#define CAP_UNBONDED_AFFINITY CAPABILITY(0x278), 1
+#define CAP_LAG_PORTS CAPABILITY(0x27c), 4
+#define CAP_GENERAL_OBJECTS CAPABILITY(0x400), 64
+#define SECOND_PAGE 0x20
+#define CAP_LOG_RESERVED_QPNS CAPABILITY(0x93), 5
 
 /* Only free indirect keys, which get their layout from a UMR. */
 static enum mlx5_status create_mkey(struct mlx5_command *command)
@@ -71,28 +83,26 @@ static enum mlx5_status query_mkey(struct mlx5_command *command)
 	return MLX5_OK;
 }
 
-static enum mlx5_status create_psv(struct mlx5_command *command)
+/* Adds the capabilities that say which of these commands it has. */
+static enum mlx5_status query_capabilities(struct mlx5_command *command)
 {
-	void *pd = bf_nic_by_number(command->device, NIC_PD, bf_mlx5_get(command, PSV_PD));
+	uint64_t page = bf_mlx5_get(command, IN_MODIFIER) / 2;
 
-	if (!pd || bf_mlx5_get(command, PSV_COUNT) != 1)
-		return pd ? MLX5_BAD_PARAMETER : MLX5_BAD_RESOURCE;
-	command->object = bf_nic_object_new(command->device, NIC_OTHER);
-	if (!command->object)
-		return MLX5_LIMIT_EXCEEDED;
-	((struct mlx5_other *)command->object->data)->role = MLX5_ROLE_PSV;
-	bf_nic_object_hold(command->object, pd);
-	bf_mlx5_set(command, PSV_FIRST, command->object->number);
-	return MLX5_OK;
-}
-
-static enum mlx5_status alloc_pd(struct mlx5_command *command)
-{
-	command->object = bf_nic_object_new(command->device, NIC_PD);
-	if (!command->object)
-		return MLX5_LIMIT_EXCEEDED;
-	bf_mlx5_set(command, OUT_NUMBER, command->object->number);
-	return MLX5_OK;
+	if (page == SECOND_PAGE)
+		bf_mlx5_set(command, CAP_LOG_RESERVED_QPNS,
+			    bf_mlx5_log_reserved_qpns(command->device));
+	if (page == GENERAL_PAGE && !(command->lacks & BF_VNIC_NO_GENERAL_OBJECTS)) {
+		bf_mlx5_set(command, CAP_HAS_SECOND_PAGE, true);
+		bf_mlx5_set(command, CAP_GENERAL_OBJECTS,
+			    BF_BIT(MLX5_RESERVED_QPNS) | BF_BIT(MLX5_AV_MAPPING));
+	}
+	if (page == GENERAL_PAGE && !(command->lacks & BF_VNIC_NO_LAG)) {
+		bf_mlx5_set(command, CAP_SETS_UDP_PORT, true);
+		bf_mlx5_set(command, CAP_SETS_LAG_PORT, true);
+		bf_mlx5_set(command, CAP_UNBONDED_AFFINITY, !command->device->is_roce);
+		bf_mlx5_set(command, CAP_LAG_PORTS, MLX5_LAG_PORTS);
+	}
+	return bf_mlx5_query_capabilities(command);
 }
 
 static enum mlx5_status do_nothing(struct mlx5_command *command BF_UNUSED)
@@ -112,15 +122,22 @@ static const struct handler {
 	uint16_t input_size;
 	enum mlx5_status (*run)(struct mlx5_command *command);
 } handlers[] = {
-	{ MLX5_QUERY_HCA_CAP, MLX5_GENERAL, 0, MLX5_SHORT_COMMAND, bf_mlx5_query_capabilities },
+	{ MLX5_QUERY_HCA_CAP, MLX5_GENERAL, 0, MLX5_SHORT_COMMAND, query_capabilities },
 	{ MLX5_QUERY_HCA_VPORT_CONTEXT, MLX5_GENERAL, 0, MLX5_SHORT_COMMAND, bf_mlx5_query_vport },
 	{ MLX5_QUERY_HCA_VPORT_GID, MLX5_GENERAL, 0, MLX5_SHORT_COMMAND, bf_mlx5_query_gid },
 	{ MLX5_QUERY_ROCE_ADDRESS, MLX5_GENERAL, 0, MLX5_SHORT_COMMAND,
 	  bf_mlx5_query_roce_address },
+	{ MLX5_QUERY_LAG, MLX5_GENERAL, 0, MLX5_SHORT_COMMAND, bf_mlx5_command_query_lag },
 	{ MLX5_NOP, MLX5_GENERAL, 0, MLX5_SHORT_COMMAND, do_nothing },
 	{ MLX5_CREATE_MKEY, MLX5_CREATE, 0, MLX5_LONG_COMMAND, create_mkey },
-	{ MLX5_CREATE_PSV, MLX5_CREATE, 0, MLX5_SHORT_COMMAND, create_psv },
-	{ MLX5_ALLOC_PD, MLX5_CREATE, 0, MLX5_SHORT_COMMAND, alloc_pd },
+	{ MLX5_CREATE_PSV, MLX5_CREATE, 0, MLX5_SHORT_COMMAND, bf_mlx5_command_create_psv },
+	{ MLX5_ALLOC_PD, MLX5_CREATE, 0, MLX5_SHORT_COMMAND, bf_mlx5_command_alloc_pd },
+	{ MLX5_ALLOC_TRANSPORT_DOMAIN, MLX5_CREATE, 0, MLX5_SHORT_COMMAND,
+	  bf_mlx5_command_alloc_transport_domain },
+	{ MLX5_ALLOC_FLOW_COUNTER, MLX5_CREATE, 0, MLX5_SHORT_COMMAND,
+	  bf_mlx5_command_alloc_flow_counter },
+	{ MLX5_CREATE_GENERAL_OBJECT, MLX5_CREATE, 0, MLX5_SHORT_COMMAND,
+	  bf_mlx5_command_create_general_object },
 	{ MLX5_CREATE_CQ, MLX5_CREATE, 0, MLX5_LONG_COMMAND, bf_mlx5_command_create_cq },
 	{ MLX5_CREATE_QP, MLX5_CREATE, 0, MLX5_LONG_COMMAND, bf_mlx5_command_create_qp },
 	{ MLX5_RST2INIT_QP, MLX5_MODIFY, NIC_QP, MLX5_LONG_COMMAND, bf_mlx5_command_modify_qp },
@@ -132,6 +149,13 @@ static const struct handler {
 	{ MLX5_SQD2RTS_QP, MLX5_MODIFY, NIC_QP, MLX5_LONG_COMMAND, bf_mlx5_command_modify_qp },
 	{ MLX5_2ERR_QP, MLX5_MODIFY, NIC_QP, MLX5_SHORT_COMMAND, bf_mlx5_command_modify_qp },
 	{ MLX5_2RST_QP, MLX5_MODIFY, NIC_QP, MLX5_SHORT_COMMAND, bf_mlx5_command_modify_qp },
+	{ MLX5_MODIFY_CQ, MLX5_MODIFY, NIC_CQ, MLX5_LONG_COMMAND, bf_mlx5_command_modify_cq },
+	{ MLX5_MODIFY_RMP, MLX5_MODIFY, NIC_SRQ, MLX5_LONG_COMMAND, bf_mlx5_command_arm_srq },
+	{ MLX5_ARM_XRC_SRQ, MLX5_MODIFY, NIC_SRQ, MLX5_SHORT_COMMAND, bf_mlx5_command_arm_srq },
+	{ MLX5_QUERY_RMP, MLX5_QUERY, NIC_SRQ, MLX5_SHORT_COMMAND, bf_mlx5_command_query_srq },
+	{ MLX5_QUERY_XRC_SRQ, MLX5_QUERY, NIC_SRQ, MLX5_SHORT_COMMAND, bf_mlx5_command_query_srq },
+	/* No flow counts anything here. */
+	{ MLX5_QUERY_FLOW_COUNTER, MLX5_QUERY, NIC_OTHER, 2 * MLX5_SHORT_COMMAND, do_nothing },
 	{ MLX5_QUERY_QP, MLX5_QUERY, NIC_QP, MLX5_SHORT_COMMAND, bf_mlx5_command_query_qp },
 	{ MLX5_QUERY_CQ, MLX5_QUERY, NIC_CQ, MLX5_SHORT_COMMAND, bf_mlx5_command_query_cq },
 	{ MLX5_QUERY_MKEY, MLX5_QUERY, NIC_KEY, MLX5_SHORT_COMMAND, query_mkey },
@@ -151,7 +175,10 @@ static const struct handler *look_up(struct mlx5_command *command)
 	while (handler < handlers + BF_COUNT(handlers) - 1 && handler->opcode != opcode)
 		handler++;
 	command->object = NULL;
-	if (needs_object(handler))
+	if (opcode == MLX5_QUERY_FLOW_COUNTER)
+		command->object = bf_mlx5_other(command->device, MLX5_ROLE_FLOW_COUNTER,
+						bf_mlx5_get(command, IN_FLOW_COUNTER));
+	else if (needs_object(handler))
 		command->object = bf_nic_by_number(command->device, handler->kind,
 						   bf_mlx5_get(command, IN_NUMBER));
 	return handler;
@@ -162,11 +189,21 @@ enum mlx5_effect bf_mlx5_inspect_command(struct mlx5_command *command)
 	return look_up(command)->effect;
 }
 
+/* Some commands read the field themselves. */
+static bool has_valid_modifier(const struct handler *handler, const struct mlx5_command *command)
+{
+	uint64_t modifier = bf_mlx5_get(command, IN_MODIFIER);
+
+	if (handler->opcode == MLX5_QUERY_HCA_CAP || handler->opcode == MLX5_CREATE_GENERAL_OBJECT)
+		return true;
+	return modifier == (handler->opcode == MLX5_ARM_XRC_SRQ ? ARMS_XRC_SRQ : 0);
+}
+
 static enum mlx5_status run(const struct handler *handler, struct mlx5_command *command)
 {
 	if (command->input_size < handler->input_size)
 		return MLX5_BAD_INPUT_LENGTH;
-	if (handler->effect != MLX5_GENERAL && bf_mlx5_get(command, IN_MODIFIER))
+	if (!has_valid_modifier(handler, command))
 		return MLX5_BAD_OPERATION;
 	return needs_object(handler) && !command->object ? MLX5_BAD_RESOURCE
 							 : handler->run(command);

@@ -26,12 +26,21 @@ enum mlx5_role {
 	MLX5_ROLE_UAR = 1,
 	MLX5_ROLE_UMEM,
 	MLX5_ROLE_PSV,
+	MLX5_ROLE_VAR,
+	MLX5_ROLE_PACING,
+	MLX5_ROLE_TRANSPORT_DOMAIN,
+	MLX5_ROLE_FLOW_COUNTER,
+	MLX5_ROLE_QPN_RANGE,
+	MLX5_ROLE_AV_MAPPING,
 };
 
 struct mlx5_other {
 	enum mlx5_role role;
-	uint64_t address; /* of a UMEM, on the bus */
+	uint64_t address; /* of a UMEM, on the bus; of a range, its first number */
 	uint64_t length;
+	bool is_writable;
+	uint32_t shared_rate; /* of a pacing entry that is not dedicated */
+	uint16_t rate_index;
 };
 
 struct mlx5_srq {
@@ -66,6 +75,8 @@ struct mlx5_qp {
 		uint16_t sent; /* blocks */
 		uint16_t received;
 		bool can_copy;
+		uint8_t lag_port; /* 0 until a command sets it */
+		uint16_t udp_port;
 		bool drains_on_error;
 		bool met_signature_error;
 		/* The last block that was posted, when the device last looked and left it there. */

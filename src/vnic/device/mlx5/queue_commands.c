@@ -1,5 +1,6 @@
 #include "src/vnic/device/mlx5/queue_commands.h"
 
+#include "src/vnic/device/mlx5/attribute_commands.h"
 #include "src/vnic/device/mlx5/cq.h"
 #include "src/vnic/device/mlx5/rings.h"
 #include "src/vnic/device/ports.h"
@@ -13,6 +14,8 @@
 #define CQC_RECORD_UMEM CQC(0x20), 32
 #define CQC_LOG_SIZE CQC(0x63), 5
 #define CQC_UAR CQC(0x68), 24
+#define CQC_PERIOD CQC(0x84), 12
+#define CQC_COUNT CQC(0x90), 16
 #define CQC_EQ CQC(0xa0), 32
 #define CQC_CONSUMED CQC(0x148), 24
 #define CQC_WRITTEN CQC(0x168), 24
@@ -25,6 +28,7 @@
 #define QP_OPTIONS 0x80, 32
 #define QPC(offset) (0xc0 + (offset))
 #define QPC_STATE QPC(0x00), 4
+#define QPC_LAG_PORT QPC(0x04), 4
 #define QPC_SERVICE QPC(0x08), 8
 #define QPC_DRAIN_ON_ERROR QPC(0x25), 1
 #define QPC_PD QPC(0x28), 24
@@ -45,6 +49,7 @@
 #define QPC_TIMEOUT PATH(0x40), 5
 #define QPC_GID_INDEX PATH(0x48), 8
 #define QPC_GID PATH(0x80)
+#define QPC_UDP_PORT PATH(0x110), 16
 #define QPC_PORT PATH(0x128), 8
 #define QPC_LOG_READS QPC(0x388), 3
 #define QPC_RETRIES QPC(0x38d), 3
@@ -75,8 +80,12 @@
 #define OPTION_QKEY (1U << 5)
 #define OPTION_RNR_TIMER (1U << 6)
 #define OPTION_DRAIN_ON_ERROR (1U << 11)
+#define OPTION_LAG_PORT (1U << 15)
 #define MORE_OPTION_RESET_STREAM (1U << 0)
+#define MORE_OPTION_UDP_PORT (1U << 2)
 #define MORE_OPTION_COPY (1U << 3)
+#define RUNNING_OPTIONS                                                                            \
+	(7U << OPTION_RIGHTS_SHIFT | OPTION_QKEY | OPTION_RNR_TIMER | OPTION_LAG_PORT)
 #define RECORD_SIZE 8
 
 enum {
@@ -94,7 +103,7 @@ static uint64_t take_memory(struct mlx5_command *command, uint32_t umem_number, 
 	struct nic_object *object = bf_mlx5_other(command->device, MLX5_ROLE_UMEM, umem_number);
 	const struct mlx5_other *umem = object ? object->data : NULL;
 
-	if (!umem || size > umem->length || offset > umem->length - size ||
+	if (!umem || !umem->is_writable || size > umem->length || offset > umem->length - size ||
 	    (umem->address + offset) % alignment)
 		return 0;
 	bf_nic_object_hold(command->object, object);
@@ -143,6 +152,8 @@ enum mlx5_status bf_mlx5_command_query_cq(struct mlx5_command *command)
 	bf_mlx5_set(command, CQC_STATUS, cq->overrun ? CQ_OVERFLOWED : 0);
 	bf_mlx5_set(command, CQC_ENTRY_SIZE, mlx5->entry_size / 128);
 	bf_mlx5_set(command, CQC_LOG_SIZE, bf_nic_order(cq->entries + 1));
+	bf_mlx5_set(command, CQC_PERIOD, cq->moderation_period);
+	bf_mlx5_set(command, CQC_COUNT, cq->moderation_count);
 	bf_mlx5_set(command, CQC_CONSUMED,
 		    bf_mlx5_read_record(command->object, mlx5->record, mlx5->consumed));
 	bf_mlx5_set(command, CQC_WRITTEN, mlx5->written);
@@ -282,6 +293,37 @@ static void read_offloads(const struct mlx5_command *command, struct mlx5_qp *ml
 		mlx5->run.can_copy = bf_mlx5_get(command, QP_EXTENSION_COPY);
 }
 
+/* What only RTS to RTS can change. Nothing changes unless all of it is valid. */
+static bool read_running(const struct mlx5_command *command,
+			 struct ib_uverbs_modify_qp *request BF_UNUSED)
+{
+	struct nic_qp *qp = (struct nic_qp *)command->object;
+	struct mlx5_qp *mlx5 = qp->object.data;
+	uint64_t options = bf_mlx5_get(command, QP_OPTIONS);
+	uint64_t more = bf_mlx5_get(command, QP_MORE_OPTIONS);
+	uint64_t lag_port = bf_mlx5_get(command, QPC_LAG_PORT);
+	bool has_path = qp->transport == NIC_RC || qp->transport == NIC_UC;
+
+	if ((options & ~RUNNING_OPTIONS) ||
+	    (more & ~(MORE_OPTION_RESET_STREAM | MORE_OPTION_UDP_PORT)))
+		return false;
+	if ((command->lacks & BF_VNIC_NO_LAG) &&
+	    ((options & OPTION_LAG_PORT) || (more & MORE_OPTION_UDP_PORT)))
+		return false;
+	if (((options & OPTION_LAG_PORT) && lag_port - 1 >= MLX5_LAG_PORTS) ||
+	    ((more & MORE_OPTION_UDP_PORT) && !has_path))
+		return false;
+	if ((more & MORE_OPTION_RESET_STREAM) &&
+	    (!bf_mlx5_get(command, QP_HAS_EXTENSION) ||
+	     !bf_nic_reset_stream(qp, bf_mlx5_get(command, QP_EXTENSION_STREAM))))
+		return false;
+	if (options & OPTION_LAG_PORT)
+		mlx5->run.lag_port = lag_port;
+	if (more & MORE_OPTION_UDP_PORT)
+		mlx5->run.udp_port = bf_mlx5_get(command, QPC_UDP_PORT);
+	return true;
+}
+
 static const struct change {
 	enum mlx5_command_opcode opcode;
 	enum ibv_qp_state from; /* unknown: any */
@@ -292,7 +334,7 @@ static const struct change {
 	{ MLX5_INIT2INIT_QP, IBV_QPS_INIT, IBV_QPS_INIT, NULL },
 	{ MLX5_INIT2RTR_QP, IBV_QPS_INIT, IBV_QPS_RTR, read_path },
 	{ MLX5_RTR2RTS_QP, IBV_QPS_RTR, IBV_QPS_RTS, read_retries },
-	{ MLX5_RTS2RTS_QP, IBV_QPS_RTS, IBV_QPS_RTS, NULL },
+	{ MLX5_RTS2RTS_QP, IBV_QPS_RTS, IBV_QPS_RTS, read_running },
 	{ MLX5_SQERR2RTS_QP, IBV_QPS_SQE, IBV_QPS_RTS, NULL },
 	{ MLX5_SQD2RTS_QP, IBV_QPS_SQD, IBV_QPS_RTS, NULL },
 	{ MLX5_2ERR_QP, IBV_QPS_UNKNOWN, IBV_QPS_ERR, NULL },
@@ -315,10 +357,6 @@ enum mlx5_status bf_mlx5_command_modify_qp(struct mlx5_command *command)
 	read_options(command, &request);
 	if (change->to == IBV_QPS_INIT)
 		read_offloads(command, mlx5);
-	if (change->opcode == MLX5_RTS2RTS_QP && bf_mlx5_get(command, QP_HAS_EXTENSION) &&
-	    (bf_mlx5_get(command, QP_MORE_OPTIONS) & MORE_OPTION_RESET_STREAM) &&
-	    !bf_nic_reset_stream(qp, bf_mlx5_get(command, QP_EXTENSION_STREAM)))
-		return MLX5_BAD_PARAMETER;
 	if (change->to == IBV_QPS_RTR)
 		mlx5->max_message = BF_BIT(bf_mlx5_get(command, QPC_LOG_MAX_MESSAGE));
 	bf_nic_qp_store(qp, &request);
@@ -336,6 +374,11 @@ enum mlx5_status bf_mlx5_command_query_qp(struct mlx5_command *command)
 	const struct mlx5_qp *mlx5 = qp->object.data;
 
 	bf_mlx5_set(command, QPC_STATE, states[qp->state]);
+	/* The kernel spreads QPs over the ports as they leave RESET. */
+	if (qp->state != IBV_QPS_RESET && !(command->lacks & BF_VNIC_NO_LAG))
+		bf_mlx5_set(command, QPC_LAG_PORT,
+			    mlx5->run.lag_port ?: 1 + qp->object.number % MLX5_LAG_PORTS);
+	bf_mlx5_set(command, QPC_UDP_PORT, mlx5->run.udp_port);
 	bf_mlx5_set(command, QPC_DRAIN_ON_ERROR, mlx5->run.drains_on_error);
 	bf_mlx5_set(command, QPC_PD, qp->pd ? qp->pd->object.number : 0);
 	bf_mlx5_set(command, QPC_MTU, qp->attributes.path_mtu);

@@ -2,8 +2,7 @@
 #include "src/vnic/device/mlx5/cq.h"
 #include "src/vnic/device/multicast.h"
 #include "src/vnic/shim/bus.h"
-#include "src/vnic/shim/mlx5/mlx5.h"
-#include "src/vnic/shim/pin.h"
+#include "src/vnic/shim/mlx5/devx.h"
 #include "src/vnic/shim/uverbs/commands.h"
 
 #define BLUEFLAME_SIZE 512
@@ -152,62 +151,19 @@ static int create_ah(struct shim_call *call, struct nic_ah *ah)
 	return call->device->is_roce && !ah->address && !is_group ? ETIMEDOUT : 0;
 }
 
-static struct nic_object *other_new(struct shim_call *call, uint16_t type, enum mlx5_role role)
-{
-	struct nic_object *object = bf_shim_object_new(call->context, NIC_OTHER, type);
-
-	if (object)
-		((struct mlx5_other *)object->data)->role = role;
-	return object;
-}
-
-static int register_umem(struct shim_call *call)
-{
-	uint64_t address = bf_shim_input_number(call, MLX5_IB_ATTR_DEVX_UMEM_REG_ADDR, 0);
-	uint64_t length = bf_shim_input_number(call, MLX5_IB_ATTR_DEVX_UMEM_REG_LEN, 0);
-	uint64_t rights = bf_shim_input_number(call, MLX5_IB_ATTR_DEVX_UMEM_REG_ACCESS, 0);
-	uint64_t page_sizes =
-		bf_shim_input_number(call, MLX5_IB_ATTR_DEVX_UMEM_REG_PGSZ_BITMAP, -1);
-	struct nic_object *object;
-	struct mlx5_other *umem;
-	int error;
-
-	if (!((struct mlx5_context *)call->context->data)->has_devx ||
-	    (rights &
-	     ~(IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ)) ||
-	    ((rights & IBV_ACCESS_REMOTE_WRITE) && !(rights & IBV_ACCESS_LOCAL_WRITE)) ||
-	    !(page_sizes >> MLX5_UAR_ORDER))
-		return EINVAL;
-	error = bf_shim_pin(address, length, rights & IBV_ACCESS_LOCAL_WRITE);
-	if (error)
-		return error;
-	object = other_new(call, MLX5_IB_OBJECT_DEVX_UMEM, MLX5_ROLE_UMEM);
-	if (!object)
-		return ENOMEM;
-	umem = object->data;
-	umem->address = address;
-	umem->length = length;
-	SHIM_OUTPUT(call, MLX5_IB_ATTR_DEVX_UMEM_REG_OUT_ID, object->number);
-	bf_shim_output_handle(call, MLX5_IB_ATTR_DEVX_UMEM_REG_HANDLE, object);
-	return 0;
-}
-
-static int query_eqn(struct shim_call *call)
-{
-	uint32_t vector = bf_shim_input_number(call, MLX5_IB_ATTR_DEVX_QUERY_EQN_USER_VEC, 0);
-	uint32_t number = MLX5_FIRST_EQ + vector;
-
-	if (vector >= call->device->vectors)
-		return EINVAL;
-	SHIM_OUTPUT(call, MLX5_IB_ATTR_DEVX_QUERY_EQN_DEV_EQN, number);
-	return 0;
-}
-
 /* A CQ that another context holds outlives its own context's clock page. */
 static void release(struct nic_object *object)
 {
 	if (object->kind == NIC_CQ)
 		((struct mlx5_cq *)object->data)->clock = 0;
+	if (bf_shim_handle(object)->type == MLX5_IB_OBJECT_DEVX_OBJ)
+		bf_mlx5_end_subscriptions(NULL, object);
+}
+
+static void close_context(struct shim_context *context)
+{
+	bf_mlx5_end_subscriptions(context, NULL);
+	bf_mlx5_release_pages(context);
 }
 
 static const struct shim_method methods[] = {
@@ -216,8 +172,20 @@ static const struct shim_method methods[] = {
 	{ MLX5_IB_OBJECT_DEVX_OBJ, MLX5_IB_METHOD_DEVX_OBJ_QUERY, bf_mlx5_devx },
 	{ MLX5_IB_OBJECT_DEVX_OBJ, MLX5_IB_METHOD_DEVX_OBJ_DESTROY, NULL },
 	{ MLX5_IB_OBJECT_DEVX, MLX5_IB_METHOD_DEVX_OTHER, bf_mlx5_devx },
-	{ MLX5_IB_OBJECT_DEVX, MLX5_IB_METHOD_DEVX_QUERY_EQN, query_eqn },
-	{ MLX5_IB_OBJECT_DEVX_UMEM, MLX5_IB_METHOD_DEVX_UMEM_REG, register_umem },
+	{ MLX5_IB_OBJECT_DEVX, MLX5_IB_METHOD_DEVX_QUERY_EQN, bf_mlx5_query_eqn },
+	{ MLX5_IB_OBJECT_DEVX, MLX5_IB_METHOD_DEVX_QUERY_UAR, bf_mlx5_query_uar },
+	{ MLX5_IB_OBJECT_DEVX, MLX5_IB_METHOD_DEVX_SUBSCRIBE_EVENT, bf_mlx5_subscribe },
+	{ MLX5_IB_OBJECT_DEVX_OBJ, MLX5_IB_METHOD_DEVX_OBJ_ASYNC_QUERY, bf_mlx5_devx_query_async },
+	{ MLX5_IB_OBJECT_DEVX_ASYNC_CMD_FD, MLX5_IB_METHOD_DEVX_ASYNC_CMD_FD_ALLOC,
+	  bf_mlx5_alloc_devx_channel },
+	{ MLX5_IB_OBJECT_DEVX_ASYNC_EVENT_FD, MLX5_IB_METHOD_DEVX_ASYNC_EVENT_FD_ALLOC,
+	  bf_mlx5_alloc_devx_channel },
+	{ MLX5_IB_OBJECT_VAR, MLX5_IB_METHOD_VAR_OBJ_ALLOC, bf_mlx5_alloc_var },
+	{ MLX5_IB_OBJECT_VAR, MLX5_IB_METHOD_VAR_OBJ_DESTROY, NULL },
+	{ MLX5_IB_OBJECT_PP, MLX5_IB_METHOD_PP_OBJ_ALLOC, bf_mlx5_alloc_pacing },
+	{ MLX5_IB_OBJECT_PP, MLX5_IB_METHOD_PP_OBJ_DESTROY, NULL },
+	{ UVERBS_OBJECT_DEVICE, MLX5_METHOD_DATA_DIRECT_PATH, bf_mlx5_query_data_direct },
+	{ MLX5_IB_OBJECT_DEVX_UMEM, MLX5_IB_METHOD_DEVX_UMEM_REG, bf_mlx5_register_umem },
 	{ MLX5_IB_OBJECT_DEVX_UMEM, MLX5_IB_METHOD_DEVX_UMEM_DEREG, NULL },
 	{ MLX5_IB_OBJECT_UAR, MLX5_IB_METHOD_UAR_OBJ_ALLOC, bf_mlx5_alloc_uar },
 	{ MLX5_IB_OBJECT_UAR, MLX5_IB_METHOD_UAR_OBJ_DESTROY, NULL },
@@ -244,7 +212,7 @@ const struct shim_driver bf_mlx5_driver = {
 	.has_rereg = true,
 	.open = open_context,
 	.import = import_context,
-	.close = bf_mlx5_release_pages,
+	.close = close_context,
 	.query_device = query_device,
 	.map = bf_mlx5_map,
 	.alloc_pd = alloc_pd,
@@ -257,6 +225,7 @@ const struct shim_driver bf_mlx5_driver = {
 	.modify_qp = bf_mlx5_modify_qp,
 	.query_qp = bf_mlx5_query_qp,
 	.release = release,
+	.notify = bf_mlx5_notify_subscribers,
 	.inspect = bf_mlx5_inspect,
 	.doorbell = bf_mlx5_doorbell,
 };

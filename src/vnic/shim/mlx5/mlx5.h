@@ -74,7 +74,4 @@ bool bf_mlx5_doorbell(struct shim_handle *cq, enum nic_doorbell which, uint32_t 
 /* Has the device keep the context's clock page up to date, if the program may compare the two. */
 void bf_mlx5_connect_clock(struct nic_object *cq);
 
-/* devx.c */
-int bf_mlx5_devx(struct shim_call *call);
-
 #endif

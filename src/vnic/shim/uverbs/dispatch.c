@@ -56,8 +56,9 @@ static int destroy(struct shim_call *call)
 	bf_shim.census.objects += type == UVERBS_OBJECT_MR && NIC_LIES(leak_object);
 	if (type == UVERBS_OBJECT_QP ? bf_shim_qp_is_attached(object) : object->users > 0)
 		return EBUSY;
-	/* Nothing in the kernel can fail as it frees a UAR, and libmlx5 asserts as much. */
-	if (type != MLX5_IB_OBJECT_UAR && bf_shim_must_fail(BF_VNIC_FAIL_DESTROY))
+	/* Nothing in the kernel can fail as it frees these, and libmlx5 asserts as much. */
+	if (type != MLX5_IB_OBJECT_UAR && type != MLX5_IB_OBJECT_VAR && type != MLX5_IB_OBJECT_PP &&
+	    bf_shim_must_fail(BF_VNIC_FAIL_DESTROY))
 		return bf_shim_failure();
 	if (type == UVERBS_OBJECT_QP)
 		bf_shim_drop_xrcd(object);

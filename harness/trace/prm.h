@@ -1,12 +1,17 @@
 /* The fields of mlx5 commands that DevX objects need. A command is big-endian, counted in bits. */
-#ifndef BF_HARNESS_BACKEND_PROVIDERS_MLX5_PRM_H
-#define BF_HARNESS_BACKEND_PROVIDERS_MLX5_PRM_H
+#ifndef BF_HARNESS_TRACE_PRM_H
+#define BF_HARNESS_TRACE_PRM_H
 
 #include <endian.h>
+#include <infiniband/verbs.h>
 #include <stdint.h>
 
 enum prm_opcode {
+	PRM_QUERY_HCA_CAP = 0x100,
+	PRM_CREATE_EQ = 0x301,
 	PRM_CREATE_CQ = 0x400,
+	PRM_QUERY_CQ = 0x402,
+	PRM_MODIFY_CQ = 0x403,
 	PRM_CREATE_QP = 0x500,
 	PRM_RST2INIT = 0x502,
 	PRM_INIT2RTR = 0x503,
@@ -16,16 +21,42 @@ enum prm_opcode {
 	PRM_2RST = 0x50a,
 	PRM_QUERY_QP = 0x50b,
 	PRM_INIT2INIT = 0x50e,
+	PRM_QUERY_XRC_SRQ = 0x707,
+	PRM_ARM_XRC_SRQ = 0x708,
+	PRM_ALLOC_PD = 0x800,
+	PRM_NOP = 0x80d,
+	PRM_ALLOC_TRANSPORT_DOMAIN = 0x816,
+	PRM_QUERY_LAG = 0x842,
+	PRM_MODIFY_RMP = 0x90d,
+	PRM_QUERY_RMP = 0x90f,
+	PRM_ALLOC_FLOW_COUNTER = 0x939,
+	PRM_QUERY_FLOW_COUNTER = 0x93b,
+	PRM_CREATE_GENERAL_OBJECT = 0xa00,
 };
 
 #define PRM_SHORT_WORDS 4 /* a command or an answer with no context */
 #define PRM_LONG_WORDS 68
 #define PRM_QUERY_QP_WORDS 116
+#define PRM_CAPS_WORDS 1028
 
 /* Each is an offset and a width. */
 #define PRM_OPCODE 0x00, 16
 #define PRM_OP_MOD 0x30, 16
 #define PRM_NUMBER 0x48, 24
+#define PRM_WIDE_NUMBER 0x40, 32
+#define PRM_OBJECT_TYPE 0x30, 16
+#define FLOW_COUNTER_NUMBER 0xe0, 32
+#define CAP_LAG_PORTS 0x2fc, 4
+#define LAG_REMAP_PORTS 0x70, 16
+
+#define RMP_OLD_STATE 0x40, 4
+#define RMP_CHANGES_LIMIT 0xbf, 1
+#define RMP_STATE 0x108, 4
+#define RMP_LIMIT 0x2b0, 16
+#define RMP_LOG_SIZE 0x39b, 5
+#define XRC_SRQ_NEW_LIMIT 0x70, 16
+#define XRC_SRQ_LOG_SIZE 0x84, 4
+#define XRC_SRQ_LIMIT 0x160, 16
 
 #define CQC(offset) (0x80 + (offset))
 #define CQC_DOORBELL_UMEM_VALID CQC(0x06), 1
@@ -33,13 +64,17 @@ enum prm_opcode {
 #define CQC_DOORBELL_UMEM CQC(0x20), 32
 #define CQC_LOG_SIZE CQC(0x63), 5
 #define CQC_UAR_PAGE CQC(0x68), 24
+#define CQC_PERIOD CQC(0x84), 12
+#define CQC_MAX_COUNT CQC(0x90), 16
 #define CQC_EQN CQC(0xa0), 32
 #define CQC_DOORBELL_OFFSET CQC(0x1e0), 32
+#define CQ_CHANGES 0x60, 32
 #define CQ_UMEM 0x2c0, 32
 #define CQ_UMEM_VALID 0x2e0, 1
 
 #define QPC(offset) (0xc0 + (offset))
 #define QPC_STATE QPC(0x00), 4
+#define QPC_LAG_PORT QPC(0x04), 4
 #define QPC_SERVICE_TYPE QPC(0x08), 8
 #define QPC_MIGRATION QPC(0x13), 2
 #define QPC_PD QPC(0x28), 24
@@ -83,6 +118,11 @@ enum prm_opcode {
 #define PATH_PORT PATH(0x128), 8
 #define PATH_MAC_BYTE (PATH(0x130) / 8)
 
+#define PRM_RESERVED_QPN 0x2c
+#define PRM_CQ_MODERATION 3 /* the period and the count */
+#define PRM_RMP_READY 1
+#define PRM_ARM_XRC 1
+#define PRM_CURRENT_CAPS 1
 #define PRM_MIGRATED 3
 #define PRM_ATOMIC_8_BYTES 3
 #define PRM_DEFAULT_TIMESTAMPS 1
@@ -100,6 +140,16 @@ static inline void prm_set(uint32_t *command, unsigned offset, unsigned width, u
 static inline uint32_t prm_get(const uint32_t *command, unsigned offset, unsigned width)
 {
 	return be32toh(command[offset / 32]) >> (32 - offset % 32 - width) & ((1ULL << width) - 1);
+}
+
+static inline enum ibv_qp_state prm_qp_state(uint32_t code)
+{
+	static const enum ibv_qp_state states[] = {
+		IBV_QPS_RESET, IBV_QPS_INIT, IBV_QPS_RTR, IBV_QPS_RTS,
+		IBV_QPS_SQE,   IBV_QPS_SQD,  IBV_QPS_ERR, IBV_QPS_SQD,
+	};
+
+	return code < sizeof(states) / sizeof(states[0]) ? states[code] : IBV_QPS_UNKNOWN;
 }
 
 #endif

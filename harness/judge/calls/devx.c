@@ -1,0 +1,104 @@
+/* The checks that all DevX calls have in common. */
+#include "harness/judge/calls/devx.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+#include "harness/trace/devx.h"
+
+#define FACT_SHIFT 60
+#define SIDE_SHIFT 59
+
+struct devx_answer *bfj_devx_fact(struct calls *calls, enum devx_fact fact, bool side,
+				  uint64_t index)
+{
+	uint64_t key = (uint64_t)fact << FACT_SHIFT |
+		       (uint64_t)(side && !DEVICE_HAS(calls, LOOPBACK)) << SIDE_SHIFT | index;
+
+	return bfj_map_entry(&calls->objects->devx_facts, key, &calls->base->arena,
+			     sizeof(struct devx_answer));
+}
+
+void bfj_may_lack_devx(const struct calls *calls, struct call *call)
+{
+	bool is_chosen = calls->base->context && calls->base->has_choices;
+
+	bfj_may_refuse(call, !DEVICE_HAS(calls, VIRTUAL) || is_chosen, "unsupported");
+}
+
+void bfj_check_devx_field(struct calls *calls, const struct call *call, enum bf_field field,
+			  uint64_t wanted)
+{
+	const struct object *target = call->target;
+
+	if (bf_has(call->result, field) && call->result->values[field] != wanted &&
+	    !(target && target->tainted))
+		bfj_report(calls->checks, WRONG_FIELD(CHECK_QUERY, field, wanted, "right", "wrong"),
+			   "%s is %#" PRIx64 ", not %#" PRIx64, bf_fields[field].name,
+			   call->result->values[field], wanted);
+}
+
+void bfj_require_devx_field(struct calls *calls, const struct call *call, enum bf_field field,
+			    bool is_valid, const char *wrong)
+{
+	if (bf_has(call->result, field) && !is_valid)
+		bfj_report(calls->checks, WRONG_FIELD(CHECK_QUERY, field, 0, "right", wrong),
+			   "%s is %#" PRIx64, bf_fields[field].name, call->result->values[field]);
+}
+
+void bfj_check_devx_errno(struct calls *calls, const struct call *call, int wanted)
+{
+	uint64_t error = bf_get(call->result, BF_F_RESULT);
+
+	if (error && error != (uint64_t)wanted && error != BF_RESULT_REFUSED &&
+	    !bf_get(call->result, BF_F_INJECTED))
+		bfj_report(calls->checks,
+			   SYMPTOM(CHECK_ERRNO, .fault = call->ruling.fault,
+				   .expected = bfj_word(bf_words_result, wanted),
+				   .observed = bfj_word(bf_words_result, error),
+				   .field = BF_F_RESULT, .wanted = wanted),
+			   "it failed with errno %" PRIu64, error);
+}
+
+/* The kernel takes no command without a header, and none for another call or object. */
+void bfj_rule_on_devx_command(struct calls *calls, struct call *call)
+{
+	struct bf_devx_command command = bf_devx_command(&calls->base->call);
+	enum bf_devx_fault fault = ARGUMENT(calls, DEVX_FAULT);
+	bool is_async = GIVEN(calls, CMD_COMP);
+
+	bfj_must_refuse(call, command.in_len < BF_DEVX_HEADER || command.in_len > LONGEST_ATTRIBUTE,
+			"in_len");
+	bfj_must_refuse(call,
+			(command.out_len < BF_DEVX_HEADER && !is_async) ||
+				command.out_len > LONGEST_ATTRIBUTE,
+			"out_len");
+	bfj_must_refuse(call, fault == BF_DEVX_WRONG_CALL, "wrong_call");
+	bfj_must_refuse(call, fault == BF_DEVX_WRONG_NUMBER && call->target, "wrong_number");
+	bfj_may_refuse(call, fault == BF_DEVX_WRONG_OP_MOD, "op_mod");
+	bfj_may_refuse(call, command.in_len != command.own_in, "in_len");
+	bfj_may_refuse(call, command.out_len < command.own_out, "out_len");
+	/* A channel holds only so many bytes of answers. */
+	bfj_may_refuse(call,
+		       is_async && bf_get(call->result, BF_F_RESULT) == EAGAIN &&
+			       (command.out_len > command.own_out ||
+				calls->objects->devx_answer_bytes > LONGEST_ATTRIBUTE),
+		       "full");
+}
+
+/* mlx5dv_devx_obj_create(3): with EREMOTEIO, the answer says why. */
+void bfj_check_devx_answer(struct calls *calls, const struct call *call)
+{
+	struct bf_devx_command command = bf_devx_command(&calls->base->call);
+	uint64_t status = bf_get(call->result, BF_F_FIRMWARE_STATUS);
+
+	if (bf_get(call->result, BF_F_RESULT) == EREMOTEIO) {
+		bfj_require_devx_field(calls, call, BF_F_ANSWER_LEN, status, "without_status");
+	} else if (call->succeeded) {
+		bfj_check_devx_field(calls, call, BF_F_FIRMWARE_STATUS, 0);
+		if (command.out_len >= command.own_out)
+			bfj_check_devx_field(calls, call, BF_F_ANSWER_LEN, command.out_len);
+	} else if (status) {
+		bfj_check_devx_errno(calls, call, EREMOTEIO);
+	}
+}
