@@ -10,13 +10,12 @@
 #include "harness/backend/answers.h"
 #include "harness/backend/handlers.h"
 #include "harness/backend/kernel.h"
-#include "harness/backend/providers/mlx5/prm.h"
+#include "harness/trace/prm.h"
 
 #define MMAP_COMMAND_SHIFT 8
 #define RESPONSE_OUT_OF_ORDER (1 << 4) /* older headers of the kernel lack it */
 #define LONGEST_MEMCPY (1ULL << 31)
 
-#define QUERY_HCA_CAP 0x100
 #define CAPS_WORDS 1028
 
 enum caps_type {
@@ -35,7 +34,6 @@ enum caps_type {
 #define CAP_MEMCPY_ON_SQ CAP(0x153), 1
 #define CAP_BLOCK_4048 CAP(0x1f0), 1
 #define CAP_SIGNATURE CAP(0x217), 1
-#define CAP_LAG_PORTS CAP(0x27c), 4
 #define CAP_OUT_OF_ORDER_UD CAP(0x330), 1
 #define CAP_OUT_OF_ORDER_UC CAP(0x331), 1
 #define CAP_OUT_OF_ORDER_XRC CAP(0x332), 1
@@ -93,7 +91,7 @@ static bool firmware_caps(struct ibv_context *context, enum caps_type type,
 {
 	uint32_t command[PRM_SHORT_WORDS] = { 0 };
 
-	prm_set(command, PRM_OPCODE, QUERY_HCA_CAP);
+	prm_set(command, PRM_OPCODE, PRM_QUERY_HCA_CAP);
 	prm_set(command, PRM_OP_MOD, type << 1 | 1);
 	memset(caps, 0, CAPS_WORDS * sizeof(*caps));
 	if (!mlx5dv_devx_general_cmd(context, command, sizeof(command), caps,
