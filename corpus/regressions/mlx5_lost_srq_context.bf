@@ -2,4 +2,5 @@ badflow 1
 # An XRC SRQ has no srq_context.
 needs mlx5, xrc
 domain = open_xrcd
-create_srq xrcd=domain
+shared = create_srq xrcd=domain
+query_srq shared

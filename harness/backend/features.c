@@ -119,6 +119,11 @@ static void read_features(const struct ibv_device_attr_ex *extended, const struc
 	backend_offer(device, FEATURE_BIT(TIMESTAMP), extended->completion_timestamp_mask);
 	backend_offer(device, FEATURE_BIT(MULTICAST), attributes->max_mcast_grp);
 	backend_offer(device, FEATURE_BIT(MODERATION), extended->cq_mod_caps.max_cq_count);
+	/* libmlx5 connects the list's own QP by a LID. */
+	backend_offer(device, FEATURE_BIT(TAG_MATCHING),
+		      extended->tm_caps.max_num_tags && !ethernet);
+	SET(&device->limits, MAX_TAGS, extended->tm_caps.max_num_tags);
+	SET(&device->limits, MAX_OPS, extended->tm_caps.max_ops);
 	backend_offer(device, FEATURE_BIT(RXE), !strcmp(device->provider, "rxe"));
 	backend_offer(device, FEATURE_BIT(SIW), !strcmp(device->provider, "siw"));
 }

@@ -9,7 +9,10 @@ typedef void backend_control(struct bf_backend *b, const struct bf_record *contr
 
 extern backend_calls backend_region_calls, backend_queue_calls, backend_qp_calls,
 	backend_post_calls, backend_poll_calls, backend_event_calls, backend_virtual_calls;
-extern backend_calls backend_address_calls, backend_qp_attribute_calls;
+extern backend_calls backend_address_calls, backend_qp_attribute_calls, backend_tag_calls;
+
+/* post.c. Which element of a list a `bad_wr` points at. */
+uint32_t backend_index_in(const void *list, size_t count, size_t size, const void *bad);
 
 /* queues.c */
 void backend_close_xrcd_files(struct bf_backend *b);

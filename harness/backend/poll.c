@@ -8,7 +8,8 @@
 
 static bool is_receive(enum ibv_wc_opcode opcode)
 {
-	return opcode == IBV_WC_RECV || opcode == IBV_WC_RECV_RDMA_WITH_IMM;
+	return opcode == IBV_WC_RECV || opcode == IBV_WC_RECV_RDMA_WITH_IMM ||
+	       opcode == IBV_WC_TM_RECV || opcode == IBV_WC_TM_NO_TAG;
 }
 
 static bool has_length(enum ibv_wc_opcode opcode)
@@ -58,6 +59,16 @@ static void read_source(struct ibv_cq_ex *cq, uint64_t readers, struct bf_record
 		SET(completion, FLOW_TAG, ibv_wc_read_flow_tag(cq));
 }
 
+static void read_tag(struct ibv_cq_ex *cq, struct bf_record *completion)
+{
+	struct ibv_wc_tm_info info;
+
+	memset(&info, UNWRITTEN, sizeof(info));
+	ibv_wc_read_tm_info(cq, &info);
+	SET(completion, TAG, info.tag);
+	SET(completion, APP_CTX, info.priv);
+}
+
 static void read_times(struct ibv_cq_ex *cq, uint64_t readers, struct bf_record *completion)
 {
 	struct ibv_values_ex now = { .comp_mask = IBV_VALUES_MASK_RAW_CLOCK };
@@ -89,6 +100,8 @@ static void read_success(struct ibv_cq_ex *cq, uint64_t readers, struct ibv_wc *
 	if (readers & IBV_WC_EX_WITH_SRC_QP)
 		wc->src_qp = ibv_wc_read_src_qp(cq);
 	read_source(cq, readers, completion);
+	if ((readers & IBV_WC_EX_WITH_TM_INFO) && (wc->wc_flags & IBV_WC_TM_MATCH))
+		read_tag(cq, completion);
 }
 
 static void read_current(struct bf_backend *b, const struct object *cq,

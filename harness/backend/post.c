@@ -11,7 +11,7 @@ static_assert(sizeof(struct bf_sge) == sizeof(struct ibv_sge),
 	      "a trace's SGEs are passed as they are");
 
 /* `bad` starts as NULL, which no library leaves there on purpose. */
-static uint32_t index_in(const void *list, size_t count, size_t size, const void *bad)
+uint32_t backend_index_in(const void *list, size_t count, size_t size, const void *bad)
 {
 	uintptr_t offset = (uintptr_t)bad - (uintptr_t)list;
 
@@ -40,7 +40,7 @@ static int post_receives(struct bf_backend *b, const struct object *queue, size_
 		returned = ibv_post_srq_recv(queue->handle, list, &bad);
 	else
 		returned = ibv_post_recv(queue->handle, list, &bad);
-	*bad_wr = index_in(list, count, sizeof(*list), bad);
+	*bad_wr = backend_index_in(list, count, sizeof(*list), bad);
 	if (list != few)
 		free(list);
 	return returned;
@@ -95,7 +95,7 @@ static int post_sends(struct bf_backend *b, const struct object *queue, size_t c
 		list[i].next = i + 1 < count ? &list[i + 1] : NULL;
 	}
 	returned = ibv_post_send(queue->handle, list, &bad);
-	*bad_wr = index_in(list, count, sizeof(*list), bad);
+	*bad_wr = backend_index_in(list, count, sizeof(*list), bad);
 	if (list != few)
 		free(list);
 	return returned;

@@ -140,6 +140,13 @@ static void create_srq(struct bf_backend *b, const struct bf_record *call, struc
 		attributes.xrcd = HANDLE(b, call, XRCD);
 		attributes.cq = HANDLE(b, call, CQ);
 	}
+	if (HAS(call, MAX_TAGS)) {
+		attributes.comp_mask |= IBV_SRQ_INIT_ATTR_TM | IBV_SRQ_INIT_ATTR_CQ;
+		attributes.srq_type = IBV_SRQT_TM;
+		attributes.tm_cap.max_num_tags = GET(call, MAX_TAGS);
+		attributes.tm_cap.max_ops = GET(call, MAX_OPS);
+		attributes.cq = HANDLE(b, call, CQ);
+	}
 	if (IS_UNKNOWN(call, TYPE))
 		attributes.srq_type = BF_UNKNOWN_KIND;
 	/* As for a QP, the plain attributes are the start of the extended ones. */
@@ -150,7 +157,6 @@ static void create_srq(struct bf_backend *b, const struct bf_record *call, struc
 	if (backend_created(b, srq, handle))
 		return;
 	MEMBER(b, CONTEXT, handle->context, backend_context(b, srq->side));
-	MEMBER(b, USER_CONTEXT, handle->srq_context, srq);
 	MEMBER(b, PD, handle->pd, srq->pd->handle);
 	srq->sizes = (struct ibv_srq_attr){ attributes.attr.max_wr, attributes.attr.max_sge, 0 };
 	SET(b->reply, MAX_WR, srq->sizes.max_wr);
@@ -190,8 +196,10 @@ static void query_srq(struct bf_backend *b, BF_UNUSED const struct bf_record *ca
 {
 	struct ibv_srq_attr sizes = { 0, 0, UINT32_MAX };
 
-	if (!backend_returned(b, ibv_query_srq(srq->handle, &sizes)))
-		report_srq(b, srq, &sizes);
+	if (backend_returned(b, ibv_query_srq(srq->handle, &sizes)))
+		return;
+	report_srq(b, srq, &sizes);
+	MEMBER(b, USER_CONTEXT, ((struct ibv_srq *)srq->handle)->srq_context, srq);
 }
 
 static void get_srq_num(struct bf_backend *b, BF_UNUSED const struct bf_record *call,

@@ -47,6 +47,13 @@ static void create_srq(struct writer *w, const struct bf_record *call,
 		export_line(w, GET(call, UNKNOWN) == BF_UNKNOWN_TYPE
 				       ? "srq_init.srq_type = 0x7f;"
 				       : "srq_init.comp_mask |= 1 << 30;");
+	if (HAS(call, MAX_TAGS)) {
+		export_line(w,
+			    "srq_init.comp_mask |= IBV_SRQ_INIT_ATTR_TM | IBV_SRQ_INIT_ATTR_CQ;");
+		export_template(w, call,
+				"srq_init.srq_type |= IBV_SRQT_TM, srq_init.cq = $cq, "
+				"srq_init.tm_cap = (struct ibv_tm_cap){ $max_tags, $max_ops };");
+	}
 	if (GET(call, VIA) == BF_VIA_PLAIN)
 		expression = "ibv_create_srq(srq_init.pd, (struct ibv_srq_init_attr *)&srq_init)";
 	if (export_creation(w, call, reply, expression) && HAS(reply, SRQ_NUM))
@@ -163,6 +170,9 @@ static export_handler *const handlers[BF_OP_COUNT] = {
 	[BF_OP_OPEN_XRCD] = export_open_xrcd,
 	[BF_OP_GET_CQ_EVENT] = export_get_cq_event,
 	[BF_OP_CREATE_AH] = export_create_ah,
+	[BF_OP_ADD_TAG] = export_list_operation,
+	[BF_OP_REMOVE_TAG] = export_list_operation,
+	[BF_OP_SYNC_TAGS] = export_list_operation,
 	[BF_OP_SET_ECE] = export_set_ece,
 	[BF_OP_QUERY_QP] = export_query_qp,
 	[BF_OP_DESTROY] = destroy,

@@ -7,6 +7,7 @@
 #include "harness/export/calls.h"
 #include "harness/export/checks.h"
 #include "harness/export/file.h"
+#include "harness/export/qps.h"
 #include "harness/export/statements.h"
 #include "harness/export/values.h"
 #include "harness/trace/pattern.h"
@@ -178,6 +179,8 @@ static void write_other_record(struct writer *w, const struct bf_record *record,
 {
 	if (record->kind == BF_RECORD_WRITE)
 		write_bytes(w, record);
+	if (record->kind == BF_RECORD_REQUEST)
+		export_rendezvous(w, record);
 	if (record->kind == BF_RECORD_EVENT && symptom->violation.field == BF_F_EVENT)
 		export_line(w, "count_events(%s);", VALUE(w, record, EVENT));
 	if (record->kind == BF_RECORD_TEARDOWN && w->has_injected)

@@ -416,6 +416,28 @@ static const struct helper {
 { "post_sends", "POST_LIST(post_sends, ibv_post_send, ibv_qp, ibv_send_wr)\n" },
 { "post_receives", "POST_LIST(post_receives, ibv_post_recv, ibv_qp, ibv_recv_wr)\n" },
 { "post_to_srq", "POST_LIST(post_to_srq, ibv_post_srq_recv, ibv_srq, ibv_recv_wr)\n" },
+{ "tag_op", "static struct ibv_ops_wr tag_op;\n" },
+{ "post_tag_op", "\n"
+"/* Posts `tag_op` behind so many others. A tag's handle is kept by its recv_wr_id. */\n"
+"static int post_tag_op(struct ibv_srq *srq, int syncs)\n"
+"{\n"
+"	static uint32_t handles[20000];\n"
+"	uint32_t *handle = &handles[(uint32_t)tag_op.tm.add.recv_wr_id % 20000];\n"
+"	struct ibv_ops_wr list[16], *bad = NULL;\n\n"
+"	for (int i = 0; i < syncs; i++)\n"
+"		list[i] = (struct ibv_ops_wr){ .next = &list[i + 1], .opcode = IBV_WR_TAG_SYNC };\n"
+"	list[syncs] = tag_op, list[syncs].tm.handle = *handle;\n"
+"	int error = ibv_post_srq_ops(srq, list, &bad);\n\n"
+"	*handle = list[syncs].tm.handle, bad_index = bad ? bad - list : 0xffffffff;\n"
+"	return error;\n"
+"}\n" },
+{ "offer_bytes", "\n"
+"#include <infiniband/tm_types.h>\n\n"
+"static void offer_bytes(uint8_t *message, uint64_t address, uint32_t key, uint32_t length)\n"
+"{\n"
+"	struct ibv_rvh header = { htobe64(address), htobe32(key), htobe32(length) };\n\n"
+"	memcpy(message + sizeof(struct ibv_tmh), &header, sizeof(header));\n"
+"}\n" },
 { "completion", "\n"
 "/* What has been polled for a wr_id. Those that were never posted share one entry. */\n"
 "static struct seen { unsigned times, order; struct ibv_wc wc; } *completion(uint64_t wr_id)\n"

@@ -6,6 +6,9 @@
 
 export_handler export_create_cq, export_create_qp, export_modify_qp, export_query_qp;
 export_handler export_open_xrcd, export_get_cq_event, export_create_ah, export_set_ece;
+export_handler export_list_operation;
+/* Writes the address and key of this run into the header of a request, if it has one. */
+void export_rendezvous(struct writer *w, const struct bf_record *request);
 void export_remember_number(struct writer *w, uint64_t id, const struct bf_record *reply);
 
 #endif

@@ -70,7 +70,7 @@ static const char *test_member(struct writer *w, const struct bf_record *call,
 	if (member == BF_MEMBER_USER_CONTEXT && call->op == BF_OP_CREATE_CQ) {
 		name = "cq_context";
 		given = "$channel";
-	} else if (member == BF_MEMBER_USER_CONTEXT && call->op == BF_OP_CREATE_SRQ) {
+	} else if (member == BF_MEMBER_USER_CONTEXT && call->op == BF_OP_QUERY_SRQ) {
 		name = "srq_context";
 	} else if (member == BF_MEMBER_STATE && !HAS(call, ID)) {
 		given = "attr.qp_state";

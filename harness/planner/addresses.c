@@ -52,8 +52,7 @@ static const struct request *take_completion(struct bf_planner *p, struct bf_rec
 		BF_F_REMOTE_QPN, BF_F_TRAFFIC_CLASS, BF_F_HOP_LIMIT, BF_F_FLOW_LABEL,
 		BF_F_SGID,	 BF_F_DGID,
 	};
-	const struct request *receive =
-		&p->requests.table[GET(call, WR_ID) - plan_wr_id(p, p->requests.table)];
+	const struct request *receive = plan_named_request(p, call);
 	uint64_t value;
 
 	for (size_t i = 0; i < BF_COUNT(fields); i++)

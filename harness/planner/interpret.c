@@ -46,6 +46,9 @@ static plan_handler *const handlers[BF_OP_COUNT] = {
 	[BF_OP_CREATE_AH_FROM_WC] = plan_create_ah_from_wc,
 	[BF_OP_ATTACH_MCAST] = plan_change_membership,
 	[BF_OP_DETACH_MCAST] = plan_change_membership,
+	[BF_OP_ADD_TAG] = plan_add_tag,
+	[BF_OP_REMOVE_TAG] = plan_remove_tag,
+	[BF_OP_SYNC_TAGS] = plan_sync_tags,
 	[BF_OP_OPEN_QP] = plan_open_qp,
 	[BF_OP_MODIFY_QP_RATE_LIMIT] = plan_verbs_call,
 	[BF_OP_SET_ECE] = plan_verbs_call,
@@ -231,7 +234,9 @@ void plan_interpret(struct bf_planner *p)
 	if (!most || most > BF_MAX_STEPS)
 		most = BF_MAX_STEPS;
 	for (unsigned steps = 0; index < p->run.program->statement_count; steps++) {
-		if (steps == most || (deadline && bf_now() > deadline)) {
+		/* A statement may take two of the table's requests. */
+		if (steps == most || p->requests.count + 2 > BF_MAX_STEPS ||
+		    (deadline && bf_now() > deadline)) {
 			p->run.outcome->cut = true;
 			plan_stop(p, "the program runs too many statements");
 		}

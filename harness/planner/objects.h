@@ -68,6 +68,7 @@ struct cq {
 struct srq {
 	struct object *cq, *xrcd;
 	uint32_t max_wr, max_sge, limit, number;
+	bool matches_tags;
 };
 
 /* Slots of a work queue that have been filled, and that are known to be free again. */

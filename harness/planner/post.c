@@ -195,6 +195,8 @@ static int complete_send(struct bf_planner *p, struct bf_record *call, struct re
 	if (plan_check_answered(p, call) || provide_destination(p, call, request) ||
 	    provide_sges(p, call, request, atomic ? ATOMIC_LENGTH : DEFAULT_LENGTH))
 		return SKIPPED;
+	if (plan_write_tag_header(p, call, request->queue))
+		return SKIPPED;
 	if (bf_opcode_is(op, BF_REQUEST_REMOTE))
 		return provide_place(p, call, BF_F_REMOTE, remote_pd(p, call, request), request,
 				     atomic ? ATOMIC_LENGTH : movable_bytes(p, call));

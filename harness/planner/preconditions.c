@@ -57,7 +57,7 @@ bool plan_in_session(const struct object *object)
 	if (object->kind == BF_KIND_QP)
 		return plan_is_locked(object->qp.cq) || plan_is_locked(object->qp.recv_cq);
 	if (object->kind == BF_KIND_SRQ)
-		return plan_is_locked(object->srq.cq);
+		return object->srq.matches_tags && plan_is_locked(object->srq.cq);
 	return object->kind == BF_KIND_CQ && object->cq.session != SESSION_NONE;
 }
 

@@ -9,6 +9,8 @@
 	 IBV_WC_EX_WITH_SRC_QP)
 #define CQE_BYTES 64
 #define SGE_BYTES 16
+#define DEFAULT_LIST_OPERATIONS 16
+#define LIST_COMPLETIONS 192 /* that the operations and tags of a list are given room for */
 
 static bool has_mlx5_option(const struct bf_record *call)
 {
@@ -166,8 +168,11 @@ void plan_ack_the_rest(struct bf_planner *p, struct object *cq)
 static int complete_srq(struct bf_planner *p, struct bf_record *call, uint64_t depth)
 {
 	struct object *cq = OBJECT(p, call, CQ);
-	bool is_extended = HAS(call, XRCD) || GET(call, UNKNOWN);
+	bool is_extended = HAS(call, XRCD) || HAS(call, MAX_TAGS) || GET(call, UNKNOWN);
 
+	if (HAS(call, MAX_TAGS) && (HAS(call, XRCD) || !FEATURE(p, TAG_MATCHING)))
+		return plan_skip(p, HAS(call, XRCD) ? WRONG_ARGUMENTS
+						    : "the device lacks tag matching");
 	if (plan_skip(p, plan_unknown_obstacle(p, call)))
 		return SKIPPED;
 	if (GET(call, VIA) == BF_VIA_AUTO)
@@ -177,11 +182,18 @@ static int complete_srq(struct bf_planner *p, struct bf_record *call, uint64_t d
 		return plan_skip(p, WRONG_ARGUMENTS);
 	if (!plan_choose_pd(p, call))
 		return SKIPPED;
-	if (!HAS(call, XRCD)) {
+	if (HAS(call, MAX_TAGS))
+		SET_DEFAULT(call, MAX_OPS, DEFAULT_LIST_OPERATIONS);
+	else
+		UNSET(call, MAX_OPS);
+	if (!HAS(call, XRCD) && !HAS(call, MAX_TAGS)) {
 		UNSET(call, CQ);
 		return 0;
 	}
-	if (!cq)
+	if (!cq && HAS(call, MAX_TAGS))
+		cq = plan_own_cq(p, GET(call, SIDE), depth + LIST_COMPLETIONS, BF_VIA_EX,
+				 IBV_WC_EX_WITH_TM_INFO);
+	else if (!cq)
 		cq = plan_own_cq(p, GET(call, SIDE), depth, BF_VIA_PLAIN, 0);
 	if (!cq)
 		return SKIPPED;
@@ -203,6 +215,7 @@ int plan_create_srq(struct bf_planner *p, struct bf_record *call)
 	OBJECT(p, call, ID)->srq = (struct srq){
 		.cq = OBJECT(p, call, CQ),
 		.xrcd = OBJECT(p, call, XRCD),
+		.matches_tags = HAS(call, MAX_TAGS),
 		.max_wr = GET(&p->calls.reply, MAX_WR),
 		.max_sge = GET(&p->calls.reply, MAX_SGE),
 		.number = GET(&p->calls.reply, SRQ_NUM),

@@ -11,6 +11,11 @@ uint64_t plan_wr_id(const struct bf_planner *p, const struct request *request)
 	return FIRST_WR_ID + (request - p->requests.table);
 }
 
+struct request *plan_named_request(struct bf_planner *p, const struct bf_record *call)
+{
+	return &p->requests.table[GET(call, WR_ID) - FIRST_WR_ID];
+}
+
 bool plan_request_field(const struct request *request, enum bf_field field, uint64_t *value)
 {
 	if (field == BF_F_RESULT)
@@ -55,6 +60,8 @@ void plan_note_completion(struct bf_planner *p, const struct bf_record *completi
 	if (!request)
 		return;
 	request->completions++;
+	request->is_listed &=
+		!GET(completion, STATUS) && !(GET(completion, WC_FLAGS) & IBV_WC_TM_DATA_VALID);
 	if (p->requests.keeps_completions)
 		request->completion = plan_keep(p, completion);
 	if (request->result || request->completions > 1)

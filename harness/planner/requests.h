@@ -17,6 +17,8 @@ struct request {
 	uint32_t position;    /* its queue's `posted`, with it counted */
 	int result;
 	bool is_receive, signalled;
+	bool is_listed; /* a tagged buffer that has not been removed, or seen to end */
+	uint32_t tag_handle;
 	uint32_t completions;
 	struct bf_packed_request *completion; /* the last, if the program reads any */
 };
@@ -30,6 +32,8 @@ struct requests {
 };
 
 uint64_t plan_wr_id(const struct bf_planner *p, const struct request *request);
+/* That of the call's `wr_id`. */
+struct request *plan_named_request(struct bf_planner *p, const struct bf_record *call);
 void plan_accept_request(struct request *request);
 void plan_note_completion(struct bf_planner *p, const struct bf_record *completion);
 bool plan_request_field(const struct request *request, enum bf_field field, uint64_t *value);

@@ -45,6 +45,11 @@ struct object *plan_own_ah(struct bf_planner *p, struct object *pd);
 int plan_check_address(struct bf_planner *p, const struct bf_record *call);
 void plan_leave_groups(struct bf_planner *p, struct object *qp);
 
+/* tags.c */
+plan_handler plan_add_tag, plan_remove_tag, plan_sync_tags;
+/* For a request that has its SGEs, if it asks for one. */
+int plan_write_tag_header(struct bf_planner *p, struct bf_record *call, const struct object *qp);
+
 /* qp.c */
 plan_handler plan_create_qp, plan_open_qp;
 /* Creates the two QPs of `pair`, and leaves them in its `id` and `peer`. */

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <infiniband/mlx5dv.h>
+#include <infiniband/tm_types.h>
 #include <infiniband/verbs.h>
 #include <string.h>
 #include <strings.h>
@@ -28,7 +29,7 @@ WORDS(features,
 	HAS("unsolicited", UNSOLICITED), HAS("mlx5", MLX5), HAS("efa", EFA), HAS("rxe", RXE),
 	HAS("inline_write", INLINE_WRITE), HAS("hints", HINTS), HAS("multicast", MULTICAST),
 	HAS("moderation", MODERATION), HAS("ece", ECE), HAS("compression", COMPRESSION),
-	HAS("dci_streams", DCI_STREAMS),
+	HAS("dci_streams", DCI_STREAMS), HAS("tag_matching", TAG_MATCHING),
 	HAS("siw", SIW), HAS("infiniband", INFINIBAND), HAS("roce", ROCE), HAS("iwarp", IWARP),
 	HAS("virtual", VIRTUAL), HAS("exclusive", EXCLUSIVE), HAS("loopback", LOOPBACK))
 

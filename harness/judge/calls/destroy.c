@@ -18,6 +18,8 @@ static void remove_object(struct calls *calls, struct object *object)
 	if (object->kind == BF_KIND_SRQ) {
 		struct receive_queue *queue = &((struct srq *)object)->queue;
 
+		if (((struct srq *)object)->tags)
+			bfj_destroy_tags(calls->queues, (struct srq *)object);
 		bfj_drop_arrivals(calls->queues, queue);
 		while (queue->posted.first)
 			bfj_retire_receive(calls->queues, queue->posted.first, REQUEST_DISCARDED);

@@ -82,7 +82,9 @@ void bfj_rule_on_create_qp(struct calls *calls, struct call *call)
 	bfj_may_refuse(call, ARGUMENT(calls, SCATTER) && (!receives || type != BF_QP_RC),
 		       "scatter");
 	bfj_may_refuse(call, ARGUMENT(calls, COMMAND_FIELD), "command");
-	bfj_may_refuse(call, srq && (srq->xrcd || type == BF_QP_UC), "srq");
+	bfj_may_refuse(call,
+		       srq && (srq->xrcd || type == BF_QP_UC || (srq->tags && type != BF_QP_RC)),
+		       "srq");
 }
 
 static struct qp_caps check_caps(struct calls *calls, const struct call *call)
@@ -124,6 +126,10 @@ void bfj_create_qp(struct calls *calls, struct call *call)
 	/* An iWARP QP has no states to speak of until it is connected. */
 	if (DEVICE_HAS(calls, IWARP) || (qp->srq && qp->srq->xrcd))
 		bfj_mark_undefined(calls->queues, qp);
+	if (qp->srq && qp->srq->tags && type != BF_QP_RC && type != BF_QP_DCT) {
+		bfj_taint(calls->queues, &qp->srq->cq->object);
+		bfj_taint(calls->queues, &qp->send_cq->object);
+	}
 	if ((qp->srq && qp->srq->xrcd) || is_tainted(qp->send_cq) || is_tainted(qp->receive_cq))
 		bfj_taint(calls->queues, &qp->object);
 }

@@ -89,6 +89,7 @@ call_step bfj_rule_on_ah_from_wc, bfj_init_ah_from_wc;
 call_step bfj_rule_on_attach, bfj_rule_on_detach, bfj_change_membership;
 call_step bfj_rule_on_rate_limit, bfj_rate_limit, bfj_rule_on_set_ece, bfj_set_ece;
 call_step bfj_rule_on_query_ece, bfj_query_ece, bfj_data_in_order, bfj_rule_on_reset_stream;
+call_step bfj_rule_on_tag_list, bfj_rule_on_list_operation, bfj_list_operation;
 call_step bfj_batch, bfj_rule_on_cancel, bfj_cancel;
 
 #endif

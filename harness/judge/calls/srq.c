@@ -9,9 +9,11 @@ void bfj_rule_on_create_srq(struct calls *calls, struct call *call)
 	bfj_rule_on_size(calls, call, BF_F_MAX_WR, BF_F_MAX_SRQ_WR, MODEST_DEPTH);
 	bfj_rule_on_size(calls, call, BF_F_MAX_SGE, BF_F_MAX_SRQ_SGE, MODEST_SGES);
 	bfj_may_refuse(call, ARGUMENT(calls, LIMIT), "limit");
-	bfj_may_refuse(call, ARGUMENT(calls, VIA) == BF_VIA_EX && !GIVEN(calls, XRCD), "via");
+	bfj_may_refuse(call, ARGUMENT(calls, VIA) == BF_VIA_EX && !GIVEN(calls, CQ), "via");
+	if (GIVEN(calls, MAX_TAGS))
+		bfj_rule_on_tag_list(calls, call);
 	/* A provider may take a basic SRQ's attributes for the plain ones, which have no mask. */
-	if (GIVEN(calls, XRCD) || ARGUMENT(calls, UNKNOWN) != BF_UNKNOWN_COMP_MASK)
+	if (GIVEN(calls, CQ) || ARGUMENT(calls, UNKNOWN) != BF_UNKNOWN_COMP_MASK)
 		bfj_rule_on_unknown(calls, call);
 }
 
@@ -26,10 +28,12 @@ void bfj_create_srq(struct calls *calls, struct call *call)
 	srq->limit = ARGUMENT(calls, LIMIT);
 	srq->armed = maybe_if(srq->limit);
 	srq->xrcd = bfj_argument(calls->objects, BF_F_XRCD, BF_KIND_XRCD);
-	if (!srq->xrcd)
-		return;
 	srq->cq = bfj_argument(calls->objects, BF_F_CQ, BF_KIND_CQ);
 	bfj_keep(&srq->object, srq->cq, SURELY);
+	if (GIVEN(calls, MAX_TAGS) && srq->cq)
+		bfj_start_tags(calls->queues, srq);
+	if (!srq->xrcd)
+		return;
 	bfj_keep(&srq->object, srq->xrcd, MAYBE);
 	srq->xrcd = srq->xrcd->domain;
 	bfj_get_srq_num(calls, &(struct call){ call->result, .target = srq });

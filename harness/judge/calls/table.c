@@ -117,6 +117,9 @@ static const struct call_rule rules[BF_OP_COUNT] = {
 
 	[BF_OP_CREATE_SRQ] = { .rule = bfj_rule_on_create_srq, .apply = bfj_create_srq },
 	[BF_OP_MODIFY_SRQ] = { BF_KIND_SRQ, .rule = bfj_rule_on_modify_srq, .apply = bfj_modify_srq },
+	[BF_OP_ADD_TAG] = { BF_KIND_SRQ, bfj_rule_on_list_operation, bfj_list_operation, APPLIES_ON_FAILURE },
+	[BF_OP_REMOVE_TAG] = { BF_KIND_SRQ, bfj_rule_on_list_operation, bfj_list_operation, APPLIES_ON_FAILURE },
+	[BF_OP_SYNC_TAGS] = { BF_KIND_SRQ, bfj_rule_on_list_operation, bfj_list_operation, APPLIES_ON_FAILURE },
 	[BF_OP_GET_SRQ_NUM] = { BF_KIND_SRQ, .rule = bfj_rule_on_get_srq_num, .apply = bfj_get_srq_num },
 	[BF_OP_QUERY_SRQ] = { BF_KIND_SRQ, .apply = bfj_query_srq },
 

@@ -43,6 +43,8 @@ check_record bfj_wqe, bfj_complaint;
 void bfj_check_claims(struct checks *checks);
 
 void bfj_report_extra_events(struct checks *checks);
+/* Those on lists of tags: of one CQ, or of any. */
+void bfj_report_missing_operations(struct checks *checks, const struct cq *only, bool late);
 void bfj_report_missing_events(struct checks *checks, bool late);
 
 #endif

@@ -58,7 +58,8 @@ static void check_completion(struct checks *checks, const struct bf_record *reco
 	cq->polled++;
 	if (checks->base->call.op == BF_OP_START_POLL || checks->base->call.op == BF_OP_NEXT_POLL)
 		cq->held++;
-	if (bfj_complete_unsolicited(checks, record, cq, request))
+	if (bfj_complete_unsolicited(checks, record, cq, request) ||
+	    (!request && bfj_tag_completion(checks, record, cq)))
 		return;
 	if (request && is_posted(request))
 		bfj_check_times(checks, record, request, cq);

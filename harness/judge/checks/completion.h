@@ -33,6 +33,9 @@ void bfj_receive_completion(struct checks *checks, const struct bf_record *recor
 bool bfj_complete_unsolicited(struct checks *checks, const struct bf_record *record, struct cq *cq,
 			      const struct request *named);
 
+/* Returns false if the completion is not that of a tag, or of an operation on a list of them. */
+bool bfj_tag_completion(struct checks *checks, const struct bf_record *record, struct cq *cq);
+
 static inline bool agrees(const struct bf_record *record, enum bf_field field, uint64_t value)
 {
 	return !bf_has(record, field) || record->values[field] == value;

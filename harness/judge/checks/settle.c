@@ -183,8 +183,10 @@ void bfj_settled(struct checks *checks, const struct bf_record *record)
 		return;
 	if (whole || late)
 		bfj_report_extra_events(checks);
-	if (polled && checks->queues->owed.certain && (late || (idle && whole)))
+	if (polled && checks->queues->owed.certain && (late || (idle && whole))) {
+		bfj_report_missing_operations(checks, cq, !idle);
 		report_missing_completions(checks, cq, !idle);
+	}
 	if (whole && (late || idle))
 		bfj_report_missing_events(checks, !idle);
 	if (idle || whole)

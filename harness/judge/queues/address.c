@@ -52,7 +52,7 @@ struct address bfj_read_address(const struct queues *queues, const struct bf_rec
 	return address;
 }
 
-void bfj_expose_to_group(struct queues *queues, struct qp *qp)
+void bfj_expect_unknown_messages(struct queues *queues, struct qp *qp)
 {
 	bfj_mark_undefined(queues, qp);
 	if (!qp->rq.queue)
@@ -75,6 +75,6 @@ void bfj_set_membership(struct queues *queues, struct qp *qp, unsigned group, bo
 	membership->mlids[group] = ARGUMENT(queues, MLID);
 	qp->object.users[SURELY] += is_member ? 1 : -1;
 	if (bfj_in_use(queues->objects, &queues->groups[group]))
-		bfj_expose_to_group(queues, qp);
+		bfj_expect_unknown_messages(queues, qp);
 	bfj_rerun_users(queues->objects, &queues->groups[group]);
 }

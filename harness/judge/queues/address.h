@@ -31,7 +31,7 @@ struct membership {
 struct address bfj_read_address(const struct queues *queues, const struct bf_record *result);
 /* The effect of a successful attach or detach. */
 void bfj_set_membership(struct queues *queues, struct qp *qp, unsigned group, bool is_member);
-/* The QP may get datagrams of which the model knows nothing. */
-void bfj_expose_to_group(struct queues *queues, struct qp *qp);
+/* The QP may get messages of which the model knows nothing. */
+void bfj_expect_unknown_messages(struct queues *queues, struct qp *qp);
 
 #endif

@@ -84,6 +84,8 @@ static void attach_queues(struct queues *queues, struct qp *qp)
 	if (qp->xrcd)
 		qp->xrcd = qp->xrcd->domain;
 	qp->rq.own.owner = qp->rq.unsolicited.owner = &qp->object;
+	if (qp->srq && qp->srq->tags)
+		qp->receive_cq = qp->srq->cq;
 	if (qp->srq) {
 		qp->rq.queue = &qp->srq->queue;
 	} else if (bfj_has_receive_queue(queues)) {

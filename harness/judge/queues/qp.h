@@ -7,6 +7,7 @@
 #include "harness/judge/queues/qp_settings.h"
 #include "harness/judge/queues/qp_state.h"
 #include "harness/judge/queues/request.h"
+#include "harness/judge/queues/tags.h"
 
 struct qp_caps {
 	uint32_t depth, max_sge, max_inline;

@@ -9,6 +9,7 @@ void bfj_queues_reset(struct queues *queues)
 {
 	bfj_map_empty(&queues->by_wr_id);
 	bfj_map_empty(&queues->by_number);
+	bfj_map_empty(&queues->list_entries);
 	queues->receiving.count = 0;
 	CLEAR_FROM(queues, cqs);
 }
@@ -17,6 +18,7 @@ void bfj_queues_free(struct queues *queues)
 {
 	bfj_map_free(&queues->by_wr_id);
 	bfj_map_free(&queues->by_number);
+	bfj_map_free(&queues->list_entries);
 	free(queues->receiving.items);
 }
 

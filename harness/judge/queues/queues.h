@@ -25,6 +25,7 @@ struct queues {
 	struct objects *objects;
 	struct memory *memory;
 	struct map by_wr_id, by_number;
+	struct map list_entries;		  /* of tag matching, by wr_id */
 	VECTOR(struct receive_queue *) receiving; /* that have had arrivals of late */
 
 	struct cq *cqs;

@@ -16,7 +16,7 @@ struct receive_queue *bfj_queue_of(const struct request *receive)
 bool bfj_is_purged_queue(const struct queues *queues, const struct receive_queue *queue)
 {
 	return PROFILE(queues)->purges_completions && !queue->undefined &&
-	       !((const struct srq *)queue->owner)->xrcd;
+	       !((const struct srq *)queue->owner)->cq;
 }
 
 struct place *bfj_resolve_receive(struct queues *queues, const struct request *receive,

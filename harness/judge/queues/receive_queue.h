@@ -56,7 +56,8 @@ struct receive_queue {
 struct srq {
 	struct object object;
 	struct receive_queue queue;
-	struct cq *cq; /* of an XRC SRQ */
+	struct cq *cq;	       /* of an XRC or tag matching SRQ */
+	struct tag_list *tags; /* or NULL */
 	struct object *xrcd;
 	uint32_t limit, number;
 	bool has_number;

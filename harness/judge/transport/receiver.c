@@ -88,6 +88,11 @@ void bfj_seek_receive(struct attempt *attempt)
 		bfj_allow_any_outcome(attempt);
 	if (is_unsolicited(attempt))
 		return;
+	/* After a rendezvous the device itself sends a message back. */
+	if (attempt->target->srq && attempt->target->srq->tags) {
+		bfj_expose_tags(attempt->queues, attempt->target->srq);
+		bfj_expect_unknown_messages(attempt->queues, attempt->qp);
+	}
 	if (queue->undefined) {
 		bfj_mark_undefined(attempt->queues, attempt->target);
 		bfj_allow_any_outcome(attempt);

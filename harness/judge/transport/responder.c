@@ -79,7 +79,7 @@ static struct qp *find_member(struct attempt *attempt, unsigned group)
 		if (!(qp->membership.groups & BF_BIT(group)))
 			continue;
 		depend_on(attempt, &qp->object.usage);
-		bfj_expose_to_group(attempt->queues, qp);
+		bfj_expect_unknown_messages(attempt->queues, qp);
 	}
 	return first;
 }
