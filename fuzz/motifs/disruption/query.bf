@@ -1,9 +1,10 @@
 badflow 1
 # A query in the middle of traffic, which must agree with the device and disturb nothing.
 weight 2
-vary query needs = query_device_ex "", query_port "", query_gid_table "", list_devices "",
-	query_mlx5_device mlx5, query_rt_values mlx5, get_clock_info mlx5, "init_obj a" mlx5,
-	query_efa_device efa, "query_efa_qp a" efa
+vary of needs query = device "" query_device_ex, port "" query_port, gids "" query_gid_table,
+	list "" list_devices, mlx5 mlx5 query_mlx5_device, time mlx5 query_rt_values,
+	clock mlx5 get_clock_info, direct mlx5 "init_obj a", efa efa query_efa_device,
+	queues efa "query_efa_qp a"
 
 a, b = pair
 $query
