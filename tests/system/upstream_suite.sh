@@ -40,4 +40,4 @@ check "none that depends on the link fails on virt_mlx5_roce" none_fails virt_ml
 for device in virt_mlx5 virt_efa virt_mlx5_roce; do
 	check "the tests that are listed for $device pass" all_listed_pass $device
 done
-check "at least 135 distinct tests pass" test "$(sed -n 's/^pass //p' ./*.results | sort -u | wc -l)" -ge 135
+check "at least 180 distinct tests pass" test "$(sed -n 's/^pass //p' ./*.results | sort -u | wc -l)" -ge 180
