@@ -13,15 +13,16 @@ struct bf_target bf_settings_target(const struct bf_settings *settings, size_t i
 	struct bf_target target = settings->target;
 
 	target.device = settings->devices.items[index];
-	/* A virtual NIC pins nothing, so it keeps the executor's own, far larger default. */
+	/* A virtual NIC has no neighbours, so it keeps the executor's own, far larger defaults. */
 	if (!target.pin_budget && !bf_target_is_stepped(&target))
 		target.pin_budget = BF_DEFAULT_PIN_BUDGET;
-	if (!target.object_budget)
+	if (!target.object_budget && !bf_target_is_stepped(&target))
 		target.object_budget = BF_DEFAULT_OBJECT_BUDGET;
 	/* Never 0, which would mean the whole default. */
 	if (target.pin_budget)
 		target.pin_budget = BF_MAX(target.pin_budget / workers, 1);
-	target.object_budget = BF_MAX(target.object_budget / workers, 1);
+	if (target.object_budget)
+		target.object_budget = BF_MAX(target.object_budget / workers, 1);
 	return target;
 }
 
