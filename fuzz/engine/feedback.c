@@ -185,6 +185,7 @@ static void summarise(struct bf_feedback *feedback, const struct bf_record *reco
 				     ? BF_BIT(record->statement - 1)
 				     : 0;
 
+	summary->records++;
 	if (record->kind == BF_RECORD_SKIP) {
 		summary->skipped |= statement;
 	} else if (record->kind == BF_RECORD_REQUEST) {

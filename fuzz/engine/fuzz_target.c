@@ -11,7 +11,8 @@
 #include "harness/host/host.h"
 
 #define SLOW_SHARE 25 /* programs over the usual limits get one part of the time in this many */
-#define LEAST_SLOW_TIME 500000000 /* nanoseconds for one of them, however little is saved up */
+#define LEAST_SLOW_TIME 500000000    /* nanoseconds for one of them, however little is saved up */
+#define MOST_SLOW_TIME 4000000000ULL /* which a campaign that has run for long gives it */
 #define MOST_PROGRAMS_LEAVING_OBJECTS 1000
 #define SIGNAL_STACK_BYTES (64 << 10)
 
@@ -364,7 +365,7 @@ bool bf_fuzz_target_run(struct bf_fuzz_target *fuzz_target, struct bf_text input
 void bf_fuzz_target_run_whole(struct bf_fuzz_target *fuzz_target)
 {
 	struct bf_outcome outcome;
-	uint64_t start, share;
+	uint64_t start, share, granted;
 
 	if (!fuzz_target->was_cut || own_defects)
 		return;
@@ -373,7 +374,8 @@ void bf_fuzz_target_run_whole(struct bf_fuzz_target *fuzz_target)
 	share = (start - fuzz_target->shared->started) / SLOW_SHARE;
 	if (fuzz_target->slot->slow_time > share)
 		return;
-	examine(fuzz_target, start + share - fuzz_target->slot->slow_time + LEAST_SLOW_TIME, NULL,
+	granted = BF_MIN(BF_MAX(share / 4, LEAST_SLOW_TIME), MOST_SLOW_TIME);
+	examine(fuzz_target, start + share - fuzz_target->slot->slow_time + granted, NULL,
 		&outcome);
 	fuzz_target->slot->slow_time += bf_now() - start;
 }

@@ -16,6 +16,7 @@ struct bf_run_summary {
 	uint64_t accepted, refused, skipped;
 	uint64_t inexact; /* a request of it had several allowed outcomes */
 	uint32_t inexact_requests;
+	uint32_t records; /* in its trace, which is what it costs */
 	bool completes;
 	bool was_cut;
 };

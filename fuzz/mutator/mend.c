@@ -8,6 +8,7 @@
 
 /* A few requests that race with a change are what a bad flow is made of. */
 #define FEW_INEXACT 3
+#define AFFORDABLE_RECORDS 1500
 #define LEAST_SRD_SEND_DEPTH 32U /* libefa rounds up to it */
 
 static bool has_bit(uint64_t mask, size_t statement)
@@ -110,6 +111,7 @@ void bf_mend(struct mutation *mutation, const struct bf_run_summary *summary)
 	struct bf_program *program = mutation->program;
 	size_t failed_creation = mend_creation(mutation, summary);
 	size_t count = BF_MIN(program->statement_count, BF_SUMMARY_STATEMENTS);
+	bool is_costly = summary->was_cut || summary->records > AFFORDABLE_RECORDS;
 	uint64_t dispensable = 0;
 
 	if (!summary->completes && failed_creation == program->statement_count)
@@ -117,7 +119,7 @@ void bf_mend(struct mutation *mutation, const struct bf_run_summary *summary)
 	for (size_t i = 0; i < count; i++) {
 		if (has_bit(summary->inexact, i) && summary->inexact_requests > FEW_INEXACT)
 			shorten_loops_around(mutation, i);
-		if (summary->was_cut && is_repeat(&program->statements[i]) && one_in(mutation, 2))
+		if (is_costly && is_repeat(&program->statements[i]) && !one_in(mutation, 3))
 			shorten_loops_around(mutation, i + 1);
 		if (!bf_is_block(&program->statements[i]) && is_not_end(&program->statements[i]) &&
 		    is_dispensable(mutation, summary, i, failed_creation) &&

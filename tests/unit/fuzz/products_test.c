@@ -267,6 +267,8 @@ static void a_parents_waste_is_mended(BF_UNUSED void **state)
 	assert_int_equal(count(mend, loop, "repeat [12]\n *post a\nend\npoll a\n$"), SEEDS);
 	summary.inexact_requests = 2;
 	assert_int_equal(count(mend, loop, "repeat 40\n"), SEEDS);
+	summary.records = 100000;
+	assert_in_range(count(mend, loop, "repeat 40\n"), SEEDS / 4, SEEDS / 2);
 	assert_reaches(provide_receives, HEAD "a, b = pair\nrepeat a.max_send_wr: post a\n",
 		       "max_recv_wr=64\nrepeat a.max_send_wr\n *post_recv b");
 	summary = (struct bf_run_summary){ .refused = 0x2, .skipped = 0xc };
