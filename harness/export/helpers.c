@@ -90,12 +90,12 @@ static const struct helper {
 "	return memory + 0x20000 - (uintptr_t)memory % 0x10000;\n"
 "}\n" },
 { "converted", "static uint64_t converted;\n" },
-{ "answer", "static _Alignas(8) uint8_t answer[132096];\n" },
-{ "second_answer", "#define second_answer (answer + 2048)\n" },
+{ "filled", "static _Alignas(8) uint8_t filled[132096];\n" },
+{ "second_filled", "#define second_filled (filled + 2048)\n" },
 { "junk", "\n"
 "static void *junk(void)\n"
 "{\n"
-"	return memset(answer, 0xa5, sizeof(answer));\n"
+"	return memset(filled, 0xa5, sizeof(filled));\n"
 "}\n" },
 { "counted", "\n"
 "static int counted(long returned)\n"
@@ -113,7 +113,7 @@ static const struct helper {
 "/* The numbers of fw_ver, in 16 bits each. */\n"
 "static uint64_t firmware(void)\n"
 "{\n"
-"	char *next = (char *)answer;\n"
+"	char *next = (char *)filled;\n"
 "	uint64_t number = 0;\n\n"
 "	do\n"
 "		number = number << 16 | (uint16_t)strtoul(next, &next, 10);\n"

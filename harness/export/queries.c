@@ -52,14 +52,14 @@ static const char *init_obj(struct writer *w, const struct bf_record *call)
 		type++;
 	if (type == direct_types + BF_COUNT(direct_types))
 		return "mlx5dv_init_obj(&(struct mlx5dv_obj){\n"
-		       "\t\t.pd = { $target, (void *)second_answer } }, MLX5DV_OBJ_PD)";
+		       "\t\t.pd = { $target, (void *)second_filled } }, MLX5DV_OBJ_PD)";
 	if (type->takes_mask)
-		export_line(w, "((struct mlx5dv_%s *)answer)->comp_mask = %#llx;", type->member,
+		export_line(w, "((struct mlx5dv_%s *)filled)->comp_mask = %#llx;", type->member,
 			    NUMBER(call, QUERY_MASK));
 	return export_phrase(
 		w,
-		"mlx5dv_init_obj(&(struct mlx5dv_obj){ .%s = { $target, (void *)answer },\n"
-		"\t\t.pd = { $pd, (void *)second_answer } }, MLX5DV_OBJ_%s%s)",
+		"mlx5dv_init_obj(&(struct mlx5dv_obj){ .%s = { $target, (void *)filled },\n"
+		"\t\t.pd = { $pd, (void *)second_filled } }, MLX5DV_OBJ_%s%s)",
 		type->member, type->constant, HAS(call, PD) ? " | MLX5DV_OBJ_PD" : "");
 }
 
@@ -93,7 +93,7 @@ void export_query(struct writer *w, const struct bf_record *call, const struct b
 		export_line(w, "%s;", export_expand(w, call, form->after));
 	if (call->op == BF_OP_QUERY_GID_TABLE && GET(call, INDEX) && reply &&
 	    bf_answered_find(reply, BF_M_gid_at))
-		export_line(w, "memcpy(answer, answer + %llu * %llu, %llu);", NUMBER(call, INDEX),
+		export_line(w, "memcpy(filled, filled + %llu * %llu, %llu);", NUMBER(call, INDEX),
 			    entry, entry);
 }
 
@@ -109,7 +109,7 @@ const char *export_test_answer(struct writer *w, const struct bf_record *reply, 
 	const char *value;
 
 	if (!bf_is_member(field))
-		return export_phrase(w, "answer[%" PRIu64 "] %s %#x",
+		return export_phrase(w, "filled[%" PRIu64 "] %s %#x",
 				     (bf_get(reply, field) - 1) % BF_ANSWER_BYTES,
 				     field == BF_F_OVERRUN ? "!=" : "==", BF_JUNK);
 	member = bf_member(field);
@@ -122,7 +122,7 @@ const char *export_test_answer(struct writer *w, const struct bf_record *reply, 
 		value = export_phrase(
 			w, "%s(((%s *)%s)->%s)",
 			member->traits & BF_MEMBER_NETWORK_ORDER ? "be64toh" : "", member->type,
-			member->traits & BF_MEMBER_SECOND ? "second_answer" : "answer",
+			member->traits & BF_MEMBER_SECOND ? "second_filled" : "filled",
 			member->expression);
 	return export_phrase(w, "!result && (uint64_t)%s == %#" PRIx64, value, answered->value);
 }

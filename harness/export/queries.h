@@ -1,4 +1,4 @@
-/* The C of queries. They fill `answer`, which starts as junk. */
+/* The C of queries. They write to `filled`, which starts as junk. */
 #ifndef BF_HARNESS_EXPORT_QUERIES_H
 #define BF_HARNESS_EXPORT_QUERIES_H
 
