@@ -5,6 +5,7 @@
 #include "src/vnic/shim/driver.h"
 
 #include <endian.h>
+#include <rdma/mlx5_user_ioctl_cmds.h>
 
 #define UNKNOWN_BITS 0xffff0000U
 #define MAX_HANDLES (1U << 20)
@@ -135,8 +136,8 @@ static void count_leftovers(const struct shim_context *context)
 	const struct shim_handle *handle;
 
 	TAILQ_FOREACH(handle, &context->objects, link)
-		bf_shim.census.objects += handle->program == bf_shim.program &&
-					  !(handle->pages[0] && handle->pages[0]->is_uar);
+		bf_shim.census.objects +=
+			handle->program == bf_shim.program && handle->type != MLX5_IB_OBJECT_UAR;
 }
 
 void bf_shim_context_release(struct shim_context *context)
