@@ -3,7 +3,7 @@ badflow 1
 weight 1
 needs devx
 vary channel = event_channel, cookie_channel
-vary by_fd = no, no, yes
+vary by_fd weight = no 2, yes 1
 
 a, b = pair type=devx
 answers = create_devx devx_object=cmd_comp

@@ -2,7 +2,7 @@ badflow 1
 # DevX objects that come and go around a failure.
 weight 2
 needs devx
-vary object = uar, uar_nc, uar_dedicated, var, var_tlp, pacing, pacing_dedicated, reserved_qpn, reserved_qpn, \
+vary object = uar, uar_nc, uar_dedicated, var, var_tlp, pacing, pacing_dedicated, reserved_qpn, \
 	pd, transport_domain, flow_counter, qpn_range, cq
 vary import needs = no "", yes devx_export
 
