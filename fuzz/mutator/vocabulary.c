@@ -1,5 +1,6 @@
 #include "fuzz/mutator/vocabulary.h"
 
+#include <infiniband/verbs.h>
 #include <string.h>
 
 #include "fuzz/mutator/experience.h"

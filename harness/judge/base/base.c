@@ -21,6 +21,16 @@ void bfj_base_free(struct base *base)
 	free(base->features.items);
 }
 
+static void note_choices(struct base *base, const struct bf_record *record)
+{
+	uint64_t status = bf_get(record, BF_F_TIMEOUT_STATUS);
+
+	base->failure_armed |= bf_arms_failure(record);
+	base->has_page_faults |= bf_get(record, BF_F_PAGE_FAULTS) != 0;
+	if (status && status <= IBV_WC_GENERAL_ERR && status != IBV_WC_WR_FLUSH_ERR)
+		base->timeout_statuses |= BF_BIT(status);
+}
+
 /* Most of a record's values are absent, so copying only the others is several times faster. */
 void bfj_note_call(struct base *base, const struct bf_record *record)
 {
@@ -38,6 +48,11 @@ void bfj_note_call(struct base *base, const struct bf_record *record)
 		base->call.sges = memcpy(
 			bfj_arena_take(&base->arena, record->sge_count * sizeof(*record->sges)),
 			record->sges, record->sge_count * sizeof(*record->sges));
+	base->has_srq |= record->op == BF_OP_CREATE_SRQ;
+	if (record->op == BF_OP_CHOOSE)
+		note_choices(base, record);
+	if (base->has_page_faults && base->has_srq)
+		bfj_give_up(base, "a page fault changes the order of an SRQ's receives");
 }
 
 void bfj_give_up(struct base *base, const char *reason)

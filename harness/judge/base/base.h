@@ -27,7 +27,10 @@ struct base {
 	uint64_t now; /* counts records */
 	bool has_call, tearing_down;
 	bool has_choices;
-	struct context *context; /* the program's, unless that is the run's */
+	bool has_page_faults, has_srq;
+	uint32_t timeout_statuses; /* that a virtual NIC has been told to give where nobody answers
+				    */
+	struct context *context;   /* the program's, unless that is the run's */
 	struct context_settings settings;
 	bool failure_armed, failure_injected;
 	const char *gave_up; /* why only crashes and leaks can still be told, or NULL */

@@ -88,6 +88,8 @@ static void check_status(struct checks *checks, const struct bf_record *record,
 				   ? FAULT_FLUSHED
 				   : request->outcome.fault;
 
+	if (allowed & PROFILE(checks)->statuses[FAULT_NO_PEER])
+		allowed |= checks->base->timeout_statuses;
 	if (status & request->outcome.tolerated & ~allowed) {
 		bfj_depart(checks->objects, request->owner,
 			   "a dropped datagram failed its send, as the profile allows");

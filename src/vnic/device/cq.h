@@ -12,7 +12,7 @@ struct nic_completion {
 	uint32_t qp_num;     /* write this one, rather than the QP's own */
 	bool is_receive;
 	enum ibv_wc_status status;
-	enum nic_fault fault;	/* of a send */
+	enum nic_fault fault;
 	enum nic_opcode opcode; /* for a receive, what the requester sent */
 	uint64_t id;
 	uint32_t device_opcode;

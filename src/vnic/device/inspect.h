@@ -39,6 +39,21 @@ struct bf_vnic_queue {
 
 #define BF_VNIC_WQE_MAX_SGE 64
 
+/* Where a UD, DC or SRD request goes. EFA's WQEs have only a handle, which gives the GID. */
+struct bf_vnic_address {
+	uint32_t handle;
+	uint16_t dlid;
+	uint8_t path_bits;
+	uint8_t service_level;
+	uint8_t static_rate; /* enum ibv_rate */
+	bool is_global;
+	uint8_t gid_index;
+	uint8_t traffic_class;
+	uint8_t hop_limit;
+	uint32_t flow_label;
+	uint8_t gid[16];
+};
+
 /* A WQE as the device decoded it, in the terms of verbs. Fields that it lacks are zero. */
 struct bf_vnic_wqe {
 	const char *device;
@@ -50,7 +65,21 @@ struct bf_vnic_wqe {
 	uint64_t remote_addr;
 	uint32_t rkey;
 	uint32_t remote_qpn;
-	uint32_t srq_number; /* of an XRC request, or of the SRQ that a receive came from */
+	uint32_t srq_number;  /* of an XRC request, or of the SRQ that a receive came from */
+	uint64_t qkey;	      /* or the key of a DC target */
+	uint64_t compare_add; /* these two as in struct ibv_send_wr */
+	uint64_t swap;
+	uint16_t stream;
+	uint8_t hints;
+	bool has_small_fence;
+	bool has_address;
+	struct bf_vnic_address address;
+	/* A bind or an mkey's configuration: `immediate` becomes `rkey`, and starts at
+	 * `remote_addr`. */
+	bool changes_key;
+	unsigned key_rights; /* enum ibv_access_flags */
+	uint64_t key_length;
+	const uint8_t *inline_bytes; /* valid during the call */
 	uint32_t inline_length;
 	uint32_t sge_count;
 	struct {

@@ -245,6 +245,17 @@ static void wait_for_receive(struct nic_transfer *transfer, struct nic_reply rep
 			(qp->transport == NIC_SRD ? SRD_RNR_WAIT : rnr_wait(reply.rnr_timer));
 }
 
+/* Nothing else here gives these statuses to a send that was sound. */
+static enum ibv_wc_status timeout_status(void)
+{
+	uint64_t chosen = bf_nic.choices[BF_VNIC_TIMEOUT_STATUS];
+
+	if (chosen == IBV_WC_BAD_RESP_ERR || chosen == IBV_WC_REM_ABORT_ERR ||
+	    chosen == IBV_WC_LOC_QP_OP_ERR || chosen == IBV_WC_GENERAL_ERR)
+		return chosen;
+	return IBV_WC_RETRY_EXC_ERR;
+}
+
 /* SRD has no count of retries. A peer that says nothing gets one more try, after a timeout. */
 static void give_up_on_peer(struct nic_transfer *transfer)
 {
@@ -259,7 +270,7 @@ static void give_up_on_peer(struct nic_transfer *transfer)
 	}
 	if (!send->fault && qp->answered_by && qp->answered_by == send->destination.address)
 		send->fault = NIC_FAULT_FELL_SILENT;
-	finish(transfer, IBV_WC_RETRY_EXC_ERR);
+	finish(transfer, timeout_status());
 }
 
 static void wait_for_timeout(struct nic_transfer *transfer)
@@ -401,7 +412,7 @@ static bool run(struct nic_transfer *transfer)
 	transfer->is_delayed = false;
 	if (transfer->qp->transport != NIC_SRD &&
 	    transfer->retries > transfer->qp->attributes.retry_cnt)
-		fail(transfer, IBV_WC_RETRY_EXC_ERR);
+		fail(transfer, timeout_status());
 	else if (transfer->is_checked || begin(transfer))
 		while (send_packet(transfer))
 			continue;

@@ -355,6 +355,29 @@ static struct nic_reply receive_expected(const struct delivery *delivery,
 	return finish_send(delivery, inbound, &completion);
 }
 
+static bool meets_page_fault(const struct delivery *delivery)
+{
+	uint64_t *faults = &bf_nic.choices[BF_VNIC_PAGE_FAULTS];
+	bool is_next = *faults & 1;
+
+	if (!delivery->srq || delivery->srq->tags || delivery->packet->offset ||
+	    !bf_nic_rules[delivery->packet->transport].is_reliable)
+		return false;
+	*faults >>= 1;
+	return is_next;
+}
+
+/* The device gives the receive back, and has the sender try again. */
+static struct nic_reply give_back(const struct delivery *delivery, struct nic_inbound *inbound)
+{
+	struct nic_completion completion = completion_of(delivery);
+
+	completion.status = IBV_WC_REM_ABORT_ERR;
+	completion.fault = NIC_FAULT_PAGE;
+	complete(delivery, inbound, &completion);
+	return not_ready(delivery);
+}
+
 static struct nic_reply receive_send(struct delivery *delivery)
 {
 	const struct nic_packet *packet = delivery->packet;
@@ -368,6 +391,8 @@ static struct nic_reply receive_send(struct delivery *delivery)
 		return not_ready(delivery);
 	if (inbound->receive.status)
 		return fail_receive(delivery, inbound, inbound->receive.status);
+	if (meets_page_fault(delivery))
+		return give_back(delivery, inbound);
 	delivery->access.right = IBV_ACCESS_LOCAL_WRITE;
 	if (bf_nic_is_of_tag(inbound->match))
 		return receive_expected(delivery, inbound);

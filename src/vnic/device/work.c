@@ -1,6 +1,7 @@
 #include "src/vnic/device/work.h"
 
 #include "src/vnic/device/memory.h"
+#include "src/vnic/device/transport.h"
 
 void bf_nic_discard_transfer(struct nic_transfer *transfer)
 {
@@ -37,6 +38,25 @@ static void show(const struct nic_qp *qp, struct bf_vnic_wqe *wqe, const struct 
 	bf_nic.watch(wqe, bf_nic.watch_context);
 }
 
+static struct bf_vnic_address address_of(const struct nic_destination *destination)
+{
+	struct bf_vnic_address address = {
+		.handle = destination->handle,
+		.dlid = destination->lid,
+		.path_bits = destination->source_path_bits,
+		.service_level = destination->service_level,
+		.static_rate = destination->static_rate,
+		.is_global = destination->has_grh,
+		.gid_index = destination->gid_index,
+		.traffic_class = destination->traffic_class,
+		.hop_limit = destination->hop_limit,
+		.flow_label = destination->flow_label,
+	};
+
+	memcpy(address.gid, destination->gid, sizeof(address.gid));
+	return address;
+}
+
 void bf_nic_show_send(const struct nic_qp *qp, const struct nic_send *send)
 {
 	static const int opcodes[NIC_OP_COUNT] = {
@@ -51,6 +71,7 @@ void bf_nic_show_send(const struct nic_qp *qp, const struct nic_send *send)
 		[NIC_OP_COPY] = -1,
 		[NIC_OP_LOCAL] = -1,
 	};
+	bool is_addition = send->opcode == NIC_OP_FETCH_ADD;
 
 	if (!bf_nic.watch)
 		return;
@@ -62,6 +83,21 @@ void bf_nic_show_send(const struct nic_qp *qp, const struct nic_send *send)
 		     .remote_addr = send->remote_address,
 		     .rkey = send->remote_key,
 		     .remote_qpn = send->destination.qp_num,
+		     .srq_number = send->srq_number,
+		     .qkey = qp->transport == NIC_DC_SEND ? send->destination.dc_key
+							  : send->destination.qkey,
+		     .compare_add = is_addition ? send->swap_or_add : send->compare,
+		     .swap = is_addition ? 0 : send->swap_or_add,
+		     .stream = send->stream,
+		     .hints = send->hints,
+		     .has_small_fence = send->has_small_fence,
+		     .has_address = !bf_nic_rules[qp->transport].is_connected &&
+				    !bf_nic_is_local(send->opcode),
+		     .address = address_of(&send->destination),
+		     .changes_key = send->changes_key,
+		     .key_rights = send->key_rights,
+		     .key_length = send->key_length,
+		     .inline_bytes = send->bytes,
 		     .inline_length = send->flags & IBV_SEND_INLINE ? send->byte_count : 0,
 	     },
 	     send->sge, send->sge_count);

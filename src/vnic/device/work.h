@@ -34,12 +34,14 @@ enum nic_fault {
 	NIC_FAULT_QKEY,
 	NIC_FAULT_FELL_SILENT, /* the peer does not answer, though it has before */
 	NIC_FAULT_NO_AH,       /* an SRD responder has no address handle for the requester */
+	NIC_FAULT_PAGE,	       /* of a receive, whose memory is being paged in */
 	NIC_FAULT_MISMATCH,    /* the two QPs differ in a feature that both need */
 };
 
 /* Where a datagram or a DC request goes. The transport fills it in for connected QPs. */
 struct nic_destination {
 	nic_address address;
+	uint32_t handle; /* of the address, where the device has such */
 	uint32_t qp_num;
 	uint32_t qkey;
 	uint64_t dc_key;
@@ -78,6 +80,11 @@ struct nic_send {
 	uint32_t scatter_limit; /* a response of up to this many bytes goes into the CQE */
 	/* For NIC_OP_LOCAL: what a watcher is shown, if verbs has a name for it (not 0). */
 	enum ibv_wr_opcode shown_as;
+	/* Likewise, for a change of the key `immediate`. Its new value and start are the remote
+	 * ones. */
+	bool changes_key;
+	unsigned key_rights; /* enum ibv_access_flags */
+	uint64_t key_length;
 	uint32_t max_length; /* that the device takes for this opcode */
 	uint32_t sge_count;
 	uint32_t byte_count;

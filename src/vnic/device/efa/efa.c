@@ -23,10 +23,12 @@ enum efa_status {
 	EFA_REMOTE_BAD_QP,
 	EFA_REMOTE_NOT_READY,
 	EFA_REMOTE_BAD_LENGTH,
-	EFA_UNRESPONSIVE = 13,
+	EFA_BAD_RESPONSE,
+	EFA_UNRESPONSIVE,
 	EFA_REMOTE_UNKNOWN_PEER,
 	EFA_UNREACHABLE,
 	EFA_FEATURE_MISMATCH = 18,
+	EFA_UNKNOWN = 0xff, /* to libefa */
 };
 
 static void describe(struct nic_device *device)
@@ -119,12 +121,12 @@ static bool take(struct nic_qp *qp, struct efa_queue *queue, enum nic_doorbell d
 	waiting = queue->posted - queue->taken;
 	if (!waiting || !queue->depth)
 		return false;
-	if (queue->posted > UINT16_MAX)
-		bf_nic_complain("doorbell.reserved", qp->object.number,
-				"a doorbell has %#x, which is no count of 16 bits", queue->posted);
 	if (waiting > queue->depth)
 		bf_nic_complain("ring.overflow", qp->object.number,
 				"%u descriptors wait in a ring of %u", waiting, queue->depth);
+	else if (queue->posted > UINT16_MAX)
+		bf_nic_complain("doorbell.reserved", qp->object.number,
+				"a doorbell has %#x, which is no count of 16 bits", queue->posted);
 	if (!bf_nic_read_queue(&qp->object,
 			       queue->ring + (queue->taken & (queue->depth - 1)) * size, to, size))
 		return false;
@@ -255,6 +257,7 @@ static bool take_send(struct nic_qp *qp, struct nic_send *send)
 	if (efa->has_long_ids)
 		memcpy(&send->id, wqe.id_high, sizeof(wqe.id_high));
 	send->id = send->id << 16 | wqe.id;
+	send->destination.handle = wqe.ah;
 	send->hints = wqe.hints;
 	send->destination.service_level = efa->service_level;
 	send->flags = wqe.control & EFA_WANTS_COMPLETION ? IBV_SEND_SIGNALED : 0;
@@ -323,6 +326,12 @@ static enum efa_status status_of(const struct nic_completion *completion)
 		return EFA_BAD_LENGTH;
 	case IBV_WC_REM_ACCESS_ERR:
 		return EFA_REMOTE_BAD_ADDRESS;
+	case IBV_WC_REM_ABORT_ERR:
+		return EFA_REMOTE_ABORT;
+	case IBV_WC_BAD_RESP_ERR:
+		return EFA_BAD_RESPONSE;
+	case IBV_WC_GENERAL_ERR:
+		return EFA_UNKNOWN;
 	case IBV_WC_RNR_RETRY_EXC_ERR:
 		return EFA_REMOTE_NOT_READY;
 	case IBV_WC_RETRY_EXC_ERR:

@@ -1,6 +1,7 @@
 #include "src/vnic/device/mlx5/cq.h"
 
 #include "src/vnic/device/junk.h"
+#include "src/vnic/device/mlx5/doorbells.h"
 #include "src/vnic/device/ports.h"
 #include "src/vnic/device/transport.h"
 
@@ -14,6 +15,8 @@
 #define SENDER_BITS 30 /* its QP, its service level, and whether it sent a GRH */
 #define HAS_GRH (1U << 28)
 #define SIGNATURE_FIELD_MASK 7
+#define ARM_RESERVED 0xce000000U
+#define PAGE_FAULT 0x93
 #define BAD_RECEIVE_KEY 0x32
 #define UNKNOWN_SYNDROME 0xff /* libmlx5 has none for GENERAL_ERR, but gives it for any other */
 
@@ -52,6 +55,7 @@ static const struct {
 	[IBV_WC_RETRY_EXC_ERR] = { MLX5_CQE_SYNDROME_TRANSPORT_RETRY_EXC_ERR, 0x81 },
 	[IBV_WC_RNR_RETRY_EXC_ERR] = { MLX5_CQE_SYNDROME_RNR_RETRY_EXC_ERR, 0x87 },
 	[IBV_WC_REM_ABORT_ERR] = { MLX5_CQE_SYNDROME_REMOTE_ABORTED_ERR, 0x99 },
+	[IBV_WC_BAD_RESP_ERR] = { MLX5_CQE_SYNDROME_BAD_RESP_ERR, 0x87 },
 	[IBV_WC_GENERAL_ERR] = { UNKNOWN_SYNDROME, 0 },
 };
 
@@ -92,6 +96,10 @@ static uint32_t outstanding(struct nic_cq *cq)
 	struct mlx5_cq *mlx5 = cq->object.data;
 	uint32_t recorded = bf_mlx5_read_record(&cq->object, mlx5->record, mlx5->consumed);
 
+	if (mlx5->uar && (recorded > MLX5_24_BITS || is_ahead(recorded, mlx5->written)))
+		bf_nic_complain("cq.consumer", 0,
+				"a CQ's record says that %u CQEs were polled of %u", recorded,
+				mlx5->written);
 	/* After a resize the library is one ahead of its record. */
 	if (is_ahead(recorded, mlx5->consumed))
 		mlx5->consumed = recorded;
@@ -237,6 +245,8 @@ static uint8_t vendor_code(const struct nic_completion *completion)
 {
 	if (completion->status == IBV_WC_LOC_PROT_ERR && completion->is_receive)
 		return BAD_RECEIVE_KEY;
+	if (completion->fault == NIC_FAULT_PAGE)
+		return PAGE_FAULT;
 	return errors[completion->status].vendor;
 }
 
@@ -324,14 +334,32 @@ bool bf_mlx5_resize_cq(struct nic_cq *cq, uint64_t ring, uint32_t size)
 	return true;
 }
 
+static void check_arm(struct nic_cq *cq, uint32_t word)
+{
+	const struct mlx5_cq *mlx5 = cq->object.data;
+
+	if (!mlx5->uar)
+		return;
+	outstanding(cq);
+	if (word & ARM_RESERVED)
+		bf_nic_complain("doorbell.reserved", 0, "a CQ was armed with %#x", word);
+	else if (is_ahead(word, mlx5->written) || is_ahead(mlx5->consumed, word))
+		bf_nic_complain("cq.consumer", 0, "a CQ was armed at CQE %u, with %u polled of %u",
+				word & MLX5_24_BITS, mlx5->consumed, mlx5->written);
+	else
+		bf_mlx5_check_arm_doorbell(cq, word);
+}
+
 bool bf_mlx5_take_notification(struct nic_cq *cq)
 {
 	struct mlx5_cq *mlx5 = cq->object.data;
 	uint32_t word;
 
 	/* Asking for solicited events only does not undo asking for all. */
-	if (bf_nic.bus->doorbell(&cq->object, NIC_CQ_DOORBELL, &word))
+	if (bf_nic.bus->doorbell(&cq->object, NIC_CQ_DOORBELL, &word)) {
+		check_arm(cq, word);
 		mlx5->armed = word & (mlx5->armed | ~MLX5_CQ_DB_REQ_NOT_SOL);
+	}
 	if (mlx5->armed == MLX5_NOT_ARMED ||
 	    !is_ahead(mlx5->armed & MLX5_CQ_DB_REQ_NOT_SOL ? mlx5->solicited : mlx5->written,
 		      mlx5->armed))

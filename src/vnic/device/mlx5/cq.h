@@ -11,6 +11,7 @@ struct mlx5_cq {
 	uint64_t ring;
 	uint64_t record; /* the doorbell record, which starts with the consumer's index */
 	uint64_t clock;	 /* if not 0, where the time is written with each CQE */
+	uint32_t uar;	 /* if not 0, its doorbells there and its record are checked */
 	bool ignores_overrun;
 	uint32_t entry_size;
 	uint32_t written;

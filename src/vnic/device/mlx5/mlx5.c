@@ -1,6 +1,7 @@
 #include "src/vnic/device/mlx5/mlx5.h"
 
 #include "src/vnic/device/mlx5/cq.h"
+#include "src/vnic/device/mlx5/doorbells.h"
 #include "src/vnic/device/mlx5/layout.h"
 #include "src/vnic/device/mlx5/rings.h"
 #include "src/vnic/device/mlx5/tag_list.h"
@@ -88,8 +89,25 @@ static void describe(struct nic_device *device)
 		};
 }
 
+static void observe(struct nic_qp *qp)
+{
+	bf_mlx5_check_rings(qp);
+	bf_mlx5_check_send_doorbells(qp);
+}
+
+static void reset(struct nic_qp *qp)
+{
+	struct mlx5_qp *mlx5 = qp->object.data;
+
+	bf_mlx5_check_send_doorbells(qp);
+	bf_mlx5_forget_send_doorbells(qp);
+	memset(&mlx5->run, 0, sizeof(mlx5->run));
+}
+
 static void destroy(struct nic_object *object)
 {
+	if (object->kind == NIC_QP)
+		bf_mlx5_forget_send_doorbells((struct nic_qp *)object);
 	if (object->kind == NIC_KEY)
 		bf_mlx5_free_pieces(object->data);
 }
@@ -109,8 +127,8 @@ const struct nic_model bf_mlx5_model = {
 	.checks_keys_at_response = true,
 	.describe = describe,
 	.destroy = destroy,
-	.observe = bf_mlx5_observe,
-	.reset = bf_mlx5_reset,
+	.observe = observe,
+	.reset = reset,
 	.take_send = bf_mlx5_take_send,
 	.take_receive = bf_mlx5_take_receive,
 	.take_shared_receive = bf_mlx5_take_shared_receive,

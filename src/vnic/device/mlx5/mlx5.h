@@ -36,7 +36,7 @@ enum mlx5_role {
 
 struct mlx5_other {
 	enum mlx5_role role;
-	uint64_t address; /* of a UMEM, on the bus; of a range, its first number */
+	uint64_t address; /* of a UMEM or a UAR's page, on the bus; of a range, its first number */
 	uint64_t length;
 	bool is_writable;
 	uint32_t shared_rate; /* of a pacing entry that is not dedicated */
@@ -63,17 +63,27 @@ struct mlx5_rings {
 	bool is_padded; /* MLX5_GUARD_SIZE bytes after the send ring are free to show overruns */
 };
 
+struct mlx5_psv_value {
+	uint32_t number;
+	uint64_t value;
+};
+
 struct mlx5_qp {
 	struct mlx5_rings rings;
 	uint32_t user_index;
 	uint32_t response_scatter;
 	uint32_t max_message;
 	uint32_t connection_options; /* ECE */
+	uint32_t uar;		     /* if not 0, its doorbells there are checked */
+	uint16_t announced;	     /* blocks, when they last were */
 	bool is_filled_by_hand; /* so what is wrong in its rings is no complaint about a library */
 	/* These start again with RESET. */
 	struct {
 		uint16_t sent; /* blocks */
 		uint16_t received;
+		/* The PSVs that the last UMR's signature names, which must be set next. */
+		struct mlx5_psv_value psvs[2];
+		uint8_t psv_count;
 		bool can_copy;
 		uint8_t lag_port; /* 0 until a command sets it */
 		uint16_t udp_port;

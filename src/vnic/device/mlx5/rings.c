@@ -1,6 +1,7 @@
 #include "src/vnic/device/mlx5/rings.h"
 
 #include "src/vnic/device/mlx5/wqe.h"
+#include "src/vnic/device/mlx5/wqe_checks.h"
 #include "src/vnic/device/qp.h"
 
 #define SEGMENT_COUNT_MASK 0x7f
@@ -52,7 +53,7 @@ static uint16_t waiting_in(struct nic_qp *qp, unsigned counter, uint16_t taken)
 	       taken;
 }
 
-static bool read_block(struct nic_qp *qp, uint32_t index, uint8_t *to)
+bool bf_mlx5_read_block(struct nic_qp *qp, uint32_t index, uint8_t *to)
 {
 	const struct mlx5_rings *rings = &((const struct mlx5_qp *)qp->object.data)->rings;
 	uint32_t offset = (index & (rings->send_blocks - 1)) * MLX5_SEND_WQE_BB;
@@ -83,16 +84,17 @@ static void check_snapshot(struct nic_qp *qp)
 
 	if (mlx5->run.has_snapshot &&
 	    (uint16_t)(mlx5->run.snapshot_index - mlx5->run.sent) < waiting &&
-	    read_block(qp, mlx5->run.snapshot_index, block) &&
+	    bf_mlx5_read_block(qp, mlx5->run.snapshot_index, block) &&
 	    memcmp(mlx5->run.snapshot, block, sizeof(block)) != 0)
 		MLX5_COMPLAIN(qp, "wqe.rewritten", "block %u changed after it was posted",
 			      mlx5->run.snapshot_index);
 	mlx5->run.snapshot_index = mlx5->run.sent + waiting - 1;
-	mlx5->run.has_snapshot = waiting && !mlx5->run.drains_on_error &&
-				 read_block(qp, mlx5->run.snapshot_index, mlx5->run.snapshot);
+	mlx5->run.has_snapshot =
+		waiting && !mlx5->run.drains_on_error &&
+		bf_mlx5_read_block(qp, mlx5->run.snapshot_index, mlx5->run.snapshot);
 }
 
-void bf_mlx5_observe(struct nic_qp *qp)
+void bf_mlx5_check_rings(struct nic_qp *qp)
 {
 	const struct mlx5_qp *mlx5 = qp->object.data;
 
@@ -100,13 +102,6 @@ void bf_mlx5_observe(struct nic_qp *qp)
 		check_padding(qp);
 	if (mlx5->rings.send_blocks && qp->state >= IBV_QPS_RTS)
 		check_snapshot(qp);
-}
-
-void bf_mlx5_reset(struct nic_qp *qp)
-{
-	struct mlx5_qp *mlx5 = qp->object.data;
-
-	memset(&mlx5->run, 0, sizeof(mlx5->run));
 }
 
 static bool frame_is_sound(struct nic_qp *qp, const struct mlx5_wqe_ctrl_seg *control,
@@ -142,7 +137,7 @@ bool bf_mlx5_take_send(struct nic_qp *qp, struct nic_send *send)
 	uint16_t waiting;
 
 	waiting = mlx5->rings.send_blocks ? waiting_in(qp, MLX5_SND_DBR, mlx5->run.sent) : 0;
-	if (!waiting || !read_block(qp, mlx5->run.sent, wqe))
+	if (!waiting || !bf_mlx5_read_block(qp, mlx5->run.sent, wqe))
 		return false;
 	if (mlx5->run.met_signature_error && qp->state == IBV_QPS_RTS &&
 	    (control->fm_ce_se & MLX5_WQE_CTRL_FENCE)) {
@@ -156,8 +151,9 @@ bool bf_mlx5_take_send(struct nic_qp *qp, struct nic_send *send)
 	send->device_opcode = be32toh(control->opmod_idx_opcode) & 0xff;
 	if (frame_is_sound(qp, control, segments, waiting)) {
 		for (uint32_t i = 1; i < blocks; i++)
-			if (!read_block(qp, mlx5->run.sent + i, wqe + i * MLX5_SEND_WQE_BB))
+			if (!bf_mlx5_read_block(qp, mlx5->run.sent + i, wqe + i * MLX5_SEND_WQE_BB))
 				return false;
+		bf_mlx5_check_control(qp, wqe, segments * MLX5_SEGMENT);
 		bf_mlx5_decode(qp, wqe, segments * MLX5_SEGMENT, send);
 	} else {
 		send->opcode = NIC_OP_LOCAL;
@@ -190,8 +186,10 @@ bool bf_mlx5_take_receive(struct nic_qp *qp, struct nic_receive *receive)
 	if (waiting > rings->receive_depth)
 		MLX5_COMPLAIN(qp, "ring.overflow", "%u WQEs wait in a receive ring of %u", waiting,
 			      rings->receive_depth);
-	receive->id = mlx5->run.received++;
 	decode_receive(wqe, rings->has_wqe_signatures, rings->receive_stride, receive);
+	if (rings->has_wqe_signatures)
+		bf_mlx5_check_receive_signature(qp, wqe, receive->sge_count);
+	receive->id = mlx5->run.received++;
 	return true;
 }
 
@@ -207,11 +205,14 @@ bool bf_mlx5_take_shared_receive(struct nic_srq *srq, struct nic_receive *receiv
 {
 	struct mlx5_wqe_data_seg wqe[MAX_SHARED_RECEIVE_WQE / MLX5_SEGMENT];
 	struct mlx5_srq *mlx5 = srq->object.data;
+	uint32_t waiting = bf_mlx5_shared_receives(srq);
 	struct mlx5_wqe_srq_next_seg link;
 
-	if (!bf_mlx5_shared_receives(srq) ||
-	    !bf_nic_read_queue(&srq->object, mlx5->ring + mlx5->next * mlx5->stride, wqe,
-			       mlx5->stride))
+	if (waiting > srq->max_wr)
+		bf_nic_complain("ring.overflow", 0, "%u WQEs wait in an SRQ that holds %u", waiting,
+				srq->max_wr);
+	if (!waiting || !bf_nic_read_queue(&srq->object, mlx5->ring + mlx5->next * mlx5->stride,
+					   wqe, mlx5->stride))
 		return false;
 	memcpy(&link, wqe, sizeof(link));
 	decode_receive(wqe, 1, mlx5->stride, receive);

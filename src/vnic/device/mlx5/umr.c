@@ -10,12 +10,20 @@
 #define SIGNATURE_ON (1U << 30)
 #define EXPECTED_ERROR_COUNT (1U << 26)
 #define MASK(name) MLX5_WQE_UMR_CTRL_MKEY_MASK_##name
+#define UMR_MASK                                                                                   \
+	(MASK(LEN) | MASK(START_ADDR) | MASK(SIG_ERR) | MASK(BSF_ENABLE) | MASK(MKEY) |            \
+	 MASK(QPN) | MASK(ACCESS_LOCAL_WRITE) | MASK(ACCESS_REMOTE_READ) |                         \
+	 MASK(ACCESS_REMOTE_WRITE) | MASK(ACCESS_ATOMIC) | MASK(FREE))
+#define FLAG(name) MLX5_WQE_UMR_CTRL_FLAG_##name
+#define UMR_FLAGS (FLAG(INLINE) | FLAG(CHECK_FREE) | FLAG(TRNSLATION_OFFSET) | FLAG(CHECK_QPN))
+#define ENTRIES_OF_BLOCK 4
 #define RIGHT(name) MLX5_WQE_MKEY_CONTEXT_ACCESS_FLAGS_##name
 
 /* The "byte stream format", which describes a signature. */
 struct bsf {
 	uint8_t size_and_flags;
 #define BSF_SAME_STRUCTURE 0x10
+#define BSF_WITH_DIF_PARTS 0x80
 	uint8_t check_mask;
 	uint8_t wire_block; /* or the copy mask, if the structure is the same */
 	uint8_t memory_block;
@@ -23,6 +31,7 @@ struct bsf {
 	uint32_t wire_format; /* in the top byte; the rest is a PSV */
 	uint32_t memory_format;
 #define BSF_SEED_IS_ZERO 0x01
+#define BSF_REPEATS 0x02
 #define BSF_CRC32 0x20
 #define BSF_CRC32C 0x40
 #define BSF_CRC64 0x50
@@ -30,12 +39,15 @@ struct bsf {
 	struct bsf_dif {
 		uint16_t valid;
 #define DIF_VALID 0x8000
+#define DIF_REFRESH 0x4000
 		uint16_t app_tag;
 		uint32_t ref_tag;
 		uint8_t guard;
 #define DIF_CRC 1
+#define DIF_CHECKSUM 2
 		uint8_t seed;
 #define DIF_SEED_IS_ONES 0x08
+#define DIF_REPEATS 0x80
 		uint8_t reserved[3];
 		uint8_t flags;
 #define DIF_ESCAPE_APP 0x01
@@ -243,8 +255,28 @@ static void invert_crc_seed(struct bf_mlx5_domain *domain)
 		domain->seed_is_ones = !domain->seed_is_ones;
 }
 
-static bool apply_signature(const struct nic_device *device, const struct umr *umr,
-			    struct mlx5_key *mkey)
+/* What a PSV must start from: a CRC's seed, or the guard's seed and the two tags. */
+static uint64_t first_psv_value(const struct bf_mlx5_domain *domain)
+{
+	uint64_t seed = domain->seed_is_ones ? UINT64_MAX : 0;
+
+	if (domain->guard == BF_MLX5_GUARD_DIF_CRC || domain->guard == BF_MLX5_GUARD_DIF_CHECKSUM)
+		return seed << 48 | (uint64_t)domain->app_tag << 32 | domain->ref_tag;
+	return domain->guard == BF_MLX5_GUARD_CRC64 ? seed : seed << 32;
+}
+
+static void expect_psv(struct nic_qp *qp, const struct bf_mlx5_domain *domain,
+		       uint32_t format_and_psv)
+{
+	struct mlx5_qp *mlx5 = qp->object.data;
+
+	if (domain->guard)
+		mlx5->run.psvs[mlx5->run.psv_count++] =
+			(struct mlx5_psv_value){ be32toh(format_and_psv) & MLX5_24_BITS,
+						 first_psv_value(domain) };
+}
+
+static bool apply_signature(struct nic_qp *qp, const struct umr *umr, struct mlx5_key *mkey)
 {
 	uint32_t flags = be32toh(umr->context->flags_pd);
 	struct bf_mlx5_signature signature;
@@ -252,7 +284,10 @@ static bool apply_signature(const struct nic_device *device, const struct umr *u
 	if (umr->bsf) {
 		if (!mkey->may_sign || !read_signature(umr->bsf, &signature))
 			return false;
-		if (NIC_OUTCOME(device, crc_seed)) {
+		((struct mlx5_qp *)qp->object.data)->run.psv_count = 0;
+		expect_psv(qp, &signature.memory, umr->bsf->memory_format);
+		expect_psv(qp, &signature.wire, umr->bsf->wire_format);
+		if (NIC_OUTCOME(qp->object.device, crc_seed)) {
 			invert_crc_seed(&signature.memory);
 			invert_crc_seed(&signature.wire);
 		}
@@ -290,15 +325,105 @@ static void apply(const struct umr *umr, struct nic_key *key)
 	key->length = mkey->signs ? UINT64_MAX / 4 : mkey->memory_length;
 }
 
+static bool dif_is_sound(const struct bsf_dif *dif)
+{
+	if (!(be16toh(dif->valid) & DIF_VALID))
+		return bf_nic_is_blank(dif, sizeof(*dif));
+	return be16toh(dif->valid) == (DIF_VALID | DIF_REFRESH) &&
+	       (dif->guard == DIF_CRC || dif->guard == DIF_CHECKSUM) &&
+	       (dif->seed & ~DIF_SEED_IS_ONES) == DIF_REPEATS &&
+	       bf_nic_is_blank(dif->reserved, sizeof(dif->reserved)) &&
+	       !(dif->flags & ~(DIF_ESCAPE_APP | DIF_ESCAPE_APP_AND_REF | DIF_REMAP)) &&
+	       dif->app_tag_mask == UINT16_MAX;
+}
+
+static bool format_is_sound(uint32_t format_and_psv)
+{
+	uint8_t format = be32toh(format_and_psv) >> 24;
+
+	return !format || (format & 0xf & ~BSF_SEED_IS_ZERO) == BSF_REPEATS;
+}
+
+/* The device has only the signatures that cover every block of a key alike. */
+static bool bsf_is_sound(const struct bsf *bsf)
+{
+	return (bsf->size_and_flags & ~BSF_SAME_STRUCTURE) == BSF_WITH_DIF_PARTS &&
+	       bsf->raw_size == UINT32_MAX &&
+	       bf_nic_is_blank(bsf->extension, sizeof(bsf->extension)) &&
+	       format_is_sound(bsf->memory_format) && format_is_sound(bsf->wire_format) &&
+	       dif_is_sound(&bsf->memory_dif) && dif_is_sound(&bsf->wire_dif);
+}
+
+static bool repeat_is_sound(const struct umr *umr)
+{
+	const struct mlx5_wqe_umr_repeat_block_seg *block = (const void *)umr->entries;
+	uint32_t count = be16toh(block->num_ent), length = 0;
+
+	if (!umr->entry_count || be32toh(block->op) != REPEAT_BLOCK || count >= umr->entry_count)
+		return true;
+	for (uint32_t i = 0; i < count; i++)
+		length += be16toh(block->entries[i].byte_count);
+	return !block->reserved && (uint16_t)(be32toh(block->byte_count) - length) == 0 &&
+	       bf_nic_is_blank(&block->entries[count],
+			       (umr->entry_count - count - 1) * MLX5_SEGMENT);
+}
+
+static const char *wrong_in_umr(const struct umr *umr, bool is_of_window)
+{
+	const struct mlx5_wqe_umr_ctrl_seg *control = umr->control;
+
+	if ((control->flags & ~UMR_FLAGS) || (umr->mask & ~UMR_MASK))
+		return "unknown flags or mask bits";
+	if (!bf_nic_is_blank(control->rsvd0, sizeof(control->rsvd0)) ||
+	    !bf_nic_is_blank(control->rsvd1, sizeof(control->rsvd1)))
+		return "reserved bits set";
+	if (umr->entry_count % ENTRIES_OF_BLOCK)
+		return "entries that fill no whole block";
+	if (is_of_window && umr->entry_count &&
+	    !bf_nic_is_blank(umr->entries + 1, (umr->entry_count - 1) * MLX5_SEGMENT))
+		return "more than one entry for a window";
+	if (!is_of_window && !repeat_is_sound(umr))
+		return "a repeat that disagrees with its entries";
+	return umr->bsf && !bsf_is_sound(umr->bsf) ? "wrong bits in its signature" : NULL;
+}
+
+void bf_mlx5_describe_umr(struct nic_send *send)
+{
+	struct umr umr;
+
+	if (!parse(send, &umr))
+		return;
+	send->changes_key = !umr.frees;
+	if (umr.frees)
+		return;
+	send->remote_key = (send->immediate & ~0xffU) | (be32toh(umr.context->qpn_mkey) & 0xff);
+	send->remote_address = umr.mask & MASK(START_ADDR) ? be64toh(umr.context->start_addr) : 0;
+	send->key_length = umr.mask & MASK(LEN) ? be64toh(umr.context->len) : 0;
+	send->key_rights = rights_after(&umr, 0);
+	if (!umr.entry_count || be32toh(umr.entries->mkey) == REPEAT_BLOCK)
+		return;
+	for (send->sge_count = 0; send->sge_count < umr.entry_count; send->sge_count++) {
+		struct mlx5_piece piece = listed_piece(&umr.entries[send->sge_count]);
+
+		send->sge[send->sge_count] =
+			(struct nic_sge){ piece.address, piece.length, piece.key };
+	}
+}
+
 static enum ibv_wc_status run_umr(struct nic_qp *qp, const struct nic_send *send)
 {
 	struct nic_key *key = bf_nic_by_number(qp->object.device, NIC_KEY, send->immediate >> 8);
 	enum ibv_wc_status status;
 	struct mlx5_key *mkey;
+	const char *wrong;
 	struct umr umr;
 
 	if (!parse(send, &umr))
 		return IBV_WC_LOC_QP_OP_ERR;
+	wrong = wrong_in_umr(&umr, umr.control->flags & MLX5_WQE_UMR_CTRL_FLAG_TRNSLATION_OFFSET);
+	if (wrong)
+		MLX5_COMPLAIN(qp, "wqe.umr", "the UMR at block %u has %s", (unsigned)send->id,
+			      wrong);
 	if (!may_change(qp, key, send->immediate, &umr))
 		return IBV_WC_MW_BIND_ERR;
 	status = key->window_type ? check_window(qp, key, &umr) : IBV_WC_SUCCESS;
@@ -309,23 +434,57 @@ static enum ibv_wc_status run_umr(struct nic_qp *qp, const struct nic_send *send
 		umr.entry_count = BF_MIN(umr.entry_count, 1);
 	else if (umr.entry_count > mkey->max_entries)
 		return IBV_WC_MW_BIND_ERR;
-	if ((umr.entry_count && !read_pieces(&umr, mkey)) ||
-	    !apply_signature(qp->object.device, &umr, mkey))
+	if ((umr.entry_count && !read_pieces(&umr, mkey)) || !apply_signature(qp, &umr, mkey))
 		return IBV_WC_MW_BIND_ERR;
 	apply(&umr, key);
 	return IBV_WC_SUCCESS;
 }
 
-/* The BSF holds all that a signature needs, so a PSV's value is never used. */
-static enum ibv_wc_status set_psv(const struct nic_qp *qp, const struct nic_send *send)
+void bf_mlx5_expect_no_psv(struct nic_qp *qp, const struct nic_send *send)
+{
+	struct mlx5_qp *mlx5 = qp->object.data;
+
+	if (mlx5->run.psv_count && qp->state == IBV_QPS_RTS &&
+	    send->device_opcode != MLX5_OPCODE_NOP)
+		MLX5_COMPLAIN(qp, "wqe.psv", "the signature before block %u left a PSV unset",
+			      (unsigned)send->id);
+	mlx5->run.psv_count = 0;
+}
+
+static void check_psv(struct nic_qp *qp, struct mlx5_psv_value given)
+{
+	struct mlx5_qp *mlx5 = qp->object.data;
+	struct mlx5_psv_value *due = mlx5->run.psvs;
+
+	for (unsigned i = 0; i < mlx5->run.psv_count; i++) {
+		if (due[i].number != given.number)
+			continue;
+		if (due[i].value != given.value)
+			MLX5_COMPLAIN(qp, "wqe.psv",
+				      "a PSV is set to %#jx for a signature that starts from %#jx",
+				      (uintmax_t)given.value, (uintmax_t)due[i].value);
+		due[i] = due[--mlx5->run.psv_count];
+		return;
+	}
+}
+
+/* The BSF holds all that a signature needs, so a PSV's value is only compared with it. */
+static enum ibv_wc_status set_psv(struct nic_qp *qp, const struct nic_send *send)
 {
 	const struct nic_object *psv;
-	uint32_t index;
+	struct {
+		uint32_t number;
+		uint32_t syndrome;
+		uint64_t value;
+	} segment;
 
 	if (send->byte_count < 2 * MLX5_SEGMENT)
 		return IBV_WC_LOC_QP_OP_ERR;
-	memcpy(&index, send->bytes + MLX5_SEGMENT, sizeof(index));
-	psv = bf_mlx5_other(qp->object.device, MLX5_ROLE_PSV, be32toh(index));
+	memcpy(&segment, send->bytes + MLX5_SEGMENT, sizeof(segment));
+	if (segment.syndrome)
+		MLX5_COMPLAIN(qp, "wqe.psv", "a PSV is set with a syndrome");
+	check_psv(qp, (struct mlx5_psv_value){ be32toh(segment.number), be64toh(segment.value) });
+	psv = bf_mlx5_other(qp->object.device, MLX5_ROLE_PSV, be32toh(segment.number));
 	return psv && psv->held[0] == &qp->pd->object ? IBV_WC_SUCCESS : IBV_WC_MW_BIND_ERR;
 }
 

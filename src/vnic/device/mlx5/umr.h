@@ -9,4 +9,10 @@
 
 enum ibv_wc_status bf_mlx5_execute(struct nic_qp *qp, const struct nic_send *send);
 
+/* Fills in what a watcher is shown of a UMR, whose WQE has its first three segments. */
+void bf_mlx5_describe_umr(struct nic_send *send);
+
+/* Complains if the WQE comes where a signature's PSV had to be set. */
+void bf_mlx5_expect_no_psv(struct nic_qp *qp, const struct nic_send *send);
+
 #endif

@@ -1,11 +1,13 @@
 #include "src/vnic/device/mlx5/wqe.h"
 
+#include "src/vnic/device/mlx5/umr.h"
+#include "src/vnic/device/mlx5/wqe_checks.h"
 #include "src/vnic/device/multicast.h"
 #include "src/vnic/device/ports.h"
 #include "src/vnic/device/transport.h"
 
 #define LENGTH_MASK 0x7fffffffU
-#define AV_HAS_GRH (1U << 30)
+#define RATE_CODE_OFFSET 5
 #define AV_GID_INDEX_SHIFT 20
 #define AV_FLOW_LABEL_MASK 0xfffff
 #define COPY_MODIFIER 1
@@ -39,6 +41,16 @@ struct nic_sge bf_mlx5_sge(const struct mlx5_wqe_data_seg *segment)
 				 be32toh(segment->lkey) };
 }
 
+static enum ibv_rate rate_of(uint8_t code)
+{
+	static const enum ibv_rate newer[] = { IBV_RATE_MAX,	  IBV_RATE_56_GBPS,
+					       IBV_RATE_25_GBPS,  IBV_RATE_100_GBPS,
+					       IBV_RATE_200_GBPS, IBV_RATE_50_GBPS,
+					       IBV_RATE_400_GBPS };
+
+	return code < BF_COUNT(newer) ? newer[code] : (enum ibv_rate)(code - RATE_CODE_OFFSET);
+}
+
 static void decode_address(const struct nic_qp *qp, const struct mlx5_wqe_av *av,
 			   struct nic_destination *destination)
 {
@@ -57,7 +69,8 @@ static void decode_address(const struct nic_qp *qp, const struct mlx5_wqe_av *av
 	destination->is_multicast = qp->transport == NIC_UD &&
 				    (device->is_roce ? bf_nic_is_group_gid(av->rgid)
 						     : bf_nic_is_group_lid(destination->lid));
-	destination->has_grh = device->is_roce || (routing & AV_HAS_GRH);
+	destination->static_rate = rate_of(av->stat_rate_sl >> 4);
+	destination->has_grh = device->is_roce || (routing & MLX5_AV_HAS_GRH);
 	destination->gid_index = routing >> AV_GID_INDEX_SHIFT;
 	destination->flow_label = routing & AV_FLOW_LABEL_MASK;
 	destination->traffic_class = av->tclass;
@@ -65,21 +78,38 @@ static void decode_address(const struct nic_qp *qp, const struct mlx5_wqe_av *av
 	memcpy(destination->gid, av->rgid, sizeof(destination->gid));
 }
 
-static void decode_transport(const struct nic_qp *qp, struct cursor *cursor, struct nic_send *send)
+/* A program may post any opcode, and the library then leaves out the segments that it would need.
+ */
+static bool has_its_segments(const struct nic_qp *qp, const struct cursor *cursor,
+			     const struct nic_send *send)
 {
-	if (qp->transport == NIC_UD || qp->transport == NIC_DC_SEND)
-		decode_address(qp, take(cursor, sizeof(struct mlx5_wqe_av)), &send->destination);
+	return !cursor->ran_out && (bf_nic_rules[qp->transport].opcodes & BF_BIT(send->opcode));
+}
+
+static void decode_transport(struct nic_qp *qp, struct cursor *cursor, struct nic_send *send)
+{
+	if (qp->transport == NIC_UD || qp->transport == NIC_DC_SEND) {
+		const struct mlx5_wqe_av *av = take(cursor, sizeof(*av));
+
+		decode_address(qp, av, &send->destination);
+		if (has_its_segments(qp, cursor, send))
+			bf_mlx5_check_address(qp, av, &send->destination);
+	}
 	if (qp->transport == NIC_XRC_SEND)
 		send->srq_number =
 			be32toh(*(const uint32_t *)take(cursor, MLX5_SEGMENT)) & MLX5_24_BITS;
 }
 
-static void decode_remote(struct cursor *cursor, struct nic_send *send)
+static void decode_remote(struct nic_qp *qp, struct cursor *cursor, struct nic_send *send)
 {
 	const struct mlx5_wqe_raddr_seg *remote = take(cursor, sizeof(*remote));
 
 	send->remote_address = be64toh(remote->raddr);
 	send->remote_key = be32toh(remote->rkey);
+	if (remote->reserved && has_its_segments(qp, cursor, send))
+		MLX5_COMPLAIN(qp, "wqe.reserved",
+			      "the remote address of the WQE at block %u has reserved bits set",
+			      (unsigned)send->id);
 	if (bf_nic_is_atomic(send->opcode)) {
 		const struct mlx5_wqe_atomic_seg *atomic = take(cursor, sizeof(*atomic));
 
@@ -122,6 +152,9 @@ static void decode_copy(struct nic_qp *qp, uint8_t modifier, struct cursor *curs
 	/* It has a data segment's shape, and names memory for the device's own use. */
 	struct nic_sge scratch = bf_mlx5_sge(take(cursor, MLX5_SEGMENT));
 
+	if (scratch.length != BF_BIT(31))
+		MLX5_COMPLAIN(qp, "wqe.reserved", "the copy at block %u has control bits set",
+			      (unsigned)send->id);
 	send->opcode = NIC_OP_COPY;
 	send->sge_count = 2;
 	send->sge[0] = bf_mlx5_sge(take(cursor, MLX5_SEGMENT));
@@ -148,7 +181,10 @@ static void decode_local(const struct nic_qp *qp, const uint8_t *wqe, size_t siz
 		return;
 	if (qp->transport == NIC_UD || size < (size_t)((const uint8_t *)(context + 1) - wqe)) {
 		send->status = IBV_WC_LOC_QP_OP_ERR;
-	} else if (umr->flags & MLX5_WQE_UMR_CTRL_FLAG_TRNSLATION_OFFSET) {
+		return;
+	}
+	bf_mlx5_describe_umr(send);
+	if (umr->flags & MLX5_WQE_UMR_CTRL_FLAG_TRNSLATION_OFFSET) {
 		/* The library sets this flag for windows and invalidation, and not for mkeys. */
 		bool frees = (context->free & MLX5_WQE_MKEY_CONTEXT_FREE) &&
 			     (umr->flags & MLX5_WQE_UMR_CTRL_FLAG_CHECK_QPN);
@@ -190,9 +226,12 @@ void bf_mlx5_decode(struct nic_qp *qp, const uint8_t *wqe, size_t size, struct n
 	send->immediate = send->opcode == NIC_OP_SEND_INVALIDATE || send->opcode == NIC_OP_LOCAL
 				  ? be32toh(control->imm)
 				  : control->imm;
+	send->has_small_fence = control->fm_ce_se & MLX5_WQE_CTRL_INITIATOR_SMALL_FENCE;
 	send->stream = be16toh(control->dci_stream_channel_id);
 	send->scatter_limit = mlx5->response_scatter;
 	send->max_length = mlx5->max_message;
+	if (send->device_opcode != MLX5_OPCODE_SET_PSV)
+		bf_mlx5_expect_no_psv(qp, send);
 	if (send->opcode == NIC_OP_LOCAL) {
 		decode_local(qp, wqe, size, send);
 	} else if (send->opcode == NIC_OP_COPY) {
@@ -201,7 +240,7 @@ void bf_mlx5_decode(struct nic_qp *qp, const uint8_t *wqe, size_t size, struct n
 		decode_transport(qp, &cursor, send);
 		if (send->opcode == NIC_OP_WRITE || send->opcode == NIC_OP_WRITE_IMMEDIATE ||
 		    bf_nic_fetches(send->opcode))
-			decode_remote(&cursor, send);
+			decode_remote(qp, &cursor, send);
 		decode_data(&cursor, send);
 	}
 	if (cursor.ran_out)

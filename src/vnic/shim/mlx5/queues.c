@@ -12,8 +12,8 @@
 #define SCATTER_FLAGS (MLX5_QP_FLAG_SCATTER_CQE | MLX5_QP_FLAG_ALLOW_SCATTER_CQE)
 #define DC_FLAGS (MLX5_QP_FLAG_TYPE_DCT | MLX5_QP_FLAG_TYPE_DCI)
 #define QP_FLAGS                                                                                   \
-	(MLX5_QP_FLAG_SIGNATURE | MLX5_QP_FLAG_UAR_PAGE_INDEX | MLX5_QP_FLAG_BFREG_INDEX | MLX5_QP_FLAG_DCI_STREAM |          \
-	 SCATTER_FLAGS | DC_FLAGS)
+	(MLX5_QP_FLAG_SIGNATURE | MLX5_QP_FLAG_UAR_PAGE_INDEX | MLX5_QP_FLAG_BFREG_INDEX |         \
+	 MLX5_QP_FLAG_DCI_STREAM | SCATTER_FLAGS | DC_FLAGS)
 #define CREATE_FLAGS                                                                               \
 	(IB_UVERBS_QP_CREATE_BLOCK_MULTICAST_LOOPBACK | IB_UVERBS_QP_CREATE_PCI_WRITE_END_PADDING)
 #define CQ_FLAGS                                                                                   \
@@ -73,6 +73,19 @@ void bf_mlx5_connect_clock(struct nic_object *cq)
 		((struct mlx5_cq *)cq->data)->clock = context->clock;
 }
 
+/* Shows the device a UAR's page and returns its number; or 0, as a running program races with it.
+ */
+static uint32_t watch_uar(const struct nic_device *device, uint32_t number)
+{
+	struct nic_object *uar = bf_mlx5_other(device, MLX5_ROLE_UAR, number);
+
+	if (!uar || !bf_shim_handle(uar)->pages[0] || bf_shim.free_running)
+		return 0;
+	((struct mlx5_other *)uar->data)->address =
+		bf_shim_pages_address(bf_shim_handle(uar)->pages[0], 0);
+	return number;
+}
+
 /* A ring has one entry more than it holds. */
 static uint32_t ring_size(uint32_t entries)
 {
@@ -106,6 +119,9 @@ int bf_mlx5_create_cq(struct shim_call *call, struct nic_cq *cq)
 		return EINVAL;
 	((struct mlx5_cq *)cq->object.data)->ignores_overrun =
 		bf_shim_handle(cq)->cq_flags & IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN;
+	if (request.flags & MLX5_IB_CREATE_CQ_FLAGS_UAR_PAGE_INDEX)
+		((struct mlx5_cq *)cq->object.data)->uar =
+			watch_uar(call->device, request.uar_page_index);
 	bf_mlx5_connect_clock(&cq->object);
 	/* An arm shows as a change of the word. */
 	if (cq->has_interrupt)
@@ -259,6 +275,9 @@ static int take_rings(struct nic_qp *qp, const struct mlx5_ib_create_qp *request
 	 */
 	rings.is_padded = !bf_shim.free_running &&
 			  size + MLX5_GUARD_SIZE <= bf_nic_round_up(size, bf_nic.page_size);
+	if (rings.send_blocks && (request->flags & MLX5_QP_FLAG_UAR_PAGE_INDEX))
+		((struct mlx5_qp *)qp->object.data)->uar =
+			watch_uar(qp->object.device, request->bfreg_index);
 	return bf_mlx5_start_qp(qp, &rings) ? 0 : EINVAL;
 }
 
