@@ -25,7 +25,6 @@ static void note_choices(struct base *base, const struct bf_record *record)
 {
 	uint64_t status = bf_get(record, BF_F_TIMEOUT_STATUS);
 
-	base->failure_armed |= bf_arms_failure(record);
 	base->has_page_faults |= bf_get(record, BF_F_PAGE_FAULTS) != 0;
 	if (status && status <= IBV_WC_GENERAL_ERR && status != IBV_WC_WR_FLUSH_ERR)
 		base->timeout_statuses |= BF_BIT(status);

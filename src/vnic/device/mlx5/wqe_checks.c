@@ -43,12 +43,14 @@ void bf_mlx5_check_control(struct nic_qp *qp, const uint8_t *wqe, size_t size)
 {
 	const struct mlx5_qp *mlx5 = qp->object.data;
 	const char *wrong = wrong_in_control(qp, (const void *)wqe);
+	uint32_t blocks = mlx5->rings.send_blocks;
+	bool wraps = size > (blocks - mlx5->run.sent % blocks) * MLX5_SEND_WQE_BB;
 
 	if (wrong)
 		MLX5_COMPLAIN(qp, "wqe.control", "the WQE at block %u has %s", mlx5->run.sent,
 			      wrong);
 	else if (mlx5->rings.has_wqe_signatures && parity(wqe, size) != 0xff)
-		MLX5_COMPLAIN(qp, "wqe.signature",
+		MLX5_COMPLAIN(qp, wraps ? "wqe.wrapped_signature" : "wqe.signature",
 			      "the WQE at block %u, of %zu bytes, has a wrong signature",
 			      mlx5->run.sent, size);
 }
