@@ -2,9 +2,32 @@
 #include <endian.h>
 #include <string.h>
 
+#include "harness/backend/address.h"
 #include "harness/backend/handlers.h"
 #include "harness/trace/told.h"
 #include "src/vnic/control.h"
+
+static void describe_address(const struct bf_vnic_wqe *wqe, struct bf_record *record)
+{
+	const struct bf_vnic_address *address = &wqe->address;
+	union ibv_gid gid;
+
+	memcpy(gid.raw, address->gid, sizeof(gid.raw));
+	SET(record, QKEY, wqe->qkey);
+	SET(record, STREAM, wqe->stream);
+	SET(record, HINTS, wqe->hints);
+	SET(record, AHN, address->handle);
+	SET(record, DLID, address->dlid);
+	SET(record, PATH_BITS, address->path_bits);
+	SET(record, SL, address->service_level);
+	SET(record, STATIC_RATE, address->static_rate);
+	SET(record, GRH, address->is_global);
+	SET(record, SGID_INDEX, address->gid_index);
+	SET(record, TRAFFIC_CLASS, address->traffic_class);
+	SET(record, HOP_LIMIT, address->hop_limit);
+	SET(record, FLOW_LABEL, address->flow_label);
+	SET(record, DGID, backend_gid_digest(&gid));
+}
 
 static void describe_send(const struct bf_vnic_wqe *wqe, struct bf_record *record)
 {
@@ -18,7 +41,20 @@ static void describe_send(const struct bf_vnic_wqe *wqe, struct bf_record *recor
 	SET(record, REMOTE, wqe->remote_addr);
 	SET(record, RKEY, wqe->rkey);
 	SET(record, REMOTE_QPN, wqe->remote_qpn);
-	SET(record, LEN, wqe->inline_length);
+	SET(record, LEN, wqe->changes_key ? wqe->key_length : wqe->inline_length);
+	record->bytes = wqe->inline_length ? wqe->inline_bytes : NULL;
+	record->byte_count = wqe->inline_length;
+	SET(record, SMALL_FENCE, wqe->has_small_fence);
+	if (wqe->has_address)
+		describe_address(wqe, record);
+	if (bf_is_atomic(wqe->opcode)) {
+		SET(record, COMPARE, wqe->compare_add);
+		SET(record, SWAP, wqe->swap);
+	}
+	if (wqe->changes_key) {
+		SET(record, INVALIDATE, wqe->immediate);
+		SET(record, ACCESS, wqe->key_rights);
+	}
 }
 
 static void report_wqe(const struct bf_vnic_wqe *wqe, void *context)
@@ -31,6 +67,8 @@ static void report_wqe(const struct bf_vnic_wqe *wqe, void *context)
 	SET(&record, SIDE,
 	    !FEATURE(b, LOOPBACK) && strcmp(wqe->device, b->devices->info.device.name) != 0);
 	SET(&record, QP_NUM, wqe->qp_num);
+	if (wqe->srq_number)
+		SET(&record, SRQ_NUM, wqe->srq_number);
 	if (!wqe->is_receive)
 		describe_send(wqe, &record);
 	record.sges = sges;

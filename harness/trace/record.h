@@ -78,7 +78,10 @@ enum bf_record_kind {
 	/*
 	 * A virtual NIC decoded a WQE: side, qp_num, op (absent if verbs has none), flags, imm,
 	 * invalidate, remote, rkey, remote_qpn, len (of inline data), sges. The record's op is post
-	 * or post_recv.
+	 * or post_recv. Newer traces also have small_fence and the inline `bytes`, and where they
+	 * apply srq_num; compare and swap; qkey, stream, hints and the fields of an address; and
+	 * for a bind or an mkey's configuration `invalidate` (its key before), rkey (after), remote
+	 * (its start), len, access and, unless it is interleaved, sges.
 	 */
 	BF_RECORD_WQE,
 	/* A virtual NIC complained: `text` is the check, `bytes` the detail; qp_num. */
