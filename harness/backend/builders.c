@@ -1,6 +1,7 @@
 /* Posts a batch through the new API: one ibv_wr_start session of builders and setters. */
 #include <endian.h>
 
+#include "config.h"
 #include "harness/backend/handlers.h"
 
 static void build_opcode(struct ibv_qp_ex *qp, const struct bf_record *request)
@@ -113,6 +114,19 @@ static void build_bind(struct bf_backend *b, const struct object *qp,
 	ibv_wr_bind_mw(qp->qp_ex, OBJECT(b, request, MW)->handle, GET(request, RKEY), &info);
 }
 
+#ifdef HAVE_WR_FLUSH
+static void build_placement(const struct object *qp, const struct bf_record *request)
+{
+	uint64_t value = htobe64(GET(request, NUMBER));
+
+	if (request->op == BF_OP_POST_FLUSH)
+		ibv_wr_flush(qp->qp_ex, GET(request, RKEY), GET(request, REMOTE), GET(request, LEN),
+			     GET(request, PLACEMENT), GET(request, LEVEL));
+	else
+		ibv_wr_atomic_write(qp->qp_ex, GET(request, RKEY), GET(request, REMOTE), &value);
+}
+#endif
+
 int backend_post_with_builders(struct bf_backend *b, const struct bf_record *call,
 			       const struct object *qp)
 {
@@ -133,6 +147,10 @@ int backend_post_with_builders(struct bf_backend *b, const struct bf_record *cal
 			build_post(b, qp, &request);
 		else if (request.op == BF_OP_POST_BIND)
 			build_bind(b, qp, &request);
+#ifdef HAVE_WR_FLUSH
+		else if (request.op == BF_OP_POST_FLUSH || request.op == BF_OP_POST_ATOMIC_WRITE)
+			build_placement(qp, &request);
+#endif
 		else
 			provider->builders[request.op](b, qp, &request);
 	}

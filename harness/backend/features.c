@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "config.h"
 #include "harness/backend/provider.h"
 #include "src/util/library.h"
 
@@ -63,6 +64,11 @@ void backend_try_features(const struct probe *probe)
 	backend_offer(device, FEATURE_BIT(UD), creates_qp(probe, IBV_QPT_UD, 0, 0));
 	backend_offer(device, FEATURE_BIT(WR_API),
 		      creates_qp(probe, IBV_QPT_RC, 0, IBV_QP_EX_WITH_SEND));
+#ifdef HAVE_WR_FLUSH
+	backend_offer(device, FEATURE_BIT(FLUSH),
+		      creates_qp(probe, IBV_QPT_RC, 0,
+				 IBV_QP_EX_WITH_FLUSH | IBV_QP_EX_WITH_ATOMIC_WRITE));
+#endif
 	backend_offer(device, FEATURE_BIT(RESIZE_CQ),
 		      !ibv_resize_cq(probe->cq, 2 * probe->cq->cqe));
 	backend_offer(device, FEATURE_BIT(REREG_MR), reregisters(probe));

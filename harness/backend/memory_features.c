@@ -11,7 +11,7 @@
 
 static bool is_supported(const void *handle)
 {
-	return handle || (errno != EOPNOTSUPP && errno != EPROTONOSUPPORT && errno != ENOSYS);
+	return handle || !bf_means_unsupported(errno);
 }
 
 static bool registers(struct ibv_mr *mr)

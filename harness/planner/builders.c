@@ -10,7 +10,8 @@
 #define RELIABLE_OPS (UC_OPS | IBV_QP_EX_WITH_RDMA_READ | ATOMIC_OPS)
 
 const uint64_t plan_ops_of_type[BF_QP_TYPE_COUNT] = {
-	[BF_QP_RC] = RELIABLE_OPS | MKEY_OPS | DV_OP(MEMCPY) | DV_OP(RAW_WQE),
+	[BF_QP_RC] = RELIABLE_OPS | BF_OPS_FLUSH | BF_OPS_ATOMIC_WRITE | MKEY_OPS | DV_OP(MEMCPY) |
+		     DV_OP(RAW_WQE),
 	[BF_QP_UC] = UC_OPS | DV_OP(RAW_WQE),
 	[BF_QP_UD] = SEND_OPS,
 	[BF_QP_SRD] = SEND_OPS | WRITE_OPS | IBV_QP_EX_WITH_RDMA_READ,
@@ -24,6 +25,10 @@ uint64_t plan_builder_needed(const struct bf_record *request)
 		return bf_request_kind(GET(request, OP))->builder;
 	if (request->op == BF_OP_POST_BIND)
 		return IBV_QP_EX_WITH_BIND_MW;
+	if (request->op == BF_OP_POST_FLUSH)
+		return BF_OPS_FLUSH;
+	if (request->op == BF_OP_POST_ATOMIC_WRITE)
+		return BF_OPS_ATOMIC_WRITE;
 	if (request->op != BF_OP_POST_MKEY)
 		return request->op == BF_OP_POST_MEMCPY ? DV_OP(MEMCPY) : 0;
 	if (GET(request, BUILDER) == BF_BUILDER_CONFIGURE)

@@ -45,6 +45,7 @@ static size_t note_post(struct bf_planner *p, size_t first)
 	if (api == BF_API_RAW)
 		target->named_ops |= ops | DV_OP(RAW_WQE);
 	else if (api == BF_API_WR || ops >> BF_OPS_DV_SHIFT ||
+		 (ops & (BF_OPS_FLUSH | BF_OPS_ATOMIC_WRITE)) ||
 		 (api == BF_API_AUTO &&
 		  bf_statement_find(&program->statements[first], BF_F_FINISH)))
 		target->named_ops |= ops;

@@ -240,6 +240,18 @@ static int complete_memcpy(struct bf_planner *p, struct bf_record *call, struct 
 	return provide_place(p, call, BF_F_TO, pd, request, length);
 }
 
+/* A flush or an atomic write, which names remote memory and has no SGEs. */
+static int complete_placement(struct bf_planner *p, struct bf_record *call, struct request *request)
+{
+	SET_DEFAULT(call, LEN, ATOMIC_LENGTH);
+	if (GET(call, LEN) > UINT32_MAX)
+		return plan_skip(p, "a range cannot be this long");
+	if (provide_destination(p, call, request))
+		return SKIPPED;
+	return provide_place(p, call, BF_F_REMOTE, remote_pd(p, call, request), request,
+			     BF_MIN(GET(call, LEN), LONGEST_OVERRUN));
+}
+
 static int complete_mkey(struct bf_planner *p, struct bf_record *call, struct request *request)
 {
 	struct object *mkey = OBJECT(p, call, MKEY);
@@ -259,9 +271,13 @@ static int complete_mkey(struct bf_planner *p, struct bf_record *call, struct re
 }
 
 static completer *const completers[BF_OP_COUNT] = {
-	[BF_OP_POST] = complete_send,	   [BF_OP_POST_RECV] = complete_receive,
-	[BF_OP_POST_BIND] = complete_bind, [BF_OP_POST_MEMCPY] = complete_memcpy,
+	[BF_OP_POST] = complete_send,
+	[BF_OP_POST_RECV] = complete_receive,
+	[BF_OP_POST_BIND] = complete_bind,
+	[BF_OP_POST_MEMCPY] = complete_memcpy,
 	[BF_OP_POST_MKEY] = complete_mkey,
+	[BF_OP_POST_FLUSH] = complete_placement,
+	[BF_OP_POST_ATOMIC_WRITE] = complete_placement,
 };
 
 /* A kind of request that has no completer gets buffers, if it is declared with `sges`. */

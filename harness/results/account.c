@@ -38,6 +38,8 @@ static const struct wording requests[] = {
 	{ "post_srq_recv", "an SRQ receive" },
 	{ "post_bind", "a window bind" },
 	{ "post_memcpy", "a DMA memcpy" },
+	{ "post_flush", "a flush" },
+	{ "post_atomic_write", "an atomic write" },
 	{ "post_mkey", "an mkey configuration" },
 	{ "settle", "the traffic" },
 	{ 0 },

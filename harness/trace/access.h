@@ -2,6 +2,7 @@
 #ifndef BF_HARNESS_TRACE_ACCESS_H
 #define BF_HARNESS_TRACE_ACCESS_H
 
+#include <errno.h>
 #include <infiniband/verbs.h>
 
 #include "harness/trace/record.h"
@@ -29,6 +30,13 @@ static inline struct ibv_qp_cap bf_get_caps(const struct bf_record *record)
 		.max_recv_sge = GET(record, MAX_RECV_SGE),
 		.max_inline_data = GET(record, MAX_INLINE),
 	};
+}
+
+/* The library lacks the call, or the kernel the command, its method, or all ioctls. */
+static inline bool bf_means_unsupported(uint64_t error)
+{
+	return error == EOPNOTSUPP || error == ENOSYS || error == EPROTONOSUPPORT ||
+	       error == ENOTTY;
 }
 
 static inline bool bf_is_datagram(enum bf_qp_type type)

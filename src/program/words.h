@@ -30,6 +30,7 @@ enum bf_feature {
 	BF_HAS_IMMEDIATE,
 	BF_HAS_ATOMIC,
 	BF_HAS_INVALIDATE,
+	BF_HAS_FLUSH, /* and atomic writes */
 	BF_HAS_SRQ,
 	BF_HAS_SRQ_RESIZE,
 	BF_HAS_MW1,
@@ -324,6 +325,14 @@ enum bf_dmah_mask {
 #define BF_MEM_VOLATILE 0
 #define BF_MEM_PERSISTENT 1
 #define BF_DM_TYPE_ENCAP 4
+#define BF_OPS_FLUSH (1 << 11)
+#define BF_OPS_ATOMIC_WRITE (1 << 12)
+#define BF_WC_FLUSH 8
+#define BF_WC_ATOMIC_WRITE 9
+#define BF_FLUSH_GLOBAL (1 << 0)
+#define BF_FLUSH_PERSISTENT (1 << 1)
+#define BF_FLUSH_RANGE 0
+#define BF_FLUSH_MR 1
 
 enum bf_layout {
 	BF_LAYOUT_LIST,

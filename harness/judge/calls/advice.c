@@ -66,6 +66,7 @@ void bfj_rule_on_advise_mr(struct calls *calls, struct call *call)
 	bfj_may_refuse(call, !pd || !record->sge_count, "sges");
 	for (size_t i = 0; pd && i < record->sge_count; i++)
 		rule_on_sge(calls, call, pd, &record->sges[i]);
+	bfj_rule_on_ioctl(calls, call);
 	if (!DEVICE_HAS(calls, MLX5))
 		bfj_may_lack(call);
 }

@@ -119,9 +119,9 @@ void bfj_rule_on_settings(struct calls *calls, struct call *call)
 {
 	const struct bf_record *record = &calls->base->call;
 	struct context *context = calls->base->context;
-	bool needs_buffer =
-		record->op == BF_OP_RESIZE_CQ ||
-		(bf_operations[record->op].result & (BF_KIND_CQ | BF_KIND_QP | BF_KIND_SRQ));
+	bool needs_buffer = record->op == BF_OP_RESIZE_CQ ||
+			    (bf_operations[record->op].result &
+			     (BF_KIND_CQ | BF_KIND_QP | BF_KIND_SRQ | BF_KIND_BUF));
 
 	bfj_may_refuse(call, needs_buffer && calls->base->settings.may_lack_buffers, "settings");
 	if (context && call->succeeded && record->op == BF_OP_CREATE_CQ && !HAS(record, PD) &&

@@ -23,6 +23,7 @@ void bfj_rule_on_alloc_dm(struct calls *calls, struct call *call)
 	bfj_may_refuse(call, ARGUMENT(calls, LOG_ALIGN) > MODEST_ALIGNMENT, "log_align");
 	bfj_may_refuse(call, !DEVICE_HAS(calls, VIRTUAL) || calls->objects->device_memories,
 		       "scarce");
+	bfj_rule_on_ioctl(calls, call);
 }
 
 void bfj_alloc_dm(struct calls *calls, struct call *call)

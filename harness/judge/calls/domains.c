@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "harness/judge/calls/rules.h"
+#include "harness/trace/access.h"
 
 #define MODEST_BYTES (16 << 20)
 #define LARGEST_HINT 3
@@ -135,7 +136,13 @@ void bfj_rule_on_export_fd(struct calls *calls, struct call *call)
 
 void bfj_may_lack(struct call *call)
 {
+	bfj_may_refuse(call, bf_means_unsupported(bf_get(call->result, BF_F_RESULT)),
+		       "unsupported");
+}
+
+void bfj_rule_on_ioctl(struct calls *calls BF_UNUSED, struct call *call)
+{
 	uint64_t error = bf_get(call->result, BF_F_RESULT);
 
-	bfj_may_refuse(call, error == EOPNOTSUPP || error == EPROTONOSUPPORT, "unsupported");
+	bfj_may_refuse(call, error == ENOTTY || error == EPROTONOSUPPORT, "unsupported");
 }

@@ -77,6 +77,10 @@ void bfj_rule_on_create_qp(struct calls *calls, struct call *call)
 	    !ARGUMENT(calls, MAX_RECV_SGE) || type == BF_QP_DEVX)
 		call->ruling.refused = both(call->ruling.refused, MAYBE);
 	bfj_may_refuse(call, ARGUMENT(calls, MAX_INLINE) > most_inline, "max_inline");
+	bfj_must_refuse(call,
+			(ARGUMENT(calls, OPS) & (BF_OPS_FLUSH | BF_OPS_ATOMIC_WRITE)) &&
+				(DEVICE_HAS(calls, MLX5) || DEVICE_HAS(calls, EFA)),
+			"ops");
 	bfj_may_refuse(call, ARGUMENT(calls, OPS) & ~plain_builders(calls, type), "ops");
 	rule_on_options(calls, call);
 	bfj_may_refuse(call, ARGUMENT(calls, SCATTER) && (!receives || type != BF_QP_RC),

@@ -88,6 +88,7 @@ static void rule_on_dmabuf(struct calls *calls, struct call *call)
 	bfj_may_refuse(call, ARGUMENT(calls, DV_ACCESS), "dv_access");
 	if (ARGUMENT(calls, VERB) == BF_VERB_DV_DMABUF)
 		bfj_may_refuse(call, ARGUMENT(calls, IOVA) % SMALLEST_PAGE, "iova");
+	bfj_rule_on_ioctl(calls, call);
 	/* The other calls need a newer kernel or library. */
 	if (ARGUMENT(calls, VERB) != BF_VERB_DMABUF)
 		bfj_may_lack(call);

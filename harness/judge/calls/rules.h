@@ -73,6 +73,8 @@ call_step bfj_import, bfj_rule_on_alloc_dmah, bfj_rule_on_alloc_buf, bfj_alloc_b
 call_step bfj_rule_on_alloc_dm, bfj_alloc_dm, bfj_free_dm, bfj_rule_on_copy_dm, bfj_copy_dm;
 call_step bfj_rule_on_reg_dm_mr, bfj_reg_dm_mr, bfj_rule_on_map_dm_op, bfj_rule_on_export_fd;
 call_step bfj_alloc_null_mr, bfj_rule_on_advise_mr;
+/* For a call that is only an ioctl, which the kernel may not know though it has the feature. */
+call_step bfj_rule_on_ioctl;
 call_step bfj_rule_on_reg_mr, bfj_reg_mr, bfj_rule_on_rereg_mr, bfj_rereg_mr;
 call_step bfj_rule_on_alloc_mw, bfj_alloc_mw, bfj_rule_on_create_mkey, bfj_create_mkey;
 call_step bfj_rule_on_check_mkey, bfj_check_mkey;

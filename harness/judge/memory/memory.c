@@ -1,5 +1,6 @@
 #include "harness/judge/memory/memory.h"
 
+#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -108,6 +109,15 @@ void bfj_read_inline(struct memory *memory, struct transfer *transfer, const str
 	}
 	if (raced)
 		bfj_forget_payload(transfer, transfer->payload.length);
+}
+
+void bfj_read_number(struct memory *memory, struct transfer *transfer, uint64_t number)
+{
+	uint64_t bytes = htobe64(number);
+
+	transfer->payload = (struct payload){ .generation = memory->shadow.generation };
+	memcpy(bfj_payload_extend(&transfer->payload, sizeof(bytes), &memory->payloads), &bytes,
+	       sizeof(bytes));
 }
 
 /* Writes what is known of the payload's bytes from `offset` into one extent. */

@@ -52,6 +52,8 @@ void bfj_read_place(struct memory *memory, struct transfer *transfer, const stru
 		    const struct accessor *accessor, uint64_t length, uint64_t since);
 void bfj_read_inline(struct memory *memory, struct transfer *transfer, const struct bf_sge *sges,
 		     size_t count);
+/* Makes the payload the 8 bytes of a big-endian number. */
+void bfj_read_number(struct memory *memory, struct transfer *transfer, uint64_t number);
 /* Writes a payload, or with MAYBE makes the place unknown. */
 void bfj_write_place(struct memory *memory, struct transfer *writer, const struct place *place,
 		     const struct accessor *accessor, const struct payload *payload,

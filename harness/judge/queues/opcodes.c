@@ -42,6 +42,11 @@ static const struct request_type by_operation[BF_OP_COUNT] = {
 		DATAGRAMS, .key_fault = FAULT_BAD_BIND },
 	[BF_OP_POST_MEMCPY] = { "post_memcpy", ACTION_MEMCPY, 0, MLX5DV_WC_MEMCPY,
 		.lacking = DATAGRAMS },
+	[BF_OP_POST_FLUSH] = { "post_flush", ACTION_WRITE, NEEDS_PEER | ONLY_CHECKS, BF_WC_FLUSH,
+		DATAGRAMS | UNRELIABLE, BF_BIT(BF_HAS_FLUSH), .remote_right = BF_ACCESS_FLUSH_GLOBAL },
+	[BF_OP_POST_ATOMIC_WRITE] = { "post_atomic_write", ACTION_WRITE, WRITES | HAS_VALUE,
+		BF_WC_ATOMIC_WRITE, DATAGRAMS | UNRELIABLE, BF_BIT(BF_HAS_FLUSH),
+		.remote_right = IBV_ACCESS_REMOTE_WRITE },
 	[BF_OP_POST_MKEY] = { "post_mkey", ACTION_MKEY, 0, MLX5DV_WC_UMR,
 		DATAGRAMS, .key_fault = FAULT_BAD_LAYOUT },
 };

@@ -24,6 +24,8 @@ enum request_trait {
 	HAS_RESPONSE = 1 << 3,
 	INVALIDATES = 1 << 4, /* a key: its responder's, if it has one */
 	WRITES_REMOTE = 1 << 5,
+	HAS_VALUE = 1 << 6,   /* it writes 8 aligned bytes, which the request itself holds */
+	ONLY_CHECKS = 1 << 7, /* its range and key, and moves nothing */
 };
 
 struct request_type {

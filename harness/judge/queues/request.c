@@ -113,6 +113,16 @@ static void read_message(struct queues *queues, struct request *request,
 	request->srq_number = bf_get(record, BF_F_SRQ_NUM);
 	request->stream = bf_get(record, BF_F_STREAM);
 	request->ah = bfj_object(queues->objects, record, BF_F_AH, BF_KIND_AH);
+	if (has_trait(request, HAS_VALUE | ONLY_CHECKS)) {
+		request->length = bf_get(record, BF_F_LEN);
+		request->swap = bf_get(record, BF_F_NUMBER);
+		/* Whether memory is persistent, and what a whole MR's flush checks, is not known.
+		 */
+		request->odd_flush =
+			has_trait(request, ONLY_CHECKS) &&
+			(bf_get(record, BF_F_PLACEMENT) != BF_FLUSH_GLOBAL ||
+			 bf_get(record, BF_F_LEVEL) != BF_FLUSH_RANGE || !request->length);
+	}
 	if (request->action == ACTION_ATOMIC) {
 		request->odd_atomic = request->sge_count != 1 || request->length != ATOMIC_BYTES;
 		/* A library may take any SGE of an atomic to be 8 bytes long. */
@@ -259,6 +269,8 @@ bool bfj_is_unspecified(const struct queues *queues, const struct request *reque
 	if (has_response(request) &&
 	    (request->is_inline || (qp->type != BF_QP_SRD && !qp->attr.reads_out)))
 		return true;
+	if (has_trait(request, HAS_VALUE | ONLY_CHECKS))
+		return request->odd_flush || request->is_inline || !qp->attr.reads_out;
 	if (request->action == ACTION_ATOMIC)
 		return request->odd_atomic;
 	if (is_srd_write && request->is_inline)

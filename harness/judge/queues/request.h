@@ -29,6 +29,7 @@ struct request {
 	unsigned extra_slots;
 	bool signaled, is_inline, mutated;
 	bool odd_atomic; /* its list is not one SGE of 8 bytes */
+	bool odd_flush;	 /* it is not for the global visibility of some bytes */
 	bool scattered;	 /* its response may travel in the CQE */
 
 	struct queue_entry {

@@ -203,7 +203,7 @@ static void check_remote_memory(struct attempt *attempt, struct place *place)
 	struct key_use use = { &request->progress, &target->stream,
 			       holder->domain,	   target->object.side,
 			       .remote = true,	   .rights = request->type->remote_right };
-	bool atomic = request->action == ACTION_ATOMIC;
+	bool atomic = request->action == ACTION_ATOMIC || has_trait(request, HAS_VALUE);
 	struct bf_sge range = { request->remote,
 				atomic ? ATOMIC_BYTES : BF_MIN(request->length, UINT32_MAX),
 				request->rkey };
@@ -225,7 +225,7 @@ static void check_remote_memory(struct attempt *attempt, struct place *place)
 	if (!is_datagram(qp))
 		bfj_fail(attempt, FAULT_LONG_RDMA,
 			 maybe_if(bfj_is_too_long(attempt->queues, request)));
-	if (has_response(request) && qp->connected)
+	if (has_trait(request, HAS_RESPONSE | HAS_VALUE | ONLY_CHECKS) && qp->connected)
 		bfj_fail(attempt, FAULT_READ_DEPTH,
 			 maybe_if(target->attr.reads_in < BF_MAX(qp->attr.reads_out, 1U)));
 	if (barred)
@@ -264,7 +264,9 @@ static void take_payload(struct attempt *attempt)
 	attempt->payload_taken = true;
 	if (request->is_inline)
 		return;
-	if (!request->progress.ran)
+	if (has_trait(request, HAS_VALUE))
+		bfj_read_number(attempt->memory, &request->data, request->swap);
+	else if (!request->progress.ran)
 		bfj_gather(attempt, local, ROLE_GATHER);
 	bfj_sign(attempt, local, attempt->qp, true,
 		 bfj_new_effect(attempt, either(attempt->delivery, MAYBE)));
@@ -310,7 +312,7 @@ static void serve_rdma(struct attempt *attempt)
 		bring_response(attempt, remote, served);
 		return;
 	}
-	if (!served)
+	if (!served || has_trait(request, ONLY_CHECKS))
 		return;
 	take_payload(attempt);
 	bfj_sign(attempt, remote, attempt->target, false, bfj_new_effect(attempt, served));
