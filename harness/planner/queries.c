@@ -18,9 +18,6 @@ static const struct query {
 #ifndef HAVE_QUERY_PORT_SPEED
 	[BF_OP_QUERY_PORT_SPEED].is_lacked = true,
 #endif
-#ifndef HAVE_MLX5_DATA_DIRECT_PATH
-	[BF_OP_GET_DATA_DIRECT_PATH].is_lacked = true,
-#endif
 #ifdef HAVE_EFA_QUERY_MR
 	[BF_OP_QUERY_EFA_MR].room = sizeof(struct efadv_mr_attr),
 #else

@@ -66,7 +66,6 @@ cat >all.bf <<-END
 	query_mlx5_port
 	query_mlx5_port room=64
 	get_clock_info
-	get_data_direct_path
 	init_obj a pd=a
 	init_obj q
 	init_obj h

@@ -36,7 +36,6 @@ static const struct query {
 	[BF_OP_QUERY_MLX5_DEVICE] = { .provider = BF_BIT(BF_HAS_MLX5) },
 	[BF_OP_QUERY_MLX5_PORT] = { BF_BIT(BF_HAS_MLX5), 40, MAY_BE_LACKED },
 	[BF_OP_GET_CLOCK_INFO] = { BF_BIT(BF_HAS_MLX5), 0, MAY_BE_LACKED },
-	[BF_OP_GET_DATA_DIRECT_PATH] = { BF_BIT(BF_HAS_MLX5), 0, MAY_BE_LACKED },
 	[BF_OP_INIT_OBJ] = { .provider = BF_BIT(BF_HAS_MLX5) },
 	[BF_OP_QUERY_EFA_DEVICE] = { BF_BIT(BF_HAS_EFA), 24, 0 },
 	[BF_OP_QUERY_AH] = { 0, 16, 0 },
@@ -302,9 +301,6 @@ static void check_documented(struct calls *calls, const struct call *call)
 		break;
 	case BF_OP_GET_CLOCK_INFO:
 		check_conversion(calls, call);
-		break;
-	case BF_OP_GET_DATA_DIRECT_PATH:
-		demand_at_most(calls, call, BF_M_path_length, GET(record, ROOM) - 1);
 		break;
 	default:
 		check_against_creation(calls, call);

@@ -375,25 +375,9 @@ static void get_clock_info(struct bf_backend *b, const struct bf_record *call,
 	WITNESS(b, clock_mask, said.mask);
 }
 
-#ifdef HAVE_MLX5_DATA_DIRECT_PATH
-static void get_data_direct_path(struct bf_backend *b, const struct bf_record *call,
-				 BF_UNUSED struct object *object)
-{
-	char *answer = backend_new_answer(b, 0);
-
-	if (!backend_returned(b, mlx5dv_get_data_direct_sysfs_path(backend_named_context(b, call),
-								   answer, GET(call, ROOM))))
-		SET_MEMBER(b, path_length, strnlen(answer, BF_SECOND_ANSWER));
-	backend_look_beyond(b, GET(call, ROOM));
-}
-#endif
-
 backend_calls backend_mlx5_query_calls = {
 	[BF_OP_QUERY_MLX5_DEVICE] = query_device,
 	[BF_OP_QUERY_MLX5_PORT] = query_port,
 	[BF_OP_GET_CLOCK_INFO] = get_clock_info,
-#ifdef HAVE_MLX5_DATA_DIRECT_PATH
-	[BF_OP_GET_DATA_DIRECT_PATH] = get_data_direct_path,
-#endif
 	[BF_OP_INIT_OBJ] = backend_mlx5_init_obj,
 };
