@@ -22,7 +22,9 @@ unsigned bf_operation_weight(const struct mutation *mutation, enum bf_op op)
 		return 0;
 	if (bf_operation_fails(mutation->experience, op))
 		return 1;
-	/* Most operations only ask or create something, and would crowd out those that do work. */
+	if (bf_op_is(op, BF_TRAIT_QUERY))
+		return HOPELESS_SHARE / 4;
+	/* Most operations only create or set something, and would crowd out those that do work. */
 	return bf_op_is(op, BF_TRAIT_REQUEST | BF_TRAIT_POLL | BF_TRAIT_STARTS_WORK)
 		       ? 3 * HOPELESS_SHARE
 		       : HOPELESS_SHARE;
@@ -82,11 +84,28 @@ static bf_name_id create_object(struct mutation *mutation, unsigned kinds, bf_na
 	return name;
 }
 
+/* Any earlier request will do, whether or not the program has named it. */
+static bf_name_id find_request(struct mutation *mutation)
+{
+	struct bf_program *program = mutation->program;
+	struct bf_statement *picked = NULL;
+
+	for (size_t i = 0, seen = 0; i < mutation->at; i++)
+		if (bf_operations[program->statements[i].op].result == BF_KIND_WR &&
+		    one_in(mutation, ++seen))
+			picked = &program->statements[i];
+	if (picked && !picked->results[0])
+		picked->results[0] = bf_program_add_name(program, NULL, BF_KIND_WR);
+	return picked ? picked->results[0] : BF_NO_NAME;
+}
+
 /* Mostly picks one, and sometimes creates one. */
 static bf_name_id find_object(struct mutation *mutation, unsigned kinds, bf_name_id owner)
 {
 	bf_name_id picked = bf_pick_name(mutation, kinds);
 
+	if (kinds == BF_KIND_WR)
+		return find_request(mutation);
 	if (picked && (kinds == BF_KIND_QP || !one_in(mutation, 3)))
 		return picked;
 	return create_object(mutation, kinds, owner) ?: picked;

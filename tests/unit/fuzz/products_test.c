@@ -187,6 +187,7 @@ static void an_object_goes_at_any_point_of_anothers_life(BF_UNUSED void **state)
 		"post a\nsettle poll=no\nmodify_qp [ab] " REST "state=reset",
 		"post a\nsettle poll=no\ndestroy s\nchoose reuse_" REST "\n" REST "pair",
 		"choose fail_destroy=1\ndestroy [abqs]\n",
+		"cancel [ab] w",
 	};
 
 	for (size_t i = 0; i < BF_COUNT(patterns); i++)
