@@ -20,7 +20,7 @@ static backend_handler *const *const call_tables[] = {
 	backend_context_calls,	    backend_region_calls,     backend_queue_calls,
 	backend_qp_calls,	    backend_post_calls,	      backend_poll_calls,
 	backend_event_calls,	    backend_virtual_calls,    backend_address_calls,
-	backend_qp_attribute_calls, backend_tag_calls,
+	backend_qp_attribute_calls, backend_tag_calls,	      backend_counter_calls,
 };
 
 static int attach(struct bf_backend *b, struct bf_error *error)

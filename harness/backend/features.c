@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "config.h"
-#include "harness/backend/provider.h"
+#include "harness/backend/handlers.h"
 #include "src/util/library.h"
 
 #define MOST_INLINE 4096
@@ -159,6 +159,7 @@ static int describe(struct devices *devices, const struct side *side, struct bf_
 	if (probe.cq) {
 		side->provider->describe(&probe);
 		backend_describe_memory(&probe, &attributes);
+		backend_describe_counters(&probe);
 		ibv_destroy_cq(probe.cq);
 	} else {
 		result = bf_fail(

@@ -33,6 +33,10 @@ int backend_mlx5_vectors(const struct bf_backend *b, struct ibv_context *context
 			 uint32_t *vectors);
 int backend_mlx5_clock(const struct bf_backend *b, struct ibv_context *context, uint64_t *clock);
 
+/* counters.c */
+extern backend_calls backend_counter_calls;
+void backend_describe_counters(const struct probe *probe);
+
 /* builders.c */
 struct ibv_mw_bind_info backend_bind_info(struct bf_backend *b, const struct bf_record *request);
 int backend_post_with_builders(struct bf_backend *b, const struct bf_record *call,

@@ -37,6 +37,11 @@ struct object {
 			int eventfd; /* of a channel, or -1 */
 		} devx;
 		struct {
+			uint8_t *
+				page; /* that holds the values for which the program gives memory */
+			bool is_given[BF_TALLY_COUNT];
+		} counter;
+		struct {
 			struct ibv_cq_ex *cq_ex;
 			uint64_t readers;
 			uint32_t entries; /* of a provider's own */

@@ -37,6 +37,9 @@ struct provider {
 			       struct object *cq);
 	void *(*create_own_qp)(struct bf_backend *b, const struct bf_record *call,
 			       struct object *qp);
+	/* A QP of verbs, by a raw command. */
+	int (*modify_by_command)(struct bf_backend *b, const struct bf_record *call,
+				 struct object *qp, const struct ibv_qp_attr *attributes);
 	/* After the destruction of a verbs object that has `own`. */
 	void (*release)(struct bf_backend *b, struct object *object);
 

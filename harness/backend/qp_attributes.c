@@ -82,13 +82,16 @@ static void modify_qp(struct bf_backend *b, const struct bf_record *call, struct
 	int result;
 
 	choose_paths(b, call, qp, &attributes);
-	result = backend_returned(b, qp->ops ? qp->ops->modify_qp(b, call, qp, &attributes)
-					     : ibv_modify_qp(handle, &attributes, GET(call, MASK)));
-	if (result)
+	if (GET(call, VIA) == BF_VIA_DEVX)
+		result = b->devices->provider->modify_by_command(b, call, qp, &attributes);
+	else
+		result = qp->ops ? qp->ops->modify_qp(b, call, qp, &attributes)
+				 : ibv_modify_qp(handle, &attributes, GET(call, MASK));
+	if (backend_returned(b, result))
 		return;
 	if (GET(call, MASK) & IBV_QP_STATE)
 		state = qp->state = GET(call, STATE);
-	if (!qp->ops)
+	if (!qp->ops && GET(call, VIA) != BF_VIA_DEVX)
 		MEMBER(b, STATE, handle->state, state);
 	if (qp->type == BF_QP_DCT && qp->state == IBV_QPS_RTR)
 		qp->number = handle->qp_num;

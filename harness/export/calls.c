@@ -3,6 +3,7 @@
 #include <infiniband/mlx5dv.h>
 
 #include "harness/export/contexts.h"
+#include "harness/export/counters.h"
 #include "harness/export/devx.h"
 #include "harness/export/memory.h"
 #include "harness/export/posts.h"
@@ -177,6 +178,8 @@ static export_handler *const handlers[BF_OP_COUNT] = {
 	[BF_OP_QUERY_QP] = export_query_qp,
 	[BF_OP_DESTROY] = destroy,
 	[BF_OP_BATCH] = export_batch,
+	[BF_OP_CREATE_COUNTER] = export_create_counter,
+	[BF_OP_ATTACH_COUNTER] = export_attach_counter,
 	[BF_OP_REG_UMEM] = export_reg_umem,
 	[BF_OP_CREATE_DEVX] = export_create_devx,
 	[BF_OP_MAP_DEVX] = export_map_devx,

@@ -25,14 +25,14 @@ static const struct form {
 		"(mlx5dv_pp_free($target), 0)", MEMBER("mlx5dv_pp", "index") },
 	[BF_FAMILY_RESERVED_QPN] = { "(errno = mlx5dv_reserved_qpn_alloc(context, &devx_number)) ? NULL : context" },
 	[BF_FAMILY_MSI_VECTOR] = { "mlx5dv_devx_alloc_msi_vector(context)", "mlx5dv_devx_free_msi_vector($target)" },
-	[BF_FAMILY_EQ] = { "mlx5dv_devx_create_eq(context, command, command_bytes, answer, answer_bytes)",
+	[BF_FAMILY_EQ] = { "mlx5dv_devx_create_eq(context, command, command_bytes, mailbox, answer_bytes)",
 		"mlx5dv_devx_destroy_eq($target)" },
 	[BF_FAMILY_CMD_COMP] = { "unblocked(mlx5dv_devx_create_cmd_comp(context))",
 		"(mlx5dv_devx_destroy_cmd_comp($target), 0)" },
 	[BF_FAMILY_EVENT_CHANNEL] = { "unblocked(mlx5dv_devx_create_event_channel(context, devx_flags))",
 		"(mlx5dv_devx_destroy_event_channel($target), 0)" },
-	[BF_FAMILY_OBJ] = { "mlx5dv_devx_obj_create(context, command, command_bytes, answer, answer_bytes)",
-		"mlx5dv_devx_obj_destroy($target)", "be32toh(((uint32_t *)answer)[2])", NULL, "devx_obj" },
+	[BF_FAMILY_OBJ] = { "mlx5dv_devx_obj_create(context, command, command_bytes, mailbox, answer_bytes)",
+		"mlx5dv_devx_obj_destroy($target)", "be32toh(((uint32_t *)mailbox)[2])", NULL, "devx_obj" },
 	/* clang-format on */
 };
 
@@ -108,12 +108,20 @@ void export_reg_umem(struct writer *w, const struct bf_record *call, const struc
 	if (bf_umem_needs_ex(call))
 		snprintf(template, sizeof(template),
 			 "mlx5dv_devx_umem_reg_ex(context, &(struct mlx5dv_devx_umem_in){\n"
-			 "\t\t$address, $len, $access, %s, %s%s, %s })",
+			 "\t\t%s, $len, $access, %s, %s%s, %s })",
+			 source == BF_UMEM_DMABUF ? "(void *)$offset" : "$address",
 			 HAS(call, UMEM_PAGE_SIZES) ? "$umem_page_sizes" : "UINT64_MAX",
 			 source ? "MLX5DV_UMEM_MASK_DMABUF" : "0",
 			 GET(call, DEVX_UNKNOWN_FLAG) ? " | 1 << 30" : "",
-			 source == BF_UMEM_WRONG_DESCRIPTOR ? "context->async_fd" : "-1");
+			 source == BF_UMEM_DMABUF	      ? "dmabuf_fd"
+			 : source == BF_UMEM_WRONG_DESCRIPTOR ? "context->async_fd"
+							      : "-1");
+	if (source == BF_UMEM_DMABUF)
+		export_line(w, "make_dmabuf(map(%llu), %llu);", NUMBER(call, FILE_LEN),
+			    NUMBER(call, FILE_LEN));
 	create(w, call, reply, template);
+	if (source == BF_UMEM_DMABUF)
+		export_line(w, "close(dmabuf_fd);");
 }
 
 void export_create_devx(struct writer *w, const struct bf_record *call,
@@ -196,11 +204,12 @@ void export_devx_command(struct writer *w, const struct bf_record *call,
 	else if (call->op == BF_OP_DEVX_GENERAL)
 		snprintf(template, sizeof(template),
 			 "mlx5dv_devx_general_cmd(context, command, command_bytes, "
-			 "answer, answer_bytes)");
+			 "mailbox, answer_bytes)");
 	else
-		snprintf(template, sizeof(template),
-			 "mlx5dv_devx_%s_%s($target, command, command_bytes, answer, answer_bytes)",
-			 noun, call->op == BF_OP_DEVX_QUERY ? "query" : "modify");
+		snprintf(
+			template, sizeof(template),
+			"mlx5dv_devx_%s_%s($target, command, command_bytes, mailbox, answer_bytes)",
+			noun, call->op == BF_OP_DEVX_QUERY ? "query" : "modify");
 	export_attempt(w, reply, export_expand(w, call, template));
 	for (const struct bf_devx_reading *reading = bf_devx_command(call).readings;
 	     w->shows_defect && reading && reading->field; reading++)

@@ -50,6 +50,8 @@ static void print_head(FILE *out, const struct bf_device *device, const char *ti
 	      "<sys/mman.h>\n#include <unistd.h>\n\n"
 	      "#include <infiniband/verbs.h>\n",
 	      out);
+	if (strstr(body, "mlx5dv_x86_"))
+		fputs("#pragma GCC target(\"ssse3\")\n", out);
 	fprintf(out, "%s%s\n", has_mlx5 ? "#include <infiniband/mlx5dv.h>\n" : "",
 		has_efa ? "#include <infiniband/efadv.h>\n" : "");
 }

@@ -292,8 +292,9 @@ static void write_raw_data(struct writer *w, const struct bf_record *request, si
 			export_line(w, "memcpy(wqe + %zu, %s, %u);", offset,
 				    export_pointer(w, sge->address), sge->length);
 		else if (sge->length)
-			export_line(w, "mlx5dv_set_data_seg((void *)(wqe + %zu), %u, %s, %s);",
-				    offset, bf_wqe_field(request, BF_WQE_BYTE_COUNT, sge->length),
+			export_line(w, "mlx5dv_%sset_data_seg((void *)(wqe + %zu), %u, %s, %s);",
+				    GET(request, X86_SETTERS) ? "x86_" : "", offset,
+				    bf_wqe_field(request, BF_WQE_BYTE_COUNT, sge->length),
 				    export_symbol(w, BF_F_LKEY, sge->key),
 				    export_address(w, sge->address));
 		offset += is_inline || !sge->length ? sge->length : BF_WQE_SEGMENT;
@@ -314,8 +315,8 @@ static void build_raw(struct writer *w, const struct bf_record *request)
 	}
 	export_line(w, "memset(wqe, 0, sizeof(wqe));");
 	export_line(w,
-		    "mlx5dv_set_ctrl_seg((void *)wqe, 0, %#x, %#x, %s, %#x, %u, 0, htobe32(%s));",
-		    control.opcode, control.opmod,
+		    "mlx5dv_%sset_ctrl_seg((void *)wqe, 0, %#x, %#x, %s, %#x, %u, 0, htobe32(%s));",
+		    GET(request, X86_SETTERS) ? "x86_" : "", control.opcode, control.opmod,
 		    GET(request, WQE_FIELD) == BF_WQE_QPN ? VALUE(w, request, WQE_VALUE) : number,
 		    control.flags, control.segments,
 		    HAS(request, INVALIDATE) ? export_symbol(w, BF_F_RKEY, control.immediate)

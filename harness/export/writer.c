@@ -15,6 +15,7 @@ static const struct c_type {
 	{ BF_KIND_DM, "dm", "ibv_dm", "ibv_free_dm" },
 	{ BF_KIND_DMAH, "dmah", "ibv_dmah", "ibv_dealloc_dmah" },
 	{ BF_KIND_BUF, "buf", "ibv_buf", "free_buf" },
+	{ BF_KIND_COUNTER, "counter", "ibv_comp_cntr", "ibv_destroy_comp_cntr" },
 	{ BF_KIND_DEVX, "devx", NULL, NULL },
 	{ BF_KIND_CHANNEL, "channel", "ibv_comp_channel", "ibv_destroy_comp_channel" },
 	{ BF_KIND_CQ, "cq", "ibv_cq", "ibv_destroy_cq" },

@@ -3,10 +3,12 @@
 #include <unistd.h>
 
 #include "harness/planner/context.h"
+#include "harness/planner/resources.h"
 #include "harness/planner/wait.h"
 #include "harness/trace/devx.h"
 #include "harness/trace/wqe.h"
 
+#define LARGEST_DMABUF (1 << 20)
 #define QP_EVENTS                                                                                  \
 	(BF_BIT(IBV_EVENT_QP_FATAL) | BF_BIT(IBV_EVENT_QP_REQ_ERR) |                               \
 	 BF_BIT(IBV_EVENT_QP_ACCESS_ERR))
@@ -49,10 +51,27 @@ static int create(struct bf_planner *p, struct bf_record *call, uint64_t pinned)
 	return result;
 }
 
+static uint64_t choose_memory(struct bf_planner *p, struct bf_record *call)
+{
+	uint64_t page = getpagesize(), offset = GET(call, OFFSET) % page, length = GET(call, LEN);
+	uint64_t start;
+
+	SET(call, OFFSET, offset);
+	if (GET(call, UMEM_SOURCE) != BF_UMEM_DMABUF)
+		return plan_new_buffer(p, GET(call, SIDE), length, offset, page);
+	if (!FEATURE(p, DMABUF) || length > LARGEST_DMABUF) {
+		plan_skip(p,
+			  "the device takes no dma-buf, or the executor builds none of this size");
+		return 0;
+	}
+	SET(call, FILE_LEN, ((offset + length) / page + 1) * page);
+	start = plan_map(p, GET(call, SIDE), GET(call, FILE_LEN));
+	return start ? start + offset : 0;
+}
+
 int plan_reg_umem(struct bf_planner *p, struct bf_record *call)
 {
-	uint64_t memory = plan_new_buffer(p, GET(call, SIDE), GET(call, LEN), GET(call, OFFSET),
-					  getpagesize());
+	uint64_t memory = choose_memory(p, call);
 	int result;
 
 	if (!memory)
@@ -176,11 +195,40 @@ static int check_async(struct bf_planner *p, const struct bf_record *call)
 	return check_partner(p, OBJECT(p, call, CMD_COMP), target->side, BF_FAMILY_CMD_COMP);
 }
 
+/* The kernel does not read the command, and learns the new state only from a query. */
+static int move_qp(struct bf_planner *p, const struct object *qp, enum ibv_qp_state state)
+{
+	bool is_next = state == IBV_QPS_ERR ? qp->qp.state != IBV_QPS_RESET
+					    : (state == IBV_QPS_INIT || state == IBV_QPS_RTS) &&
+						      state == qp->qp.state + 1;
+	struct bf_record call;
+	int result;
+
+	if (qp->qp.type != BF_QP_RC || (qp->qp.ops >> BF_OPS_DV_SHIFT) || !is_next)
+		return plan_skip(p, "DevX cannot take this step in the library's place");
+	if (p->run.injecting)
+		return plan_skip(p, "the query that tells the kernel of the step may fail");
+	if (only_virtual(p, BF_ONLY_VIRTUAL("the kernel would not know the QP's port")))
+		return SKIPPED;
+	plan_new_call(p, &call, BF_OP_MODIFY_QP);
+	SET(&call, TARGET, qp->id);
+	SET(&call, STATE, state);
+	SET(&call, VIA, BF_VIA_DEVX);
+	result = plan_modify_qp(p, &call);
+	if (result)
+		return result;
+	plan_new_call(p, &call, BF_OP_QUERY_QP);
+	SET(&call, TARGET, qp->id);
+	return plan_query_qp(p, &call);
+}
+
 int plan_devx_command(struct bf_planner *p, struct bf_record *call)
 {
 	const struct object *target = OBJECT(p, call, TARGET);
 	int result;
 
+	if (HAS(call, STATE) && target->kind == BF_KIND_QP)
+		return move_qp(p, target, GET(call, STATE));
 	SET(call, DEVX_CONTEXT, context_of(target));
 	if (!bf_devx_command(call).count)
 		return plan_skip(p, "the language has no such command for this object");

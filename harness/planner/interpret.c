@@ -3,6 +3,7 @@
 
 #include "harness/planner/context.h"
 #include "harness/planner/contexts.h"
+#include "harness/planner/counters.h"
 #include "harness/planner/devx.h"
 #include "harness/planner/expect.h"
 #include "harness/planner/queries.h"
@@ -63,6 +64,8 @@ static plan_handler *const handlers[BF_OP_COUNT] = {
 	[BF_OP_DESTROY] = plan_destroy,
 	[BF_OP_BATCH] = plan_open_batch,
 	[BF_OP_CANCEL] = plan_cancel,
+	[BF_OP_CREATE_COUNTER] = plan_create_counter,
+	[BF_OP_ATTACH_COUNTER] = plan_attach_counter,
 	[BF_OP_REG_UMEM] = plan_reg_umem,
 	[BF_OP_CREATE_DEVX] = plan_create_devx,
 	[BF_OP_MAP_DEVX] = plan_map_devx,

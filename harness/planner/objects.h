@@ -7,7 +7,7 @@
 #include "harness/planner/progress.h"
 #include "harness/trace/address.h"
 
-#define OBJECT_KINDS 16
+#define OBJECT_KINDS 17
 
 struct span {
 	struct object *region;

@@ -8,9 +8,9 @@
 
 /* Each kind comes before those that it can hold. A window of type 2 holds the QP that bound it. */
 static const enum bf_kind order[OBJECT_KINDS] = {
-	BF_KIND_DEVX, BF_KIND_MW, BF_KIND_QP,	BF_KIND_MKEY,	 BF_KIND_AH, BF_KIND_SRQ,
-	BF_KIND_MR,   BF_KIND_DM, BF_KIND_DMAH, BF_KIND_BUF,	 BF_KIND_CQ, BF_KIND_CHANNEL,
-	BF_KIND_XRCD, BF_KIND_PD, BF_KIND_TD,	BF_KIND_CONTEXT,
+	BF_KIND_DEVX,	 BF_KIND_MW,   BF_KIND_QP, BF_KIND_COUNTER, BF_KIND_MKEY,    BF_KIND_AH,
+	BF_KIND_SRQ,	 BF_KIND_MR,   BF_KIND_DM, BF_KIND_DMAH,    BF_KIND_BUF,     BF_KIND_CQ,
+	BF_KIND_CHANNEL, BF_KIND_XRCD, BF_KIND_PD, BF_KIND_TD,	    BF_KIND_CONTEXT,
 };
 
 /* The program cannot name a PD's implicit MRs and AHs, so they go when nothing else holds it. */

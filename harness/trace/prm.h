@@ -2,8 +2,7 @@
 #ifndef BF_HARNESS_TRACE_PRM_H
 #define BF_HARNESS_TRACE_PRM_H
 
-#include <endian.h>
-#include <infiniband/verbs.h>
+#include <infiniband/mlx5dv.h>
 #include <stdint.h>
 
 enum prm_opcode {
@@ -130,16 +129,12 @@ enum prm_opcode {
 
 static inline void prm_set(uint32_t *command, unsigned offset, unsigned width, uint32_t value)
 {
-	unsigned shift = 32 - offset % 32 - width;
-	uint32_t mask = (uint32_t)((1ULL << width) - 1) << shift;
-
-	command[offset / 32] =
-		htobe32((be32toh(command[offset / 32]) & ~mask) | (value << shift & mask));
+	_devx_set(command, value, offset, width);
 }
 
 static inline uint32_t prm_get(const uint32_t *command, unsigned offset, unsigned width)
 {
-	return be32toh(command[offset / 32]) >> (32 - offset % 32 - width) & ((1ULL << width) - 1);
+	return _devx_get(command, offset, width);
 }
 
 static inline enum ibv_qp_state prm_qp_state(uint32_t code)

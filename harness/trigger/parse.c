@@ -14,6 +14,7 @@ static const struct bf_word kinds[] = {
 	{ "mw", BF_KIND_MW },
 	{ "mkey", BF_KIND_MKEY },
 	{ "devx", BF_KIND_DEVX },
+	{ "counter", BF_KIND_COUNTER },
 	{ "dm", BF_KIND_DM },
 	{ "dmah", BF_KIND_DMAH },
 	{ "buf", BF_KIND_BUF },

@@ -68,6 +68,7 @@ enum bf_devx_fault {
 
 enum bf_umem_source {
 	BF_UMEM_MEMORY,
+	BF_UMEM_DMABUF,
 	BF_UMEM_NO_DESCRIPTOR,
 	BF_UMEM_WRONG_DESCRIPTOR,
 };

@@ -11,6 +11,7 @@ enum {
 	MW = BF_KIND_MW,
 	MKEY = BF_KIND_MKEY,
 	DEVX = BF_KIND_DEVX,
+	COUNTER = BF_KIND_COUNTER,
 	DM = BF_KIND_DM,
 	DMAH = BF_KIND_DMAH,
 	BUF = BF_KIND_BUF,
@@ -57,7 +58,7 @@ const struct bf_field_info bf_fields[BF_MEMBERS_END] = {
 static const struct bf_word kind_names[] = {
 	{ "PD", PD }, { "TD", TD }, { "MR", MR }, { "MW", MW }, { "mkey", MKEY },
 	{ "DM", DM }, { "DMA handle", DMAH }, { "buffer", BUF }, { "context", CONTEXT },
-	{ "DevX object", DEVX },
+	{ "DevX object", DEVX }, { "counter", COUNTER },
 	{ "channel", CHANNEL }, { "CQ", CQ }, { "SRQ", SRQ }, { "XRCD", XRCD }, { "QP", QP },
 	{ "AH", AH }, { "request", WR }, { "call", CALL }, { "device", DEVICE }, { NULL, 0 },
 };

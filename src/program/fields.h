@@ -22,6 +22,7 @@ enum bf_kind {
 	BF_KIND_BUF = 1 << 13,
 	BF_KIND_CONTEXT = 1 << 14,
 	BF_KIND_DEVX = 1 << 15, /* a UMEM, a UAR, a channel or another of enum bf_devx_object */
+	BF_KIND_COUNTER = 1 << 16,
 	BF_KIND_WR = 1 << 28,
 	BF_KIND_CALL = 1 << 29, /* the result of any other call */
 	BF_KIND_DEVICE = 1 << 30,
@@ -29,7 +30,7 @@ enum bf_kind {
 	BF_KIND_ANY_OBJECT = BF_KIND_PD | BF_KIND_TD | BF_KIND_REGION | BF_KIND_CHANNEL |
 			     BF_KIND_CQ | BF_KIND_SRQ | BF_KIND_XRCD | BF_KIND_QP | BF_KIND_AH |
 			     BF_KIND_DM | BF_KIND_DMAH | BF_KIND_BUF | BF_KIND_CONTEXT |
-			     BF_KIND_DEVX,
+			     BF_KIND_DEVX | BF_KIND_COUNTER,
 };
 
 enum bf_type {

@@ -17,6 +17,7 @@
 WORDS(features,
 	HAS("rc", RC), HAS("uc", UC), HAS("ud", UD), HAS("srd", SRD), HAS("xrc", XRC), HAS("dc", DC),
 	HAS("devx_export", DEVX_EXPORT), HAS("data_direct_path", DATA_DIRECT_PATH), HAS("lag", LAG),
+	HAS("counters", COUNTERS),
 	HAS("devx", DEVX), HAS("read", READ), HAS("write", WRITE), HAS("immediate", IMMEDIATE),
 	HAS("atomic", ATOMIC), HAS("invalidate", INVALIDATE), HAS("flush", FLUSH), HAS("srq", SRQ),
 	HAS("srq_resize", SRQ_RESIZE), HAS("mw1", MW1), HAS("mw2", MW2), HAS("rereg_mr", REREG_MR),

@@ -5,6 +5,7 @@
 #ifndef BF_PROGRAM_WORDS_H
 #define BF_PROGRAM_WORDS_H
 
+#include "src/program/counters.h"
 #include "src/program/devx.h"
 #include "src/util/util.h"
 
@@ -25,6 +26,7 @@ enum bf_feature {
 	BF_HAS_DEVX_EXPORT, /* the library exports and imports DevX objects */
 	BF_HAS_DATA_DIRECT_PATH,
 	BF_HAS_LAG,
+	BF_HAS_COUNTERS,
 	BF_HAS_READ,
 	BF_HAS_WRITE,
 	BF_HAS_IMMEDIATE,

@@ -55,7 +55,7 @@ void bfj_rule_on_destroy(struct calls *calls, struct call *call)
 {
 	const struct object *object = call->target;
 
-	bfj_must_refuse(call, object->users[SURELY], "in_use");
+	bfj_must_refuse(call, object->users[SURELY] || bfj_is_attached(object), "in_use");
 	bfj_may_refuse(call, object->users[MAYBE] || object->has_windows, "in_use");
 	/* For a QP that copies memory, libmlx5 registers some of its own with each handle. */
 	bfj_may_refuse(call,

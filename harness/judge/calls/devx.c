@@ -38,28 +38,6 @@ void bfj_check_devx_field(struct calls *calls, const struct call *call, enum bf_
 			   call->result->values[field], wanted);
 }
 
-void bfj_require_devx_field(struct calls *calls, const struct call *call, enum bf_field field,
-			    bool is_valid, const char *wrong)
-{
-	if (bf_has(call->result, field) && !is_valid)
-		bfj_report(calls->checks, WRONG_FIELD(CHECK_QUERY, field, 0, "right", wrong),
-			   "%s is %#" PRIx64, bf_fields[field].name, call->result->values[field]);
-}
-
-void bfj_check_devx_errno(struct calls *calls, const struct call *call, int wanted)
-{
-	uint64_t error = bf_get(call->result, BF_F_RESULT);
-
-	if (error && error != (uint64_t)wanted && error != BF_RESULT_REFUSED &&
-	    !bf_get(call->result, BF_F_INJECTED))
-		bfj_report(calls->checks,
-			   SYMPTOM(CHECK_ERRNO, .fault = call->ruling.fault,
-				   .expected = bfj_word(bf_words_result, wanted),
-				   .observed = bfj_word(bf_words_result, error),
-				   .field = BF_F_RESULT, .wanted = wanted),
-			   "it failed with errno %" PRIu64, error);
-}
-
 /* The kernel takes no command without a header, and none for another call or object. */
 void bfj_rule_on_devx_command(struct calls *calls, struct call *call)
 {
@@ -93,12 +71,12 @@ void bfj_check_devx_answer(struct calls *calls, const struct call *call)
 	uint64_t status = bf_get(call->result, BF_F_FIRMWARE_STATUS);
 
 	if (bf_get(call->result, BF_F_RESULT) == EREMOTEIO) {
-		bfj_require_devx_field(calls, call, BF_F_ANSWER_LEN, status, "without_status");
+		bfj_require_field(calls, call, BF_F_ANSWER_LEN, status, "without_status");
 	} else if (call->succeeded) {
 		bfj_check_devx_field(calls, call, BF_F_FIRMWARE_STATUS, 0);
 		if (command.out_len >= command.own_out)
 			bfj_check_devx_field(calls, call, BF_F_ANSWER_LEN, command.out_len);
 	} else if (status) {
-		bfj_check_devx_errno(calls, call, EREMOTEIO);
+		bfj_require_errno(calls, call, EREMOTEIO);
 	}
 }

@@ -47,13 +47,9 @@ void bfj_may_lack_devx(const struct calls *calls, struct call *call);
 void bfj_rule_on_devx_command(struct calls *calls, struct call *call);
 /* The status and the length of the answer, whether or not the call has succeeded. */
 void bfj_check_devx_answer(struct calls *calls, const struct call *call);
-/* These report a field of the result, if it is there, that is not `wanted`, or is not valid. */
+/* Reports a field of the result, if it is there and is not `wanted`. */
 void bfj_check_devx_field(struct calls *calls, const struct call *call, enum bf_field field,
 			  uint64_t wanted);
-void bfj_require_devx_field(struct calls *calls, const struct call *call, enum bf_field field,
-			    bool is_valid, const char *wrong);
-/* If the call has failed, and by no injection, its errno must be this one. */
-void bfj_check_devx_errno(struct calls *calls, const struct call *call, int wanted);
 void bfj_promise_answer(struct calls *calls, const struct call *call);
 /* A call of verbs has acted on the object. */
 void bfj_forget_devx(const struct calls *calls, struct object *object);

@@ -111,7 +111,7 @@ void bfj_rule_on_read_devx(struct calls *calls, struct call *call)
 	}
 	bfj_must_refuse(call, !waiting, "empty");
 	if (!waiting)
-		bfj_check_devx_errno(calls, call, EAGAIN);
+		bfj_require_errno(calls, call, EAGAIN);
 	bfj_must_refuse(call, !fits_any, "out_len");
 	bfj_may_refuse(call, !fits_all, "out_len");
 	bfj_may_refuse(call, waiting != SURELY, "empty");
@@ -129,8 +129,8 @@ static void check_eventfd(struct calls *calls, const struct call *call, struct d
 		signalled = BF_MAX(signalled, has_come(calls, promise));
 		promise->is_kept |= signals;
 	}
-	bfj_require_devx_field(calls, call, BF_F_EVENTFD_COUNT, signalled != surely_if(!signals),
-			       signals ? "extra" : "missing");
+	bfj_require_field(calls, call, BF_F_EVENTFD_COUNT, signalled != surely_if(!signals),
+			  signals ? "extra" : "missing");
 }
 
 /* Of the promises with the cookie, the oldest that fits what came, or else the oldest. */
@@ -170,7 +170,7 @@ void bfj_read_devx(struct calls *calls, struct call *call)
 	if (!call->succeeded || call->ruling.refused == SURELY)
 		return;
 	at = find_promise(calls, call->result, channel);
-	bfj_require_devx_field(calls, call, BF_F_DEVX_COOKIE, at, "unknown");
+	bfj_require_field(calls, call, BF_F_DEVX_COOKIE, at, "unknown");
 	if (!at) {
 		channel->object.tainted = true;
 		return;
@@ -179,8 +179,8 @@ void bfj_read_devx(struct calls *calls, struct call *call)
 		bfj_check_devx_field(calls, call, BF_F_ANSWER_LEN, (*at)->bytes);
 		bfj_check_devx_field(calls, call, BF_F_FIRMWARE_STATUS, 0);
 	}
-	bfj_require_devx_field(calls, call, BF_F_DEVX_EVENTS,
-			       bf_get(call->result, BF_F_DEVX_EVENTS) & (*at)->events, "unwanted");
+	bfj_require_field(calls, call, BF_F_DEVX_EVENTS,
+			  bf_get(call->result, BF_F_DEVX_EVENTS) & (*at)->events, "unwanted");
 	if (is_cmd_comp(channel)) {
 		*at = (*at)->next;
 		channel->entries--;

@@ -55,9 +55,9 @@ void bfj_query_eqn(struct calls *calls, struct call *call)
 
 	check_fact(calls, call, bfj_devx_fact(calls, FACT_EQ_OF_VECTOR, side, vector),
 		   BF_F_DEVX_NUMBER);
-	bfj_require_devx_field(calls, call, BF_F_DEVX_NUMBER, number != UINT32_MAX, "unset");
-	bfj_require_devx_field(calls, call, BF_F_DEVX_NUMBER,
-			       !owner->is_known || owner->value == vector, "taken");
+	bfj_require_field(calls, call, BF_F_DEVX_NUMBER, number != UINT32_MAX, "unset");
+	bfj_require_field(calls, call, BF_F_DEVX_NUMBER, !owner->is_known || owner->value == vector,
+			  "taken");
 	*owner = (struct devx_answer){ true, vector, NULL };
 }
 
@@ -107,10 +107,9 @@ void bfj_devx_query(struct calls *calls, struct call *call)
 		return;
 	check_settings(calls, call);
 	if (object->kind == BF_KIND_QP && !object->undefined)
-		bfj_require_devx_field(calls, call, BF_F_STATE,
-				       ((const struct qp *)object)->state.possible &
-					       BF_BIT(state % 32),
-				       bfj_word(bf_words_state, state));
+		bfj_require_field(calls, call, BF_F_STATE,
+				  ((const struct qp *)object)->state.possible & BF_BIT(state % 32),
+				  bfj_word(bf_words_state, state));
 	if (object->kind == BF_KIND_CQ)
 		bfj_check_devx_field(calls, call, BF_F_CQE, ((const struct cq *)object)->size);
 	if (object->kind == BF_KIND_DEVX)
@@ -169,7 +168,7 @@ void bfj_rule_on_lag(struct calls *calls, struct call *call)
 
 	bfj_must_refuse(call, !DEVICE_HAS(calls, LAG) && DEVICE_HAS(calls, LOOPBACK), "no_lag");
 	if (call->ruling.refused)
-		bfj_check_devx_errno(calls, call, EOPNOTSUPP);
+		bfj_require_errno(calls, call, EOPNOTSUPP);
 	bfj_may_refuse(call, !DEVICE_HAS(calls, LAG), "no_lag");
 	bfj_may_refuse(call, !has_send_queue(qp->type) || (modifies && qp->type == BF_QP_XRC),
 		       "type");
@@ -190,10 +189,8 @@ void bfj_query_lag_port(struct calls *calls, struct call *call)
 	uint64_t active = bf_get(call->result, BF_F_ACTIVE_LAG_PORT);
 
 	check_settings(calls, call);
-	bfj_require_devx_field(calls, call, BF_F_LAG_PORT, port && port != BF_DEVX_UNWRITTEN,
-			       "unset");
-	bfj_require_devx_field(calls, call, BF_F_ACTIVE_LAG_PORT, active != BF_DEVX_UNWRITTEN,
-			       "unset");
+	bfj_require_field(calls, call, BF_F_LAG_PORT, port && port != BF_DEVX_UNWRITTEN, "unset");
+	bfj_require_field(calls, call, BF_F_ACTIVE_LAG_PORT, active != BF_DEVX_UNWRITTEN, "unset");
 	if (remap->is_known && port - 1 < LAG_PORTS)
 		bfj_check_devx_field(calls, call, BF_F_ACTIVE_LAG_PORT,
 				     (uint8_t)(remap->value >> (port - 1) * CHAR_BIT));
@@ -256,7 +253,7 @@ void bfj_rule_on_data_direct(struct calls *calls, struct call *call)
 	if (length->is_known) {
 		bfj_must_refuse(call, room < length->value, "out_len");
 		if (call->ruling.refused)
-			bfj_check_devx_errno(calls, call, ENOSPC);
+			bfj_require_errno(calls, call, ENOSPC);
 		return;
 	}
 	bfj_may_refuse(call, error == ENODEV, "no_device");
@@ -269,8 +266,8 @@ void bfj_query_data_direct(struct calls *calls, struct call *call)
 {
 	uint64_t length = bf_get(call->result, BF_F_ANSWER_LEN);
 
-	bfj_require_devx_field(calls, call, BF_F_ANSWER_LEN,
-			       length > 1 && length <= ARGUMENT(calls, OUT_LEN), "no_path");
+	bfj_require_field(calls, call, BF_F_ANSWER_LEN,
+			  length > 1 && length <= ARGUMENT(calls, OUT_LEN), "no_path");
 	check_fact(calls, call, bfj_devx_fact(calls, FACT_PATH_LENGTH, ARGUMENT(calls, SIDE), 0),
 		   BF_F_ANSWER_LEN);
 }

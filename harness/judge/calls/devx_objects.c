@@ -19,7 +19,7 @@ void bfj_rule_on_reg_umem(struct calls *calls, struct call *call)
 	uint64_t access = ARGUMENT(calls, ACCESS), length = ARGUMENT(calls, LEN);
 
 	bfj_must_refuse(call, ARGUMENT(calls, DEVX_UNKNOWN_FLAG), "comp_mask");
-	bfj_must_refuse(call, ARGUMENT(calls, UMEM_SOURCE), "dmabuf_fd");
+	bfj_must_refuse(call, ARGUMENT(calls, UMEM_SOURCE) > BF_UMEM_DMABUF, "dmabuf_fd");
 	bfj_must_refuse(call, page_sizes < ADAPTER_PAGE, "page_sizes");
 	bfj_must_refuse(call,
 			(access & IBV_ACCESS_REMOTE_WRITE) && !(access & IBV_ACCESS_LOCAL_WRITE),
@@ -27,8 +27,8 @@ void bfj_rule_on_reg_umem(struct calls *calls, struct call *call)
 	bfj_may_refuse(call, !(page_sizes & ADAPTER_PAGE), "page_sizes");
 	bfj_may_refuse(call, access & ~UMEM_RIGHTS, "access");
 	bfj_may_refuse(call, !length || length > MODEST_UMEM, "len");
-	/* A kernel before 5.13 takes no page sizes. */
-	if (GIVEN(calls, UMEM_PAGE_SIZES))
+	/* An old kernel takes neither page sizes nor a dma-buf. */
+	if (bf_umem_needs_ex(&calls->base->call))
 		bfj_may_lack_devx(calls, call);
 }
 
@@ -100,15 +100,14 @@ static void check_number(struct calls *calls, const struct call *call,
 		place |= bf_get(call->result, BF_F_DEVX_BYTES) % LARGEST_PAGE << OFFSET_SHIFT;
 	fact = bfj_devx_fact(calls, FACT_NUMBER, object->object.side, class << CLASS_SHIFT | place);
 	if (fact->holder && fact->holder->object.alive && !may_share(fact->holder, object))
-		bfj_require_devx_field(calls, call, BF_F_DEVX_NUMBER, false, "taken");
+		bfj_require_field(calls, call, BF_F_DEVX_NUMBER, false, "taken");
 	fact->holder = object;
 	if (family == BF_FAMILY_RESERVED_QPN) {
 		const struct qp *qp = bfj_find_qp(calls->queues, object->object.side, number);
 
-		bfj_require_devx_field(calls, call, BF_F_DEVX_NUMBER, !qp || !qp->object.alive,
-				       "taken");
-		bfj_require_devx_field(calls, call, BF_F_DEVX_NUMBER,
-				       number > 1 && number < LARGEST_QPN, "impossible");
+		bfj_require_field(calls, call, BF_F_DEVX_NUMBER, !qp || !qp->object.alive, "taken");
+		bfj_require_field(calls, call, BF_F_DEVX_NUMBER, number > 1 && number < LARGEST_QPN,
+				  "impossible");
 	}
 }
 
@@ -117,13 +116,13 @@ static void check_page(struct calls *calls, const struct call *call, enum bf_dev
 	uint64_t bytes = bf_get(call->result, BF_F_DEVX_BYTES);
 
 	if (family == BF_FAMILY_VAR)
-		bfj_require_devx_field(calls, call, BF_F_DEVX_BYTES,
-				       bytes && bytes % ADAPTER_PAGE == 0, "impossible");
+		bfj_require_field(calls, call, BF_F_DEVX_BYTES, bytes && bytes % ADAPTER_PAGE == 0,
+				  "impossible");
 	if (family == BF_FAMILY_UAR)
-		bfj_require_devx_field(calls, call, BF_F_DEVX_BYTES,
-				       bytes < LARGEST_PAGE && bytes % sizeof(uint64_t) == 0 &&
-					       bytes % ADAPTER_PAGE >= ADAPTER_PAGE / 2,
-				       "impossible");
+		bfj_require_field(calls, call, BF_F_DEVX_BYTES,
+				  bytes < LARGEST_PAGE && bytes % sizeof(uint64_t) == 0 &&
+					  bytes % ADAPTER_PAGE >= ADAPTER_PAGE / 2,
+				  "impossible");
 }
 
 void bfj_create_devx(struct calls *calls, struct call *call)

@@ -12,6 +12,7 @@ static const struct bf_word destructors[] = {
 	{ "dealloc_td", BF_KIND_TD },
 	{ "dereg_mr", BF_KIND_MR },
 	{ "dealloc_mw", BF_KIND_MW },
+	{ "destroy_counter", BF_KIND_COUNTER },
 	{ "destroy_devx", BF_KIND_DEVX },
 	{ "destroy_mkey", BF_KIND_MKEY },
 	{ "destroy_channel", BF_KIND_CHANNEL },
@@ -158,4 +159,26 @@ uint32_t bfj_check_cap(struct calls *calls, const struct call *call, enum bf_fie
 			   "%s was asked to be %" PRIu64 " and came back as %" PRId32,
 			   bf_fields[field].name, asked, (int32_t)given);
 	return given;
+}
+
+void bfj_require_field(struct calls *calls, const struct call *call, enum bf_field field,
+		       bool is_valid, const char *wrong)
+{
+	if (bf_has(call->result, field) && !is_valid)
+		bfj_report(calls->checks, WRONG_FIELD(CHECK_QUERY, field, 0, "right", wrong),
+			   "%s is %#" PRIx64, bf_fields[field].name, call->result->values[field]);
+}
+
+void bfj_require_errno(struct calls *calls, const struct call *call, int wanted)
+{
+	uint64_t error = bf_get(call->result, BF_F_RESULT);
+
+	if (error && error != (uint64_t)wanted && error != BF_RESULT_REFUSED &&
+	    !bf_get(call->result, BF_F_INJECTED))
+		bfj_report(calls->checks,
+			   SYMPTOM(CHECK_ERRNO, .fault = call->ruling.fault,
+				   .expected = bfj_word(bf_words_result, wanted),
+				   .observed = bfj_word(bf_words_result, error),
+				   .field = BF_F_RESULT, .wanted = wanted),
+			   "it failed with errno %" PRIu64, error);
 }

@@ -29,6 +29,13 @@ void bfj_check_result(struct calls *calls, const struct call *call, bool returns
 void bfj_check_errno(struct calls *calls, const struct bf_record *result, const char *operation,
 		     const char *fault);
 void bfj_check_locks(struct calls *calls, const struct bf_record *result);
+/* Reports a field of the result, if it is there and is not valid. `wrong` goes into the key. */
+void bfj_require_field(struct calls *calls, const struct call *call, enum bf_field field,
+		       bool is_valid, const char *wrong);
+/* If the call has failed, and by no injection, its errno must be this one. */
+void bfj_require_errno(struct calls *calls, const struct call *call, int wanted);
+/* Whether the object is a counter that a live QP holds. */
+bool bfj_is_attached(const struct object *object);
 /* Returns a cap, which must be at least what the call asked for. */
 uint32_t bfj_check_cap(struct calls *calls, const struct call *call, enum bf_field field);
 /* Whether the current call sets a QP attribute to a value that has no meaning. */
@@ -92,6 +99,9 @@ call_step bfj_rule_on_attach, bfj_rule_on_detach, bfj_change_membership;
 call_step bfj_rule_on_rate_limit, bfj_rate_limit, bfj_rule_on_set_ece, bfj_set_ece;
 call_step bfj_rule_on_query_ece, bfj_query_ece, bfj_data_in_order, bfj_rule_on_reset_stream;
 call_step bfj_rule_on_tag_list, bfj_rule_on_list_operation, bfj_list_operation;
+call_step bfj_query_counters, bfj_rule_on_create_counter, bfj_create_counter;
+call_step bfj_rule_on_attach_counter, bfj_attach_counter, bfj_rule_on_update_counter;
+call_step bfj_update_counter, bfj_rule_on_read_counter, bfj_read_counter;
 call_step bfj_batch, bfj_rule_on_cancel, bfj_cancel;
 
 #endif

@@ -96,6 +96,12 @@ static const struct call_rule rules[BF_OP_COUNT] = {
 	[BF_OP_NEXT_POLL] = { BF_KIND_CQ, .apply = bfj_poll, OWN_RESULT },
 	[BF_OP_END_POLL] = { BF_KIND_CQ, .apply = bfj_poll, OWN_RESULT },
 
+	[BF_OP_QUERY_COUNTERS] = { .apply = bfj_query_counters },
+	[BF_OP_CREATE_COUNTER] = { .rule = bfj_rule_on_create_counter, .apply = bfj_create_counter },
+	[BF_OP_ATTACH_COUNTER] = { BF_KIND_QP, .rule = bfj_rule_on_attach_counter, .apply = bfj_attach_counter },
+	[BF_OP_UPDATE_COUNTER] = { BF_KIND_COUNTER, .rule = bfj_rule_on_update_counter, .apply = bfj_update_counter },
+	[BF_OP_READ_COUNTER] = { BF_KIND_COUNTER, bfj_rule_on_read_counter, bfj_read_counter, APPLIES_ON_FAILURE },
+
 	[BF_OP_REG_UMEM] = { 0, bfj_rule_on_reg_umem, bfj_create_devx, 0 },
 	[BF_OP_CREATE_DEVX] = { 0, bfj_rule_on_create_devx, bfj_create_devx, APPLIES_ON_FAILURE },
 	[BF_OP_MAP_DEVX] = { BF_KIND_DEVX, .rule = bfj_rule_on_page },

@@ -37,6 +37,7 @@ struct object {
 	bool hides_events; /* they do not come through ibv_get_async_event */
 	uint32_t events_ever, hidden_events_due;
 	struct devx_settings *devx;
+	struct attachment *attachments; /* of counters to a QP */
 };
 
 struct objects {

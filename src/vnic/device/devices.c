@@ -118,7 +118,7 @@ void bf_nic_devices_rewind(void)
 		for (enum nic_kind kind = 0; kind < NIC_KIND_COUNT; kind++)
 			device->numbers[kind].next = 0;
 		device->key_tag = 0;
-		device->key_freed_last = 0;
+		device->key_freed_last = device->mkey_freed_last = 0;
 		device->qp_freed_last = 0;
 	}
 }

@@ -67,6 +67,13 @@ struct nic_key *bf_nic_region_new(struct nic_device *device)
 	return key;
 }
 
+/* Its maker gives it its tag. */
+struct nic_key *bf_nic_mkey_new(struct nic_device *device)
+{
+	return make(device, NIC_KEY,
+		    bf_nic.choices[BF_VNIC_REUSE_KEYS] ? device->mkey_freed_last : 0);
+}
+
 void *bf_nic_object_hold(struct nic_object *object, void *held)
 {
 	if (held) {
@@ -102,6 +109,8 @@ void bf_nic_object_release(struct nic_object *object)
 	}
 	if (object->kind == NIC_KEY && ((struct nic_key *)object)->is_region)
 		device->key_freed_last = ((struct nic_key *)object)->value;
+	else if (object->kind == NIC_KEY)
+		device->mkey_freed_last = object->number;
 	if (object->kind == NIC_SRQ)
 		bf_nic_free_tags((struct nic_srq *)object);
 	if (device->model->destroy)

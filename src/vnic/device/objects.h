@@ -45,6 +45,7 @@ struct nic_device {
 	uint32_t null_key; /* if not 0, a local key that reads as zeros and takes any write */
 	uint8_t key_tag;
 	uint32_t key_freed_last;
+	uint32_t mkey_freed_last; /* the number of a key that is no region */
 	uint32_t qp_freed_last;
 };
 
@@ -202,6 +203,7 @@ static inline void *bf_nic_by_number(const struct nic_device *device, enum nic_k
 /* These return NULL if numbers or memory have run out. A QP starts in RESET and a key invalid. */
 void *bf_nic_object_new(struct nic_device *device, enum nic_kind kind);
 struct nic_key *bf_nic_region_new(struct nic_device *device);
+struct nic_key *bf_nic_mkey_new(struct nic_device *device);
 
 /* Keeps `held` (which may be NULL) alive for as long as `object` lives, and returns it. */
 void *bf_nic_object_hold(struct nic_object *object, void *held);

@@ -9,7 +9,6 @@
 #define DOORBELL_BYTES 64
 #define LOG_LONGEST_MESSAGE 30
 #define ROCE_V2_FIRST_PORT 0xc000
-#define INVALID_CQE 0xf1 /* the invalid opcode, owned by the device */
 
 struct place {
 	unsigned offset, width;
@@ -200,8 +199,8 @@ static enum prm_opcode transition(enum ibv_qp_state from, enum ibv_qp_state to)
 	/* clang-format on */
 }
 
-static int modify_qp(struct bf_backend *b, const struct bf_record *call, struct object *qp,
-		     const struct ibv_qp_attr *attributes)
+int devx_modify_qp(struct bf_backend *b, const struct bf_record *call, struct object *qp,
+		   const struct ibv_qp_attr *attributes)
 {
 	enum ibv_qp_state to = GET(call, MASK) & IBV_QP_STATE ? attributes->qp_state : qp->state;
 	uint32_t command[PRM_LONG_WORDS] = { 0 }, answer[PRM_SHORT_WORDS] = { 0 };
@@ -209,6 +208,7 @@ static int modify_qp(struct bf_backend *b, const struct bf_record *call, struct 
 	bool has_context = opcode != PRM_2RST && opcode != PRM_2ERR;
 	struct devx_qp *devx = qp->own;
 	int returned = 0;
+	size_t length;
 
 	if (!opcode || (opcode == PRM_INIT2RTR && !HAS(call, REMOTE_QPN)))
 		return EINVAL;
@@ -221,12 +221,13 @@ static int modify_qp(struct bf_backend *b, const struct bf_record *call, struct 
 		set_path(b, command, qp, &attributes->ah_attr);
 		returned = FEATURE(b, ROCE) ? set_mac(command, qp, &attributes->ah_attr) : 0;
 	}
-	if (!returned)
-		returned = mlx5dv_devx_obj_modify(
-			qp->handle, command,
-			mutate(command, has_context ? PRM_LONG_WORDS : PRM_SHORT_WORDS, qp_fields,
-			       call),
-			answer, sizeof(answer));
+	length = mutate(command, has_context ? PRM_LONG_WORDS : PRM_SHORT_WORDS, qp_fields, call);
+	if (!returned && qp->ops)
+		returned =
+			mlx5dv_devx_obj_modify(qp->handle, command, length, answer, sizeof(answer));
+	else if (!returned)
+		returned =
+			mlx5dv_devx_qp_modify(qp->handle, command, length, answer, sizeof(answer));
 	if (!returned && opcode == PRM_2RST) {
 		devx->sent_blocks = devx->posted_receives = 0;
 		memset(devx->memory.doorbells, 0, DOORBELL_BYTES);
@@ -250,7 +251,7 @@ static int query_qp(const struct object *qp, enum ibv_qp_state *state)
 static const struct object_ops cq_ops = { .destroy = destroy, .poll = devx_poll };
 static const struct object_ops qp_ops = {
 	.destroy = destroy,
-	.modify_qp = modify_qp,
+	.modify_qp = devx_modify_qp,
 	.query_qp = query_qp,
 	.post = devx_post,
 };
@@ -268,8 +269,13 @@ void *devx_create_cq(struct bf_backend *b, const struct bf_record *call, struct 
 	devx->entry_bytes = HAS(call, CQE_SIZE) ? GET(call, CQE_SIZE) : BF_WQE_BLOCK;
 	if (!provide(b, cq, &devx->memory, (size_t)devx->entries * devx->entry_bytes))
 		return NULL;
-	for (size_t i = 1; i <= devx->entries; i++)
-		devx->memory.ring[i * devx->entry_bytes - 1] = INVALID_CQE;
+	for (size_t i = 1; i <= devx->entries; i++) {
+		struct mlx5_cqe64 *cqe =
+			(void *)(devx->memory.ring + i * devx->entry_bytes - sizeof(*cqe));
+
+		cqe->op_own = MLX5_CQE_INVALID << 4;
+		mlx5dv_set_cqe_owner(cqe, 1);
+	}
 	prm_set(command, PRM_OPCODE, PRM_CREATE_CQ);
 	prm_set(command, CQC_CQE_SIZE, devx->entry_bytes > BF_WQE_BLOCK);
 	prm_set(command, CQC_LOG_SIZE, log_size);

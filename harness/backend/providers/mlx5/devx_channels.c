@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -89,7 +88,9 @@ static uint64_t kind_of_event(uint8_t type)
 	return BF_BIT(BF_DEVX_INVALID_EVENT);
 }
 
-static size_t read_event(struct bf_backend *b, struct object *channel, uint8_t *to, size_t room)
+/* These return the length of what they have read. */
+static size_t read_event(struct bf_backend *b, struct object *channel,
+			 struct mlx5dv_devx_async_event_hdr *event, size_t room)
 {
 	eventfd_t signals = 0;
 	ssize_t length;
@@ -99,37 +100,36 @@ static size_t read_event(struct bf_backend *b, struct object *channel, uint8_t *
 		eventfd_read(channel->devx.eventfd, &signals);
 	SET(b->reply, EVENTFD_COUNT, signals);
 	errno = 0;
-	length = mlx5dv_devx_get_event(channel->handle, (void *)to, room);
-	if (devx_returned_errno(b, length < 0))
+	length = mlx5dv_devx_get_event(channel->handle, event, room);
+	if (devx_returned_errno(b, length < 0) || room < sizeof(*event))
 		return 0;
-	if (BF_MIN((size_t)length, room) > BF_DEVX_COOKIE + EVENT_TYPE_BYTE)
-		SET(b->reply, DEVX_EVENTS, kind_of_event(to[BF_DEVX_COOKIE + EVENT_TYPE_BYTE]));
+	SET(b->reply, DEVX_COOKIE, event->cookie);
+	if (BF_MIN((size_t)length, room) > sizeof(*event) + EVENT_TYPE_BYTE)
+		SET(b->reply, DEVX_EVENTS, kind_of_event(event->out_data[EVENT_TYPE_BYTE]));
 	return length;
 }
 
-static size_t read_answer(struct bf_backend *b, struct object *channel, uint8_t *to, size_t room)
+static size_t read_answer(struct bf_backend *b, struct object *channel,
+			  struct mlx5dv_devx_async_cmd_hdr *answer, size_t room)
 {
-	if (backend_returned(b, mlx5dv_devx_get_async_cmd_comp(channel->handle, (void *)to, room)))
+	if (backend_returned(b, mlx5dv_devx_get_async_cmd_comp(channel->handle, answer, room)) ||
+	    room <= sizeof(*answer))
 		return 0;
-	if (room > BF_DEVX_COOKIE)
-		SET(b->reply, FIRMWARE_STATUS, to[BF_DEVX_COOKIE]);
-	return devx_written(to, room);
+	SET(b->reply, DEVX_COOKIE, answer->wr_id);
+	SET(b->reply, FIRMWARE_STATUS, answer->out_data[0]);
+	return devx_written((uint8_t *)answer, room);
 }
 
 void devx_read(struct bf_backend *b, const struct bf_record *call, struct object *channel)
 {
-	bool takes_events = devx_family(channel) == BF_FAMILY_EVENT_CHANNEL;
 	size_t room = GET(call, OUT_LEN), length;
-	uint8_t *answer = devx_new_answer(room);
-	uint64_t cookie;
+	void *to = devx_new_answer(room);
 
 	if (GET(call, COUNT))
 		wait_for(b, channel, ANSWER_MILLISECONDS);
-	length = (takes_events ? read_event : read_answer)(b, channel, answer, room);
+	length = devx_family(channel) == BF_FAMILY_EVENT_CHANNEL
+			 ? read_event(b, channel, to, room)
+			 : read_answer(b, channel, to, room);
 	SET(b->reply, ANSWER_LEN, length);
-	if (!GET(b->reply, RESULT) && room >= sizeof(cookie)) {
-		memcpy(&cookie, answer, sizeof(cookie));
-		SET(b->reply, DEVX_COOKIE, cookie);
-	}
-	free(answer);
+	free(to);
 }

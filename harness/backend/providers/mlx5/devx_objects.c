@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "harness/backend/dmabuf.h"
 #include "harness/backend/providers/mlx5/devx_calls.h"
 
 static int destroy(struct object *object)
@@ -70,10 +71,19 @@ void devx_reg_umem(struct bf_backend *b, const struct bf_record *call, struct ob
 			GET(call, UMEM_SOURCE) == BF_UMEM_WRONG_DESCRIPTOR ? context->async_fd : -1,
 	};
 
+	if (GET(call, UMEM_SOURCE) == BF_UMEM_DMABUF) {
+		in.dmabuf_fd = backend_make_dmabuf(
+			b->devices, (uint8_t *)in.addr - GET(call, OFFSET), GET(call, FILE_LEN));
+		in.addr = (void *)(uintptr_t)GET(call, OFFSET);
+		b->reply->text = in.dmabuf_fd < 0 ? "no dma-buf could be made" : NULL;
+		errno = 0;
+	}
 	conclude(b, umem,
 		 bf_umem_needs_ex(call)
 			 ? mlx5dv_devx_umem_reg_ex(context, &in)
 			 : mlx5dv_devx_umem_reg(context, in.addr, in.size, in.access));
+	if (GET(call, UMEM_SOURCE) == BF_UMEM_DMABUF && in.dmabuf_fd >= 0)
+		close(in.dmabuf_fd);
 	umem->devx.number = GET(b->reply, DEVX_NUMBER);
 }
 

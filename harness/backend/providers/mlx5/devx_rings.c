@@ -101,10 +101,10 @@ static const struct devx_qp *find_qp(struct bf_backend *b, const struct object *
 	return NULL;
 }
 
-static void translate(const struct mlx5_cqe64 *cqe, const struct devx_qp *qp, struct ibv_wc *wc)
+static void translate(struct mlx5_cqe64 *cqe, const struct devx_qp *qp, struct ibv_wc *wc)
 {
 	const struct mlx5_err_cqe *error = (const void *)cqe;
-	unsigned kind = cqe->op_own >> 4, counter = be16toh(cqe->wqe_counter);
+	unsigned kind = mlx5dv_get_cqe_opcode(cqe), counter = be16toh(cqe->wqe_counter);
 
 	if (qp && (kind == MLX5_CQE_REQ || kind == MLX5_CQE_REQ_ERR))
 		wc->wr_id = qp->send_ids[counter % qp->send_blocks];
@@ -115,6 +115,9 @@ static void translate(const struct mlx5_cqe64 *cqe, const struct devx_qp *qp, st
 	if (kind == MLX5_CQE_REQ_ERR || kind == MLX5_CQE_RESP_ERR) {
 		wc->status = statuses[error->syndrome] ?: IBV_WC_GENERAL_ERR;
 		wc->vendor_err = error->vendor_err_synd;
+	} else if (mlx5dv_get_cqe_format(cqe)) {
+		/* These queues ask for neither payloads in their CQEs nor compression. */
+		wc->status = IBV_WC_GENERAL_ERR;
 	} else if (kind == MLX5_CQE_REQ) {
 		wc->opcode = send_opcodes[be32toh(cqe->sop_drop_qpn) >> 24];
 		if (wc->opcode == IBV_WC_COMP_SWAP || wc->opcode == IBV_WC_FETCH_ADD)
@@ -136,15 +139,15 @@ int devx_poll(struct bf_backend *b, struct object *cq, int most, struct ibv_wc *
 
 	for (; count < most; devx->consumed++) {
 		size_t end = (size_t)(devx->consumed % devx->entries + 1) * devx->entry_bytes;
-		const struct mlx5_cqe64 *cqe = (void *)(devx->memory.ring + end - BF_WQE_BLOCK);
-		uint8_t owner = doorbell_read_owner(&cqe->op_own);
+		struct mlx5_cqe64 *cqe = (void *)(devx->memory.ring + end - sizeof(*cqe));
+		struct mlx5_cqe64 seen = { .op_own = doorbell_read_owner(&cqe->op_own) };
 		struct ibv_wc *wc = &completions[count];
 
-		if (owner >> 4 == MLX5_CQE_INVALID ||
-		    (owner & MLX5_CQE_OWNER_MASK) != !!(devx->consumed & devx->entries))
+		if (mlx5dv_get_cqe_opcode(&seen) == MLX5_CQE_INVALID ||
+		    mlx5dv_get_cqe_owner(&seen) != !!(devx->consumed & devx->entries))
 			break;
 		/* A signature error is about an mkey, and completes no request. */
-		if (owner >> 4 == MLX5_CQE_SIG_ERR)
+		if (mlx5dv_get_cqe_opcode(&seen) == MLX5_CQE_SIG_ERR)
 			continue;
 		count++;
 		*wc = (struct ibv_wc){ .qp_num = be32toh(cqe->sop_drop_qpn) & QPN_MASK };

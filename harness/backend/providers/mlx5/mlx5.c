@@ -299,6 +299,7 @@ const struct provider backend_mlx5 = {
 	.create_qp = create_qp,
 	.create_own_cq = devx_create_cq,
 	.create_own_qp = devx_create_qp,
+	.modify_by_command = devx_modify_qp,
 	.read_completion = read_completion,
 	.set_dc_address = set_dc_address,
 	.build_raw = build_raw,

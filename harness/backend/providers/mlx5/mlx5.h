@@ -38,6 +38,8 @@ struct devx_qp {
 /* devx.c */
 void *devx_create_cq(struct bf_backend *b, const struct bf_record *call, struct object *cq);
 void *devx_create_qp(struct bf_backend *b, const struct bf_record *call, struct object *qp);
+int devx_modify_qp(struct bf_backend *b, const struct bf_record *call, struct object *qp,
+		   const struct ibv_qp_attr *attributes);
 
 /* devx_rings.c */
 int devx_post(struct bf_backend *b, struct object *qp, size_t count);
@@ -46,6 +48,12 @@ int devx_poll(struct bf_backend *b, struct object *cq, int most, struct ibv_wc *
 /* wqe.c */
 void mlx5_write_wqe(uint8_t wqe[BF_WQE_MAX_BYTES], const struct bf_record *request,
 		    const struct object *qp, uint16_t index);
+
+/* wqe_x86.c. On x86-64 they need a CPU with SSSE3. */
+void mlx5_x86_set_control(struct mlx5_wqe_ctrl_seg *segment, const struct bf_wqe_control *control,
+			  uint16_t index, uint32_t qp_number);
+void mlx5_x86_set_data(struct mlx5_wqe_data_seg *segment, uint32_t length, uint32_t key,
+		       uintptr_t address);
 
 /* mkey.c */
 backend_handler mlx5_create_mkey, mlx5_check_mkey;

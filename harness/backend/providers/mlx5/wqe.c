@@ -4,23 +4,47 @@
 
 #include "harness/backend/providers/mlx5/mlx5.h"
 
+static bool takes_x86_forms(BF_UNUSED const struct bf_record *request)
+{
+#ifdef __x86_64__
+	return GET(request, X86_SETTERS) && __builtin_cpu_supports("ssse3");
+#else
+	return false;
+#endif
+}
+
+static void write_data(struct mlx5_wqe_data_seg *segment, const struct bf_record *request,
+		       const struct bf_sge *sge)
+{
+	uint32_t length = bf_wqe_field(request, BF_WQE_BYTE_COUNT, sge->length);
+
+	if (takes_x86_forms(request))
+		mlx5_x86_set_data(segment, length, sge->key, sge->address);
+	else
+		mlx5dv_set_data_seg(segment, length, sge->key, sge->address);
+}
+
 static void write_control(struct mlx5_wqe_ctrl_seg *segment, const struct bf_record *request,
 			  const struct object *qp, uint16_t index)
 {
 	struct bf_wqe_control control = bf_wqe_control(request, qp->signals_all);
+	uint32_t number = bf_wqe_field(request, BF_WQE_QPN, qp->number);
 
-	mlx5dv_set_ctrl_seg(segment, bf_wqe_field(request, BF_WQE_INDEX, index), control.opcode,
-			    control.opmod, bf_wqe_field(request, BF_WQE_QPN, qp->number),
-			    control.flags, control.segments, 0, htobe32(control.immediate));
+	index = bf_wqe_field(request, BF_WQE_INDEX, index);
+	if (takes_x86_forms(request))
+		mlx5_x86_set_control(segment, &control, index, number);
+	else
+		mlx5dv_set_ctrl_seg(segment, index, control.opcode, control.opmod, number,
+				    control.flags, control.segments, 0, htobe32(control.immediate));
 }
 
 static void write_inline(uint8_t *segment, const struct bf_record *request)
 {
-	uint32_t header = htobe32(bf_wqe_field(request, BF_WQE_BYTE_COUNT, GET(request, LEN)) |
-				  MLX5_INLINE_SEG);
+	struct mlx5_wqe_inl_data_seg *header = (void *)segment;
 
-	memcpy(segment, &header, BF_WQE_INLINE_HEADER);
-	segment += BF_WQE_INLINE_HEADER;
+	header->byte_count = htobe32(bf_wqe_field(request, BF_WQE_BYTE_COUNT, GET(request, LEN)) |
+				     MLX5_INLINE_SEG);
+	segment += sizeof(*header);
 	for (size_t i = 0; i < request->sge_count; i++) {
 		const struct bf_sge *sge = &request->sges[i];
 
@@ -55,8 +79,5 @@ void mlx5_write_wqe(uint8_t wqe[BF_WQE_MAX_BYTES], const struct bf_record *reque
 	/* To the device a count of zero means 2 GiB, so an empty SGE is left out. */
 	for (size_t i = 0; i < request->sge_count; i++)
 		if (request->sges[i].length)
-			mlx5dv_set_data_seg(
-				data++,
-				bf_wqe_field(request, BF_WQE_BYTE_COUNT, request->sges[i].length),
-				request->sges[i].key, request->sges[i].address);
+			write_data(data++, request, &request->sges[i]);
 }

@@ -52,7 +52,7 @@ static enum mlx5_status create_mkey(struct mlx5_command *command)
 	    !bf_mlx5_get(command, MKC_FREE) || !bf_mlx5_get(command, MKC_UMR) ||
 	    bf_mlx5_get(command, MKC_QP) != MLX5_ANY_QP)
 		return MLX5_BAD_PARAMETER;
-	key = bf_nic_object_new(command->device, NIC_KEY);
+	key = bf_nic_mkey_new(command->device);
 	if (!key)
 		return MLX5_LIMIT_EXCEEDED;
 	command->object = &key->object;

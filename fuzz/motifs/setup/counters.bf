@@ -1,0 +1,20 @@
+badflow 1
+# A pair whose operations are counted.
+weight 3
+needs counters
+vary memory = own, own, address, dmabuf, unmapped
+vary kinds = send, recv, send|write|read, recv|remote_write|remote_read
+vary tally = successes, errors
+
+c = create_counter success_memory=$memory
+a, b = pair state=init peer_state=init
+attach_counter a counter=c counted=$kinds
+when maybe=yes: attach_counter b counter=c counted=$kinds
+connect a b
+include traffic
+when maybe=yes: update_counter c tally=$tally tally_value=dev.max_tally
+when maybe=yes: include failing_request
+include traffic
+settle
+read_counter c
+read_counter c tally=errors
