@@ -5,7 +5,7 @@ vary failure choice = none eager=no, command fail_command=1, allocation fail_all
 
 a, b = pair type=ud
 c = create_qp type=ud
-h = create_ah pd=a
+h = create_ah pd=a grh=yes
 choose $choice
 map_ah h devx_queue=c
 choose fail_command=0 fail_alloc=0
@@ -15,6 +15,6 @@ second = map_ah h devx_queue=a
 post_recv b
 w = post a ah=h
 settle
-expect second result=ok if=virtual|roce
-expect first result=ok if=virtual|roce
+expect second result=ok if=virtual
+expect first result=ok if=virtual
 expect w status=success

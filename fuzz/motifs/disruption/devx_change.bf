@@ -11,6 +11,6 @@ when change=lag: set_lag_port $either_qp lag_port=$port
 when change=lag: query_lag_port $either_qp
 when change=sport: set_udp_sport $either_qp
 when change=nothing: devx_modify $either_qp
-when change=address: h = create_ah pd=a
+when change=address: h = create_ah pd=a grh=yes
 when change=address: map_ah h devx_queue=a
 devx_query $either_qp

@@ -2,8 +2,8 @@ badflow 1
 # A pair whose operations are counted.
 weight 3
 needs counters
-vary memory = own, own, address, dmabuf, unmapped
-vary kinds = send, recv, send|write|read, recv|remote_write|remote_read
+vary memory = own, address, dmabuf, unmapped
+vary kinds_row kinds = send send, recv recv, local send|write|read, remote recv|remote_write|remote_read
 vary tally = successes, errors
 
 c = create_counter success_memory=$memory

@@ -5,6 +5,7 @@
 #include "harness/judge/calls/rules.h"
 #include "harness/trace/counters.h"
 
+#define LAST_MEMBER 48	      /* its offset in struct efadv_comp_cntr_init_attr */
 #define MOST_VISITS (1 << 22) /* to requests, which keeps the judge's time linear */
 
 struct bounds {
@@ -41,9 +42,11 @@ void bfj_query_counters(struct calls *calls, struct call *call)
 
 void bfj_rule_on_create_counter(struct calls *calls, struct call *call)
 {
+	uint64_t length = value_or(&calls->base->call, BF_F_INLEN, BF_COUNTER_STRUCT);
+
 	bfj_rule_on_unknown(calls, call);
-	if (GIVEN(calls, INLEN) && ARGUMENT(calls, UNKNOWN) != BF_UNKNOWN_TAIL)
-		bfj_rule_on_inlen(calls, call, BF_COUNTER_STRUCT);
+	bfj_must_refuse(call, length <= LAST_MEMBER, "inlen");
+	bfj_may_refuse(call, length < BF_COUNTER_STRUCT, "inlen");
 	bfj_may_refuse(call, ARGUMENT(calls, COUNTER_TYPE), "counter_type");
 	bfj_may_refuse(call,
 		       bf_get(call->result, BF_F_RESULT) == ENOMEM &&

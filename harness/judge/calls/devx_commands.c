@@ -228,10 +228,11 @@ void bfj_set_udp_sport(struct calls *calls, struct call *call)
 void bfj_rule_on_map_ah(struct calls *calls, struct call *call)
 {
 	const struct qp *qp = bfj_argument(calls->objects, BF_F_DEVX_QUEUE, BF_KIND_QP);
+	const struct address *address = &((const struct ah *)call->target)->address;
 
 	if (settings_of(calls, call->target)->is_mapped)
 		return;
-	bfj_may_refuse(call, !DEVICE_HAS(calls, ROCE), "no_grh");
+	bfj_may_refuse(call, !address->global || address->doubtful || address->group, "address");
 	bfj_may_refuse(call, !qp || !has_send_queue(qp->type), "type");
 	bfj_may_lack_devx(calls, call);
 }

@@ -154,6 +154,29 @@ static void a_real_device_never_uses_a_mutated_ring(BF_UNUSED void **state)
 	}
 }
 
+static void a_real_device_gets_no_dangerous_devx_call(BF_UNUSED void **state)
+{
+	static const char *const programs[] = {
+		"devx_general in_len=16\n",
+		"devx_general devx_fault=call\n",
+		"c = create_cq\ndevx_query c devx_fault=number\n",
+		"create_devx devx_object=pd out_len=16\n",
+		"create_devx devx_object=pacing\n",
+		"u = reg_umem len=64\ncreate_devx devx_object=cq umem=u\n",
+		"a = create_qp\nset_lag_port a lag_port=3\n",
+		"a = create_qp\ndevx_modify a state=init\n",
+		("e = create_devx devx_object=event_channel\na = create_qp type=devx\n"
+		 "subscribe_devx e devx_queue=a devx_events=cq_err\n"),
+	};
+
+	for (size_t i = 0; i < BF_COUNT(programs); i++) {
+		if (!strstr(run_without(BF_BIT(BF_HAS_VIRTUAL), programs[i]).reason,
+			    "only on a virtual NIC"))
+			fail_msg("not skipped: %s", programs[i]);
+		assert_string_equal(run_without(0, programs[i]).reason, "");
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -161,6 +184,7 @@ int main(void)
 		cmocka_unit_test(a_real_device_gets_only_the_harmless),
 		cmocka_unit_test(a_shared_device_gets_none),
 		cmocka_unit_test(a_real_device_never_uses_a_mutated_ring),
+		cmocka_unit_test(a_real_device_gets_no_dangerous_devx_call),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -119,6 +119,12 @@ static enum mlx5_status reserve_qpns(struct mlx5_command *command)
 	return MLX5_OK;
 }
 
+/* InfiniBand routes by LID, so there any GID with a prefix will do. */
+static bool is_gid(const struct nic_device *device, const uint8_t gid[16])
+{
+	return device->is_roce ? bf_nic_route(device, 0, gid) : gid[0];
+}
+
 /* It is a hint for congestion control, and so has no effect here. */
 static enum mlx5_status map_address(struct mlx5_command *command)
 {
@@ -131,7 +137,7 @@ static enum mlx5_status map_address(struct mlx5_command *command)
 		return MLX5_BAD_RESOURCE;
 	if (bf_mlx5_get(command, GENERAL_LOG_RANGE) ||
 	    !bf_nic_gid(device, bf_mlx5_get(command, MAPPING_GID_INDEX), gid) ||
-	    (device->is_roce && !bf_nic_route(device, 0, command->input + MAPPING_GID_BYTE)))
+	    !is_gid(device, command->input + MAPPING_GID_BYTE))
 		return MLX5_BAD_PARAMETER;
 	return make_numbered(command, MLX5_ROLE_AV_MAPPING);
 }

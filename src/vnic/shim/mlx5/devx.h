@@ -24,6 +24,7 @@ int bf_mlx5_alloc_var(struct shim_call *call);
 int bf_mlx5_alloc_pacing(struct shim_call *call);
 int bf_mlx5_query_eqn(struct shim_call *call);
 int bf_mlx5_query_uar(struct shim_call *call);
+void bf_mlx5_release_uar_numbers(struct mlx5_context *context);
 int bf_mlx5_query_data_direct(struct shim_call *call);
 
 /* devx_channels.c */

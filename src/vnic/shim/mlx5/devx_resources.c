@@ -130,17 +130,6 @@ int bf_mlx5_alloc_pacing(struct shim_call *call)
 	return 0;
 }
 
-static struct nic_object *find_uar(const struct shim_context *context, uint64_t page)
-{
-	const struct shim_handle *handle;
-
-	TAILQ_FOREACH(handle, &context->objects, link)
-		if (handle->type == MLX5_IB_OBJECT_UAR &&
-		    ((const struct mlx5_other *)handle->object->data)->address == page)
-			return handle->object;
-	return NULL;
-}
-
 int bf_mlx5_query_eqn(struct shim_call *call)
 {
 	uint32_t vector = bf_shim_input_number(call, MLX5_IB_ATTR_DEVX_QUERY_EQN_USER_VEC, 0);
@@ -156,17 +145,26 @@ int bf_mlx5_query_eqn(struct shim_call *call)
 int bf_mlx5_query_uar(struct shim_call *call)
 {
 	uint32_t index = bf_shim_input_number(call, MLX5_IB_ATTR_DEVX_QUERY_UAR_USER_IDX, 0);
-	uint64_t page = 1 + index / MLX5_REGISTERS_OF_UAR / (bf_nic.page_size >> MLX5_UAR_ORDER);
-	struct nic_object *uar = find_uar(call->context, page);
+	struct mlx5_context *context = call->context->data;
+	struct nic_object **uar;
 
-	if (!bf_mlx5_register_is_mapped(call->context->data, index))
+	if (!bf_mlx5_register_is_mapped(context, index))
 		return EINVAL;
-	uar = uar ?: other_new(call, MLX5_IB_OBJECT_UAR, MLX5_ROLE_UAR);
-	if (!uar)
+	uar = &context->numbered_uars[index / MLX5_REGISTERS_OF_UAR /
+				      (bf_nic.page_size >> MLX5_UAR_ORDER)];
+	*uar = *uar ?: bf_nic_object_new(call->device, NIC_OTHER);
+	if (!*uar)
 		return ENOMEM;
-	((struct mlx5_other *)uar->data)->address = page;
-	SHIM_OUTPUT(call, MLX5_IB_ATTR_DEVX_QUERY_UAR_DEV_IDX, uar->number);
+	((struct mlx5_other *)(*uar)->data)->role = MLX5_ROLE_UAR;
+	SHIM_OUTPUT(call, MLX5_IB_ATTR_DEVX_QUERY_UAR_DEV_IDX, (*uar)->number);
 	return 0;
+}
+
+void bf_mlx5_release_uar_numbers(struct mlx5_context *context)
+{
+	for (size_t i = 0; context->static_registers && i < BF_COUNT(context->numbered_uars); i++)
+		if (context->numbered_uars[i])
+			bf_nic_object_release(context->numbered_uars[i]);
 }
 
 /* Only the InfiniBand NIC has such a companion. */

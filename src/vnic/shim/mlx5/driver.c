@@ -163,6 +163,7 @@ static void release(struct nic_object *object)
 static void close_context(struct shim_context *context)
 {
 	bf_mlx5_end_subscriptions(context, NULL);
+	bf_mlx5_release_uar_numbers(context->data);
 	bf_mlx5_release_pages(context);
 }
 

@@ -24,6 +24,7 @@ struct mlx5_context {
 	uint32_t next_register;
 	struct shim_pages
 		*uars[(MLX5_MAX_STATIC_REGISTERS + MLX5_DYNAMIC_REGISTERS) / MLX5_REGISTERS_OF_UAR];
+	struct nic_object *numbered_uars[MLX5_DYNAMIC_REGISTERS / MLX5_REGISTERS_OF_UAR];
 };
 
 /* The most blocks of a send queue, and WQEs of a receive queue. */
