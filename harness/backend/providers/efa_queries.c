@@ -223,7 +223,8 @@ static void witness_queues(struct bf_backend *b, struct ibv_qp *qp)
 	WITNESS(b, efasq_doorbell, known.send.doorbell);
 	if (!kernel_driver(b, qp->context, &said) && said.context.max_tx_batch)
 		WITNESS(b, efasq_max_batch,
-			said.context.max_tx_batch * DESCRIPTOR_BYTES / known.send.stride);
+			BF_MIN(said.context.max_tx_batch * DESCRIPTOR_BYTES / known.send.stride,
+			       known.send.entries - !!said.context.min_sq_wr));
 }
 
 /* `caps` is filled together with the reserved bytes after it, or not at all. */
