@@ -196,8 +196,9 @@ static void query_mr(struct bf_backend *b, const struct bf_record *call, struct 
 #endif
 
 #ifdef HAVE_EFA_QUERY_QUEUES
-static void witness_queues(struct bf_backend *b, struct ibv_qp *qp)
+static void witness_queues(struct bf_backend *b, const struct object *object)
 {
+	struct ibv_qp *qp = object->handle;
 	struct bf_vnic_queue known;
 	struct driver_answer said;
 
@@ -209,13 +210,13 @@ static void witness_queues(struct bf_backend *b, struct ibv_qp *qp)
 #endif
 	if (!bf_vnic_inspect(qp->context->cmd_fd, UVERBS_OBJECT_QP, qp->handle, &known))
 		return;
-	if (known.receive.entries) {
+	if (object->caps.max_recv_wr) {
 		WITNESS(b, efarq_buffer, known.receive.address);
 		WITNESS(b, efarq_num_entries, known.receive.entries);
 		WITNESS(b, efarq_max_batch, known.receive.entries);
 		WITNESS(b, efarq_doorbell, known.receive.doorbell);
 	}
-	if (!known.send.entries)
+	if (!object->caps.max_send_wr)
 		return;
 	WITNESS(b, efasq_buffer, known.send.address);
 	WITNESS(b, efasq_entry_size, known.send.stride);
@@ -239,7 +240,7 @@ static void query_qp(struct bf_backend *b, const struct bf_record *call, struct 
 		    b, efadv_query_qp_wqs(qp->handle, (void *)answer, (void *)second, room))) {
 		backend_read_members(b, BF_ANSWER_efasq, answer, filled, 0);
 		backend_read_members(b, BF_ANSWER_efarq, second, filled, 0);
-		witness_queues(b, qp->handle);
+		witness_queues(b, qp);
 	}
 	backend_look_beyond(b, end);
 	backend_look_beyond(b, BF_SECOND_ANSWER + end);
