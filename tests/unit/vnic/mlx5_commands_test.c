@@ -24,7 +24,9 @@ static uint32_t make_other(enum mlx5_role role, uint64_t address, uint64_t lengt
 {
 	struct nic_object *object = bf_nic_object_new(mlx5, NIC_OTHER);
 
-	*(struct mlx5_other *)object->data = (struct mlx5_other){ role, address, length };
+	*(struct mlx5_other *)object->data = (struct mlx5_other){
+		.role = role, .address = address, .length = length, .is_writable = true
+	};
 	return object->number;
 }
 
