@@ -178,6 +178,8 @@ static enum bf_devx_context context_of(const struct object *object)
 {
 	if (object->kind == BF_KIND_QP)
 		return bf_is_target(object->qp.type) ? BF_CONTEXT_NONE : BF_CONTEXT_QP;
+	if (object->kind == BF_KIND_SRQ && object->srq.matches_tags)
+		return BF_CONTEXT_NONE;
 	if (object->kind == BF_KIND_SRQ)
 		return object->srq.xrcd ? BF_CONTEXT_XRC_SRQ : BF_CONTEXT_RMP;
 	if (object->kind == BF_KIND_CQ || object->devx.object == BF_DEVX_CQ)
@@ -224,7 +226,7 @@ static int move_qp(struct bf_planner *p, const struct object *qp, enum ibv_qp_st
 
 int plan_devx_command(struct bf_planner *p, struct bf_record *call)
 {
-	const struct object *target = OBJECT(p, call, TARGET);
+	struct object *target = OBJECT(p, call, TARGET);
 	int result;
 
 	if (HAS(call, STATE) && target->kind == BF_KIND_QP)
@@ -240,6 +242,9 @@ int plan_devx_command(struct bf_planner *p, struct bf_record *call)
 	if (target->kind == BF_KIND_SRQ && GET(call, LIMIT) > target->srq.max_wr)
 		return plan_skip(p, "only the kernel checks a limit against the SRQ's depth");
 	result = plan_call(p, call);
+	/* Only mlx5dv_init_obj tells a CQ's number. */
+	if (result != SKIPPED && target->kind == BF_KIND_CQ && !target->cq.devx)
+		target->cq.is_direct = true;
 	if (!result && HAS(call, CMD_COMP))
 		OBJECT(p, call, CMD_COMP)->devx.answers++;
 	return result;

@@ -27,6 +27,12 @@ struct counter {
 	uint64_t visits;
 };
 
+/* Counters have no written commands, so a kernel that takes no ioctl has none. */
+void bfj_rule_on_counters(struct calls *calls, struct call *call)
+{
+	bfj_may_refuse(call, calls->base->context && calls->base->has_choices, "unsupported");
+}
+
 void bfj_query_counters(struct calls *calls, struct call *call)
 {
 	uint64_t most = bf_get(call->result, BF_F_MAX_TALLY);
@@ -44,6 +50,7 @@ void bfj_rule_on_create_counter(struct calls *calls, struct call *call)
 {
 	uint64_t length = value_or(&calls->base->call, BF_F_INLEN, BF_COUNTER_STRUCT);
 
+	bfj_rule_on_counters(calls, call);
 	bfj_rule_on_unknown(calls, call);
 	bfj_must_refuse(call, length <= LAST_MEMBER, "inlen");
 	bfj_may_refuse(call, length < BF_COUNTER_STRUCT, "inlen");

@@ -259,7 +259,7 @@ void bfj_rule_on_data_direct(struct calls *calls, struct call *call)
 	}
 	bfj_may_refuse(call, error == ENODEV, "no_device");
 	bfj_may_refuse(call, error == ENOSPC && room < PATH_MAX, "out_len");
-	if (error == EOPNOTSUPP)
+	if (error == EOPNOTSUPP || error == ENOTTY)
 		bfj_may_lack_devx(calls, call);
 }
 

@@ -99,7 +99,7 @@ call_step bfj_rule_on_attach, bfj_rule_on_detach, bfj_change_membership;
 call_step bfj_rule_on_rate_limit, bfj_rate_limit, bfj_rule_on_set_ece, bfj_set_ece;
 call_step bfj_rule_on_query_ece, bfj_query_ece, bfj_data_in_order, bfj_rule_on_reset_stream;
 call_step bfj_rule_on_tag_list, bfj_rule_on_list_operation, bfj_list_operation;
-call_step bfj_query_counters, bfj_rule_on_create_counter, bfj_create_counter;
+call_step bfj_rule_on_counters, bfj_query_counters, bfj_rule_on_create_counter, bfj_create_counter;
 call_step bfj_rule_on_attach_counter, bfj_attach_counter, bfj_rule_on_update_counter;
 call_step bfj_update_counter, bfj_rule_on_read_counter, bfj_read_counter;
 call_step bfj_batch, bfj_rule_on_cancel, bfj_cancel;

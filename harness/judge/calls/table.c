@@ -96,7 +96,7 @@ static const struct call_rule rules[BF_OP_COUNT] = {
 	[BF_OP_NEXT_POLL] = { BF_KIND_CQ, .apply = bfj_poll, OWN_RESULT },
 	[BF_OP_END_POLL] = { BF_KIND_CQ, .apply = bfj_poll, OWN_RESULT },
 
-	[BF_OP_QUERY_COUNTERS] = { .apply = bfj_query_counters },
+	[BF_OP_QUERY_COUNTERS] = { .rule = bfj_rule_on_counters, .apply = bfj_query_counters },
 	[BF_OP_CREATE_COUNTER] = { .rule = bfj_rule_on_create_counter, .apply = bfj_create_counter },
 	[BF_OP_ATTACH_COUNTER] = { BF_KIND_QP, .rule = bfj_rule_on_attach_counter, .apply = bfj_attach_counter },
 	[BF_OP_UPDATE_COUNTER] = { BF_KIND_COUNTER, .rule = bfj_rule_on_update_counter, .apply = bfj_update_counter },
