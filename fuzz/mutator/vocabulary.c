@@ -97,6 +97,7 @@ static const struct usual usual_numbers[BF_FIELD_COUNT] = {
 	[BF_F_COPY_MASK] = VALUES(0, 0x0f, 0x30, 0xc0, 0xf0, 0xff),
 #define FREEDOM(id, name, type, detail, help, ...) [BF_F_##id] = VALUES(__VA_ARGS__),
 #include "src/vnic/choices.def"
+	[BF_F_FAIL_FORK] = VALUES(1, 1, 2, 3),
 	[BF_F_FAIL_ALLOC] = VALUES(1, 1, 2, 2, 3, 4, 5, 6, 7, 8, 10, 12),
 };
 
@@ -216,7 +217,7 @@ static const struct parameter_worth {
 	[BF_F_WQE_FIELD] = RISKY(1, HAS(RAW_WQE)), [BF_F_WQE_VALUE] = RISKY(1, HAS(RAW_WQE)),
 	[BF_F_COMMAND_FIELD] = RISKY(1, HAS(DEVX)), [BF_F_COMMAND_VALUE] = RISKY(1, HAS(DEVX)),
 	[BF_F_FAIL_COMMAND] = RISKY(4, 0), [BF_F_FAIL_MMAP] = RISKY(2, 0),
-	[BF_F_FAIL_ALLOC] = RISKY(4, 0),
+	[BF_F_FAIL_ALLOC] = RISKY(4, 0), [BF_F_FAIL_FORK] = RISKY(2, 0),
 };
 /* clang-format on */
 

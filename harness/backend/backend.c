@@ -136,6 +136,7 @@ int bf_backend_check_memlock(struct bf_backend *b, uint64_t *pin_budget, struct 
 static void begin(struct bf_backend *b, const struct bf_record *control)
 {
 	b->object_count = 0;
+	b->imports_memory = false;
 	TAILQ_INIT(&b->own_objects);
 	backend_place_buffers(b, control);
 	backend_begin_virtual(b);
@@ -153,6 +154,8 @@ static void finish(struct bf_backend *b, const struct bf_record *control)
 	SET(b->reply, HEAP, BF_MAX(now.heap - b->census.heap, 0) + lent_buffers);
 	SET(b->reply, MAPPINGS, BF_MAX(now.mappings - b->census.mappings, 0));
 	SET(b->reply, DESCRIPTORS, BF_MAX(descriptors, 0));
+	if (now.fork_ranges != b->census.fork_ranges && !b->imports_memory)
+		SET(b->reply, FORK_RANGES, 1);
 	if (b->devices->is_virtual)
 		SET(b->reply, OBJECTS, BF_MAX(now.objects - b->census.objects, 0));
 	backend_forget_locks();

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "harness/backend/fork_ranges.h"
 #include "harness/backend/locks.h"
 #include "harness/backend/redirect.h"
 #include "src/vnic/control.h"
@@ -163,6 +164,7 @@ void backend_interpose(bool maps)
 	if (maps)
 		backend_redirect(mappers);
 	backend_watch_locks();
+	backend_watch_fork_ranges();
 }
 
 void backend_fail_allocation(unsigned nth)
@@ -175,7 +177,7 @@ uint64_t backend_injected_failures(void)
 	struct bf_vnic_census device = { 0 };
 
 	bf_vnic_census(&device);
-	return failures + device.injected_failures;
+	return failures + backend_failed_fork_ranges() + device.injected_failures;
 }
 
 void bf_take_census(struct bf_census *census)
@@ -186,4 +188,5 @@ void bf_take_census(struct bf_census *census)
 	census->heap = __atomic_load_n(&blocks, __ATOMIC_RELAXED);
 	census->mappings = __atomic_load_n(&mappings, __ATOMIC_RELAXED) + device.mappings;
 	census->objects = device.objects;
+	census->fork_ranges = backend_fork_ranges();
 }

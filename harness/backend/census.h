@@ -8,7 +8,8 @@
 struct bf_census {
 	int64_t heap; /* blocks */
 	int64_t mappings;
-	int64_t objects; /* known only on a virtual NIC */
+	int64_t objects;      /* known only on a virtual NIC */
+	uint64_t fork_ranges; /* a checksum */
 };
 
 void bf_take_census(struct bf_census *census);

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "harness/backend/fork_ranges.h"
 #include "harness/backend/handlers.h"
 #include "harness/trace/answers.h"
 #include "harness/trace/environment.h"
@@ -220,6 +221,7 @@ static struct ibv_context *call_import(struct ibv_context *existing, const struc
 static void stop_injecting(void)
 {
 	backend_fail_allocation(0);
+	backend_fail_fork_range(0);
 	bf_vnic_choose(BF_VNIC_FAIL_COMMAND, 0);
 	bf_vnic_choose(BF_VNIC_FAIL_MMAP, 0);
 	bf_vnic_choose(BF_VNIC_FAIL_DESTROY, 0);

@@ -55,9 +55,10 @@ static void map_dm_op(struct bf_backend *b, const struct bf_record *call, struct
 	uint8_t *address = mlx5dv_dm_map_op_addr(dm->handle, GET(call, DM_OP));
 
 	SET(b->reply, RESULT, address ? 0 : errno ?: BF_RESULT_REFUSED);
-	if (address)
-		backend_unmap_for_library(address - (uintptr_t)address % getpagesize(),
-					  GET(call, LEN));
+	if (!address)
+		return;
+	SET(b->reply, OFFSET, (uintptr_t)address % getpagesize());
+	backend_unmap_for_library(address - GET(b->reply, OFFSET), GET(call, LEN));
 }
 
 backend_calls backend_dm_calls = {

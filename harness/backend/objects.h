@@ -109,6 +109,8 @@ struct bf_backend {
 	FILE *xrcd_files[4];	    /* by `file`, once it has been used */
 
 	bool injecting;
+	bool imports_memory; /* only the first handle of an MR or UMEM undoes its protection from
+				forks */
 	struct bf_census census; /* before the program */
 	int free_descriptor;	 /* the lowest, before the program opened any; 0 if not measured */
 	int open_descriptors;

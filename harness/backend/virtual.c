@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/backend/address.h"
+#include "harness/backend/fork_ranges.h"
 #include "harness/backend/handlers.h"
 #include "harness/trace/told.h"
 #include "src/vnic/control.h"
@@ -138,6 +139,8 @@ static void choose(struct bf_backend *b, const struct bf_record *call,
 					       call->values[parameter->field]);
 	if (HAS(call, FAIL_ALLOC))
 		backend_fail_allocation(GET(call, FAIL_ALLOC));
+	if (HAS(call, FAIL_FORK))
+		backend_fail_fork_range(GET(call, FAIL_FORK));
 	b->injecting |= bf_arms_failure(call);
 	backend_returned(b, 0);
 }

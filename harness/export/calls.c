@@ -137,13 +137,17 @@ static void choose(struct writer *w, const struct bf_record *call,
 {
 	const struct bf_parameter *parameter;
 
+	w->fails_fork_range |= GET(call, FAIL_FORK) != 0;
 	for (size_t i = 0; (parameter = bf_parameter_at(call->op, i)); i++) {
 		unsigned long long value = bf_get(call, parameter->field);
 
-		if (!bf_has(call, parameter->field))
+		if (!bf_has(call, parameter->field) ||
+		    (parameter->field == BF_F_FAIL_FORK && !w->fails_fork_range))
 			continue;
 		if (parameter->field == BF_F_EAGER)
 			w->is_eager = value;
+		else if (parameter->field == BF_F_FAIL_FORK)
+			export_line(w, "fork_ranges.failing = %llu;", value);
 		else if (parameter->field == BF_F_FAIL_ALLOC)
 			export_line(w, "failing_allocation = %llu;", value);
 		else

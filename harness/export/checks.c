@@ -124,6 +124,8 @@ static const char *test(struct writer *w, size_t index, const struct bf_violatio
 		export_line(w, "let_device_run();");
 		return "virtual_nic(\"complaints\", 0) > 0";
 	}
+	if (violation->field == BF_F_FORK_RANGES)
+		return "fork_ranges.checksum != 0";
 	if (violation->field == BF_F_LOCK)
 		return "locks_held != 0";
 	if (violation->field == BF_F_BYTES)

@@ -229,7 +229,8 @@ static const struct bf_record *write_calls(struct writer *w, size_t count,
 
 static bool is_leak(const struct trace *trace, const struct symptom *symptom)
 {
-	return symptom->found && trace->records[symptom->index].kind == BF_RECORD_CENSUS;
+	return symptom->found && trace->records[symptom->index].kind == BF_RECORD_CENSUS &&
+	       symptom->violation.field != BF_F_FORK_RANGES;
 }
 
 static void write_body(struct writer *w, const struct trace *trace, const struct bf_defect *defect,

@@ -39,7 +39,7 @@ static void print_head(FILE *out, const struct bf_device *device, const char *ti
 		"[GID_INDEX]]\n",
 		has_mlx5 ? " -lmlx5" : "", has_efa ? " -lefa" : "",
 		strstr(body, "connect_iwarp") ? " -lrdmacm" : "",
-		strstr(body, "locks_held") ? " -rdynamic" : "");
+		strstr(body, "locks_held") || strstr(body, "fork_ranges") ? " -rdynamic" : "");
 	if (bf_vnic_is_device(device->name))
 		fputs(" *   badflow exec -- ./repro          with no hardware\n", out);
 	fputs(" *\n * It crashes or exits with 1 if the defect shows, with 0 if not, and with 2 if "

@@ -78,6 +78,8 @@ void export_stop_injecting(struct writer *w)
 	export_line(w, "virtual_nic(\"fail_command\", 0), virtual_nic(\"fail_mmap\", 0);");
 	export_line(w, "virtual_nic(\"fail_destroy\", 0), virtual_nic(\"fail_file\", 0);");
 	export_line(w, "failing_allocation = 0;");
+	if (w->fails_fork_range)
+		export_line(w, "fork_ranges.failing = 0;");
 }
 
 bool export_creation(struct writer *w, const struct bf_record *call, const struct bf_record *reply,

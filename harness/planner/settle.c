@@ -53,6 +53,7 @@ static void keep_failures_apart(const struct bf_planner *p, struct bf_record *ca
 		SET(call, FAIL_COMMAND, 0);
 		SET(call, FAIL_MMAP, 0);
 		SET(call, FAIL_ALLOC, 0);
+		SET(call, FAIL_FORK, 0);
 	} else if (p->run.injecting && bf_arms_failure(call)) {
 		SET(call, FAIL_DESTROY, 0);
 	}
@@ -85,5 +86,6 @@ void plan_stop_injecting(struct bf_planner *p)
 	SET(&choose, FAIL_MMAP, 0);
 	SET(&choose, FAIL_FILE, 0);
 	SET(&choose, FAIL_ALLOC, 0);
+	SET(&choose, FAIL_FORK, 0);
 	plan_control(p, &choose, &reply);
 }

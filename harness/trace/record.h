@@ -170,7 +170,8 @@ static inline bool bf_arms_failure(const struct bf_record *call)
 {
 	return bf_get(call, BF_F_FAIL_COMMAND) || bf_get(call, BF_F_FAIL_DESTROY) ||
 	       bf_get(call, BF_F_FAIL_MMAP) || bf_get(call, BF_F_FAIL_FILE) ||
-	       bf_get(call, BF_F_FAIL_ALLOC) || bf_get(call, BF_F_FAIL_AT);
+	       bf_get(call, BF_F_FAIL_ALLOC) || bf_get(call, BF_F_FAIL_FORK) ||
+	       bf_get(call, BF_F_FAIL_AT);
 }
 
 /* What a run knows of its device. With --peer-dev, the features and limits that both have. */

@@ -4,7 +4,7 @@ needs import, dm, loopback
 vary where args = same_context "", other_context context=copy
 vary destroyer other = first second, second first
 
-neighbour = alloc_dm len=64
+choose dm_start=3
 when where=other_context: copy = import_device
 first = alloc_dm len=128
 second = import_dm first $args

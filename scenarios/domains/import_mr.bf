@@ -5,6 +5,7 @@ vary where args = same_context "", other_context context=copy
 vary ending step = import_leaves "unimport second", first_leaves "unimport first", \
   import_destroys "destroy second", first_destroys "destroy first"
 
+choose distinct_rkeys=yes
 domain = alloc_pd
 when where=other_context: copy = import_device
 handle = import_pd domain $args

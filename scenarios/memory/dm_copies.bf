@@ -4,7 +4,7 @@ needs dm
 vary range start len = whole 0 256, last 252 4, middle 36 100, empty 256 0, beyond 256 4, \
   across 4 256, far 2^32 4, odd_start 2 8, odd_length 8 7
 
-neighbour = alloc_dm len=64
+choose dm_start=59
 chip = alloc_dm len=256
 host = reg_mr
 in = copy_to_dm chip offset=$start bytes=host:0:$len

@@ -6,8 +6,8 @@ when use=fetch_add: needs atomic, virtual
 when use=mkey: needs mkey
 
 a, b = pair scatter=off
-neighbour = alloc_dm len=64 side=peer
-chip = alloc_dm len=8k log_align=3 side=peer
+choose dm_start=3 distinct_rkeys=yes
+chip = alloc_dm len=5000 log_align=3 side=peer
 when use!=no_right: theirs = reg_dm_mr chip pd=b offset=4000 len=256
 when use=no_right: theirs = reg_dm_mr chip pd=b access=zero_based|local_write|remote_read
 when use=write|read|fetch_add: w = post a op=$use remote=theirs:192

@@ -14,6 +14,7 @@ vary form need args = plain "" verb=plain, constant "" constant=yes, iova "" "ve
 needs $need
 when form=ex|ex_iova|dv_dmabuf|ex_dmabuf|ex_on_demand: needs mlx5, reg_mr_ex
 
+choose distinct_rkeys=yes
 a, b = pair
 mine = reg_mr pd=a len=1000 $args
 theirs = reg_mr pd=b len=1000 $args

@@ -252,7 +252,7 @@ static void check_rereg_members(struct calls *calls, const struct call *call)
 	check_range_members(calls, call, mr);
 }
 
-/* Returns whether the old MR is still valid. Only a command can fail by injection. */
+/* Returns whether the old MR is still valid. An injected failure is no error of the input. */
 static bool check_rereg_code(struct calls *calls, const struct call *call)
 {
 	int64_t code = bf_get(call->result, BF_F_RETURNED);
