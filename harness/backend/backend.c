@@ -171,6 +171,7 @@ static void make_call(struct bf_backend *b, const struct bf_record *call)
 	bool was_injecting = b->injecting;
 
 	b->reply->kind = BF_RECORD_RETURN;
+	b->imports_memory |= call->op == BF_OP_IMPORT_MR || call->op == BF_OP_REIMPORT_DEVX;
 	b->contexts.choices += call->op == BF_OP_CHOOSE;
 	backend_take_told(b, call->op, NULL);
 	errno = 0;
