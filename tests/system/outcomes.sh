@@ -145,6 +145,11 @@ ways dropped_datagram success '[0-9] success success teardown' general_err '[0-9
 given $mlx5 "s = create_srq side=peer" "a, b = pair srq=s" "post_recv s len=256k" "m = reg_mr pd=a len=128k" \
 	"post a sge=m:0:128k sge=m:0:128k:$bad" settle "modify_qp b state=err"
 ways half_filled_receive flushed '[0-9] loc_prot_err/' aborted ' rem_abort_err/0x99 '
+given $mlx5 "a, b = pair" "post_recv b" "post a len=8" settle "post_recv b" "modify_qp b state=err"
+ways unused_bits zeros ' success success wr_flush_err/0xf9 ' junk ' success success wr_flush_err/0xf9 '
+given $mlx5 "queue = create_cq" "a = create_qp cq=queue" "modify_qp a state=init" "modify_qp a state=rtr peer=a" \
+	"modify_qp a state=rts" "post_recv a" "post a"
+ways order_of_queues kept ' success teardown' free ' overtaken '
 
 unless="rdma_to_itself never_completes"
 given virt_efa alloc_pd

@@ -3,6 +3,7 @@
 #include "src/vnic/device/counters.h"
 #include "src/vnic/device/lies.h"
 #include "src/vnic/device/model.h"
+#include "src/vnic/device/outcomes.h"
 #include "src/vnic/device/qp.h"
 
 #include <xxhash.h>
@@ -131,7 +132,9 @@ void bf_nic_complete(struct nic_qp *qp, struct nic_cq *cq, struct nic_completion
 	copies = bf_nic_lie ? bf_nic_lie_about_completion(completion) : 1;
 	if (copies == NIC_OUT_OF_ORDER && held.is_open)
 		reorder(cq, completion);
-	else if (copies == 1 && held.is_open && bf_nic.choices[BF_VNIC_INTERLEAVE])
+	else if (copies == 1 && held.is_open &&
+		 (bf_nic.choices[BF_VNIC_INTERLEAVE] ||
+		  NIC_OUTCOME(cq->object.device, order_of_queues)))
 		interleave(cq, completion);
 	else
 		for (copies = copies == NIC_OUT_OF_ORDER ? 1 : copies; copies; copies--)

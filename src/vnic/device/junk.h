@@ -2,9 +2,11 @@
 #ifndef BF_VNIC_DEVICE_JUNK_H
 #define BF_VNIC_DEVICE_JUNK_H
 
-#include "src/vnic/device/nic.h"
+#include "src/vnic/device/objects.h"
 
-/* Leaves the bytes as they are, unless the program has chosen junk. */
-void bf_nic_junk(void *bytes, size_t length);
+bool bf_nic_has_junk(const struct nic_device *device);
+
+/* Leaves the bytes as they are, unless the device has junk. */
+void bf_nic_junk(const struct nic_device *device, void *bytes, size_t length);
 
 #endif

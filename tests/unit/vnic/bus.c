@@ -194,6 +194,14 @@ struct nic_sge greeting(void)
 	return (struct nic_sge){ 0, 6, loop.key->value };
 }
 
+void expect_complaint(const char *check)
+{
+	struct bf_vnic_complaint complaint;
+
+	assert_true(bf_nic_take_complaint(&complaint));
+	assert_string_equal(complaint.check, check);
+}
+
 int start_device(void **state BF_UNUSED)
 {
 	static const struct nic_bus operations = { .read = dma_read,

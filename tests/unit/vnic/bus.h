@@ -66,6 +66,7 @@ void make_efa(void);
 void record(unsigned counter, uint32_t value);
 void frame(uint16_t index, uint8_t opcode, uint8_t segments, uint32_t immediate);
 struct nic_sge greeting(void);
+void expect_complaint(const char *check);
 
 /* Both post a send, and a receive into the second half of the region. */
 void post_mlx5(struct nic_sge sge);

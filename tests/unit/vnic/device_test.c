@@ -21,14 +21,6 @@ static struct efa_cqe *efa_cqe(unsigned sub_cq)
 	return at(CQ_RING + sub_cq * DEPTH * sizeof(struct efa_cqe));
 }
 
-static void expect_complaint(const char *check)
-{
-	struct bf_vnic_complaint complaint;
-
-	assert_true(bf_nic_take_complaint(&complaint));
-	assert_string_equal(complaint.check, check);
-}
-
 static void links_without_the_shim(void **state BF_UNUSED)
 {
 	assert_non_null(dlsym(RTLD_DEFAULT, "bf_nic_step"));
@@ -255,6 +247,21 @@ static void a_step_ends_though_dma_keeps_posting(void **state BF_UNUSED)
 	}
 }
 
+static void junk_is_chosen(void **state BF_UNUSED)
+{
+	const struct mlx5_cqe64 *cqe = at(CQ_RING);
+
+	for (unsigned junk = 0; junk < 2; junk++) {
+		make_mlx5(NIC_RC);
+		bf_nic.choices[BF_VNIC_JUNK] = junk;
+		post_mlx5(greeting());
+		bf_nic_step();
+		assert_int_equal(be32toh(cqe->byte_cnt), 6);
+		assert_int_equal(cqe->signature, junk ? 0xff : 0);
+	}
+	bf_nic.choices[BF_VNIC_JUNK] = 0;
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -268,6 +275,7 @@ int main(void)
 		BUS_TEST(a_region_off_the_bus_fails_the_request),
 		BUS_TEST(bad_counts_fail_the_request),
 		BUS_TEST(a_step_ends_though_dma_keeps_posting),
+		BUS_TEST(junk_is_chosen),
 	};
 
 	return cmocka_run_group_tests(tests, start_device, NULL);

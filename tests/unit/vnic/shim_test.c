@@ -299,6 +299,7 @@ static void damaged_wqes_draw_complaints(void **state BF_UNUSED)
 		send_ring(&loop, &size)[damages[i].byte] ^= 0x10;
 		bf_vnic_step();
 		expect(&loop, 1, IBV_WC_LOC_QP_OP_ERR);
+		expect_complaint("doorbell.copy");
 		expect_complaint(damages[i].check);
 		end_loop(&loop);
 	}

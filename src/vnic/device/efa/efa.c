@@ -375,7 +375,7 @@ static void describe_receive(const struct nic_cq *cq, const struct nic_completio
 	}
 	if (completion->is_unsolicited) {
 		cqe->flags |= EFA_CQE_UNSOLICITED;
-		bf_nic_junk(&cqe->id, sizeof(cqe->id));
+		bf_nic_junk(completion->qp->object.device, &cqe->id, sizeof(cqe->id));
 	}
 }
 
@@ -414,7 +414,8 @@ static bool complete(struct nic_cq *cq, const struct nic_completion *completion)
 		.qp_num = completion->qp_num,
 	};
 
-	bf_nic_junk(cqe.id_high, sizeof(cqe) - offsetof(struct efa_cqe, id_high));
+	bf_nic_junk(cq->object.device, cqe.id_high,
+		    sizeof(cqe) - offsetof(struct efa_cqe, id_high));
 	if (!completion->is_receive)
 		describe_send(completion, &cqe);
 	else if (!completion->status)

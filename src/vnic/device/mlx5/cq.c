@@ -128,19 +128,19 @@ static void spoil_first_half(const struct nic_cq *cq, size_t used)
 {
 	uint8_t bytes[CQE_SIZE];
 
-	if (!bf_nic.choices[BF_VNIC_JUNK] || used >= CQE_SIZE ||
+	if (!bf_nic_has_junk(cq->object.device) || used >= CQE_SIZE ||
 	    ((const struct mlx5_cq *)cq->object.data)->entry_size == CQE_SIZE)
 		return;
-	bf_nic_junk(bytes, sizeof(bytes));
+	bf_nic_junk(cq->object.device, bytes, sizeof(bytes));
 	bf_nic.bus->write(next_slot(cq) + used, bytes, sizeof(bytes) - used);
 }
 
 /* A CQE in which all is junk, but for the byte of its opcode. */
-static union cqe new_cqe(void)
+static union cqe new_cqe(const struct nic_device *device)
 {
 	union cqe cqe = { .bytes = { 0 } };
 
-	bf_nic_junk(&cqe, offsetof(struct mlx5_cqe64, op_own));
+	bf_nic_junk(device, &cqe, offsetof(struct mlx5_cqe64, op_own));
 	return cqe;
 }
 
@@ -228,7 +228,7 @@ static bool carry(const struct nic_cq *cq, const struct nic_completion *completi
 		return bf_nic.bus->write(next_slot(cq), completion->payload, completion->length);
 	}
 	memset(cqe->bytes, 0, SMALL_SCATTER);
-	bf_nic_junk(cqe->bytes, SMALL_SCATTER);
+	bf_nic_junk(cq->object.device, cqe->bytes, SMALL_SCATTER);
 	memcpy(cqe->bytes, completion->payload, completion->length);
 	cqe->good.op_own |= MLX5_INLINE_SCATTER_32;
 	return true;
@@ -253,7 +253,7 @@ static uint8_t vendor_code(const struct nic_completion *completion)
 bool bf_mlx5_complete(struct nic_cq *cq, const struct nic_completion *completion)
 {
 	struct mlx5_cq *mlx5 = cq->object.data;
-	union cqe cqe = new_cqe();
+	union cqe cqe = new_cqe(cq->object.device);
 	uint8_t opcode = MLX5_CQE_REQ;
 
 	if (is_full(cq))
@@ -272,7 +272,7 @@ bool bf_mlx5_complete(struct nic_cq *cq, const struct nic_completion *completion
 		cqe.good.app = 0;
 		set_low_bits(&cqe.good.flags_rqpn, SENDER_BITS, 0);
 		if (completion->is_receive || bf_nic_fetches(completion->opcode) ||
-		    !bf_nic.choices[BF_VNIC_JUNK])
+		    !bf_nic_has_junk(cq->object.device))
 			cqe.good.byte_cnt = htobe32(completion->length);
 		cqe.good.timestamp = htobe64(completion->time);
 		if (completion->is_receive)
@@ -299,7 +299,7 @@ void bf_mlx5_report_bad_block(const struct nic_access *access, const struct nic_
 		[BF_MLX5_BAD_APP_TAG] = 1 << 12,
 		[BF_MLX5_BAD_GUARD] = 1 << 13,
 	};
-	union cqe cqe = new_cqe();
+	union cqe cqe = new_cqe(key->object.device);
 
 	cqe.signature.found_high = htobe32(bad->found >> 32);
 	cqe.signature.found_low = htobe32(bad->found);
@@ -320,7 +320,7 @@ void bf_mlx5_report_bad_block(const struct nic_access *access, const struct nic_
 bool bf_mlx5_resize_cq(struct nic_cq *cq, uint64_t ring, uint32_t size)
 {
 	struct mlx5_cq *mlx5 = cq->object.data;
-	union cqe mark = new_cqe();
+	union cqe mark = new_cqe(cq->object.device);
 
 	if (!ring_is_legal(ring, size, mlx5->entry_size) || cq->overrun ||
 	    outstanding(cq) > BF_MIN(size - 1, cq->entries) || !push(cq, &mark, MLX5_CQE_RESIZE_CQ))
