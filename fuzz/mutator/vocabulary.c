@@ -58,7 +58,6 @@ static const struct usual usual_numbers[BF_FIELD_COUNT] = {
 	[BF_F_READS_IN] = VALUES(1, 2, 3, 16),
 	[BF_F_SL] = VALUES(0, 1, 5, 7),
 	[BF_F_PATH_BITS] = VALUES(0, 1, 3),
-	[BF_F_STATIC_RATE] = VALUES(0, 2, 3, 7, 10),
 	[BF_F_TRAFFIC_CLASS] = VALUES(0, 4, 0xa4, 0xff),
 	[BF_F_FLOW_LABEL] = VALUES(0, 1, 0xabcde, 0xfffff),
 	[BF_F_HOP_LIMIT] = VALUES(2, 9, 255),
@@ -70,6 +69,8 @@ static const struct usual usual_numbers[BF_FIELD_COUNT] = {
 	[BF_F_LOG_STREAMS] = VALUES(1, 2, 4),
 	[BF_F_LOG_ERRORED] = VALUES(0, 1),
 	[BF_F_STREAM] = VALUES(0, 1),
+	[BF_F_DMABUF_LEN] = VALUES(4096, 16384, 65536),
+	[BF_F_DMABUF_OFFSET] = VALUES(0, 4096),
 	[BF_F_HINTS] = VALUES(0, 1),
 	[BF_F_TAG] = VALUES(1, 1, 2, 0x0102030405060708),
 	[BF_F_TAG_MASK] = VALUES(0, 0xff, UINT64_MAX),
@@ -123,6 +124,7 @@ static const struct word_need *const word_needs[BF_FIELD_COUNT] = {
 	[BF_F_BLOCK] = invalid,
 	[BF_F_WIRE_BLOCK] = invalid,
 	[BF_F_SEED] = invalid,
+	[BF_F_STATIC_RATE] = invalid,
 	[BF_F_ADVICE] = invalid,
 	[BF_F_MEM_TYPE] = invalid,
 	[BF_F_VERB] = NEEDS({ "ex", HAS(REG_MR_EX) }, { "buf", NEVER }, { "dmabuf", HAS(DMABUF) },
@@ -155,7 +157,8 @@ static const struct word_need *const word_needs[BF_FIELD_COUNT] = {
 		{ "hints", HAS(HINTS) }, { "tunnel_offloads", NEVER }, { "self_unicast", NEVER },
 		{ "self_multicast", NEVER }, { "packet_credits", HAS(MLX5) },
 		{ "out_of_order", HAS(MLX5) }),
-	[BF_F_CREATE_FLAGS] = NEEDS({ "scatter_fcs", NEVER }, { "cvlan_stripping", NEVER }),
+	[BF_F_CREATE_FLAGS] = NEEDS({ "scatter_fcs", NEVER }, { "cvlan_stripping", NEVER },
+		{ "source_qpn", NEVER }),
 };
 
 #define ON(weight, any_of) { weight, any_of, false }
@@ -200,6 +203,7 @@ static const struct parameter_worth {
 	[BF_F_APP_CTX] = RISKY(1, HAS(TAG_MATCHING)), [BF_F_RENDEZVOUS] = RISKY(1, HAS(TAG_MATCHING)),
 	[BF_F_MAX_TAGS] = ON(2, HAS(TAG_MATCHING)), [BF_F_MAX_OPS] = ON(1, HAS(TAG_MATCHING)),
 	[BF_F_FROM] = ON(3, HAS(MEMCPY)),
+	[BF_F_DMABUF_LEN] = ON(3, HAS(HINTS)), [BF_F_DMABUF_OFFSET] = RISKY(1, HAS(HINTS)),
 	[BF_F_GROUP] = ON(2, HAS(MULTICAST)), [BF_F_MLID] = RISKY(1, 0),
 	[BF_F_OPS] = ON(10, HAS(WR_API)), [BF_F_AH] = ON(3, 0),
 	[BF_F_SRQ] = ON(8, HAS(SRQ)), [BF_F_XRCD] = RISKY(2, HAS(XRC)),

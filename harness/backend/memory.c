@@ -53,13 +53,21 @@ void backend_place_buffers(struct bf_backend *b, const struct bf_record *control
 	SET(b->reply, ADDRESS, (uintptr_t)b->buffers.base);
 }
 
-void backend_map(struct bf_backend *b, const struct bf_record *control)
+void *backend_map_for_program(struct bf_backend *b, uint64_t address, size_t length)
 {
 	b->mappings = bf_reserve(b->mappings, &b->mapping_capacity, b->mapping_count + 1,
 				 sizeof(*b->mappings));
-	if (bf_arena_reserve(&b->mappings[b->mapping_count], GET(control, ADDRESS),
-			     GET(control, LEN)))
-		SET(b->reply, ADDRESS, (uintptr_t)b->mappings[b->mapping_count++].base);
+	if (!bf_arena_reserve(&b->mappings[b->mapping_count], address, length))
+		return NULL;
+	return b->mappings[b->mapping_count++].base;
+}
+
+void backend_map(struct bf_backend *b, const struct bf_record *control)
+{
+	void *start = backend_map_for_program(b, GET(control, ADDRESS), GET(control, LEN));
+
+	if (start)
+		SET(b->reply, ADDRESS, (uintptr_t)start);
 }
 
 static uint8_t *start_of(const struct bf_record *control)

@@ -3,6 +3,7 @@
 
 #include "harness/backend/attributes.h"
 #include "harness/backend/handlers.h"
+#include "harness/trace/address.h"
 
 static const enum ibv_qp_type verbs_types[] = {
 	[BF_QP_RC] = IBV_QPT_RC,	[BF_QP_UC] = IBV_QPT_UC,
@@ -41,6 +42,8 @@ static struct ibv_qp *create_verbs_qp(struct bf_backend *b, const struct bf_reco
 		.pd = HANDLE(b, call, PD),
 		.xrcd = HANDLE(b, call, XRCD),
 		.create_flags = GET(call, CREATE_FLAGS) | UNKNOWN_BIT(call, FLAGS),
+		/* The kernel refuses it without CAP_NET_RAW, which a worker has given up. */
+		.source_qpn = GET(call, CREATE_FLAGS) & IBV_QP_CREATE_SOURCE_QPN ? BF_SOURCE_QPN : 0,
 		.send_ops_flags = (uint32_t)GET(call, OPS) | UNKNOWN_BIT(call, OPS),
 	};
 	struct ibv_qp *handle;
@@ -63,6 +66,8 @@ static struct ibv_qp *create_verbs_qp(struct bf_backend *b, const struct bf_reco
 	qp->number = handle->qp_num;
 	if (GET(call, OPS))
 		qp->qp_ex = ibv_qp_to_qp_ex(handle);
+	if (qp->qp_ex)
+		MEMBER(b, CONTEXT, qp->qp_ex->qp_base.context, handle->context);
 	return handle;
 }
 

@@ -2,9 +2,21 @@
 #include <errno.h>
 #include <string.h>
 
+#include "config.h"
 #include "harness/backend/address.h"
 #include "harness/backend/attributes.h"
 #include "harness/backend/handlers.h"
+
+#ifdef HAVE_ORDER_DEVICE_ONLY
+/* The language has its own names for what older headers lack. */
+#define SAME(ours, theirs) static_assert((int)(ours) == (int)(theirs), #theirs)
+SAME(BF_ORDER_RETURN_CAPS, IBV_QUERY_QP_DATA_IN_ORDER_RETURN_CAPS);
+SAME(BF_ORDER_DEVICE_ONLY, IBV_QUERY_QP_DATA_IN_ORDER_DEVICE_ONLY);
+SAME(BF_ORDER_WHOLE_MESSAGE, IBV_QUERY_QP_DATA_IN_ORDER_WHOLE_MSG);
+SAME(BF_ORDER_128_BYTES, IBV_QUERY_QP_DATA_IN_ORDER_ALIGNED_128_BYTES);
+SAME(BF_RATE_800_GBPS, IBV_RATE_800_GBPS);
+SAME(BF_RATE_1200_GBPS, IBV_RATE_1200_GBPS);
+#endif
 
 #define GIVEN_OR(call, field, absent) (HAS(call, field) ? GET(call, field) : (absent))
 #define INIT_MEMBER(b, member, value, wanted)                                                      \

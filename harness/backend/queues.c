@@ -31,7 +31,7 @@ static struct ibv_cq_ex *create_extended_cq(struct bf_backend *b, const struct b
 	}
 	if (GET(call, VIA) == BF_VIA_EX)
 		return ibv_create_cq_ex(context, &attributes);
-	return b->devices->provider->create_cq(context, call, &attributes);
+	return b->devices->provider->create_cq(b, context, call, &attributes);
 }
 
 static void create_cq(struct bf_backend *b, const struct bf_record *call, struct object *cq)
@@ -149,11 +149,14 @@ static void create_srq(struct bf_backend *b, const struct bf_record *call, struc
 	}
 	if (IS_UNKNOWN(call, TYPE))
 		attributes.srq_type = BF_UNKNOWN_KIND;
-	/* As for a QP, the plain attributes are the start of the extended ones. */
-	if (GET(call, VIA) == BF_VIA_PLAIN)
-		handle = ibv_create_srq(attributes.pd, (struct ibv_srq_init_attr *)&attributes);
-	else
+	if (GET(call, VIA) == BF_VIA_PLAIN) {
+		struct ibv_srq_init_attr plain = { .srq_context = srq, .attr = attributes.attr };
+
+		handle = ibv_create_srq(attributes.pd, &plain);
+		attributes.attr = plain.attr;
+	} else {
 		handle = ibv_create_srq_ex(backend_context(b, srq->side), &attributes);
+	}
 	if (backend_created(b, srq, handle))
 		return;
 	MEMBER(b, CONTEXT, handle->context, backend_context(b, srq->side));

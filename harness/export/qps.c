@@ -1,6 +1,7 @@
 #include "harness/export/qps.h"
 
 #include "harness/export/statements.h"
+#include "harness/trace/address.h"
 
 #define IS_EFA(w) ((w)->device->features & BF_BIT(BF_HAS_EFA))
 #define DIRECT_READERS_SHIFT 32
@@ -39,7 +40,17 @@ static const char *efa_cq(struct writer *w, const struct bf_record *call)
 	export_line(w, "efa_init.cq.wc_flags = %#llx;",
 		    NUMBER(call, READERS) >> DIRECT_READERS_SHIFT);
 	spoil(w, call, BF_UNKNOWN_DV_OPS, "efa_init.cq.wc_flags |= " UNKNOWN_BIT);
-	spoil(w, call, BF_UNKNOWN_DV_FLAGS, "efa_init.cq.flags = " UNKNOWN_BIT);
+	if (HAS(call, DMABUF_LEN)) {
+		size_t length = bf_cq_dmabuf_size(call);
+
+		export_line(w, "efa_init.cq.flags = EFADV_CQ_INIT_FLAGS_EXT_MEM_DMABUF;");
+		export_line(w, "make_dmabuf(efa_init.cq.ext_mem_dmabuf.buffer = map(%zu), %zu);", length, length);
+		export_template(w, call, "efa_init.cq.ext_mem_dmabuf.buffer += $dmabuf_offset;");
+		export_template(w, call, "efa_init.cq.ext_mem_dmabuf.offset = $dmabuf_offset;");
+		export_template(w, call, "efa_init.cq.ext_mem_dmabuf.length = $dmabuf_len;");
+		export_line(w, "efa_init.cq.ext_mem_dmabuf.fd = dmabuf_fd;");
+	}
+	spoil(w, call, BF_UNKNOWN_DV_FLAGS, "efa_init.cq.flags |= " UNKNOWN_BIT);
 	return export_phrase(w, "efadv_create_cq(context, &cq_init, %s)",
 			     efa_struct(w, call, "cq"));
 }
@@ -240,6 +251,8 @@ void export_create_qp(struct writer *w, const struct bf_record *call, const stru
 		export_template(w, call,
 				"qp_init.comp_mask |= IBV_QP_INIT_ATTR_CREATE_FLAGS, "
 				"qp_init.create_flags = $create_flags;");
+	if (GET(call, CREATE_FLAGS) & IBV_QP_CREATE_SOURCE_QPN)
+		export_line(w, "qp_init.source_qpn = %#x;", BF_SOURCE_QPN);
 	spoil(w, call, BF_UNKNOWN_COMP_MASK, "qp_init.comp_mask |= " UNKNOWN_BIT);
 	spoil(w, call, BF_UNKNOWN_FLAGS, "qp_init.create_flags |= " UNKNOWN_BIT);
 	spoil(w, call, BF_UNKNOWN_OPS,

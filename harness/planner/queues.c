@@ -21,7 +21,7 @@ static enum bf_via plainest_cq_call(const struct bf_record *call)
 {
 	if (GET(call, COMMAND_FIELD))
 		return BF_VIA_DEVX;
-	if (has_mlx5_option(call) || plan_unknown_via(call) == BF_VIA_DV ||
+	if (has_mlx5_option(call) || HAS(call, DMABUF_LEN) || plan_unknown_via(call) == BF_VIA_DV ||
 	    GET(call, READERS) >> BF_READERS_DV_SHIFT)
 		return BF_VIA_DV;
 	if (HAS(call, READERS) || GET(call, CQ_FLAGS) || HAS(call, PD) || GET(call, UNKNOWN))
@@ -36,6 +36,9 @@ static const char *cq_obstacle(struct bf_planner *p, const struct bf_record *cal
 
 	if (!plan_via_covers(via, plainest_cq_call(call)))
 		return WRONG_ARGUMENTS;
+	/* A header that has the hints has this too. */
+	if (HAS(call, DMABUF_LEN) && !(FEATURE(p, HINTS) && FEATURE(p, DMABUF)))
+		return "the device or its library cannot put a CQ into a dma-buf";
 	if (via == BF_VIA_DEVX && HAS(call, COMPRESSION))
 		return WRONG_ARGUMENTS;
 	if (via == BF_VIA_DEVX)

@@ -7,6 +7,7 @@
 #define BF_GROUPS 8
 #define BF_FIRST_MLID 0xcbf0 /* that of group 0 */
 #define BF_MULTICAST_QPN 0xffffff
+#define BF_SOURCE_QPN 0xbadf10 /* of a QP with IBV_QP_CREATE_SOURCE_QPN */
 #define BF_DEFAULT_HOP_LIMIT 64
 
 struct bf_address_fields {

@@ -174,6 +174,12 @@ static inline bool bf_arms_failure(const struct bf_record *call)
 	       bf_get(call, BF_F_FAIL_AT);
 }
 
+/* Of the dma-buf that holds the ring of a new CQ: whole pages of any size, and at least one. */
+static inline size_t bf_cq_dmabuf_size(const struct bf_record *call)
+{
+	return ((bf_get(call, BF_F_DMABUF_OFFSET) + bf_get(call, BF_F_DMABUF_LEN)) | 0xffff) + 1;
+}
+
 /* What a run knows of its device. With --peer-dev, the features and limits that both have. */
 struct bf_device {
 	char name[64];

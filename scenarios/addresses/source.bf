@@ -3,7 +3,7 @@ badflow 1
 needs ud, !efa
 vary poll how = plain via=plain, extended "readers=byte_len|src_qp|slid|sl|dlid_path_bits"
 vary api = post_send, wr
-vary address args = bare "", local "sl=5 static_rate=3", lids "sl=2 path_bits=1 dlid_path_bits=2", \
+vary address args = bare "", local "sl=5 static_rate=gbps_10", lids "sl=2 path_bits=1 dlid_path_bits=2", \
   global "grh=yes sl=7 traffic_class=0xa4 flow_label=0xabcde hop_limit=9"
 when api=wr: needs wr_api
 when poll=extended: needs cq_ex

@@ -3,7 +3,7 @@ badflow 1
 needs !iwarp
 vary type need mask = rc rc 0x1ffff9, uc uc 0x1ffff9, ud ud "state|cap|pkey_index|port|qkey|sq_psn", \
   srd srd "state|cap|pkey_index|port|qkey|sq_psn|rnr_retry", dc dc "state|access|port|rnr_timer|mtu|av"
-vary route args = local "sl=3 static_rate=5", global "grh=yes traffic_class=0x44 flow_label=0x54321 hop_limit=33"
+vary route args = local "sl=3 static_rate=gbps_5", global "grh=yes traffic_class=0x44 flow_label=0x54321 hop_limit=33"
 omit type=ud|srd|dc route=global
 needs $need
 

@@ -205,6 +205,12 @@ enum bf_member {
 	BF_MEMBER_COUNT,
 };
 
+#define BF_BURST_HINT 1 /* in `hints` */
+
+/* The rates that older headers lack. */
+#define BF_RATE_800_GBPS 23
+#define BF_RATE_1200_GBPS 24
+
 enum bf_xrcd_flag {
 	BF_XRCD_CREATE = 1 << 0,
 	BF_XRCD_EXCLUSIVE = 1 << 1,

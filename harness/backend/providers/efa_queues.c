@@ -1,11 +1,15 @@
 #include "harness/backend/providers/efa_queues.h"
 
+#include <errno.h>
 #include <infiniband/efadv.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "config.h"
 #include "harness/backend/address.h"
 #include "harness/backend/attributes.h"
+#include "harness/backend/dmabuf.h"
+#include "harness/backend/handlers.h"
 
 #define OLDEST_SIZE 16 /* of both structs, as the first header had them */
 #define QP_RESERVED_BYTE 15
@@ -42,20 +46,56 @@ void efa_offer_options(BF_UNUSED struct bf_device *device)
 #endif
 }
 
-struct ibv_cq_ex *efa_create_cq(struct ibv_context *context, const struct bf_record *call,
-				struct ibv_cq_init_attr_ex *attributes)
+#ifdef HAVE_EFA_CQ_FLAGS
+static_assert(BF_READER_SGID >> BF_READERS_DV_SHIFT == EFADV_WC_EX_WITH_SGID &&
+		      BF_READER_UNSOLICITED >> BF_READERS_DV_SHIFT == EFADV_WC_EX_WITH_IS_UNSOLICITED,
+	      "the high half of `readers` is efadv's");
+
+/* Returns the descriptor of the dma-buf that is to hold the ring, or -1. */
+static int place_ring(struct bf_backend *b, const struct bf_record *call,
+		      struct efadv_cq_init_attr *direct)
+{
+	size_t size = bf_cq_dmabuf_size(call);
+	uint8_t *start;
+	int descriptor;
+
+	direct->flags = UNKNOWN_BIT(call, DV_FLAGS);
+	if (!HAS(call, DMABUF_LEN))
+		return -1;
+	start = backend_map_for_program(b, 0, size);
+	descriptor = start ? backend_make_dmabuf(b->devices, start, size) : -1;
+	if (descriptor < 0)
+		b->reply->text = "a dma-buf for the CQ could not be made";
+	direct->flags |= EFADV_CQ_INIT_FLAGS_EXT_MEM_DMABUF;
+	direct->ext_mem_dmabuf.buffer = start ? start + GET(call, DMABUF_OFFSET) : NULL;
+	direct->ext_mem_dmabuf.length = GET(call, DMABUF_LEN);
+	direct->ext_mem_dmabuf.offset = GET(call, DMABUF_OFFSET);
+	direct->ext_mem_dmabuf.fd = descriptor;
+	return descriptor;
+}
+#else
+#define place_ring(b, call, direct) -1
+#endif
+
+struct ibv_cq_ex *efa_create_cq(BF_UNUSED struct bf_backend *b, struct ibv_context *context,
+				const struct bf_record *call, struct ibv_cq_init_attr_ex *attributes)
 {
 	struct efadv_cq_init_attr direct = {
 		.comp_mask = UNKNOWN_BIT(call, DV_MASK),
 		.wc_flags = GET(call, READERS) >> BF_READERS_DV_SHIFT | UNKNOWN_BIT(call, DV_OPS),
-#ifdef HAVE_EFA_CQ_FLAGS
-		.flags = UNKNOWN_BIT(call, DV_FLAGS),
-#endif
 	};
+	int dmabuf = place_ring(b, call, &direct), cause;
+	struct ibv_cq_ex *cq;
 	struct sized sized;
 	void *passed = size_struct(&sized, call, &direct, sizeof(direct));
 
-	return efadv_create_cq(context, attributes, passed, sized.length);
+	errno = 0;
+	cq = efadv_create_cq(context, attributes, passed, sized.length);
+	cause = errno;
+	if (dmabuf >= 0)
+		close(dmabuf);
+	errno = cause;
+	return cq;
 }
 
 static void choose_options(BF_UNUSED const struct bf_record *call,
@@ -122,6 +162,7 @@ void efa_set_hints(BF_UNUSED struct bf_backend *b, BF_UNUSED const struct object
 		   BF_UNUSED const struct bf_record *request)
 {
 #ifdef HAVE_EFA_HINTS
+	static_assert(BF_BURST_HINT == EFADV_WR_PROCESSING_HINT_BURST_PPS_SENSITIVE, "the only hint");
 	efadv_wr_set_processing_hints(efadv_qp_from_ibv_qp_ex(qp->qp_ex), GET(request, HINTS));
 #endif
 }

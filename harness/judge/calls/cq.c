@@ -53,6 +53,7 @@ void bfj_rule_on_create_cq(struct calls *calls, struct call *call)
 		       (ARGUMENT(calls, READERS) & ~sure_readers(calls)) ||
 			       (ARGUMENT(calls, CQ_FLAGS) & ~sure_flags) || GIVEN(calls, PD),
 		       "options");
+	bfj_may_refuse(call, GIVEN(calls, DMABUF_LEN), "dmabuf");
 	rule_on_format(calls, call);
 	bfj_rule_on_inlen(calls, call, END_OF_WC_FLAGS);
 	/* efadv_create_cq(3) does not say what becomes of other flags. */

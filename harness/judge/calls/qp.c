@@ -42,6 +42,10 @@ static void rule_on_options(struct calls *calls, struct call *call)
 		       "create_flags");
 	bfj_may_refuse(call, GIVEN(calls, CREATE_FLAGS) && ARGUMENT(calls, TYPE) == BF_QP_DCT,
 		       "create_flags");
+	bfj_must_refuse(call,
+			(ARGUMENT(calls, CREATE_FLAGS) & IBV_QP_CREATE_SOURCE_QPN) &&
+				ARGUMENT(calls, TYPE) != BF_QP_UD,
+			"source_qpn");
 	bfj_may_refuse(call, ARGUMENT(calls, SL), "sl");
 	bfj_may_refuse(call, has_streams && !DEVICE_HAS(calls, DCI_STREAMS), "streams");
 	bfj_must_refuse(call,
@@ -123,7 +127,8 @@ void bfj_create_qp(struct calls *calls, struct call *call)
 	if (type != BF_QP_DCT)
 		bfj_set_qp_number(calls->queues, qp, bf_get(call->result, BF_F_QP_NUM));
 	/* The library's own size checks rest on this number. */
-	if (qp->caps.max_inline > INT32_MAX || ARGUMENT(calls, UNKNOWN))
+	if (qp->caps.max_inline > INT32_MAX || ARGUMENT(calls, UNKNOWN) ||
+	    (qp->create_flags & IBV_QP_CREATE_SOURCE_QPN))
 		bfj_taint(calls->queues, &qp->object);
 	bfj_feature(calls->base, FEATURE_SHAPE, type << 8 | ARGUMENT(calls, VIA),
 		    qp->flags << 4 | qp->signals_all << 2 | ARGUMENT(calls, SCATTER), !!qp->srq);

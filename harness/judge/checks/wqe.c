@@ -58,7 +58,7 @@ static void compare(struct checks *checks, struct request *request, const struct
 			   "the WQE of wr_id %#" PRIx64 " differs from the request in its %s",
 			   request->wr_id, name);
 	}
-	if (is_wrong)
+	if (is_wrong || (request->ah && !bfj_check_wqe_address(checks, request, wqe)))
 		bfj_taint(checks->queues, request->owner);
 }
 

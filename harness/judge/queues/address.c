@@ -8,11 +8,11 @@
 static bool is_out_of_range(const struct queues *queues, const struct address *address,
 			    const struct bf_record *result)
 {
-	uint64_t rate = bf_get(result, BF_F_STATIC_RATE);
+	uint64_t rate = address->static_rate;
 
 	return address->sl > (DEVICE_HAS(queues, ROCE) ? MOST_ROCE_SL : MOST_SL) ||
 	       address->flow_label > MOST_FLOW_LABEL ||
-	       (rate && (rate < IBV_RATE_2_5_GBPS || rate > IBV_RATE_300_GBPS)) ||
+	       (rate && (rate < IBV_RATE_2_5_GBPS || rate > IBV_RATE_600_GBPS)) ||
 	       (DEVICE_HAS(queues, INFINIBAND) && !address->has_slid) ||
 	       (address->global ? !address->sgid : bf_get(result, BF_F_NEEDS_GRH));
 }
@@ -42,6 +42,10 @@ struct address bfj_read_address(const struct queues *queues, const struct bf_rec
 		.hop_limit = bf_get(result, BF_F_HOP_LIMIT),
 		.group = ARGUMENT(queues, GROUP) % BF_GROUPS,
 		.flow_label = bf_get(result, BF_F_FLOW_LABEL),
+		.path_bits = bf_get(result, BF_F_PATH_BITS),
+		.static_rate = bf_get(result, BF_F_STATIC_RATE),
+		.sgid_index = bf_get(result, BF_F_SGID_INDEX),
+		.dlid = bf_get(result, BF_F_DLID),
 		.slid = bf_get(result, BF_F_SLID),
 		.sgid = bf_get(result, BF_F_SGID),
 		.dgid = bf_get(result, BF_F_DGID),

@@ -13,7 +13,8 @@ struct address {
 	bool doubtful; /* a device may refuse it, or lose what is sent by it */
 	bool global, has_slid;
 	uint8_t sl, dlid_path_bits, traffic_class, hop_limit, group;
-	uint32_t flow_label, slid, sgid, dgid;
+	uint8_t path_bits, static_rate, sgid_index;
+	uint32_t flow_label, slid, dlid, sgid, dgid;
 };
 
 struct ah {

@@ -60,6 +60,7 @@ static void describe_transport(const struct queues *queues, struct qp *qp)
 	qp->ordered = qp->type != BF_QP_SRD && !PROFILE(queues)->unordered_queues;
 	qp->flags = ARGUMENT(queues, QP_FLAGS);
 	qp->create_flags = ARGUMENT(queues, CREATE_FLAGS);
+	qp->sl = ARGUMENT(queues, SL);
 	qp->streams = GIVEN(queues, LOG_STREAMS) ? bfj_bit(ARGUMENT(queues, LOG_STREAMS)) : 0;
 	qp->attr.qkey = ARGUMENT(queues, QKEY);
 	qp->attr.rnr_retry = ENDLESS_RNR_RETRY;

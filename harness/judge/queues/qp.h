@@ -30,6 +30,7 @@ struct qp {
 	struct qp *next;
 	enum bf_qp_type type;
 	uint32_t number, flags, create_flags;
+	uint8_t sl;	  /* of an SRD QP */
 	uint32_t streams; /* of a DC initiator that has any */
 	struct cq *send_cq, *receive_cq;
 	struct srq *srq;

@@ -112,6 +112,7 @@ static void read_message(struct queues *queues, struct request *request,
 	request->qkey = bf_get(record, BF_F_QKEY);
 	request->srq_number = bf_get(record, BF_F_SRQ_NUM);
 	request->stream = bf_get(record, BF_F_STREAM);
+	request->hints = request->api == BF_API_WR ? bf_get(record, BF_F_HINTS) : 0;
 	request->ah = bfj_object(queues->objects, record, BF_F_AH, BF_KIND_AH);
 	if (has_trait(request, HAS_VALUE | ONLY_CHECKS)) {
 		request->length = bf_get(record, BF_F_LEN);

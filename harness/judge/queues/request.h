@@ -22,7 +22,7 @@ struct request {
 	uint64_t length;
 	uint64_t remote, compare, swap;
 	uint32_t rkey, immediate, invalidate, remote_number, qkey, srq_number, access;
-	uint32_t stream;
+	uint32_t stream, hints;
 	struct object *ah;	    /* a struct ah */
 	struct region *region, *mr; /* the window or mkey; what the window is bound to */
 	struct mkey_change *change;

@@ -1,0 +1,73 @@
+/* Compares where a WQE of UD, DC or SRD goes with what its request and its address handle say. */
+#include <inttypes.h>
+
+#include "harness/judge/checks/report.h"
+
+enum {
+	ALWAYS = 1 << 0,
+	GLOBAL = 1 << 1,
+	INFINIBAND = 1 << 2,
+	MLX5 = 1 << 3,
+	EFA = 1 << 4,
+	GOOD_AH = 1 << 5,
+	EXACT_RATE = 1 << 6, /* a WQE has a code for it */
+};
+
+static unsigned conditions_of(const struct checks *checks, const struct ah *ah)
+{
+	const struct address *address = &ah->address;
+	unsigned conditions = ALWAYS | (DEVICE_HAS(checks, EFA) ? EFA : MLX5);
+
+	if (DEVICE_HAS(checks, INFINIBAND))
+		conditions |= INFINIBAND;
+	if (address->known && !address->doubtful && ah->object.alive)
+		conditions |= GOOD_AH;
+	if (address->global)
+		conditions |= GLOBAL;
+	return conditions | (address->static_rate <= IBV_RATE_120_GBPS ? EXACT_RATE : 0);
+}
+
+bool bfj_check_wqe_address(struct checks *checks, const struct request *request,
+			   const struct bf_record *wqe)
+{
+	const struct address *address = &((const struct ah *)request->ah)->address;
+	unsigned conditions = conditions_of(checks, (const struct ah *)request->ah);
+	const struct {
+		enum bf_field field;
+		unsigned when;
+		uint64_t wanted;
+	} parts[] = {
+		{ BF_F_REMOTE_QPN, ALWAYS,
+		  low_bits(request->remote_number, PROFILE(checks)->qp_num_bits) },
+		{ BF_F_QKEY, ALWAYS, request->qkey },
+		{ BF_F_STREAM, ALWAYS, request->stream },
+		{ BF_F_HINTS, ALWAYS, request->hints & BF_BURST_HINT },
+		{ BF_F_SL, EFA, request->qp->sl },
+		{ BF_F_SL, GOOD_AH | MLX5, address->sl },
+		{ BF_F_STATIC_RATE, GOOD_AH | MLX5 | EXACT_RATE, address->static_rate },
+		{ BF_F_DLID, GOOD_AH | INFINIBAND, address->dlid },
+		{ BF_F_PATH_BITS, GOOD_AH | INFINIBAND, address->path_bits },
+		{ BF_F_GRH, GOOD_AH | INFINIBAND, address->global },
+		{ BF_F_DGID, GOOD_AH | GLOBAL | MLX5, address->dgid },
+		{ BF_F_SGID_INDEX, GOOD_AH | GLOBAL | MLX5, address->sgid_index },
+		{ BF_F_TRAFFIC_CLASS, GOOD_AH | GLOBAL | MLX5, address->traffic_class },
+		{ BF_F_HOP_LIMIT, GOOD_AH | GLOBAL | MLX5, address->hop_limit },
+		{ BF_F_FLOW_LABEL, GOOD_AH | GLOBAL | MLX5, address->flow_label },
+	};
+	bool is_right = true;
+
+	for (size_t i = 0; i < BF_COUNT(parts) && bf_has(wqe, BF_F_QKEY); i++) {
+		const char *name = bf_fields[parts[i].field].name;
+		uint64_t seen = value_or(wqe, parts[i].field, parts[i].wanted);
+
+		if ((parts[i].when & ~conditions) || seen == parts[i].wanted)
+			continue;
+		is_right = false;
+		bfj_report(checks,
+			   SYMPTOM(CHECK_WQE, request, .aspect = name, .expected = "as_posted",
+				   .observed = "other"),
+			   "the WQE of wr_id %#" PRIx64 " has %s %#" PRIx64 ", and not %#" PRIx64,
+			   request->wr_id, name, seen, parts[i].wanted);
+	}
+	return is_right;
+}
