@@ -53,7 +53,8 @@ int backend_reserve_memory(struct bf_backend *b, struct bf_error *error);
 void backend_release_memory(struct bf_backend *b);
 /* Moves the buffers to the record's `address`, if it has one, and replies where they are. */
 void backend_place_buffers(struct bf_backend *b, const struct bf_record *control);
-/* Zeros that last until the program ends, at `address` unless that is 0. NULL if there is no room. */
+/* Zeros that last until the program ends, at `address` unless that is 0. NULL if there is no room.
+ */
 void *backend_map_for_program(struct bf_backend *b, uint64_t address, size_t length);
 void backend_recycle_memory(struct bf_backend *b, size_t used);
 backend_control backend_map, backend_pattern, backend_write, backend_read;

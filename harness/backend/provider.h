@@ -28,7 +28,8 @@ struct provider {
 	backend_device_witness *witness_device;
 
 	/* With direct verbs. */
-	struct ibv_cq_ex *(*create_cq)(struct bf_backend *b, struct ibv_context *context, const struct bf_record *call,
+	struct ibv_cq_ex *(*create_cq)(struct bf_backend *b, struct ibv_context *context,
+				       const struct bf_record *call,
 				       struct ibv_cq_init_attr_ex *attributes);
 	struct ibv_qp *(*create_qp)(struct ibv_context *context, const struct bf_record *call,
 				    struct ibv_qp_init_attr_ex *attributes);

@@ -43,7 +43,8 @@ static struct ibv_qp *create_verbs_qp(struct bf_backend *b, const struct bf_reco
 		.xrcd = HANDLE(b, call, XRCD),
 		.create_flags = GET(call, CREATE_FLAGS) | UNKNOWN_BIT(call, FLAGS),
 		/* The kernel refuses it without CAP_NET_RAW, which a worker has given up. */
-		.source_qpn = GET(call, CREATE_FLAGS) & IBV_QP_CREATE_SOURCE_QPN ? BF_SOURCE_QPN : 0,
+		.source_qpn =
+			GET(call, CREATE_FLAGS) & IBV_QP_CREATE_SOURCE_QPN ? BF_SOURCE_QPN : 0,
 		.send_ops_flags = (uint32_t)GET(call, OPS) | UNKNOWN_BIT(call, OPS),
 	};
 	struct ibv_qp *handle;

@@ -44,7 +44,8 @@ static const char *efa_cq(struct writer *w, const struct bf_record *call)
 		size_t length = bf_cq_dmabuf_size(call);
 
 		export_line(w, "efa_init.cq.flags = EFADV_CQ_INIT_FLAGS_EXT_MEM_DMABUF;");
-		export_line(w, "make_dmabuf(efa_init.cq.ext_mem_dmabuf.buffer = map(%zu), %zu);", length, length);
+		export_line(w, "make_dmabuf(efa_init.cq.ext_mem_dmabuf.buffer = map(%zu), %zu);",
+			    length, length);
 		export_template(w, call, "efa_init.cq.ext_mem_dmabuf.buffer += $dmabuf_offset;");
 		export_template(w, call, "efa_init.cq.ext_mem_dmabuf.offset = $dmabuf_offset;");
 		export_template(w, call, "efa_init.cq.ext_mem_dmabuf.length = $dmabuf_len;");

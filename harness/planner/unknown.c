@@ -38,7 +38,8 @@ static bool is_cut_off(const struct bf_record *call)
 {
 	uint64_t length = GET(call, INLEN);
 
-	return (GET(call, UNKNOWN) && GET(call, UNKNOWN) != BF_UNKNOWN_TAIL) || HAS(call, DMABUF_LEN) ||
+	return (GET(call, UNKNOWN) && GET(call, UNKNOWN) != BF_UNKNOWN_TAIL) ||
+	       HAS(call, DMABUF_LEN) ||
 	       (length < END_OF_QP_FLAGS && (GET(call, QP_FLAGS) || GET(call, SL))) ||
 	       (length < END_OF_WR_FLAGS && (GET(call, QP_FLAGS) & BF_QP_HINTS));
 }

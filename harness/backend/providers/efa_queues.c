@@ -48,7 +48,8 @@ void efa_offer_options(BF_UNUSED struct bf_device *device)
 
 #ifdef HAVE_EFA_CQ_FLAGS
 static_assert(BF_READER_SGID >> BF_READERS_DV_SHIFT == EFADV_WC_EX_WITH_SGID &&
-		      BF_READER_UNSOLICITED >> BF_READERS_DV_SHIFT == EFADV_WC_EX_WITH_IS_UNSOLICITED,
+		      BF_READER_UNSOLICITED >> BF_READERS_DV_SHIFT ==
+			      EFADV_WC_EX_WITH_IS_UNSOLICITED,
 	      "the high half of `readers` is efadv's");
 
 /* Returns the descriptor of the dma-buf that is to hold the ring, or -1. */
@@ -78,7 +79,8 @@ static int place_ring(struct bf_backend *b, const struct bf_record *call,
 #endif
 
 struct ibv_cq_ex *efa_create_cq(BF_UNUSED struct bf_backend *b, struct ibv_context *context,
-				const struct bf_record *call, struct ibv_cq_init_attr_ex *attributes)
+				const struct bf_record *call,
+				struct ibv_cq_init_attr_ex *attributes)
 {
 	struct efadv_cq_init_attr direct = {
 		.comp_mask = UNKNOWN_BIT(call, DV_MASK),
@@ -162,7 +164,8 @@ void efa_set_hints(BF_UNUSED struct bf_backend *b, BF_UNUSED const struct object
 		   BF_UNUSED const struct bf_record *request)
 {
 #ifdef HAVE_EFA_HINTS
-	static_assert(BF_BURST_HINT == EFADV_WR_PROCESSING_HINT_BURST_PPS_SENSITIVE, "the only hint");
+	static_assert(BF_BURST_HINT == EFADV_WR_PROCESSING_HINT_BURST_PPS_SENSITIVE,
+		      "the only hint");
 	efadv_wr_set_processing_hints(efadv_qp_from_ibv_qp_ex(qp->qp_ex), GET(request, HINTS));
 #endif
 }

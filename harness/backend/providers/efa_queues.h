@@ -6,7 +6,8 @@
 
 /* Adds the features that depend on the header, to a device that has those of its capabilities. */
 void efa_offer_options(struct bf_device *device);
-struct ibv_cq_ex *efa_create_cq(struct bf_backend *b, struct ibv_context *context, const struct bf_record *call,
+struct ibv_cq_ex *efa_create_cq(struct bf_backend *b, struct ibv_context *context,
+				const struct bf_record *call,
 				struct ibv_cq_init_attr_ex *attributes);
 struct ibv_qp *efa_create_srd_qp(struct ibv_context *context, const struct bf_record *call,
 				 struct ibv_qp_init_attr_ex *attributes);

@@ -50,7 +50,8 @@ static struct wanted wanted_of(const struct calls *calls, const struct qp *qp, e
 		return wanted_of_qp(calls);
 	/* It travels as the number itself. */
 	if (field == BF_F_CREATE_FLAGS)
-		return (struct wanted){ UINT32_MAX & ~IBV_QP_CREATE_SOURCE_QPN, ARGUMENT(calls, CREATE_FLAGS) };
+		return (struct wanted){ UINT32_MAX & ~IBV_QP_CREATE_SOURCE_QPN,
+					ARGUMENT(calls, CREATE_FLAGS) };
 	if (field == BF_F_ECE)
 		return (struct wanted){ UINT32_MAX, qp->attr.ece };
 	if (field == BF_F_CQ_FLAGS)

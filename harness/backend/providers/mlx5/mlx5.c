@@ -154,7 +154,8 @@ static void describe(const struct probe *probe)
 	backend_try_inline(probe);
 }
 
-static struct ibv_cq_ex *create_cq(BF_UNUSED struct bf_backend *b, struct ibv_context *context, const struct bf_record *call,
+static struct ibv_cq_ex *create_cq(BF_UNUSED struct bf_backend *b, struct ibv_context *context,
+				   const struct bf_record *call,
 				   struct ibv_cq_init_attr_ex *attributes)
 {
 	struct mlx5dv_cq_init_attr direct = {
