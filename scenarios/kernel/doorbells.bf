@@ -2,7 +2,7 @@ badflow 1
 # More QPs and thread domains than there are doorbell registers all work, however the kernel hands those out.
 needs virtual, mlx5
 vary layout choices = dynamic "eager=no", static "static_uars=yes", no_blueflame "lacks=blueflame", \
-  wide_lines "wide_cache_line=yes"
+  wide_lines "wide_cache_line=yes", oldest "commands=no_ioctl cqe_version_0=yes"
 vary count variables = usual "env_uuars=16", few "env_uuars=2 env_fast_uuars=0", none "env_shut_up_bf=yes"
 
 choose $choices

@@ -10,6 +10,12 @@ enum bf_vnic_commands {
 	BF_VNIC_NO_IOCTL,
 };
 
+enum bf_vnic_llq {
+	BF_VNIC_EXACT_LLQ,
+	BF_VNIC_SMALL_LLQ,
+	BF_VNIC_LARGE_LLQ,
+};
+
 /* What a card, its firmware or its kernel may be without. */
 enum bf_vnic_lack {
 	BF_VNIC_NO_ODP = 1 << 0,

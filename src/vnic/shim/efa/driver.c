@@ -53,8 +53,7 @@ static int open_context(struct shim_call *call)
 		.sub_cqs = bf_efa_sub_cqs(call->context),
 		.max_wide_inline = SHIM_LACKS(call->context, WIDE_WQE) ? 0 : EFA_MAX_WIDE_INLINE,
 		.max_inline = EFA_MAX_INLINE,
-		.max_send_ring =
-			call->context->attributes.base.max_qp_wr * sizeof(struct efa_send_wqe),
+		.max_send_ring = bf_efa_largest_send_ring(call->context),
 		.max_batch = bf_efa_max_batch(call->context),
 		.min_send_depth = bf_efa_min_send_depth(call->context),
 	};

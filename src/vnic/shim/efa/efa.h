@@ -13,6 +13,16 @@ static inline uint16_t bf_efa_max_batch(const struct shim_context *context)
 	return choice > 1 ? BF_MAX(choice - 1, 2) : choice ? 0 : EFA_MAX_BATCH;
 }
 
+/* In bytes. By default it has just the room for the deepest queue of short WQEs. */
+static inline uint32_t bf_efa_largest_send_ring(const struct shim_context *context)
+{
+	uint32_t size = context->attributes.base.max_qp_wr * sizeof(struct efa_send_wqe);
+
+	return SHIM_CHOICE(context, LLQ) == BF_VNIC_SMALL_LLQ ? size / 2
+	       : SHIM_CHOICE(context, LLQ)		      ? size * 2
+							      : size;
+}
+
 static inline uint16_t bf_efa_min_send_depth(const struct shim_context *context)
 {
 	return EFA_MIN_SEND_DEPTH << SHIM_CHOICE(context, MIN_SQ_SHIFT) % 4;

@@ -144,7 +144,7 @@ int bf_efa_create_cq(struct shim_call *call, struct nic_cq *cq)
 	efa->sub_cqs = request.sub_cqs;
 	efa->takes_long_ids = request.flags & CQ_WITH_LONG_IDS;
 	response = (struct cq_response){
-		.mask = CQ_HAS_DOORBELL,
+		.mask = SHIM_LACKS(call->context, NOTIFICATIONS) ? 0 : CQ_HAS_DOORBELL,
 		.ring_key = pages[RING] ? pages[RING]->offset : 0,
 		.ring_size = pages[RING] ? pages[RING]->size : 0,
 		.number = cq->object.number,
@@ -213,7 +213,7 @@ static int check_qp(const struct shim_context *context, const struct nic_qp *qp,
 		return EOPNOTSUPP;
 	if (!ring_is_legal(request->send_ring_size, stride,
 			   BF_MAX(cap->max_send_wr, bf_efa_min_send_depth(context))) ||
-	    request->send_ring_size > deepest * sizeof(struct efa_send_wqe) ||
+	    request->send_ring_size > bf_efa_largest_send_ring(context) ||
 	    !ring_is_legal(request->receive_ring_size, sizeof(struct efa_receive_descriptor),
 			   cap->max_recv_wr) ||
 	    request->service_level > EFA_MAX_SERVICE_LEVEL ||
@@ -340,6 +340,8 @@ void bf_efa_inspect(const struct nic_object *object, struct bf_vnic_queue *queue
 		queue->receive = ring_of(handle, pages[RING], bf_shim_pages_address(pages[RING], 0),
 					 NIC_CQ_DOORBELL);
 		queue->receive.entries = ((const struct nic_cq *)object)->entries;
+		if (SHIM_LACKS(handle->context, NOTIFICATIONS))
+			queue->receive.doorbell = 0;
 	}
 	if (object->kind != NIC_QP)
 		return;

@@ -63,6 +63,8 @@ static void describe_context(struct shim_call *call, uint16_t id)
 	};
 
 	leave_out_what_it_lacks(context, &response);
+	if (bf_mlx5_is_oldest(context) && response.num_uars_per_page == 1)
+		response.log_uar_size = response.num_uars_per_page = 0;
 	SHIM_OUTPUT(call, id, response);
 }
 
@@ -77,7 +79,8 @@ static int open_context(struct shim_call *call)
 	SHIM_DRIVER_REQUEST(call, request);
 	if (request.comp_mask || request.reserved0 || request.reserved1 || request.reserved2)
 		return bf_shim_refuse_reserved("context", EOPNOTSUPP);
-	if (request.flags & ~MLX5_IB_ALLOC_UCTX_DEVX)
+	if ((request.flags & ~MLX5_IB_ALLOC_UCTX_DEVX) ||
+	    (bf_mlx5_is_oldest(context) && (request.max_cqe_version || request.lib_caps)))
 		return EOPNOTSUPP;
 	if (request.flags && (!has_ioctl || SHIM_LACKS(context, DEVX)))
 		return EINVAL;

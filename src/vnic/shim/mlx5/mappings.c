@@ -92,8 +92,9 @@ struct shim_pages *bf_mlx5_map(struct shim_context *context, uint64_t offset, in
 	switch (page >> 8 & 0xff) {
 	case MLX5_IB_MMAP_REGULAR_PAGE:
 	case MLX5_IB_MMAP_WC_PAGE:
-	case MLX5_IB_MMAP_NC_PAGE:
 		return uar_page(context, index, false);
+	case MLX5_IB_MMAP_NC_PAGE:
+		return bf_mlx5_is_oldest(context) ? NULL : uar_page(context, index, false);
 	case MLX5_IB_MMAP_ALLOC_WC:
 		return uar_page(context, index, true);
 	case MLX5_IB_MMAP_CORE_CLOCK:

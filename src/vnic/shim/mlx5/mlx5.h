@@ -27,6 +27,13 @@ struct mlx5_context {
 	struct nic_object *numbered_uars[MLX5_DYNAMIC_REGISTERS / MLX5_REGISTERS_OF_UAR];
 };
 
+/* Such a kernel knows only the first request for a context, and has no uncached UARs. */
+static inline bool bf_mlx5_is_oldest(const struct shim_context *context)
+{
+	return SHIM_CHOICE(context, COMMANDS) == BF_VNIC_NO_IOCTL &&
+	       SHIM_CHOICE(context, CQE_VERSION_0);
+}
+
 /* The most blocks of a send queue, and WQEs of a receive queue. */
 static inline uint32_t bf_mlx5_deepest(const struct shim_context *context)
 {
