@@ -321,7 +321,11 @@ static void build_raw(struct writer *w, const struct bf_record *request)
 		    control.flags, control.segments,
 		    HAS(request, INVALIDATE) ? export_symbol(w, BF_F_RKEY, control.immediate)
 					     : export_phrase(w, "%#x", control.immediate));
-	if (HAS(request, REMOTE)) {
+	if (HAS(request, AH)) {
+		export_template(w, request,
+				"set_address((void *)(wqe + 16), $ah, $remote_qpn, $qkey);");
+		offset = bf_wqe_header_bytes(request);
+	} else if (HAS(request, REMOTE)) {
 		put(w, offset, 64, export_address(w, GET(request, REMOTE)));
 		put(w, offset + sizeof(uint64_t), 32,
 		    export_symbol(w, BF_F_RKEY, GET(request, RKEY)));

@@ -165,12 +165,16 @@ const char *plan_request_obstacle(struct bf_planner *p, const struct bf_record *
 static const char *raw_obstacle(const struct qp *qp, const struct bf_record *request)
 {
 	bool is_inline = GET(request, FLAGS) & IBV_SEND_INLINE;
+	bool is_datagram =
+		qp->type == BF_QP_UD && HAS(request, AH) &&
+		(GET(request, OP) == IBV_WR_SEND || GET(request, OP) == IBV_WR_SEND_WITH_IMM);
 	uint64_t needed = plan_builder_needed(request) | DV_OP(RAW_WQE);
 	uint64_t segments = GET(request, WQE_VALUE);
 	size_t bytes;
 
 	if (request->op != BF_OP_POST || GET(request, OP) == IBV_WR_LOCAL_INV ||
-	    (qp->type != BF_QP_RC && qp->type != BF_QP_UC && qp->type != BF_QP_DEVX))
+	    (qp->type != BF_QP_RC && qp->type != BF_QP_UC && qp->type != BF_QP_DEVX &&
+	     !is_datagram))
 		return "this request has no hand-written form";
 	if (!qp->devx && (qp->ops & needed) != needed)
 		return no_builder;

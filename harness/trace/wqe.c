@@ -21,6 +21,8 @@ static const uint8_t opcodes[] = {
 
 size_t bf_wqe_header_bytes(const struct bf_record *request)
 {
+	if (HAS(request, AH))
+		return BF_WQE_SEGMENT + sizeof(struct mlx5_wqe_datagram_seg);
 	return BF_WQE_SEGMENT * (1 + HAS(request, REMOTE) + (size_t)bf_is_atomic(GET(request, OP)));
 }
 

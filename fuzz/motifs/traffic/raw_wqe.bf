@@ -6,6 +6,6 @@ vary op = send, write, read
 
 a, b = pair
 post_recv b
-post a api=raw op=$op len=$short_len
+post a api=raw op=$op len=$short_len x86_setters=$maybe
 include traffic
 include pause

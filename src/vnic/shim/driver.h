@@ -57,6 +57,9 @@ struct shim_driver {
 	int (*query_qp)(struct nic_qp *qp, uint32_t mask, struct ib_uverbs_query_qp_resp *response);
 	/* The handle of any object, which may be half made, is about to be closed. */
 	void (*release)(struct nic_object *object);
+	/* Optional: gives the errno of a command that is chosen to fail, in place of its handler.
+	 */
+	int (*fail)(struct shim_call *call, int (*handler)(struct shim_call *call));
 	/* Optional: is told of each event, after its usual channel. */
 	void (*notify)(struct nic_object *object, int event);
 	/* Fills in the rings of a CQ, an SRQ or a QP that verbs has made. */

@@ -142,7 +142,8 @@ static int set_mac(uint32_t *command, const struct object *qp, const struct ibv_
 	if (!mlx5dv_init_obj(&object, MLX5DV_OBJ_AH))
 		memcpy((uint8_t *)command + PATH_MAC_BYTE, direct.av->rmac,
 		       sizeof(direct.av->rmac));
-	return ibv_destroy_ah(ah);
+	/* As for a UMEM, an injected failure gets a second try. */
+	return ibv_destroy_ah(ah) ? ibv_destroy_ah(ah) : 0;
 }
 
 static void set_path(const struct bf_backend *b, uint32_t *command, const struct object *qp,

@@ -227,11 +227,22 @@ static void unimport(enum bf_devx_family family, void *handle)
 		mlx5dv_devx_obj_unimport(handle);
 }
 
+static uint32_t kernel_handle(const void *object)
+{
+	struct mlx5dv_devx direct = { .handle = UINT32_MAX };
+
+	mlx5dv_init_obj(&(struct mlx5dv_obj){ .devx = { .in = (void *)object, .out = &direct } },
+			MLX5DV_OBJ_DEVX);
+	return direct.handle;
+}
+
 static bool has_same_members(enum bf_devx_family family, const void *one, const void *other)
 {
 	if (family == BF_FAMILY_UMEM)
 		return !memcmp(one, other, sizeof(struct mlx5dv_devx_umem));
-	return family != BF_FAMILY_VAR || !memcmp(one, other, sizeof(struct mlx5dv_var));
+	if (family == BF_FAMILY_VAR)
+		return !memcmp(one, other, sizeof(struct mlx5dv_var));
+	return kernel_handle(one) != UINT32_MAX && kernel_handle(one) == kernel_handle(other);
 }
 
 /* The exports have a guard behind them, which shows a size that is too small. */
@@ -243,7 +254,11 @@ void devx_reimport(struct bf_backend *b, const struct bf_record *call, struct ob
 	int returned = export(family, object->handle, first);
 	void *imported = returned ? NULL : import(family, backend_context(b, object->side), first);
 
-	if (!(returned ? backend_returned(b, returned) : devx_returned_errno(b, !imported))) {
+	if (returned)
+		backend_returned(b, returned);
+	else
+		devx_returned_errno(b, !imported);
+	if (imported) {
 		SET(b->reply, SAME_IMPORT,
 		    !export(family, imported, second) && !memcmp(first, second, room) &&
 			    devx_written(first, room) <= size &&

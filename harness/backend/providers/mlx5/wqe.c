@@ -38,6 +38,20 @@ static void write_control(struct mlx5_wqe_ctrl_seg *segment, const struct bf_rec
 				    control.flags, control.segments, 0, htobe32(control.immediate));
 }
 
+static void write_address(struct mlx5_wqe_datagram_seg *segment, const struct bf_record *request,
+			  struct ibv_ah *ah)
+{
+	struct mlx5dv_ah direct = { 0 };
+	struct mlx5_wqe_av *av;
+
+	if (mlx5dv_init_obj(&(struct mlx5dv_obj){ .ah = { ah, &direct } }, MLX5DV_OBJ_AH))
+		return;
+	av = direct.av;
+	mlx5dv_set_dgram_seg(segment, GET(request, QKEY) << 32, GET(request, REMOTE_QPN), true,
+			     av->stat_rate_sl, av->fl_mlid, be16toh(av->rlid), av->rmac, av->tclass,
+			     av->hop_limit, be32toh(av->grh_gid_fl), av->rgid);
+}
+
 static void write_inline(uint8_t *segment, const struct bf_record *request)
 {
 	struct mlx5_wqe_inl_data_seg *header = (void *)segment;
@@ -64,7 +78,9 @@ void mlx5_write_wqe(uint8_t wqe[BF_WQE_MAX_BYTES], const struct bf_record *reque
 
 	memset(wqe, 0, BF_WQE_MAX_BYTES);
 	write_control((void *)wqe, request, qp, index);
-	if (HAS(request, REMOTE)) {
+	if (HAS(request, AH)) {
+		write_address((void *)remote, request, HANDLE(qp->owner, request, AH));
+	} else if (HAS(request, REMOTE)) {
 		remote->raddr = htobe64(GET(request, REMOTE));
 		remote->rkey = htobe32(GET(request, RKEY));
 	}

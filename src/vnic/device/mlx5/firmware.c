@@ -209,6 +209,14 @@ static enum mlx5_status run(const struct handler *handler, struct mlx5_command *
 							 : handler->run(command);
 }
 
+enum mlx5_status bf_mlx5_refuse_command(struct mlx5_command *command, enum mlx5_status status)
+{
+	command->object = NULL;
+	bf_mlx5_set(command, OUT_STATUS, status);
+	bf_mlx5_set(command, OUT_SYNDROME, SYNDROME_BASE | status);
+	return status;
+}
+
 enum mlx5_status bf_mlx5_run_command(struct mlx5_command *command)
 {
 	const struct handler *handler = look_up(command);
@@ -218,8 +226,5 @@ enum mlx5_status bf_mlx5_run_command(struct mlx5_command *command)
 		return MLX5_OK;
 	if (command->object && !needs_object(handler))
 		bf_nic_object_release(command->object);
-	command->object = NULL;
-	bf_mlx5_set(command, OUT_STATUS, status);
-	bf_mlx5_set(command, OUT_SYNDROME, SYNDROME_BASE | status);
-	return status;
+	return bf_mlx5_refuse_command(command, status);
 }

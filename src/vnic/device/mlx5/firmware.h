@@ -17,5 +17,6 @@ enum mlx5_effect bf_mlx5_inspect_command(struct mlx5_command *command);
 
 /* The status is in the output too. The user releases the object that a command has made. */
 enum mlx5_status bf_mlx5_run_command(struct mlx5_command *command);
+enum mlx5_status bf_mlx5_refuse_command(struct mlx5_command *command, enum mlx5_status status);
 
 #endif

@@ -36,7 +36,8 @@ static bool admit(struct shim_call *call, uint16_t input_id, size_t output_size,
 	       ((effect != MLX5_MODIFY && effect != MLX5_QUERY) || is_named(call, command->object));
 }
 
-int bf_mlx5_devx(struct shim_call *call)
+/* With a `refusal`, the firmware gives that status and does nothing. */
+static int pass_on(struct shim_call *call, uint8_t refusal)
 {
 	enum mlx5_effect effect = effect_of(call->header);
 	uint16_t input_id = effect == MLX5_GENERAL ? MLX5_IB_ATTR_DEVX_OTHER_CMD_IN : HANDLE + 1;
@@ -47,7 +48,8 @@ int bf_mlx5_devx(struct shim_call *call)
 	bf_shim_output_bytes(call, input_id + 1, &output_size);
 	if (!admit(call, input_id, output_size, &command))
 		return EINVAL;
-	status = bf_mlx5_run_command(&command);
+	status =
+		refusal ? bf_mlx5_refuse_command(&command, refusal) : bf_mlx5_run_command(&command);
 	SHIM_OUTPUT(call, input_id + 1, command.output);
 	if (status || effect != MLX5_CREATE)
 		return status ? EREMOTEIO : 0;
@@ -57,6 +59,18 @@ int bf_mlx5_devx(struct shim_call *call)
 		bf_mlx5_connect_clock(command.object);
 	bf_shim_output_handle(call, HANDLE, command.object);
 	return 0;
+}
+
+int bf_mlx5_devx(struct shim_call *call)
+{
+	return pass_on(call, 0);
+}
+
+int bf_mlx5_fail(struct shim_call *call, int (*handler)(struct shim_call *call))
+{
+	uint8_t status = bf_nic.choices[BF_VNIC_FAIL_STATUS];
+
+	return status && handler == bf_mlx5_devx ? pass_on(call, status) : bf_shim_failure();
 }
 
 /* The firmware answers at once. Its refusal too comes through the channel. */

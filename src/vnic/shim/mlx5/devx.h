@@ -17,6 +17,7 @@ static inline bool bf_mlx5_has_devx(const struct shim_call *call)
 /* devx.c */
 int bf_mlx5_devx(struct shim_call *call);
 int bf_mlx5_devx_query_async(struct shim_call *call);
+int bf_mlx5_fail(struct shim_call *call, int (*handler)(struct shim_call *call));
 
 /* devx_resources.c */
 int bf_mlx5_register_umem(struct shim_call *call);

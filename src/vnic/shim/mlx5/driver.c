@@ -230,6 +230,7 @@ const struct shim_driver bf_mlx5_driver = {
 	.query_qp = bf_mlx5_query_qp,
 	.release = release,
 	.notify = bf_mlx5_notify_subscribers,
+	.fail = bf_mlx5_fail,
 	.inspect = bf_mlx5_inspect,
 	.doorbell = bf_mlx5_doorbell,
 };

@@ -73,7 +73,9 @@ int bf_shim_run(struct shim_call *call, int (*handler)(struct shim_call *call))
 		return EINVAL;
 	if (!handler)
 		return destroy(call);
-	return bf_shim_must_fail(BF_VNIC_FAIL_COMMAND) ? bf_shim_failure() : handler(call);
+	if (!bf_shim_must_fail(BF_VNIC_FAIL_COMMAND))
+		return handler(call);
+	return call->driver->fail ? call->driver->fail(call, handler) : bf_shim_failure();
 }
 
 static const struct shim_method *find(const struct shim_method *table, size_t count,
