@@ -224,15 +224,29 @@ bool plan_is_readable(const struct bf_planner *p, uint64_t address, uint64_t len
 	return is_in_memory(p, address, length, true);
 }
 
+/* Between the buffers lie bytes that a later one may get, after the judge has run the request. */
+static bool is_between_buffers(const struct bf_planner *p, uint64_t address, uint64_t length)
+{
+	if (!lies_in(address, length, p->memory.base, BF_BUFFER_BYTES))
+		return false;
+	for (size_t i = p->memory.watch_count; i-- > 0;)
+		if (lies_in(address, length, p->memory.watches[i].range.start,
+			    p->memory.watches[i].range.length))
+			return false;
+	return true;
+}
+
 /* Any key may turn out to be an implicit MR's, even of one that is registered later. */
 const char *plan_reach_obstacle(struct bf_planner *p, uint64_t address, uint64_t length)
 {
-	if (!length || plan_is_mapped(p, address, length) ||
-	    lies_in(address, length, 0, BF_NEVER_MAPPED))
+	bool is_stray;
+
+	if (!length || lies_in(address, length, 0, BF_NEVER_MAPPED))
 		return NULL;
-	if (p->memory.has_implicit_mr)
-		return "an implicit MR could let the device reach the process's own memory";
-	p->memory.has_stray_range = true;
+	is_stray = !plan_is_mapped(p, address, length);
+	if (p->memory.has_implicit_mr && (is_stray || is_between_buffers(p, address, length)))
+		return "an implicit MR could let the device reach other memory than a buffer";
+	p->memory.has_stray_range |= is_stray;
 	return NULL;
 }
 

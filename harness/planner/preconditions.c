@@ -156,9 +156,8 @@ const char *plan_request_obstacle(struct bf_planner *p, const struct bf_record *
 		return "the older builders take only a layout";
 	if ((GET(request, SETTERS) >= BF_SETTERS_SIG_TWICE && !GET(request, MEM_SIG) &&
 	     !GET(request, WIRE_SIG)) ||
-	    (GET(request, SETTERS) == BF_SETTERS_LAYOUT_TWICE &&
-	     GET(request, LAYOUT) == BF_LAYOUT_KEEP))
-		return "the request does not call this setter";
+	    (GET(request, SETTERS) == BF_SETTERS_LAYOUT_TWICE && !request->sge_count))
+		return "the request has nothing for this setter";
 	return NULL;
 }
 

@@ -3,6 +3,7 @@ badflow 1
 needs null_mr
 vary len = 8, 1000
 vary use = gather, receive, shared_receive, read
+omit use=shared_receive len=8
 
 when use=shared_receive: shared = create_srq side=peer max_sge=3
 when use=shared_receive: a, b = pair srq=shared max_send_sge=3

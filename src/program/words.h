@@ -341,6 +341,8 @@ enum bf_dmah_mask {
 #define BF_FLUSH_PERSISTENT (1 << 1)
 #define BF_FLUSH_RANGE 0
 #define BF_FLUSH_MR 1
+#define BF_ODP_FLUSH (1 << 6)
+#define BF_ODP_ATOMIC_WRITE (1 << 7)
 
 enum bf_layout {
 	BF_LAYOUT_LIST,

@@ -220,7 +220,11 @@ static uint32_t paging_needed(const struct walk *walk)
 		       (DEVICE_HAS(walk->objects, ATOMIC) ? IBV_ODP_SUPPORT_ATOMIC : 0);
 	if (use->rights == IBV_ACCESS_REMOTE_ATOMIC)
 		return IBV_ODP_SUPPORT_ATOMIC;
-	return use->rights == IBV_ACCESS_REMOTE_READ ? IBV_ODP_SUPPORT_READ : IBV_ODP_SUPPORT_WRITE;
+	if (use->rights == IBV_ACCESS_REMOTE_READ)
+		return IBV_ODP_SUPPORT_READ;
+	if (use->rights == BF_ACCESS_FLUSH_GLOBAL)
+		return BF_ODP_FLUSH;
+	return IBV_ODP_SUPPORT_WRITE | (DEVICE_HAS(walk->objects, FLUSH) ? BF_ODP_ATOMIC_WRITE : 0);
 }
 
 static void reach_memory(struct walk *walk, const struct region *mr, uint64_t address,
