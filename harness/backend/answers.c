@@ -18,7 +18,7 @@ struct answer {
 
 /* clang-format off */
 #define ONLY_KNOWN_MEMBERS
-#define MEMBER(answer, name, path, traits) { BF_M_##answer##_##name, \
+#define MEMBER(answer, name, path, ...) { BF_M_##answer##_##name, \
 	offsetof(BF_STRUCT_##answer, path), sizeof(__typeof__(((BF_STRUCT_##answer *)0)->path)) },
 #define DERIVED(...)
 static const struct place {

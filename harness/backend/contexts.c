@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "config.h"
 #include "harness/backend/fork_ranges.h"
 #include "harness/backend/handlers.h"
 #include "harness/trace/answers.h"
@@ -192,7 +193,13 @@ static struct ibv_context *call_open(struct ibv_context *existing, const struct 
 	/* With room for the members that later headers have. */
 	struct mlx5dv_context_attr direct[2] = { { .flags = GET(call, OPEN_FLAGS),
 						   .comp_mask = GET(call, OPEN_MASK) } };
+#ifdef HAVE_MLX5_CONTEXT_FDS
+	int descriptors[UINT8_MAX];
+	struct ibv_fd_arr array = { .arr = descriptors, .count = GET(call, OPEN_FDS) };
 
+	memset(descriptors, -1, sizeof(descriptors));
+	direct->fds = HAS(call, OPEN_FDS) ? &array : NULL;
+#endif
 	if (HAS(call, OPEN_FLAGS) || HAS(call, OPEN_MASK))
 		return mlx5dv_open_device(existing->device, direct);
 	return ibv_open_device(existing->device);
@@ -289,7 +296,9 @@ static void set_context_attr(struct bf_backend *b, const struct bf_record *call,
 			     struct object *context)
 {
 	struct opened *opened = context->own;
-	struct mlx5dv_ctx_allocators allocators = { give_buffer, take_buffer, opened };
+	struct mlx5dv_ctx_allocators allocators = { .alloc = give_buffer,
+						    .free = take_buffer,
+						    .data = opened };
 
 	if (backend_returned(
 		    b, mlx5dv_set_context_attr(context->handle, GET(call, ATTR_TYPE), &allocators)))

@@ -54,6 +54,10 @@ static const char *opening_call(const struct bf_record *call)
 			       ? "import(open(\"/dev/null\", O_RDONLY))"
 			       : "import(open(\"/\", O_RDONLY))";
 	}
+	if (HAS(call, OPEN_FDS))
+		return "mlx5dv_open_device(context->device,\n\t\t&(struct mlx5dv_context_attr){ "
+		       "$open_flags, $open_mask,\n"
+		       "\t\t&(struct ibv_fd_arr){ (int[]){ [0 ... 255] = -1 }, $open_fds } })";
 	if (HAS(call, OPEN_FLAGS) || HAS(call, OPEN_MASK))
 		return "mlx5dv_open_device(context->device,\n\t\t&(struct mlx5dv_context_attr){ "
 		       ".flags = $open_flags, .comp_mask = $open_mask })";

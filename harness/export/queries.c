@@ -39,7 +39,7 @@ static const struct direct_type {
 } direct_types[] = {
 	{ BF_KIND_QP, "qp", "QP", true },    { BF_KIND_CQ, "cq", "CQ", false },
 	{ BF_KIND_SRQ, "srq", "SRQ", true }, { BF_KIND_DM, "dm", "DM", true },
-	{ BF_KIND_AH, "ah", "AH", false },
+	{ BF_KIND_AH, "ah", "AH", false },   { BF_KIND_DEVX, "devx", "DEVX", false },
 };
 
 static const char *init_obj(struct writer *w, const struct bf_record *call)

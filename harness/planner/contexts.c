@@ -1,5 +1,8 @@
 #include "harness/planner/contexts.h"
 
+#include <infiniband/mlx5dv.h>
+
+#include "config.h"
 #include "harness/planner/context.h"
 #include "harness/trace/environment.h"
 
@@ -70,6 +73,13 @@ int plan_open_context(struct bf_planner *p, struct bf_record *call)
 	struct bf_device *copies;
 	int result;
 
+#ifndef HAVE_MLX5_CONTEXT_FDS
+	if (HAS(call, OPEN_FDS))
+		return plan_skip(p, "this rdma-core takes no descriptors");
+#else
+	if (HAS(call, OPEN_FDS))
+		SET(call, OPEN_MASK, GET(call, OPEN_MASK) | MLX5DV_CONTEXT_ATTR_MASK_FD_ARRAY);
+#endif
 	if (obstacle)
 		return plan_skip_case(p, obstacle);
 	copies = plan_scratch(p, 2, sizeof(*copies));

@@ -5,6 +5,7 @@
 #include "config.h"
 #include "harness/planner/context.h"
 #include "harness/trace/answers.h"
+#include "src/program/devx.h"
 
 #define LACKED "this rdma-core lacks the call"
 #define MOST_QP_TYPE 30 /* beyond it ibv_is_qpt_supported shifts out of its int */
@@ -39,8 +40,12 @@ static const struct query {
 #endif
 };
 
-static bool is_lacked(const struct bf_record *call)
+static bool is_lacked(const struct bf_record *call, BF_UNUSED const struct object *target)
 {
+#ifndef HAVE_MLX5_OBJ_DEVX
+	if (target && target->kind == BF_KIND_DEVX)
+		return true;
+#endif
 #ifndef HAVE_WR_OPCODE_STR
 	if (GET(call, FUNCTION) == BF_WR_OPCODE_STR)
 		return true;
@@ -63,6 +68,9 @@ static const char *obstacle(struct bf_planner *p, const struct bf_record *call)
 	if (target && ((target->kind == BF_KIND_QP && target->qp.devx) ||
 		       (target->kind == BF_KIND_CQ && target->cq.devx)))
 		return "a DevX queue has no object of verbs";
+	if (target && target->kind == BF_KIND_DEVX &&
+	    bf_devx_family(target->devx.object) != BF_FAMILY_OBJ)
+		return "only an object of a DevX command has that description";
 	if (target && target->kind == BF_KIND_MR && target->region.unusable)
 		return "the MR can only be deregistered";
 	if (HAS(call, PD) && !plan_same_device(p, OBJECT(p, call, PD)->side, target->side))
@@ -75,10 +83,12 @@ int plan_query(struct bf_planner *p, struct bf_record *call)
 	struct object *target = OBJECT(p, call, TARGET);
 	int result;
 
-	if (is_lacked(call))
+	if (is_lacked(call, target))
 		return plan_skip(p, LACKED);
 	if (plan_skip(p, obstacle(p, call)))
 		return SKIPPED;
+	if (HAS(call, OF_RATE))
+		SET(call, INPUT, GET(call, OF_RATE));
 	if (queries[call->op].room)
 		SET_DEFAULT(call, ROOM, queries[call->op].room);
 	if (bf_parameter_find(call->op, BF_F_PORT_NUM))

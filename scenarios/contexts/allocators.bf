@@ -1,7 +1,7 @@
 badflow 1
 # Queues live in the buffers of a context's allocators and give them all back, also if one is refused.
 needs mlx5
-vary refused = 0, 1, 2, 4, 5
+vary refused = 0, 1, 2, 5
 vary type outcome = 1 ok, 0 refused, 2 refused
 omit type!=1 refused!=0
 

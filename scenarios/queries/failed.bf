@@ -3,8 +3,9 @@ badflow 1
 needs virtual
 vary call = query_device, query_device_ex, query_port, query_gid, query_gid_ex, query_gid_table,
 	query_pkey, list_devices
-vary what = command, alloc
+vary what = command, alloc, file
 omit what=alloc call!=list_devices
+omit what=file call!=list_devices|query_pkey
 omit what=command call=query_pkey|list_devices
 vary nth = 1..4
 omit what=command nth!=1

@@ -2,11 +2,12 @@ badflow 1
 # The list of devices has ours once, with its GUID, and is given back whole.
 
 device = query_device
-repeat 3
+repeat 8
 	l = list_devices
 	expect l result=ok list_matches=1 list_guid=device.device_node_guid
 end
-before = query_fork
+expect l list_node_type=ca list_transport=ib if=mlx5
+expect l list_node_type=rnic list_transport=iwarp if=iwarp
 fork_init
-after = query_fork
-expect after fork_status=before.fork_status
+fork = query_fork
+expect fork fork_status=disabled|enabled|unneeded

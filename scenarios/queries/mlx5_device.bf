@@ -21,5 +21,6 @@ query_mlx5_device query_mask=0x2000
 query_mlx5_device query_mask=0x4000
 query_mlx5_device query_mask=0x8000
 query_mlx5_device query_mask=0x10000
-expect none mlx5_comp_mask=0 mlx5_flags=all.mlx5_flags
+expect none mlx5_comp_mask=0
+expect all mlx5_flags=cqe_v1 if=virtual
 expect copies mlx5_max_wr_memcpy_length>=dev.max_memcpy

@@ -14,6 +14,7 @@ open_device
 device = query_device_ex
 query_rt_values
 query_mlx5_device
+query_mlx5_port
 get_clock_info
 query_efa_device
 q = create_cq

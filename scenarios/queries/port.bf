@@ -5,4 +5,4 @@ vary port outcome = 1 ok, 0 refused, dev.ports+1 refused, 255 refused
 
 q = query_port port_num=$port $sizes
 expect q result=$outcome
-when port=1: expect q port_gid_tbl_len>=1 port_active_mtu<=q.port_max_mtu
+when port=1: expect q port_state=active port_gid_tbl_len>=1 port_active_mtu<=q.port_max_mtu

@@ -8,5 +8,5 @@ repeat 60
 	convert ${unit}_to_rate input=n.output+1
 end
 repeat 500: convert mult_to_rate input=i
-five = convert rate_to_mbps input=5
+five = convert rate_to_mbps of_rate=gbps_5
 expect five output=5000

@@ -49,8 +49,10 @@ enum {
 const struct bf_field_info bf_fields[BF_MEMBERS_END] = {
 	[BF_F_NONE] = { .name = "" },
 #include "src/program/vocabulary.def"
-#define MEMBER(answer, name, ...) \
-	[BF_M_##answer##_##name] = { #answer "_" #name, BF_TYPE_NUMBER, 64, NULL, 0, 0, "", false },
+#define bf_words_none NULL
+#define TYPED(traits, type, words, ...) BF_TYPE_##type, 64, bf_words_##words
+#define MEMBER(answer, name, path, ...) \
+	[BF_M_##answer##_##name] = { #answer "_" #name, TYPED(__VA_ARGS__, NUMBER, none, 0), 0, 0, "", false },
 #define DERIVED MEMBER
 #include "src/program/members.def"
 };

@@ -15,8 +15,8 @@ enum {
 /* clang-format off */
 #define ROW(answer, type, expression, traits) \
 	{ BF_ANSWER_##answer, type, expression, (traits) % WHEN(0), (traits) >> MASK_SHIFT },
-#define MEMBER(answer, name, path, traits) ROW(answer, EXPANDED(BF_STRUCT_##answer), #path, traits)
-#define DERIVED(answer, name, expression, traits) ROW(answer, NULL, expression, traits)
+#define MEMBER(answer, name, path, traits, ...) ROW(answer, EXPANDED(BF_STRUCT_##answer), #path, traits)
+#define DERIVED(answer, name, expression, traits, ...) ROW(answer, NULL, expression, traits)
 static const struct bf_member_info members[] = {
 #include "src/program/members.def"
 };

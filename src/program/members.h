@@ -12,7 +12,7 @@ enum bf_answer {
 	BF_ANSWER_device, BF_ANSWER_port, BF_ANSWER_speed, BF_ANSWER_gid, BF_ANSWER_table,
 	BF_ANSWER_pkey, BF_ANSWER_found, BF_ANSWER_values, BF_ANSWER_list, BF_ANSWER_fork,
 	BF_ANSWER_mlx5, BF_ANSWER_vport, BF_ANSWER_clock, BF_ANSWER_dvqp,
-	BF_ANSWER_dvcq, BF_ANSWER_dvsrq, BF_ANSWER_dvdm, BF_ANSWER_dvah, BF_ANSWER_dvpd,
+	BF_ANSWER_dvcq, BF_ANSWER_dvsrq, BF_ANSWER_dvdm, BF_ANSWER_dvah, BF_ANSWER_dvpd, BF_ANSWER_dvdevx,
 	BF_ANSWER_efa, BF_ANSWER_efaah, BF_ANSWER_efamr, BF_ANSWER_efasq, BF_ANSWER_efarq,
 	BF_ANSWER_efacq, BF_ANSWER_depth,
 };
@@ -31,6 +31,7 @@ enum bf_answer {
 #define BF_STRUCT_dvsrq struct mlx5dv_srq
 #define BF_STRUCT_dvdm struct mlx5dv_dm
 #define BF_STRUCT_dvah struct mlx5dv_ah
+#define BF_STRUCT_dvdevx struct mlx5dv_devx
 #define BF_STRUCT_dvpd struct mlx5dv_pd
 #define BF_STRUCT_efa struct efadv_device_attr
 #define BF_STRUCT_efaah struct efadv_ah_attr

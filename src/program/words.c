@@ -7,6 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "config.h"
 #include "src/vnic/choice_words.h"
 
 /* clang-format off */

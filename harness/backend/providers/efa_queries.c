@@ -28,6 +28,7 @@ enum kernel_cap {
 	CAP_UNSOLICITED,
 	CAP_EXTERNAL_CQ,
 	CAP_COUNTERS,
+	CAP_LONG_IDS,
 };
 
 struct driver_answer {
@@ -207,6 +208,8 @@ static void witness_queues(struct bf_backend *b, const struct object *object)
 	WITNESS(b, efarq_entry_size, RECEIVE_BYTES);
 #ifdef HAVE_EFA_WQ_CAPS
 	WITNESS(b, efarq_caps, 0);
+	if (object->caps.max_send_wr && !kernel_driver(b, qp->context, &said))
+		WITNESS(b, efasq_caps, cap_if(&said, CAP_LONG_IDS, EFADV_WQ_CAPS_64_BIT_REQ_ID));
 #endif
 	if (!bf_vnic_inspect(qp->context->cmd_fd, UVERBS_OBJECT_QP, qp->handle, &known))
 		return;

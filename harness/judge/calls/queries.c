@@ -9,6 +9,7 @@
 #define JUNK_WORD (BF_JUNK * 0x01010101ULL)
 #define LONGEST_ATTRIBUTE UINT16_MAX
 #define GID_ENTRY_BYTES 32
+#define SHORTEST_EFA_CQE 16
 #define KNOWN_SQ_DEPTH_FLAGS BF_BIT(32)
 
 enum query_trait {
@@ -239,8 +240,9 @@ static void check_against_creation(struct calls *calls, const struct call *call)
 		return;
 	if (object->kind == BF_KIND_CQ) {
 		demand_equal(calls, call, BF_M_dvcq_cqe_cnt, cq->size + 1ULL);
-		demand_at_least(calls, call, BF_M_dvcq_cqe_size, 64);
+		demand_at_least(calls, call, BF_M_dvcq_cqe_size, 2ULL * cq->scatter_bytes);
 		demand_at_least(calls, call, BF_M_dvcq_cq_uar, 1);
+		demand_at_least(calls, call, BF_M_efacq_entry_size, SHORTEST_EFA_CQE);
 		demand_equal(calls, call, BF_M_efacq_num_entries, cq->size);
 	}
 	if (object->kind == BF_KIND_QP && !bf_is_target(qp->type)) {

@@ -1,7 +1,9 @@
 /* mlx5dv_init_obj, and what a virtual NIC knows of the same object. */
 #include <infiniband/mlx5dv.h>
 #include <rdma/ib_user_ioctl_cmds.h>
+#include <rdma/mlx5_user_ioctl_cmds.h>
 
+#include "config.h"
 #include "harness/backend/answers.h"
 #include "harness/backend/handlers.h"
 #include "src/vnic/control.h"
@@ -94,6 +96,20 @@ static void take_pd(struct bf_backend *b, const struct mlx5dv_obj *all)
 		WITNESS(b, dvpd_pdn, known.number);
 }
 
+/* The handle must at least be that of a DevX object. */
+static void take_devx(struct bf_backend *b, const struct object *target, const void *answer)
+{
+	const struct bf_answered *handle;
+	struct bf_vnic_queue known;
+
+	take_answer(b, BF_ANSWER_dvdevx, answer, 0, 0);
+	handle = bf_answered_find(b->reply, BF_M_dvdevx_handle);
+	if (handle && FEATURE(b, VIRTUAL) &&
+	    !inspect(backend_context(b, target->side), MLX5_IB_OBJECT_DEVX_OBJ, handle->value,
+		     &known))
+		WITNESS(b, dvdevx_handle, UINT64_MAX);
+}
+
 /* Fills in the target's part, and returns its type. */
 static uint64_t name_target(struct mlx5dv_obj *all, const struct object *target, void *answer,
 			    uint64_t mask)
@@ -117,6 +133,12 @@ static uint64_t name_target(struct mlx5dv_obj *all, const struct object *target,
 	case BF_KIND_AH:
 		all->ah = (__typeof__(all->ah)){ target->handle, answer };
 		return MLX5DV_OBJ_AH;
+#ifdef HAVE_MLX5_OBJ_DEVX
+	case BF_KIND_DEVX:
+		all->devx.in = target->handle;
+		all->devx.out = answer;
+		return MLX5DV_OBJ_DEVX;
+#endif
 	default:
 		all->pd.in = target->handle;
 		return 0;
@@ -146,6 +168,8 @@ void backend_mlx5_init_obj(struct bf_backend *b, const struct bf_record *call,
 	}
 	if (all.ah.in)
 		take_ah(b, &all);
+	if (target->kind == BF_KIND_DEVX)
+		take_devx(b, target, answer);
 	if (all.pd.in)
 		take_pd(b, &all);
 }
