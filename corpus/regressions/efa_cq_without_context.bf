@@ -1,4 +1,5 @@
 badflow 1
 # A CQ from efadv_create_cq has no cq_context.
 needs efa
-create_cq via=dv
+events = create_channel
+create_cq channel=events via=dv

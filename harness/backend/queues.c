@@ -54,7 +54,9 @@ static void create_cq(struct bf_backend *b, const struct bf_record *call, struct
 	if (cq->ops)
 		return;
 	MEMBER(b, CONTEXT, handle->context, backend_context(b, cq->side));
-	MEMBER(b, USER_CONTEXT, handle->cq_context, cq);
+	/* A reproducer's CQ has a context only for the events of its channel. */
+	if (HAS(call, CHANNEL))
+		MEMBER(b, USER_CONTEXT, handle->cq_context, cq);
 	MEMBER(b, CHANNEL, handle->channel, HANDLE(b, call, CHANNEL));
 }
 
