@@ -100,6 +100,8 @@ static const char *test_return(struct writer *w, size_t index, enum bf_field fie
 		call--;
 	if (export_is_of_answer(field))
 		return export_test_answer(w, reply, field);
+	if (field == BF_F_RESULT && GET(reply, RESULT) == BF_RESULT_REFUSED && HAS(call, ID))
+		return "result == 0 /* it failed, and set no errno */";
 	if (field == BF_F_RETURNED)
 		return export_phrase(w, "result == %d", (int)GET(reply, RETURNED));
 	/* A pointer or a key has another value in each run, so the test is for not being right. */

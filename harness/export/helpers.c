@@ -513,7 +513,7 @@ static const struct helper {
 "	return 0;\n"
 "}\n" },
 { "start_polling", "\n"
-"/* cq_context is the CQ itself while a session is open, and otherwise its channel. */\n"
+"/* cq->cq_context is the CQ itself while a session is open, and otherwise its channel. */\n"
 "static int start_polling(struct ibv_cq_ex *cq, unsigned readers)\n"
 "{\n"
 "	int error, tries = 0;\n\n"
@@ -621,7 +621,7 @@ static bool is_in_name(char letter)
 static bool uses(const char *text, const char *name)
 {
 	for (const char *at = text; (at = strstr(at, name)); at++)
-		if ((at == text || (!is_in_name(at[-1]) && at[-1] != '.')) &&
+		if ((at == text || (!is_in_name(at[-1]) && !strchr(".>", at[-1]))) &&
 		    !is_in_name(at[strlen(name)]))
 			return true;
 	return false;

@@ -87,6 +87,7 @@ bool export_creation(struct writer *w, const struct bf_record *call, const struc
 {
 	struct object *object = export_object(w, GET(call, ID));
 	const char *expression = export_expand(w, call, template), *name;
+	bool loses_errno = reply && w->shows_defect && GET(reply, RESULT) == BF_RESULT_REFUSED;
 
 	if (object == w->objects) {
 		w->failure = "an object has no number";
@@ -100,8 +101,10 @@ bool export_creation(struct writer *w, const struct bf_record *call, const struc
 		export_line(w, "NEED(%s = %s);", name, expression);
 		return true;
 	}
+	if (loses_errno)
+		export_line(w, "errno = 0;");
 	export_line(w, "%s = %s;", name, expression);
 	if (reply)
-		export_line(w, "result = %s ? 0 : errno;", name);
+		export_line(w, "result = %s ? %d : errno;", name, loses_errno ? -1 : 0);
 	return false;
 }
