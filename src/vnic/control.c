@@ -7,6 +7,7 @@
 #include "src/vnic/device/outcomes.h"
 #include "src/vnic/device/requester.h"
 #include "src/vnic/device/step.h"
+#include "src/vnic/shim/announce.h"
 #include "src/vnic/shim/bus.h"
 #include "src/vnic/shim/descriptors.h"
 #include "src/vnic/shim/driver.h"
@@ -129,6 +130,7 @@ void bf_vnic_begin(void)
 	while (bf_nic_take_complaint(&complaint))
 		continue;
 	bf_shim_forget_told();
+	bf_shim_forget_announcements();
 	bf_nic_devices_rewind();
 	bf_shim.program++;
 	bf_shim_show_time();
@@ -190,6 +192,8 @@ void bf_vnic_choose(enum bf_vnic_choice choice, uint64_t value)
 		bf_nic.choices[choice] = value;
 	if (choice == BF_VNIC_REORDER)
 		bf_nic.random = value;
+	if (choice == BF_VNIC_ANNOUNCE && bf_shim.is_attached)
+		bf_shim_announce(value);
 	if (choice == BF_VNIC_CLOCK_WRAP)
 		approach_wrap(value);
 	if (choice == BF_VNIC_NEXT_NUMBER || choice == BF_VNIC_NEXT_KEY_TAG)

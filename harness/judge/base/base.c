@@ -25,6 +25,12 @@ static void note_choices(struct base *base, const struct bf_record *record)
 {
 	uint64_t status = bf_get(record, BF_F_TIMEOUT_STATUS);
 
+	if (bf_has(record, BF_F_ANNOUNCE)) {
+		uint32_t event = bfj_bit(bf_get(record, BF_F_ANNOUNCE));
+
+		base->announced |= event;
+		base->port_events_due |= base->context ? 0 : event;
+	}
 	base->has_page_faults |= bf_get(record, BF_F_PAGE_FAULTS) != 0;
 	if (status && status <= IBV_WC_GENERAL_ERR && status != IBV_WC_WR_FLUSH_ERR)
 		base->timeout_statuses |= BF_BIT(status);

@@ -28,6 +28,8 @@ struct base {
 	bool has_call, tearing_down;
 	bool has_choices;
 	bool has_page_faults, has_srq;
+	uint32_t announced;	   /* events that a virtual NIC has been told to raise */
+	uint32_t port_events_due;  /* those of them that the run's context has yet to give */
 	uint32_t timeout_statuses; /* that a virtual NIC has been told to give where nobody answers
 				    */
 	struct context *context;   /* the program's, unless that is the run's */

@@ -49,5 +49,6 @@ void bfj_report_extra_events(struct checks *checks);
 /* Those on lists of tags: of one CQ, or of any. */
 void bfj_report_missing_operations(struct checks *checks, const struct cq *only, bool late);
 void bfj_report_missing_events(struct checks *checks, bool late);
+void bfj_report_missing_port_events(struct checks *checks);
 
 #endif

@@ -2,6 +2,20 @@
 #include "harness/judge/checks/report.h"
 
 #define OBJECT_EVENTS (BF_KIND_QP | BF_KIND_CQ | BF_KIND_SRQ)
+#define HARMLESS_PORT_EVENTS                                                                       \
+	(EVENT(PORT_ACTIVE) | EVENT(LID_CHANGE) | EVENT(PKEY_CHANGE) | EVENT(SM_CHANGE) |          \
+	 EVENT(CLIENT_REREGISTER) | EVENT(GID_CHANGE))
+
+static uint32_t announced_for(const struct checks *checks, const struct object *object)
+{
+	uint32_t announced = checks->base->announced;
+
+	if (!object)
+		return announced & HARMLESS_PORT_EVENTS;
+	if (object->kind == BF_KIND_SRQ)
+		return announced & EVENT(SRQ_ERR);
+	return object->kind == BF_KIND_QP ? announced & EVENT(PATH_MIG_ERR) : 0;
+}
 
 static bool is_free_to_raise(const struct object *object)
 {
@@ -45,6 +59,10 @@ void bfj_event(struct checks *checks, const struct bf_record *record)
 	if (!object && !DEVICE_HAS(checks, VIRTUAL)) {
 		if (event & (EVENT(DEVICE_FATAL) | EVENT(PORT_ERR)))
 			bfj_give_up(checks->base, "the device or its port has failed");
+		return;
+	}
+	if (event & announced_for(checks, object)) {
+		checks->base->port_events_due &= ~event;
 		return;
 	}
 	if (object && ((object->events_allowed & event) || is_free_to_raise(object))) {
@@ -105,6 +123,22 @@ static void report_missing(struct checks *checks, struct object *object, uint32_
 			   .late = late),
 		   "the %s made on line %u should have raised %s", bf_kind_name(object->kind),
 		   object->line, names);
+}
+
+void bfj_report_missing_port_events(struct checks *checks)
+{
+	uint32_t events = checks->base->port_events_due & HARMLESS_PORT_EVENTS;
+	const char *name;
+
+	checks->base->port_events_due = 0;
+	if (!events || checks->base->context || !DEVICE_HAS(checks, ASYNC_EVENTS))
+		return;
+	name = bfj_word(bf_words_event, bfj_lowest(events));
+	bfj_report(checks,
+		   SYMPTOM(CHECK_EVENT_MISSING, .operation = "settle", .expected = name,
+			   .observed = "none", .line = checks->base->call.line, .field = BF_F_EVENT,
+			   .subject = bfj_lowest(events), .wanted = true),
+		   "the port has raised %s", name);
 }
 
 void bfj_report_missing_events(struct checks *checks, bool late)

@@ -189,6 +189,8 @@ void bfj_settled(struct checks *checks, const struct bf_record *record)
 	}
 	if (whole && (late || idle))
 		bfj_report_missing_events(checks, !idle);
+	if (whole && idle)
+		bfj_report_missing_port_events(checks);
 	if (idle || whole)
 		confirm_sends(checks, idle);
 	if (idle || (whole && late))

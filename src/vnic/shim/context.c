@@ -10,7 +10,7 @@
 #define UNKNOWN_BITS 0xffff0000U
 #define MAX_HANDLES (1U << 20)
 
-static LIST_HEAD(, shim_context) contexts;
+struct shim_contexts bf_shim_contexts;
 
 /* The kernel gives out the least handle that is free. */
 static bool enter(struct shim_context *context, struct nic_object *object, uint32_t *id)
@@ -104,7 +104,7 @@ struct shim_context *bf_shim_context_new(struct nic_device *device,
 	context->attributes = device->attributes;
 	context->memory_rights = driver->memory_rights;
 	TAILQ_INIT(&context->objects);
-	LIST_INSERT_HEAD(&contexts, context, link);
+	LIST_INSERT_HEAD(&bf_shim_contexts, context, link);
 	return context;
 }
 
@@ -122,7 +122,7 @@ void bf_shim_show_time(void)
 	uint64_t now = htobe64(bf_nic.clock + bf_nic.ticks);
 	const struct shim_context *context;
 
-	LIST_FOREACH(context, &contexts, link)
+	LIST_FOREACH(context, &bf_shim_contexts, link)
 		if (context->clock)
 			bf_nic.bus->write(context->clock, &now, sizeof(now));
 }
@@ -150,6 +150,7 @@ void bf_shim_context_release(struct shim_context *context)
 		bf_shim_close_handle(TAILQ_LAST(&context->objects, shim_handles)->object);
 	if (context->driver->close)
 		context->driver->close(context);
+	bf_shim_unsubscribe(&context->port_events, true);
 	bf_shim_channel_release(context->events);
 	LIST_REMOVE(context, link);
 	bf_nic_table_free(&context->handles);

@@ -17,6 +17,7 @@ struct shim_context {
 	uint32_t least_free; /* no handle below it is */
 	TAILQ_HEAD(shim_handles, shim_handle) objects;
 	struct shim_channel *events;
+	struct shim_subscription port_events;
 	bool is_imported; /* several contexts of the library stand for it */
 	uint64_t clock;	  /* if not 0, the bus address at which the program reads the time */
 	LIST_ENTRY(shim_context) link;
@@ -25,6 +26,8 @@ struct shim_context {
 	uint64_t choices[BF_VNIC_CHOICE_COUNT];
 	struct ib_uverbs_ex_query_device_resp attributes; /* the device's, without what it lacks */
 };
+
+extern LIST_HEAD(shim_contexts, shim_context) bf_shim_contexts;
 
 #define SHIM_CHOICE(context, id) ((context)->choices[BF_VNIC_##id])
 #define SHIM_LACKS(context, id) (SHIM_CHOICE(context, LACKS) & BF_VNIC_NO_##id)

@@ -59,10 +59,27 @@ static void an_event_without_a_cause_is_reported_when_the_wait_ends(void **state
 	assert_int_equal(checks->violations[0].objects[0], 5);
 }
 
+static void an_announced_port_event_is_owed_and_no_other(void **state)
+{
+	struct checks *checks = &judge_of(state)->checks;
+
+	bfj_note_call(checks->base, parse_record("call choose announce=lid_change"));
+	bfj_event(checks, parse_record("event event=lid_change"));
+	bfj_settled(checks, parse_record("settled poll=yes idle=yes"));
+	assert_int_equal(checks->violation_count, 0);
+	bfj_note_call(checks->base, parse_record("call choose announce=gid_change"));
+	bfj_event(checks, parse_record("event event=sm_change"));
+	bfj_settled(checks, parse_record("settled poll=yes idle=yes"));
+	assert_int_equal(checks->violation_count, 2);
+	assert_string_equal(checks->violations[0].check, "event.extra");
+	assert_string_equal(checks->violations[1].check, "event.missing");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		PAIR_TEST(a_key_is_reported_once),
+		PAIR_TEST(an_announced_port_event_is_owed_and_no_other),
 		PAIR_TEST(an_overrun_excuses_only_what_it_can_cause),
 		PAIR_TEST(only_leaks_count_after_giving_up),
 		PAIR_TEST(an_event_without_a_cause_is_reported_when_the_wait_ends),

@@ -1,0 +1,54 @@
+#include "src/vnic/shim/announce.h"
+
+#include "src/vnic/shim/context.h"
+
+#define PORT 1
+
+static void announce_to_contexts(int event)
+{
+	struct shim_context *context;
+
+	LIST_FOREACH(context, &bf_shim_contexts, link) {
+		struct shim_subscription *port = &context->port_events;
+
+		port->channel = port->channel ?: bf_shim_channel_hold(context->events);
+		port->user_handle = PORT;
+		bf_shim_queue_event(port, event);
+	}
+}
+
+void bf_shim_announce(uint64_t event)
+{
+	struct nic_srq *srq;
+	struct nic_qp *qp;
+
+	switch (event) {
+	case IBV_EVENT_PATH_MIG_ERR:
+		NIC_EACH(qp, NIC_QP)
+			if (qp->transport == NIC_RC)
+				bf_shim_queue_event(&bf_shim_handle(qp)->events, event);
+		break;
+	case IBV_EVENT_SRQ_ERR:
+		NIC_EACH(srq, NIC_SRQ)
+			bf_shim_queue_event(&bf_shim_handle(srq)->events, event);
+		break;
+	case IBV_EVENT_PORT_ACTIVE:
+	case IBV_EVENT_LID_CHANGE:
+	case IBV_EVENT_PKEY_CHANGE:
+	case IBV_EVENT_SM_CHANGE:
+	case IBV_EVENT_CLIENT_REREGISTER:
+	case IBV_EVENT_GID_CHANGE:
+		announce_to_contexts(event);
+		break;
+	default:
+		break;
+	}
+}
+
+void bf_shim_forget_announcements(void)
+{
+	struct shim_context *context;
+
+	LIST_FOREACH(context, &bf_shim_contexts, link)
+		bf_shim_unsubscribe(&context->port_events, false);
+}
