@@ -53,7 +53,7 @@ bool bf_nic_gid(const struct nic_device *device, unsigned index, uint8_t gid[16]
 	memset(gid, 0, 16);
 	if (index < 2 || index == GLOBAL_GID) {
 		/* 2001:db8::/32 is set aside for examples. */
-		memcpy(gid, index < 2 ? "\xfe\x80\0\0" : "\x20\x01\x0d\xb8", 4);
+		memcpy(gid, &(uint32_t){ htobe32(index < 2 ? 0xfe800000 : 0x20010db8) }, 4);
 		make_guid(device->address, gid + 8);
 		return true;
 	}

@@ -8,6 +8,12 @@
 	 IBV_ODP_SUPPORT_ATOMIC | IBV_ODP_SUPPORT_SRQ_RECV)
 #define RAW_PACKET BF_BIT(IBV_QPT_RAW_PACKET)
 
+/* A card of the future may have on InfiniBand what today's have only on Ethernet. */
+static bool has_offloads(const struct shim_context *context)
+{
+	return context->device->is_roce || SHIM_CHOICE(context, FUTURE_BITS);
+}
+
 static void describe_paging(struct shim_context *context)
 {
 	struct ib_uverbs_odp_caps *caps = &context->attributes.odp_caps;
@@ -39,7 +45,7 @@ void bf_mlx5_complete_attributes(struct shim_context *context)
 	attributes->base.max_raw_ethy_qp = 26;
 	attributes->base.max_fmr = 27;
 	attributes->base.max_map_per_fmr = 28;
-	if (!context->device->is_roce)
+	if (!has_offloads(context))
 		return;
 	attributes->rss_caps = (struct ib_uverbs_rss_caps){ RAW_PACKET, 1 << 16, 1 << 11, 0 };
 	attributes->max_wq_type_rq = 1 << 23;
@@ -51,9 +57,14 @@ void bf_mlx5_describe_offloads(const struct shim_context *context,
 			       struct mlx5_ib_query_device_resp *response)
 {
 	response->mlx5_ib_support_multi_pkt_send_wqes = MLX5_IB_SUPPORT_EMPW;
-	if (!context->device->is_roce)
+	if (!has_offloads(context))
 		return;
 	response->mlx5_ib_support_multi_pkt_send_wqes = MLX5_IB_ALLOW_MPW;
+	response->packet_pacing_caps =
+		(struct mlx5_packet_pacing_caps){ .qp_rate_limit_min = 1000,
+						  .qp_rate_limit_max = 200000000,
+						  .supported_qpts = RAW_PACKET,
+						  .cap_flags = MLX5_IB_PP_SUPPORT_BURST };
 	response->tso_caps = (struct mlx5_ib_tso_caps){ 1 << 18, RAW_PACKET };
 	response->rss_caps.rx_hash_fields_mask = MLX5_RX_HASH_INNER | 0xff;
 	response->rss_caps.rx_hash_function = MLX5_RX_HASH_FUNC_TOEPLITZ;
@@ -82,6 +93,6 @@ int bf_mlx5_query_port(struct shim_call *call)
 	if (bf_shim_input_number(call, MLX5_IB_ATTR_QUERY_PORT_PORT_NUM, 0) != 1)
 		return EINVAL;
 	bf_shim_output(call, MLX5_IB_ATTR_QUERY_PORT, &port,
-		       call->device->is_roce ? sizeof(port) : 0);
+		       has_offloads(call->context) ? sizeof(port) : 0);
 	return 0;
 }

@@ -7,6 +7,7 @@
 
 #define BLUEFLAME_SIZE 512
 #define CACHE_LINE 64
+#define UNUSED_FLOW_ACTIONS 0x15
 
 static void leave_out_what_it_lacks(const struct shim_context *context,
 				    struct mlx5_ib_alloc_ucontext_resp *response)
@@ -45,6 +46,7 @@ static void describe_context(struct shim_call *call, uint16_t id)
 		.max_recv_wr = bf_mlx5_deepest(context),
 		.max_srq_recv_wr = context->attributes.base.max_srq_wr + 1,
 		.num_ports = 1,
+		.flow_action_flags = SHIM_CHOICE(context, FUTURE_BITS) ? UNUSED_FLOW_ACTIONS : 0,
 		.comp_mask = MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_CORE_CLOCK_OFFSET |
 			     MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_DUMP_FILL_MKEY |
 			     MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_ECE |

@@ -8,7 +8,7 @@ static int run(const struct shim_call *call, union shim_ioctl *ioctl,
 {
 	struct shim_call method = *call;
 
-	for (uint16_t id = UVERBS_ATTR_UHW_IN; id <= UVERBS_ATTR_UHW_OUT; id++)
+	for (unsigned id = UVERBS_ATTR_UHW_IN; id <= UVERBS_ATTR_UHW_OUT; id++)
 		if (bf_shim_attribute(call, id))
 			*bf_shim_add_number(ioctl, id, 0) = *bf_shim_attribute(call, id);
 	method.header = &ioctl->header;

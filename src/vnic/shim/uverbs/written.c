@@ -137,7 +137,7 @@ int bf_shim_write(struct shim_context *context, const void *bytes, size_t size)
 	const struct ib_uverbs_cmd_hdr *header = bytes;
 	union shim_ioctl ioctl = { .room = { 0 } };
 	const struct command *command;
-	struct parts parts;
+	struct parts parts = { 0 };
 	int error;
 
 	if (size < sizeof(*header))
