@@ -131,7 +131,7 @@ static struct ibv_mr *register_memory(struct bf_backend *b, const struct bf_reco
 {
 	void *address = (void *)(uintptr_t)GET(call, ADDRESS);
 	uint64_t length = GET(call, LEN), iova = GET(call, IOVA);
-	struct ibv_pd *pd = HANDLE(b, call, PD);
+	struct ibv_pd *pd = OBJECT(b, call, PD)->handle;
 	unsigned access = GET(call, ACCESS);
 
 	switch (GET(call, VERB)) {
@@ -208,7 +208,7 @@ static void rereg_mr(struct bf_backend *b, const struct bf_record *call, struct 
 static void advise_mr(struct bf_backend *b, const struct bf_record *call,
 		      BF_UNUSED struct object *object)
 {
-	backend_returned(b, ibv_advise_mr(HANDLE(b, call, PD), GET(call, ADVICE),
+	backend_returned(b, ibv_advise_mr(OBJECT(b, call, PD)->handle, GET(call, ADVICE),
 					  GET(call, ADVICE_FLAGS), (struct ibv_sge *)call->sges,
 					  call->sge_count));
 }
