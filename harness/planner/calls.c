@@ -105,6 +105,7 @@ int plan_submit(struct bf_planner *p, const struct bf_record *call,
 	if (p->run.execution->plan)
 		write_plan(p->run.execution->plan, call, requests);
 	calls->breadcrumb->progress++;
+	calls->changes += !bf_op_is(call->op, BF_TRAIT_POLL);
 	calls->breadcrumb->in_library = true;
 	bf_backend_call(calls->backend, call, requests, &calls->results, &calls->reply);
 	calls->breadcrumb->in_library = false;

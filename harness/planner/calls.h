@@ -14,6 +14,7 @@ struct calls {
 	struct bf_record reply; /* its RETURN */
 	struct bf_record poll;	/* a poll's CALL, until it has found something */
 	bool poll_is_unrecorded;
+	uint64_t changes; /* other calls, and runs of a virtual NIC: all that can fill a CQ there */
 	bf_trigger_set *repairs; /* for each part of the statement that is run again */
 	size_t repair_capacity;
 };

@@ -10,6 +10,8 @@ static bool announce(struct bf_planner *p, enum bf_op op, const struct object *c
 
 	bf_record_init(call, BF_RECORD_CALL, op);
 	SET(call, TARGET, cq->id);
+	if (cq->cq.empty_at == p->calls.changes && bf_link_drives_device(p->link))
+		SET(call, WAS_EMPTY, true);
 	if (!plan_announce(p, call))
 		return false;
 	p->calls.breadcrumb->poll = op;
@@ -37,6 +39,7 @@ static int take_step(struct bf_planner *p, struct object *cq, bool quietly)
 		cq->cq.session_locks = HAS(&p->calls.reply, LOCK) || !cq->cq.single_threaded;
 	if (!result || op == BF_OP_NEXT_POLL)
 		cq->cq.session = result ? SESSION_FAILED : SESSION_OPEN;
+	cq->cq.empty_at = result == ENOENT ? p->calls.changes : 0;
 	cq->cq.errors += result && result != ENOENT;
 	return result;
 }
@@ -92,6 +95,7 @@ static bool poll_plain(struct bf_planner *p, struct object *cq, uint32_t most)
 	count = GET(&p->calls.reply, RETURNED);
 	if (count || HAS(&p->calls.reply, LOCK))
 		record_poll(p);
+	cq->cq.empty_at = count ? 0 : p->calls.changes;
 	cq->cq.errors += count < 0;
 	/* libefa hides an error behind a short count, so only an empty poll ends the drain. */
 	return count;

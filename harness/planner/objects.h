@@ -59,6 +59,7 @@ struct cq {
 	uint32_t unacknowledged; /* events */
 	uint32_t entries;
 	uint32_t completions, notifications, errors;
+	uint64_t empty_at; /* the planner's `changes` if the last poll found nothing, or else 0 */
 	enum session session;
 	bool is_direct; /* mlx5dv_init_obj has taken it from the library */
 	bool single_threaded;

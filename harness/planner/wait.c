@@ -24,7 +24,10 @@ bool plan_run_device(struct bf_planner *p, bool move_clock)
 		return false;
 	p->calls.breadcrumb->op = BF_OP_STEP;
 	p->calls.breadcrumb->circumstances = 0;
-	return plan_ask(p, move_clock ? BF_RECORD_ADVANCE : BF_RECORD_RUN);
+	if (!plan_ask(p, move_clock ? BF_RECORD_ADVANCE : BF_RECORD_RUN))
+		return false;
+	p->calls.changes++;
+	return true;
 }
 
 static bool is_owed(const struct wait *wait, const struct bf_owed *owed)

@@ -219,6 +219,12 @@ void bfj_poll(struct calls *calls, struct call *call)
 				   .field = BF_F_COUNT, .wanted = ARGUMENT(calls, COUNT)),
 			   "ibv_poll_cq returned %" PRIu64 " completions",
 			   bf_get(result, BF_F_COUNT));
+	if (ARGUMENT(calls, WAS_EMPTY) && !error && !cq->object.tainted && !cq->may_overrun &&
+	    (op != BF_OP_POLL || bf_get(result, BF_F_COUNT)))
+		bfj_report(calls->checks,
+			   SYMPTOM(CHECK_POLL, .operation = "poll", .expected = "completion",
+				   .observed = "empty"),
+			   "the poll before this one found nothing, though the completion was there");
 	if (!error || (error == ENOENT && op != BF_OP_POLL) || cq->object.tainted ||
 	    ARGUMENT(calls, UNKNOWN))
 		return;
