@@ -295,10 +295,11 @@ static void get_max_sq_depth(struct bf_backend *b, const struct bf_record *call,
 	while (fitting & (fitting - 1))
 		fitting &= fitting - 1;
 	WITNESS(b, depth_most, fitting);
-	backend_kernel_agrees(b, asked->max_inline_data >
-						 (said.long_inline ?: said.context.inline_buf_size)
-					 ? EINVAL
-					 : 0);
+	backend_kernel_agrees(
+		b, asked->max_inline_data >
+				   (uint32_t)(said.long_inline ?: said.context.inline_buf_size)
+			   ? EINVAL
+			   : 0);
 }
 
 static void get_max_rq_depth(struct bf_backend *b, const struct bf_record *call,

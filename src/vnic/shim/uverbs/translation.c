@@ -198,10 +198,15 @@ int bf_shim_written_create_qp(struct shim_call *call)
 	ADD_OUTPUT(&ioctl, UVERBS_ATTR_CREATE_QP_RESP_CAP, cap);
 	ADD_OUTPUT(&ioctl, UVERBS_ATTR_CREATE_QP_RESP_QP_NUM, number);
 	error = run(call, &ioctl, bf_shim_create_qp);
-	response.base = (struct ib_uverbs_create_qp_resp){ handle->data,	number,
-							   cap.max_send_wr,	cap.max_recv_wr,
-							   cap.max_send_sge,	cap.max_recv_sge,
-							   cap.max_inline_data, 0 };
+	response.base = (struct ib_uverbs_create_qp_resp){
+		.qp_handle = handle->data,
+		.qpn = number,
+		.max_send_wr = cap.max_send_wr,
+		.max_recv_wr = cap.max_recv_wr,
+		.max_send_sge = cap.max_send_sge,
+		.max_recv_sge = cap.max_recv_sge,
+		.max_inline_data = cap.max_inline_data,
+	};
 	SHIM_RESPOND(call, response);
 	return error;
 }
