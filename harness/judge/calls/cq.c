@@ -221,10 +221,11 @@ void bfj_poll(struct calls *calls, struct call *call)
 			   bf_get(result, BF_F_COUNT));
 	if (ARGUMENT(calls, WAS_EMPTY) && !error && !cq->object.tainted && !cq->may_overrun &&
 	    (op != BF_OP_POLL || bf_get(result, BF_F_COUNT)))
-		bfj_report(calls->checks,
-			   SYMPTOM(CHECK_POLL, .operation = "poll", .expected = "completion",
-				   .observed = "empty"),
-			   "the poll before this one found nothing, though the completion was there");
+		bfj_report(
+			calls->checks,
+			SYMPTOM(CHECK_POLL, .operation = "poll", .expected = "completion",
+				.observed = "empty"),
+			"the poll before this one found nothing, though the completion was there");
 	if (!error || (error == ENOENT && op != BF_OP_POLL) || cq->object.tainted ||
 	    ARGUMENT(calls, UNKNOWN))
 		return;

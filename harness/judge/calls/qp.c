@@ -1,10 +1,13 @@
 /* The calls that make and change QPs. */
+#include <infiniband/mlx5dv.h>
+
 #include "harness/judge/calls/rules.h"
 
 /* What every device can give one QP at once, if its limits are no lower. */
 #define MODEST_DEPTH 512
 #define MODEST_SGES 8
 #define MODEST_INLINE 256
+#define ORDINARY_INLINE 32
 #define END_OF_DRIVER_TYPE 12 /* in struct efadv_qp_init_attr */
 
 static uint64_t plain_builders(const struct calls *calls, enum bf_qp_type type)
@@ -20,6 +23,49 @@ static uint64_t plain_builders(const struct calls *calls, enum bf_qp_type type)
 	if (DEVICE_HAS(calls, READ) && type != BF_QP_UC)
 		ops |= IBV_QP_EX_WITH_RDMA_READ;
 	return ops;
+}
+
+/* Other providers' libraries may lack the builder of a request that their device has. */
+static uint64_t offered_builders(const struct calls *calls, enum bf_qp_type type)
+{
+	uint64_t ops = plain_builders(calls, type), direct = 0;
+
+	if (type == BF_QP_UD || !(DEVICE_HAS(calls, MLX5) || DEVICE_HAS(calls, EFA)))
+		return ops;
+	if (DEVICE_HAS(calls, WRITE))
+		ops |= IBV_QP_EX_WITH_RDMA_WRITE_WITH_IMM;
+	if (DEVICE_HAS(calls, ATOMIC) && type != BF_QP_UC)
+		ops |= IBV_QP_EX_WITH_ATOMIC_CMP_AND_SWP | IBV_QP_EX_WITH_ATOMIC_FETCH_AND_ADD;
+	if (DEVICE_HAS(calls, MW2))
+		ops |= IBV_QP_EX_WITH_BIND_MW | IBV_QP_EX_WITH_LOCAL_INV |
+		       IBV_QP_EX_WITH_SEND_WITH_INV;
+	if (DEVICE_HAS(calls, RAW_WQE))
+		direct |= MLX5DV_QP_EX_WITH_RAW_WQE;
+	if (DEVICE_HAS(calls, MEMCPY) && (type == BF_QP_RC || type == BF_QP_DC))
+		direct |= MLX5DV_QP_EX_WITH_MEMCPY;
+	if (DEVICE_HAS(calls, MKEY) && type == BF_QP_RC)
+		direct |= MLX5DV_QP_EX_WITH_MR_LIST | MLX5DV_QP_EX_WITH_MR_INTERLEAVED |
+			  MLX5DV_QP_EX_WITH_MKEY_CONFIGURE;
+	return ops | direct << BF_OPS_DV_SHIFT;
+}
+
+/* The depth that a device reports may hold only for WQEs of an ordinary size. */
+static bool may_exceed_ring(const struct calls *calls, enum bf_qp_type type)
+{
+	uint64_t depth = ARGUMENT(calls, MAX_SEND_WR);
+
+	return depth > DEVICE_LIMIT(calls, MAX_QP_WR) ||
+	       (depth > MODEST_DEPTH && (ARGUMENT(calls, MAX_INLINE) > ORDINARY_INLINE ||
+					 (ARGUMENT(calls, OPS) & ~plain_builders(calls, type))));
+}
+
+/* EFA's limit counts SGEs, as efadv_get_max_rq_depth(3) shows. */
+static bool may_exceed_receive_ring(const struct calls *calls)
+{
+	uint64_t depth = ARGUMENT(calls, MAX_RECV_WR);
+
+	return depth > MODEST_DEPTH && DEVICE_HAS(calls, EFA) &&
+	       depth * ARGUMENT(calls, MAX_RECV_SGE) > DEVICE_LIMIT(calls, MAX_RQ_WR);
 }
 
 /* A device may give more SGEs than it promises, since their limit follows from a WQE's size. */
@@ -70,11 +116,13 @@ void bfj_rule_on_create_qp(struct calls *calls, struct call *call)
 				 PROFILE(calls)->understates_send_depth ? BF_F_MAX_RQ_WR
 									: BF_F_MAX_QP_WR,
 				 MODEST_DEPTH);
+		bfj_may_refuse(call, may_exceed_ring(calls, type), "max_send_wr");
 		rule_on_sges(calls, call, BF_F_MAX_SEND_SGE);
 	}
 	/* With no receives, their SGEs do not count, nor the other way round. */
 	if (receives) {
 		bfj_rule_on_size(calls, call, BF_F_MAX_RECV_WR, BF_F_MAX_RQ_WR, MODEST_DEPTH);
+		bfj_may_refuse(call, may_exceed_receive_ring(calls), "max_recv_wr");
 		rule_on_sges(calls, call, BF_F_MAX_RECV_SGE);
 	}
 	if (!ARGUMENT(calls, MAX_SEND_WR) || !ARGUMENT(calls, MAX_RECV_WR) ||
@@ -85,7 +133,8 @@ void bfj_rule_on_create_qp(struct calls *calls, struct call *call)
 			(ARGUMENT(calls, OPS) & (BF_OPS_FLUSH | BF_OPS_ATOMIC_WRITE)) &&
 				(DEVICE_HAS(calls, MLX5) || DEVICE_HAS(calls, EFA)),
 			"ops");
-	bfj_may_refuse(call, ARGUMENT(calls, OPS) & ~plain_builders(calls, type), "ops");
+	bfj_may_refuse(call, ARGUMENT(calls, OPS) & ~offered_builders(calls, type), "ops");
+	bfj_may_refuse(call, ARGUMENT(calls, OPS) && !has_send_queue(type), "ops");
 	rule_on_options(calls, call);
 	bfj_may_refuse(call, ARGUMENT(calls, SCATTER) && (!receives || type != BF_QP_RC),
 		       "scatter");

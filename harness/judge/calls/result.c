@@ -44,9 +44,11 @@ void bfj_rule_on_size(const struct calls *calls, struct call *call, enum bf_fiel
 		      enum bf_field limit, uint64_t modest)
 {
 	uint64_t size = bf_get(&calls->base->call, field);
+	bool may_be_short = !DEVICE_HAS(calls, VIRTUAL) || call->succeeded ||
+			    bf_get(call->result, BF_F_RESULT) == ENOMEM;
 
 	bfj_must_refuse(call, size > device_limit(calls->base, limit), bf_fields[field].name);
-	bfj_may_refuse(call, !size || size > modest, bf_fields[field].name);
+	bfj_may_refuse(call, !size || (size > modest && may_be_short), bf_fields[field].name);
 }
 
 const char *bfj_call_name(const struct calls *calls)
