@@ -39,6 +39,7 @@ static void accept_request(struct calls *calls, struct request *request)
 		bfj_mark_undefined(calls->queues, qp);
 	}
 	if (request->action == ACTION_RECEIVE || !qp) {
+		bfj_note_receive(calls->checks, request);
 		bfj_post_receive(calls->queues, request);
 		return;
 	}

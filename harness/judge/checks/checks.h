@@ -19,7 +19,8 @@ struct checks {
 	struct memory *memory;
 	struct queues *queues;
 	struct transport *transport;
-	struct map suspects; /* from a send to its struct suspicion */
+	struct map suspects;	  /* from a send to its struct suspicion */
+	struct map receive_lists; /* from the digest of its SGEs to a receive */
 	VECTOR(struct unexpected_event) unexpected;
 	struct bf_violation violations[MAX_VIOLATIONS];
 
@@ -42,6 +43,8 @@ check_record bfj_wqe, bfj_complaint;
 /* For a request that has an AH. Returns whether the WQE is right. */
 bool bfj_check_wqe_address(struct checks *checks, const struct request *request,
 			   const struct bf_record *wqe);
+void bfj_note_receive(struct checks *checks, struct request *receive);
+void bfj_check_receive_wqe(struct checks *checks, struct qp *qp, const struct bf_record *wqe);
 /* Call it after the last of a series of MEMORY records. */
 void bfj_check_claims(struct checks *checks);
 

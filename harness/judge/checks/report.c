@@ -24,6 +24,7 @@ static const struct {
 void bfj_checks_reset(struct checks *checks)
 {
 	bfj_map_empty(&checks->suspects);
+	bfj_map_empty(&checks->receive_lists);
 	checks->unexpected.count = 0;
 	CLEAR_FROM(checks, violation_count);
 }
@@ -31,6 +32,7 @@ void bfj_checks_reset(struct checks *checks)
 void bfj_checks_free(struct checks *checks)
 {
 	bfj_map_free(&checks->suspects);
+	bfj_map_free(&checks->receive_lists);
 	free(checks->unexpected.items);
 }
 

@@ -3,6 +3,19 @@
 
 #include "harness/judge/checks/report.h"
 
+#define WINDOW_RIGHTS (IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC)
+
+static void report(struct checks *checks, const struct request *request, enum bf_field field)
+{
+	const char *name = bf_fields[field].name;
+
+	bfj_report(checks,
+		   SYMPTOM(CHECK_WQE, request, .aspect = name, .expected = "as_posted",
+			   .observed = "other"),
+		   "the WQE of wr_id %#" PRIx64 " differs from the request in its %s",
+		   request->wr_id, name);
+}
+
 static bool has_same_sges(const struct checks *checks, const struct request *request,
 			  const struct bf_record *wqe)
 {
@@ -23,6 +36,25 @@ static bool has_same_sges(const struct checks *checks, const struct request *req
 	}
 }
 
+static bool changes_key(const struct request *request)
+{
+	return request->action == ACTION_BIND || request->action == ACTION_INVALIDATE ||
+	       request->action == ACTION_MKEY;
+}
+
+/* mlx5 starts a request before the key of the one before has changed, unless it has a fence. */
+static bool lacks_fence(const struct checks *checks, const struct request *request,
+			const struct bf_record *wqe)
+{
+	const struct request *before = request->entry.earlier;
+
+	return DEVICE_HAS(checks, MLX5) && bf_has(wqe, BF_F_SMALL_FENCE) && before &&
+	       changes_key(before) && before->progress.successor == &request->progress &&
+	       before->entry.state != REQUEST_DISCARDED && before->api != BF_API_RAW &&
+	       request->api != BF_API_RAW && !bf_get(wqe, BF_F_SMALL_FENCE) &&
+	       !(bf_get(wqe, BF_F_FLAGS) & IBV_SEND_FENCE);
+}
+
 static void compare(struct checks *checks, struct request *request, const struct bf_record *wqe)
 {
 	uint32_t kept = IBV_SEND_FENCE | (takes_receive(request) ? IBV_SEND_SOLICITED : 0);
@@ -34,12 +66,21 @@ static void compare(struct checks *checks, struct request *request, const struct
 	} parts[] = {
 		{ BF_F_OP, bf_get(wqe, BF_F_OP) != request->opcode },
 		{ BF_F_FLAGS, (request->flags & kept & ~flags) ||
+				      (flags & ~request->flags & IBV_SEND_SOLICITED) ||
 				      !(flags & IBV_SEND_SIGNALED) == request->signaled },
 		{ BF_F_IMM, has_immediate(request) && bf_get(wqe, BF_F_IMM) != request->immediate },
 		{ BF_F_INVALIDATE, invalidates_remotely(request) &&
 					   bf_get(wqe, BF_F_INVALIDATE) != request->invalidate },
 		{ BF_F_REMOTE, is_rdma && bf_get(wqe, BF_F_REMOTE) != request->remote },
 		{ BF_F_RKEY, is_rdma && bf_get(wqe, BF_F_RKEY) != request->rkey },
+		{ BF_F_COMPARE,
+		  request->action == ACTION_ATOMIC &&
+			  value_or(wqe, BF_F_COMPARE, request->compare) != request->compare },
+		{ BF_F_SWAP, request->opcode == IBV_WR_ATOMIC_CMP_AND_SWP &&
+				     value_or(wqe, BF_F_SWAP, request->swap) != request->swap },
+		{ BF_F_SRQ_NUM,
+		  value_or(wqe, BF_F_SRQ_NUM, request->srq_number) != request->srq_number },
+		{ BF_F_SMALL_FENCE, lacks_fence(checks, request, wqe) },
 		{ BF_F_LEN, request->is_inline && inline_bytes != request->length },
 		{ BF_F_SGE, !request->is_inline && !bfj_is_too_long(checks->queues, request) &&
 				    (inline_bytes || !has_same_sges(checks, request, wqe)) },
@@ -47,19 +88,45 @@ static void compare(struct checks *checks, struct request *request, const struct
 
 	/* What follows a wrong opcode has no meaning. */
 	for (size_t i = 0; i < (parts[0].differs ? 1 : BF_COUNT(parts)); i++) {
-		const char *name = bf_fields[parts[i].field].name;
-
-		if (!parts[i].differs)
-			continue;
-		is_wrong = true;
-		bfj_report(checks,
-			   SYMPTOM(CHECK_WQE, request, .aspect = name, .expected = "as_posted",
-				   .observed = "other"),
-			   "the WQE of wr_id %#" PRIx64 " differs from the request in its %s",
-			   request->wr_id, name);
+		if (parts[i].differs)
+			report(checks, request, parts[i].field);
+		is_wrong |= parts[i].differs;
 	}
 	if (is_wrong || (request->ah && !bfj_check_wqe_address(checks, request, wqe)))
 		bfj_taint(checks->queues, request->owner);
+}
+
+static enum bf_field wrong_in_bind(const struct request *bind, const struct bf_record *wqe)
+{
+	if (bf_get(wqe, BF_F_RKEY) != bind->rkey)
+		return BF_F_RKEY;
+	if (bf_get(wqe, BF_F_REMOTE) != (bind->access & IBV_ACCESS_ZERO_BASED ? 0 : bind->remote))
+		return BF_F_REMOTE;
+	if (bf_get(wqe, BF_F_LEN) != bind->length)
+		return BF_F_LEN;
+	return (bf_get(wqe, BF_F_ACCESS) ^ bind->access) & WINDOW_RIGHTS ? BF_F_ACCESS : BF_F_NONE;
+}
+
+/* Not every local request is shown, so it is any of those before the next message. */
+static void compare_bind(struct checks *checks, struct qp *qp, const struct bf_record *wqe)
+{
+	const struct request *first = NULL;
+
+	for (const struct request *request = qp->sq.undecoded;
+	     request && (!needs_peer(request) || request->send.cancelled || request->entry.failed);
+	     request = request_of(request->progress.successor)) {
+		if (request->action != ACTION_BIND)
+			continue;
+		if (!wrong_in_bind(request, wqe)) {
+			qp->sq.undecoded = request_of(request->progress.successor);
+			return;
+		}
+		first = first ?: request;
+	}
+	if (first) {
+		report(checks, first, wrong_in_bind(first, wqe));
+		bfj_taint(checks->queues, &qp->object);
+	}
 }
 
 void bfj_wqe(struct checks *checks, const struct bf_record *record)
@@ -69,10 +136,17 @@ void bfj_wqe(struct checks *checks, const struct bf_record *record)
 	uint64_t opcode = bf_get(record, BF_F_OP);
 	struct request *request;
 
-	if (record->op != BF_OP_POST || !qp || qp->sq.malformed || qp->object.tainted ||
-	    checks->base->gave_up || !bf_has(record, BF_F_OP) || opcode == IBV_WR_LOCAL_INV ||
-	    opcode == IBV_WR_BIND_MW)
+	if (!qp || qp->object.tainted || checks->base->gave_up)
 		return;
+	if (record->op == BF_OP_POST_RECV)
+		bfj_check_receive_wqe(checks, qp, record);
+	if (qp->sq.malformed || !bf_has(record, BF_F_OP) || opcode == IBV_WR_LOCAL_INV)
+		return;
+	if (opcode == IBV_WR_BIND_MW) {
+		if (bf_has(record, BF_F_ACCESS))
+			compare_bind(checks, qp, record);
+		return;
+	}
 	request = bfj_next_undecoded(qp);
 	if (request)
 		compare(checks, request, record);
