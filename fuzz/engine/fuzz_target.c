@@ -9,6 +9,7 @@
 #include "fuzz/engine/monitor.h"
 #include "harness/baseline/reproducer.h"
 #include "harness/host/host.h"
+#include "harness/worker/child.h"
 
 #define SLOW_SHARE 25 /* programs over the usual limits get one part of the time in this many */
 #define LEAST_SLOW_TIME 500000000    /* nanoseconds for one of them, however little is saved up */
@@ -52,6 +53,7 @@ static void catch_deaths(void)
 	sigaltstack(&(stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) }, NULL);
 	for (size_t i = 0; i < BF_COUNT(fatal); i++)
 		sigaction(fatal[i], &action, NULL);
+	bf_abort_on_undefined();
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
 }
 

@@ -27,6 +27,7 @@ void __ubsan_get_current_report_data(const char **kind, const char **message, co
 
 /* For the handlers, which take no context. NULL in a process that is no worker. */
 static struct bf_mailbox *own_mailbox;
+static bool aborts_on_undefined;
 
 struct child {
 	struct bf_mailbox *mailbox;
@@ -59,10 +60,6 @@ static void on_sanitizer_death(void)
 {
 	const char *kind = __asan_get_report_description ? __asan_get_report_description() : NULL;
 
-	if (!(kind && *kind) && own_mailbox->undefined.happened && !own_mailbox->death.happened) {
-		own_mailbox->death = own_mailbox->undefined;
-		own_mailbox->undefined.happened = false;
-	}
 	note(&own_mailbox->death, kind && *kind ? kind : "sanitizer-error", NULL);
 }
 
@@ -73,12 +70,19 @@ void __asan_on_error(void)
 		on_sanitizer_death();
 }
 
+void bf_abort_on_undefined(void)
+{
+	aborts_on_undefined = true;
+}
+
 void __ubsan_on_report(void)
 {
 	const char *kind, *message, *file;
 	unsigned line, column;
 	char *address;
 
+	if (!own_mailbox && aborts_on_undefined)
+		abort();
 	if (!own_mailbox || !__ubsan_get_current_report_data)
 		return;
 	__ubsan_get_current_report_data(&kind, &message, &file, &line, &column, &address);

@@ -30,7 +30,7 @@ struct bf_mailbox {
 	struct bf_breadcrumb breadcrumb;
 	struct bf_observations observations;
 	struct bf_incident death;
-	struct bf_incident undefined; /* UBSan's first report, if the program goes on after it */
+	struct bf_incident undefined; /* UBSan's first report, after which the program goes on */
 
 	/* The answer. The first one is to opening the device. */
 	bool failed;
@@ -52,6 +52,9 @@ struct bf_child_files {
 	int output; /* takes the place of standard output and standard error */
 	int trace;
 };
+
+/* For a process that is no worker, so that a campaign sees UBSan's reports as it sees crashes. */
+void bf_abort_on_undefined(void);
 
 /* Opens the device and serves tasks until the parent goes. */
 void bf_child_main(const struct bf_target *target, struct bf_mailbox *mailbox,

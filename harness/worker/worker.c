@@ -226,7 +226,8 @@ int bf_worker_collect(struct bf_worker *worker, struct bf_attempt *attempt, stru
 	attempt->program = worker->text;
 	worker->text = NULL;
 	worker->child.state = BF_CHILD_IDLE;
-	if (attempt->died)
+	/* UBSan reports each place only once in a process. */
+	if (attempt->died || worker->child.mailbox->undefined.happened)
 		bf_worker_refresh(worker);
 	return 0;
 }
