@@ -260,7 +260,8 @@ static void query_cq(struct bf_backend *b, const struct bf_record *call, struct 
 	WITNESS(b, efacq_comp_mask, 0);
 	if (!bf_vnic_inspect(cq->context->cmd_fd, UVERBS_OBJECT_CQ, cq->handle, &known))
 		return;
-	WITNESS(b, efacq_buffer, known.receive.address);
+	if (known.receive.address)
+		WITNESS(b, efacq_buffer, known.receive.address);
 	WITNESS(b, efacq_doorbell, known.receive.doorbell);
 	if (known.receive.stride)
 		WITNESS(b, efacq_entry_size, known.receive.stride);

@@ -336,12 +336,13 @@ void bf_efa_inspect(const struct nic_object *object, struct bf_vnic_queue *queue
 	struct shim_pages *const *pages = handle->pages;
 	const struct efa_qp *qp = object->data;
 
-	if (object->kind == NIC_CQ && pages[RING]) {
-		queue->receive = ring_of(handle, pages[RING], bf_shim_pages_address(pages[RING], 0),
-					 NIC_CQ_DOORBELL);
+	if (object->kind == NIC_CQ) {
+		/* Only the program knows where it has mapped a ring in a dma-buf. */
+		queue->receive.address = pages[RING] ? (uintptr_t)pages[RING]->address : 0;
 		queue->receive.entries = ((const struct nic_cq *)object)->entries;
-		if (SHIM_LACKS(handle->context, NOTIFICATIONS))
-			queue->receive.doorbell = 0;
+		if (!SHIM_LACKS(handle->context, NOTIFICATIONS))
+			queue->receive.doorbell = (uintptr_t)pages[DOORBELLS]->address +
+						  doorbell_offset(handle, NIC_CQ_DOORBELL);
 	}
 	if (object->kind != NIC_QP)
 		return;
