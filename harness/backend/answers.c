@@ -115,6 +115,21 @@ void backend_witness(struct bf_backend *b, enum bf_field member, uint64_t value)
 	}
 }
 
+bool backend_knows_library(const struct bf_backend *b)
+{
+	return !strcmp(b->devices->info.device.library, BF_RDMA_CORE_VERSION);
+}
+
+void backend_witness_recent(struct bf_backend *b, enum bf_field member, uint64_t value,
+			    uint64_t oldest)
+{
+	const struct bf_answered *answered = bf_answered_find(b->reply, member);
+
+	if (answered && !backend_knows_library(b))
+		value = (value & oldest) | (answered->value & ~oldest);
+	backend_witness(b, member, value);
+}
+
 bool backend_counted(struct bf_backend *b, enum bf_field member, int64_t returned)
 {
 	SET(b->reply, RESULT, returned < 0 ? -returned : 0);

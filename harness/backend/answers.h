@@ -7,6 +7,7 @@
 
 #define SET_MEMBER(b, name, value) backend_set_member(b, BF_M_##name, value)
 #define WITNESS(b, name, value) backend_witness(b, BF_M_##name, value)
+#define WITNESS_RECENT(b, name, ...) backend_witness_recent(b, BF_M_##name, __VA_ARGS__)
 #define END_OF(type, member) (offsetof(type, member) + sizeof(((type *)0)->member))
 
 /* Junk for `size` bytes, or for two structs, with a guard after them. */
@@ -23,6 +24,12 @@ void backend_look_for_junk(struct bf_backend *b, size_t start, size_t end);
 void backend_set_member(struct bf_backend *b, enum bf_field member, uint64_t value);
 /* Does nothing if the reply lacks the member. */
 void backend_witness(struct bf_backend *b, enum bf_field member, uint64_t value);
+
+/* Whether the libraries are those of our headers, so that they know just the same members. */
+bool backend_knows_library(const struct bf_backend *b);
+/* If they are not, only the `oldest` bits are compared, which every version has. */
+void backend_witness_recent(struct bf_backend *b, enum bf_field member, uint64_t value,
+			    uint64_t oldest);
 
 /* For a call that returns a number or a negative errno. Returns whether it is a number. */
 bool backend_counted(struct bf_backend *b, enum bf_field member, int64_t returned);

@@ -187,7 +187,8 @@ static void list_devices(struct bf_backend *b, const struct bf_record *call,
 /* libibverbs exports it, and declares it only for providers. */
 int ibv_dontfork_range(void *base, size_t size);
 
-/* As after any registration, it is too late for ibv_fork_init to change what later programs meet. */
+/* As after any registration, it is too late for ibv_fork_init to change what later programs meet.
+ */
 static void query_fork(struct bf_backend *b, const struct bf_record *call,
 		       BF_UNUSED struct object *object)
 {

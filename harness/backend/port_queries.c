@@ -24,7 +24,7 @@ static void witness_port(struct bf_backend *b, const struct kernel_port *said)
 	/* clang-format on */
 	WITNESS(b, port_cap_flags, said->base.port_cap_flags);
 	WITNESS(b, port_cap_flags2, said->port_cap_flags2);
-	WITNESS(b, port_active_speed_ex, said->active_speed_ex);
+	WITNESS_RECENT(b, port_active_speed_ex, said->active_speed_ex, 0);
 }
 
 static void query_port(struct bf_backend *b, const struct bf_record *call,

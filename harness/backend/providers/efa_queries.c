@@ -15,6 +15,7 @@
 #define DESCRIPTOR_BYTES 64 /* of a send; one with long inline data takes two */
 #define SHORT_INLINE 32
 #define RECEIVE_BYTES 16
+#define OLDEST_CAPS (2 * EFADV_DEVICE_ATTR_CAPS_CQ_WITH_SGID - 1)
 
 /* The kernel's ABI, which its older headers lack. */
 #define KNOWN_LIMITS 3 /* a context's opener knows of batches and of the least depth */
@@ -145,8 +146,9 @@ static void query_device(struct bf_backend *b, const struct bf_record *call,
 	WITNESS(b, efa_max_sq_sge, said.device.max_sq_sge);
 	WITNESS(b, efa_max_rq_sge, said.device.max_rq_sge);
 	WITNESS(b, efa_inline_buf_size, said.context.inline_buf_size);
-	WITNESS(b, efa_inline_buf_size_ex, said.long_inline ?: said.context.inline_buf_size);
-	WITNESS(b, efa_device_caps, direct_caps(&said, GET(call, ROOM)));
+	WITNESS_RECENT(b, efa_inline_buf_size_ex, said.long_inline ?: said.context.inline_buf_size,
+		       0);
+	WITNESS_RECENT(b, efa_device_caps, direct_caps(&said, GET(call, ROOM)), OLDEST_CAPS);
 	WITNESS(b, efa_max_rdma_size, said.device.max_rdma_size);
 }
 

@@ -15,6 +15,8 @@
 #define MMAP_COMMAND_SHIFT 8
 #define RESPONSE_OUT_OF_ORDER (1 << 4) /* older headers of the kernel lack it */
 #define LONGEST_MEMCPY (1ULL << 31)
+#define OLDEST_FLAGS (2 * MLX5DV_CONTEXT_FLAGS_REAL_TIME_TS - 1)
+#define OLDEST_GROUPS (2 * MLX5DV_CONTEXT_MASK_CRYPTO_OFFLOAD - 1)
 
 #define CAPS_WORDS 1028
 
@@ -289,8 +291,9 @@ static void witness_context(struct bf_backend *b, const struct bf_record *call,
 	if (firmware_caps(context, CAPS_GENERAL, caps))
 		witness_firmware(b, caps, opened.max_recv_wr);
 	WITNESS(b, mlx5_version, 0);
-	WITNESS(b, mlx5_flags, context_flags(&opened, &said.device));
-	WITNESS(b, mlx5_comp_mask, GET(call, QUERY_MASK) & offered_groups(&opened, &said, caps));
+	WITNESS_RECENT(b, mlx5_flags, context_flags(&opened, &said.device), OLDEST_FLAGS);
+	WITNESS_RECENT(b, mlx5_comp_mask,
+		       GET(call, QUERY_MASK) & offered_groups(&opened, &said, caps), OLDEST_GROUPS);
 	WITNESS(b, mlx5_max_dynamic_bfregs, opened.num_dyn_bfregs);
 	WITNESS(b, mlx5_flow_action_flags, opened.flow_action_flags);
 	WITNESS(b, mlx5_hca_core_clock,
@@ -318,6 +321,8 @@ static void query_device(struct bf_backend *b, const struct bf_record *call,
 		backend_read_members(b, BF_ANSWER_mlx5, answer, sizeof(*answer), answer->comp_mask);
 		witness_context(b, call, answer);
 	}
+	if (GET(call, QUERY_MASK) > OLDEST_GROUPS && !backend_knows_library(b))
+		end = BF_MOST_ROOM;
 	backend_look_beyond(b, end);
 }
 
