@@ -168,7 +168,8 @@ static void list_devices(struct bf_backend *b, const struct bf_record *call,
 	backend_note_descriptors(b);
 	errno = 0;
 	list = ibv_get_device_list(&count);
-	if (backend_returned(b, list ? 0 : -1))
+	backend_returned(b, list ? 0 : -1);
+	if (!list)
 		return;
 	for (; list[length]; length++) {
 		if (strcmp(ibv_get_device_name(list[length]), b->devices->target.device) != 0)
