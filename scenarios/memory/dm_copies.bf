@@ -14,3 +14,4 @@ when range=whole|last|middle|empty: expect in result=ok
 when range=whole|last|middle|empty: expect_bytes host:1024:$len same_as=host:0
 when range=beyond|across|far: expect in result=refused
 when range=beyond|across|far: expect out result=refused
+when range=odd_start|odd_length: expect in result=ok|einval
