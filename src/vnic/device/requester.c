@@ -466,12 +466,15 @@ static bool may_take(const struct nic_qp *qp)
 
 bool bf_nic_flush_sends(struct nic_qp *qp)
 {
-	unsigned count = 0;
+	for (unsigned count = 0;; count++) {
+		struct nic_transfer *transfer = TAILQ_FIRST(&qp->transfers);
 
-	for (; !TAILQ_EMPTY(&qp->transfers) || (count < NIC_MAX_WQES_PER_STEP && take(qp, false));
-	     count++)
-		finish(TAILQ_FIRST(&qp->transfers), IBV_WC_WR_FLUSH_ERR);
-	return count;
+		if (!transfer && count < NIC_MAX_WQES_PER_STEP)
+			transfer = take(qp, false);
+		if (!transfer)
+			return count;
+		finish(transfer, IBV_WC_WR_FLUSH_ERR);
+	}
 }
 
 bool bf_nic_run_requester(struct nic_qp *qp)
