@@ -48,7 +48,7 @@ static struct ibv_grh grh_of(const struct bf_record *call)
 {
 	struct ibv_grh grh;
 
-	memcpy(&grh, (void *)(uintptr_t)GET(call, ADDRESS), sizeof(grh));
+	memcpy(&grh, (void *)(uintptr_t)call->values[BF_F_ADDRESS], sizeof(grh));
 	return grh;
 }
 

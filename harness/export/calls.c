@@ -20,7 +20,7 @@ static void write_form(struct writer *w, const struct bf_record *call,
 	if (form->before)
 		export_line(w, "%s;", export_expand(w, call, form->before));
 	if (form->call && (bf_operations[call->op].result & BF_KIND_ANY_OBJECT)) {
-		if (export_creation(w, call, reply, form->call) && HAS(reply, RKEY))
+		if (export_creation(w, call, reply, form->call) && reply && HAS(reply, RKEY))
 			export_remember_keys(w, GET(call, ID), reply);
 	} else if (form->call) {
 		export_attempt(w, reply, export_expand(w, call, form->call));

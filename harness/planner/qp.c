@@ -1,4 +1,5 @@
 /* Creates QPs of every type, by the plainest call that can, with what they need around them. */
+#include "config.h"
 #include "harness/planner/builders.h"
 #include "harness/planner/context.h"
 #include "harness/planner/preconditions.h"
@@ -8,6 +9,12 @@
 #define DEFAULT_INLINE 32
 #define DEFAULT_MKEY_INLINE 256 /* an mkey's layout and signature travel as inline data */
 #define WQE_BYTES 256		/* a rough figure, for the budgets */
+
+#ifdef HAVE_EFA_QP_SL
+#define LIBEFA_HAS_SL true
+#else
+#define LIBEFA_HAS_SL false
+#endif
 
 static const struct {
 	enum bf_feature feature;
@@ -52,7 +59,7 @@ static void choose_options(struct bf_planner *p, struct bf_record *call, const s
 
 	if (!FEATURE(p, MLX5) || type == BF_QP_XRC_RECV)
 		SET(call, SCATTER, BF_SCATTER_DEFAULT);
-	if (type != BF_QP_SRD)
+	if (type != BF_QP_SRD || !LIBEFA_HAS_SL)
 		UNSET(call, SL);
 	if (type != BF_QP_DC)
 		UNSET(call, LOG_STREAMS);

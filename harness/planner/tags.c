@@ -27,7 +27,7 @@ static int post_operation(struct bf_planner *p, struct bf_record *call, struct r
 	int result;
 
 	/* libmlx5 takes the CQ's lock to look again at a list's queue that seems full. */
-	if (plan_is_locked(named->queue->srq.cq))
+	if (plan_is_locked(OBJECT(p, call, TARGET)->srq.cq))
 		return plan_skip(p, DEADLOCK);
 	SET(call, WR_ID, plan_wr_id(p, operation));
 	result = plan_call(p, call);

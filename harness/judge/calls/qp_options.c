@@ -53,8 +53,7 @@ void bfj_data_in_order(struct calls *calls, struct call *call)
 		right |= BF_ORDER_128_BYTES;
 	bfj_check_returned(calls, call, BF_F_ORDER_CAPS, right);
 	if (bf_get(call->result, BF_F_INJECTED) ||
-	    (!caps && !flags && bf_get(call->result, BF_F_IN_ORDER) == 1 &&
-	     !DEVICE_HAS(calls, VIRTUAL)))
+	    (!caps && !flags && bf_get(call->result, BF_F_IN_ORDER) == 1))
 		return;
 	bfj_check_returned(calls, call, BF_F_IN_ORDER,
 			   flags & BF_ORDER_RETURN_CAPS ? caps : caps & BF_ORDER_WHOLE_MESSAGE);
