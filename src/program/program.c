@@ -68,6 +68,8 @@ static void make_up_name(const struct bf_program *program, struct bf_name *name)
 		number += program->names[id].kind == name->kind;
 	do {
 		snprintf(name->text, sizeof(name->text), "%s%u", stem, number++);
+		for (char *space; (space = strchr(name->text, ' '));)
+			*space = '_';
 	} while (bf_program_find_name(program, name->text, strlen(name->text)));
 }
 

@@ -106,7 +106,7 @@ static void a_seed_decides_the_mutant_and_expectations_go(BF_UNUSED void **state
 		assert_int_equal(bf_mutate(input, input, device, seed, second, sizeof(second)),
 				 length);
 		assert_memory_equal(first, second, length);
-		assert_null(memmem(first, length, "expect", strlen("expect")));
+		assert_null(memmem(first, length, "expect w", strlen("expect w")));
 	}
 }
 
