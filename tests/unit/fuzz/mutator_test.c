@@ -8,7 +8,7 @@
 #include <cmocka.h>
 
 #include "fuzz/minimizer/minimizer.h"
-#include "fuzz/mutator/mutation.h"
+#include "fuzz/mutator/statements.h"
 
 #define POOL_SIZE 32
 #define ALL_BUT_EFA (BF_BIT(BF_FEATURE_COUNT) - 1 - HAS(EFA))
@@ -47,7 +47,7 @@ static const char *breed(struct pool *pool, uint64_t features, unsigned seed)
 	return text;
 }
 
-static void note_fields(uint64_t features, unsigned mutants, bool seen[][BF_FIELD_COUNT])
+static void note_operations(uint64_t features, unsigned mutants, bool *seen)
 {
 	struct pool *pool = bf_alloc(1, sizeof(*pool));
 
@@ -56,29 +56,49 @@ static void note_fields(uint64_t features, unsigned mutants, bool seen[][BF_FIEL
 
 		parse(&program, breed(pool, features, seed));
 		for (size_t i = 0; i < program.statement_count; i++)
-			for (size_t j = 0; j < program.statements[i].argument_count; j++)
-				seen[program.statements[i].op]
-				    [program.statements[i].arguments[j].field] = true;
+			seen[program.statements[i].op] = true;
 		bf_program_free(&program);
 	}
 	free(pool);
 }
 
-static void mutants_parse_and_reach_every_parameter(BF_UNUSED void **state)
+static void mutants_parse_and_reach_every_operation(BF_UNUSED void **state)
 {
-	static bool without_efa[BF_OP_COUNT][BF_FIELD_COUNT], on_efa[BF_OP_COUNT][BF_FIELD_COUNT];
+	bool seen[BF_OP_COUNT] = { false };
+
+	note_operations(ALL_BUT_EFA | HAS(EFA), 25000, seen);
+	for (enum bf_op op = 0; op < BF_OP_COUNT; op++)
+		if (!seen[op] && !bf_op_is(op, BF_TRAIT_EXPECTATION))
+			fail_msg("no mutant has %s", bf_operations[op].name);
+}
+
+static bool is_given_by_change(enum bf_op op, enum bf_field field, uint64_t seed)
+{
+	struct bf_program program;
+	struct mutation mutation = { &program, .features = ALL_BUT_EFA | HAS(EFA), .random = seed,
+				     .at = 2 };
+	bool is_given;
+
+	parse(&program, "badflow 1\na, b = pair\npost a\n");
+	is_given = bf_generate(&mutation, op) && bf_change_argument(&mutation) &&
+		   bf_statement_find(current(&mutation), field);
+	bf_program_free(&program);
+	return is_given;
+}
+
+static void a_change_reaches_every_parameter(BF_UNUSED void **state)
+{
 	const struct bf_parameter *parameter;
 
-	note_fields(ALL_BUT_EFA, 60000, without_efa);
-	note_fields(LIKE_EFA, 10000, on_efa);
 	for (enum bf_op op = 0; op < BF_OP_COUNT; op++) {
-		const bool *seen =
-			bf_operations[op].needs & HAS(EFA) ? on_efa[op] : without_efa[op];
-
+		if (bf_op_is(op, BF_TRAIT_EXPECTATION))
+			continue;
 		for (size_t i = 0; (parameter = bf_parameter_at(op, i)); i++)
-			if (!seen[parameter->field] && !bf_op_is(op, BF_TRAIT_EXPECTATION))
-				fail_msg("no %s has %s", bf_operations[op].name,
-					 bf_fields[parameter->field].name);
+			for (unsigned seed = 0; !is_given_by_change(op, parameter->field, seed);
+			     seed++)
+				if (seed == 20000)
+					fail_msg("no %s has %s", bf_operations[op].name,
+						 bf_fields[parameter->field].name);
 	}
 }
 
@@ -197,7 +217,8 @@ static void minimising_finds_a_threshold(BF_UNUSED void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(mutants_parse_and_reach_every_parameter),
+		cmocka_unit_test(mutants_parse_and_reach_every_operation),
+		cmocka_unit_test(a_change_reaches_every_parameter),
 		cmocka_unit_test(mutants_keep_to_the_devices_operations),
 		cmocka_unit_test(a_seed_decides_the_mutant_and_expectations_go),
 		cmocka_unit_test(junk_and_small_buffers_are_safe),
