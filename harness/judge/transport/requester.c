@@ -8,6 +8,9 @@ static enum certainty is_flushed(const struct request *request)
 
 	if (!is_posted(request))
 		return NEVER;
+	/* The other streams of a DCI go on when one has failed. */
+	if (qp->streams && qp->object.tainted)
+		return MAYBE;
 	if (in_error == SURELY && !request->progress.ran)
 		return SURELY;
 	if (qp->object.undefined && in_error != SURELY)
