@@ -1,4 +1,5 @@
 /* The mutator as AFL_CUSTOM_MUTATOR_LIBRARY. */
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -25,18 +26,28 @@ static uint64_t guess_features(void)
 	return ~(only_efa | HAS(IWARP) | HAS(SIW) | HAS(RXE));
 }
 
+/* The campaign's, or NULL. A plain call of mmap would link the virtual NIC's hook, and all of it.
+ */
+static const struct bf_experience *map_experience(void)
+{
+	const char *campaign = getenv(BF_SHARED_STATE_VARIABLE);
+	typeof(mmap) *map = dlsym(RTLD_DEFAULT, "mmap");
+	const struct bf_shared_state *shared;
+
+	if (!campaign || !map)
+		return NULL;
+	shared = map(NULL, sizeof(*shared), PROT_READ, MAP_SHARED, (int)strtol(campaign, NULL, 10),
+		     0);
+	return shared == MAP_FAILED ? NULL : &shared->experience;
+}
+
 void *afl_custom_init(BF_UNUSED void *afl, unsigned seed)
 {
 	const char *features = getenv(BF_FEATURES_VARIABLE);
-	const char *campaign = getenv(BF_SHARED_STATE_VARIABLE);
-	const struct bf_shared_state *shared =
-		campaign ? mmap(NULL, sizeof(*shared), PROT_READ, MAP_SHARED,
-				(int)strtol(campaign, NULL, 10), 0)
-			 : MAP_FAILED;
 	struct state *state = bf_alloc(1, sizeof(*state));
 
 	state->device.features = features ? strtoull(features, NULL, 0) : guess_features();
-	state->device.experience = shared == MAP_FAILED ? NULL : &shared->experience;
+	state->device.experience = map_experience();
 	state->seed = (uint64_t)seed << 32;
 	return state;
 }
