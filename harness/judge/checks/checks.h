@@ -30,7 +30,7 @@ struct checks {
 	uint64_t searched;	  /* arrivals, for the sender of a receive */
 	uint64_t drained_at;	  /* when the device was last idle with its CQs empty */
 	const char *last_refusal; /* the call that a leak is put down to */
-	bool memory_shown;
+	bool memory_shown, has_long_receive;
 };
 
 void bfj_checks_reset(struct checks *checks);

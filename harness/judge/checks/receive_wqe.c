@@ -14,7 +14,7 @@ static uint64_t digest(const struct checks *checks, const struct bf_sge *sges, s
 	uint64_t hash = 1;
 
 	for (size_t i = 0; i < BF_MIN(count, MOST_SHOWN); i++) {
-		struct bf_sge sge = { sges[i].address, BF_MIN(sges[i].length, LONGEST_SGE),
+		struct bf_sge sge = { sges[i].address, sges[i].length,
 				      low_bits(sges[i].key, PROFILE(checks)->lkey_bits) };
 
 		if (sge.length)
@@ -25,6 +25,9 @@ static uint64_t digest(const struct checks *checks, const struct bf_sge *sges, s
 
 void bfj_note_receive(struct checks *checks, struct request *receive)
 {
+	/* A library may shorten those, and the traffic shows whether it does so rightly. */
+	for (size_t i = 0; i < receive->sge_count; i++)
+		checks->has_long_receive |= receive->sges[i].length > LONGEST_SGE;
 	if (DEVICE_HAS(checks, VIRTUAL))
 		bfj_map_put(&checks->receive_lists,
 			    digest(checks, receive->sges, receive->sge_count), receive);
@@ -34,7 +37,7 @@ void bfj_check_receive_wqe(struct checks *checks, struct qp *qp, const struct bf
 {
 	struct receive_queue *queue = qp->rq.queue;
 
-	if (!queue || queue->owner->tainted || !queue->posted.first ||
+	if (checks->has_long_receive || !queue || queue->owner->tainted || !queue->posted.first ||
 	    wqe->sge_count >= MOST_SHOWN ||
 	    bfj_map_get(&checks->receive_lists, digest(checks, wqe->sges, wqe->sge_count)))
 		return;
