@@ -34,7 +34,7 @@ for pair in stray_byte_after:traffic/rdma error_as_success:protection/wrong_pd d
 	no_async_event:events/last_wqe long_receive_length:traffic/srq; do
 	lie=${pair%:*}
 	BADFLOW_TEST_LIE=$lie "$badflow" sweep -d virt_mlx5 --no-expect -o "$lie" "$root/scenarios/${pair#*:}.bf" >/dev/null 2>&1
-	file=$(find "$lie/findings" -name repro.c | sort | head -n 1)
+	file=$(jq -r 'select(.known | not) | "findings/\(.id)/repro.c"' "$lie"/findings/*/finding.json | sed -n "1s|^|$lie/|p")
 	BADFLOW_TEST_LIE=$lie check "$lie: the C file shows it" shows_defect "$file"
 	check "$lie: and passes on an honest device" exits 0 "$badflow" exec -- ./repro
 done

@@ -134,11 +134,14 @@ void bf_shim_unmap(void *address, size_t length)
 {
 	struct shim_pages *pages = *slot_of(address);
 
-	if (!pages || address != pages->address || !pages->mappings) {
+	if (!pages || !pages->mappings) {
 		bf_nic_complain("munmap.address", 0,
-				"no mapping of the device starts at the address that was unmapped");
+				"the address that was unmapped is in no mapping of the device");
 		return;
 	}
+	/* The mapping stays, and shows as a leak. */
+	if (address != pages->address)
+		return;
 	if (bf_nic_round_up(length, bf_nic.page_size) != pages->size)
 		bf_nic_complain("munmap.length", 0, "%zu bytes of a mapping of %zu were unmapped",
 				length, pages->size);
