@@ -5,7 +5,8 @@ vary setting variables = huge env_huge=yes, huge_cq env_cq_pages=huge, huge_qp e
 	huge_srq env_srq_pages=huge, contig_cq env_cq_pages=contig, contig_qp env_qp_pages=contig,
 	contig_srq env_srq_pages=contig, cqe_96 env_cqe_size=96, anon env_cq_pages=anon
 
-open_device $variables
+context = open_device $variables
+expect context result=ok
 s = create_srq
 a, b = pair
 x, y = pair srq=s

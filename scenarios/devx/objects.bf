@@ -5,11 +5,13 @@ vary object = uar, uar_nc, uar_dedicated, var, var_tlp, pacing, pacing_dedicated
   cmd_comp, event_channel, cookie_channel, pd, transport_domain, flow_counter, qpn_range, cq
 
 first = create_devx devx_object=$object
+when object=msi_vector|eq: expect first result=refused
+when object!=msi_vector|eq: expect first result=ok if=virtual
 repeat 9
   create_devx devx_object=$object pacing_rate=1000+i
 end
-destroy first
+when object!=msi_vector|eq: destroy first
 repeat 9
   brief = create_devx devx_object=$object
-  destroy brief
+  when object!=msi_vector|eq: destroy brief
 end

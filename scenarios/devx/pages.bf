@@ -10,7 +10,8 @@ when kernel=old: choose static_uars=yes
 when kernel=old: own = open_device
 repeat 5
   page = create_devx devx_object=$object
-  when kernel=new: map_devx page
+  when kernel=new: mapping = map_devx page
   when object=uar|uar_nc|uar_dedicated: q = create_devx devx_object=cq uar=page
 end
+when kernel=new: expect mapping result=ok if=virtual
 when kernel=old: expect q result=ok

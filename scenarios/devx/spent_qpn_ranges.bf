@@ -4,5 +4,6 @@ needs devx
 
 repeat 300
   brief = create_devx devx_object=reserved_qpn
-  destroy brief
+  freed = destroy brief
+  expect freed result=ok
 end

@@ -1,10 +1,9 @@
 badflow 1
 # A poll that is started with an unknown bit is refused, takes no completion, and leaves the CQ unlocked.
 needs cq_ex
-vary provider = mlx5, efa
 vary locking flags = locked none, single single_threaded
-omit provider=efa locking=single
-needs $provider
+when locking=single: needs mlx5
+needs !rxe, !siw
 
 queue = create_cq via=ex cq_flags=$flags
 a, b = pair cq=queue

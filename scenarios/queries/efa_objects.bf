@@ -11,3 +11,5 @@ x = $create
 q = $call x $sizes
 when header=short: expect q result=refused
 when header=ours|longer object!=mr: expect q result=ok
+when header=ours|longer object=mr: expect q result=ok if=virtual
+when header=16|24|36: expect q result=ok|einval|eopnotsupp

@@ -5,4 +5,5 @@ vary end = a, b
 needs mlx5, $need
 
 a, b = pair type=$type
-init_obj $end
+q = init_obj $end
+expect q result=ok

@@ -5,6 +5,7 @@
 #define MAX_COMPLAINTS 16
 
 struct nic bf_nic;
+struct nic_objects bf_nic_live[NIC_KIND_COUNT];
 
 static struct {
 	struct bf_vnic_complaint ring[MAX_COMPLAINTS];

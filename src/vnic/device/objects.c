@@ -5,8 +5,6 @@
 #include "src/vnic/device/multicast.h"
 #include "src/vnic/device/tags.h"
 
-struct nic_objects bf_nic_live[NIC_KIND_COUNT];
-
 static const size_t struct_sizes[NIC_KIND_COUNT] = {
 	[NIC_PD] = sizeof(struct nic_pd),   [NIC_XRCD] = sizeof(struct nic_xrcd),
 	[NIC_KEY] = sizeof(struct nic_key), [NIC_AH] = sizeof(struct nic_ah),

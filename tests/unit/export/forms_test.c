@@ -53,7 +53,8 @@ static void every_call_has_a_form(void **state BF_UNUSED)
 
 		if (bf_op_is(op, BF_TRAIT_NO_CALL | BF_TRAIT_REQUEST))
 			continue;
-		line = bf_format("call %s id=5 target=3 api=wr\n", bf_operations[op].name);
+		line = bf_format("call %s id=5 target=3 api=wr devx_object=uar\n",
+				 bf_operations[op].name);
 		assert_writes(line, "int main(");
 		free(line);
 	}

@@ -139,7 +139,7 @@ static void shipped_cases_differ_and_print_back(void **state BF_UNUSED)
 	struct bf_error error;
 	char *path = bf_resource_path("scenarios", &error);
 	struct printed_case *printed;
-	unsigned twins = 0;
+	unsigned faults = 0;
 
 	if (!path || bf_cases_load(&cases, path, &error))
 		fail_msg("%s", error.message);
@@ -153,18 +153,20 @@ static void shipped_cases_differ_and_print_back(void **state BF_UNUSED)
 		assert_prints_back(text);
 		free(text);
 		printed[i] = (struct printed_case){ one->name, actions_of(&one->program) };
-		if (!*one->contract || statements == one->program.statement_count)
-			fail_msg("%s has no contract or expects nothing", one->name);
+		if (!*one->contract || statements == one->program.statement_count) {
+			print_error("%s has no contract or expects nothing\n", one->name);
+			faults++;
+		}
 	}
 	qsort(printed, cases.count, sizeof(*printed), compare_texts);
 	for (size_t i = 0; i < cases.count; i++) {
 		if (i + 1 < cases.count && !compare_texts(&printed[i], &printed[i + 1])) {
 			print_error("%s does what %s does\n", printed[i].name, printed[i + 1].name);
-			twins++;
+			faults++;
 		}
 		free(printed[i].text);
 	}
-	assert_int_equal(twins, 0);
+	assert_int_equal(faults, 0);
 	free(printed);
 	free(path);
 	bf_cases_free(&cases);

@@ -125,12 +125,14 @@ static void reserved_fields_are_zero(void **state BF_UNUSED)
 
 static void only_a_mapping_can_be_unmapped(void **state BF_UNUSED)
 {
+	struct ibv_context *other = ibv_open_device(context->device);
 	struct mlx5dv_cq details = { 0 };
-	struct mlx5dv_obj object = { .cq = { cq, &details } };
+	struct mlx5dv_obj object = { .cq = { ibv_create_cq(other, 1, NULL, NULL, 0), &details } };
 	struct bf_vnic_complaint complaint;
 
 	assert_int_equal(mlx5dv_init_obj(&object, MLX5DV_OBJ_CQ), 0);
-	munmap((uint8_t *)details.cq_uar + 8, PAGE);
+	assert_false(ibv_destroy_cq(object.cq.in) || ibv_close_device(other));
+	munmap(details.cq_uar, PAGE);
 	assert_true(bf_vnic_take_complaint(&complaint));
 	assert_string_equal(complaint.check, "munmap.address");
 }

@@ -1,7 +1,6 @@
 #include "src/vnic/device/mlx5/doorbells.h"
 
 #include "src/vnic/device/mlx5/cq.h"
-#include "src/vnic/device/mlx5/rings.h"
 
 #define FIRST_BUFFER 0x800
 #define BUFFERS 4 /* a blue-flame register has two, and takes them in turn */

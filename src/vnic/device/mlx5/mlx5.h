@@ -126,4 +126,13 @@ static inline struct nic_object *bf_mlx5_other(const struct nic_device *device, 
 	return object && ((struct mlx5_other *)object->data)->role == role ? object : NULL;
 }
 
+/* `to` has room for MLX5_SEND_WQE_BB bytes. */
+static inline bool bf_mlx5_read_block(struct nic_qp *qp, uint32_t index, uint8_t *to)
+{
+	const struct mlx5_rings *rings = &((const struct mlx5_qp *)qp->object.data)->rings;
+	uint32_t offset = (index & (rings->send_blocks - 1)) * MLX5_SEND_WQE_BB;
+
+	return bf_nic_read_queue(&qp->object, rings->send_ring + offset, to, MLX5_SEND_WQE_BB);
+}
+
 #endif

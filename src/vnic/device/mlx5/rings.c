@@ -53,14 +53,6 @@ static uint16_t waiting_in(struct nic_qp *qp, unsigned counter, uint16_t taken)
 	       taken;
 }
 
-bool bf_mlx5_read_block(struct nic_qp *qp, uint32_t index, uint8_t *to)
-{
-	const struct mlx5_rings *rings = &((const struct mlx5_qp *)qp->object.data)->rings;
-	uint32_t offset = (index & (rings->send_blocks - 1)) * MLX5_SEND_WQE_BB;
-
-	return bf_nic_read_queue(&qp->object, rings->send_ring + offset, to, MLX5_SEND_WQE_BB);
-}
-
 static void check_padding(struct nic_qp *qp)
 {
 	struct mlx5_qp *mlx5 = qp->object.data;

@@ -9,9 +9,6 @@ bool bf_mlx5_start_qp(struct nic_qp *qp, const struct mlx5_rings *rings);
 bool bf_mlx5_start_srq(struct nic_srq *srq, uint64_t ring, uint64_t record, uint32_t size,
 		       uint32_t stride);
 
-/* `to` has room for MLX5_SEND_WQE_BB bytes. */
-bool bf_mlx5_read_block(struct nic_qp *qp, uint32_t index, uint8_t *to);
-
 void bf_mlx5_check_rings(struct nic_qp *qp);
 bool bf_mlx5_take_send(struct nic_qp *qp, struct nic_send *send);
 bool bf_mlx5_take_receive(struct nic_qp *qp, struct nic_receive *receive);
