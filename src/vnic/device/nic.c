@@ -2,6 +2,8 @@
 
 #include <stdarg.h>
 
+#include "src/vnic/device/objects.h"
+
 #define MAX_COMPLAINTS 16
 
 struct nic bf_nic;
