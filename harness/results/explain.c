@@ -197,6 +197,7 @@ const struct bf_explanation bf_explanations[] = {
 	MLX5(0x68, "loc_len_err", VIRTUAL_ONLY, NULL),
 	MLX5(0x6b, "loc_qp_op_err", VIRTUAL_ONLY, NULL), /* in stored runs */
 	MLX5(0x87, "rnr_retry_exc_err", VIRTUAL_ONLY, NULL),
+	MLX5(0x87, "bad_resp_err", VIRTUAL_ONLY, NULL),
 	{ 0 },
 };
 

@@ -25,8 +25,8 @@ int ibv_query_pkey(struct ibv_context *context, uint8_t port, int index, __be16 
 
 	if (is("limited_first") && index < 4)
 		*pkey = htobe16(table[index]);
-	else if (is("only_limited") && !index)
-		*pkey = htobe16(table[0]);
+	else if (is("only_limited"))
+		*pkey = index ? 0 : htobe16(table[0]);
 	else
 		return REAL(ibv_query_pkey)(context, port, index, pkey);
 	return 0;

@@ -135,9 +135,9 @@ mlx5_codes() {
 		"$root/src/vnic/device/mlx5/cq.c"
 	grep -oE 'aborted_0x[0-9a-f]+' "$root/src/vnic/device/outcomes.def" | sed -E 's/aborted_(.*)/\1=rem_abort_err/'
 }
-# The virtual EFA leaves the status to the library, so this is CODE= for each error of its enum.
+# The virtual EFA leaves the status to the library, so this is CODE= for each error of its enum that exists.
 efa_codes() {
-	awk '/^enum efa_status/, /^}/ { if ($1 ~ /^EFA_/ && (code = $2 == "=" ? $3 + 0 : next_code++)) { print code "="; next_code = code + 1 } }' \
+	awk '/^enum efa_status/, /^}/ { if ($1 ~ /^EFA_/ && $1 != "EFA_UNKNOWN" && (code = $2 == "=" ? $3 + 0 : next_code++)) { print code "="; next_code = code + 1 } }' \
 		"$root/src/vnic/device/efa/efa.c"
 }
 mapfile -t codes < <(mlx5_codes)

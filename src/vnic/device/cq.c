@@ -95,13 +95,20 @@ static bool keep_order(const struct nic_completion *first, const struct nic_comp
 	       (first->srq && first->srq == second->srq && first->srq->tags);
 }
 
-static void interleave(struct nic_cq *cq, const struct nic_completion *completion)
+static size_t first_place(const struct nic_completion *completion)
 {
-	uint64_t seed = bf_nic.choices[BF_VNIC_INTERLEAVE];
 	size_t first = held.count;
 
 	while (first && !keep_order(&held.entries[first - 1].completion, completion))
 		first--;
+	return first;
+}
+
+static void interleave(struct nic_cq *cq, const struct nic_completion *completion)
+{
+	uint64_t seed = bf_nic.choices[BF_VNIC_INTERLEAVE];
+	size_t first = first_place(completion);
+
 	if (seed > 1)
 		first +=
 			XXH3_64bits_withSeed(&held.count, sizeof(held.count), seed + bf_nic.ticks) %
@@ -109,17 +116,12 @@ static void interleave(struct nic_cq *cq, const struct nic_completion *completio
 	hold_at(first, cq, completion);
 }
 
-/* The lie holds one completion back, and lets the next of the same QP overtake it. */
+/* The lie lets a completion overtake the last of its queue. */
 static void reorder(struct nic_cq *cq, const struct nic_completion *completion)
 {
-	if (held.count == 1 && held.entries->cq == cq &&
-	    held.entries->completion.qp == completion->qp) {
-		hold_at(0, cq, completion);
-		write_held();
-		return;
-	}
-	write_held();
-	hold_at(0, cq, completion);
+	size_t first = first_place(completion);
+
+	hold_at(first ? first - 1 : held.count, cq, completion);
 }
 
 void bf_nic_complete(struct nic_qp *qp, struct nic_cq *cq, struct nic_completion *completion)

@@ -57,7 +57,6 @@ static void size_tables(struct nic_device *device)
 static void describe_history(struct nic_device *device)
 {
 	device->attributes.base.hw_ver = 0xa1;
-	device->attributes.base.fw_ver |= 39 << 16 | 1002;
 	device->port.bad_pkey_cntr = 11;
 	device->port.qkey_viol_cntr = 13;
 	if (device->port.link_layer != IBV_LINK_LAYER_INFINIBAND)

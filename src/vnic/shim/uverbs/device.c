@@ -27,6 +27,9 @@ static void hide_what_it_lacks(struct shim_context *context)
 	if (SHIM_LACKS(context, ATOMICS))
 		attributes->base.atomic_cap = IBV_ATOMIC_NONE;
 	attributes->base.device_cap_flags &= ~flags;
+	/* Baselines name the usual version, so only this one has numbers that can be told apart. */
+	if (SHIM_CHOICE(context, FUTURE_BITS))
+		attributes->base.fw_ver |= 39 << 16 | 1002;
 	attributes->device_cap_flags_ex &= ~(uint64_t)flags;
 	attributes->base.max_qp_wr =
 		bf_shim_deepest(context, context->device->attributes.base.max_qp_wr);
