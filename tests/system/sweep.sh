@@ -18,10 +18,17 @@ check "the full send queue of libmlx5's new API is a known finding" holds \
 	'any(.known and .key.provider == "mlx5" and .defect == "mlx5_full_sq")' whole/findings/*/finding.json
 
 check "no entry of the shipped baseline has lost its reproducer" holds '[.[0].entries[][]] | length > 30 and all(. != "fixed")' whole/run.json
-check "its format 1, as it was shipped, leaves new only what it never knew" says 1 '^2 new findings' \
-	"$badflow" sweep --baseline "$root/tests/formats/1/shipped/baseline.json" -o old
-check "which is the inline data of 2 GiB, and the caps of a QP on an SRQ" \
-	holds 'all(.result != "fail" or (.name | test("^sizes/(inline_sums|srq_ignores_caps)/")))' old/results.jsonl
+old_baseline=$root/tests/formats/1/shipped/baseline.json
+check "its format 1, as it was shipped, still knows its defects" says 1 '^known ' "$badflow" sweep --baseline "$old_baseline" -o old
+# Prints each case that fails with format 1, though it meets no defect that has been listed since.
+forgotten() {
+	jq -rn --slurpfile first "$old_baseline" --slurpfile now "$root/corpus/baseline.json" --slurpfile old old/results.jsonl \
+		--slurpfile whole whole/results.jsonl 'def files: [.reproducer // empty] | flatten | map(sub(".*/"; ""));
+		[$first[0].entries[] | files[]] as $listed | [$now[0].entries[] | select(files - $listed == files).name] as $later |
+		[inputs | select(.defect | IN($later[])).id] as $ids | INDEX($whole[]; .name + .device) as $results |
+		$old[] | select(.result == "fail" and ($results[.name + .device].findings | . - $ids == .)).name' whole/findings/*/finding.json
+}
+check "and leaves new only what it never knew" diff /dev/null <(forgotten 2>&1)
 
 check "programs at the edge of what the judge knows give nothing new" says 0 '^Nothing new' \
 	"$badflow" replay -d virt_mlx5 -o edges "$root/tests/edges"
