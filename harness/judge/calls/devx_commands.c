@@ -92,6 +92,12 @@ static void check_settings(struct calls *calls, const struct call *call)
 	}
 }
 
+/* The overrun of a CQ stops its QPs, and then their peers, before any call shows it. */
+static bool has_unknown_state(const struct calls *calls, const struct qp *qp)
+{
+	return qp->object.undefined || calls->queues->overrun_cqs;
+}
+
 /* The kernel learns nothing of a QP's state from such a query, so neither does the model. */
 void bfj_devx_query(struct calls *calls, struct call *call)
 {
@@ -106,7 +112,7 @@ void bfj_devx_query(struct calls *calls, struct call *call)
 	if (!call->succeeded || object->tainted || ARGUMENT(calls, DEVX_FAULT))
 		return;
 	check_settings(calls, call);
-	if (object->kind == BF_KIND_QP && !object->undefined)
+	if (object->kind == BF_KIND_QP && !has_unknown_state(calls, call->target))
 		bfj_require_field(calls, call, BF_F_STATE,
 				  ((const struct qp *)object)->state.possible & BF_BIT(state % 32),
 				  bfj_word(bf_words_state, state));
@@ -121,14 +127,14 @@ void bfj_devx_query(struct calls *calls, struct call *call)
 }
 
 /* RTS to RTS is all that the firmware takes, and the library goes by the last state that it saw. */
-static void rule_on_running(struct call *call)
+static void rule_on_running(const struct calls *calls, struct call *call)
 {
 	const struct qp *qp = call->target;
 
 	bfj_must_refuse(call, !(qp->state.possible & STATE(RTS)) && !qp->object.undefined, "state");
 	bfj_may_refuse(call,
 		       qp->state.possible != STATE(RTS) || qp->state.software != IBV_QPS_RTS ||
-			       qp->object.undefined,
+			       has_unknown_state(calls, qp),
 		       "state");
 }
 
@@ -138,7 +144,7 @@ void bfj_rule_on_devx_modify(struct calls *calls, struct call *call)
 
 	bfj_rule_on_devx_command(calls, call);
 	if (object->kind == BF_KIND_QP)
-		rule_on_running(call);
+		rule_on_running(calls, call);
 	else if (object->kind == BF_KIND_SRQ)
 		bfj_rule_on_modify_srq(calls, call);
 	if (object->kind == BF_KIND_CQ)
@@ -173,9 +179,10 @@ void bfj_rule_on_lag(struct calls *calls, struct call *call)
 	bfj_may_refuse(call, !has_send_queue(qp->type) || (modifies && qp->type == BF_QP_XRC),
 		       "type");
 	/* A QP gets its port on the way up. */
-	bfj_may_refuse(call, qp->state.possible != STATE(RTS) || qp->object.undefined, "state");
+	bfj_may_refuse(call, qp->state.possible != STATE(RTS) || has_unknown_state(calls, qp),
+		       "state");
 	if (modifies) {
-		rule_on_running(call);
+		rule_on_running(calls, call);
 		bfj_may_refuse(call, ARGUMENT(calls, LAG_PORT) - 1 >= LAG_PORTS, "lag_port");
 	}
 	bfj_may_lack_devx(calls, call);
@@ -211,7 +218,7 @@ void bfj_rule_on_udp_sport(struct calls *calls, struct call *call)
 	const struct qp *qp = call->target;
 
 	bfj_must_refuse(call, qp->type != BF_QP_RC && qp->type != BF_QP_UC, "type");
-	rule_on_running(call);
+	rule_on_running(calls, call);
 	bfj_may_refuse(call, ARGUMENT(calls, UDP_SPORT) < FIRST_ROCE_PORT, "udp_sport");
 	bfj_may_lack_devx(calls, call);
 }
