@@ -45,7 +45,8 @@ static void describe(const struct probe *probe)
 		      direct.device_caps & EFADV_DEVICE_ATTR_CAPS_UNSOLICITED_WRITE_RECV);
 	efa_offer_options(device);
 	probe->devices->info.srd_rnr_retry = direct.device_caps & EFADV_DEVICE_ATTR_CAPS_RNR_RETRY;
-	SET(limits, MAX_QP_WR, direct.max_sq_wr);
+	/* Only ibv_query_device's depth allows for the room that a send ring may take. */
+	SET(limits, MAX_QP_WR, BF_MIN(GET(limits, MAX_QP_WR), direct.max_sq_wr));
 	SET(limits, MAX_RQ_WR, direct.max_rq_wr);
 	SET(limits, MAX_SEND_SGE, direct.max_sq_sge);
 	SET(limits, MAX_RECV_SGE, direct.max_rq_sge);
