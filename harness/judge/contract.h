@@ -108,6 +108,7 @@ struct bf_profile {
 	bool sends_need_rts_once;
 	bool requires_signaled;
 	bool ignores_empty_sges;
+	bool has_list_end_key;
 	bool checks_empty_rdma;
 	bool unordered_queues;
 	bool errors_may_spare_qp;

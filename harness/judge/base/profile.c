@@ -42,6 +42,7 @@ static const struct setting settings[] = {
 	SETTING(sends_need_rts_once, BOOLEAN, NULL),
 	SETTING(requires_signaled, BOOLEAN, NULL),
 	SETTING(ignores_empty_sges, BOOLEAN, NULL),
+	SETTING(has_list_end_key, BOOLEAN, NULL),
 	SETTING(checks_empty_rdma, BOOLEAN, NULL),
 	SETTING(unordered_queues, BOOLEAN, NULL),
 	SETTING(errors_may_spare_qp, BOOLEAN, NULL),

@@ -80,6 +80,8 @@ void bfj_rule_on_reg_dm_mr(struct calls *calls, struct call *call)
 	bfj_must_refuse(call, is_beyond(calls, call->target), "range");
 	bfj_rule_on_access(calls, call, access & ~IBV_ACCESS_ZERO_BASED);
 	bfj_may_refuse(call, access & (IBV_ACCESS_MW_BIND | IBV_ACCESS_ON_DEMAND), "access");
+	/* Linux's mlx5_ib_reg_dm_mr does not ignore the optional flags. */
+	bfj_may_refuse(call, access & IBV_ACCESS_OPTIONAL_RANGE, "access");
 	bfj_may_refuse(call, !ARGUMENT(calls, LEN), "len");
 }
 

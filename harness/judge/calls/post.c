@@ -3,6 +3,8 @@
 
 #include "harness/judge/calls/rules.h"
 
+#define LIST_END_KEY 0x100
+
 void bfj_request(struct calls *calls, const struct bf_record *record)
 {
 	struct request *request = bfj_new_request(calls->transport, record);
@@ -23,6 +25,14 @@ static bool is_early(const struct request *request)
 	       (request->action == ACTION_RECEIVE ? IBV_QPS_INIT : IBV_QPS_RTS);
 }
 
+static bool has_list_end(const struct calls *calls, const struct request *receive)
+{
+	for (size_t i = 0; PROFILE(calls)->has_list_end_key && i < receive->sge_count; i++)
+		if (receive->sges[i].key == LIST_END_KEY && receive->sges[i].length)
+			return true;
+	return false;
+}
+
 static void accept_request(struct calls *calls, struct request *request)
 {
 	struct qp *qp = request->qp;
@@ -39,6 +49,8 @@ static void accept_request(struct calls *calls, struct request *request)
 		bfj_mark_undefined(calls->queues, qp);
 	}
 	if (request->action == ACTION_RECEIVE || !qp) {
+		if (has_list_end(calls, request))
+			bfj_give_up(calls->base, "a receive has the key that ends a list");
 		bfj_note_receive(calls->checks, request);
 		bfj_post_receive(calls->queues, request);
 		return;

@@ -6,6 +6,7 @@
 
 #define MODEST_BYTES (16 << 20)
 #define MODEST_ENTRIES 256
+#define KEY_TAG_BITS 8
 #define UNDEFINED_MKEY_FLAGS 16 /* from this bit on */
 #define FLUSH_RIGHTS (BF_ACCESS_FLUSH_GLOBAL | BF_ACCESS_FLUSH_PERSISTENT)
 #define FILE_BITS (BF_REG_FD | BF_REG_FD_OFFSET)
@@ -342,6 +343,19 @@ void bfj_rule_on_create_mkey(struct calls *calls, struct call *call)
 	bfj_may_refuse(call, !entries || entries > MODEST_ENTRIES, "max_entries");
 }
 
+/* A configuration names its mkey by the index, which a new one may have by the time that it runs. */
+static bool inherits_configuration(const struct calls *calls, const struct region *mkey)
+{
+	for (const struct qp *qp = calls->queues->qps; qp; qp = qp->next)
+		for (const struct request *send = qp->sq.posted.first; send;
+		     send = send->entry.next)
+			if (send->action == ACTION_MKEY && !send->progress.confirmed &&
+			    qp->object.side == mkey->object.side &&
+			    send->region->lkey >> KEY_TAG_BITS == mkey->lkey >> KEY_TAG_BITS)
+				return true;
+	return false;
+}
+
 void bfj_create_mkey(struct calls *calls, struct call *call)
 {
 	struct region *mkey = bfj_create(calls->objects, BF_KIND_MKEY, sizeof(*mkey), MAYBE);
@@ -349,4 +363,6 @@ void bfj_create_mkey(struct calls *calls, struct call *call)
 	mkey->mkey_flags = ARGUMENT(calls, MKEY_FLAGS);
 	mkey->max_entries = bfj_check_cap(calls, call, BF_F_MAX_ENTRIES);
 	take_keys(calls, mkey, call->result);
+	if (inherits_configuration(calls, mkey))
+		bfj_give_up(calls->base, "a destroyed mkey's configuration may reach a new one");
 }
