@@ -199,14 +199,35 @@ static void confirm_finished(struct queues *queues, struct qp *qp)
 		confirm_first(queues, qp);
 }
 
+/* The receive that was put down to this SRD send may have been that of one like it. */
+static void doubt_twins(struct queues *queues, const struct request *request)
+{
+	const struct arrival *arrival = &request->arrival;
+
+	if (!arrival->target || arrival->pending || !arrival->queue->mixed ||
+	    !request->qp->acknowledged || request->qp->connected)
+		return;
+	for (struct request *twin = arrival->queue->first_arrival; twin;
+	     twin = twin->arrival.next) {
+		queues->objects->visits++;
+		if (twin->arrival.target == arrival->target && twin->length == request->length) {
+			twin->arrival.certainty = MAYBE;
+			bfj_update_owed_arrival(queues, twin);
+		}
+	}
+}
+
 void bfj_retire(struct queues *queues, struct request *request, enum request_state state)
 {
 	struct qp *qp = request->qp;
 
 	request->entry.state = state;
 	bfj_list_remove(&qp->sq.posted, request);
-	if (request->action == ACTION_MKEY && (state == REQUEST_DISCARDED || request->entry.failed))
-		request->region->lost_configurations++;
+	if (state == REQUEST_DISCARDED || request->entry.failed) {
+		if (request->action == ACTION_MKEY)
+			request->region->lost_configurations++;
+		doubt_twins(queues, request);
+	}
 	/* Its completion may be that of its first WQE, so the others stay until the next one. */
 	qp->sq.extra_slots -= qp->sq.trailing_slots;
 	qp->sq.trailing_slots = request->extra_slots;
