@@ -203,7 +203,7 @@ void bf_judge_verdict(const struct bf_judge *judge, struct bf_verdict *verdict)
 		.violations = judge->checks.violations,
 		.violation_count = judge->checks.violation_count,
 		.reports = judge->checks.reports,
-		.gave_up = judge->base.gave_up,
+		.gave_up = judge->base.gave_up ?: judge->base.muted,
 		.requests = judge->queues.requests,
 		.exact_requests = judge->queues.requests - judge->queues.inexact_requests,
 		.inexact_lines = judge->queues.inexact_lines,

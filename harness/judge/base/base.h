@@ -36,6 +36,7 @@ struct base {
 	struct context_settings settings;
 	bool failure_armed, failure_injected;
 	const char *gave_up; /* why only crashes and leaks can still be told, or NULL */
+	const char *muted;   /* the same, but the model goes on, for the facts that triggers read */
 };
 
 /* These take the state of any higher layer. */

@@ -86,7 +86,7 @@ void bfj_open_context(struct calls *calls, struct call *call)
 
 	/* The library has gone on without what it failed to get, and does not say what that is. */
 	if (GET(call->result, INJECTED))
-		bfj_give_up(base, "a context was opened in spite of a failure");
+		base->muted = "a context was opened in spite of a failure";
 	if (!ARGUMENT(calls, ADOPTED))
 		return;
 	device = bfj_arena_take(&base->arena, sizeof(*device));

@@ -116,7 +116,7 @@ static bool stands_apart(const struct checks *checks, const struct symptom *symp
 /* What goes wrong while a CQ may have overrun is taken as a sign that it has. */
 static bool is_excused(struct checks *checks, const struct symptom *symptom)
 {
-	if (checks->base->gave_up && symptom->check != CHECK_LEAK)
+	if ((checks->base->gave_up || checks->base->muted) && symptom->check != CHECK_LEAK)
 		return true;
 	if (checks->queues->overrun_cqs && (check_kinds[symptom->check].traits & BY_OVERRUN)) {
 		for (struct cq *cq = checks->queues->cqs; cq; cq = cq->next)
