@@ -143,6 +143,14 @@ static void admit_message(const struct calls *calls, const struct request *reque
 	give(admission, REFUSAL_REQUEST, maybe_if(request->odd_atomic));
 }
 
+/* ibv_bind_mw wants one struct ibv_pd, and no page says that an imported one stands for another. */
+static bool may_mix_handles(const struct request *bind)
+{
+	const struct object *domain = bind->region->object.domain;
+
+	return bind->api == BF_API_BIND_MW && domain && domain->is_imported;
+}
+
 static void admit_content(const struct calls *calls, const struct request *request,
 			  struct admission *admission)
 {
@@ -167,7 +175,7 @@ static void admit_content(const struct calls *calls, const struct request *reque
 		     surely_if(request->length > DEVICE_LIMIT(calls, MAX_MEMCPY)));
 	else if (request->action == ACTION_BIND)
 		give(admission, REFUSAL_BIND,
-		     maybe_if(operation_of(request)->key_fault ||
+		     maybe_if(operation_of(request)->key_fault || may_mix_handles(request) ||
 			      request->length > LONGEST_WINDOW));
 	else
 		give(admission, REFUSAL_REQUEST,

@@ -343,7 +343,8 @@ void bfj_rule_on_create_mkey(struct calls *calls, struct call *call)
 	bfj_may_refuse(call, !entries || entries > MODEST_ENTRIES, "max_entries");
 }
 
-/* A configuration names its mkey by the index, which a new one may have by the time that it runs. */
+/* A configuration names its mkey by the index, which a new one may have by the time that it runs.
+ */
 static bool inherits_configuration(const struct calls *calls, const struct region *mkey)
 {
 	for (const struct qp *qp = calls->queues->qps; qp; qp = qp->next)

@@ -180,6 +180,7 @@ void bfj_post_receive(struct queues *queues, struct request *receive)
 	struct receive_queue *queue = bfj_queue_of(receive);
 	bool was_empty = !queue->posted.count;
 
+	queue->used = true;
 	bfj_list_append(&queue->posted, receive);
 	if (!queue->cursor)
 		queue->cursor = receive;

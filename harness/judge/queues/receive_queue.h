@@ -50,6 +50,7 @@ struct receive_queue {
 	struct usage senders, starved, waiters;
 	bool undefined;
 	bool listed;
+	bool used;	/* it has had a receive */
 	bool discarded; /* some of its receives */
 };
 
