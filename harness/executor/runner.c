@@ -66,12 +66,15 @@ static bool confirm_growth(struct bf_executor *executor, const struct bf_program
 	return clean;
 }
 
-/* Objects that could not be destroyed go with their context, before they touch the next program. */
+/*
+ * Objects that could not be destroyed go with their context, before they touch the next program. So
+ * does what a defect or an error path may have done to the library's tables, where that costs
+ * little.
+ */
 static void reopen(struct bf_executor *executor, struct bf_outcome *outcome)
 {
 	struct bf_error error;
 
-	outcome->left_objects = true;
 	executor->link->objects = executor->link->qps = executor->link->pinned = 0;
 	executor->link->broken = bf_backend_reopen(executor->backend, &error);
 	outcome->fatal |= executor->link->broken;
@@ -98,7 +101,10 @@ static void run_and_judge(struct bf_executor *executor, const struct bf_program 
 	}
 	bf_judge_verdict(bf_tracker_judge(executor->tracker), &outcome->verdict);
 	outcome->observations = observations;
-	if (!clean && !executor->link->shared)
+	outcome->left_objects = !clean && !executor->link->shared;
+	if (outcome->left_objects ||
+	    (bf_link_drives_device(executor->link) && !executor->is_warming &&
+	     (outcome->injected || outcome->verdict.violation_count)))
 		reopen(executor, outcome);
 }
 
@@ -141,6 +147,8 @@ void runner_warm_up(struct bf_executor *executor)
 	struct bf_outcome outcome;
 
 	executor->is_cold = false;
+	executor->is_warming = true;
 	if (bf_link_drives_device(executor->link) && bf_link_has(executor->link, BF_HAS_MLX5))
 		runner_execute_text(executor, first_uses, NULL, &outcome);
+	executor->is_warming = false;
 }

@@ -14,7 +14,7 @@ struct bf_executor {
 	struct bf_planner *planner;
 	struct bf_tracker *tracker, *spare_tracker;
 	struct bf_observations observations, spare_observations;
-	bool is_cold; /* the context is new, and has not been warmed up */
+	bool is_warming, is_cold; /* the context is new, and has not been warmed up */
 };
 
 /* Runs a program of badflow's own, which needs no more than a sink. */

@@ -109,6 +109,7 @@ int plan_submit(struct bf_planner *p, const struct bf_record *call,
 	calls->breadcrumb->in_library = true;
 	bf_backend_call(calls->backend, call, requests, &calls->results, &calls->reply);
 	calls->breadcrumb->in_library = false;
+	p->run.outcome->injected |= HAS(&calls->reply, INJECTED);
 	if (calls->reply.text)
 		plan_abandon(p, calls->reply.text);
 	return GET(&calls->reply, RESULT);

@@ -44,6 +44,7 @@ struct bf_execution {
 
 struct bf_outcome {
 	bool left_objects; /* some could not be destroyed, so the device was opened again */
+	bool injected;	   /* some call met a failure that `choose` had asked for */
 	/*
 	 * Why the program proves nothing, or "": the device lacks what it needs, it is over a
 	 * budget, it was stopped, all its operations were skipped, or a statement that an `expect`

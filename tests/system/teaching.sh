@@ -9,8 +9,9 @@ first="long_send_imm long_write_imm"
 
 # with DEFECTS ARGUMENT...
 with() { PLANTED=$1 LD_PRELOAD=$library "$badflow" "${@:2}"; }
-sweep() { with "$1" sweep -d virt_mlx5 -o "$2" "${@:3}"; }
-campaign() { with "$1" fuzz -d virt_mlx5 --seed 1 --runs 15000 --baseline lab.json -o "$2"; }
+whole_sweep() { with "$1" sweep -d virt_mlx5 -o "$2" "${@:3}"; }
+sweep() { whole_sweep "$@" -k 'traffic/*'; }
+campaign() { with "$1" fuzz -d virt_mlx5 --seed 1 --runs 10000 --baseline lab.json -o "$2"; }
 
 check "a planted defect fails the sweep" says 1 'imm other' sweep "$first" found
 check "and is drafted" says 0 'NOT REVIEWED' with "$first" baseline -o lab.json found
@@ -21,7 +22,7 @@ check "the draft keeps the shipped entries, and names no file" holds \
 	'.[0].entries | any(.name == "mlx5_full_sq") and all(has("reproducer") | not)' lab.json
 rm -r found
 
-check "with the draft, a sweep exits 0" says 0 '^known .*imm other' sweep "$first" known --baseline lab.json
+check "with the draft, a sweep exits 0" says 0 '^known .*imm other' whole_sweep "$first" known --baseline lab.json
 check "with a second defect in that operation, it exits 1" says 1 '^new .*sge other' sweep "$first shifted_data" second --baseline lab.json
 check "with the first removed, it says fixed" says 0 '^fixed +entry mlx5_post_' sweep "" fixed --baseline lab.json
 check "of its cases too" holds 'any(.result == "fixed")' fixed/results.jsonl

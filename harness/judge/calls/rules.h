@@ -22,8 +22,8 @@ struct call {
 void bfj_may_refuse(struct call *call, bool condition, const char *fault);
 void bfj_must_refuse(struct call *call, bool condition, const char *fault);
 /*
- * A size above the device's limit must be refused, and one above `modest` may be. A virtual NIC keeps
- * the limits that it reports, so there only the host's memory can run out.
+ * A size above the device's limit must be refused, and one above `modest` may be. A virtual NIC
+ * keeps the limits that it reports, so there only the host's memory can run out.
  */
 void bfj_rule_on_size(const struct calls *calls, struct call *call, enum bf_field field,
 		      enum bf_field limit, uint64_t modest);

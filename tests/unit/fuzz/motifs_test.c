@@ -48,6 +48,16 @@ static void every_motif_parses(BF_UNUSED void **state)
 	assert_int_equal(uses & BF_MOTIF_ANY, BF_MOTIF_ANY);
 }
 
+/* A wrong member of a handle, which older libraries have on every XRC SRQ, changes no program's
+ * course. */
+static bool has_traffic_finding(const struct bf_attempt *attempt)
+{
+	for (size_t i = 0; i < attempt->findings.count; i++)
+		if (!strstr(attempt->findings.items[i].key.check, "call.member."))
+			return true;
+	return false;
+}
+
 /* Whether some case runs to its end with no finding. Others may meet a library's known defects. */
 static bool runs_on(struct bf_worker *worker, const struct bf_motif *motif)
 {
@@ -63,7 +73,7 @@ static bool runs_on(struct bf_worker *worker, const struct bf_motif *motif)
 		draw_case(motif, features, seed, &program);
 		if (bf_worker_run(worker, &program, &job, &attempt, &error))
 			fail_msg("%s", error.message);
-		has_run |= !attempt.outcome.skipped[0] && !attempt.findings.count;
+		has_run |= !attempt.outcome.skipped[0] && !has_traffic_finding(&attempt);
 		bf_program_free(&program);
 	}
 	bf_attempt_free(&attempt);
