@@ -34,6 +34,16 @@ struct place *bfj_resolve_receive(struct queues *queues, const struct request *r
 	return place;
 }
 
+/* A datagram that was sent before there was a receive counts as matched, and may have been lost. */
+static bool has_doubtful_arrival(const struct receive_queue *queue)
+{
+	for (const struct request *sender = queue->first_arrival; sender != queue->last_arrival;
+	     sender = sender->arrival.next)
+		if (!sender->arrival.certain)
+			return true;
+	return false;
+}
+
 void bfj_check_srq_limit(struct queues *queues, struct receive_queue *queue,
 			 enum certainty consumed)
 {
@@ -47,8 +57,9 @@ void bfj_check_srq_limit(struct queues *queues, struct receive_queue *queue,
 		bfj_waive_events(queues->objects, &srq->object, EVENT(SRQ_LIMIT_REACHED));
 	if (queue->posted.count - queue->matched >= srq->limit)
 		return;
-	if (queue->undefined || (queues->inexact_requests &&
-				 (queue->mixed || queue->first_arrival != queue->last_arrival)))
+	if (queue->undefined || has_doubtful_arrival(queue) ||
+	    (queues->inexact_requests &&
+	     (queue->mixed || queue->first_arrival != queue->last_arrival)))
 		consumed = both(consumed, MAYBE);
 	bfj_expect_event(queues->objects, &srq->object, EVENT(SRQ_LIMIT_REACHED),
 			 both(consumed, srq->armed));
