@@ -88,6 +88,15 @@ static const struct bf_finding *shows_afresh(struct search *search,
 	return shows(search, program);
 }
 
+/* After a run that has shown it. The findings before it are of something else. */
+static bool is_visible(struct search *search, const struct bf_program *program,
+		       const struct bf_finding *shown)
+{
+	size_t before = shown - search->attempt.findings.items;
+
+	return run(search, program, true) && search->attempt.findings.count > before;
+}
+
 static enum bf_test_result test(void *context, const struct bf_program *program)
 {
 	struct search *search = context;
@@ -100,7 +109,7 @@ static enum bf_test_result test(void *context, const struct bf_program *program)
 	if (!shown)
 		return BF_TEST_LOST;
 	finding = *shown;
-	if (search->is_visible && !run(search, program, true))
+	if (search->is_visible && !is_visible(search, program, shown))
 		return BF_TEST_LOST;
 	search->minimization->finding = finding;
 	return BF_TEST_KEPT;
@@ -142,8 +151,8 @@ int bf_minimize_on_device(struct bf_minimization *minimization, struct bf_progra
 	}
 	if (shown)
 		search.place = shown - search.attempt.findings.items;
-	if (search.is_virtual && !bf_key_is_crash(&minimization->finding.key))
-		search.is_visible = run(&search, program, true);
+	if (shown && search.is_virtual && !bf_key_is_crash(&minimization->finding.key))
+		search.is_visible = is_visible(&search, program, shown);
 	bf_minimize(program, test, &search);
 	bf_tidy_names(program);
 	bf_attempt_free(&search.attempt);
