@@ -6,8 +6,27 @@
 
 #define LONG_MESSAGE 48
 
-static struct ibv_context_ops real;
+/* Contexts differ in their functions. */
+static struct hooked {
+	struct hooked *next;
+	const struct ibv_context *context;
+	struct ibv_context_ops ops;
+} * latest;
 static int has_receive; /* in the latest PD */
+
+static struct ibv_context_ops *real(const struct ibv_context *context)
+{
+	struct hooked *hooked = latest;
+
+	while (hooked && hooked->context != context)
+		hooked = hooked->next;
+	if (!hooked) {
+		hooked = malloc(sizeof(*hooked));
+		*hooked = (struct hooked){ .next = latest, .context = context };
+		latest = hooked;
+	}
+	return &hooked->ops;
+}
 
 static int is_planted(const char *word)
 {
@@ -34,20 +53,20 @@ static int post_send(struct ibv_qp *qp, struct ibv_send_wr *first, struct ibv_se
 		if (wr->opcode == IBV_WR_SEND_WITH_IMM && wr->num_sge && is_planted("shifted_data"))
 			wr->sg_list->addr++;
 	}
-	return real.post_send(qp, first, bad_wr);
+	return real(qp->context)->post_send(qp, first, bad_wr);
 }
 
 static int post_recv(struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
 {
 	has_receive = 1;
-	return real.post_recv(qp, wr, bad_wr);
+	return real(qp->context)->post_recv(qp, wr, bad_wr);
 }
 
 /* For programs that only read, so not once there is a receive. The extended API keeps its defect.
  */
 static int poll_cq(struct ibv_cq *cq, int room, struct ibv_wc *wc)
 {
-	int count = real.poll_cq(cq, room, wc);
+	int count = real(cq->context)->poll_cq(cq, room, wc);
 
 	for (int i = 0; i < count && is_planted("mended_read"); i++)
 		if (wc[i].opcode == IBV_WC_SEND && !has_receive)
@@ -60,7 +79,7 @@ struct ibv_pd *ibv_alloc_pd(struct ibv_context *context)
 	typeof(ibv_alloc_pd) *next = dlvsym(RTLD_NEXT, "ibv_alloc_pd", "IBVERBS_1.1");
 
 	if (context->ops.post_send != post_send)
-		real = context->ops;
+		*real(context) = context->ops;
 	context->ops.post_send = post_send;
 	context->ops.post_recv = post_recv;
 	context->ops.poll_cq = poll_cq;

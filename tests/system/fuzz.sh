@@ -61,7 +61,7 @@ if [ -d libfuzzer ]; then
 	check "which aborts at a new finding" says 77 'wrong bytes' env BADFLOW_TEST_LIE=flipped_byte BADFLOW_DEVICE=virt_efa \
 		"$BUILD/badflow-libfuzzer" seeds/send.bf
 	cases crash_once
-	ONLY_CRASH_ONCE=1 sabotaged fuzz -d virt_mlx5 --seeds cases/crash_once.bf --seed 1 -D 1s -o once >once.log 2>&1
+	ONLY_CRASH_ONCE=1 sabotaged fuzz -d virt_mlx5 --seeds cases/crash_once.bf --seed 1 --runs 200 -o once >once.log 2>&1
 	check "what never repeats is kept, with its statement" holds \
 		'any(.key.fault == "earlier_program" and (.statement | test("create_cq.*104")))' once/findings/*/finding.json
 fi

@@ -75,7 +75,7 @@ static int place_ring(struct bf_backend *b, const struct bf_record *call,
 	return descriptor;
 }
 #else
-#define place_ring(b, call, direct) -1
+#define place_ring(b, call, direct) (-1)
 #endif
 
 struct ibv_cq_ex *efa_create_cq(BF_UNUSED struct bf_backend *b, struct ibv_context *context,
