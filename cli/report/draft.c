@@ -142,9 +142,13 @@ static int draft_on(struct draft *draft, const char *device, bool *is_done)
 	for (size_t i = 0; i < combined->defect_count; i++)
 		bf_findings_add(&findings, combined->defects[i].finding);
 	drafter = bf_drafter_new(&target, draft->entries, &findings, draft->error);
-	for (size_t i = 0; drafter && i < combined->defect_count && shows >= 0; i++) {
-		if (is_done[i] || is_of_host(&findings.items[i]) ||
-		    strcmp(findings.items[i].device, device) != 0)
+	/* A failed line often follows from a violation, whose own cases an entry should list. */
+	for (size_t turn = 0; drafter && turn < 2 * findings.count && shows >= 0; turn++) {
+		size_t i = turn % findings.count;
+		bool is_of_line = !strcmp(findings.items[i].kind, "expectation");
+
+		if (is_of_line != (turn >= findings.count) || is_done[i] ||
+		    is_of_host(&findings.items[i]) || strcmp(findings.items[i].device, device) != 0)
 			continue;
 		shows = explain(draft, drafter, &combined->defects[i]);
 		is_done[i] = shows;
