@@ -48,7 +48,7 @@ void bfj_note_call(struct base *base, const struct bf_record *record)
 		}
 	base->has_call = true;
 	base->has_choices |= record->op == BF_OP_CHOOSE;
-	base->failure_armed |= bf_arms_failure(record);
+	base->failure_armed |= bf_arms_failure(record) || bf_get(record, BF_F_REFUSED_BUFFER);
 	if (record->sge_count)
 		base->call.sges = memcpy(
 			bfj_arena_take(&base->arena, record->sge_count * sizeof(*record->sges)),
