@@ -34,6 +34,9 @@ check "programs at the edge of what the judge knows give nothing new" says 0 '^N
 	"$badflow" replay -d virt_mlx5 -o edges "$root/tests/edges"
 check "nor on virt_efa" says 0 '^Nothing new' "$badflow" replay -d virt_efa -o efa-edges "$root/tests/edges"
 check "and none of them skips" holds 'length > 0 and all(.result != "skip")' edges/results.jsonl
+printf 'badflow 1\nrepeat 1100: create_channel\n' >channels.bf
+check "a program may run out of descriptors" says 0 '^Nothing new' \
+	prlimit --nofile=1024 "$badflow" replay -d virt_mlx5 -o channels channels.bf
 
 for shard in 1 2 3; do
 	"$badflow" sweep -j "$shard" --shard "$shard/3" -o "shards/$shard" >/dev/null 2>&1

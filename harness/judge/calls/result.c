@@ -132,7 +132,7 @@ void bfj_check_result(struct calls *calls, const struct call *call, bool returns
 		bfj_check_errno(calls, result, bfj_call_name(calls), ruling->fault);
 	if (bf_get(result, BF_F_INJECTED) || ruling->refused != surely_if(!error) ||
 	    involves_tainted(calls) ||
-	    (error == ENOMEM && calls->objects->by_id.count > MODEST_OBJECTS))
+	    ((error == ENOMEM || error == EMFILE) && calls->objects->by_id.count > MODEST_OBJECTS))
 		return;
 	symptom.operation = bfj_call_name(calls);
 	symptom.expected = error ? "ok" : "refused";
