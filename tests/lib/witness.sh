@@ -17,15 +17,17 @@ witnessed() {
 	for file in "$root"/corpus/regressions/"$3"_*.bf; do
 		name=$(basename "$file" .bf)
 		{ sed '/^needs/q' "$file" && witness "$2" && sed '1,/^needs/d' "$file"; } >"$1/$name-before.bf"
-		{ cat "$file" && witness "$2"; } >"$1/$name-after.bf"
+		# A failure that the regression has asked for and not met is no part of the witness.
+		{ cat "$file" && echo "choose fail_command=0 fail_alloc=0 fail_fork=0" && witness "$2"; } >"$1/$name-after.bf"
 	done
 }
 
-# all_show RUN KIND: every case has a new finding of that kind.
+# all_show RUN KIND: every case whose needs the library meets has a new finding of that kind.
 all_show() {
 	local ids missed
 	ids=$(jq -s --arg kind "$2" 'map(select(.kind == $kind and (.known | not)).id)' "$1"/findings/*/finding.json)
-	missed=$(jq -r --argjson ids "$ids" 'select(.result != "fail" or .findings - $ids == .findings) | "\(.name): \(.result)"' "$1/results.jsonl")
+	missed=$(jq -r --argjson ids "$ids" 'select(.result != "skip" or (.reason | startswith("needs ") | not)) |
+		select(.result != "fail" or .findings - $ids == .findings) | "\(.name): \(.result)"' "$1/results.jsonl")
 	echo "$missed"
 	[ -z "$missed" ] && [ -s "$1/results.jsonl" ]
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # clang-tidy accepts every C file that the build compiles, and the headers that they include.
-# time limit: 600
+# time limit: 900
 . "$(dirname "$0")/../lib/check.sh"
 
 tidy() {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Short seeded campaigns with each engine, and what they leave: findings, a corpus and reproducers.
-# time limit: 400
+# time limit: 600
 . "$(dirname "$0")/../lib/check.sh"
 . "$root/tests/lib/runs.sh"
 

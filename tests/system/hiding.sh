@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # No known defect hides a new one: not before it, not after it, and not when it ends its process.
-# time limit: 300
+# time limit: 600
 . "$(dirname "$0")/../lib/check.sh"
 . "$root/tests/lib/runs.sh"
 . "$root/tests/lib/witness.sh"

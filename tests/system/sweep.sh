@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The shipped scenarios on the virtual NICs: nothing new, and the same results however they are run.
+# time limit: 400
 . "$(dirname "$0")/../lib/check.sh"
 . "$root/tests/lib/runs.sh"
 

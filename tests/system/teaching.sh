@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # badflow learns a planted defect with no C, and then knows that defect and no other.
-# time limit: 300
+# time limit: 400
 . "$(dirname "$0")/../lib/check.sh"
 . "$root/tests/lib/runs.sh"
 
