@@ -143,15 +143,16 @@ static int draft_on(struct draft *draft, const char *device, bool *is_done)
 		bf_findings_add(&findings, combined->defects[i].finding);
 	drafter = bf_drafter_new(&target, draft->entries, &findings, draft->error);
 	/* A failed line often follows from a violation, whose own cases an entry should list. */
-	for (size_t turn = 0; drafter && turn < 2 * findings.count && shows >= 0; turn++) {
-		size_t i = turn % findings.count;
-		bool is_of_line = !strcmp(findings.items[i].kind, "expectation");
+	for (int lines = 0; lines < 2; lines++) {
+		for (size_t i = 0; drafter && i < findings.count && shows >= 0; i++) {
+			const struct bf_finding *finding = &findings.items[i];
 
-		if (is_of_line != (turn >= findings.count) || is_done[i] ||
-		    is_of_host(&findings.items[i]) || strcmp(findings.items[i].device, device) != 0)
-			continue;
-		shows = explain(draft, drafter, &combined->defects[i]);
-		is_done[i] = shows;
+			if ((strcmp(finding->kind, "expectation") == 0) != lines || is_done[i] ||
+			    is_of_host(finding) || strcmp(finding->device, device) != 0)
+				continue;
+			shows = explain(draft, drafter, &combined->defects[i]);
+			is_done[i] = shows;
+		}
 	}
 	bf_drafter_free(drafter);
 	bf_findings_free(&findings);

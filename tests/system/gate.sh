@@ -105,7 +105,7 @@ done
 check "fuzz reads --require" says 2 nonexistent "$badflow" "${fuzz[@]}" --require /nonexistent -D 1s -o no-fuzz
 check "a campaign with no work request exits 3" says 3 'no work request' "$badflow" "${fuzz[@]}" --object-budget 1 --runs 300 -o idle
 
-"$badflow" submit --dry-run -n 4 -o job -- "${fuzz[@]}" --seed 1 --runs 100 >/dev/null
+"$badflow" submit --dry-run -n 4 -o job -- "${fuzz[@]}" --runs 100 >/dev/null
 SLURM_ARRAY_TASK_ID=1 sh job/task.sh >/dev/null 2>&1
 check "a job in which one of four tasks ran does not pass" says 3 'only 1 of the 4 tasks' "$badflow" merge -o quarter job
 
