@@ -1,10 +1,10 @@
 #include "src/vnic/device/step.h"
 
+#include "src/vnic/device/inbound.h"
 #include "src/vnic/device/model.h"
 #include "src/vnic/device/outcomes.h"
 #include "src/vnic/device/qp.h"
 #include "src/vnic/device/requester.h"
-#include "src/vnic/device/responder.h"
 
 static uint64_t step_number;
 

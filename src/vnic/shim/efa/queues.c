@@ -1,7 +1,7 @@
 /* The kernel's part in making and changing EFA's queues. Their rings are its own pages. */
+#include "src/vnic/device/inbound.h"
 #include "src/vnic/device/outcomes.h"
 #include "src/vnic/device/requester.h"
-#include "src/vnic/device/responder.h"
 #include "src/vnic/shim/abi.h"
 #include "src/vnic/shim/bus.h"
 #include "src/vnic/shim/efa/efa.h"
