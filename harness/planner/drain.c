@@ -40,7 +40,7 @@ static int take_step(struct bf_planner *p, struct object *cq, bool quietly)
 	if (!result || op == BF_OP_NEXT_POLL)
 		cq->cq.session = result ? SESSION_FAILED : SESSION_OPEN;
 	cq->cq.empty_at = result == ENOENT ? p->calls.changes : 0;
-	cq->cq.errors += result && result != ENOENT;
+	cq->cq.errors += result && result != ENOENT && !GET(&p->calls.poll, UNKNOWN);
 	return result;
 }
 
