@@ -4,6 +4,7 @@
 #include "harness/judge/calls/rules.h"
 
 #define OLDEST_STRUCT 16 /* bytes, of those of efadv that creating calls take */
+#define FIRST_MEMBER 8	 /* where each has the member after its comp_mask */
 
 /* What a later version adds must fail in this one, or a program could not tell that it is lacking.
  */
@@ -14,11 +15,12 @@ void bfj_rule_on_unknown(struct calls *calls, struct call *call)
 	bfj_must_refuse(call, member, bfj_word(bf_words_unknown, member));
 }
 
-void bfj_rule_on_inlen(const struct calls *calls, struct call *call, uint64_t least)
+/* To rdma-core a struct has a member once it has that member's first byte. */
+void bfj_rule_on_inlen(const struct calls *calls, struct call *call)
 {
 	uint64_t length = value_or(&calls->base->call, BF_F_INLEN, OLDEST_STRUCT);
 
-	bfj_must_refuse(call, length < least, "inlen");
+	bfj_must_refuse(call, length <= FIRST_MEMBER, "inlen");
 	bfj_may_refuse(call, length < OLDEST_STRUCT, "inlen");
 }
 

@@ -7,7 +7,6 @@
 #define SMALL_CQE_PAYLOAD 32
 #define MODEST_ENTRIES (1 << 16)
 #define MODEST_MODERATION 4095 /* completions, and microseconds */
-#define END_OF_WC_FLAGS 16     /* in struct efadv_cq_init_attr */
 #define PLAIN_READERS                                                                              \
 	(IBV_WC_EX_WITH_BYTE_LEN | IBV_WC_EX_WITH_IMM | IBV_WC_EX_WITH_QP_NUM |                    \
 	 IBV_WC_EX_WITH_SRC_QP)
@@ -55,7 +54,7 @@ void bfj_rule_on_create_cq(struct calls *calls, struct call *call)
 		       "options");
 	bfj_may_refuse(call, GIVEN(calls, DMABUF_LEN), "dmabuf");
 	rule_on_format(calls, call);
-	bfj_rule_on_inlen(calls, call, END_OF_WC_FLAGS);
+	bfj_rule_on_inlen(calls, call);
 	/* efadv_create_cq(3) does not say what becomes of other flags. */
 	if (DEVICE_HAS(calls, EFA) && ARGUMENT(calls, UNKNOWN) == BF_UNKNOWN_DV_FLAGS)
 		bfj_may_refuse(call, true, "dv_flags");

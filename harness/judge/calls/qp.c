@@ -8,7 +8,6 @@
 #define MODEST_SGES 8
 #define MODEST_INLINE 256
 #define ORDINARY_INLINE 32
-#define END_OF_DRIVER_TYPE 12 /* in struct efadv_qp_init_attr */
 
 static uint64_t plain_builders(const struct calls *calls, enum bf_qp_type type)
 {
@@ -100,7 +99,7 @@ static void rule_on_options(struct calls *calls, struct call *call)
 			"streams");
 	bfj_may_refuse(call, ARGUMENT(calls, LOG_ERRORED) > ARGUMENT(calls, LOG_STREAMS),
 		       "streams");
-	bfj_rule_on_inlen(calls, call, END_OF_DRIVER_TYPE);
+	bfj_rule_on_inlen(calls, call);
 	bfj_rule_on_unknown(calls, call);
 }
 

@@ -53,7 +53,7 @@ void bfj_check_returned(struct calls *calls, const struct call *call, enum bf_fi
 void bfj_check_told(struct calls *calls, const struct call *call);
 void bfj_check_members(struct calls *calls, const struct bf_record *result);
 /* A struct of efadv must be at least `least` bytes long. */
-void bfj_rule_on_inlen(const struct calls *calls, struct call *call, uint64_t least);
+void bfj_rule_on_inlen(const struct calls *calls, struct call *call);
 
 /* The kernel or the library may be too old for the call, and must then say that it lacks it. */
 void bfj_may_lack(struct call *call);
