@@ -145,8 +145,8 @@ static void describe_listed(struct bf_backend *b, struct ibv_context *context,
 
 	SET_MEMBER(b, list_guid, be64toh(ibv_get_device_guid(device)));
 	SET_MEMBER(b, list_index, (uint32_t)ibv_get_device_index(device));
-	SET_MEMBER(b, list_node_type, device->node_type);
-	SET_MEMBER(b, list_transport, device->transport_type);
+	SET_MEMBER(b, list_node_type, (uint32_t)device->node_type);
+	SET_MEMBER(b, list_transport, (uint32_t)device->transport_type);
 	SET_MEMBER(b, list_is_mlx5, mlx5dv_is_supported(device));
 	SET_MEMBER(b, list_vectors, context->num_comp_vectors);
 	if (!backend_kernel_device(b, context, &said, NULL, 0))

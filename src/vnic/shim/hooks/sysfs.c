@@ -204,8 +204,10 @@ int bf_shim_sysfs_open(int folder, const char *path, int flags)
 	if (!*path)
 		return bf_shim_descriptor_claim(bf_real()->open("/dev/null", O_RDONLY | O_CLOEXEC),
 						SHIM_VERBS_FOLDER, device);
-	if (bf_shim_must_fail(BF_VNIC_FAIL_FILE))
+	if (bf_shim_must_fail(BF_VNIC_FAIL_FILE)) {
+		bf_shim.failed_files++;
 		return bf_shim_result(bf_shim_failure());
+	}
 	length = describe(device, path, text);
 	return length > 0 ? open_text(text, length) : bf_shim_result(length ? EINVAL : ENOENT);
 }
@@ -218,6 +220,11 @@ int bf_shim_sysfs_stat(const char *path, struct stat *status)
 	if (!device || *path)
 		return bf_shim_result(ENOENT);
 	*status = (struct stat){ .st_mode = S_IFDIR | 0555, .st_nlink = 1 };
+	/*
+	 * libibverbs keeps what it has read of a device, or failed to, until the folder's time
+	 * changes. So after a failure the next list finds each device as if just plugged in.
+	 */
+	status->st_mtime = bf_shim.failed_files_at_listing;
 	if (is_device_file) {
 		status->st_mode = S_IFCHR | 0666;
 		status->st_rdev = bf_shim_sysfs_number(device);
@@ -235,6 +242,7 @@ DIR *bf_shim_sysfs_opendir(const char *path)
 		errno = ENOENT;
 		return NULL;
 	}
+	bf_shim.failed_files_at_listing = bf_shim.failed_files;
 	folder = bf_real()->opendir("/");
 	listing = folder ? bf_nic_alloc(sizeof(*listing)) : NULL;
 	if (listing && bf_shim_descriptor_claim(dirfd(folder), SHIM_CLASS_FOLDER, listing) >= 0)
