@@ -9,11 +9,11 @@ else
 	cd "$scratch" || exit 3
 fi
 
-# fuzz_until TEST RUN DEVICE OPTION...: a campaign that is stopped once `TEST RUN DEVICE` succeeds.
-# It fails if the campaign could not run, since what that misses says nothing.
-fuzz_until() {
+# run_until TEST RUN DEVICE COMMAND OPTION...: a campaign or a sweep that is stopped once `TEST RUN DEVICE` succeeds.
+# It fails if that could not run, since what it misses says nothing.
+run_until() {
 	local campaign status=0
-	"$badflow" fuzz -o "$2" -d "$3" "${@:4}" >"$2.log" 2>&1 &
+	"$badflow" "${@:4}" -o "$2" -d "$3" >"$2.log" 2>&1 &
 	campaign=$!
 	while kill -0 "$campaign" 2>/dev/null; do
 		sleep 2
