@@ -148,6 +148,7 @@ static void enqueue(struct bf_worker_slot *slot, struct bf_candidate *candidate)
 {
 	candidate->input = slot->input;
 	candidate->unbounded = slot->unbounded;
+	candidate->steps = slot->breadcrumb.steps;
 	candidate->repairs = slot->repairs;
 	candidate->avoided = slot->avoided;
 	slot->queued++;
@@ -190,8 +191,9 @@ void bf_shared_offer_sample(struct bf_shared_state *shared, struct bf_worker_slo
 	struct bf_candidate *candidate = &slot->queue[slot->queued % BF_SLOT_QUEUE_SIZE];
 	bool is_wanted = false;
 
-	/* Most of the room is for findings. */
-	if (slot->queued - slot->taken >= BF_SLOT_QUEUE_SIZE / 2 || shared->has_threads)
+	/* Most of the room is for findings, and a short program will do as a sample. */
+	if (slot->queued - slot->taken >= BF_SLOT_QUEUE_SIZE / 2 || shared->has_threads ||
+	    slot->unbounded)
 		return;
 	for (unsigned i = 0; i < shared->triggers.count; i++)
 		is_wanted |= (repaired & BF_TRIGGER(i)) &&
@@ -243,4 +245,12 @@ struct bf_execution bf_fuzz_execution(bool unbounded)
 				      .no_slow_waits = !unbounded,
 				      .max_steps = unbounded ? 0 : MAX_STEPS,
 				      .max_bytes = unbounded ? MAX_UNBOUNDED_BYTES : MAX_BYTES };
+}
+
+struct bf_execution bf_candidate_execution(const struct bf_candidate *candidate)
+{
+	struct bf_execution execution = bf_fuzz_execution(candidate->unbounded);
+
+	execution.max_steps = BF_MAX(candidate->steps, MAX_STEPS);
+	return execution;
 }

@@ -31,7 +31,8 @@ struct bf_candidate {
 	struct bf_finding finding;
 	struct bf_input input;
 	unsigned seen_key;
-	bool unbounded; /* it ran with slow waits and all its steps */
+	bool unbounded; /* it ran with slow waits, until a deadline */
+	unsigned steps; /* how far it had come */
 	bool is_sample; /* it was repaired, and is to be run as it stands */
 	bf_trigger_set repairs;
 	struct bf_avoidances avoided;
@@ -157,5 +158,8 @@ void bf_shared_avoidances(const struct bf_shared_state *shared, struct bf_avoida
 
 /* The limits within which a campaign runs its programs. */
 struct bf_execution bf_fuzz_execution(bool unbounded);
+
+/* Those under which a candidate goes as far as it went in its engine, whatever the clock says. */
+struct bf_execution bf_candidate_execution(const struct bf_candidate *candidate);
 
 #endif

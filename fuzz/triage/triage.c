@@ -281,7 +281,7 @@ static int reproduce(struct bf_triage *triage, const struct bf_candidate *candid
 		     struct bf_finding *finding, struct bf_error *error)
 {
 	struct candidate_work work = { triage, candidate,
-				       .job.execution = bf_fuzz_execution(candidate->unbounded),
+				       .job.execution = bf_candidate_execution(candidate),
 				       .seconds = seconds, .error = error };
 	struct bf_journal_program entry = { .text = candidate->input.text };
 	struct bf_journal *journal = NULL;

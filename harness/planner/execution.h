@@ -11,6 +11,7 @@ struct bf_breadcrumb {
 	uint64_t progress; /* grows with every call and every turn of a wait: still means hung */
 	enum bf_op op;	   /* the primitive call, as in the trace */
 	unsigned line;
+	unsigned steps; /* statements begun, as max_steps counts them */
 	uint64_t circumstances;
 	enum bf_op poll;    /* a poll is recorded only once it has found something; */
 	uint32_t polled_cq; /* until then this is its CQ, and otherwise 0 */

@@ -245,6 +245,7 @@ void plan_interpret(struct bf_planner *p)
 		}
 		if (p->run.stopped)
 			break;
+		p->calls.breadcrumb->steps = steps + 1;
 		index = run_statement(p, index);
 	}
 	p->batch.statement = NULL;
