@@ -18,6 +18,11 @@ static const struct bf_word discard_words[] = { { "reset", BY_RESET },
 						{ "destroy", BY_DESTROY },
 						{ 0 } };
 
+static const struct bf_word reuse_words[] = { { "same_depth", REUSE_SAME_DEPTH },
+					      { "other_depth", REUSE_OTHER_DEPTH },
+					      { "repeated", REUSE_REPEATED },
+					      { 0 } };
+
 #define NUMBER(name) name, BF_FACT_IS_NUMBER, NULL
 #define FLAGS(name, words) name, BF_FACT_IS_FLAGS, words
 #define WHETHER(name) name, BF_FACT_IS_POSSIBILITIES, bf_words_boolean
@@ -146,6 +151,8 @@ static uint64_t of_object(const struct bf_judge *judge, const struct object *obj
 									   : BF_MAX(qp->rq.own.posted.count, qp->rq.arrivals);
 	case BF_FACT_SENT:		return qp->stream.total - qp->stream.first_position;
 	case BF_FACT_RESETS:		return qp->stream.resets;
+	case BF_FACT_PREDECESSOR:	return qp->predecessor ? qp->predecessor->object.id : 0;
+	case BF_FACT_NUMBER_REUSE:	return cq->stale ? cq->number_reuse : 0;
 	case BF_FACT_PENDING:		return pending_entries(cq);
 	case BF_FACT_DISCARDED_BY:	return (cq->saw_reset ? BY_RESET : 0) | (cq->saw_destroy ? BY_DESTROY : 0);
 	case BF_FACT_OVERRUN:		return whether(cq->ever_overfull);

@@ -186,6 +186,14 @@ static void move_to_domain(struct bf_objects *objects, const struct bf_record *c
 			objects->arguments[mr->first_argument + i].value = bf_get(call, BF_F_PD);
 }
 
+static void join_predecessor(struct bf_objects *objects, uint32_t id)
+{
+	uint64_t predecessor;
+
+	if (bf_judge_fact(objects->judge, id, BF_FACT_PREDECESSOR, &predecessor))
+		join(objects, id, predecessor);
+}
+
 void bf_objects_record(struct bf_objects *objects, const struct bf_record *record)
 {
 	if (record->kind == BF_RECORD_CALL)
@@ -197,6 +205,7 @@ void bf_objects_record(struct bf_objects *objects, const struct bf_record *recor
 		link_objects(objects, record);
 	if (record->kind == BF_RECORD_RETURN && objects->creating) {
 		keep_arguments(objects, record);
+		join_predecessor(objects, objects->creating);
 		objects->creating = 0;
 	}
 }

@@ -9,6 +9,12 @@ struct channel {
 	unsigned due;
 };
 
+enum number_reuse {
+	REUSE_SAME_DEPTH = 1 << 0,
+	REUSE_OTHER_DEPTH = 1 << 1,
+	REUSE_REPEATED = 1 << 2,
+};
+
 struct cq {
 	struct object object;
 	struct cq *next;
@@ -23,6 +29,7 @@ struct cq {
 	bool may_have_dropped; /* since then, an entry that it may have got was written off */
 	bool ever_overfull, resized;
 	bool saw_reset, saw_destroy; /* of a QP that had completions outstanding */
+	unsigned number_reuse;	     /* of such a QP */
 	bool in_session;
 	uint64_t polled;
 	bool armed, solicited_only, may_notify, notification_due;

@@ -20,8 +20,42 @@ static void take_number(struct queues *queues, uint64_t key, struct object *obje
 	bfj_map_put(&queues->by_number, key, object);
 }
 
+/* Returns whether the CQ may hold completions of a destroyed QP. */
+static bool note_reuse(struct cq *cq, enum number_reuse how)
+{
+	if (!cq || !cq->stale || !cq->saw_destroy)
+		return false;
+	cq->number_reuse |= how;
+	return true;
+}
+
+static enum number_reuse compare_depths(uint32_t old, uint32_t new)
+{
+	return old == new ? REUSE_SAME_DEPTH : REUSE_OTHER_DEPTH;
+}
+
+static void inherit_number(struct qp *qp, const struct qp *old)
+{
+	const struct qp *older = old->predecessor;
+
+	if (older) {
+		note_reuse(older->send_cq, REUSE_REPEATED);
+		note_reuse(older->receive_cq, REUSE_REPEATED);
+	}
+	qp->predecessor = older;
+	if (note_reuse(old->send_cq, compare_depths(old->caps.depth, qp->caps.depth)))
+		qp->predecessor = old;
+	if (note_reuse(old->receive_cq,
+		       compare_depths(old->caps.receive_depth, qp->caps.receive_depth)))
+		qp->predecessor = old;
+}
+
 void bfj_set_qp_number(struct queues *queues, struct qp *qp, uint32_t number)
 {
+	const struct qp *old = bfj_find_qp(queues, qp->object.side, number);
+
+	if (old && !old->object.alive)
+		inherit_number(qp, old);
 	qp->number = number;
 	take_number(queues, number_key(queues, qp->object.side, number), &qp->object);
 }

@@ -30,8 +30,9 @@ struct qp {
 	struct qp *next;
 	enum bf_qp_type type;
 	uint32_t number, flags, create_flags;
-	uint8_t sl;	  /* of an SRD QP */
-	uint32_t streams; /* of a DC initiator that has any */
+	const struct qp *predecessor; /* the last with its number that may have left completions */
+	uint8_t sl;		      /* of an SRD QP */
+	uint32_t streams;	      /* of a DC initiator that has any */
 	struct cq *send_cq, *receive_cq;
 	struct srq *srq;
 	struct object *xrcd; /* the first handle of its domain */
