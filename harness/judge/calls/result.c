@@ -40,11 +40,17 @@ void bfj_must_refuse(struct call *call, bool condition, const char *fault)
 		call->ruling = (struct ruling){ SURELY, fault };
 }
 
+/* The virtual NICs of older traces, whose devices have no `max_tags`, could refuse their limits. */
+static bool keeps_its_limits(const struct calls *calls)
+{
+	return DEVICE_HAS(calls, VIRTUAL) && bf_has(&calls->base->device->limits, BF_F_MAX_TAGS);
+}
+
 void bfj_rule_on_size(const struct calls *calls, struct call *call, enum bf_field field,
 		      enum bf_field limit, uint64_t modest)
 {
 	uint64_t size = bf_get(&calls->base->call, field);
-	bool may_be_short = !DEVICE_HAS(calls, VIRTUAL) || call->succeeded ||
+	bool may_be_short = !keeps_its_limits(calls) || call->succeeded ||
 			    bf_get(call->result, BF_F_RESULT) == ENOMEM;
 
 	bfj_must_refuse(call, size > device_limit(calls->base, limit), bf_fields[field].name);

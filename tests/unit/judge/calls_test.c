@@ -1,4 +1,6 @@
 /* The layer of calls: what the rows of its table let a call return, and what a post may refuse. */
+#include <stdlib.h>
+
 #include "tests/unit/judge/fixture.h"
 
 static void each_call_follows_its_row(void **state BF_UNUSED)
@@ -51,6 +53,28 @@ static void each_call_follows_its_row(void **state BF_UNUSED)
 	}
 }
 
+static size_t violations_of_refused_limit(const char *limits)
+{
+	char *trace = edit_trace(
+		HEADER
+		"call create_cq id=1 cqe=4000000 via=plain\nreturn create_cq result=einval\n",
+		"max_cqe=64", limits);
+	struct fixture fixture;
+	size_t count;
+
+	fixture_open(&fixture, trace);
+	count = fixture.verdict.violation_count;
+	fixture_close(&fixture);
+	free(trace);
+	return count;
+}
+
+static void only_an_older_virtual_nic_may_refuse_its_limit(BF_UNUSED void **state)
+{
+	assert_int_equal(violations_of_refused_limit("max_cqe=4000000"), 0);
+	assert_int_equal(violations_of_refused_limit("max_cqe=4000000 max_tags=0"), 1);
+}
+
 static void a_refused_destroy_leaves_its_object(void **state)
 {
 	const struct object *cq = object_of(state, 2);
@@ -80,6 +104,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		PAIR_TEST(each_call_follows_its_row),
+		cmocka_unit_test(only_an_older_virtual_nic_may_refuse_its_limit),
 		PAIR_TEST(a_refused_destroy_leaves_its_object),
 		PAIR_TEST(a_post_must_refuse_too_many_sges_and_may_find_its_queue_full),
 	};
