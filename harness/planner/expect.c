@@ -115,6 +115,9 @@ static bool matches(const struct bf_argument *argument, uint64_t wanted, uint64_
 	if (argument->field == BF_F_EVENT)
 		return wanted == BF_EVENT_NONE ? !(observed & ~BF_BIT(IBV_EVENT_COMM_EST))
 					       : observed & BF_BIT(wanted);
+	if (argument->relation == BF_IS_NOT && bf_fields[argument->field].type == BF_TYPE_FLAGS &&
+	    wanted)
+		return observed & wanted;
 	if ((argument->field == BF_F_WC_FLAGS || argument->field == BF_F_FEATURES ||
 	     (bf_is_member(argument->field) && bf_fields[argument->field].type == BF_TYPE_FLAGS)) &&
 	    wanted)

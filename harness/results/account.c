@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "harness/results/explain.h"
+#include "src/program/operations.h"
 #include "src/vnic/control.h"
 
 static const struct phrases {
@@ -168,9 +169,24 @@ static void print_choices(FILE *out, const char *list)
 	}
 }
 
+/* An `expect` line that names several flags wants all of them. */
+static bool wants_mask(const struct bf_finding *finding)
+{
+	const char *check = finding->key.check;
+	size_t prefix = strlen("expect.");
+
+	return !strncmp(check, "expect.", prefix) &&
+	       bf_fields[bf_field_find(check + prefix, strlen(check + prefix))].type ==
+		       BF_TYPE_FLAGS &&
+	       !strstr(finding->key.expected, "other than");
+}
+
 static void print_expected(FILE *out, const struct bf_finding *finding)
 {
-	print_choices(out, finding->key.expected);
+	if (wants_mask(finding))
+		fputs(finding->key.expected, out);
+	else
+		print_choices(out, finding->key.expected);
 }
 
 static void print_observed(FILE *out, const struct bf_finding *finding)
