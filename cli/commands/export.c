@@ -51,7 +51,7 @@ const struct bf_command bf_command_export = {
 	.help = "Usage: badflow export [-d DEV] [-o FILE] PATH\n"
 		"\n"
 		"PATH is a finding, or a program that shows one. The C program exits with 1, or crashes,\n"
-		"where it meets the defect. It runs on hardware, and under `badflow exec`.\n"
+		"where it meets the defect. It runs under `badflow exec`, and on hardware if that is safe.\n"
 		"\n"
 		"  -o, --output FILE      where the C file goes (standard output)\n"
 		"\n"

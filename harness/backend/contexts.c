@@ -10,11 +10,9 @@
 #include <unistd.h>
 
 #include "config.h"
-#include "harness/backend/fork_ranges.h"
 #include "harness/backend/handlers.h"
 #include "harness/trace/answers.h"
 #include "harness/trace/environment.h"
-#include "src/vnic/control.h"
 
 #define DEVX_FEATURES (FEATURE_BIT(DEVX) | FEATURE_BIT(MKEY) | FEATURE_BIT(SIGNATURE))
 
@@ -225,15 +223,6 @@ static struct ibv_context *call_import(struct ibv_context *existing, const struc
 	return context;
 }
 
-static void stop_injecting(void)
-{
-	backend_fail_allocation(0);
-	backend_fail_fork_range(0);
-	bf_vnic_choose(BF_VNIC_FAIL_COMMAND, 0);
-	bf_vnic_choose(BF_VNIC_FAIL_MMAP, 0);
-	bf_vnic_choose(BF_VNIC_FAIL_DESTROY, 0);
-}
-
 static void open_context(struct bf_backend *b, const struct bf_record *call, struct object *object)
 {
 	struct ibv_context *existing = backend_context(b, BF_SIDE_LOCAL), *context;
@@ -252,7 +241,7 @@ static void open_context(struct bf_backend *b, const struct bf_record *call, str
 	context = imports ? call_import(existing, call) : call_open(existing, call);
 	object->ops = &context_ops;
 	backend_created(b, object, context);
-	stop_injecting();
+	backend_stop_injecting();
 	if (context) {
 		struct opened *opened = object->own = bf_alloc(1, sizeof(*opened));
 

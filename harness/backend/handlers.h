@@ -71,6 +71,7 @@ int backend_finish_events(struct bf_backend *b);
 void backend_take_told(struct bf_backend *b, enum bf_op op, struct bf_record *reply);
 void backend_begin_virtual(struct bf_backend *b);
 void backend_finish_virtual(struct bf_backend *b);
+void backend_stop_injecting(void);
 backend_control backend_run, backend_get_complaints;
 
 #endif

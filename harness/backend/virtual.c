@@ -5,6 +5,7 @@
 #include "harness/backend/address.h"
 #include "harness/backend/fork_ranges.h"
 #include "harness/backend/handlers.h"
+#include "harness/trace/failures.h"
 #include "harness/trace/told.h"
 #include "src/vnic/control.h"
 
@@ -128,8 +129,7 @@ void backend_take_told(struct bf_backend *b, enum bf_op op, struct bf_record *re
 			bf_set(reply, *field, value);
 }
 
-static void choose(struct bf_backend *b, const struct bf_record *call,
-		   BF_UNUSED struct object *object)
+static void make_choices(const struct bf_record *call)
 {
 	const struct bf_parameter *parameter;
 
@@ -141,6 +141,20 @@ static void choose(struct bf_backend *b, const struct bf_record *call,
 		backend_fail_allocation(GET(call, FAIL_ALLOC));
 	if (HAS(call, FAIL_FORK))
 		backend_fail_fork_range(GET(call, FAIL_FORK));
+}
+
+void backend_stop_injecting(void)
+{
+	struct bf_record call;
+
+	bf_end_failures(&call);
+	make_choices(&call);
+}
+
+static void choose(struct bf_backend *b, const struct bf_record *call,
+		   BF_UNUSED struct object *object)
+{
+	make_choices(call);
 	b->injecting |= bf_arms_failure(call);
 	backend_returned(b, 0);
 }

@@ -39,6 +39,8 @@ static struct bf_link *new_link(const struct bf_backend_info *info, const struct
 	link->object_budget = target->object_budget ?: object_budget;
 	link->qp_budget =
 		is_virtual ? BF_MAX_OBJECTS : qp_budget(info->max_qps, link->object_budget);
+	link->dm_share = bf_get(&info->device.limits, BF_F_MAX_DM) / 2 *
+			 BF_MIN(link->object_budget, DEFAULT_OBJECT_BUDGET) / DEFAULT_OBJECT_BUDGET;
 	return link;
 }
 

@@ -132,30 +132,6 @@ void export_drain_all(struct writer *w)
 	}
 }
 
-static void choose(struct writer *w, const struct bf_record *call,
-		   BF_UNUSED const struct bf_record *reply)
-{
-	const struct bf_parameter *parameter;
-
-	w->fails_fork_range |= GET(call, FAIL_FORK) != 0;
-	for (size_t i = 0; (parameter = bf_parameter_at(call->op, i)); i++) {
-		unsigned long long value = bf_get(call, parameter->field);
-
-		if (!bf_has(call, parameter->field) ||
-		    (parameter->field == BF_F_FAIL_FORK && !w->fails_fork_range))
-			continue;
-		if (parameter->field == BF_F_EAGER)
-			w->is_eager = value;
-		else if (parameter->field == BF_F_FAIL_FORK)
-			export_line(w, "fork_ranges.failing = %llu;", value);
-		else if (parameter->field == BF_F_FAIL_ALLOC)
-			export_line(w, "failing_allocation = %llu;", value);
-		else
-			export_line(w, "virtual_nic(\"%s\", %llu);",
-				    bf_fields[parameter->field].name, value);
-	}
-}
-
 /* The calls whose C depends on more than the values of their fields. */
 static export_handler *const handlers[BF_OP_COUNT] = {
 	[BF_OP_OPEN_DEVICE] = export_open_context,
@@ -198,7 +174,7 @@ static export_handler *const handlers[BF_OP_COUNT] = {
 	[BF_OP_START_POLL] = poll_stepwise,
 	[BF_OP_NEXT_POLL] = poll_stepwise,
 	[BF_OP_END_POLL] = poll_stepwise,
-	[BF_OP_CHOOSE] = choose,
+	[BF_OP_CHOOSE] = export_choose,
 };
 
 void export_call(struct writer *w, const struct bf_record *call, const struct bf_record *reply)
@@ -207,7 +183,7 @@ void export_call(struct writer *w, const struct bf_record *call, const struct bf
 
 	if (reply && w->shows_defect && HAS(reply, ASKED))
 		export_line(w, "asked_types = 0;");
-	export_guard_devx(w, call);
+	w->danger = w->danger ?: call->text;
 	if (GET(call, VIA) == BF_VIA_DEVX)
 		w->failure = "objects that are built from raw commands have no C form";
 	else if (bf_op_is(call->op, BF_TRAIT_QUERY))

@@ -44,13 +44,6 @@ static enum bf_devx_family family_of(struct writer *w, uint64_t id)
 	return bf_devx_family(export_object(w, id)->devx);
 }
 
-void export_guard_devx(struct writer *w, const struct bf_record *call)
-{
-	if (bf_devx_danger(call))
-		export_line(w, "NEED(virtual_nic(\"objects\", 0) >= 0); /* %s */",
-			    bf_devx_danger(call));
-}
-
 static const char *number_of(struct writer *w, const struct bf_record *call, enum bf_field field)
 {
 	uint64_t id = bf_get(call, field);

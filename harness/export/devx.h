@@ -8,7 +8,4 @@ export_handler export_reg_umem, export_create_devx, export_destroy_devx, export_
 export_handler export_reimport_devx, export_free_qpn, export_devx_command, export_subscribe_devx;
 export_handler export_read_devx;
 
-/* Ends a reproducer on a real device before a call that may reach only a virtual NIC. */
-void export_guard_devx(struct writer *w, const struct bf_record *call);
-
 #endif

@@ -150,9 +150,48 @@ static void write_bytes(struct writer *w, const struct bf_record *record)
 	}
 }
 
+static void add_range(struct writer *w, uint64_t address, uint64_t length)
+{
+	if (address >= BF_NEVER_MAPPED && length)
+		export_add_area(w, address, length);
+}
+
+/* An implicit MR's key reaches the whole process, so all that the trace names has to be mapped. */
+static void add_named_ranges(struct writer *w, const struct bf_record *record)
+{
+	static const enum bf_field places[] = { BF_F_REMOTE, BF_F_FROM, BF_F_TO };
+
+	if (record->kind != BF_RECORD_REQUEST && record->kind != BF_RECORD_CALL)
+		return;
+	for (size_t i = 0; i < record->sge_count; i++)
+		add_range(w, record->sges[i].address, record->sges[i].length);
+	for (size_t i = 0; i < BF_COUNT(places); i++)
+		add_range(w, bf_get(record, places[i]),
+			  BF_MAX(GET(record, LEN), GET(record, RENDEZVOUS)));
+	if (record->op == BF_OP_ADD_TAG)
+		add_range(w, GET(record, ADDRESS), GET(record, LEN));
+}
+
+static bool has_implicit_mr(const struct bf_record *records, size_t count)
+{
+	bool is_implicit = false;
+
+	for (const struct bf_record *record = records; record < records + count; record++) {
+		if (record->kind == BF_RECORD_CALL)
+			is_implicit = GET(record, BACKING) == BF_BACKING_IMPLICIT;
+		else if (record->kind == BF_RECORD_RETURN && is_implicit && !GET(record, RESULT))
+			return true;
+	}
+	return false;
+}
+
 static void map_memory(struct writer *w, size_t count)
 {
+	bool reaches_all = has_implicit_mr(w->records, count);
+
 	for (const struct bf_record *record = w->records; record < w->records + count; record++) {
+		if (reaches_all)
+			add_named_ranges(w, record);
 		if (record->kind == BF_RECORD_WRITE)
 			export_add_area(w, GET(record, ADDRESS), record->byte_count);
 		if (record->kind == BF_RECORD_CALL && record->op == BF_OP_REG_MR &&
@@ -271,8 +310,8 @@ static const char *write_file(FILE *out, const struct trace *trace, const struct
 	bf_text_close(w->variables);
 	failure = w->failure;
 	if (!failure)
-		export_file(out, &(struct reproducer){ &trace->device, defect->title, variables,
-						       body, is_leak(trace, symptom) });
+		export_file(out, &(struct reproducer){ &trace->device, defect->title, w->danger,
+						       variables, body, is_leak(trace, symptom) });
 	free(body);
 	free(variables);
 	free(w->objects);

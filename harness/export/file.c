@@ -19,29 +19,40 @@ static void print_text(FILE *out, const char *text)
 		      out);
 }
 
-static void print_head(FILE *out, const struct bf_device *device, const char *title,
-		       const char *body)
+static void print_usage(FILE *out, const struct reproducer *reproducer)
 {
+	if (reproducer->danger) {
+		fputs(" *   badflow exec -- ./repro\n *\n * It runs ", out);
+		print_text(out, reproducer->danger);
+		fputs(".\n", out);
+		return;
+	}
+	fputs(" *   ./repro [DEVICE [GID_INDEX]]\n", out);
+	if (bf_vnic_is_device(reproducer->device->name))
+		fputs(" *   badflow exec -- ./repro          with no hardware\n", out);
+}
+
+static void print_head(FILE *out, const struct reproducer *reproducer)
+{
+	const struct bf_device *device = reproducer->device;
+	const char *body = reproducer->body;
 	bool has_mlx5 = strstr(body, "mlx5dv_") || strstr(body, "devx") || strstr(body, "cancel("),
 	     has_efa = strstr(body, "efadv_");
 
 	fputs("/*\n * ", out);
 	print_text(out, device->provider);
 	fputs(": ", out);
-	print_text(out, title);
+	print_text(out, reproducer->title);
 	fputs("\n *\n * Found by badflow with rdma-core ", out);
 	print_text(out, device->library);
 	fputs(bf_vnic_is_device(device->name) ? ", on a virtual NIC; not confirmed on hardware.\n"
 					      : ".\n",
 	      out);
-	fprintf(out,
-		" *\n *   cc repro.c -o repro -libverbs%s%s%s%s -ldl\n *   ./repro [DEVICE "
-		"[GID_INDEX]]\n",
+	fprintf(out, " *\n *   cc repro.c -o repro -libverbs%s%s%s%s -ldl\n",
 		has_mlx5 ? " -lmlx5" : "", has_efa ? " -lefa" : "",
 		strstr(body, "connect_iwarp") ? " -lrdmacm" : "",
 		strstr(body, "locks_held") || strstr(body, "fork_ranges") ? " -rdynamic" : "");
-	if (bf_vnic_is_device(device->name))
-		fputs(" *   badflow exec -- ./repro          with no hardware\n", out);
+	print_usage(out, reproducer);
 	fputs(" *\n * It crashes or exits with 1 if the defect shows, with 0 if not, and with 2 if "
 	      "it cannot tell.\n */\n"
 	      "#define _GNU_SOURCE\n#include <dlfcn.h>\n#include <endian.h>\n#include "
@@ -56,13 +67,19 @@ static void print_head(FILE *out, const struct bf_device *device, const char *ti
 		has_efa ? "#include <infiniband/efadv.h>\n" : "");
 }
 
-static void print_main(FILE *out, const struct bf_device *device, bool is_leak)
+static void print_main(FILE *out, const struct reproducer *reproducer)
 {
 	fputs("\nint main(int argc, char **argv)\n{\n\tconst char *name = argc > 1 ? argv[1] : \"",
 	      out);
-	print_text(out, device->name);
-	fputs("\";\n\tstruct ibv_device **device;\n\tint shows;\n\n"
-	      "\tsetvbuf(stdout, NULL, _IONBF, 0);\n"
+	print_text(out, reproducer->device->name);
+	fputs("\";\n\tstruct ibv_device **device;\n\tint shows;\n\n", out);
+	if (reproducer->danger)
+		fputs("\tif (virtual_nic(\"manual\", 1) < 0) {\n"
+		      "\t\tfputs(\"This could harm a card's other users. Run it under `badflow "
+		      "exec`.\\n\", stderr);\n"
+		      "\t\treturn 2;\n\t}\n",
+		      out);
+	fputs("\tsetvbuf(stdout, NULL, _IONBF, 0);\n"
 	      "\tgid_index = argc > 2 ? atoi(argv[2]) : 0;\n"
 	      "\talarm(virtual_nic(\"manual\", 1) < 0 ? 300 : 10); /* ends a hang */\n"
 	      "\tNEED(device = ibv_get_device_list(NULL));\n"
@@ -70,7 +87,8 @@ static void print_main(FILE *out, const struct bf_device *device, bool is_leak)
 	      "\terrno = ENODEV;\n"
 	      "\tNEED(*device && (context = ibv_open_device(*device)));\n",
 	      out);
-	fputs(is_leak ? "\tfor (int i = 0; i < 20; i++)\n\t\tscenario();\n\tlong before = "
+	fputs(reproducer->is_leak
+		      ? "\tfor (int i = 0; i < 20; i++)\n\t\tscenario();\n\tlong before = "
 			"resources();\n"
 			"\tfor (int i = 0; i < 20; i++)\n\t\tscenario();\n\tshows = resources() >= "
 			"before + 20;\n"
@@ -125,9 +143,9 @@ void export_file(FILE *out, const struct reproducer *reproducer)
 	fprintf(text, "\n%s\nstatic int scenario(void)\n{\n", reproducer->variables);
 	print_wrapped(text, reproducer->body);
 	fputs("}\n", text);
-	print_main(text, reproducer->device, reproducer->is_leak);
+	print_main(text, reproducer);
 	bf_text_close(text);
-	print_head(out, reproducer->device, reproducer->title, reproducer->body);
+	print_head(out, reproducer);
 	export_helpers(out, rest);
 	fputs(rest, out);
 	free(rest);

@@ -309,10 +309,8 @@ static void build_raw(struct writer *w, const struct bf_record *request)
 		bf_wqe_control(request, export_object(w, GET(request, TARGET))->signals_all);
 	const char *number = export_phrase(w, "%s->qp_num", NAME(w, request, TARGET));
 
-	if (bf_wqe_danger(request)) {
-		export_line(w, "/* %s */", bf_wqe_danger(request));
-		export_line(w, "NEED((errno = EPERM) && virtual_nic(\"manual\", 1) >= 0);");
-	}
+	/* The calls of older traces do not name their dangers. */
+	w->danger = w->danger ?: bf_wqe_danger(request);
 	export_line(w, "memset(wqe, 0, sizeof(wqe));");
 	export_line(w,
 		    "mlx5dv_%sset_ctrl_seg((void *)wqe, 0, %#x, %#x, %s, %#x, %u, 0, htobe32(%s));",

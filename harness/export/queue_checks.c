@@ -120,10 +120,10 @@ const char *export_queue_check(struct writer *w, size_t index, const struct bf_v
 		call--;
 	if (field == BF_F_WRONG_MEMBER || field == BF_F_WRONG_INIT)
 		return test_member(w, call, violation);
-	if (is_told(call->op, field))
+	if (is_told(w->records[index].op, field))
 		return export_phrase(w, "virtual_nic(\"told %s\", 0) == %#" PRIx64,
 				     bf_fields[field].name, bf_get(&w->records[index], field));
-	returned = bf_result_find(call->op, field)->expression;
+	returned = bf_result_find(w->records[index].op, field)->expression;
 	if (is_gid(field))
 		return export_phrase(w, "!is_own_gid(&%s)", returned);
 	if (is_lid(field))

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/trace/address.h"
+#include "harness/trace/failures.h"
 
 static const char *argument(struct writer *w, const struct bf_record *record, enum bf_field field)
 {
@@ -54,6 +55,8 @@ const char *export_expand(struct writer *w, const struct bf_record *record, cons
 		w->next_phrase = phrase;
 		template = mark + 1 + length;
 	}
+	if (used >= sizeof(text))
+		w->failure = TOO_LONG;
 	return export_phrase(w, "%s%s", used ? text : "", template);
 }
 
@@ -73,13 +76,36 @@ void export_attempt(struct writer *w, const struct bf_record *reply, const char 
 		export_line(w, "NEED(!%s);", expression);
 }
 
+void export_choose(struct writer *w, const struct bf_record *call,
+		   BF_UNUSED const struct bf_record *reply)
+{
+	const struct bf_parameter *parameter;
+
+	w->fails_fork_range |= GET(call, FAIL_FORK) != 0;
+	for (size_t i = 0; (parameter = bf_parameter_at(call->op, i)); i++) {
+		unsigned long long value = bf_get(call, parameter->field);
+
+		if (!bf_has(call, parameter->field) ||
+		    (parameter->field == BF_F_FAIL_FORK && !w->fails_fork_range))
+			continue;
+		if (parameter->field == BF_F_EAGER)
+			w->is_eager = value;
+		else if (parameter->field == BF_F_FAIL_FORK)
+			export_line(w, "fork_ranges.failing = %llu;", value);
+		else if (parameter->field == BF_F_FAIL_ALLOC)
+			export_line(w, "failing_allocation = %llu;", value);
+		else
+			export_line(w, "virtual_nic(\"%s\", %llu);",
+				    bf_fields[parameter->field].name, value);
+	}
+}
+
 void export_stop_injecting(struct writer *w)
 {
-	export_line(w, "virtual_nic(\"fail_command\", 0), virtual_nic(\"fail_mmap\", 0);");
-	export_line(w, "virtual_nic(\"fail_destroy\", 0), virtual_nic(\"fail_file\", 0);");
-	export_line(w, "failing_allocation = 0;");
-	if (w->fails_fork_range)
-		export_line(w, "fork_ranges.failing = 0;");
+	struct bf_record call;
+
+	bf_end_failures(&call);
+	export_choose(w, &call, NULL);
 }
 
 bool export_creation(struct writer *w, const struct bf_record *call, const struct bf_record *reply,

@@ -19,6 +19,8 @@ void export_attempt(struct writer *w, const struct bf_record *reply, const char 
 bool export_creation(struct writer *w, const struct bf_record *call, const struct bf_record *reply,
 		     const char *template);
 
+export_handler export_choose;
+
 /* Ends the failures that have been chosen and not injected yet. */
 void export_stop_injecting(struct writer *w);
 

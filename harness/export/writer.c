@@ -41,7 +41,8 @@ const char *export_phrase(struct writer *w, const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	vsnprintf(phrase, PHRASE_BYTES, format, arguments);
+	if (vsnprintf(phrase, PHRASE_BYTES, format, arguments) >= PHRASE_BYTES)
+		w->failure = TOO_LONG;
 	va_end(arguments);
 	return phrase;
 }

@@ -14,7 +14,8 @@
 #define NUMBER(record, field) ((unsigned long long)GET(record, field))
 
 #define PHRASES 32
-#define PHRASE_BYTES 512
+#define PHRASE_BYTES 2048
+#define TOO_LONG "one of its statements is too long"
 
 struct object {
 	enum bf_kind kind;
@@ -60,6 +61,7 @@ struct writer {
 	bool has_variable[BF_OP_COUNT];	     /* that of the operation's C form is declared */
 	bool shows_defect; /* the call being written is the one that shows the defect */
 	bool is_settled, is_eager, has_injected, fails_fork_range, has_signature;
+	const char *danger;  /* why it may run only on a virtual NIC */
 	const char *failure; /* why no reproducer can be written */
 	char phrases[PHRASES][PHRASE_BYTES];
 	unsigned next_phrase;

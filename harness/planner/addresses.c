@@ -7,13 +7,10 @@
 /* Another GID may belong to another network, and a group may have members that are strangers. */
 int plan_check_address(struct bf_planner *p, const struct bf_record *call)
 {
-	if (FEATURE(p, VIRTUAL))
-		return 0;
 	if (HAS(call, SGID_INDEX) || HAS(call, ALT_SGID_INDEX))
-		return plan_skip_case(p,
-				      "another GID than the run's is used only on a virtual NIC");
+		return plan_check_danger(p, BF_ONLY_VIRTUAL("the GID may be another network's"));
 	if (GET(call, GROUP))
-		return plan_skip_case(p, "datagrams go to a multicast group only on a virtual NIC");
+		return plan_check_danger(p, BF_ONLY_VIRTUAL("anyone may have joined the group"));
 	return 0;
 }
 
@@ -95,8 +92,9 @@ int plan_create_ah_from_wc(struct bf_planner *p, struct bf_record *call)
 	UNSET(&look, PD);
 	if (plan_call(p, &look))
 		return plan_skip(p, "the completion gives no address");
-	if (!GET(reply, IS_OURS) && !FEATURE(p, VIRTUAL))
-		return plan_skip_case(p, "the completion's address is not the run's own");
+	if (!GET(reply, IS_OURS) &&
+	    plan_check_danger(p, BF_ONLY_VIRTUAL("the completion's address is not the run's own")))
+		return SKIPPED;
 	return plan_create(p, call, 0);
 }
 

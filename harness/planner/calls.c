@@ -80,7 +80,9 @@ bool plan_enter(struct bf_planner *p, struct bf_record *call)
 {
 	if (!plan_announce(p, call))
 		return false;
+	call->text = p->run.danger;
 	plan_record(p, call);
+	call->text = p->run.danger = NULL;
 	p->run.outcome->commands += bf_op_is(call->op, BF_TRAIT_COMMAND);
 	return true;
 }

@@ -96,13 +96,13 @@ static int check_paths(struct bf_planner *p, const struct qp *qp, struct bf_reco
 	uint64_t mask = GET(call, MASK);
 
 	if ((mask & IBV_QP_ALT_PATH) && HAS(call, ALT_PORT) &&
-	    bf_link_is_other_port(p->link, GET(call, ALT_PORT)))
-		return plan_skip_case(p,
-				      "traffic would leave by a port that the run was not given");
+	    plan_check_other_port(p, GET(call, ALT_PORT)))
+		return SKIPPED;
 	/* A driver that believes it may take a QP to RTS which has never been given a peer. */
 	if ((mask & IBV_QP_CUR_STATE) && HAS(call, CUR_STATE) &&
-	    GET(call, CUR_STATE) != qp->state && !FEATURE(p, VIRTUAL))
-		return plan_skip_case(p, "a false cur_state is given only to a virtual NIC");
+	    GET(call, CUR_STATE) != qp->state &&
+	    plan_check_danger(p, BF_ONLY_VIRTUAL("the kernel believes a false cur_state")))
+		return SKIPPED;
 	return plan_check_port(p, call) ?: plan_check_address(p, call);
 }
 

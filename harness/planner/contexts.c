@@ -7,6 +7,7 @@
 #include "harness/trace/environment.h"
 
 #define MOST_CONTEXTS 8 /* each takes descriptors, and doorbell pages of which a card has few */
+#define MOST_UUARS 64	/* four times libmlx5's own number */
 
 /* Whether an object that is no context, and was made after the one with this id, is alive. */
 static bool has_objects_after(const struct bf_planner *p, uint32_t id)
@@ -41,13 +42,15 @@ bool plan_has_programs_objects(const struct bf_planner *p, const struct object *
 	return context == programs_context(p) || context->copy_of == programs_file(p);
 }
 
-static const char *opening_obstacle(const struct bf_planner *p)
+static const char *opening_obstacle(const struct bf_planner *p, const struct bf_record *call)
 {
 	const struct object *context;
 	unsigned count = 0;
 
 	if (p->link->shared)
 		return "threads share the run's context and environment";
+	if (bf_variable_number(call, BF_F_ENV_UUARS, 0) > MOST_UUARS && !FEATURE(p, EXCLUSIVE))
+		return "so many doorbell pages need --exclusive";
 	TAILQ_FOREACH(context, LIVING(p, BF_KIND_CONTEXT), living)
 		count++;
 	return count < MOST_CONTEXTS ? NULL : "over the budget of contexts";
@@ -69,7 +72,7 @@ static void adopt(struct bf_planner *p, struct object *context, struct bf_device
 
 int plan_open_context(struct bf_planner *p, struct bf_record *call)
 {
-	const char *obstacle = opening_obstacle(p);
+	const char *obstacle = opening_obstacle(p, call);
 	struct bf_device *copies;
 	int result;
 

@@ -3,7 +3,22 @@
  * judge follows those, and memory.c copies between the two with the library's calls.
  */
 #include "harness/planner/context.h"
+#include "harness/planner/preconditions.h"
 #include "harness/planner/resources.h"
+
+/* A length that the device does not have at all takes nothing. */
+static int check_share(struct bf_planner *p, uint64_t length)
+{
+	const struct object *dm;
+
+	if (FEATURE(p, EXCLUSIVE) || length > LIMIT(p, MAX_DM))
+		return 0;
+	TAILQ_FOREACH(dm, LIVING(p, BF_KIND_DM), living)
+		length += plan_other_handle(p, dm, dm) ? 0 : dm->region.length;
+	if (length <= p->link->dm_share)
+		return 0;
+	return plan_skip_case(p, "more than the run's share of device memory needs --exclusive");
+}
 
 int plan_alloc_dm(struct bf_planner *p, struct bf_record *call)
 {
@@ -15,6 +30,8 @@ int plan_alloc_dm(struct bf_planner *p, struct bf_record *call)
 		SET_DEFAULT(call, DM_TYPE, 0);
 	if (HAS(call, DM_TYPE) && !FEATURE(p, MLX5))
 		return plan_skip(p, "only mlx5 has types of device memory");
+	if (check_share(p, length))
+		return SKIPPED;
 	if (length && length <= LIMIT(p, MAX_DM) && !GET(call, DM_TYPE)) {
 		SET(call, ADDRESS, plan_new_image(p, GET(call, SIDE), length));
 		if (!GET(call, ADDRESS))
@@ -47,9 +64,10 @@ int plan_copy_dm(struct bf_planner *p, struct bf_record *call)
 
 	if (check_mapped(p, call))
 		return SKIPPED;
-	/* A neighbour's device memory may lie in the same page. */
-	if (GET(call, OFFSET) + length < length && !FEATURE(p, VIRTUAL))
-		return plan_skip_case(p, "a range of device memory wraps only on a virtual NIC");
+	if (GET(call, OFFSET) + length < length &&
+	    plan_check_danger(p,
+			      BF_ONLY_VIRTUAL("a range that wraps may reach a neighbour's memory")))
+		return SKIPPED;
 	if (!HAS(call, BYTES))
 		address = plan_new_buffer(p, dm->side, needed, 0, GUARD);
 	else if (!plan_is_mapped(p, address, needed))

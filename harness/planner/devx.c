@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "harness/planner/context.h"
+#include "harness/planner/preconditions.h"
 #include "harness/planner/resources.h"
 #include "harness/planner/wait.h"
 #include "harness/trace/devx.h"
-#include "harness/trace/wqe.h"
 
 #define LARGEST_DMABUF (1 << 20)
 #define QP_EVENTS                                                                                  \
@@ -23,9 +23,24 @@ static bool is_of(const struct object *object, enum bf_devx_family family)
 					   (object->kind == BF_KIND_CQ && object->cq.devx));
 }
 
+static const char *danger_of(const struct bf_record *call)
+{
+	bool is_command = bf_parameter_find(call->op, BF_F_DEVX_FAULT);
+
+	if (is_command && (HAS(call, IN_LEN) || HAS(call, OUT_LEN)))
+		return BF_ONLY_VIRTUAL("the kernel writes past the end of a short DevX command");
+	if (GET(call, DEVX_FAULT))
+		return BF_ONLY_VIRTUAL("another DevX command may change the whole device");
+	if (bf_devx_family(GET(call, DEVX_OBJECT)) == BF_FAMILY_PACING)
+		return BF_ONLY_VIRTUAL("all users of the device share its table of rates");
+	if (call->op == BF_OP_SET_LAG_PORT && GET(call, LAG_PORT) - 1 > 1)
+		return BF_ONLY_VIRTUAL("traffic would leave by another port");
+	return NULL;
+}
+
 static int only_virtual(struct bf_planner *p, const char *danger)
 {
-	return FEATURE(p, VIRTUAL) ? 0 : plan_skip(p, danger);
+	return plan_skip(p, plan_danger_obstacle(p, danger));
 }
 
 /* A handle means something only in its own context. */
@@ -118,7 +133,7 @@ static int complete_cq(struct bf_planner *p, struct bf_record *call)
 
 int plan_create_devx(struct bf_planner *p, struct bf_record *call)
 {
-	if (only_virtual(p, bf_devx_danger(call)))
+	if (only_virtual(p, danger_of(call)))
 		return SKIPPED;
 	if (GET(call, DEVX_OBJECT) == BF_DEVX_CQ)
 		return complete_cq(p, call) ?: create(p, call, 0);
@@ -171,7 +186,7 @@ int plan_devx_call(struct bf_planner *p, struct bf_record *call)
 		return plan_skip(p, "the objects belong to different devices");
 	if (qp && !qp->qp.numbered)
 		return plan_skip(p, "the QP has no number yet");
-	return only_virtual(p, bf_devx_danger(call)) ?: plan_call(p, call);
+	return only_virtual(p, danger_of(call)) ?: plan_call(p, call);
 }
 
 static enum bf_devx_context context_of(const struct object *object)
@@ -234,7 +249,7 @@ int plan_devx_command(struct bf_planner *p, struct bf_record *call)
 	SET(call, DEVX_CONTEXT, context_of(target));
 	if (!bf_devx_command(call).count)
 		return plan_skip(p, "the language has no such command for this object");
-	if (only_virtual(p, bf_devx_danger(call)) || (HAS(call, CMD_COMP) && check_async(p, call)))
+	if (only_virtual(p, danger_of(call)) || (HAS(call, CMD_COMP) && check_async(p, call)))
 		return SKIPPED;
 	if (target->mutated &&
 	    only_virtual(p, BF_ONLY_VIRTUAL("the queue comes from a mutated command")))

@@ -2,7 +2,7 @@
 #include "harness/planner/mutations.h"
 
 #include "harness/planner/context.h"
-#include "harness/trace/wqe.h"
+#include "harness/planner/preconditions.h"
 
 #define UNUSED_NUMBER 0xffffff /* the last that a card would give to an object */
 #define SERVICE_RC 0
@@ -57,11 +57,11 @@ static const char *command_danger(const struct bf_planner *p, const struct bf_re
 	}
 }
 
-const char *plan_mutated_creation_obstacle(const struct bf_planner *p, const struct bf_record *call)
+const char *plan_mutated_creation_obstacle(struct bf_planner *p, const struct bf_record *call)
 {
 	if (GET(call, COMMAND_FIELD) && !FEATURE(p, EXCLUSIVE))
 		return needs_exclusive;
-	return FEATURE(p, VIRTUAL) ? NULL : command_danger(p, call);
+	return plan_danger_obstacle(p, command_danger(p, call));
 }
 
 /* Whether the field leaves a QP's rings, and what it is made from, as they are. */
@@ -72,24 +72,25 @@ static bool is_of_path(enum bf_command_field field)
 }
 
 /* A ring that the firmware should have refused may be larger than its memory, and is never used. */
-const char *plan_mutated_modify_obstacle(const struct bf_planner *p, const struct object *qp,
+const char *plan_mutated_modify_obstacle(struct bf_planner *p, const struct object *qp,
 					 const struct bf_record *call)
 {
 	enum bf_command_field field = GET(call, COMMAND_FIELD);
 	const char *obstacle = plan_mutated_creation_obstacle(p, call);
 
-	if (obstacle || FEATURE(p, VIRTUAL))
+	if (obstacle)
 		return obstacle;
 	if (qp->mutated || qp->qp.cq->mutated || qp->qp.recv_cq->mutated ||
 	    (field && !is_of_path(field)))
-		return BF_ONLY_VIRTUAL(
-			"a queue from a mutated command could reach beyond its memory");
+		return plan_danger_obstacle(
+			p, BF_ONLY_VIRTUAL(
+				   "a queue from a mutated command could reach beyond its memory"));
 	return NULL;
 }
 
-const char *plan_mutated_wqe_obstacle(const struct bf_planner *p, const struct bf_record *request)
+const char *plan_mutated_wqe_obstacle(struct bf_planner *p, const struct bf_record *request)
 {
 	if (GET(request, WQE_FIELD) && !FEATURE(p, EXCLUSIVE))
 		return "a mutated WQE needs --exclusive";
-	return FEATURE(p, VIRTUAL) ? NULL : bf_wqe_danger(request);
+	return plan_danger_obstacle(p, bf_wqe_danger(request));
 }

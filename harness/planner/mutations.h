@@ -8,10 +8,9 @@
 #include "harness/planner/objects.h"
 
 /* Each returns the reason to skip the statement, or NULL. */
-const char *plan_mutated_creation_obstacle(const struct bf_planner *p,
-					   const struct bf_record *call);
-const char *plan_mutated_modify_obstacle(const struct bf_planner *p, const struct object *qp,
+const char *plan_mutated_creation_obstacle(struct bf_planner *p, const struct bf_record *call);
+const char *plan_mutated_modify_obstacle(struct bf_planner *p, const struct object *qp,
 					 const struct bf_record *call);
-const char *plan_mutated_wqe_obstacle(const struct bf_planner *p, const struct bf_record *request);
+const char *plan_mutated_wqe_obstacle(struct bf_planner *p, const struct bf_record *request);
 
 #endif

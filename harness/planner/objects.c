@@ -6,6 +6,8 @@
 #include "harness/planner/context.h"
 #include "harness/planner/resources.h"
 
+#define MOST_SCARCE 16
+
 static const enum bf_field placing_fields[] = {
 	BF_F_PD, BF_F_CQ, BF_F_RECV_CQ, BF_F_SRQ, BF_F_XRCD, BF_F_CHANNEL, BF_F_TD, BF_F_DMAH,
 };
@@ -94,7 +96,30 @@ static void charge(struct bf_link *link, const struct object *object, int64_t si
 		__atomic_add_fetch(&link->qps, sign, __ATOMIC_RELAXED);
 }
 
-static const char *budget_obstacle(const struct bf_planner *p, enum bf_op op, uint64_t pinned)
+/* Each takes a doorbell page, a steering tag or a counter, of which a card has few. */
+static bool is_scarce(enum bf_kind kind, enum bf_devx_object object)
+{
+	if (kind == BF_KIND_DEVX)
+		return bf_devx_family(object) == BF_FAMILY_UAR ||
+		       bf_devx_family(object) == BF_FAMILY_VAR;
+	return kind & (BF_KIND_TD | BF_KIND_DMAH | BF_KIND_COUNTER);
+}
+
+static bool takes_too_many(const struct bf_planner *p, const struct bf_record *call)
+{
+	enum bf_kind kind = bf_operations[call->op].result;
+	const struct object *object;
+	unsigned count = 0;
+
+	if (FEATURE(p, EXCLUSIVE) || !is_scarce(kind, GET(call, DEVX_OBJECT)))
+		return false;
+	TAILQ_FOREACH(object, LIVING(p, kind), living)
+		count += is_scarce(kind, object->devx.object);
+	return count >= MOST_SCARCE;
+}
+
+static const char *budget_obstacle(const struct bf_planner *p, const struct bf_record *call,
+				   uint64_t pinned)
 {
 	const struct bf_link *link = p->link;
 	uint64_t already = __atomic_load_n(&link->pinned, __ATOMIC_RELAXED);
@@ -102,9 +127,11 @@ static const char *budget_obstacle(const struct bf_planner *p, enum bf_op op, ui
 	if (p->objects.count == BF_MAX_OBJECTS ||
 	    __atomic_load_n(&link->objects, __ATOMIC_RELAXED) >= link->object_budget)
 		return "over the budget of device objects";
-	if (op == BF_OP_CREATE_QP &&
+	if (call->op == BF_OP_CREATE_QP &&
 	    __atomic_load_n(&link->qps, __ATOMIC_RELAXED) >= link->qp_budget)
 		return "over the run's share of the device's QPs";
+	if (takes_too_many(p, call))
+		return "so many objects of a scarce kind need --exclusive";
 	if (pinned > link->pin_budget || already > link->pin_budget - pinned)
 		return "over the budget of pinned memory";
 	return NULL;
@@ -128,7 +155,7 @@ static void take_results(struct object *object, const struct bf_record *reply)
 int plan_create(struct bf_planner *p, struct bf_record *call, uint64_t pinned)
 {
 	struct object *object = &p->objects.table[p->objects.count];
-	const char *obstacle = budget_obstacle(p, call->op, pinned);
+	const char *obstacle = budget_obstacle(p, call, pinned);
 	int result;
 
 	if (obstacle)

@@ -28,6 +28,7 @@ struct bf_link {
 	uint64_t pin_budget, pinned;
 	uint64_t object_budget, objects;
 	uint64_t qp_budget, qps;
+	uint64_t dm_share; /* bytes of device memory that a program may hold without --exclusive */
 };
 
 static inline bool bf_link_has(const struct bf_link *link, enum bf_feature feature)

@@ -4,7 +4,6 @@
 #include "harness/planner/builders.h"
 #include "harness/planner/context.h"
 #include "harness/planner/mutations.h"
-#include "harness/trace/wqe.h"
 
 #define MOST_SCATTERED 64 /* bytes that a 128-byte CQE can carry */
 #define MOST_SLOTS 3	  /* that one request takes, which a signature's does */
@@ -15,6 +14,19 @@
 
 static const char no_builder[] = "the QP was not created with this builder";
 static const char too_large[] = "the hand-written WQE is larger than the QP's";
+
+const char *plan_danger_obstacle(struct bf_planner *p, const char *danger)
+{
+	if (!FEATURE(p, VIRTUAL))
+		return danger;
+	p->run.danger = p->run.danger ?: danger;
+	return NULL;
+}
+
+int plan_check_danger(struct bf_planner *p, const char *danger)
+{
+	return plan_danger_obstacle(p, danger) ? plan_skip_case(p, danger) : 0;
+}
 
 int plan_check_exclusive(struct bf_planner *p, const char *reason)
 {
@@ -28,13 +40,20 @@ int plan_check_destination(struct bf_planner *p, const struct object *peer)
 	return peer->alive ? 0 : plan_check_exclusive(p, "a destroyed peer needs --exclusive");
 }
 
+int plan_check_other_port(struct bf_planner *p, uint64_t port)
+{
+	if (bf_link_is_other_port(p->link, port))
+		return plan_skip_case(p,
+				      "traffic would leave by a port that the run was not given");
+	if (FEATURE(p, VIRTUAL) && port && port != LIMIT(p, PORT))
+		return plan_check_danger(p, BF_ONLY_VIRTUAL("a card may have this other port"));
+	return 0;
+}
+
 int plan_check_port(struct bf_planner *p, struct bf_record *call)
 {
 	SET_DEFAULT(call, PORT, LIMIT(p, PORT));
-	if (bf_link_is_other_port(p->link, GET(call, PORT)))
-		return plan_skip_case(p,
-				      "traffic would leave by a port that the run was not given");
-	return 0;
+	return plan_check_other_port(p, GET(call, PORT));
 }
 
 int plan_check_answered(struct bf_planner *p, const struct bf_record *request)
@@ -110,6 +129,7 @@ static const char *reach_obstacle(struct bf_planner *p, const struct bf_record *
 	const char *obstacle =
 		GET(request, WQE_FIELD) ? plan_reach_obstacle(p, 0, UINT64_MAX) : NULL;
 
+	obstacle = obstacle ?: plan_reach_obstacle(p, GET(request, FROM), GET(request, RENDEZVOUS));
 	for (size_t i = 0; i < BF_COUNT(places) && !obstacle; i++)
 		if (bf_has(request, places[i]))
 			obstacle = plan_reach_obstacle(p, request->values[places[i]],
@@ -306,7 +326,7 @@ const char *plan_modify_obstacle(struct bf_planner *p, const struct object *qp,
 	return resets ? devx_obstacle(&qp->qp) : NULL;
 }
 
-static const char *devx_creation_obstacle(const struct bf_planner *p, const struct bf_record *call)
+static const char *devx_creation_obstacle(struct bf_planner *p, const struct bf_record *call)
 {
 	return FEATURE(p, DEVX) ? plan_mutated_creation_obstacle(p, call) : "the device lacks DevX";
 }

@@ -3,6 +3,7 @@
 #define BF_HARNESS_PLANNER_PRECONDITIONS_H
 
 #include "harness/planner/objects.h"
+#include "harness/trace/wqe.h"
 
 #define DEADLOCK "the call would deadlock inside a poll session"
 #define COMPRESSED "libmlx5 cannot poll compressed CQEs"
@@ -18,7 +19,15 @@ const char *plan_modify_obstacle(struct bf_planner *p, const struct object *qp,
 const char *plan_devx_cq_obstacle(struct bf_planner *p, const struct bf_record *call);
 const char *plan_devx_qp_obstacle(struct bf_planner *p, const struct bf_record *call);
 
+/*
+ * A danger, if not NULL, is an obstacle on a real device. On a virtual NIC it becomes the `text` of
+ * the coming CALL, so that a reproducer keeps off a card too.
+ */
+const char *plan_danger_obstacle(struct bf_planner *p, const char *danger);
+
 /* These return 0 or SKIPPED. */
+int plan_check_danger(struct bf_planner *p, const char *danger);
+int plan_check_other_port(struct bf_planner *p, uint64_t port);
 int plan_check_exclusive(struct bf_planner *p, const char *reason);
 int plan_check_destination(struct bf_planner *p, const struct object *peer);
 int plan_check_port(struct bf_planner *p, struct bf_record *call);

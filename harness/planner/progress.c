@@ -53,6 +53,7 @@ void plan_record_skip(struct bf_planner *p)
 	size_t index = p->run.statement - p->run.program->statements;
 	struct bf_record skip;
 
+	p->run.danger = NULL;
 	bf_record_init(&skip, BF_RECORD_SKIP, p->run.statement->op);
 	/* With other arguments it may be skipped for any reason, which is the repair's doing. */
 	if (p->run.repaired_parts)

@@ -21,6 +21,7 @@ struct run {
 	const struct bf_statement *statement; /* NULL in teardown */
 	const char *skip_reason;	      /* of this statement */
 	const char *first_skipped;	      /* the reason of the first statement that was */
+	const char *danger;		      /* why the coming call may reach only a virtual NIC */
 	unsigned first_skipped_line;
 	bool stopped;
 	bool abandoned;	       /* a call that the judge counts on was stepped around */

@@ -220,7 +220,7 @@ int plan_reg_mr(struct bf_planner *p, struct bf_record *call)
 		SET(call, IOVA, 0);
 		SET(call, LEN, SIZE_MAX);
 	}
-	result = plan_create(p, call, length);
+	result = plan_create(p, call, BF_MAX(length, GET(call, FILE_LEN)));
 	if (result)
 		return result;
 	place_region(&OBJECT(p, call, ID)->region, GET(call, BACKING), base, memory, length);
@@ -235,7 +235,8 @@ int plan_alloc_null_mr(struct bf_planner *p, struct bf_record *call)
 
 	memory =
 		plan_choose_pd(p, call) ? plan_new_buffer(p, GET(call, SIDE), length, 0, GUARD) : 0;
-	result = memory ? plan_create(p, call, 0) : SKIPPED;
+	/* It pins nothing, but an implicit MR's key can fault in all that stands for it. */
+	result = memory ? plan_create(p, call, length) : SKIPPED;
 	if (!result)
 		place_region(&OBJECT(p, call, ID)->region, BF_BACKING_NULL, memory, memory, length);
 	return result;

@@ -2,6 +2,7 @@
 #include "harness/planner/context.h"
 #include "harness/planner/resources.h"
 #include "harness/planner/wait.h"
+#include "harness/trace/failures.h"
 
 static void query_states(struct bf_planner *p)
 {
@@ -80,12 +81,6 @@ void plan_stop_injecting(struct bf_planner *p)
 
 	if (!p->run.injecting)
 		return;
-	bf_record_init(&choose, BF_RECORD_CALL, BF_OP_CHOOSE);
-	SET(&choose, FAIL_COMMAND, 0);
-	SET(&choose, FAIL_DESTROY, 0);
-	SET(&choose, FAIL_MMAP, 0);
-	SET(&choose, FAIL_FILE, 0);
-	SET(&choose, FAIL_ALLOC, 0);
-	SET(&choose, FAIL_FORK, 0);
+	bf_end_failures(&choose);
 	plan_control(p, &choose, &reply);
 }

@@ -59,6 +59,8 @@ static int provide_buffer(struct bf_planner *p, struct bf_record *call, const st
 	if (buffer.length && !plan_is_mapped(p, buffer.address, BF_MIN(buffer.length, 64U)))
 		return plan_skip(
 			p, "scatter-to-CQE would make the library write to an unmapped address");
+	if (plan_skip(p, plan_reach_obstacle(p, buffer.address, buffer.length)))
+		return SKIPPED;
 	SET(call, SGES, call->sge_count || buffer.length);
 	SET(call, ADDRESS, buffer.address);
 	SET(call, LEN, buffer.length);

@@ -4,7 +4,6 @@
 
 #include "config.h"
 #include "harness/trace/prm.h"
-#include "harness/trace/wqe.h"
 
 #define UNKNOWN_OP_MOD 0xffff
 #define UNKNOWN_EVENT 0x1234
@@ -196,19 +195,4 @@ uint32_t bf_devx_flags(const struct bf_record *call)
 
 	return flags[GET(call, DEVX_OBJECT) % BF_DEVX_OBJECT_COUNT] |
 	       (GET(call, DEVX_UNKNOWN_FLAG) ? BF_DEVX_UNKNOWN_FLAG : 0);
-}
-
-const char *bf_devx_danger(const struct bf_record *call)
-{
-	bool is_command = bf_parameter_find(call->op, BF_F_DEVX_FAULT);
-
-	if (is_command && (HAS(call, IN_LEN) || HAS(call, OUT_LEN)))
-		return BF_ONLY_VIRTUAL("the kernel writes past the end of a short DevX command");
-	if (GET(call, DEVX_FAULT))
-		return BF_ONLY_VIRTUAL("another DevX command may change the whole device");
-	if (bf_devx_family(GET(call, DEVX_OBJECT)) == BF_FAMILY_PACING)
-		return BF_ONLY_VIRTUAL("all users of the device share its table of rates");
-	if (call->op == BF_OP_SET_LAG_PORT && GET(call, LAG_PORT) - 1 > 1)
-		return BF_ONLY_VIRTUAL("traffic would leave by another port");
-	return NULL;
 }

@@ -62,7 +62,4 @@ static inline bool bf_umem_needs_ex(const struct bf_record *call)
 	return HAS(call, UMEM_PAGE_SIZES) || GET(call, UMEM_SOURCE) || GET(call, DEVX_UNKNOWN_FLAG);
 }
 
-/* Why the call may reach only a virtual NIC, or NULL. */
-const char *bf_devx_danger(const struct bf_record *call);
-
 #endif

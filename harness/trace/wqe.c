@@ -86,6 +86,8 @@ const char *bf_wqe_danger(const struct bf_record *request)
 
 	if (field == BF_WQE_QPN)
 		return BF_ONLY_VIRTUAL("the doorbell would name another user's QP");
+	if (field && HAS(request, AH))
+		return BF_ONLY_VIRTUAL("the datagram's address may be cut off or misread");
 	if (field == BF_WQE_OPCODE && !is_harmless_opcode(GET(request, WQE_VALUE)))
 		return BF_ONLY_VIRTUAL("this opcode may name another user's object");
 	return NULL;

@@ -115,6 +115,7 @@ static void a_variable_is_declared_once(void **state BF_UNUSED)
 	free(text);
 }
 
+#define GUARD "Run it under `badflow exec`"
 #define RAW_POST(mutation)                                                                         \
 	"request post target=3 wr_id=1 api=raw op=send " mutation "\n"                             \
 	"call batch target=3 api=raw count=1\nreturn batch result=ok\n"
@@ -124,10 +125,34 @@ static void a_dangerous_wqe_needs_a_virtual_nic(void **state BF_UNUSED)
 	char *harmless = export_of(RAW_POST("wqe_field=opcode wqe_value=0x7e"));
 
 	assert_non_null(strstr(harmless, "mlx5dv_wr_raw_wqe"));
-	assert_null(strstr(harmless, "EPERM"));
-	assert_writes(RAW_POST("wqe_field=qpn wqe_value=1"),
-		      "NEED((errno = EPERM) && virtual_nic(");
+	assert_null(strstr(harmless, GUARD));
+	assert_writes(RAW_POST("wqe_field=qpn wqe_value=1"), GUARD);
 	free(harmless);
+}
+
+static void a_danger_keeps_the_file_off_a_card_and_stays_text(void **state BF_UNUSED)
+{
+	char *text = export_of("call alloc_pd id=5 text=\"*/ x\\x0a#error \\x5c\"\n");
+
+	assert_non_null(strstr(text, " * It runs __ x__error _.\n"));
+	assert_null(strstr(text, "[DEVICE"));
+	assert_non_null(strstr(text, GUARD));
+	assert_true(strstr(text, GUARD) < strstr(text, "ibv_open_device"));
+	free(text);
+}
+
+static void a_long_statement_is_written_whole(void **state BF_UNUSED)
+{
+	assert_writes("call modify_qp target=3 mask=0xffffffffffff\n", "0x800000000000);");
+}
+
+static void all_that_an_implicit_mr_reaches_is_mapped(void **state BF_UNUSED)
+{
+	assert_writes("call reg_mr pd=1 backing=implicit id=5\n"
+		      "return reg_mr result=ok lkey=0x200 rkey=0x200\n"
+		      "request post_recv target=3 wr_id=1 sge=0x7f0000:8388608:0x200\n"
+		      "call batch target=3 api=post_send count=1\n",
+		      "memory0 = map(8388608);");
 }
 
 static void a_devx_command_is_never_written(void **state BF_UNUSED)
@@ -160,6 +185,9 @@ int main(void)
 		cmocka_unit_test(fields_become_variables_and_constants),
 		cmocka_unit_test(a_variable_is_declared_once),
 		cmocka_unit_test(a_dangerous_wqe_needs_a_virtual_nic),
+		cmocka_unit_test(a_danger_keeps_the_file_off_a_card_and_stays_text),
+		cmocka_unit_test(a_long_statement_is_written_whole),
+		cmocka_unit_test(all_that_an_implicit_mr_reaches_is_mapped),
 		cmocka_unit_test(a_devx_command_is_never_written),
 	};
 
