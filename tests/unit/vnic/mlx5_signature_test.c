@@ -29,7 +29,10 @@ static struct bf_mlx5_bad_block run(const struct bf_mlx5_signature *signature, u
 				    size_t length, bool is_receive)
 {
 	uint64_t limit = bf_mlx5_memory_offset(signature, offset + length);
-	struct bf_mlx5_transfer transfer = { signature, move, &limit, { 0 } };
+	struct bf_mlx5_arrivals arrivals = { 0 };
+	struct bf_mlx5_transfer transfer = {
+		signature, move, &limit, is_receive ? &arrivals : NULL, { 0 }
+	};
 
 	if (is_receive)
 		bf_mlx5_receive(&transfer, offset, wire + offset, length);

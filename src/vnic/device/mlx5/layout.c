@@ -15,6 +15,12 @@ void bf_mlx5_free_pieces(struct mlx5_key *mkey)
 	bf_nic_free(mkey->pieces, mkey->count * sizeof(*mkey->pieces));
 }
 
+void bf_mlx5_free_key(struct mlx5_key *mkey)
+{
+	bf_mlx5_free_pieces(mkey);
+	bf_nic_free(mkey->arrivals, sizeof(*mkey->arrivals));
+}
+
 /* The keys below need only the local right that matches. */
 static struct walk start_walk(const struct nic_key *key, const struct nic_access *access)
 {
@@ -113,18 +119,31 @@ static void report(struct nic_key *key, const struct nic_access *access,
 	bf_mlx5_report_bad_block(access, key, bad);
 }
 
+static bool receive(struct mlx5_key *mkey, struct bf_mlx5_transfer *transfer, uint64_t offset,
+		    const void *bytes, size_t length)
+{
+	if (!mkey->arrivals)
+		mkey->arrivals = bf_nic_alloc(sizeof(*mkey->arrivals));
+	transfer->arrivals = mkey->arrivals;
+	if (transfer->arrivals)
+		bf_mlx5_receive(transfer, offset, bytes, length);
+	return transfer->arrivals;
+}
+
 static bool move(struct nic_key *key, const struct nic_access *access, uint64_t offset, void *bytes,
 		 size_t length, enum nic_direction direction)
 {
 	struct walk walk = start_walk(key, access);
-	struct bf_mlx5_transfer transfer = { &walk.mkey->signature, move_signed, &walk, { 0 } };
+	struct bf_mlx5_transfer transfer = {
+		&walk.mkey->signature, move_signed, &walk, NULL, { 0 }
+	};
 
 	if (!walk.mkey->signs)
 		walk_range(&walk, offset, bytes, length, direction);
-	else if (direction == NIC_TO_MEMORY)
-		bf_mlx5_receive(&transfer, offset, bytes, length);
-	else
+	else if (direction == NIC_FROM_MEMORY)
 		bf_mlx5_transmit(&transfer, offset, bytes, length);
+	else if (!receive(key->object.data, &transfer, offset, bytes, length))
+		return false;
 	if (transfer.bad.part && !walk.is_refused && !NIC_LIES(skip_signature_check))
 		report(key, access, &transfer.bad);
 	return !walk.is_refused;

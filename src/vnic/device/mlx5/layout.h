@@ -25,10 +25,12 @@ struct mlx5_key {
 	bool error_count; /* the low bit; an error is reported only if it differs from the next */
 	bool expected_error_count;
 	struct bf_mlx5_signature signature;
+	struct bf_mlx5_arrivals *arrivals; /* from the first write through a signature on */
 };
 
 extern const struct nic_layout bf_mlx5_layout;
 
 void bf_mlx5_free_pieces(struct mlx5_key *mkey);
+void bf_mlx5_free_key(struct mlx5_key *mkey);
 
 #endif

@@ -109,7 +109,7 @@ static void destroy(struct nic_object *object)
 	if (object->kind == NIC_QP)
 		bf_mlx5_forget_send_doorbells((struct nic_qp *)object);
 	if (object->kind == NIC_KEY)
-		bf_mlx5_free_pieces(object->data);
+		bf_mlx5_free_key(object->data);
 }
 
 const struct nic_model bf_mlx5_model = {

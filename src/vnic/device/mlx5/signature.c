@@ -5,7 +5,6 @@
 #include <endian.h>
 #include <isa-l/crc.h>
 
-#define LARGEST_BLOCK 4160
 #define CRC64_XP10_REFLECTED 0x9a6c9329ac4bc9b5ULL
 
 #define DIF_GUARD 0xffff000000000000ULL
@@ -121,12 +120,29 @@ static void move_data(struct bf_mlx5_transfer *transfer, uint64_t data, uint8_t 
 	}
 }
 
-static uint64_t field_from_memory(struct bf_mlx5_transfer *transfer,
-				  const struct bf_mlx5_domain *domain, uint64_t index)
+static void note_arrival(struct bf_mlx5_arrivals *arrivals, uint64_t data, const uint8_t *bytes,
+			 size_t length)
 {
-	uint8_t block[LARGEST_BLOCK];
+	if (data != arrivals->end)
+		arrivals->start = data;
+	for (size_t i = 0; i < length; i++)
+		arrivals->ring[(data + i) % sizeof(arrivals->ring)] = bytes[i];
+	arrivals->end = data + length;
+}
 
-	move_data(transfer, index * domain->block_size, block, domain->block_size, false);
+/* The field of the block that the transfer has just come to the end of. */
+static uint64_t computed_field(struct bf_mlx5_transfer *transfer,
+			       const struct bf_mlx5_domain *domain, uint64_t index)
+{
+	const struct bf_mlx5_arrivals *arrivals = transfer->arrivals;
+	uint64_t start = index * domain->block_size;
+	uint8_t block[BF_MLX5_LARGEST_BLOCK];
+
+	if (arrivals && arrivals->start <= start && arrivals->end == start + domain->block_size)
+		for (size_t i = 0; i < domain->block_size; i++)
+			block[i] = arrivals->ring[(start + i) % sizeof(arrivals->ring)];
+	else
+		move_data(transfer, start, block, domain->block_size, false);
 	return bf_mlx5_field(domain, index, block);
 }
 
@@ -210,10 +226,12 @@ static void move_run(struct bf_mlx5_transfer *transfer, struct run run, uint8_t 
 	uint64_t index, computed, found;
 
 	move_data(transfer, run.start, wire, run.length, is_write);
+	if (is_write)
+		note_arrival(transfer->arrivals, run.start, wire, run.length);
 	if (!memory->guard || (run.start + run.length) % memory->block_size)
 		return;
 	index = run.start / memory->block_size;
-	computed = field_from_memory(transfer, memory, index);
+	computed = computed_field(transfer, memory, index);
 	found = move_field(transfer, index, computed, is_write);
 	if (!is_write)
 		check_field(transfer, memory, index, computed, found);
@@ -222,7 +240,7 @@ static void move_run(struct bf_mlx5_transfer *transfer, struct run run, uint8_t 
 static void transmit_field(struct bf_mlx5_transfer *transfer, struct run run, uint8_t *wire)
 {
 	const struct bf_mlx5_signature *signature = transfer->signature;
-	uint64_t field = field_from_memory(transfer, &signature->wire, run.block);
+	uint64_t field = computed_field(transfer, &signature->wire, run.block);
 
 	if (signature->copy_mask)
 		field = with_copied_bytes(signature, field,
@@ -245,27 +263,18 @@ void bf_mlx5_transmit(struct bf_mlx5_transfer *transfer, uint64_t wire_offset, u
 	}
 }
 
-/*
- * `behind` bytes of the transfer lie before `wire`. The data is checked as it came where possible,
- * since the entries of a layout may overlap in memory.
- */
-static void receive_field(struct bf_mlx5_transfer *transfer, struct run run, const uint8_t *wire,
-			  size_t behind)
+static void receive_field(struct bf_mlx5_transfer *transfer, struct run run, const uint8_t *wire)
 {
 	const struct bf_mlx5_signature *signature = transfer->signature;
 	const struct bf_mlx5_domain *domain = &signature->wire;
-	uint64_t computed;
 	uint64_t found = 0;
 
 	if (run.length < bf_mlx5_field_size(domain))
 		return;
 	memcpy(&found, wire, run.length);
 	found = be64toh(found);
-	if (behind >= domain->block_size)
-		computed = bf_mlx5_field(domain, run.block, wire - domain->block_size);
-	else
-		computed = field_from_memory(transfer, domain, run.block);
-	check_field(transfer, domain, run.block, computed, found);
+	check_field(transfer, domain, run.block, computed_field(transfer, domain, run.block),
+		    found);
 	if (signature->copy_mask) {
 		uint64_t generated = move_field(transfer, run.block, 0, false);
 
@@ -281,7 +290,7 @@ void bf_mlx5_receive(struct bf_mlx5_transfer *transfer, uint64_t wire_offset, co
 		struct run run = run_at(transfer->signature, wire_offset + done, length - done);
 
 		if (run.is_field)
-			receive_field(transfer, run, wire + done, done);
+			receive_field(transfer, run, wire + done);
 		else
 			move_run(transfer, run, (uint8_t *)wire + done, true);
 		done += run.length;
