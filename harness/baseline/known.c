@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/baseline/reproducer.h"
 #include "harness/trigger/circumstances.h"
 
 const char *const bf_entry_state_names[BF_ENTRY_STATES] = {
@@ -79,6 +80,10 @@ static bool may_harm_process(const struct bf_known *entry)
 	static const char *const harms[] = { "crash", "sanitizer", "hang", "leak" };
 	const struct bf_strings *checks = &entry->key[BF_KEY_CHECK];
 
+	/* What fails no check but a sanitizer's leaves a build without one as it was. */
+	if (entry->needs_sanitizer && !bf_has_sanitizer() && checks->count == 1 &&
+	    bf_strings_contain(checks, "sanitizer"))
+		return false;
 	for (size_t i = 0; i < checks->count * BF_COUNT(harms); i++)
 		if (strcasestr(checks->items[i / BF_COUNT(harms)], harms[i % BF_COUNT(harms)]))
 			return true;
