@@ -12,7 +12,7 @@ static void complete_discarded(struct checks *checks, const struct bf_record *re
 		PROFILE(checks)->purges_completions && !cq->devx &&
 		(request->qp || bfj_is_purged_queue(checks->queues, bfj_queue_of(request)));
 
-	bfj_note_late_completion(request);
+	bfj_note_late_completion(request, bf_get(record, BF_F_STATUS) != IBV_WC_SUCCESS);
 	cq->stale -= cq->stale > 0;
 	if (is_purged)
 		bfj_report_extra_completion(checks, record, request, "discarded");

@@ -184,9 +184,10 @@ void bfj_add_request(struct queues *queues, struct request *request, enum reques
 	bfj_map_put(&queues->by_wr_id, request->wr_id, request);
 }
 
-void bfj_note_late_completion(struct request *request)
+void bfj_note_late_completion(struct request *request, bool failed)
 {
 	request->entry.state = REQUEST_COMPLETED;
+	request->entry.failed = failed;
 }
 
 void bfj_mark_inexact(struct queues *queues, struct request *request)

@@ -57,7 +57,7 @@ bool bfj_read_request(struct queues *queues, struct request *request,
 /* Its batch has ended: it is posted, refused or aborted. */
 void bfj_add_request(struct queues *queues, struct request *request, enum request_state state);
 /* The completion of a discarded request has come after all. */
-void bfj_note_late_completion(struct request *request);
+void bfj_note_late_completion(struct request *request, bool failed);
 void bfj_mark_inexact(struct queues *queues, struct request *request);
 void bfj_replace_statuses(struct request *request, uint32_t statuses);
 void bfj_replace_errnos(struct request *request, const struct errnos *errnos);
