@@ -7,6 +7,8 @@
 
 #define UNWRITTEN 0xa5 /* so that a field which the library forgets is wrong every time */
 
+#define WC_SOLICITED (1U << 31) /* in the wc_flags of a DevX CQ, for which verbs have no bit */
+
 #define IS_UNKNOWN(call, member) (GET(call, UNKNOWN) == BF_UNKNOWN_##member)
 #define UNKNOWN_BIT(call, member) (IS_UNKNOWN(call, member) ? BF_UNKNOWN_BIT : 0)
 

@@ -1,15 +1,19 @@
 /* The queries of the device and its list, and those that need no context. */
 #include <endian.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <infiniband/mlx5dv.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "config.h"
 #include "harness/backend/answers.h"
 #include "harness/backend/handlers.h"
 #include "harness/backend/kernel.h"
 
+#define WIDE_FIELDS 4
 #define ENDS(member) END_OF(struct ibv_device_attr_ex, member)
 
 static void witness_limits(struct bf_backend *b, const struct ib_uverbs_query_device_resp *said)
@@ -136,6 +140,23 @@ static void query_device_ex(struct bf_backend *b, const struct bf_record *call,
 	backend_look_beyond(b, size);
 }
 
+/* Whether `dev_path` is the folder of the device's node, whose file `ibdev` names the device. */
+static bool has_own_path(const struct ibv_device *device)
+{
+	char path[PATH_MAX], name[sizeof(device->name) + 1] = "";
+	ssize_t length;
+	int file;
+
+	snprintf(path, sizeof(path), "%s/ibdev", device->dev_path);
+	file = open(path, O_RDONLY | O_CLOEXEC);
+	if (file < 0)
+		return false;
+	length = read(file, name, sizeof(name) - 1);
+	close(file);
+	name[strcspn(name, "\n")] = 0;
+	return length > 0 && !strcmp(name, device->name);
+}
+
 static void describe_listed(struct bf_backend *b, struct ibv_context *context,
 			    struct ibv_device *device)
 {
@@ -151,8 +172,10 @@ static void describe_listed(struct bf_backend *b, struct ibv_context *context,
 	SET_MEMBER(b, list_vectors, context->num_comp_vectors);
 	if (!backend_kernel_device(b, context, &said, NULL, 0))
 		WITNESS(b, list_guid, be64toh(said.base.node_guid));
-	if (!backend_kernel_number(b, context, &type, "node_type"))
+	if (!backend_kernel_number(b, context, &type, "node_type")) {
 		WITNESS(b, list_node_type, type);
+		SET_MEMBER(b, list_has_own_path, has_own_path(device));
+	}
 	if (FEATURE(b, MLX5) && !backend_mlx5_vectors(b, context, &vectors))
 		WITNESS(b, list_vectors, vectors);
 }
@@ -232,6 +255,29 @@ static const char *name_of(enum bf_function function, int input)
 	/* clang-format on */
 }
 
+static uint32_t set_wide_field(uint32_t input, size_t field)
+{
+	uint64_t command[WIDE_FIELDS] = { 0 };
+	uint32_t words[2 * WIDE_FIELDS], sum = 0;
+
+	_devx_set64(command, (uint64_t)input << 32 | ~input, field * 64);
+	memcpy(words, command, sizeof(words));
+	for (uint32_t i = 0; i < BF_COUNT(words); i++)
+		sum += be32toh(words[i]) * (i + 1);
+	return sum;
+}
+
+static uint32_t get_wide_field(uint32_t input, size_t field)
+{
+	uint64_t answer[WIDE_FIELDS], value;
+	uint32_t words[2 * WIDE_FIELDS];
+
+	for (uint32_t i = 0; i < BF_COUNT(words); i++)
+		words[i] = htobe32(input + i);
+	value = _devx_get64(memcpy(answer, words, sizeof(answer)), field * 64);
+	return value + 2 * (value >> 32);
+}
+
 static uint32_t number_of(enum bf_function function, int input, unsigned index)
 {
 	/* clang-format off */
@@ -243,6 +289,8 @@ static uint32_t number_of(enum bf_function function, int input, unsigned index)
 	case BF_INC_RKEY:		 return ibv_inc_rkey(input);
 	case BF_IS_QPT_SUPPORTED:	 return ibv_is_qpt_supported(input, index);
 	case BF_FLOW_LABEL_TO_UDP_SPORT: return ibv_flow_label_to_udp_sport(input);
+	case BF_DEVX_SET64:		 return set_wide_field(input, index % WIDE_FIELDS);
+	case BF_DEVX_GET64:		 return get_wide_field(input, index % WIDE_FIELDS);
 	default:			 return 0;
 	}
 	/* clang-format on */

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "harness/backend/attributes.h"
 #include "harness/backend/handlers.h"
 #include "src/vnic/control.h"
 
@@ -40,6 +41,7 @@ static void sort_events(struct bf_backend *b, struct ibv_context *context)
 		struct object *object = subject_of(&event);
 		struct bf_backend *owner = object ? object->owner : b;
 		bool other_port = !object && event.event_type != IBV_EVENT_DEVICE_FATAL &&
+				  (int)event.event_type != BF_EVENT_SPEED_CHANGE &&
 				  event.element.port_num != (int)b->devices->target.port;
 
 		if (!other_port && owner->event_count < EVENT_QUEUE_SIZE)
@@ -132,8 +134,10 @@ static void create_channel(struct bf_backend *b, BF_UNUSED const struct bf_recor
 	backend_note_descriptors(b);
 	errno = 0;
 	handle = ibv_create_comp_channel(backend_context(b, channel->side));
-	if (!backend_created(b, channel, handle))
-		fcntl(handle->fd, F_SETFL, O_NONBLOCK);
+	if (backend_created(b, channel, handle))
+		return;
+	fcntl(handle->fd, F_SETFL, O_NONBLOCK);
+	MEMBER(b, CONTEXT, handle->context, backend_context(b, channel->side));
 }
 
 static void arm_cq(struct bf_backend *b, const struct bf_record *call, struct object *cq)

@@ -27,7 +27,7 @@ bool backend_opened_as_now(const struct bf_backend *b, const struct ibv_context 
 /* The queries. Those of one provider are also made on the devices of others, which must refuse. */
 extern backend_calls backend_device_query_calls, backend_port_query_calls, backend_mlx5_query_calls,
 	backend_efa_query_calls;
-backend_handler backend_mlx5_init_obj;
+backend_handler backend_mlx5_init_obj, backend_resolve_eth_l2;
 /* As kernel.h asks. */
 int backend_mlx5_vectors(const struct bf_backend *b, struct ibv_context *context,
 			 uint32_t *vectors);

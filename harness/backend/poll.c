@@ -156,6 +156,15 @@ static void describe_source(const struct bf_backend *b, const struct ibv_wc *wc,
 	SET(completion, WC_PKEY_INDEX, wc->pkey_index);
 }
 
+static void describe_solicited(const struct ibv_wc *wc, struct bf_record *completion)
+{
+	if (wc->status != IBV_WC_SUCCESS)
+		return;
+	SET(completion, WC_FLAGS, wc->wc_flags & ~WC_SOLICITED);
+	if (is_receive(wc->opcode))
+		SET(completion, SOLICITED, !!(wc->wc_flags & WC_SOLICITED));
+}
+
 static void poll_cq(struct bf_backend *b, const struct bf_record *call, struct object *cq)
 {
 	int most = BF_MIN(GET(call, COUNT), BF_POLL_AT_ONCE), count;
@@ -171,7 +180,9 @@ static void poll_cq(struct bf_backend *b, const struct bf_record *call, struct o
 	for (int i = 0; i < count && i < most; i++) {
 		bf_record_init(&completion, BF_RECORD_COMPLETION, 0);
 		describe(b, &completions[i], UINT32_MAX, &completion);
-		if (!cq->ops && HAS(&completion, REMOTE_QPN))
+		if (cq->ops)
+			describe_solicited(&completions[i], &completion);
+		else if (HAS(&completion, REMOTE_QPN))
 			describe_source(b, &completions[i], &completion);
 		SET(&completion, CQ, cq->id);
 		backend_emit(b, &completion);

@@ -212,4 +212,5 @@ backend_calls backend_port_query_calls = {
 	[BF_OP_QUERY_GID_TABLE] = query_gid_table,
 	[BF_OP_QUERY_PKEY] = query_pkey,
 	[BF_OP_GET_PKEY_INDEX] = get_pkey_index,
+	[BF_OP_RESOLVE_ETH_L2] = backend_resolve_eth_l2,
 };

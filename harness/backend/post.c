@@ -7,7 +7,10 @@
 
 #define SHORT_LIST 4
 
-static_assert(sizeof(struct bf_sge) == sizeof(struct ibv_sge),
+static_assert(sizeof(struct bf_sge) == sizeof(struct ibv_sge) &&
+		      offsetof(struct bf_sge, address) == offsetof(struct ibv_sge, addr) &&
+		      offsetof(struct bf_sge, length) == offsetof(struct ibv_sge, length) &&
+		      offsetof(struct bf_sge, key) == offsetof(struct ibv_sge, lkey),
 	      "a trace's SGEs are passed as they are");
 
 /* `bad` starts as NULL, which no library leaves there on purpose. */

@@ -30,6 +30,8 @@ static const char *const conversions[] = {
 	[BF_PORT_STATE_STR] = "shown(ibv_port_state_str($input))",
 	[BF_NODE_TYPE_STR] = "shown(ibv_node_type_str($input))",
 	[BF_WR_OPCODE_STR] = "shown(ibv_wr_opcode_str($input))",
+	[BF_DEVX_SET64] = "set_wide_field($input, $index % 4)",
+	[BF_DEVX_GET64] = "get_wide_field($input, $index % 4)",
 };
 
 static const struct direct_type {
@@ -69,6 +71,8 @@ static const char *query_call(struct writer *w, const struct bf_record *call)
 		return init_obj(w, call);
 	if (call->op == BF_OP_QUERY_PORT && HAS(call, ROOM) && !GET(call, ROOM))
 		return "(ibv_query_port)($context, (uint8_t)$port_num, junk())";
+	if (call->op == BF_OP_RESOLVE_ETH_L2 && !HAS(call, INDEX))
+		return "resolve_own($context, (uint8_t)$port_num, gid_index)";
 	if (HAS(call, ROOM) && with_room[call->op])
 		return with_room[call->op];
 	return bf_operations[call->op].c.call;

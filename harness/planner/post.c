@@ -266,6 +266,9 @@ static int complete_mkey(struct bf_planner *p, struct bf_record *call, struct re
 		call->sge_count = 0;
 		SET(call, SGES, 0);
 	}
+	if (HAS(call, CHECKED))
+		SET(call, CHECK_MASK, (uint8_t)GET(call, CHECKED));
+	UNSET(call, CHECKED);
 	SET_DEFAULT(call, WIRE_BLOCK, GET(call, BLOCK));
 	return provide_sges(p, call, request, DEFAULT_LENGTH);
 }

@@ -106,6 +106,9 @@ static const char *send_obstacle(const struct bf_planner *p, const struct bf_rec
 {
 	uint64_t op = GET(request, OP);
 
+	if ((op == BF_WR_FLUSH || op == BF_WR_ATOMIC_WRITE) && !FEATURE(p, MLX5) &&
+	    !FEATURE(p, EFA))
+		return "the provider may read operands that ibv_post_send(3) gives no place";
 	if (!(GET(request, FLAGS) & IBV_SEND_INLINE))
 		return NULL;
 	if (bf_fetches(op) || op == IBV_WR_LOCAL_INV)

@@ -1,7 +1,8 @@
 badflow 1
 # An event that no program can cause names the right object, and its acknowledgement frees that.
 needs virtual async_events srq
-vary event = path_mig_err, srq_err, port_active, lid_change, pkey_change, sm_change, client_reregister, gid_change
+vary event = path_mig_err, srq_err, port_active, lid_change, pkey_change, sm_change, client_reregister, gid_change,
+	device_speed_change
 
 s = create_srq side=peer
 a, b = pair srq=s

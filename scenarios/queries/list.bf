@@ -8,6 +8,7 @@ repeat 8
 end
 expect l list_node_type=ca list_transport=ib if=mlx5
 expect l list_node_type=rnic list_transport=iwarp if=iwarp
+expect l list_has_own_path=1 if=virtual
 fork_init
 fork = query_fork
 expect fork fork_status=disabled|enabled|unneeded

@@ -1,13 +1,13 @@
 badflow 1
 # Only the fields in the check mask are checked.
 needs signature
-vary checked mask = nothing 0, guard 0xc0, app_tag 0x30, ref_tag 0x0f
+vary checked mask = nothing none, guard guard, app_tag app_tag, ref_tag ref_tag
 vary field at error = guard 512 bad_guard, app_tag 514 bad_apptag, ref_tag 516 bad_reftag
 
 a, b = pair scatter=off
 stored = reg_mr pd=b len=520
 key = create_mkey pd=b mkey_flags=indirect|signature
-post_mkey b mkey=key sge=stored:0:520 mem_sig=t10dif_crc check_mask=$mask
+post_mkey b mkey=key sge=stored:0:520 mem_sig=t10dif_crc checked=$mask
 settle
 post a op=write len=512 remote=key:0
 settle

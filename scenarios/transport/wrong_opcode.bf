@@ -1,7 +1,7 @@
 badflow 1
 # An opcode that the transport lacks is refused or fails, and touches no memory.
 vary type = uc, ud, srd
-vary op = read, cmp_swap, write, invalid
+vary op = read, cmp_swap, write, invalid, flush, atomic_write
 omit type=uc op=write
 
 a, b = pair type=$type

@@ -14,7 +14,7 @@ enum bf_answer {
 	BF_ANSWER_mlx5, BF_ANSWER_vport, BF_ANSWER_clock, BF_ANSWER_dvqp,
 	BF_ANSWER_dvcq, BF_ANSWER_dvsrq, BF_ANSWER_dvdm, BF_ANSWER_dvah, BF_ANSWER_dvpd, BF_ANSWER_dvdevx,
 	BF_ANSWER_efa, BF_ANSWER_efaah, BF_ANSWER_efamr, BF_ANSWER_efasq, BF_ANSWER_efarq,
-	BF_ANSWER_efacq, BF_ANSWER_depth,
+	BF_ANSWER_efacq, BF_ANSWER_depth, BF_ANSWER_neighbour,
 };
 /* clang-format on */
 

@@ -50,6 +50,8 @@ const struct bf_word bf_words_ops[] = {
 #define BUILDER(...)
 const struct bf_word bf_words_op[] = {
 #include "src/program/requests.def"
+	{ "flush", BF_WR_FLUSH },
+	{ "atomic_write", BF_WR_ATOMIC_WRITE },
 	{ "invalid", BF_WR_INVALID },
 	{ NULL, 0 },
 };

@@ -84,7 +84,7 @@ enum bf_side {
 	BF_SIDE_PEER
 };
 
-/* The pure functions of verbs.h. */
+/* The pure functions of verbs.h and mlx5dv.h. */
 enum bf_function {
 	BF_RATE_TO_MULT,
 	BF_MULT_TO_RATE,
@@ -98,6 +98,8 @@ enum bf_function {
 	BF_PORT_STATE_STR,
 	BF_NODE_TYPE_STR,
 	BF_WR_OPCODE_STR,
+	BF_DEVX_SET64,
+	BF_DEVX_GET64,
 };
 
 /* What ibv_import_device is given. */
@@ -152,6 +154,9 @@ enum bf_api {
 
 /* As `op`: an opcode that no library has. */
 #define BF_WR_INVALID 200
+/* Older headers lack these, and the table of ibv_post_send(3) has neither. */
+#define BF_WR_FLUSH 14
+#define BF_WR_ATOMIC_WRITE 15
 
 /* `ops`: the low half is enum ibv_qp_create_send_ops_flags, the high half mlx5dv's. */
 #define BF_OPS_DV_SHIFT 32
@@ -439,6 +444,8 @@ enum bf_lock {
 	BF_LOCK_TAKEN_TWICE,
 };
 
+/* As `event`: IBV_EVENT_DEVICE_SPEED_CHANGE, which older headers lack. */
+#define BF_EVENT_SPEED_CHANGE 20
 /* As `event`: no async event was seen. */
 #define BF_EVENT_NONE 63
 /* As `result`: any error. Only `expect` uses it. */

@@ -61,6 +61,7 @@ cat >all.bf <<-END
 	query_gid_table room=40 entries=64 index=1
 	query_pkey
 	get_pkey_index
+	resolve_eth_l2
 	query_rt_values
 	query_mlx5_device
 	query_mlx5_port
@@ -77,6 +78,8 @@ cat >all.bf <<-END
 	get_max_sq_depth
 	get_max_rq_depth
 	convert inc_rkey input=255
+	convert devx_set64 input=7 index=1
+	convert devx_get64 input=7 index=2
 	convert rate_to_mbps input=5
 END
 for device in virt_mlx5_roce virt_efa; do

@@ -1,4 +1,4 @@
-/* The pure functions of verbs.h. */
+/* The pure functions of verbs.h and mlx5dv.h. */
 #include <ctype.h>
 #include <string.h>
 
@@ -10,6 +10,7 @@
 #define FIRST_UDP_PORT 0xc000
 #define UDP_PORT_BITS 14
 #define FLOW_LABEL_BITS 20
+#define WIDE_FIELDS 4
 #define LONGEST_NAME 80
 
 /* By enum ibv_rate, which is the specification's. */
@@ -133,6 +134,7 @@ static uint32_t right_number(const struct bf_record *call, uint32_t got)
 {
 	enum bf_function function = GET(call, FUNCTION);
 	uint32_t input = GET(call, INPUT), label = low_bits(input, FLOW_LABEL_BITS);
+	uint32_t high_word = 2 * (GET(call, INDEX) % WIDE_FIELDS);
 
 	switch (function) {
 	case BF_RATE_TO_MULT:
@@ -143,6 +145,10 @@ static uint32_t right_number(const struct bf_record *call, uint32_t got)
 		return to_rate(input, function == BF_MULT_TO_RATE, got);
 	case BF_INC_RKEY:
 		return (input & ~UINT8_MAX) | (uint8_t)(input + 1);
+	case BF_DEVX_SET64:
+		return input * (high_word + 1) + ~input * (high_word + 2);
+	case BF_DEVX_GET64:
+		return 2 * (input + high_word) + input + high_word + 1;
 	case BF_IS_QPT_SUPPORTED:
 		return input >> GET(call, INDEX) % 32 & 1;
 	default:

@@ -9,6 +9,8 @@
 #define JUNK_WORD (BF_JUNK * 0x01010101ULL)
 #define LONGEST_ATTRIBUTE UINT16_MAX
 #define GID_ENTRY_BYTES 32
+#define LAST_VLAN 0xfff
+#define NO_VLAN 0xffff
 #define SHORTEST_EFA_CQE 16
 #define KNOWN_SQ_DEPTH_FLAGS BF_BIT(32)
 
@@ -33,6 +35,7 @@ static const struct query {
 	[BF_OP_QUERY_GID_TABLE] = { .traits = MAY_BE_LACKED | TAKES_NO_MASK },
 	[BF_OP_QUERY_PKEY] = { .traits = MAY_BE_LACKED | HAS_BYTE_PORT },
 	[BF_OP_GET_PKEY_INDEX] = { .traits = MAY_BE_LACKED | HAS_BYTE_PORT },
+	[BF_OP_RESOLVE_ETH_L2] = { .traits = MAY_BE_LACKED | HAS_BYTE_PORT },
 	[BF_OP_QUERY_RT_VALUES] = { .traits = MAY_BE_LACKED },
 	[BF_OP_QUERY_MLX5_DEVICE] = { .provider = BF_BIT(BF_HAS_MLX5) },
 	[BF_OP_QUERY_MLX5_PORT] = { BF_BIT(BF_HAS_MLX5), 40, MAY_BE_LACKED },
@@ -276,6 +279,7 @@ static void check_documented(struct calls *calls, const struct call *call)
 	switch (record->op) {
 	case BF_OP_LIST_DEVICES:
 		demand_equal(calls, call, BF_M_list_matches, 1);
+		demand_equal(calls, call, BF_M_list_has_own_path, true);
 		demand_equal(calls, call, BF_M_list_is_mlx5, DEVICE_HAS(calls, MLX5));
 		demand(calls, call, BF_M_list_transport,
 		       (value_of(call, BF_M_list_transport) == IBV_TRANSPORT_IB) ==
@@ -294,6 +298,10 @@ static void check_documented(struct calls *calls, const struct call *call)
 		break;
 	case BF_OP_QUERY_GID_TABLE:
 		demand_at_most(calls, call, BF_M_table_count, GET(record, ENTRIES));
+		break;
+	case BF_OP_RESOLVE_ETH_L2:
+		if (value_of(call, BF_M_neighbour_vlan) != NO_VLAN)
+			demand_at_most(calls, call, BF_M_neighbour_vlan, LAST_VLAN);
 		break;
 	case BF_OP_QUERY_RT_VALUES:
 		demand_equal(calls, call, BF_M_values_comp_mask, mask & IBV_VALUES_MASK_RAW_CLOCK);

@@ -4,7 +4,7 @@
 #define OBJECT_EVENTS (BF_KIND_QP | BF_KIND_CQ | BF_KIND_SRQ)
 #define HARMLESS_PORT_EVENTS                                                                       \
 	(EVENT(PORT_ACTIVE) | EVENT(LID_CHANGE) | EVENT(PKEY_CHANGE) | EVENT(SM_CHANGE) |          \
-	 EVENT(CLIENT_REREGISTER) | EVENT(GID_CHANGE))
+	 EVENT(CLIENT_REREGISTER) | EVENT(GID_CHANGE) | 1U << BF_EVENT_SPEED_CHANGE)
 
 static uint32_t announced_for(const struct checks *checks, const struct object *object)
 {

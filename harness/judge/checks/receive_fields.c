@@ -86,6 +86,8 @@ void bfj_check_message(struct checks *checks, const struct bf_record *record,
 		bfj_check_field(checks, record, blamed, BF_F_BYTE_LEN, length_of(sender));
 	bfj_check_field(checks, record, blamed, BF_F_WC_FLAGS,
 			(seen & ~KIND_FLAGS) | flags_of(sender) | flags);
+	bfj_check_field(checks, record, blamed, BF_F_SOLICITED,
+			!!(sender->flags & IBV_SEND_SOLICITED));
 	if (has_immediate(sender))
 		bfj_check_field(checks, record, blamed, BF_F_IMM, sender->immediate);
 	if (invalidates_remotely(sender))

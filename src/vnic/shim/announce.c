@@ -3,6 +3,7 @@
 #include "src/vnic/shim/context.h"
 
 #define PORT 1
+#define SPEED_CHANGE 20 /* an event of the whole device, which older headers lack */
 
 static void announce_to_contexts(int event)
 {
@@ -12,7 +13,7 @@ static void announce_to_contexts(int event)
 		struct shim_subscription *port = &context->port_events;
 
 		port->channel = port->channel ?: bf_shim_channel_hold(context->events);
-		port->user_handle = PORT;
+		port->user_handle = event == SPEED_CHANGE ? 0 : PORT;
 		bf_shim_queue_event(port, event);
 	}
 }
@@ -38,6 +39,7 @@ void bf_shim_announce(uint64_t event)
 	case IBV_EVENT_SM_CHANGE:
 	case IBV_EVENT_CLIENT_REREGISTER:
 	case IBV_EVENT_GID_CHANGE:
+	case SPEED_CHANGE:
 		announce_to_contexts(event);
 		break;
 	default:

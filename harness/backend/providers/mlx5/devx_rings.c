@@ -2,6 +2,7 @@
 #include <endian.h>
 #include <string.h>
 
+#include "harness/backend/attributes.h"
 #include "harness/backend/providers/mlx5/doorbell.h"
 #include "harness/backend/providers/mlx5/mlx5.h"
 
@@ -129,6 +130,8 @@ static void translate(struct mlx5_cqe64 *cqe, const struct devx_qp *qp, struct i
 		wc->wc_flags = IBV_WC_WITH_IMM;
 		wc->imm_data = cqe->imm_inval_pkey;
 	}
+	if (mlx5dv_get_cqe_se(cqe))
+		wc->wc_flags |= WC_SOLICITED;
 }
 
 int devx_poll(struct bf_backend *b, struct object *cq, int most, struct ibv_wc *completions)

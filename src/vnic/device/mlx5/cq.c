@@ -16,7 +16,6 @@
 #define HAS_GRH (1U << 28)
 #define SIGNATURE_FIELD_MASK 7
 #define ARM_RESERVED 0xce000000U
-#define PAGE_FAULT 0x93
 #define BAD_RECEIVE_KEY 0x32
 #define UNKNOWN_SYNDROME 0xff /* libmlx5 has none for GENERAL_ERR, but gives it for any other */
 
@@ -159,7 +158,9 @@ static bool push(struct nic_cq *cq, union cqe *cqe, uint8_t opcode)
 
 	spoil_first_half(cq, cqe->good.op_own & MLX5_INLINE_SCATTER_64 ? be32toh(cqe->good.byte_cnt)
 								       : 0);
-	cqe->good.op_own |= opcode << OPCODE_SHIFT | !!(mlx5->written & (cq->entries + 1));
+	cqe->good.op_own |= opcode << OPCODE_SHIFT;
+	if (mlx5->written & (cq->entries + 1))
+		cqe->good.op_own |= MLX5_CQE_OWNER_MASK;
 	mlx5->written++;
 	return bf_nic.bus->write(slot, cqe, body) &&
 	       bf_nic.bus->write(slot + body, cqe->bytes + body, sizeof(uint32_t));
@@ -246,7 +247,7 @@ static uint8_t vendor_code(const struct nic_completion *completion)
 	if (completion->status == IBV_WC_LOC_PROT_ERR && completion->is_receive)
 		return BAD_RECEIVE_KEY;
 	if (completion->fault == NIC_FAULT_PAGE)
-		return PAGE_FAULT;
+		return MLX5_CQE_VENDOR_SYNDROME_ODP_PFAULT;
 	return errors[completion->status].vendor;
 }
 

@@ -74,7 +74,7 @@ static bool parse(const struct nic_send *send, struct umr *umr)
 
 	umr->control = (const void *)(send->bytes + MLX5_SEGMENT);
 	umr->context = (const void *)(umr->control + 1);
-	umr->entries = (const void *)(umr->context + 1);
+	umr->entries = &umr->context->inseg->klm;
 	umr->mask = be64toh(umr->control->mkey_mask);
 	umr->frees = (umr->mask & MASK(FREE)) && (umr->context->free & MLX5_WQE_MKEY_CONTEXT_FREE);
 	umr->entry_count = be16toh(umr->control->klm_octowords);
@@ -82,11 +82,13 @@ static bool parse(const struct nic_send *send, struct umr *umr)
 	room = (end - (const uint8_t *)umr->entries) / MLX5_SEGMENT;
 	if (umr->entry_count > room || !(umr->control->flags & MLX5_WQE_UMR_CTRL_FLAG_INLINE))
 		return false;
+	/* The device changes a translation only from its start. */
+	if (umr->control->flags & MLX5_WQE_UMR_CTRL_FLAG_TRNSLATION_OFFSET)
+		return !umr->control->translation_offset;
 	if (!umr->control->bsf_octowords)
 		return true;
 	umr->bsf = (const void *)(umr->entries + umr->entry_count);
-	return !(umr->control->flags & MLX5_WQE_UMR_CTRL_FLAG_TRNSLATION_OFFSET) &&
-	       be16toh(umr->control->bsf_octowords) == sizeof(*umr->bsf) / MLX5_SEGMENT &&
+	return be16toh(umr->control->bsf_octowords) == sizeof(*umr->bsf) / MLX5_SEGMENT &&
 	       room - umr->entry_count >= sizeof(*umr->bsf) / MLX5_SEGMENT;
 }
 
