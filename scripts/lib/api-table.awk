@@ -1,5 +1,5 @@
 # For scripts/api-table. Reads the reasons, the kernel's names that the headers give out under their own,
-# c-index-test's references from our files, and its index of the headers.
+# c-index-test's references from our files, the flags that it misses there, and its index of the headers.
 
 function part(label, text) {
 	text = substr($0, index($0, "| " label ": ") + length(label) + 4)
@@ -34,16 +34,20 @@ FILENAME == ARGV[1] && /^\t/ {
 }
 FILENAME == ARGV[2] && NF == 3 { public_name[$3] = $2 }
 FILENAME == ARGV[3] { ours[part("USR")] }
+FILENAME == ARGV[4] { designated[$1] }
 
-FILENAME == ARGV[4] && /^.indexEntityReference/ { uses[function_symbol] = uses[function_symbol] " " part("USR") }
-FILENAME == ARGV[4] && /^.indexDeclaration.: kind: (function|field|enumerator) / {
+FILENAME == ARGV[5] && /^.indexEntityReference/ { uses[user] = uses[user] " " part("USR") }
+FILENAME == ARGV[5] && /^.indexDeclaration/ { user = "" }
+FILENAME == ARGV[5] && /^.indexDeclaration.: kind: (function|field|enumerator) / {
 	symbol = part("USR")
 	name = part("name")
 	header = part("loc")
 	sub(/.*\//, "", header)
 	sub(/:[0-9]+$/, "", header)
 	owner = split(symbol, path, "@") > 3 && path[2] ~ /^[SUE]$/ ? path[3] : ""
-	function_symbol = $3 == "function" ? symbol : ""
+	user = $3 == "field" ? "" : symbol
+	if (name in designated)
+		ours[symbol]
 	if (name == "<anon-tag>" || symbol in listed)
 		next
 	if (header !~ /^(verbs|mlx5dv|efadv)\.h/ && !(name in public_name) && !($3 == "field" && owner in public_name))
