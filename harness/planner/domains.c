@@ -10,8 +10,6 @@ int plan_parent_domain(struct bf_planner *p, struct bf_record *call)
 
 	if (!pd)
 		return SKIPPED;
-	if (pd->domain.root != pd)
-		return plan_skip(p, "a parent domain needs a plain PD");
 	/* `allocator` alone decides on this bit. */
 	SET(call, DOMAIN_FLAGS,
 	    (uint32_t)GET(call, DOMAIN_FLAGS) & ~IBV_PARENT_DOMAIN_INIT_ATTR_ALLOCATORS);

@@ -180,6 +180,9 @@ int plan_create(struct bf_planner *p, struct bf_record *call, uint64_t pinned)
 	if (result)
 		return result;
 	object->alive = true;
+	/* A parent domain that is made from another belongs to that one's PD. */
+	if (object->kind == BF_KIND_PD && object->pd)
+		object->pd = object->pd->domain.root;
 	if (object->kind == BF_KIND_PD)
 		object->domain.root = object->pd ?: object;
 	if (HAS(call, CONTEXT))

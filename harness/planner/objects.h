@@ -55,7 +55,7 @@ enum session {
 };
 
 struct cq {
-	bool extended, devx, has_channel, compresses;
+	bool extended, devx, compresses;
 	uint32_t unacknowledged; /* events */
 	uint32_t entries;
 	uint32_t completions, notifications, errors;

@@ -286,8 +286,6 @@ static completer *const completers[BF_OP_COUNT] = {
 /* A kind of request that has no completer gets buffers, if it is declared with `sges`. */
 static int complete(struct bf_planner *p, struct bf_record *call, struct request *request)
 {
-	if (!request->is_receive && bf_is_target(request->queue->qp.type))
-		return plan_skip(p, "a target has no send queue");
 	if (completers[call->op])
 		return completers[call->op](p, call, request);
 	return HAS(call, SGES) ? provide_sges(p, call, request, DEFAULT_LENGTH) : 0;

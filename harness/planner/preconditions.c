@@ -165,9 +165,6 @@ const char *plan_request_obstacle(struct bf_planner *p, const struct bf_record *
 		return "scatter-to-CQE would make the library write to an unmapped address";
 	if (request->op == BF_OP_POST)
 		return send_obstacle(p, request);
-	if (request->op == BF_OP_POST_RECV && queue->kind == BF_KIND_QP &&
-	    (queue->qp.type == BF_QP_XRC || queue->qp.type == BF_QP_DC))
-		return "an initiator has no receive queue";
 	if (request->op == BF_OP_POST_BIND && OBJECT(p, request, MR)->region.unusable)
 		return "a failed re-registration has left the MR unusable";
 	if (request->op == BF_OP_POST_BIND &&
@@ -226,8 +223,8 @@ const char *plan_api_obstacle(struct bf_planner *p, const struct bf_record *requ
 		return plan_mutated_wqe_obstacle(p, request) ?: raw_obstacle(qp, request);
 	if (qp->devx)
 		return "a DevX QP takes only hand-written WQEs";
-	if (window && bf_is_datagram(qp->type))
-		return "a datagram QP cannot bind a window";
+	if (window && api == BF_API_BIND_MW && bf_is_datagram(qp->type))
+		return "ibv_bind_mw(3) demands a UC, RC or XRC QP";
 	/* libmlx5 sizes the WQEs for the builders alone, whichever call posts them. */
 	if (qp->ops && (plan_builder_needed(request) & plan_ops_of_type[qp->type] & ~qp->ops) &&
 	    FEATURE(p, MLX5))

@@ -31,7 +31,6 @@ static enum bf_via plainest_cq_call(const struct bf_record *call)
 
 static const char *cq_obstacle(struct bf_planner *p, const struct bf_record *call)
 {
-	const struct object *pd = OBJECT(p, call, PD);
 	enum bf_via via = GET(call, VIA);
 
 	if (!plan_via_covers(via, plainest_cq_call(call)))
@@ -53,8 +52,6 @@ static const char *cq_obstacle(struct bf_planner *p, const struct bf_record *cal
 		return "only EFA has this reader";
 	if ((GET(call, READERS) & BF_READER_UNSOLICITED) && !FEATURE(p, UNSOLICITED))
 		return "the device or its library lacks unsolicited writes";
-	if (pd && pd->domain.root == pd)
-		return "a CQ takes only a parent domain";
 	return NULL;
 }
 
@@ -94,7 +91,6 @@ int plan_create_cq(struct bf_planner *p, struct bf_record *call)
 	cq->extended = GET(call, VIA) == BF_VIA_EX || GET(call, VIA) == BF_VIA_DV;
 	cq->single_threaded = GET(call, CQ_FLAGS) & BF_CQ_SINGLE_THREADED;
 	cq->compresses = HAS(call, COMPRESSION);
-	cq->has_channel = HAS(call, CHANNEL);
 	return 0;
 }
 
@@ -125,13 +121,6 @@ int plan_resize_cq(struct bf_planner *p, struct bf_record *call)
 	if (bytes > p->link->pin_budget / 2)
 		return plan_skip_case(p, "over the budget of pinned memory");
 	return check_cq_size(p, GET(call, CQE)) ?: plan_call_on_target(p, call);
-}
-
-int plan_arm_cq(struct bf_planner *p, struct bf_record *call)
-{
-	if (!OBJECT(p, call, TARGET)->cq.has_channel)
-		return plan_skip(p, "the CQ has no channel");
-	return plan_call(p, call);
 }
 
 int plan_verbs_call(struct bf_planner *p, struct bf_record *call)

@@ -28,8 +28,7 @@ int plan_fresh_bytes(struct bf_planner *p, struct object *pd, struct request *ow
 		     struct span *span);
 
 /* queues.c */
-plan_handler plan_create_cq, plan_resize_cq, plan_arm_cq, plan_create_srq, plan_modify_srq,
-	plan_ack_cq_events;
+plan_handler plan_create_cq, plan_resize_cq, plan_create_srq, plan_modify_srq, plan_ack_cq_events;
 /* For a call on a QP or a CQ that only verbs have, and that takes an `unknown`. */
 plan_handler plan_verbs_call;
 /* Acknowledges the events without which a destroy would wait for ever. */

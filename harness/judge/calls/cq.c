@@ -43,6 +43,7 @@ static void rule_on_format(const struct calls *calls, struct call *call)
 void bfj_rule_on_create_cq(struct calls *calls, struct call *call)
 {
 	uint64_t sure_flags = DEVICE_HAS(calls, MLX5) ? BF_CQ_SINGLE_THREADED : 0;
+	const struct object *pd = bfj_argument(calls->objects, BF_F_PD, BF_KIND_PD);
 
 	bfj_rule_on_size(calls, call, BF_F_CQE, BF_F_MAX_CQE, MODEST_ENTRIES);
 	bfj_must_refuse(call, ARGUMENT(calls, VECTOR) >= DEVICE_LIMIT(calls, VECTORS), "vector");
@@ -52,6 +53,10 @@ void bfj_rule_on_create_cq(struct calls *calls, struct call *call)
 		       (ARGUMENT(calls, READERS) & ~sure_readers(calls)) ||
 			       (ARGUMENT(calls, CQ_FLAGS) & ~sure_flags) || GIVEN(calls, PD),
 		       "options");
+	/* Another provider may never look at it. */
+	bfj_must_refuse(
+		call, pd && pd->domain == pd && (DEVICE_HAS(calls, MLX5) || DEVICE_HAS(calls, EFA)),
+		"plain_pd");
 	bfj_may_refuse(call, GIVEN(calls, DMABUF_LEN), "dmabuf");
 	rule_on_format(calls, call);
 	bfj_rule_on_inlen(calls, call);
@@ -135,8 +140,11 @@ void bfj_ack_cq_events(struct calls *calls, struct call *call)
 
 void bfj_rule_on_arm_cq(struct calls *calls, struct call *call)
 {
+	const struct cq *cq = call->target;
+
 	call->ruling =
 		(struct ruling){ maybe_if(ARGUMENT(calls, SOLICITED_ONLY)), "solicited_only" };
+	bfj_may_refuse(call, !cq->channel, "no_channel");
 }
 
 void bfj_arm_cq(struct calls *calls, struct call *call)

@@ -44,7 +44,10 @@ void bfj_rule_on_alloc_td(struct calls *calls, struct call *call)
 void bfj_rule_on_parent_domain(struct calls *calls, struct call *call)
 {
 	uint64_t flags = ARGUMENT(calls, DOMAIN_FLAGS) & ~IBV_PARENT_DOMAIN_INIT_ATTR_PD_CONTEXT;
+	const struct object *pd = bfj_argument(calls->objects, BF_F_PD, BF_KIND_PD);
 
+	/* libefa refuses it on purpose. */
+	bfj_may_refuse(call, pd && pd->domain != pd && !DEVICE_HAS(calls, MLX5), "nested");
 	bfj_must_refuse(call, flags & ~BF_DOMAIN_UNPROTECTED, "comp_mask");
 	bfj_may_refuse(call, flags && !(DEVICE_HAS(calls, MLX5) && DEVICE_HAS(calls, REG_MR_EX)),
 		       "comp_mask");

@@ -45,6 +45,7 @@ static const struct lie {
 	{ good_send, SENT, SENT SENT, BF_LAW_COMPLETION, "completion.extra poll completed_twice none completion" },
 	{ good_send, "cq=2 wr_id=2", "cq=2 wr_id=9", BF_LAW_COMPLETION, "completion.extra poll unknown_wr_id none completion" },
 	{ good_send, "byte_len=4", "byte_len=5", BF_LAW_COMPLETION, "completion.byte_len post_recv none right wrong" },
+	{ good_send, "with_imm imm=7", "with_imm imm=7 solicited=yes", BF_LAW_COMPLETION, "completion.solicited post_recv none no yes" },
 	{ good_send, "with_imm imm=7", "with_imm imm=8", BF_LAW_COMPLETION, "completion.imm post_recv none right wrong" },
 	{ good_send, "opcode=send qp_num=30", "opcode=send qp_num=50", BF_LAW_COMPLETION, "completion.qp_num post.send none right wrong" },
 	{ good_send, "imm=7 flags=signaled", "imm=7 flags=none", BF_LAW_COMPLETION, "completion.extra poll unsignaled none completion" },

@@ -46,6 +46,11 @@ static void a_context_has_its_own_limits_while_it_is_the_programs(void **state B
 		{ CALL("import_device", "id=1 descriptor=null", ""), "call.result" },
 		{ ON_MLX5("") FAILS("create_cq", "id=3 cqe=8", "result=enomem"), "call.result" },
 		{ ON_MLX5("env_cq_pages=huge") FAILS("create_cq", "id=3 cqe=8", "result=enomem"), "" },
+		{ ON_MLX5("") CALL("alloc_pd", "id=3", "") CALL("create_cq", "id=4 cqe=8 via=ex pd=3", "cqe=8"), "call.result" },
+#define NESTED CALL("alloc_pd", "id=3", "") CALL("parent_domain", "id=4 pd=3", "") \
+	FAILS("parent_domain", "id=5 pd=4", "result=einval")
+		{ NESTED, "" },
+		{ ON_MLX5("") NESTED, "call.result" },
 #define ALLOCATED(buffers) ON_MLX5("") CALL("set_context_attr", "target=2 attr_type=1", "") \
 	CALL("create_cq", "id=3 cqe=8", "") CALL("destroy", "target=2", "buffers=" buffers)
 		{ ALLOCATED("1"), "" },
