@@ -65,12 +65,11 @@ static bool may_have_events(struct bf_backend *b)
 	return true;
 }
 
-void backend_get_events(struct bf_backend *b, BF_UNUSED const struct bf_record *control)
+static size_t emit_events(struct bf_backend *b)
 {
 	struct bf_record record;
+	size_t count;
 
-	if (!may_have_events(b))
-		return;
 	pthread_mutex_lock(&b->devices->lock);
 	sort_events(b, backend_context(b, BF_SIDE_LOCAL));
 	if (!FEATURE(b, LOOPBACK))
@@ -82,11 +81,24 @@ void backend_get_events(struct bf_backend *b, BF_UNUSED const struct bf_record *
 			SET(&record, TARGET, b->events[i].id);
 		backend_emit(b, &record);
 	}
-	SET(b->reply, COUNT, b->event_count);
-	if (b->event_count == EVENT_QUEUE_SIZE)
-		b->raised_events--;
+	count = b->event_count;
 	b->event_count = 0;
 	pthread_mutex_unlock(&b->devices->lock);
+	return count;
+}
+
+/* A wait ends as soon as a stepped NIC is idle, so it gets all. A card's events may never end. */
+void backend_get_events(struct bf_backend *b, BF_UNUSED const struct bf_record *control)
+{
+	size_t total = 0, count;
+
+	if (!may_have_events(b))
+		return;
+	do {
+		count = emit_events(b);
+		total += count;
+	} while (count == EVENT_QUEUE_SIZE && backend_drives_device(b));
+	SET(b->reply, COUNT, total);
 }
 
 static int count_descriptors(int first)
