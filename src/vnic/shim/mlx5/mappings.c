@@ -96,7 +96,7 @@ struct shim_pages *bf_mlx5_map(struct shim_context *context, uint64_t offset, in
 	case MLX5_IB_MMAP_NC_PAGE:
 		return bf_mlx5_is_oldest(context) ? NULL : uar_page(context, index, false);
 	case MLX5_IB_MMAP_ALLOC_WC:
-		return uar_page(context, index, true);
+		return SHIM_LACKS(context, BLUEFLAME) ? NULL : uar_page(context, index, true);
 	case MLX5_IB_MMAP_CORE_CLOCK:
 		return may_show_clock && !SHIM_LACKS(context, CLOCK) ? clock_page(context) : NULL;
 	case MLX5_IB_MMAP_CLOCK_INFO:
@@ -123,12 +123,13 @@ static void move_up(struct shim_context *context, struct nic_object *uar)
 
 int bf_mlx5_alloc_uar(struct shim_call *call)
 {
+	uint64_t type = bf_shim_input_number(call, MLX5_IB_ATTR_UAR_OBJ_ALLOC_TYPE, 0);
 	uint32_t length = bf_nic.page_size;
 	struct nic_object *object;
 	struct shim_pages *pages;
 
-	if (bf_shim_input_number(call, MLX5_IB_ATTR_UAR_OBJ_ALLOC_TYPE, 0) >
-	    MLX5_IB_UAPI_UAR_ALLOC_TYPE_NC)
+	if (type > MLX5_IB_UAPI_UAR_ALLOC_TYPE_NC ||
+	    (type == MLX5_IB_UAPI_UAR_ALLOC_TYPE_BF && SHIM_LACKS(call->context, BLUEFLAME)))
 		return EOPNOTSUPP;
 	object = bf_shim_object_new(call->context, NIC_OTHER, MLX5_IB_OBJECT_UAR);
 	if (!object)
