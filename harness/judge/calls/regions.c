@@ -299,8 +299,12 @@ void bfj_rereg_mr(struct calls *calls, struct call *call)
 			       SURELY);
 		bfj_keep(&mr->object, held, MAYBE);
 	}
-	if (change & IBV_REREG_MR_CHANGE_ACCESS)
+	if (change & IBV_REREG_MR_CHANGE_ACCESS) {
+		/* Linux's mlx5 takes the flag for pages that are pinned, and leaves them so. */
+		mr->doubtful |= !(change & IBV_REREG_MR_CHANGE_TRANSLATION) &&
+				((mr->access ^ ARGUMENT(calls, ACCESS)) & IBV_ACCESS_ON_DEMAND);
 		set_access(calls, mr);
+	}
 	if (change & IBV_REREG_MR_CHANGE_TRANSLATION) {
 		if (mr->backing != BF_BACKING_UNMAPPED)
 			mr->backing = BF_BACKING_HOST;
