@@ -167,6 +167,14 @@ static uint32_t misfit_statuses(const struct checks *checks, const struct reques
 	       (queue->longest > receive->length ? rules[FAULT_SHORT_RECEIVE] : 0);
 }
 
+/* The fault that such a message would have met, if any. */
+static enum fault misfit_fault(const struct checks *checks, const struct request *receive)
+{
+	if (!misfit_statuses(checks, receive))
+		return FAULT_NONE;
+	return receive->recv.place.faulty ? FAULT_BAD_RECEIVE_LKEY : FAULT_SHORT_RECEIVE;
+}
+
 /* Returns whether the completion is one that the model can follow. */
 static bool check_receive(struct checks *checks, const struct bf_record *record,
 			  struct request *receive, struct request *sender, bool flushes)
@@ -199,6 +207,11 @@ static bool check_receive(struct checks *checks, const struct bf_record *record,
 		bfj_mark_queue_undefined(checks->queues, queue);
 		bfj_mark_undefined(checks->queues, sender->arrival.target);
 		return true;
+	}
+	/* An error of the wrong name is more likely of a message that had to fail. */
+	if (!fault && (status & ANY_ERROR) && misfit_fault(checks, receive)) {
+		fault = misfit_fault(checks, receive);
+		allowed |= misfit_statuses(checks, receive);
 	}
 	bfj_report_status(checks, record, receive, fault, allowed);
 	if (sender && (status & ANY_ERROR) && (allowed & ANY_ERROR))

@@ -35,6 +35,18 @@ static const char unread_datagram[] = PAIR DATAGRAM_QP
 	POST("post", "8", "wr_id=2 op=send flags=signaled sge=0x1008:8192:0x99")
 	"completion cq=2 wr_id=2 status=success opcode=send qp_num=80\n" SETTLED;
 
+#define UC_QP(id, cq, number, peer_number) \
+	CALL("create_qp", "id=" id " pd=1 cq=" cq " recv_cq=" cq " type=uc max_send_wr=2 max_recv_wr=2 max_send_sge=1 max_recv_sge=1", \
+	     "qp_num=" number " max_send_wr=2 max_recv_wr=2") \
+	CALL("modify_qp", "target=" id " state=init mask=state|pkey_index|port|access port=1", "") \
+	CALL("modify_qp", "target=" id " state=rtr mask=state|av|mtu|dest_qpn|rq_psn mtu=1024 remote_qpn=" peer_number, "") \
+	CALL("modify_qp", "target=" id " state=rts mask=state|sq_psn", "")
+#define UC_SEND(id, length) POST("post", "8", "wr_id=" id " op=send flags=signaled sge=0x1008:" length ":0x11")
+#define UC_SENT(id) "completion cq=2 wr_id=" id " status=success opcode=send qp_num=80\n"
+static const char dropped_then_long[] = PAIR UC_QP("8", "2", "80", "90") UC_QP("9", "4", "90", "80")
+	UC_SEND("2", "4") POST("post_recv", "9", "wr_id=1 sge=0x2008:4:0x22") UC_SEND("3", "8") UC_SENT("2") UC_SENT("3")
+	"completion cq=4 wr_id=1 status=loc_len_err qp_num=90\n";
+
 static const struct lie {
 	const char *trace, *truth, *lie;
 	enum bf_law law;
@@ -60,6 +72,7 @@ static const struct lie {
 	{ two_writes, WRITTEN("2"), FAILED("2", "wr_flush_err"), BF_LAW_STATUS, "completion.status post.write none success wr_flush_err" },
 	{ deregistered_in_flight, WRITTEN("1") SETTLED DELIVERED, FAILED("1", "rem_access_err") SETTLED UNTOUCHED, 0, NULL },
 	{ deregistered_in_flight, WRITTEN("1"), FAILED("1", "loc_len_err"), BF_LAW_STATUS, "completion.status post.write bad_rkey rem_access_err loc_len_err" },
+	{ dropped_then_long, "loc_len_err", "loc_qp_op_err", BF_LAW_STATUS, "completion.status post_recv short_receive loc_len_err loc_qp_op_err" },
 	{ unread_datagram, ":8192:", ":8:", BF_LAW_STATUS, "completion.status post.send bad_lkey.key loc_prot_err success" },
 	{ late_invalidation, SENT FAILED("3", "retry_exc_err"), FAILED("2", "rem_op_err") FAILED("3", "wr_flush_err"), 0, NULL },
 	{ late_invalidation, FAILED("3", "retry_exc_err"), WRITTEN("3"), 0, NULL },
