@@ -6,7 +6,7 @@
 #include "harness/trace/wqe.h"
 
 #define DEADLOCK "the call would deadlock inside a poll session"
-#define COMPRESSED "libmlx5 cannot poll compressed CQEs"
+#define COMPRESSED "libmlx5 cannot poll the CQEs that a card compresses"
 #define WRONG_ARGUMENTS "this call cannot take these arguments"
 
 /* An obstacle is the reason to skip a statement, or NULL. */
