@@ -100,6 +100,7 @@ struct bf_profile {
 	enum ibv_wc_status newer_codes[VENDOR_CODES];
 	uint64_t lkey_bits;
 	uint64_t qp_num_bits;
+	uint64_t receive_length_bits;
 	uint64_t send_flags;
 	uint64_t post_send_opcodes;
 	uint64_t qp_attributes;
@@ -117,6 +118,7 @@ struct bf_profile {
 	bool omits_read_length;
 	bool rereg_keeps_translation;
 	bool refuses_sqd;
+	bool dm_refuses_optional_access;
 	bool accepts_early_posts;
 	bool may_not_flush;
 	bool understates_send_depth;

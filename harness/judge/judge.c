@@ -104,6 +104,10 @@ void bf_judge_record(struct bf_judge *judge, const struct bf_record *record)
 	dispatch(judge, record);
 	if (judge->objects.active.count)
 		bfj_advance(&judge->transport);
+	if (judge->queues.expected_matches) {
+		bfj_review_matches(&judge->queues);
+		bfj_advance(&judge->transport);
+	}
 }
 
 void bf_judge_owed(struct bf_judge *judge, uint32_t id, struct bf_owed *owed)

@@ -31,7 +31,6 @@ static void note_choices(struct base *base, const struct bf_record *record)
 		base->announced |= event;
 		base->port_events_due |= base->context ? 0 : event;
 	}
-	base->has_page_faults |= bf_get(record, BF_F_PAGE_FAULTS) != 0;
 	if (status && status <= IBV_WC_GENERAL_ERR && status != IBV_WC_WR_FLUSH_ERR)
 		base->timeout_statuses |= BF_BIT(status);
 }
@@ -53,11 +52,8 @@ void bfj_note_call(struct base *base, const struct bf_record *record)
 		base->call.sges = memcpy(
 			bfj_arena_take(&base->arena, record->sge_count * sizeof(*record->sges)),
 			record->sges, record->sge_count * sizeof(*record->sges));
-	base->has_srq |= record->op == BF_OP_CREATE_SRQ;
 	if (record->op == BF_OP_CHOOSE)
 		note_choices(base, record);
-	if (base->has_page_faults && base->has_srq)
-		bfj_give_up(base, "a page fault changes the order of an SRQ's receives");
 }
 
 void bfj_give_up(struct base *base, const char *reason)

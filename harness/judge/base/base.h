@@ -27,7 +27,8 @@ struct base {
 	uint64_t now; /* counts records */
 	bool has_call, tearing_down;
 	bool has_choices;
-	bool has_page_faults, has_srq;
+	uint64_t lacks; /* all that has been chosen so far */
+	bool has_old_kernel, has_page_faults;
 	uint32_t announced;	   /* events that a virtual NIC has been told to raise */
 	uint32_t port_events_due;  /* those of them that the run's context has yet to give */
 	uint32_t timeout_statuses; /* that a virtual NIC has been told to give where nobody answers

@@ -34,6 +34,7 @@ struct setting {
 static const struct setting settings[] = {
 	SETTING(lkey_bits, BITS, NULL),
 	SETTING(qp_num_bits, BITS, NULL),
+	SETTING(receive_length_bits, BITS, NULL),
 	SETTING(send_flags, FLAGS, bf_words_flags),
 	SETTING(post_send_opcodes, SET, bf_words_op),
 	SETTING(qp_attributes, FLAGS, bf_words_attributes),
@@ -51,6 +52,7 @@ static const struct setting settings[] = {
 	SETTING(omits_read_length, BOOLEAN, NULL),
 	SETTING(rereg_keeps_translation, BOOLEAN, NULL),
 	SETTING(refuses_sqd, BOOLEAN, NULL),
+	SETTING(dm_refuses_optional_access, BOOLEAN, NULL),
 	SETTING(accepts_early_posts, BOOLEAN, NULL),
 	SETTING(may_not_flush, BOOLEAN, NULL),
 	SETTING(understates_send_depth, BOOLEAN, NULL),
@@ -71,6 +73,7 @@ static void set_contract(struct bf_profile *profile)
 	}
 	profile->lkey_bits = MAX_KEY_BITS;
 	profile->qp_num_bits = MAX_KEY_BITS;
+	profile->receive_length_bits = MAX_KEY_BITS;
 	profile->send_flags = UINT64_MAX;
 	profile->post_send_opcodes = UINT64_MAX;
 	profile->qp_attributes = UINT64_MAX;

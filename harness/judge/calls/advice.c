@@ -68,5 +68,5 @@ void bfj_rule_on_advise_mr(struct calls *calls, struct call *call)
 		rule_on_sge(calls, call, pd, &record->sges[i]);
 	bfj_rule_on_ioctl(calls, call);
 	if (!DEVICE_HAS(calls, MLX5))
-		bfj_may_lack(call);
+		bfj_may_lack(calls, call, NULL);
 }

@@ -19,7 +19,7 @@ static void check_arguments(struct calls *calls, uint64_t wrong)
 		{ 0 },
 	};
 
-	if (wrong)
+	for (; wrong; wrong &= wrong - 1)
 		bfj_report(calls->checks,
 			   SYMPTOM(CHECK_ALLOCATOR, .aspect = "callback", .expected = "right",
 				   .operation = bfj_call_name(calls), .field = BF_F_WRONG_CALLBACK,
@@ -101,8 +101,6 @@ void bfj_check_callbacks(struct calls *calls, const struct bf_record *result)
 		check_balance(calls, object->blocks);
 	else if (subject == BF_F_ID)
 		check_types(calls, object);
-	/* A refused call leaves the object as it was, though an SRQ may have lost its QP. */
-	else if (bf_get(result, BF_F_RESULT) &&
-		 !(object->kind == BF_KIND_SRQ && (object->asked & ASKED(QP))))
+	else if (bf_get(result, BF_F_RESULT))
 		check_balance(calls, growth);
 }

@@ -24,33 +24,52 @@ void bfj_rule_on_inlen(const struct calls *calls, struct call *call)
 	bfj_may_refuse(call, length < OLDEST_STRUCT, "inlen");
 }
 
+static void check_value(struct calls *calls, const struct call *call, struct symptom *symptom)
+{
+	uint64_t seen = value_or(call->result, symptom->field, symptom->wanted);
+
+	if (seen != symptom->wanted)
+		bfj_report(calls->checks, symptom, "%s is %#" PRIx64 " and should be %#" PRIx64,
+			   bf_fields[symptom->field].name, seen, symptom->wanted);
+}
+
 void bfj_check_returned(struct calls *calls, const struct call *call, enum bf_field field,
 			uint64_t wanted)
 {
-	uint64_t seen = value_or(call->result, field, wanted);
-
-	if (seen != wanted)
-		bfj_report(calls->checks,
-			   WRONG_FIELD(CHECK_RETURNED, field, wanted, "as_set", "other"),
-			   "%s is %#" PRIx64 " and should be %#" PRIx64, bf_fields[field].name,
-			   seen, wanted);
+	check_value(calls, call, WRONG_FIELD(CHECK_RETURNED, field, wanted, "as_set", "other"));
 }
 
-static void check_member(struct calls *calls, const struct bf_record *result, enum bf_field field,
-			 const char *holder)
+void bfj_check_member(struct calls *calls, const struct call *call, enum bf_field field,
+		      uint64_t wanted)
 {
-	const char *member = bfj_word(bf_words_member, bf_get(result, field));
-
-	bfj_report(calls->checks,
-		   SYMPTOM(CHECK_MEMBER, .aspect = member, .expected = "as_given",
-			   .observed = holder, .field = field, .wanted = bf_get(result, field)),
-		   "the %s has another %s", holder, member);
+	check_value(calls, call, WRONG_FIELD(CHECK_MEMBER, field, wanted, "right", "wrong"));
 }
 
-void bfj_check_members(struct calls *calls, const struct bf_record *result)
+void bfj_check_answer(struct calls *calls, const struct call *call, enum bf_field field,
+		      uint64_t wanted)
+{
+	const struct object *target = call->target;
+
+	if (!target || !target->tainted)
+		check_value(calls, call, WRONG_FIELD(CHECK_QUERY, field, wanted, "right", "wrong"));
+}
+
+static void report_members(struct calls *calls, const struct bf_record *result, enum bf_field field,
+			   const char *holder)
+{
+	for (const struct bf_word *member = bf_words_member; member->text; member++)
+		if (bf_get(result, field) & member->value)
+			bfj_report(calls->checks,
+				   SYMPTOM(CHECK_MEMBER, .aspect = member->text,
+					   .expected = "as_given", .observed = holder,
+					   .field = field, .wanted = bfj_lowest(member->value)),
+				   "the %s has another %s", holder, member->text);
+}
+
+void bfj_check_handle(struct calls *calls, const struct bf_record *result)
 {
 	if (bf_has(result, BF_F_WRONG_MEMBER))
-		check_member(calls, result, BF_F_WRONG_MEMBER, "handle");
+		report_members(calls, result, BF_F_WRONG_MEMBER, "handle");
 	if (bf_has(result, BF_F_WRONG_INIT))
-		check_member(calls, result, BF_F_WRONG_INIT, "init_attr");
+		report_members(calls, result, BF_F_WRONG_INIT, "init_attr");
 }

@@ -30,7 +30,7 @@ void bfj_rule_on_open_device(struct calls *calls, struct call *call)
 	bfj_may_refuse(call, ARGUMENT(calls, OPEN_MASK), "comp_mask");
 	bfj_may_refuse(call,
 		       ARGUMENT(calls, OPEN_FLAGS) &&
-			       (!DEVICE_HAS(calls, DEVX) || calls->base->has_choices),
+			       (!DEVICE_HAS(calls, DEVX) || bfj_was_taken_away(calls, NULL)),
 		       "flags");
 	bfj_may_refuse(call,
 		       DEVICE_HAS(calls, MLX5) &&
@@ -42,9 +42,7 @@ void bfj_rule_on_open_device(struct calls *calls, struct call *call)
 void bfj_rule_on_import_device(struct calls *calls, struct call *call)
 {
 	bfj_must_refuse(call, ARGUMENT(calls, DESCRIPTOR) != BF_DESCRIPTOR_COPY, "descriptor");
-	bfj_may_refuse(call,
-		       !DEVICE_HAS(calls, MLX5) || !DEVICE_HAS(calls, VIRTUAL) ||
-			       calls->base->has_choices,
+	bfj_may_refuse(call, !DEVICE_HAS(calls, MLX5) || bfj_may_be_without(calls, NULL),
 		       "unsupported");
 }
 

@@ -30,7 +30,7 @@ struct counter {
 /* Counters have no written commands, so a kernel that takes no ioctl has none. */
 void bfj_rule_on_counters(struct calls *calls, struct call *call)
 {
-	bfj_may_refuse(call, calls->base->context && calls->base->has_choices, "unsupported");
+	bfj_may_refuse(call, bfj_was_taken_away(calls, "counters"), "unsupported");
 }
 
 void bfj_query_counters(struct calls *calls, struct call *call)

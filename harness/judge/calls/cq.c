@@ -7,6 +7,7 @@
 #define SMALL_CQE_PAYLOAD 32
 #define MODEST_ENTRIES (1 << 16)
 #define MODEST_MODERATION 4095 /* completions, and microseconds */
+#define FIRST_WITH_EFA_FLAGS 65
 #define PLAIN_READERS                                                                              \
 	(IBV_WC_EX_WITH_BYTE_LEN | IBV_WC_EX_WITH_IMM | IBV_WC_EX_WITH_QP_NUM |                    \
 	 IBV_WC_EX_WITH_SRC_QP)
@@ -24,6 +25,21 @@ static uint64_t sure_readers(const struct calls *calls)
 	return readers;
 }
 
+static uint64_t sure_flags(const struct calls *calls)
+{
+	uint64_t flags = BF_CQ_SINGLE_THREADED;
+
+	if (!DEVICE_HAS(calls, MLX5))
+		return DEVICE_HAS(calls, EFA) && !bfj_is_older_than(calls, FIRST_WITH_EFA_FLAGS)
+			       ? flags
+			       : 0;
+	if (!bfj_may_be_without(calls, NULL))
+		flags |= BF_CQ_IGNORE_OVERRUN;
+	if (ARGUMENT(calls, CQE_SIZE) == 128 && !bfj_may_be_without(calls, "cqe_pad"))
+		flags |= BF_CQ_PAD;
+	return flags;
+}
+
 static void rule_on_format(const struct calls *calls, struct call *call)
 {
 	uint64_t size = value_or(&calls->base->call, BF_F_CQE_SIZE, 128);
@@ -35,14 +51,14 @@ static void rule_on_format(const struct calls *calls, struct call *call)
 	bfj_must_refuse(call, compresses && !(DEVICE_HAS(calls, COMPRESSION) && formats),
 			"compression");
 	bfj_may_refuse(call,
-		       compresses && (GIVEN(calls, CQE_SIZE) ||
+		       compresses && ((GIVEN(calls, CQE_SIZE) &&
+				       bfj_may_be_without(calls, "cqe_compression")) ||
 				      __builtin_popcountll(ARGUMENT(calls, COMPRESSION)) > 1),
 		       "compression");
 }
 
 void bfj_rule_on_create_cq(struct calls *calls, struct call *call)
 {
-	uint64_t sure_flags = DEVICE_HAS(calls, MLX5) ? BF_CQ_SINGLE_THREADED : 0;
 	const struct object *pd = bfj_argument(calls->objects, BF_F_PD, BF_KIND_PD);
 
 	bfj_rule_on_size(calls, call, BF_F_CQE, BF_F_MAX_CQE, MODEST_ENTRIES);
@@ -51,7 +67,8 @@ void bfj_rule_on_create_cq(struct calls *calls, struct call *call)
 		call->ruling = (struct ruling){ MAYBE, "devx" };
 	bfj_may_refuse(call,
 		       (ARGUMENT(calls, READERS) & ~sure_readers(calls)) ||
-			       (ARGUMENT(calls, CQ_FLAGS) & ~sure_flags) || GIVEN(calls, PD),
+			       (ARGUMENT(calls, CQ_FLAGS) & ~sure_flags(calls)) ||
+			       (GIVEN(calls, PD) && !DEVICE_HAS(calls, VIRTUAL)),
 		       "options");
 	/* Another provider may never look at it. */
 	bfj_must_refuse(
@@ -60,11 +77,7 @@ void bfj_rule_on_create_cq(struct calls *calls, struct call *call)
 	bfj_may_refuse(call, GIVEN(calls, DMABUF_LEN), "dmabuf");
 	rule_on_format(calls, call);
 	bfj_rule_on_inlen(calls, call);
-	/* efadv_create_cq(3) does not say what becomes of other flags. */
-	if (DEVICE_HAS(calls, EFA) && ARGUMENT(calls, UNKNOWN) == BF_UNKNOWN_DV_FLAGS)
-		bfj_may_refuse(call, true, "dv_flags");
-	else
-		bfj_rule_on_unknown(calls, call);
+	bfj_rule_on_unknown(calls, call);
 }
 
 void bfj_create_cq(struct calls *calls, struct call *call)
@@ -123,11 +136,7 @@ void bfj_rule_on_modify_cq(struct calls *calls, struct call *call)
 
 void bfj_modify_cq(struct calls *calls, struct call *call)
 {
-	struct cq *cq = call->target;
-
-	cq->moderated = !DEVICE_HAS(calls, VIRTUAL) && ARGUMENT(calls, CQ_COUNT) > 1;
-	if (cq->moderated)
-		bfj_waive_notification(calls->queues, cq);
+	bfj_moderate(calls->queues, call->target, ARGUMENT(calls, CQ_COUNT));
 }
 
 void bfj_ack_cq_events(struct calls *calls, struct call *call)
@@ -140,10 +149,10 @@ void bfj_ack_cq_events(struct calls *calls, struct call *call)
 
 void bfj_rule_on_arm_cq(struct calls *calls, struct call *call)
 {
+	bool may_lack = ARGUMENT(calls, SOLICITED_ONLY) && !DEVICE_HAS(calls, MLX5);
 	const struct cq *cq = call->target;
 
-	call->ruling =
-		(struct ruling){ maybe_if(ARGUMENT(calls, SOLICITED_ONLY)), "solicited_only" };
+	call->ruling = (struct ruling){ maybe_if(may_lack), "solicited_only" };
 	bfj_may_refuse(call, !cq->channel, "no_channel");
 }
 

@@ -57,10 +57,6 @@ void bfj_rule_on_destroy(struct calls *calls, struct call *call)
 
 	bfj_must_refuse(call, object->users[SURELY] || bfj_is_attached(object), "in_use");
 	bfj_may_refuse(call, object->users[MAYBE] || object->has_windows, "in_use");
-	/* For a QP that copies memory, libmlx5 registers some of its own with each handle. */
-	bfj_may_refuse(call,
-		       object->is_imported && object->has_had_qp && !calls->base->tearing_down,
-		       "imported");
 	bfj_feature(calls->base, FEATURE_DISCARD, object->kind, call->ruling.refused,
 		    object->destroy_refused);
 }

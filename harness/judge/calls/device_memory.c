@@ -80,8 +80,10 @@ void bfj_rule_on_reg_dm_mr(struct calls *calls, struct call *call)
 	bfj_must_refuse(call, is_beyond(calls, call->target), "range");
 	bfj_rule_on_access(calls, call, access & ~IBV_ACCESS_ZERO_BASED);
 	bfj_may_refuse(call, access & (IBV_ACCESS_MW_BIND | IBV_ACCESS_ON_DEMAND), "access");
-	/* Linux's mlx5_ib_reg_dm_mr does not ignore the optional flags. */
-	bfj_may_refuse(call, access & IBV_ACCESS_OPTIONAL_RANGE, "access");
+	bfj_may_refuse(call,
+		       (access & IBV_ACCESS_OPTIONAL_RANGE) &&
+			       PROFILE(calls)->dm_refuses_optional_access,
+		       "access");
 	bfj_may_refuse(call, !ARGUMENT(calls, LEN), "len");
 }
 
@@ -98,5 +100,5 @@ void bfj_reg_dm_mr(struct calls *calls, struct call *call)
 void bfj_rule_on_map_dm_op(struct calls *calls, struct call *call)
 {
 	bfj_may_refuse(call, !DEVICE_HAS(calls, VIRTUAL) || ARGUMENT(calls, DM_OP) > 1, "dm_op");
-	bfj_may_lack(call);
+	bfj_may_lack(calls, call, NULL);
 }

@@ -2,7 +2,6 @@
 #include "harness/judge/calls/devx.h"
 
 #include <errno.h>
-#include <inttypes.h>
 
 #include "harness/trace/devx.h"
 
@@ -17,25 +16,6 @@ struct devx_answer *bfj_devx_fact(struct calls *calls, enum devx_fact fact, bool
 
 	return bfj_map_entry(&calls->objects->devx_facts, key, &calls->base->arena,
 			     sizeof(struct devx_answer));
-}
-
-void bfj_may_lack_devx(const struct calls *calls, struct call *call)
-{
-	bool is_chosen = calls->base->context && calls->base->has_choices;
-
-	bfj_may_refuse(call, !DEVICE_HAS(calls, VIRTUAL) || is_chosen, "unsupported");
-}
-
-void bfj_check_devx_field(struct calls *calls, const struct call *call, enum bf_field field,
-			  uint64_t wanted)
-{
-	const struct object *target = call->target;
-
-	if (bf_has(call->result, field) && call->result->values[field] != wanted &&
-	    !(target && target->tainted))
-		bfj_report(calls->checks, WRONG_FIELD(CHECK_QUERY, field, wanted, "right", "wrong"),
-			   "%s is %#" PRIx64 ", not %#" PRIx64, bf_fields[field].name,
-			   call->result->values[field], wanted);
 }
 
 /* The kernel takes no command without a header, and none for another call or object. */
@@ -73,9 +53,9 @@ void bfj_check_devx_answer(struct calls *calls, const struct call *call)
 	if (bf_get(call->result, BF_F_RESULT) == EREMOTEIO) {
 		bfj_require_field(calls, call, BF_F_ANSWER_LEN, status, "without_status");
 	} else if (call->succeeded) {
-		bfj_check_devx_field(calls, call, BF_F_FIRMWARE_STATUS, 0);
+		bfj_check_answer(calls, call, BF_F_FIRMWARE_STATUS, 0);
 		if (command.out_len >= command.own_out)
-			bfj_check_devx_field(calls, call, BF_F_ANSWER_LEN, command.out_len);
+			bfj_check_answer(calls, call, BF_F_ANSWER_LEN, command.out_len);
 	} else if (status) {
 		bfj_require_errno(calls, call, EREMOTEIO);
 	}

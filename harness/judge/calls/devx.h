@@ -5,7 +5,6 @@
 #include "harness/judge/calls/rules.h"
 
 #define DEVX_TARGETS (BF_KIND_DEVX | BF_KIND_QP | BF_KIND_CQ | BF_KIND_SRQ)
-#define LONGEST_ATTRIBUTE UINT16_MAX /* the kernel's ABI has 16 bits for a buffer's length */
 
 struct devx_object {
 	struct object object;
@@ -40,16 +39,10 @@ struct devx_answer {
 
 struct devx_answer *bfj_devx_fact(struct calls *calls, enum devx_fact fact, bool side,
 				  uint64_t index);
-/* A card, its firmware or its kernel may lack what the call needs. A virtual NIC does only by
- * choice. */
-void bfj_may_lack_devx(const struct calls *calls, struct call *call);
 /* The lengths and the fault of a call that passes a command. */
 void bfj_rule_on_devx_command(struct calls *calls, struct call *call);
 /* The status and the length of the answer, whether or not the call has succeeded. */
 void bfj_check_devx_answer(struct calls *calls, const struct call *call);
-/* Reports a field of the result, if it is there and is not `wanted`. */
-void bfj_check_devx_field(struct calls *calls, const struct call *call, enum bf_field field,
-			  uint64_t wanted);
 void bfj_promise_answer(struct calls *calls, const struct call *call);
 /* A call of verbs has acted on the object. */
 void bfj_forget_devx(const struct calls *calls, struct object *object);

@@ -52,7 +52,7 @@ void bfj_rule_on_subscribe(struct calls *calls, struct call *call)
 		       !events || (events &
 				   ~(GIVEN(calls, DEVX_QUEUE) ? QUEUE_EVENTS : EVENT(PORT_ACTIVE))),
 		       "events");
-	bfj_may_lack_devx(calls, call);
+	bfj_may_lack_devx(calls, call, NULL);
 }
 
 void bfj_subscribe(struct calls *calls, struct call *call)
@@ -176,8 +176,8 @@ void bfj_read_devx(struct calls *calls, struct call *call)
 		return;
 	}
 	if ((*at)->is_faultless || !is_cmd_comp(channel)) {
-		bfj_check_devx_field(calls, call, BF_F_ANSWER_LEN, (*at)->bytes);
-		bfj_check_devx_field(calls, call, BF_F_FIRMWARE_STATUS, 0);
+		bfj_check_answer(calls, call, BF_F_ANSWER_LEN, (*at)->bytes);
+		bfj_check_answer(calls, call, BF_F_FIRMWARE_STATUS, 0);
 	}
 	bfj_require_field(calls, call, BF_F_DEVX_EVENTS,
 			  bf_get(call->result, BF_F_DEVX_EVENTS) & (*at)->events, "unwanted");

@@ -31,7 +31,7 @@ static void check_fact(struct calls *calls, const struct call *call, struct devx
 		       enum bf_field field)
 {
 	if (fact->is_known)
-		bfj_check_devx_field(calls, call, field, fact->value);
+		bfj_check_answer(calls, call, field, fact->value);
 	else if (bf_has(call->result, field))
 		*fact = (struct devx_answer){ true, call->result->values[field], NULL };
 }
@@ -44,7 +44,7 @@ void bfj_rule_on_query_eqn(struct calls *calls, struct call *call)
 	bfj_may_refuse(call, is_beyond, "vector");
 	/* The kernel makes an EQ when it is first asked for, and may have no interrupt left. */
 	if (ARGUMENT(calls, VECTOR))
-		bfj_may_lack_devx(calls, call);
+		bfj_may_lack_devx(calls, call, NULL);
 }
 
 void bfj_query_eqn(struct calls *calls, struct call *call)
@@ -65,7 +65,7 @@ void bfj_rule_on_devx_general(struct calls *calls, struct call *call)
 {
 	bfj_rule_on_devx_command(calls, call);
 	if (ARGUMENT(calls, GENERAL) != BF_GENERAL_QUERY_CAPS)
-		bfj_may_lack_devx(calls, call);
+		bfj_may_lack_devx(calls, call, "lag");
 }
 
 /* On a card the bond may change at any time. */
@@ -83,12 +83,12 @@ static void check_settings(struct calls *calls, const struct call *call)
 	const struct devx_settings *set = ((const struct object *)call->target)->devx;
 
 	if (set && set->has_lag_port)
-		bfj_check_devx_field(calls, call, BF_F_LAG_PORT, set->lag_port);
+		bfj_check_answer(calls, call, BF_F_LAG_PORT, set->lag_port);
 	if (set && set->has_udp_sport)
-		bfj_check_devx_field(calls, call, BF_F_UDP_SPORT, set->udp_sport);
+		bfj_check_answer(calls, call, BF_F_UDP_SPORT, set->udp_sport);
 	if (set && set->has_moderation) {
-		bfj_check_devx_field(calls, call, BF_F_DEVX_PERIOD, set->period);
-		bfj_check_devx_field(calls, call, BF_F_DEVX_MAX_COUNT, set->max_count);
+		bfj_check_answer(calls, call, BF_F_DEVX_PERIOD, set->period);
+		bfj_check_answer(calls, call, BF_F_DEVX_MAX_COUNT, set->max_count);
 	}
 }
 
@@ -117,10 +117,10 @@ void bfj_devx_query(struct calls *calls, struct call *call)
 				  ((const struct qp *)object)->state.possible & BF_BIT(state % 32),
 				  bfj_word(bf_words_state, state));
 	if (object->kind == BF_KIND_CQ)
-		bfj_check_devx_field(calls, call, BF_F_CQE, ((const struct cq *)object)->size);
+		bfj_check_answer(calls, call, BF_F_CQE, ((const struct cq *)object)->size);
 	if (object->kind == BF_KIND_DEVX)
-		bfj_check_devx_field(calls, call, BF_F_CQE,
-				     ((const struct devx_object *)object)->entries);
+		bfj_check_answer(calls, call, BF_F_CQE,
+				 ((const struct devx_object *)object)->entries);
 	if (object->kind == BF_KIND_SRQ && bf_has(call->result, BF_F_MAX_WR) &&
 	    bf_has(call->result, BF_F_LIMIT))
 		bfj_query_srq(calls, call);
@@ -149,7 +149,7 @@ void bfj_rule_on_devx_modify(struct calls *calls, struct call *call)
 		bfj_rule_on_modify_srq(calls, call);
 	if (object->kind == BF_KIND_CQ)
 		bfj_may_refuse(call, ((const struct cq *)object)->ever_overfull, "overrun");
-	bfj_may_lack_devx(calls, call);
+	bfj_may_lack_devx(calls, call, "lag");
 }
 
 void bfj_devx_modify(struct calls *calls, struct call *call)
@@ -162,6 +162,8 @@ void bfj_devx_modify(struct calls *calls, struct call *call)
 		return;
 	if (object->kind == BF_KIND_SRQ)
 		bfj_modify_srq(calls, call);
+	if (object->kind == BF_KIND_CQ)
+		bfj_moderate(calls->queues, call->target, ARGUMENT(calls, DEVX_MAX_COUNT));
 	set->has_moderation = ARGUMENT(calls, DEVX_CONTEXT) == BF_CONTEXT_CQ;
 	set->period = ARGUMENT(calls, DEVX_PERIOD);
 	set->max_count = ARGUMENT(calls, DEVX_MAX_COUNT);
@@ -185,7 +187,7 @@ void bfj_rule_on_lag(struct calls *calls, struct call *call)
 		rule_on_running(calls, call);
 		bfj_may_refuse(call, ARGUMENT(calls, LAG_PORT) - 1 >= LAG_PORTS, "lag_port");
 	}
-	bfj_may_lack_devx(calls, call);
+	bfj_may_lack_devx(calls, call, "lag");
 }
 
 void bfj_query_lag_port(struct calls *calls, struct call *call)
@@ -199,8 +201,8 @@ void bfj_query_lag_port(struct calls *calls, struct call *call)
 	bfj_require_field(calls, call, BF_F_LAG_PORT, port && port != BF_DEVX_UNWRITTEN, "unset");
 	bfj_require_field(calls, call, BF_F_ACTIVE_LAG_PORT, active != BF_DEVX_UNWRITTEN, "unset");
 	if (remap->is_known && port - 1 < LAG_PORTS)
-		bfj_check_devx_field(calls, call, BF_F_ACTIVE_LAG_PORT,
-				     (uint8_t)(remap->value >> (port - 1) * CHAR_BIT));
+		bfj_check_answer(calls, call, BF_F_ACTIVE_LAG_PORT,
+				 (uint8_t)(remap->value >> (port - 1) * CHAR_BIT));
 	settings_of(calls, qp)->has_lag_port = true;
 	qp->devx->lag_port = port;
 }
@@ -220,7 +222,7 @@ void bfj_rule_on_udp_sport(struct calls *calls, struct call *call)
 	bfj_must_refuse(call, qp->type != BF_QP_RC && qp->type != BF_QP_UC, "type");
 	rule_on_running(calls, call);
 	bfj_may_refuse(call, ARGUMENT(calls, UDP_SPORT) < FIRST_ROCE_PORT, "udp_sport");
-	bfj_may_lack_devx(calls, call);
+	bfj_may_lack_devx(calls, call, "lag");
 }
 
 void bfj_set_udp_sport(struct calls *calls, struct call *call)
@@ -241,7 +243,7 @@ void bfj_rule_on_map_ah(struct calls *calls, struct call *call)
 		return;
 	bfj_may_refuse(call, !address->global || address->doubtful || address->group, "address");
 	bfj_may_refuse(call, !qp || !has_send_queue(qp->type), "type");
-	bfj_may_lack_devx(calls, call);
+	bfj_may_lack_devx(calls, call, "general_objects");
 }
 
 void bfj_map_ah(struct calls *calls, struct call *call)
@@ -267,7 +269,7 @@ void bfj_rule_on_data_direct(struct calls *calls, struct call *call)
 	bfj_may_refuse(call, error == ENODEV, "no_device");
 	bfj_may_refuse(call, error == ENOSPC && room < PATH_MAX, "out_len");
 	if (error == EOPNOTSUPP || error == ENOTTY)
-		bfj_may_lack_devx(calls, call);
+		bfj_may_lack_devx(calls, call, NULL);
 }
 
 void bfj_query_data_direct(struct calls *calls, struct call *call)

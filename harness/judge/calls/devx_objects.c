@@ -29,7 +29,7 @@ void bfj_rule_on_reg_umem(struct calls *calls, struct call *call)
 	bfj_may_refuse(call, !length || length > MODEST_UMEM, "len");
 	/* An old kernel takes neither page sizes nor a dma-buf. */
 	if (bf_umem_needs_ex(&calls->base->call))
-		bfj_may_lack_devx(calls, call);
+		bfj_may_lack_devx(calls, call, "dmabuf");
 }
 
 /* The first version of rdma-core that is known to have the object's flag. */
@@ -72,10 +72,9 @@ void bfj_rule_on_create_devx(struct calls *calls, struct call *call)
 	if (what == BF_DEVX_CQ)
 		rule_on_cq(calls, call);
 	else if (what != BF_DEVX_PD)
-		bfj_may_lack_devx(calls, call);
+		bfj_may_lack_devx(calls, call, "general_objects");
 	bfj_may_refuse(call, family == BF_FAMILY_MSI_VECTOR || family == BF_FAMILY_EQ, "vfio");
-	bfj_may_refuse(call, strtoul(calls->base->device->library, NULL, 10) < first_version(what),
-		       "old_library");
+	bfj_may_refuse(call, bfj_is_older_than(calls, first_version(what)), "old_library");
 	call->ruling.fault = call->ruling.fault ?: bfj_word(bf_words_devx_object, what);
 }
 
@@ -157,12 +156,12 @@ void bfj_create_devx(struct calls *calls, struct call *call)
 /* An old kernel maps a UAR only once, and only a new one exports it. */
 void bfj_rule_on_page(struct calls *calls, struct call *call)
 {
-	bfj_may_lack_devx(calls, call);
+	bfj_may_lack_devx(calls, call, NULL);
 }
 
 void bfj_reimport_devx(struct calls *calls, struct call *call)
 {
-	bfj_check_devx_field(calls, call, BF_F_SAME_IMPORT, true);
+	bfj_check_answer(calls, call, BF_F_SAME_IMPORT, true);
 }
 
 void bfj_rule_on_free_qpn(struct calls *calls BF_UNUSED, struct call *call)

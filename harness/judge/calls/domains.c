@@ -3,21 +3,10 @@
 #include <inttypes.h>
 
 #include "harness/judge/calls/rules.h"
-#include "harness/trace/access.h"
 
 #define MODEST_BYTES (16 << 20)
 #define LARGEST_HINT 3
 #define PLACEMENT (BF_DMAH_CPU_ID | BF_DMAH_MEM_TYPE)
-
-void bfj_check_member(struct calls *calls, const struct call *call, enum bf_field field,
-		      uint64_t wanted)
-{
-	if (value_or(call->result, field, wanted) != wanted)
-		bfj_report(calls->checks,
-			   WRONG_FIELD(CHECK_MEMBER, field, wanted, "right", "wrong"),
-			   "%s is %#" PRIx64 " and not %#" PRIx64, bf_fields[field].name,
-			   bf_get(call->result, field), wanted);
-}
 
 void *bfj_create_in_context(struct calls *calls, const struct call *call, size_t size,
 			    enum certainty hold)
@@ -38,7 +27,8 @@ void bfj_create_bare(struct calls *calls, struct call *call)
 void bfj_rule_on_alloc_td(struct calls *calls, struct call *call)
 {
 	bfj_must_refuse(call, ARGUMENT(calls, EXTRA_MASK), "comp_mask");
-	bfj_may_refuse(call, !DEVICE_HAS(calls, EFA), "scarce");
+	bfj_may_refuse(call, !DEVICE_HAS(calls, EFA) && bfj_may_be_without(calls, "blueflame"),
+		       "scarce");
 }
 
 void bfj_rule_on_parent_domain(struct calls *calls, struct call *call)
@@ -101,7 +91,7 @@ void bfj_rule_on_alloc_dmah(struct calls *calls, struct call *call)
 		       "comp_mask");
 	/* The process may not be allowed on that CPU. */
 	bfj_may_refuse(call, placement, "cpu_id");
-	bfj_may_lack(call);
+	bfj_may_lack(calls, call, NULL);
 }
 
 void bfj_rule_on_alloc_buf(struct calls *calls, struct call *call)
@@ -128,24 +118,11 @@ void bfj_rule_on_export_fd(struct calls *calls, struct call *call)
 
 	bfj_must_refuse(call, is_plain, "no_dmabuf");
 	bfj_may_refuse(call, memory->doubtful, "no_dmabuf");
-	bfj_may_lack(call);
+	bfj_may_lack(calls, call, "dmabuf");
 	if (is_plain && error && error != ENODATA && error != BF_RESULT_REFUSED)
 		bfj_report(calls->checks,
 			   SYMPTOM(CHECK_ERRNO, .fault = "no_dmabuf", .expected = "enodata",
 				   .observed = bfj_word(bf_words_result, error),
 				   .field = BF_F_RESULT, .wanted = ENODATA),
 			   "it failed with errno %" PRIu64, error);
-}
-
-void bfj_may_lack(struct call *call)
-{
-	bfj_may_refuse(call, bf_means_unsupported(bf_get(call->result, BF_F_RESULT)),
-		       "unsupported");
-}
-
-void bfj_rule_on_ioctl(struct calls *calls BF_UNUSED, struct call *call)
-{
-	uint64_t error = bf_get(call->result, BF_F_RESULT);
-
-	bfj_may_refuse(call, error == ENOTTY || error == EPROTONOSUPPORT, "unsupported");
 }

@@ -9,6 +9,10 @@
 #define MODEST_INLINE 256
 #define ORDINARY_INLINE 32
 
+#define FIRST_WITH_OUT_OF_ORDER 56
+/* The others are for raw packets. */
+#define PLAIN_CREATE_FLAGS (IBV_QP_CREATE_BLOCK_SELF_MCAST_LB | IBV_QP_CREATE_PCI_WRITE_END_PADDING)
+
 static uint64_t plain_builders(const struct calls *calls, enum bf_qp_type type)
 {
 	uint64_t ops = IBV_QP_EX_WITH_SEND;
@@ -76,13 +80,32 @@ static void rule_on_sges(const struct calls *calls, struct call *call, enum bf_f
 	bfj_may_refuse(call, !sges || sges > BF_MIN(limit, MODEST_SGES), bf_fields[field].name);
 }
 
+static uint64_t offered_flags(const struct calls *calls)
+{
+	uint64_t flags = BF_QP_INLINE_WRITE | BF_QP_HINTS;
+	enum bf_qp_type type = ARGUMENT(calls, TYPE);
+
+	if (bfj_may_be_without(calls, NULL))
+		return flags;
+	if (type == BF_QP_SRD)
+		return flags | BF_QP_UNSOLICITED;
+	if (type != BF_QP_RC)
+		return flags;
+	if (!bfj_was_taken_away(calls, "sqd2rts"))
+		flags |= BF_QP_SIG_PIPELINING;
+	if (!bfj_is_older_than(calls, FIRST_WITH_OUT_OF_ORDER) &&
+	    ARGUMENT(calls, MAX_RECV_WR) <= MODEST_DEPTH)
+		flags |= BF_QP_OUT_OF_ORDER;
+	return flags | BF_QP_PACKET_CREDITS;
+}
+
 static void rule_on_options(struct calls *calls, struct call *call)
 {
-	uint64_t offered = BF_QP_INLINE_WRITE | BF_QP_HINTS, flags = ARGUMENT(calls, QP_FLAGS);
+	uint64_t creation = bfj_may_be_without(calls, NULL) ? 0 : PLAIN_CREATE_FLAGS;
 	bool has_streams = GIVEN(calls, LOG_STREAMS);
 
-	bfj_may_refuse(call, flags & ~offered, "qp_flags");
-	bfj_may_refuse(call, ARGUMENT(calls, CREATE_FLAGS), "create_flags");
+	bfj_may_refuse(call, ARGUMENT(calls, QP_FLAGS) & ~offered_flags(calls), "qp_flags");
+	bfj_may_refuse(call, ARGUMENT(calls, CREATE_FLAGS) & ~creation, "create_flags");
 	bfj_may_refuse(call, GIVEN(calls, CREATE_FLAGS) && !DEVICE_HAS(calls, MLX5),
 		       "create_flags");
 	bfj_may_refuse(call, GIVEN(calls, CREATE_FLAGS) && ARGUMENT(calls, TYPE) == BF_QP_DCT,

@@ -2,6 +2,7 @@
 #include "harness/judge/calls/rules.h"
 
 #define ORDER_FLAGS (BF_ORDER_RETURN_CAPS | BF_ORDER_DEVICE_ONLY)
+#define FIRST_WITH_CAPS 56
 #define ORDER_CAPS (BF_ORDER_WHOLE_MESSAGE | BF_ORDER_128_BYTES)
 
 /* Which types of QP and which rates a device paces is up to its driver. */
@@ -53,7 +54,8 @@ void bfj_data_in_order(struct calls *calls, struct call *call)
 		right |= BF_ORDER_128_BYTES;
 	bfj_check_returned(calls, call, BF_F_ORDER_CAPS, right);
 	if (bf_get(call->result, BF_F_INJECTED) ||
-	    (!caps && !flags && bf_get(call->result, BF_F_IN_ORDER) == 1))
+	    (bfj_is_older_than(calls, FIRST_WITH_CAPS) && !caps && !flags &&
+	     bf_get(call->result, BF_F_IN_ORDER) == 1))
 		return;
 	bfj_check_returned(calls, call, BF_F_IN_ORDER,
 			   flags & BF_ORDER_RETURN_CAPS ? caps : caps & BF_ORDER_WHOLE_MESSAGE);

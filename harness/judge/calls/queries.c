@@ -7,7 +7,6 @@
 #include "harness/trace/answers.h"
 
 #define JUNK_WORD (BF_JUNK * 0x01010101ULL)
-#define LONGEST_ATTRIBUTE UINT16_MAX
 #define GID_ENTRY_BYTES 32
 #define LAST_VLAN 0xfff
 #define NO_VLAN 0xffff
@@ -120,7 +119,7 @@ void bfj_rule_on_query(struct calls *calls, struct call *call)
 	rule_on_arguments(calls, call);
 	/* A virtual NIC has a clock, unless a choice takes it away. */
 	if (record->op != BF_OP_QUERY_RT_VALUES || !DEVICE_HAS(calls, MLX5) ||
-	    !DEVICE_HAS(calls, VIRTUAL) || calls->base->has_choices)
+	    bfj_may_be_without(calls, "clock"))
 		bfj_may_refuse(call, (query->traits & MAY_BE_LACKED) && !has_witness,
 			       "unsupported");
 }

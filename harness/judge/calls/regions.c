@@ -92,7 +92,7 @@ static void rule_on_dmabuf(struct calls *calls, struct call *call)
 	bfj_rule_on_ioctl(calls, call);
 	/* The other calls need a newer kernel or library. */
 	if (ARGUMENT(calls, VERB) != BF_VERB_DMABUF)
-		bfj_may_lack(call);
+		bfj_may_lack(calls, call, "dmabuf");
 }
 
 static void rule_on_buffer(struct calls *calls, struct call *call)
@@ -124,7 +124,7 @@ static void rule_on_reg_mask(struct calls *calls, struct call *call, uint64_t ma
 		rule_on_buffer(calls, call);
 	/* Older kernels have only the command that takes an address. */
 	if (!DEVICE_HAS(calls, MLX5) || (mask & BF_REG_DMAH))
-		bfj_may_lack(call);
+		bfj_may_lack(calls, call, NULL);
 }
 
 void bfj_rule_on_reg_mr(struct calls *calls, struct call *call)

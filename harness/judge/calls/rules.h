@@ -5,6 +5,8 @@
 #include "harness/judge/calls/calls.h"
 #include "harness/judge/checks/report.h"
 
+#define LONGEST_ATTRIBUTE UINT16_MAX /* the kernel's ABI has 16 bits for a buffer's length */
+
 /* What a call's arguments and the state of its objects allow it to return. */
 struct ruling {
 	enum certainty refused;
@@ -47,19 +49,32 @@ bool bfj_has_odd_attribute(const struct calls *calls);
 bool bfj_has_odd_effect(const struct calls *calls, const struct call *call);
 /* Whether its `cur_state` may not be the QP's. */
 bool bfj_has_false_state(const struct calls *calls, const struct qp *qp);
-/* Reports a field of the RETURN that is there and is not as wanted. */
-void bfj_check_returned(struct calls *calls, const struct call *call, enum bf_field field,
-			uint64_t wanted);
+/*
+ * These report a field of the RETURN that is there and is not as wanted: a value that was set
+ * before, a member of the returned struct, or the device's answer about an untainted target.
+ */
+typedef void field_check(struct calls *calls, const struct call *call, enum bf_field field,
+			 uint64_t wanted);
+field_check bfj_check_returned, bfj_check_member, bfj_check_answer;
 void bfj_check_told(struct calls *calls, const struct call *call);
-void bfj_check_members(struct calls *calls, const struct bf_record *result);
+/* Reports each member that the backend has found to be other than it was given. */
+void bfj_check_handle(struct calls *calls, const struct bf_record *result);
 /* A struct of efadv must be at least `least` bytes long. */
 void bfj_rule_on_inlen(const struct calls *calls, struct call *call);
 
-/* The kernel or the library may be too old for the call, and must then say that it lacks it. */
-void bfj_may_lack(struct call *call);
-/* A member of the struct that the call returned, if the trace has it. */
-void bfj_check_member(struct calls *calls, const struct call *call, enum bf_field field,
-		      uint64_t wanted);
+/*
+ * Whether the program has taken `part`, a word of `choose lacks=`, from a virtual NIC, or with an
+ * older kernel or a lesser query any part. With NULL, only the latter.
+ */
+bool bfj_was_taken_away(const struct calls *calls, const char *part);
+/* The same, or the device is real, and so may be without anything. */
+bool bfj_may_be_without(const struct calls *calls, const char *part);
+/* The call needs that part. If it is refused for the lack of it, it must say so. */
+void bfj_may_lack(const struct calls *calls, struct call *call, const char *part);
+/* The same with any errno, since it is the firmware that refuses. */
+void bfj_may_lack_devx(const struct calls *calls, struct call *call, const char *part);
+/* `release` is the first of rdma-core that is known to have something. */
+bool bfj_is_older_than(const struct calls *calls, unsigned release);
 /* As bfj_create, and checks the new struct's context and PD. */
 void *bfj_create_in_context(struct calls *calls, const struct call *call, size_t size,
 			    enum certainty hold);
@@ -74,6 +89,7 @@ void bfj_check_callbacks(struct calls *calls, const struct bf_record *result);
 
 /* The steps of table.c that are too long to stand there. */
 typedef void call_step(struct calls *calls, struct call *call);
+call_step bfj_choose;
 call_step bfj_rule_on_open_device, bfj_rule_on_import_device, bfj_open_context, bfj_close_context;
 call_step bfj_rule_on_set_context_attr, bfj_set_context_attr, bfj_rule_on_settings;
 call_step bfj_rule_on_query, bfj_query, bfj_check_conversion;

@@ -9,12 +9,13 @@ void bfj_rule_on_create_srq(struct calls *calls, struct call *call)
 	bfj_rule_on_size(calls, call, BF_F_MAX_WR, BF_F_MAX_SRQ_WR, MODEST_DEPTH);
 	bfj_rule_on_size(calls, call, BF_F_MAX_SGE, BF_F_MAX_SRQ_SGE, MODEST_SGES);
 	bfj_may_refuse(call, ARGUMENT(calls, LIMIT), "limit");
-	bfj_may_refuse(call, ARGUMENT(calls, VIA) == BF_VIA_EX && !GIVEN(calls, CQ), "via");
+	bfj_may_refuse(call,
+		       ARGUMENT(calls, VIA) == BF_VIA_EX && !GIVEN(calls, CQ) &&
+			       !DEVICE_HAS(calls, MLX5),
+		       "via");
 	if (GIVEN(calls, MAX_TAGS))
 		bfj_rule_on_tag_list(calls, call);
-	/* A provider may take a basic SRQ's attributes for the plain ones, which have no mask. */
-	if (GIVEN(calls, CQ) || ARGUMENT(calls, UNKNOWN) != BF_UNKNOWN_COMP_MASK)
-		bfj_rule_on_unknown(calls, call);
+	bfj_rule_on_unknown(calls, call);
 }
 
 void bfj_create_srq(struct calls *calls, struct call *call)
@@ -32,6 +33,8 @@ void bfj_create_srq(struct calls *calls, struct call *call)
 	bfj_keep(&srq->object, srq->cq, SURELY);
 	if (GIVEN(calls, MAX_TAGS) && srq->cq)
 		bfj_start_tags(calls->queues, srq);
+	if (calls->base->has_page_faults)
+		bfj_allow_page_faults(calls->queues, &srq->queue);
 	if (!srq->xrcd)
 		return;
 	bfj_keep(&srq->object, srq->xrcd, MAYBE);

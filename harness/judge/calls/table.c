@@ -24,6 +24,7 @@ static void create_channel(struct calls *calls, struct call *call BF_UNUSED)
 #define QUERY(kinds, more) { kinds, bfj_rule_on_query, bfj_query, APPLIES_ON_FAILURE | (more) }
 
 static const struct call_rule rules[BF_OP_COUNT] = {
+	[BF_OP_CHOOSE] = { .apply = bfj_choose, OWN_RESULT },
 	[BF_OP_OPEN_DEVICE] = { .rule = bfj_rule_on_open_device, .apply = bfj_open_context },
 	[BF_OP_IMPORT_DEVICE] = { .rule = bfj_rule_on_import_device, .apply = bfj_open_context },
 	[BF_OP_SET_CONTEXT_ATTR] = { BF_KIND_CONTEXT, .rule = bfj_rule_on_set_context_attr, .apply = bfj_set_context_attr },
@@ -154,7 +155,7 @@ void bfj_check_return(struct calls *calls, const struct bf_record *result)
 		call.target = bfj_argument(calls->objects, BF_F_TARGET, row->target);
 	if (row->target ? !call.target : !row->apply && !row->rule)
 		return;
-	bfj_check_members(calls, result);
+	bfj_check_handle(calls, result);
 	bfj_check_told(calls, &call);
 	if (call.target)
 		bfj_forget_devx(calls, call.target);

@@ -30,7 +30,7 @@ struct checks {
 	uint64_t searched;	  /* arrivals, for the sender of a receive */
 	uint64_t drained_at;	  /* when the device was last idle with its CQs empty */
 	const char *last_refusal; /* the call that a leak is put down to */
-	bool memory_shown, has_long_receive;
+	bool memory_shown;
 };
 
 void bfj_checks_reset(struct checks *checks);
@@ -51,6 +51,7 @@ void bfj_check_claims(struct checks *checks);
 void bfj_report_extra_events(struct checks *checks);
 /* Those on lists of tags: of one CQ, or of any. */
 void bfj_report_missing_operations(struct checks *checks, const struct cq *only, bool late);
+void bfj_report_missing_matches(struct checks *checks);
 void bfj_report_missing_events(struct checks *checks, bool late);
 void bfj_report_missing_port_events(struct checks *checks);
 

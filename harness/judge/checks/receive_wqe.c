@@ -6,15 +6,14 @@
 
 #include "harness/judge/checks/report.h"
 
-#define MOST_SHOWN 64	       /* SGEs in the record of a WQE */
-#define LONGEST_SGE UINT16_MAX /* that every device's format can hold */
+#define MOST_SHOWN 64 /* SGEs in the record of a WQE */
 
 static uint64_t digest(const struct checks *checks, const struct bf_sge *sges, size_t count)
 {
-	uint64_t hash = 1;
+	uint64_t hash = 1, longest = low_bits(UINT64_MAX, PROFILE(checks)->receive_length_bits);
 
 	for (size_t i = 0; i < BF_MIN(count, MOST_SHOWN); i++) {
-		struct bf_sge sge = { sges[i].address, sges[i].length,
+		struct bf_sge sge = { sges[i].address, BF_MIN(sges[i].length, longest),
 				      low_bits(sges[i].key, PROFILE(checks)->lkey_bits) };
 
 		if (sge.length)
@@ -25,9 +24,6 @@ static uint64_t digest(const struct checks *checks, const struct bf_sge *sges, s
 
 void bfj_note_receive(struct checks *checks, struct request *receive)
 {
-	/* A library may shorten those, and the traffic shows whether it does so rightly. */
-	for (size_t i = 0; i < receive->sge_count; i++)
-		checks->has_long_receive |= receive->sges[i].length > LONGEST_SGE;
 	if (DEVICE_HAS(checks, VIRTUAL))
 		bfj_map_put(&checks->receive_lists,
 			    digest(checks, receive->sges, receive->sge_count), receive);
@@ -37,7 +33,7 @@ void bfj_check_receive_wqe(struct checks *checks, struct qp *qp, const struct bf
 {
 	struct receive_queue *queue = qp->rq.queue;
 
-	if (checks->has_long_receive || !queue || queue->owner->tainted || !queue->posted.first ||
+	if (!queue || queue->owner->tainted || !queue->posted.first ||
 	    wqe->sge_count >= MOST_SHOWN ||
 	    bfj_map_get(&checks->receive_lists, digest(checks, wqe->sges, wqe->sge_count)))
 		return;

@@ -186,7 +186,11 @@ void bfj_settled(struct checks *checks, const struct bf_record *record)
 	if (polled && checks->queues->owed.certain && (late || (idle && whole))) {
 		bfj_report_missing_operations(checks, cq, !idle);
 		report_missing_completions(checks, cq, !idle);
+		if (idle && whole)
+			bfj_report_missing_matches(checks);
 	}
+	if (idle)
+		bfj_settle_tags(checks->queues);
 	if (whole && (late || idle))
 		bfj_report_missing_events(checks, !idle);
 	if (whole && idle)

@@ -25,7 +25,9 @@ static void report_entry(struct checks *checks, const struct list_entry *entry,
 	symptom->line = entry->line;
 	symptom->subject = entry->wr_id;
 	symptom->grounds = &list;
-	if (!cq->object.tainted && !entry->srq->tags->has_lost_track)
+	if (entry->srq->tags->has_raced)
+		bfj_give_up(checks->base, "a message races with an unsignalled removal of a tag");
+	if (!cq->object.tainted)
 		bfj_report(checks, symptom, "%s is %#" PRIx64 " for wr_id %#" PRIx64,
 			   bf_fields[symptom->field].name, seen, entry->wr_id);
 	bfj_taint(checks->queues, &cq->object);
@@ -103,6 +105,23 @@ static bool has_message(struct checks *checks, const struct bf_record *record,
 	return false;
 }
 
+static void check_message(struct checks *checks, const struct bf_record *record,
+			  const struct list_entry *buffer)
+{
+	const struct tag_message *message = &buffer->message;
+
+	check_entry_field(checks, record, buffer, BF_F_STATUS, IBV_WC_SUCCESS);
+	if (bf_get(record, BF_F_STATUS))
+		return;
+	check_entry_field(checks, record, buffer, BF_F_QP_NUM, message->target->number);
+	if (!buffer->matched) {
+		check_entry_field(checks, record, buffer, BF_F_TAG, message->tag);
+		check_entry_field(checks, record, buffer, BF_F_APP_CTX, message->app_ctx);
+	}
+	if (bf_get(record, BF_F_WC_FLAGS) & IBV_WC_TM_DATA_VALID)
+		check_entry_field(checks, record, buffer, BF_F_BYTE_LEN, message->length);
+}
+
 /* A buffer has one completion that says MATCH, and the same or a later one that says DATA_VALID. */
 static void complete_buffer(struct checks *checks, const struct bf_record *record,
 			    struct list_entry *buffer)
@@ -111,6 +130,8 @@ static void complete_buffer(struct checks *checks, const struct bf_record *recor
 	uint64_t wanted = buffer->matched ? IBV_WC_TM_DATA_VALID
 					  : IBV_WC_TM_MATCH | (flags & IBV_WC_TM_DATA_VALID);
 
+	if (buffer->is_expected)
+		check_message(checks, record, buffer);
 	/* With an error no flag can be read, so another completion may follow. */
 	if (bf_get(record, BF_F_STATUS)) {
 		bfj_advance_tag(checks->queues, buffer, false);
@@ -118,7 +139,7 @@ static void complete_buffer(struct checks *checks, const struct bf_record *recor
 	}
 	check_entry_field(checks, record, buffer, BF_F_OPCODE, IBV_WC_TM_RECV);
 	check_entry_field(checks, record, buffer, BF_F_WC_FLAGS, (flags & ~TAG_FLAGS) | wanted);
-	if (!buffer->matched && !has_message(checks, record, buffer))
+	if (!buffer->matched && !buffer->is_taken && !has_message(checks, record, buffer))
 		report_entry(checks, buffer,
 			     SYMPTOM(CHECK_EXTRA, .fault = "no_message", .expected = "none",
 				     .observed = "completion", .field = BF_F_WR_ID),
@@ -135,6 +156,8 @@ bool bfj_tag_completion(struct checks *checks, const struct bf_record *record, s
 		return false;
 	bfj_feature(checks->base, FEATURE_OUTCOME, entry->opcode, bf_get(record, BF_F_STATUS),
 		    bf_get(record, BF_F_WC_FLAGS));
+	if (!entry->srq->object.alive && cq == entry->srq->cq && cq->stale)
+		return true;
 	if (entry->done || cq != entry->srq->cq) {
 		report_entry(checks, entry,
 			     SYMPTOM(CHECK_EXTRA, .fault = "completed_twice", .expected = "none",
@@ -151,19 +174,28 @@ bool bfj_tag_completion(struct checks *checks, const struct bf_record *record, s
 
 void bfj_report_missing_operations(struct checks *checks, const struct cq *only, bool late)
 {
-	for (struct object *each = checks->objects->latest;
-	     each && checks->queues->list_entries.count; each = each->earlier) {
-		const struct srq *srq = (const struct srq *)each;
-		struct list_entry *first;
+	for (struct tag_list *list = checks->queues->tag_lists; list; list = list->next) {
+		const struct srq *srq = list->srq;
+		struct list_entry *first = list->first;
 
-		if (each->kind != BF_KIND_SRQ || !each->alive || !srq->tags || !srq->tags->first ||
-		    (only && only != srq->cq))
+		if (!srq->object.alive || !first || (only && only != srq->cq))
 			continue;
-		first = srq->tags->first;
 		report_entry(checks, first,
 			     SYMPTOM(CHECK_MISSING, .expected = "success", .observed = "none",
 				     .field = BF_F_COMPLETIONS, .late = late),
 			     0);
 		bfj_complete_list_operation(checks->queues, srq->tags->last, false);
 	}
+}
+
+void bfj_report_missing_matches(struct checks *checks)
+{
+	for (struct tag_list *list = checks->queues->tag_lists; list; list = list->next)
+		for (struct list_entry *each = list->buffers; each; each = each->earlier)
+			if (each->is_expected)
+				report_entry(checks, each,
+					     SYMPTOM(CHECK_MISSING, .fault = "matched",
+						     .expected = "success", .observed = "none",
+						     .field = BF_F_COMPLETIONS),
+					     0);
 }

@@ -240,6 +240,7 @@ static void reach_memory(struct walk *walk, const struct region *mr, uint64_t ad
 			bfj_give_up(walk->objects->base, "no document says how a page fault fails");
 		return;
 	}
+	walk->place->paged |= !!(mr->access & IBV_ACCESS_ON_DEMAND);
 	if (mr->access & IBV_ACCESS_ON_DEMAND)
 		fault(walk,
 		      maybe_if(walk->depth || !stream || (paging_needed(walk) & ~stream->paging)));

@@ -86,6 +86,7 @@ struct place {
 	const char *cause;	  /* of a sure fault */
 	bool foreign;		  /* a key is of another PD */
 	bool approximate;	  /* the extents only bound it */
+	bool paged;		  /* on demand */
 	bool changed;		  /* since its user was last run */
 	struct region *signed_by; /* the mkey whose signature applies */
 	struct extent *extents;

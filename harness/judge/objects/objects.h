@@ -29,7 +29,7 @@ struct object {
 	enum bf_allocator allocator; /* of a parent domain, if the library has to use it */
 	unsigned null_mrs;	     /* of a PD */
 	bool is_imported;	     /* it has had several handles, which are all this object */
-	bool has_had_qp;	     /* of a PD */
+	uint64_t builders;	     /* of a PD: those of all the QPs that it has had */
 	int64_t blocks;		     /* that it has from an alloc callback */
 	uint64_t asked;		     /* their resource types */
 	uint32_t events_due, events_allowed, events_seen;

@@ -1,6 +1,17 @@
 /* The messages that are on their way to a receive queue, until they complete or are discarded. */
 #include "harness/judge/queues/qp.h"
 
+#define MOST_PAGE_FAULTS 16
+
+void bfj_make_room_for_faults(struct queues *queues, const struct receive_queue *queue,
+			      struct cq *cq)
+{
+	if (!queue->paged || queue->owner->kind != BF_KIND_SRQ)
+		return;
+	for (unsigned i = 0; i < MOST_PAGE_FAULTS; i++)
+		bfj_add_stale(queues, cq);
+}
+
 void bfj_add_arrival(struct queues *queues, struct request *request, struct qp *target,
 		     struct receive_queue *queue, struct cq *cq)
 {
@@ -28,6 +39,7 @@ void bfj_add_arrival(struct queues *queues, struct request *request, struct qp *
 	queue->longest = BF_MAX(queue->longest, arrival->length);
 	target->rq.arrivals++;
 	queues->arrivals++;
+	bfj_make_room_for_faults(queues, queue, cq);
 	if (!queue->listed)
 		APPEND(queues->receiving) = queue;
 	queue->listed = true;

@@ -19,6 +19,13 @@ void bfj_waive_notification(struct queues *queues, struct cq *cq)
 		set_notification_due(queues, cq, false);
 }
 
+void bfj_moderate(struct queues *queues, struct cq *cq, uint64_t count)
+{
+	cq->moderated = !DEVICE_HAS(queues, VIRTUAL) && count > 1;
+	if (cq->moderated)
+		bfj_waive_notification(queues, cq);
+}
+
 void bfj_check_overrun(struct queues *queues, struct cq *cq)
 {
 	if (cq->may_overrun || cq->object.tainted || pending_entries(cq) + cq->held <= cq->size)

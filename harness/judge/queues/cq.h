@@ -48,6 +48,8 @@ void bfj_set_owed(struct queues *queues, struct cq *cq, struct owed *held, struc
 /* The completion has been polled. */
 void bfj_take_owed(struct queues *queues, struct cq *cq, struct owed *held);
 void bfj_waive_notification(struct queues *queues, struct cq *cq);
+/* A card may hold an event back until it has `count` completions. */
+void bfj_moderate(struct queues *queues, struct cq *cq, uint64_t count);
 void bfj_add_stale(struct queues *queues, struct cq *cq);
 void bfj_check_overrun(struct queues *queues, struct cq *cq);
 void bfj_clear_overrun(struct queues *queues, struct cq *cq);

@@ -30,6 +30,8 @@ struct queues {
 
 	struct cq *cqs;
 	struct qp *qps;
+	struct tag_list *tag_lists;
+	unsigned expected_matches;
 	struct request *last_request;
 	struct usage groups[BF_GROUPS]; /* the sends to each multicast group */
 	struct owed owed;

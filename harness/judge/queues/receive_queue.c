@@ -186,11 +186,25 @@ static void feed_starved(struct queues *queues, struct receive_queue *queue)
 		bfj_mark_undefined(queues, sender->arrival.target);
 }
 
+void bfj_allow_page_faults(struct queues *queues, struct receive_queue *queue)
+{
+	if (queue->paged)
+		return;
+	queue->paged = true;
+	if (queue->owner->kind == BF_KIND_SRQ)
+		bfj_mark_queue_undefined(queues, queue);
+	for (struct request *sender = queue->first_arrival; sender; sender = sender->arrival.next)
+		bfj_make_room_for_faults(queues, queue, sender->arrival.cq);
+}
+
 void bfj_post_receive(struct queues *queues, struct request *receive)
 {
 	struct receive_queue *queue = bfj_queue_of(receive);
 	bool was_empty = !queue->posted.count;
 
+	if (!DEVICE_HAS(queues, VIRTUAL) && DEVICE_HAS(queues, ODP) &&
+	    bfj_resolve_receive(queues, receive, NULL, UINT64_MAX)->paged)
+		bfj_allow_page_faults(queues, queue);
 	queue->used = true;
 	bfj_list_append(&queue->posted, receive);
 	if (!queue->cursor)

@@ -49,6 +49,7 @@ struct receive_queue {
 	uint64_t shortest, longest; /* receive and message */
 	struct usage senders, starved, waiters;
 	bool undefined;
+	bool paged; /* one of its receives may meet a page fault */
 	bool listed;
 	bool used;	/* it has had a receive */
 	bool discarded; /* some of its receives */
@@ -92,6 +93,8 @@ void bfj_offer_message(struct queues *queues, struct request *request);
 bool bfj_may_not_fit(const struct receive_queue *queue);
 void bfj_mix_queue(struct queues *queues, struct receive_queue *queue);
 void bfj_mark_queue_undefined(struct queues *queues, struct receive_queue *queue);
+/* A receive may meet a page fault from now on. An SRQ's is then posted again, behind the others. */
+void bfj_allow_page_faults(struct queues *queues, struct receive_queue *queue);
 /* The region is about to change. */
 void bfj_doubt_mixed_queues(struct queues *queues, const struct region *region);
 /* Call it when arrivals or receives have gone. */
@@ -100,6 +103,9 @@ void bfj_retire_receive(struct queues *queues, struct request *receive, enum req
 void bfj_check_srq_limit(struct queues *queues, struct receive_queue *queue,
 			 enum certainty consumed);
 
+/* A message's page faults in an SRQ take entries of its CQ, which no poll shows. */
+void bfj_make_room_for_faults(struct queues *queues, const struct receive_queue *queue,
+			      struct cq *cq);
 void bfj_add_arrival(struct queues *queues, struct request *request, struct qp *target,
 		     struct receive_queue *queue, struct cq *cq);
 /* Joins what one run of the send has found. */

@@ -77,6 +77,19 @@ void bfj_drop(struct attempt *attempt, enum fault fault, enum certainty certaint
 	bfj_fail(attempt, fault, certainty);
 }
 
+/* The responder answers "not ready", and the requester drops the response and asks again. */
+void bfj_meet_page_fault(struct attempt *attempt, bool at_responder)
+{
+	const struct qp *qp = attempt->qp;
+
+	if (DEVICE_HAS(attempt->queues, VIRTUAL) || !attempt->reach || !qp->acknowledged)
+		return;
+	attempt->slow = true;
+	bfj_fail(attempt, FAULT_NO_RECEIVE,
+		 maybe_if(at_responder && qp->attr.rnr_retry != ENDLESS_RNR_RETRY));
+	bfj_fail(attempt, FAULT_NO_PEER, maybe_if(!qp->attr.retry || !qp->attr.timeout));
+}
+
 void bfj_next_stage(struct attempt *attempt)
 {
 	attempt->reach = both(attempt->reach, opposite(attempt->failing));

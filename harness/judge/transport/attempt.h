@@ -46,6 +46,8 @@ void bfj_fail_or(struct attempt *attempt, enum fault fault, enum certainty certa
 void bfj_may_fail(struct attempt *attempt, enum fault fault, uint32_t statuses);
 /* The responder drops it, or else a reliable requester learns why. */
 void bfj_drop(struct attempt *attempt, enum fault fault, enum certainty certainty);
+/* On a card, the responder's memory or that of a response may have to be paged in first. */
+void bfj_meet_page_fault(struct attempt *attempt, bool at_responder);
 void bfj_next_stage(struct attempt *attempt);
 /* No document says what happens from here on. */
 void bfj_allow_any_outcome(struct attempt *attempt);
@@ -57,6 +59,8 @@ enum certainty bfj_new_effect(const struct attempt *attempt, enum certainty cert
 /* Runs a send, for the first time or again. Returns false if it has to wait. */
 bool bfj_attempt(struct transport *transport, struct request *request);
 void bfj_respond(struct attempt *attempt);
+/* Returns true if the message surely finds a tag, and so needs no receive. */
+bool bfj_match_tag(struct attempt *attempt);
 /* The two stages at a receive queue: finding a receive, and filling it. */
 void bfj_seek_receive(struct attempt *attempt);
 void bfj_fill_receive(struct attempt *attempt);

@@ -90,13 +90,15 @@ void bfj_seek_receive(struct attempt *attempt)
 		return;
 	/* After a rendezvous the device itself sends a message back. */
 	if (attempt->target->srq && attempt->target->srq->tags) {
-		bfj_expose_tags(attempt->queues, attempt->target->srq);
+		bfj_doubt_tags(attempt->queues, attempt->target->srq);
 		bfj_expect_unknown_messages(attempt->queues, attempt->qp);
 	}
 	if (queue->undefined) {
 		bfj_mark_undefined(attempt->queues, attempt->target);
 		bfj_allow_any_outcome(attempt);
 	}
+	if (queue->paged && request->action == ACTION_SEND)
+		bfj_meet_page_fault(attempt, true);
 	if (request->arrival.target && !request->arrival.pending &&
 	    !may_be_mistaken(request, queue))
 		return;

@@ -105,6 +105,9 @@ static void check_message(struct attempt *attempt, struct place *local)
 		bfj_fail(attempt, FAULT_BAD_AH,
 			 maybe_if(!ah->alive || ah->domain != attempt->qp->object.domain));
 	}
+	attempt->slow |= local->paged && !DEVICE_HAS(attempt->queues, VIRTUAL);
+	if (local->paged && has_response(request))
+		bfj_meet_page_fault(attempt, false);
 	attempt->cause = local->cause;
 	bfj_fail(attempt, FAULT_BAD_LKEY,
 		 request->scattered || request->odd_atomic || may_vanish ? maybe_if(local->faulty)
@@ -252,6 +255,8 @@ bool bfj_attempt(struct transport *transport, struct request *request)
 				   transport->queues, .request = request, .qp = request->qp,
 				   .reach = SURELY,   .success = SURELY,  .whole = SURELY };
 
+	if (operation_of(request)->matched_in)
+		bfj_doubt_tags(transport->queues, operation_of(request)->matched_in);
 	if (request->entry.failed)
 		return true;
 	run_stages(&attempt);

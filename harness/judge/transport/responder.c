@@ -236,6 +236,8 @@ static void check_remote_memory(struct attempt *attempt, struct place *place)
 			PROFILE(attempt->queues)->receive_statuses[FAULT_BAD_RKEY] |
 			(place->faulty ? ALSO(attempt->queues, IMMEDIATE_BAD_RKEY) : 0);
 	}
+	if (place->paged)
+		bfj_meet_page_fault(attempt, true);
 }
 
 static void bring_response(struct attempt *attempt, const struct place *remote,
@@ -261,6 +263,8 @@ static void take_payload(struct attempt *attempt)
 	struct request *request = attempt->request;
 	const struct place *local = &attempt->transport->local;
 
+	if (attempt->payload_taken)
+		return;
 	attempt->payload_taken = true;
 	if (request->is_inline)
 		return;
@@ -323,6 +327,11 @@ static void serve_send(struct attempt *attempt)
 {
 	struct request *request = attempt->request;
 
+	if (attempt->target->srq && attempt->target->srq->tags) {
+		take_payload(attempt);
+		if (bfj_match_tag(attempt))
+			return;
+	}
 	bfj_seek_receive(attempt);
 	if (attempt->waits)
 		return;

@@ -17,6 +17,7 @@ struct operation {
 	enum certainty key_fault;    /* of a bind, an invalidation or an mkey's configuration */
 	uint32_t key_also;	     /* the statuses that the profile adds to those of that fault */
 	struct qp *failed_responder; /* that it may take to ERR */
+	struct srq *matched_in;	     /* where its first run has found a tag */
 	bool may_hang;
 };
 

@@ -10,7 +10,7 @@ static void each_call_follows_its_row(void **state BF_UNUSED)
 		const char *call, *result, *violation;
 	} cases[] = {
 		{ "call alloc_pd id=8", "return alloc_pd result=enomem", "call.result none" },
-		{ "call alloc_td id=8", "return alloc_td result=enomem", "" },
+		{ "call alloc_td id=8", "return alloc_td result=enomem", "call.result none" },
 		{ "call create_ah id=8 pd=1 port=0", "return create_ah result=ok", "call.result port" },
 		{ "call create_cq id=8 cqe=65", "return create_cq result=ok", "call.result cqe" },
 		{ "call create_cq id=8 cqe=8", "return create_cq result=ok cqe=7", "call.caps.cqe none" },

@@ -50,6 +50,31 @@ char *edit_trace(const char *trace, const char *old, const char *new)
 	return bf_format("%.*s%s%s", (int)(at - trace), trace, new, at + strlen(old));
 }
 
+void assert_verdicts(const struct judged_trace *cases, size_t count)
+{
+	size_t wrong = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		struct fixture fixture;
+		char found[1024] = "";
+		size_t length = 0;
+
+		fixture_open(&fixture, cases[i].trace);
+		for (size_t j = 0; j < fixture.verdict.violation_count; j++)
+			length += snprintf(found + length, sizeof(found) - length, "%s%s",
+					   j ? " " : "", fixture.verdict.violations[j].check);
+		if (fixture.verdict.gave_up)
+			snprintf(found, sizeof(found), "gave up");
+		if (strcmp(found, cases[i].verdict) != 0) {
+			print_error("case %zu gives \"%s\" and not \"%s\"\n", i, found,
+				    cases[i].verdict);
+			wrong++;
+		}
+		fixture_close(&fixture);
+	}
+	assert_int_equal(wrong, 0);
+}
+
 int fixture_setup(void **state)
 {
 	*state = bf_alloc(1, sizeof(struct fixture));

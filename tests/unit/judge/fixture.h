@@ -28,6 +28,13 @@ int fixture_teardown(void **state);
 /* A copy with the first `old` replaced, for the caller to free. */
 char *edit_trace(const char *trace, const char *old, const char *new);
 
+/* `verdict` is the checks of its violations with a space between them, or "gave up". */
+struct judged_trace {
+	const char *trace, *verdict;
+};
+
+void assert_verdicts(const struct judged_trace *cases, size_t count);
+
 /* The record on one line of a trace. It lasts until the next call. */
 const struct bf_record *parse_record(const char *line);
 

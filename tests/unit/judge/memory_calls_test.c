@@ -6,8 +6,6 @@
 #include "tests/unit/judge/fixture.h"
 
 /* clang-format off */
-#define FAILS(op, arguments, error, results) \
-	"call " op " " arguments "\nreturn " op " result=" error " " results "\n"
 #define PARENT CALL("parent_domain", "id=10 pd=1 allocator=own", "")
 #define CQ(results) CALL("create_cq", "id=11 pd=10 cqe=8 via=ex", "cqe=8 " results)
 #define OWN_CQ PARENT CQ("blocks=2 asked=cq|dbr")
@@ -23,9 +21,9 @@ static const struct {
 } cases[] = {
 	{ OWN_CQ CALL("destroy", "target=11", "blocks=0"), "" },
 	{ OWN_CQ CALL("destroy", "target=11", "blocks=1"), "allocator.blocks none kept" },
-	{ OWN_CQ FAILS("destroy", "target=11", "eio", "injected=yes blocks=1"), "allocator.blocks none freed" },
+	{ OWN_CQ FAILED_CALL("destroy", "target=11", "eio", "injected=yes blocks=1"), "allocator.blocks none freed" },
 	{ OWN_CQ CALL("destroy", "target=11", "blocks=0 wrong_callback=pd_context"), "allocator.callback none pd_context" },
-	{ PARENT FAILS("create_cq", "id=11 pd=10 cqe=8", "enomem", "injected=yes blocks=1"), "allocator.blocks none kept" },
+	{ PARENT FAILED_CALL("create_cq", "id=11 pd=10 cqe=8", "enomem", "injected=yes blocks=1"), "allocator.blocks none kept" },
 	{ PARENT CQ("blocks=2 asked=qp|dbr"), "allocator.asked none qp|dbr" },
 	{ PARENT CQ("blocks=0 asked=none"), "allocator.asked none none" },
 	{ OWN_CQ CALL("destroy", "target=10", ""), "call.result in_use ok" },
@@ -37,8 +35,8 @@ static const struct {
 	{ MR("its_pd=0"), "call.member.its_pd none wrong" },
 	{ MR("mr_addr=0"), "call.member.mr_addr none wrong" },
 	{ CALL("rereg_mr", "target=6 change=translation address=0x1000 len=8", "lkey=0x11 rkey=0x11 mr_length=16"), "call.member.mr_length none wrong" },
-	{ FAILS("rereg_mr", "target=6 change=translation address=0x1000 len=0", "einval", "returned=-1 lkey=0x12"), "call.member.lkey none wrong" },
-	{ FAILS("rereg_mr", "target=6 change=access", "eio", "returned=-1 injected=yes"), "call.result.rereg_code none input" },
+	{ FAILED_CALL("rereg_mr", "target=6 change=translation address=0x1000 len=0", "einval", "returned=-1 lkey=0x12"), "call.member.lkey none wrong" },
+	{ FAILED_CALL("rereg_mr", "target=6 change=access", "eio", "returned=-1 injected=yes"), "call.result.rereg_code none input" },
 	{ CALL("import_mr", "id=10 target=6 pd=1", "lkey=0x11 rkey=0x11 mr_length=16"), "" },
 	{ CALL("import_mr", "id=10 target=6 pd=1", "lkey=0x11 rkey=0x22"), "call.member.rkey none wrong" },
 	{ CALL("import_pd", "id=10 target=1", "") CALL("destroy", "target=10", ""), "call.result in_use ok" },
@@ -47,7 +45,7 @@ static const struct {
 	{ CALL("reg_mr", "id=10 pd=1 address=0x1000 iova=0x1000 len=4097 verb=dmabuf backing=dmabuf file_len=4096", ""), "call.result range ok" },
 
 	{ PAGED CALL("advise_mr", "pd=1 advice=prefetch sge=0x1008:16:0x33", ""), "" },
-	{ PAGED FAILS("advise_mr", "pd=1 advice=prefetch sge=0x1008:16:0x33", "efault", ""), "call.result none efault" },
+	{ PAGED FAILED_CALL("advise_mr", "pd=1 advice=prefetch sge=0x1008:16:0x33", "efault", ""), "call.result none efault" },
 	{ PAGED CALL("advise_mr", "pd=1 advice=prefetch_write sge=0x1008:16:0x33", ""), "call.result rights ok" },
 	{ CALL("advise_mr", "pd=1 advice=prefetch sge=0x1008:16:0x11", ""), "call.result pinned ok" },
 

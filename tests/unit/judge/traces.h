@@ -4,6 +4,7 @@
 
 /* clang-format off */
 #define CALL(op, arguments, results) "call " op " " arguments "\nreturn " op " result=ok " results "\n"
+#define FAILED_CALL(op, arguments, error, results) "call " op " " arguments "\nreturn " op " result=" error " " results "\n"
 #define QP(id, cq, number) \
 	CALL("create_cq", "id=" cq " cqe=8 via=plain", "cqe=8") \
 	CALL("create_qp", "id=" id " pd=1 cq=" cq " recv_cq=" cq " type=rc max_send_wr=2 max_recv_wr=2 max_send_sge=1 max_recv_sge=1", \
@@ -21,6 +22,10 @@
 #define HEADER \
 	"badflow-trace 1\ndevice name=\"d\" provider=\"any\" firmware=\"\" library=\"1\" " \
 	"features=rc|read|write|immediate|async_events|virtual|loopback max_cqe=64 mtu_bytes=4096\n"
+
+#define HEADER_OF(provider, library, features) \
+	"badflow-trace 1\ndevice name=\"d\" provider=\"" provider "\" firmware=\"\" library=\"" library "\" " \
+	"features=rc|read|write|immediate|loopback|" features " max_cqe=64 mtu_bytes=4096 odp_rc=0x3f\n"
 
 /* QPs 3 and 5 are connected. Key 0x11 covers 16 bytes at 0x1008, and 0x22 as many at 0x2008. */
 #define PAIR HEADER PAIR_CALLS
