@@ -54,6 +54,14 @@ void bfj_check_answer(struct calls *calls, const struct call *call, enum bf_fiel
 		check_value(calls, call, WRONG_FIELD(CHECK_QUERY, field, wanted, "right", "wrong"));
 }
 
+/* A library makes each type of SRQ in its own way. */
+static const char *type_of_srq(const struct calls *calls)
+{
+	if (calls->base->call.op != BF_OP_CREATE_SRQ)
+		return NULL;
+	return GIVEN(calls, XRCD) ? "xrc" : GIVEN(calls, MAX_TAGS) ? "tags" : NULL;
+}
+
 static void report_members(struct calls *calls, const struct bf_record *result, enum bf_field field,
 			   const char *holder)
 {
@@ -61,8 +69,9 @@ static void report_members(struct calls *calls, const struct bf_record *result, 
 		if (bf_get(result, field) & member->value)
 			bfj_report(calls->checks,
 				   SYMPTOM(CHECK_MEMBER, .aspect = member->text,
-					   .expected = "as_given", .observed = holder,
-					   .field = field, .wanted = bfj_lowest(member->value)),
+					   .fault = type_of_srq(calls), .expected = "as_given",
+					   .observed = holder, .field = field,
+					   .wanted = bfj_lowest(member->value)),
 				   "the %s has another %s", holder, member->text);
 }
 

@@ -72,7 +72,8 @@ void bfj_rule_on_create_devx(struct calls *calls, struct call *call)
 	if (what == BF_DEVX_CQ)
 		rule_on_cq(calls, call);
 	else if (what != BF_DEVX_PD)
-		bfj_may_lack_devx(calls, call, "general_objects");
+		bfj_may_lack_devx(calls, call,
+				  family == BF_FAMILY_UAR ? "blueflame" : "general_objects");
 	bfj_may_refuse(call, family == BF_FAMILY_MSI_VECTOR || family == BF_FAMILY_EQ, "vfio");
 	bfj_may_refuse(call, bfj_is_older_than(calls, first_version(what)), "old_library");
 	call->ruling.fault = call->ruling.fault ?: bfj_word(bf_words_devx_object, what);

@@ -4,6 +4,7 @@
 
 #include "harness/judge/calls/rules.h"
 
+#define FIRST_WITH_DV_DMABUF 56
 #define MODEST_BYTES (16 << 20)
 #define MODEST_ENTRIES 256
 #define KEY_TAG_BITS 8
@@ -93,6 +94,10 @@ static void rule_on_dmabuf(struct calls *calls, struct call *call)
 	/* The other calls need a newer kernel or library. */
 	if (ARGUMENT(calls, VERB) != BF_VERB_DMABUF)
 		bfj_may_lack(calls, call, "dmabuf");
+	bfj_may_refuse(call,
+		       ARGUMENT(calls, VERB) == BF_VERB_DV_DMABUF &&
+			       bfj_is_older_than(calls, FIRST_WITH_DV_DMABUF),
+		       "old_library");
 }
 
 static void rule_on_buffer(struct calls *calls, struct call *call)
