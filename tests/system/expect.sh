@@ -9,7 +9,7 @@ a, b = pair type=ud
 r = post_recv b len=100
 post a len=24
 c, d = pair
-i = post_recv d
+m = post_recv d
 post c op=send_imm
 w = post a flags=none
 q = query_qp a
@@ -33,10 +33,10 @@ r byte_len <65 <64
 r byte_len <=64 <=63
 r byte_len >63 >64
 r wc_flags !=with_imm =with_imm
-i wc_flags !=with_inv|grh !=with_imm|with_inv
+m wc_flags !=with_inv|grh !=with_imm|with_inv
 r src_qp =a.qp_num =b.qp_num
 r qp_num =b.qp_num =a.qp_num
 q max_send_wr =a.max_send_wr >a.max_send_wr
 EOF
-check "= wants all of several flags, and says so" says 1 'expected +with_imm\|with_inv' replay 'i wc_flags=with_imm|with_inv'
+check "= wants all of several flags, and says so" says 1 'expected wc_flags with_imm\|with_inv' replay 'm wc_flags=with_imm|with_inv'
 check "a field that never came fails != too" says 1 'status of .* is missing' replay 'w status!=success'
