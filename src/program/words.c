@@ -10,6 +10,8 @@
 #include "config.h"
 #include "src/vnic/choice_words.h"
 
+_Static_assert(BF_FEATURE_COUNT < 64, "a set of features, and the bit above it, must fit 64 bits");
+
 /* clang-format off */
 #define WORDS(name, ...) const struct bf_word bf_words_##name[] = { __VA_ARGS__, { NULL, 0 } };
 #define HAS(text, feature) { text, BF_BIT(BF_HAS_##feature) }
