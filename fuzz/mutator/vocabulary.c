@@ -15,7 +15,7 @@ struct usual {
 #define VALUES(...) { (const uint64_t[]){ __VA_ARGS__ }, BF_COUNT(((uint64_t[]){ __VA_ARGS__ })) }
 #define DEPTHS VALUES(1, 1, 2, 2, 3, 4, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 64, 100, 128)
 #define ELEMENTS VALUES(1, 1, 1, 2, 2, 2, 3, 4, 5, 7, 8, 12, 13, 16)
-#define WORDS_64 VALUES(0, 1, 2, 0xff, 0x100000000, 0x0102030405060708, UINT64_MAX)
+#define WORDS_64 VALUES(0, 1, 2, 0xff, 0x100000000, 0x8192a3b4c5d6e7f9, UINT64_MAX)
 
 static const struct usual usual_numbers[BF_FIELD_COUNT] = {
 	[BF_F_LEN] = VALUES(0, 1, 2, 3, 4, 7, 8, 12, 13, 15, 16, 17, 20, 24, 28, 31, 32, 33, 40, 44,
@@ -46,7 +46,7 @@ static const struct usual usual_numbers[BF_FIELD_COUNT] = {
 	[BF_F_TIMEOUT] = VALUES(8, 10, 12, 14),
 	[BF_F_RETRY] = VALUES(0, 1, 7),
 	[BF_F_RNR_RETRY] = VALUES(0, 0, 1, 6, 7),
-	[BF_F_RNR_TIMER] = VALUES(1, 2, 12),
+	[BF_F_RNR_TIMER] = VALUES(1, 2, 12, 17),
 	[BF_F_RD_ATOMIC] = VALUES(1, 2, 4, 16),
 	[BF_F_PSN] = VALUES(0, 1, 0x7fffff, 0xfffffe, 0xffffff),
 	[BF_F_PORT] = VALUES(1),
@@ -56,8 +56,8 @@ static const struct usual usual_numbers[BF_FIELD_COUNT] = {
 	[BF_F_RQ_PSN] = VALUES(0, 1, 0xffffff),
 	[BF_F_READS_OUT] = VALUES(1, 2, 3, 16),
 	[BF_F_READS_IN] = VALUES(1, 2, 3, 16),
-	[BF_F_SL] = VALUES(0, 1, 5, 7),
-	[BF_F_PATH_BITS] = VALUES(0, 1, 3),
+	[BF_F_SL] = VALUES(0, 1, 5, 7, 10, 13, 15),
+	[BF_F_PATH_BITS] = VALUES(0, 1, 3, 0x41),
 	[BF_F_TRAFFIC_CLASS] = VALUES(0, 4, 0xa4, 0xff),
 	[BF_F_FLOW_LABEL] = VALUES(0, 1, 0xabcde, 0xfffff),
 	[BF_F_HOP_LIMIT] = VALUES(2, 9, 255),
@@ -68,11 +68,11 @@ static const struct usual usual_numbers[BF_FIELD_COUNT] = {
 	[BF_F_INLEN] = VALUES(16, 24, 56, 64),
 	[BF_F_LOG_STREAMS] = VALUES(1, 2, 4),
 	[BF_F_LOG_ERRORED] = VALUES(0, 1),
-	[BF_F_STREAM] = VALUES(0, 1),
+	[BF_F_STREAM] = VALUES(0, 1, 3, 15),
 	[BF_F_DMABUF_LEN] = VALUES(4096, 16384, 65536),
 	[BF_F_DMABUF_OFFSET] = VALUES(0, 4096),
 	[BF_F_HINTS] = VALUES(0, 1),
-	[BF_F_TAG] = VALUES(1, 1, 2, 0x0102030405060708),
+	[BF_F_TAG] = VALUES(1, 1, 2, 0x8192a3b4c5d6e7f9),
 	[BF_F_TAG_MASK] = VALUES(0, 0xff, UINT64_MAX),
 	[BF_F_MAX_TAGS] = VALUES(1, 2, 3, 8, 63),
 	[BF_F_MAX_OPS] = VALUES(1, 2, 4, 16),
@@ -90,7 +90,7 @@ static const struct usual usual_numbers[BF_FIELD_COUNT] = {
 	[BF_F_COMPARE] = WORDS_64,
 	[BF_F_SWAP] = WORDS_64,
 	[BF_F_NUMBER] = WORDS_64,
-	[BF_F_SKIP] = VALUES(0, 1, 4, 8, 64),
+	[BF_F_SKIP] = VALUES(0, 1, 4, 8, 64, 0x8001),
 	[BF_F_ROUNDS] = VALUES(1, 2, 3, 4),
 	[BF_F_APP_TAG] = VALUES(0, 0x1234, 0xffff),
 	[BF_F_REF_TAG] = VALUES(0, 0x01020304, 0xfffffffe, 0xffffffff),
@@ -195,6 +195,7 @@ static const struct parameter_worth {
 	[BF_F_ALT_FLOW_LABEL] = RISKY(1, 0), [BF_F_ALT_HOP_LIMIT] = RISKY(1, 0),
 	[BF_F_ALT_SGID_INDEX] = RISKY(1, 0), [BF_F_CUR_STATE] = RISKY(1, 0),
 	[BF_F_MIG_STATE] = RISKY(1, 0), [BF_F_SQD_NOTIFY] = ON(1, 0), [BF_F_RATE_LIMIT] = ON(1, 0),
+	[BF_F_LEFTOVERS] = ON(3, HAS(VIRTUAL)),
 	[BF_F_UNKNOWN] = RISKY(2, 0), [BF_F_INLEN] = RISKY(2, HAS(EFA)),
 	[BF_F_CREATE_FLAGS] = ON(3, HAS(MLX5)), [BF_F_COMPRESSION] = RISKY(1, HAS(COMPRESSION)),
 	[BF_F_LOG_STREAMS] = ON(2, HAS(DCI_STREAMS)), [BF_F_LOG_ERRORED] = ON(1, HAS(DCI_STREAMS)),

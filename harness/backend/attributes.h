@@ -4,6 +4,7 @@
 #define BF_HARNESS_BACKEND_ATTRIBUTES_H
 
 #include <assert.h>
+#include <string.h>
 
 #include "harness/backend/objects.h"
 
@@ -16,6 +17,18 @@
 
 #define IS_UNKNOWN(call, member) (GET(call, UNKNOWN) == BF_UNKNOWN_##member)
 #define UNKNOWN_BIT(call, member) (IS_UNKNOWN(call, member) ? BF_UNKNOWN_BIT : 0)
+
+/* For a row of harness/trace/leftovers.def. */
+#define LEAVE_OVER(call, whole, bit, member)                                                       \
+	backend_leave_over(call, (bit) & (whole).comp_mask, &(whole).member,                        \
+			   sizeof(typeof((whole).member)))
+
+static inline void backend_leave_over(const struct bf_record *call, bool is_meant, void *member,
+				      size_t size)
+{
+	if (GET(call, LEFTOVERS) && !is_meant)
+		memset(member, 0xff, size);
+}
 
 /* Adds a member that is not right to a field of the reply. */
 static inline void backend_note_member(const struct bf_backend *b, enum bf_field field,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "harness/backend/address.h"
+#include "harness/backend/attributes.h"
 #include "harness/backend/handlers.h"
 
 #define SHORT_LIST 4
@@ -108,12 +109,19 @@ static int post_bind_mw(struct bf_backend *b, const struct object *queue)
 {
 	struct bf_record request;
 	struct ibv_mw_bind bind;
+	struct ibv_mw *window;
+	uint32_t before;
+	int returned;
 
 	bf_request_unpack(&b->requests[0], &request);
 	bind.wr_id = GET(&request, WR_ID);
 	bind.send_flags = GET(&request, FLAGS);
 	bind.bind_info = backend_bind_info(b, &request);
-	return ibv_bind_mw(queue->handle, OBJECT(b, &request, MW)->handle, &bind);
+	window = OBJECT(b, &request, MW)->handle;
+	before = window->rkey;
+	returned = ibv_bind_mw(queue->handle, window, &bind);
+	MEMBER(b, RKEY, window->rkey, returned ? before : ibv_inc_rkey(before));
+	return returned;
 }
 
 /*

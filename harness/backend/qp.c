@@ -17,7 +17,8 @@ static void note_members(struct bf_backend *b, const struct bf_record *call,
 {
 	MEMBER(b, CONTEXT, handle->context, backend_context(b, qp->side));
 	MEMBER(b, USER_CONTEXT, handle->qp_context, qp);
-	MEMBER(b, PD, handle->pd, HANDLE(b, call, PD));
+	if (HAS(call, PD) || !GET(call, LEFTOVERS))
+		MEMBER(b, PD, handle->pd, HANDLE(b, call, PD));
 	MEMBER(b, SEND_CQ, handle->send_cq, HANDLE(b, call, CQ));
 	MEMBER(b, RECV_CQ, handle->recv_cq, HANDLE(b, call, RECV_CQ));
 	MEMBER(b, SRQ, handle->srq, HANDLE(b, call, SRQ));
@@ -53,6 +54,8 @@ static struct ibv_qp *create_verbs_qp(struct bf_backend *b, const struct bf_reco
 		attributes.comp_mask |= IBV_QP_INIT_ATTR_SEND_OPS_FLAGS;
 	if (HAS(call, CREATE_FLAGS) || attributes.create_flags)
 		attributes.comp_mask |= IBV_QP_INIT_ATTR_CREATE_FLAGS;
+#define OF_QP(bit, member) LEAVE_OVER(call, attributes, bit, member);
+#include "harness/trace/leftovers.def"
 	/* The plain attributes are the start of the extended ones, as libibverbs itself assumes. */
 	if (qp->type == BF_QP_SRD || GET(call, VIA) == BF_VIA_DV)
 		handle = b->devices->provider->create_qp(context, call, &attributes);

@@ -29,6 +29,8 @@ static struct ibv_cq_ex *create_extended_cq(struct bf_backend *b, const struct b
 		attributes.comp_mask |= IBV_CQ_INIT_ATTR_MASK_PD;
 		attributes.parent_domain = cq->pd->handle;
 	}
+#define OF_CQ(bit, member) LEAVE_OVER(call, attributes, bit, member);
+#include "harness/trace/leftovers.def"
 	if (GET(call, VIA) == BF_VIA_EX)
 		return ibv_create_cq_ex(context, &attributes);
 	return b->devices->provider->create_cq(b, context, call, &attributes);
@@ -151,6 +153,10 @@ static void create_srq(struct bf_backend *b, const struct bf_record *call, struc
 	}
 	if (IS_UNKNOWN(call, TYPE))
 		attributes.srq_type = BF_UNKNOWN_KIND;
+	if (GET(call, LEFTOVERS) && attributes.srq_type == IBV_SRQT_BASIC)
+		attributes.comp_mask &= ~IBV_SRQ_INIT_ATTR_TYPE;
+#define OF_SRQ(bit, member) LEAVE_OVER(call, attributes, bit, member);
+#include "harness/trace/leftovers.def"
 	if (GET(call, VIA) == BF_VIA_PLAIN) {
 		struct ibv_srq_init_attr plain = { .srq_context = srq, .attr = attributes.attr };
 

@@ -15,7 +15,7 @@ static void describe_address(const struct bf_vnic_wqe *wqe, struct bf_record *re
 	union ibv_gid gid;
 
 	memcpy(gid.raw, address->gid, sizeof(gid.raw));
-	SET(record, QKEY, wqe->qkey);
+	SET(record, QKEY, (uint32_t)wqe->qkey);
 	SET(record, STREAM, wqe->stream);
 	SET(record, HINTS, wqe->hints);
 	SET(record, AHN, address->handle);

@@ -55,6 +55,12 @@ static void create_srq(struct writer *w, const struct bf_record *call,
 				"srq_init.srq_type |= IBV_SRQT_TM, srq_init.cq = $cq, "
 				"srq_init.tm_cap = (struct ibv_tm_cap){ $max_tags, $max_ops };");
 	}
+	if (GET(call, LEFTOVERS))
+		export_line(
+			w,
+			"srq_init.comp_mask &= srq_init.srq_type ? ~0 : ~IBV_SRQ_INIT_ATTR_TYPE;");
+#define OF_SRQ(bit, member) export_leftover(w, call, "srq_init", #bit, #member);
+#include "harness/trace/leftovers.def"
 	if (GET(call, VIA) == BF_VIA_PLAIN)
 		expression = "ibv_create_srq(srq_init.pd, (struct ibv_srq_init_attr *)&srq_init)";
 	if (export_creation(w, call, reply, expression) && HAS(reply, SRQ_NUM))

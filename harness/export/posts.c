@@ -140,10 +140,11 @@ static void set_destination(struct writer *w, const struct bf_record *request)
 	else if (HAS(request, STREAM))
 		export_template(w, request,
 				"mlx5dv_wr_set_dc_addr_stream(direct(qpx), $ah, $remote_qpn, "
-				"$qkey, $stream);");
+				"DC_KEY($qkey), $stream);");
 	else if (export_object(w, GET(request, TARGET))->type == BF_QP_DC)
-		export_template(w, request,
-				"mlx5dv_wr_set_dc_addr(direct(qpx), $ah, $remote_qpn, $qkey);");
+		export_template(
+			w, request,
+			"mlx5dv_wr_set_dc_addr(direct(qpx), $ah, $remote_qpn, DC_KEY($qkey));");
 	else if (HAS(request, AH))
 		export_template(w, request, "ibv_wr_set_ud_addr(qpx, $ah, $remote_qpn, $qkey);");
 	if (HAS(request, HINTS))

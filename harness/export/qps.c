@@ -16,6 +16,13 @@ static void spoil(struct writer *w, const struct bf_record *call, enum bf_unknow
 		export_line(w, "%s; /* which no header defines */", statement);
 }
 
+void export_leftover(struct writer *w, const struct bf_record *call, const char *whole,
+		     const char *bit, const char *member)
+{
+	if (GET(call, LEFTOVERS))
+		export_line(w, "LEAVE_OVER(%s, %s, %s);", whole, bit, member);
+}
+
 /* Returns the last arguments of a creating call of efadv, whose struct is in `efa_init`. */
 static const char *efa_struct(struct writer *w, const struct bf_record *call, const char *member)
 {
@@ -75,6 +82,8 @@ static const char *mlx5_cq(struct writer *w, const struct bf_record *call)
 	if (IS_UNKNOWN(call, DV_FLAGS))
 		add_to_cq(w, call, "FLAGS", "flags |= " UNKNOWN_BIT);
 	spoil(w, call, BF_UNKNOWN_DV_MASK, "mlx5_cq_init.comp_mask |= " UNKNOWN_BIT);
+#define OF_MLX5_CQ(bit, member) export_leftover(w, call, "mlx5_cq_init", #bit, #member);
+#include "harness/trace/leftovers.def"
 	return "mlx5dv_create_cq(context, &cq_init, &mlx5_cq_init)";
 }
 
@@ -111,6 +120,8 @@ void export_create_cq(struct writer *w, const struct bf_record *call, const stru
 	spoil(w, call, BF_UNKNOWN_FLAGS,
 	      "cq_init.comp_mask |= IBV_CQ_INIT_ATTR_MASK_FLAGS, cq_init.flags |= " UNKNOWN_BIT);
 	spoil(w, call, BF_UNKNOWN_OPS, "cq_init.wc_flags |= " UNKNOWN_BIT);
+#define OF_CQ(bit, member) export_leftover(w, call, "cq_init", #bit, #member);
+#include "harness/trace/leftovers.def"
 	if (GET(call, VIA) == BF_VIA_EX)
 		export_creation(w, call, reply, "ibv_create_cq_ex(context, &cq_init)");
 	else
@@ -167,7 +178,7 @@ static const char *mlx5_qp(struct writer *w, const struct bf_record *call)
 		add_direct(w, "DC",
 			   export_phrase(w,
 					 "dc_init_attr = (struct mlx5dv_dc_init_attr){ "
-					 "MLX5DV_DCTYPE_DCT, { %#llx } }",
+					 "MLX5DV_DCTYPE_DCT, { DC_KEY(%#llx) } }",
 					 NUMBER(call, QKEY)));
 	if (HAS(call, LOG_STREAMS))
 		add_direct(w, "DCI_STREAMS",
@@ -175,6 +186,8 @@ static const char *mlx5_qp(struct writer *w, const struct bf_record *call)
 					 "dc_init_attr.dci_streams = (struct mlx5dv_dci_streams){ "
 					 "$log_streams, $log_errored }"));
 	spoil_mlx5_qp(w, call);
+#define OF_MLX5_QP(bit, member) export_leftover(w, call, "mlx5_init", #bit, #member);
+#include "harness/trace/leftovers.def"
 	return "mlx5dv_create_qp(context, &qp_init, &mlx5_init)";
 }
 
@@ -260,6 +273,8 @@ void export_create_qp(struct writer *w, const struct bf_record *call, const stru
 	      "qp_init.comp_mask |= IBV_QP_INIT_ATTR_SEND_OPS_FLAGS, "
 	      "qp_init.send_ops_flags |= " UNKNOWN_BIT);
 	spoil(w, call, BF_UNKNOWN_TYPE, "qp_init.qp_type = 0x7f");
+#define OF_QP(bit, member) export_leftover(w, call, "qp_init", #bit, #member);
+#include "harness/trace/leftovers.def"
 	if (export_creation(w, call, reply, creating_call(w, call)) && type != BF_QP_DCT)
 		export_remember_number(w, GET(call, ID), reply);
 }

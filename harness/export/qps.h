@@ -10,5 +10,8 @@ export_handler export_list_operation;
 /* Writes the address and key of this run into the header of a request, if it has one. */
 void export_rendezvous(struct writer *w, const struct bf_record *request);
 void export_remember_number(struct writer *w, uint64_t id, const struct bf_record *reply);
+/* For a row of harness/trace/leftovers.def. */
+void export_leftover(struct writer *w, const struct bf_record *call, const char *whole,
+		     const char *bit, const char *member);
 
 #endif

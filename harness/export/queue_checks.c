@@ -21,6 +21,7 @@ static const char *const members[BF_MEMBER_COUNT][2] = {
 	[BF_MEMBER_TYPE] = { "qp_type", "qp_init.qp_type" },
 	[BF_MEMBER_STATE] = { "state", "IBV_QPS_RESET" },
 	[BF_MEMBER_CAP] = { "cap", "" },
+	[BF_MEMBER_RKEY] = { "rkey", "" },
 };
 
 static bool is_gid(enum bf_field field)
@@ -63,6 +64,9 @@ static const char *test_member(struct writer *w, const struct bf_record *call,
 				     ? "(&opened)"
 				     : export_name(w, GET(call, ID) ?: GET(call, TARGET));
 
+	/* The request of ibv_bind_mw stands just before its call, and has the next key. */
+	if (member == BF_MEMBER_RKEY && call > w->records)
+		return export_expand(w, call - 1, "($mw->rkey == $rkey) == !!result");
 	if (member == BF_MEMBER_CAP)
 		return "memcmp(&queried.cap, &attr.cap, sizeof(attr.cap)) != 0";
 	if (violation->field == BF_F_WRONG_INIT)

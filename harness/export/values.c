@@ -8,7 +8,7 @@
 #define MARGIN 65536	    /* mapped around each area, for addresses that are a little off */
 #define FARTHEST BF_BIT(42) /* from an area; beyond it an address is an iova or an offset */
 #define BESIDE_BUFFER 16ULL /* a library's buffers lie closer together than areas */
-#define WR_ID_BASE 0xbf00000000ULL
+#define OLDER_WR_ID_BASE 0xbf00000000ULL /* of stored traces */
 
 static const char *const prefixes[BF_FIELD_COUNT] = {
 	[BF_F_ACCESS] = "IBV_ACCESS_",
@@ -105,7 +105,9 @@ const char *export_value(struct writer *w, enum bf_field field, uint64_t value)
 
 const char *export_wr_id(struct writer *w, uint64_t wr_id)
 {
-	return export_phrase(w, "ID(%" PRId64 ")", (int64_t)(wr_id - WR_ID_BASE));
+	uint64_t base = wr_id >> 32 == OLDER_WR_ID_BASE >> 32 ? OLDER_WR_ID_BASE : BF_WR_ID_BASE;
+
+	return export_phrase(w, "ID(%" PRId64 ")", (int64_t)(wr_id - base));
 }
 
 void export_remember(struct writer *w, enum bf_field field, uint64_t id, uint32_t value,

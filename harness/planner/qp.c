@@ -267,7 +267,7 @@ static int create_named(struct bf_planner *p, struct bf_record *call, bf_name_id
 	/* libefa takes the locks of a new QP's CQs. */
 	if (FEATURE(p, EFA) && (plan_is_locked(planned.cq) || plan_is_locked(planned.recv_cq)))
 		return plan_skip(p, DEADLOCK);
-	result = plan_create(p, call, bytes);
+	result = plan_check_leftovers(p, call) ?: plan_create(p, call, bytes);
 	if (result)
 		return result;
 	describe_qp(p, call, &planned);

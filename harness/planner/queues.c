@@ -24,7 +24,8 @@ static enum bf_via plainest_cq_call(const struct bf_record *call)
 	if (has_mlx5_option(call) || HAS(call, DMABUF_LEN) || plan_unknown_via(call) == BF_VIA_DV ||
 	    GET(call, READERS) >> BF_READERS_DV_SHIFT)
 		return BF_VIA_DV;
-	if (HAS(call, READERS) || GET(call, CQ_FLAGS) || HAS(call, PD) || GET(call, UNKNOWN))
+	if (HAS(call, READERS) || GET(call, CQ_FLAGS) || HAS(call, PD) || GET(call, UNKNOWN) ||
+	    GET(call, LEFTOVERS))
 		return BF_VIA_EX;
 	return BF_VIA_PLAIN;
 }
@@ -81,7 +82,8 @@ int plan_create_cq(struct bf_planner *p, struct bf_record *call)
 		return SKIPPED;
 	if (GET(call, VIA) == BF_VIA_EX || GET(call, VIA) == BF_VIA_DV)
 		SET_DEFAULT(call, READERS, DEFAULT_READERS);
-	if (plan_choose_side(p, call) || check_cq_size(p, GET(call, CQE)))
+	if (plan_choose_side(p, call) || check_cq_size(p, GET(call, CQE)) ||
+	    plan_check_leftovers(p, call))
 		return SKIPPED;
 	result = plan_create(p, call, bytes);
 	if (result)
@@ -160,7 +162,8 @@ void plan_ack_the_rest(struct bf_planner *p, struct object *cq)
 static int complete_srq(struct bf_planner *p, struct bf_record *call, uint64_t depth)
 {
 	struct object *cq = OBJECT(p, call, CQ);
-	bool is_extended = HAS(call, XRCD) || HAS(call, MAX_TAGS) || GET(call, UNKNOWN);
+	bool is_extended = HAS(call, XRCD) || HAS(call, MAX_TAGS) || GET(call, UNKNOWN) ||
+			   GET(call, LEFTOVERS);
 
 	if (HAS(call, MAX_TAGS) && (HAS(call, XRCD) || !FEATURE(p, TAG_MATCHING)))
 		return plan_skip(p, HAS(call, XRCD) ? WRONG_ARGUMENTS
@@ -200,8 +203,10 @@ int plan_create_srq(struct bf_planner *p, struct bf_record *call)
 	uint64_t depth = GET(call, MAX_WR) > LIMIT(p, MAX_SRQ_WR) ? 0 : GET(call, MAX_WR);
 	uint64_t bytes =
 		depth * SGE_BYTES * (1 + BF_MIN(GET(call, MAX_SGE), LIMIT(p, MAX_SRQ_SGE)));
-	int result = plan_check_ring_size(p, bytes) ?: complete_srq(p, call, depth) ?: plan_create(p, call, bytes);
+	int result = plan_check_ring_size(p, bytes) ?: complete_srq(p, call, depth);
 
+	if (!result)
+		result = plan_check_leftovers(p, call) ?: plan_create(p, call, bytes);
 	if (result)
 		return result;
 	OBJECT(p, call, ID)->srq = (struct srq){

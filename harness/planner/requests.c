@@ -3,8 +3,7 @@
 
 #include "harness/planner/context.h"
 
-/* High bits are set so that a wr_id which is cut short on its way shows. */
-#define FIRST_WR_ID 0xbf00000001ULL
+#define FIRST_WR_ID (BF_WR_ID_BASE + 1)
 
 uint64_t plan_wr_id(const struct bf_planner *p, const struct request *request)
 {

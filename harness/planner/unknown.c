@@ -57,6 +57,13 @@ const char *plan_unknown_obstacle(const struct bf_planner *p, const struct bf_re
 	return is_cut_off(call) ? "an option may lie beyond `inlen`" : NULL;
 }
 
+int plan_check_leftovers(struct bf_planner *p, const struct bf_record *call)
+{
+	if (!GET(call, LEFTOVERS))
+		return 0;
+	return plan_check_danger(p, BF_ONLY_VIRTUAL("a leftover could be taken for an option"));
+}
+
 enum bf_via plan_unknown_via(const struct bf_record *call)
 {
 	uint64_t member = BF_BIT(GET(call, UNKNOWN) % 64);
@@ -66,5 +73,5 @@ enum bf_via plan_unknown_via(const struct bf_record *call)
 		plain |= MEMBER(DV_TYPE);
 	if (HAS(call, INLEN) || !(member & (plain | EXTENDED)))
 		return BF_VIA_DV;
-	return member & plain ? BF_VIA_PLAIN : BF_VIA_EX;
+	return (member & plain) && !GET(call, LEFTOVERS) ? BF_VIA_PLAIN : BF_VIA_EX;
 }

@@ -23,4 +23,12 @@ struct bf_address_fields {
 #define BF_PRIMARY_PATH BF_ADDRESS_FIELDS(BF_F_)
 #define BF_ALTERNATE_PATH BF_ADDRESS_FIELDS(BF_F_ALT_)
 
+/* The 64 bits of a DC key, so that one which loses its upper half opens nothing. */
+static inline uint64_t bf_dc_key(const struct bf_record *record)
+{
+	uint32_t low = bf_get(record, BF_F_QKEY);
+
+	return (uint64_t)~low << 32 | low;
+}
+
 #endif

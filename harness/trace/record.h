@@ -43,6 +43,9 @@
 
 #include "src/program/operations.h"
 
+/* Requests count from here. Each 16 bits differ and have their top bit, so that a loss shows. */
+#define BF_WR_ID_BASE 0xba5fc3bf9d018000ULL
+
 enum bf_record_kind {
 	BF_RECORD_CALL,
 	/* result (0 or a positive errno), returned (raw, sign-extended), injected, lock. */

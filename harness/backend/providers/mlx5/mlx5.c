@@ -8,6 +8,7 @@
 #include "config.h"
 #include "harness/backend/attributes.h"
 #include "harness/backend/providers/mlx5/devx_calls.h"
+#include "harness/trace/address.h"
 
 #ifndef HAVE_MLX5_OUT_OF_ORDER
 #define MLX5DV_QP_CREATE_OOO_DP (1 << 7) /* which such a library refuses */
@@ -173,6 +174,8 @@ static struct ibv_cq_ex *create_cq(BF_UNUSED struct bf_backend *b, struct ibv_co
 		direct.flags |= MLX5DV_CQ_INIT_ATTR_FLAGS_CQE_PAD;
 	if (direct.flags)
 		direct.comp_mask |= MLX5DV_CQ_INIT_ATTR_MASK_FLAGS;
+#define OF_MLX5_CQ(bit, member) LEAVE_OVER(call, direct, bit, member);
+#include "harness/trace/leftovers.def"
 	return mlx5dv_create_cq(context, attributes, &direct);
 }
 
@@ -207,7 +210,7 @@ static void choose_dc(const struct bf_record *call, struct mlx5dv_qp_init_attr *
 	if (IS_UNKNOWN(call, DV_TYPE))
 		dc->dc_type = BF_UNKNOWN_KIND;
 	if (GET(call, TYPE) == BF_QP_DCT) {
-		dc->dct_access_key = GET(call, QKEY);
+		dc->dct_access_key = bf_dc_key(call);
 	} else if (HAS(call, LOG_STREAMS)) {
 		direct->comp_mask |= MLX5DV_QP_INIT_ATTR_MASK_DCI_STREAMS;
 		dc->dci_streams.log_num_concurent = GET(call, LOG_STREAMS);
@@ -230,6 +233,8 @@ static struct ibv_qp *create_qp(struct ibv_context *context, const struct bf_rec
 		direct.comp_mask |= MLX5DV_QP_INIT_ATTR_MASK_SEND_OPS_FLAGS;
 	if (attributes->qp_type == IBV_QPT_DRIVER || IS_UNKNOWN(call, DV_TYPE))
 		choose_dc(call, &direct);
+#define OF_MLX5_QP(bit, member) LEAVE_OVER(call, direct, bit, member);
+#include "harness/trace/leftovers.def"
 	return mlx5dv_create_qp(context, attributes, &direct);
 }
 
@@ -250,11 +255,11 @@ static void set_dc_address(struct bf_backend *b, const struct object *qp,
 
 	if (HAS(request, STREAM))
 		mlx5dv_wr_set_dc_addr_stream(direct, HANDLE(b, request, AH),
-					     GET(request, REMOTE_QPN), GET(request, QKEY),
+					     GET(request, REMOTE_QPN), bf_dc_key(request),
 					     GET(request, STREAM));
 	else
 		mlx5dv_wr_set_dc_addr(direct, HANDLE(b, request, AH), GET(request, REMOTE_QPN),
-				      GET(request, QKEY));
+				      bf_dc_key(request));
 }
 
 static void build_raw(BF_UNUSED struct bf_backend *b, const struct object *qp,
