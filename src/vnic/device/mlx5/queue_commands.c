@@ -211,6 +211,7 @@ enum mlx5_status bf_mlx5_command_create_qp(struct mlx5_command *command)
 	mlx5 = qp->object.data;
 	mlx5->is_filled_by_hand = true;
 	mlx5->user_index = bf_mlx5_get(command, QPC_USER_INDEX);
+	mlx5->lacks_atomics = command->lacks & BF_VNIC_NO_ATOMICS;
 	bf_mlx5_set(command, OUT_NUMBER, qp->object.number);
 	return take_rings(command, qp);
 }

@@ -301,6 +301,7 @@ int bf_mlx5_create_qp(struct shim_call *call, struct nic_qp *qp)
 	if (error)
 		return error;
 	mlx5->user_index = request.uidx;
+	mlx5->lacks_atomics = SHIM_LACKS(call->context, ATOMICS);
 	mlx5->max_message = BF_BIT(MLX5_LOG_MAX_MESSAGE);
 	mlx5->connection_options = request.ece_options ? CONNECTION_OPTIONS : 0;
 	/* A DC target is not made until it goes to RTR. */
