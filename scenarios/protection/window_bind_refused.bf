@@ -3,11 +3,13 @@ badflow 1
 needs mlx5
 vary kind need type api = one mw1 1 bind_mw, two mw2 2 post_send, two_wr mw2 2 wr
 vary cause = full, too_long, zero_based, aborted
+vary transport = rc, uc
+omit transport=uc cause!=too_long
 omit cause=zero_based kind!=one
 omit cause=aborted kind!=two_wr
 needs $need
 
-a, b = pair max_send_wr=2
+a, b = pair type=$transport max_send_wr=2
 memory = reg_mr pd=b
 window = alloc_mw pd=b mw_type=$type
 when cause=full: repeat b.max_send_wr: post b op=write

@@ -11,7 +11,7 @@ a, b = pair cq=near max_send_wr=2 max_send_sge=7 max_inline=0 scatter=on
 repeat 8
   w = post a api=$api op=read len=$len sges=$sges
   settle query=no
-  post a api=$api op=fetch_add
+  post a api=$api op=cmp_swap
   when sges=7: post a api=$api op=write len=8
   settle query=no
   expect w status=success data=w
