@@ -3,6 +3,7 @@
 
 #include "config.h"
 #include "harness/backend/handlers.h"
+#include "harness/trace/setters.h"
 
 static void build_opcode(struct ibv_qp_ex *qp, const struct bf_record *request)
 {
@@ -81,10 +82,10 @@ static void set_destination(struct bf_backend *b, const struct object *qp,
 static void build_post(struct bf_backend *b, const struct object *qp,
 		       const struct bf_record *request)
 {
-	/* ibv_wr_post(3) lets the setters come in either order. A local operation takes none. */
-	bool data_first = GET(request, SETTER) == BF_SETTER_LIST;
+	bool data_first = bf_sets_data_first(request);
 
 	build_opcode(qp->qp_ex, request);
+	/* A local operation takes no setter. */
 	if (GET(request, OP) == IBV_WR_LOCAL_INV)
 		return;
 	if (data_first)

@@ -164,7 +164,7 @@ static void write_builder(struct writer *w, const struct bf_record *request, con
 static void build_post(struct writer *w, const struct bf_record *request)
 {
 	const struct bf_request_kind *kind = bf_request_kind(GET(request, OP));
-	bool data_first = GET(request, SETTER) == BF_SETTER_LIST;
+	bool data_first = bf_sets_data_first(request);
 	bool has_data = kind->traits & BF_REQUEST_DATA;
 
 	write_builder(w, request, kind->c);

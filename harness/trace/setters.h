@@ -1,4 +1,4 @@
-/* The setters that follow mlx5dv_wr_mkey_configure, for the backend and the exporter alike. */
+/* The setters of a request and their order, for the backend and the exporter alike. */
 #ifndef BF_HARNESS_TRACE_SETTERS_H
 #define BF_HARNESS_TRACE_SETTERS_H
 
@@ -37,6 +37,12 @@ static inline size_t bf_mkey_setters(const struct bf_record *request,
 		if (order[i].is_called)
 			setters[count++] = order[i].setter;
 	return count;
+}
+
+/* ibv_wr_post(3) lets a request's data be set before or after its address, so both are used. */
+static inline bool bf_sets_data_first(const struct bf_record *request)
+{
+	return bf_get(request, BF_F_SETTER) == BF_SETTER_LIST || bf_get(request, BF_F_LEN) % 2;
 }
 
 #endif

@@ -14,7 +14,7 @@ repeat 19
   r = post_recv b len=140
   post_recv b
   w = post a api=$api setter=$setter op=send_imm $args
-  post a api=$api setter=$setter len=i*2 flags=signaled|inline
+  post a api=$api setter=$setter len=i flags=signaled|inline
   settle query=no
   when type!=ud: post a api=$api setter=$setter op=write $args
   when type=rc|xrc|dc: post a api=$api setter=$setter op=cmp_swap swap=i

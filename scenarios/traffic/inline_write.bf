@@ -4,7 +4,7 @@ needs inline_write
 vary flags = inline_write, none
 vary op = write, write_imm
 vary len sges = 1 1, 32 1, 31 2
-omit flags=none len!=1
+omit flags=none len=32
 
 a, b = pair qp_flags=$flags
 post_recv b

@@ -262,7 +262,9 @@ static void give_up_on_peer(struct nic_transfer *transfer)
 	struct nic_send *send = &transfer->send;
 	const struct nic_qp *qp = transfer->qp;
 
-	if (send->fault == NIC_FAULT_NO_QP && NIC_OUTCOME(qp->object.device, missing_peer))
+	if (send->fault == NIC_FAULT_NO_QP &&
+	    (NIC_OUTCOME(qp->object.device, missing_peer) ||
+	     bf_nic.choices[BF_VNIC_TIMEOUT_STATUS] == IBV_WC_RESP_TIMEOUT_ERR))
 		send->fault = NIC_FAULT_NONE;
 	if (!send->fault && bf_nic.seed && !transfer->retries++) {
 		transfer->deadline = bf_nic.clock + SRD_TIMEOUT;
