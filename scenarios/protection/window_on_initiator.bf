@@ -11,6 +11,6 @@ post a api=$api op=write
 gone = post a api=$api op=local_inv invalidate=window.rkey
 w = post a api=$api op=write
 settle
-expect bound status=success
-expect gone status=success
+expect bound status=success opcode=bind_mw
+expect gone status=success opcode=local_inv
 expect w status=success data=w

@@ -1,7 +1,7 @@
 badflow 1
 # EFA's queries of queues follow each option of the QP and of its context.
 needs efa, virtual, hints
-vary context choices = usual eager=no, batch tx_batch=7, no_batch "tx_batch=1 min_sq_shift=2", \
+vary context choices = usual eager=no, batch tx_batch=7, long_batch tx_batch=200, no_batch "tx_batch=1 min_sq_shift=2", \
   placed "ring_offset=3 long_ids=yes sub_cqs=1", room llq=double
 
 choose $choices

@@ -26,4 +26,5 @@ repeat 16
 end
 expect bound status=success opcode=bind_mw
 expect gone status=success
+when revoke=local_inv: expect gone opcode=local_inv
 when revoke=send_inv: expect gone wc_flags=with_inv
