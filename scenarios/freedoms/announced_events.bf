@@ -6,6 +6,7 @@ vary event = path_mig_err, srq_err, port_active, lid_change, pkey_change, sm_cha
 
 s = create_srq side=peer
 a, b = pair srq=s
+when event=device_speed_change: choose announce=gid_change
 choose announce=$event
 settle
 when event=path_mig_err: expect a event=path_mig_err

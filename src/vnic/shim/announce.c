@@ -10,11 +10,13 @@ static void announce_to_contexts(int event)
 	struct shim_context *context;
 
 	LIST_FOREACH(context, &bf_shim_contexts, link) {
-		struct shim_subscription *port = &context->port_events;
+		bool is_of_port = event != SPEED_CHANGE;
+		struct shim_subscription *source =
+			is_of_port ? &context->port_events : &context->device_events;
 
-		port->channel = port->channel ?: bf_shim_channel_hold(context->events);
-		port->user_handle = event == SPEED_CHANGE ? 0 : PORT;
-		bf_shim_queue_event(port, event);
+		source->channel = source->channel ?: bf_shim_channel_hold(context->events);
+		source->user_handle = is_of_port ? PORT : 0;
+		bf_shim_queue_event(source, event);
 	}
 }
 
@@ -51,6 +53,8 @@ void bf_shim_forget_announcements(void)
 {
 	struct shim_context *context;
 
-	LIST_FOREACH(context, &bf_shim_contexts, link)
+	LIST_FOREACH(context, &bf_shim_contexts, link) {
 		bf_shim_unsubscribe(&context->port_events, false);
+		bf_shim_unsubscribe(&context->device_events, false);
+	}
 }

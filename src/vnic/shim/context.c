@@ -151,6 +151,7 @@ void bf_shim_context_release(struct shim_context *context)
 	if (context->driver->close)
 		context->driver->close(context);
 	bf_shim_unsubscribe(&context->port_events, true);
+	bf_shim_unsubscribe(&context->device_events, true);
 	bf_shim_channel_release(context->events);
 	LIST_REMOVE(context, link);
 	bf_nic_table_free(&context->handles);

@@ -17,7 +17,7 @@ struct shim_context {
 	uint32_t least_free; /* no handle below it is */
 	TAILQ_HEAD(shim_handles, shim_handle) objects;
 	struct shim_channel *events;
-	struct shim_subscription port_events;
+	struct shim_subscription port_events, device_events;
 	bool is_imported; /* several contexts of the library stand for it */
 	uint64_t clock;	  /* if not 0, the bus address at which the program reads the time */
 	LIST_ENTRY(shim_context) link;
