@@ -132,13 +132,14 @@ static void admit_message(const struct calls *calls, const struct request *reque
 {
 	const struct qp *qp = request->qp;
 	enum certainty too_many = surely_if(request->sge_count > qp->caps.max_sge);
+	bool sends_own_bytes = !has_trait(request, HAS_RESPONSE | HAS_VALUE | ONLY_CHECKS);
 
 	/* Inline data is copied, so its pieces need no room of their own. */
 	if (request->is_inline || (request->api != BF_API_POST_SEND && request->sge_count == 1))
 		too_many = both(too_many, MAYBE);
 	give(admission, REFUSAL_SEND_SGES, too_many);
 	if (request->is_inline && request->length > qp->caps.max_inline)
-		give(admission, REFUSAL_INLINE, has_response(request) ? MAYBE : SURELY);
+		give(admission, REFUSAL_INLINE, sends_own_bytes ? SURELY : MAYBE);
 	give(admission, REFUSAL_REQUEST, maybe_if(bfj_is_too_long(calls->queues, request)));
 	give(admission, REFUSAL_REQUEST, maybe_if(request->odd_atomic));
 }

@@ -47,6 +47,9 @@ static const char dropped_then_long[] = PAIR UC_QP("8", "2", "80", "90") UC_QP("
 	UC_SEND("2", "4") POST("post_recv", "9", "wr_id=1 sge=0x2008:4:0x22") UC_SEND("3", "8") UC_SENT("2") UC_SENT("3")
 	"completion cq=4 wr_id=1 status=loc_len_err qp_num=90\n";
 
+#define INLINE_FLUSH POST("post_flush", "3", "wr_id=1 flags=signaled|inline len=4 remote=0x2008 rkey=0x22")
+static const char inline_flush[] = PAIR INLINE_FLUSH;
+
 static const struct lie {
 	const char *trace, *truth, *lie;
 	enum bf_law law;
@@ -72,6 +75,7 @@ static const struct lie {
 	{ two_writes, WRITTEN("2"), FAILED("2", "wr_flush_err"), BF_LAW_STATUS, "completion.status post.write none success wr_flush_err" },
 	{ deregistered_in_flight, WRITTEN("1") SETTLED DELIVERED, FAILED("1", "rem_access_err") SETTLED UNTOUCHED, 0, NULL },
 	{ deregistered_in_flight, WRITTEN("1"), FAILED("1", "loc_len_err"), BF_LAW_STATUS, "completion.status post.write bad_rkey rem_access_err loc_len_err" },
+	{ inline_flush, INLINE_FLUSH, POST("post", "3", "wr_id=1 op=send flags=signaled|inline sge=0x1008:4:0x11"), BF_LAW_RETURN, "call.result post_send inline_too_long refused ok" },
 	{ dropped_then_long, "loc_len_err", "loc_qp_op_err", BF_LAW_STATUS, "completion.status post_recv short_receive loc_len_err loc_qp_op_err" },
 	{ unread_datagram, ":8192:", ":8:", BF_LAW_STATUS, "completion.status post.send bad_lkey.key loc_prot_err success" },
 	{ late_invalidation, SENT FAILED("3", "retry_exc_err"), FAILED("2", "rem_op_err") FAILED("3", "wr_flush_err"), 0, NULL },
