@@ -281,6 +281,11 @@ bool bfj_complete_unsolicited(struct checks *checks, const struct bf_record *rec
 		if (qp->receive_cq == cq && qp->rq.unsolicited.arrivals &&
 		    agrees(record, BF_F_QP_NUM, qp->number))
 			sender = find_sender(checks, record, &qp->rq.unsolicited, cq);
+	/* It has no wr_id by which a library could tell that it is of a QP's earlier life. */
+	if (!named && cq->stale_writes && (!sender || bfj_differences(record, sender))) {
+		cq->stale_writes--;
+		return true;
+	}
 	if (!sender)
 		return !named && cq->stale && (bf_get(record, BF_F_WC_FLAGS) & BF_WC_UNSOLICITED);
 	if (!sender->arrival.queue->undefined)

@@ -207,7 +207,7 @@ void bfj_settled(struct checks *checks, const struct bf_record *record)
 		checks->drained_at = checks->base->now;
 		for (struct cq *each = checks->queues->cqs; each; each = each->next)
 			if (each->stale && !may_hide_entries(checks, each))
-				each->stale = 0;
+				each->stale = each->stale_writes = 0;
 	}
 	if (!checks->objects->unconfirmed && !checks->queues->arrivals)
 		bfj_arena_empty(&checks->memory->payloads);

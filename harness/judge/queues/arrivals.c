@@ -221,6 +221,8 @@ static void discard_arrivals(struct queues *queues, struct qp *qp, struct receiv
 			bfj_mark_queue_undefined(queues, queue);
 		if (shared || queue == &qp->rq.unsolicited)
 			bfj_add_stale(queues, arrival->cq);
+		if (queue == &qp->rq.unsolicited && arrival->cq)
+			arrival->cq->stale_writes++;
 		bfj_remove_arrival(queues, sender);
 		/* A datagram that has not left yet may reach the QP in its next life. */
 		if (is_datagram(sender->qp) && !sender->progress.confirmed && is_posted(sender)) {

@@ -24,6 +24,7 @@ struct cq {
 	bool extended, devx, ignores_overrun, tells_unsolicited;
 	struct owed owed;
 	uint32_t stale;	       /* entries that may lie in it and stand for no live request */
+	uint32_t stale_writes; /* those of them that are of unsolicited writes */
 	uint32_t held;	       /* entries that an open session has read, and not yet given back */
 	bool may_overrun;      /* it may hold more entries than its size */
 	bool may_have_dropped; /* since then, an entry that it may have got was written off */
