@@ -237,9 +237,11 @@ static bool carry(const struct nic_cq *cq, const struct nic_completion *completi
 
 static uint32_t user_index(const struct nic_completion *completion)
 {
+	const struct mlx5_qp *qp = completion->qp->object.data;
+
 	if (completion->srq && completion->srq->cq && completion->is_receive)
 		return ((const struct mlx5_srq *)completion->srq->object.data)->user_index;
-	return ((const struct mlx5_qp *)completion->qp->object.data)->user_index;
+	return qp->names_srq && !completion->is_receive ? 0 : qp->user_index;
 }
 
 static uint8_t vendor_code(const struct nic_completion *completion)

@@ -248,6 +248,7 @@ int bf_mlx5_checked_create_qp(struct shim_call *call, struct nic_qp *qp)
 	has_rings = qp->transport != NIC_XRC_TARGET && !(request.flags & MLX5_QP_FLAG_TYPE_DCT);
 	error = has_rings ? check_memory_and_uar(call, &request) : 0;
 	error = error ?: bf_mlx5_create_qp(call, qp) ?: check_queue(call, &qp->object);
+	((struct mlx5_qp *)qp->object.data)->names_srq = !mlx5->has_user_indices;
 	if (error)
 		return error;
 	if (!mlx5->has_user_indices)
