@@ -20,7 +20,7 @@
 
 /* For a row of harness/trace/leftovers.def. */
 #define LEAVE_OVER(call, whole, bit, member)                                                       \
-	backend_leave_over(call, (bit) & (whole).comp_mask, &(whole).member,                        \
+	backend_leave_over(call, (bit) & (whole).comp_mask, &(whole).member,                       \
 			   sizeof(typeof((whole).member)))
 
 static inline void backend_leave_over(const struct bf_record *call, bool is_meant, void *member,

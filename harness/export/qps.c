@@ -20,7 +20,7 @@ void export_leftover(struct writer *w, const struct bf_record *call, const char 
 		     const char *bit, const char *member)
 {
 	if (GET(call, LEFTOVERS))
-		export_line(w, "LEAVE_OVER(%s, %s, %s);", whole, bit, member);
+		export_line(w, "LEAVE_OVER(%s.comp_mask & %s, %s.%s);", whole, bit, whole, member);
 }
 
 /* Returns the last arguments of a creating call of efadv, whose struct is in `efa_init`. */
