@@ -205,3 +205,9 @@ uint32_t bf_judge_key_owner(struct bf_judge *judge, uint32_t key)
 	}
 	return 0;
 }
+
+bool bf_judge_is_null_key(struct bf_judge *judge, uint32_t key)
+{
+	return bfj_is_null_key(&judge->objects, false, key) ||
+	       bfj_is_null_key(&judge->objects, true, key);
+}

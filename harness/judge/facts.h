@@ -37,5 +37,7 @@ bool bf_judge_fact(struct bf_judge *judge, uint32_t id, enum bf_fact fact, uint6
 
 /* The id of the MR, window or mkey that has this key, or 0. */
 uint32_t bf_judge_key_owner(struct bf_judge *judge, uint32_t key);
+/* Whether a null MR, which may have gone, was the last to have this lkey. */
+bool bf_judge_is_null_key(struct bf_judge *judge, uint32_t key);
 
 #endif

@@ -12,6 +12,12 @@ struct match {
 
 static bool fact_of_record(struct match *match, enum bf_fact fact, uint64_t *value)
 {
+	/* A tagged buffer has one SGE, which is among the arguments of its call. */
+	if (fact == BF_FACT_NULL_SGE && match->record->op == BF_OP_ADD_TAG) {
+		*value = BF_BIT(bf_judge_is_null_key(match->scope->judge,
+						     bf_get(match->record, BF_F_LKEY)));
+		return true;
+	}
 	if (bf_facts[fact].owners == BF_KIND_WR && match->record->kind != BF_RECORD_REQUEST)
 		return false;
 	if (fact != BF_FACT_REFUSAL)
