@@ -12,6 +12,9 @@
 #include "harness/backend/redirect.h"
 #include "src/vnic/control.h"
 
+#define JUNK 0xbe
+#define MOST_JUNK (16UL << 10) /* bytes of a block */
+
 static int64_t blocks, mappings;
 static unsigned countdown;
 static uint64_t failures;
@@ -32,9 +35,16 @@ static void *counted(void *memory)
 	return memory;
 }
 
+/* So that a library that reads what it never wrote does the same in every process, as under ASan.
+ */
+static void *with_junk(void *block, size_t size)
+{
+	return block ? memset(block, JUNK, BF_MIN(size, MOST_JUNK)) : NULL;
+}
+
 static void *watched_malloc(size_t size)
 {
-	return is_to_fail() ? NULL : counted(malloc(size));
+	return is_to_fail() ? NULL : counted(with_junk(malloc(size), size));
 }
 
 static void *watched_calloc(size_t count, size_t size)
