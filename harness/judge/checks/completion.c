@@ -37,6 +37,7 @@ static void report_unknown(struct checks *checks, const struct bf_record *record
 	if (cq->object.tainted || (bf_has(record, BF_F_QP_NUM) && qp && qp->object.tainted) ||
 	    (request && request->owner->tainted))
 		return;
+	bfj_give_up_after_race(checks, cq);
 	bfj_report_extra_completion(checks, record, request, reason);
 	bfj_taint(checks->queues, &cq->object);
 }

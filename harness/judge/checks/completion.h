@@ -46,4 +46,7 @@ static inline uint32_t status_of(const struct bf_record *record)
 	return bfj_bit(BF_MIN(bf_get(record, BF_F_STATUS), 31U));
 }
 
+/* No page says how a match completes if its tag was given up with no completion. */
+void bfj_give_up_after_race(struct checks *checks, const struct cq *cq);
+
 #endif

@@ -14,6 +14,14 @@ static const char *operation_of_entry(const struct list_entry *entry)
 	return entry->opcode == IBV_WC_TM_DEL ? "remove_tag" : "add_tag";
 }
 
+void bfj_give_up_after_race(struct checks *checks, const struct cq *cq)
+{
+	for (const struct tag_list *list = checks->queues->tag_lists; list; list = list->next)
+		if (list->has_raced && list->srq->cq == cq)
+			bfj_give_up(checks->base,
+				    "a message races with an unsignalled removal of a tag");
+}
+
 static void report_entry(struct checks *checks, const struct list_entry *entry,
 			 struct symptom *symptom, uint64_t seen)
 {
@@ -25,8 +33,7 @@ static void report_entry(struct checks *checks, const struct list_entry *entry,
 	symptom->line = entry->line;
 	symptom->subject = entry->wr_id;
 	symptom->grounds = &list;
-	if (entry->srq->tags->has_raced)
-		bfj_give_up(checks->base, "a message races with an unsignalled removal of a tag");
+	bfj_give_up_after_race(checks, cq);
 	if (!cq->object.tainted)
 		bfj_report(checks, symptom, "%s is %#" PRIx64 " for wr_id %#" PRIx64,
 			   bf_fields[symptom->field].name, seen, entry->wr_id);

@@ -48,7 +48,8 @@ static const struct judged_trace cases[] = {
 	{ NIC NO_CQ("cq_flags=pad cqe_size=128"), "call.result" },
 	{ CHOSEN("lacks=cqe_pad") NO_CQ("cq_flags=pad cqe_size=128"), "" },
 	{ EFA NO_CQ("cq_flags=single_threaded"), "call.result" },
-	{ NIC FAILED_CALL("arm_cq", "target=2 solicited_only=yes", "einval", ""), "call.result" },
+	{ NIC CALL("create_channel", "id=10", "") CALL("create_cq", "id=11 cqe=8 channel=10", "cqe=8")
+	  FAILED_CALL("arm_cq", "target=11 solicited_only=yes", "einval", ""), "call.result" },
 	{ NIC NO_QP("qp_flags=sig_pipelining"), "call.result" },
 	{ CHOSEN("lacks=sqd2rts") NO_QP("qp_flags=sig_pipelining"), "" },
 	{ NIC NO_QP("qp_flags=out_of_order"), "call.result" },

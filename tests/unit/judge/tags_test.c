@@ -40,6 +40,8 @@ static const struct judged_trace cases[] = {
 	{ TAGGED REMOVED SYNC SETTLED, "completion.missing" },
 	{ TAGGED REMOVED SYNC SYNCED SYNCED, "completion.extra" },
 	{ TAGGED SETTLED EAGER REMOVED SYNC SETTLED, "gave up" },
+	{ TAGGED SETTLED EAGER REMOVED "completion cq=4 wr_id=0 status=general_err\n", "gave up" },
+	{ TAGGED REMOVED "completion cq=4 wr_id=0 status=general_err\n", "completion.extra" },
 
 	{ TAGGED SYNC DESTROYED SYNCED SETTLED, "" },
 	{ TAGGED SYNC DESTROYED FAILED_CALL("poll", "target=4 count=1", "eio", "returned=-2"), "poll.result" },
