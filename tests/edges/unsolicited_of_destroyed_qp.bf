@@ -5,7 +5,7 @@ vary next = idle, written
 queue = create_cq via=plain
 a, b = pair recv_cq=queue qp_flags=unsolicited
 post b op=write_imm
-step
+poll b
 destroy a
 choose reuse_qpn=yes
 when next=idle: c, d = pair
