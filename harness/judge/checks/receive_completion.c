@@ -269,6 +269,17 @@ void bfj_receive_completion(struct checks *checks, const struct bf_record *recor
 		bfj_update_owed_flushes(checks->queues, qp);
 }
 
+/* It was put down to a write that may have failed, so any write like it may have come already. */
+static void doubt_like_writes(struct checks *checks, const struct bf_record *record,
+			      const struct request *sender)
+{
+	for (struct request *twin = sender->arrival.next; twin; twin = twin->arrival.next) {
+		checks->searched++;
+		if (!bfj_differences(record, twin))
+			bfj_doubt_arrival(checks->queues, twin);
+	}
+}
+
 bool bfj_complete_unsolicited(struct checks *checks, const struct bf_record *record, struct cq *cq,
 			      const struct request *named)
 {
@@ -291,6 +302,8 @@ bool bfj_complete_unsolicited(struct checks *checks, const struct bf_record *rec
 	if (!sender->arrival.queue->undefined)
 		bfj_check_message(checks, record, sender, sender,
 				  cq->tells_unsolicited ? BF_WC_UNSOLICITED : 0);
+	if (!sender->arrival.certain)
+		doubt_like_writes(checks, record, sender);
 	bfj_take_owed(checks->queues, cq, &sender->arrival.owed);
 	bfj_remove_arrival(checks->queues, sender);
 	return true;

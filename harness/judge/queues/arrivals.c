@@ -69,6 +69,7 @@ void bfj_predict_arrival(struct queues *queues, struct request *request, enum ce
 void bfj_doubt_arrival(struct queues *queues, struct request *sender)
 {
 	sender->arrival.certainty = MAYBE;
+	sender->send.may_have_come = true;
 	bfj_update_owed_arrival(queues, sender);
 }
 

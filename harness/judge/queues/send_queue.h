@@ -31,7 +31,7 @@ struct send_entry {
 	bool cancelled;
 	bool followed;	    /* a later send has been received */
 	bool cut_off;	    /* it failed with no word from its responder */
-	bool may_have_come; /* to a QP that has been reset or destroyed since */
+	bool may_have_come; /* to a QP that has been reset since, or in the name of another */
 };
 
 struct send_queue {
