@@ -63,7 +63,8 @@ static bool any_matches(const struct bf_strings *patterns, const char *value)
 bool bf_known_concerns(const struct bf_known *known, const struct bf_device *device)
 {
 	return any_means(&known->key[BF_KEY_PROVIDER], device->provider) &&
-	       (!known->device || !fnmatch(known->device, device->name, 0));
+	       (!known->device || !fnmatch(known->device, device->name, 0)) &&
+	       (!known->fixed_in || !bf_range_holds(known->fixed_in, device->library));
 }
 
 bool bf_known_applies(const struct bf_known *known, const struct bf_device *device,

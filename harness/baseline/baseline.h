@@ -30,6 +30,7 @@ struct bf_known {
 	struct bf_strings trigger;		 /* patterns, of which any will do */
 	const char *repair;			 /* NULL leaves the call out */
 	const char *kernel, *library, *firmware; /* version ranges; NULL is any */
+	const char *fixed_in;			 /* the rdma-core in which its return is new */
 	const char *device;			 /* a shell pattern; NULL is any */
 	const char *kind;			 /* "defect" or "deviation" */
 	const char *reason;
@@ -62,7 +63,7 @@ struct bf_known *bf_baseline_add(struct bf_baseline *baseline);
 /* The path of one of an entry's reproducers, for the caller to free. */
 char *bf_reproducer_path(const struct bf_baseline *baseline, const char *reproducer);
 
-/* Whether an entry is about this device, whatever its versions. */
+/* Whether an entry may count on this device, if its reproducers show it. */
 bool bf_known_concerns(const struct bf_known *known, const struct bf_device *device);
 
 /* The same, and its versions hold. A NULL `kernel` is the running one. */

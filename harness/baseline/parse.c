@@ -62,6 +62,7 @@ static const struct member {
 	{ MEMBER("repair", repair), TEXT, OPTIONAL, 2 },
 	{ MEMBER("program", programs), LIST, OPTIONAL, 2 },
 	{ MEMBER("sanitizer", needs_sanitizer), BOOLEAN, OPTIONAL, 2 },
+	{ MEMBER("fixed-in", fixed_in), RANGE, OPTIONAL, 2 },
 };
 
 /* In any letter case, and with _ for -. */

@@ -26,6 +26,10 @@ check "with the draft, a sweep exits 0" says 0 '^known .*imm other' whole_sweep 
 check "with a second defect in that operation, it exits 1" says 1 '^new .*sge other' sweep "$first shifted_data" second --baseline lab.json
 check "with the first removed, it says fixed" says 0 '^fixed +entry mlx5_post_' sweep "" fixed --baseline lab.json
 check "of its cases too" holds 'any(.result == "fixed")' fixed/results.jsonl
+jq '.entries[-1]["fixed-in"] = "1.."' lab.json >mended.json
+check "a defect that comes back after its fix is new" says 1 '^new .*imm other' sweep "$first" back --baseline mended.json
+jq '.entries[-1]["fixed-in"] = "1000.."' lab.json >mended.json
+check "and known before it" says 0 '^known .*imm other' sweep "$first" before --baseline mended.json
 for half in $first; do
 	check "with only $half left, that is new" says 1 '^new .*imm other' sweep "$half" "$half" --baseline lab.json
 done
