@@ -4,6 +4,7 @@ needs odp, rereg_mr, virtual
 vary range change = same access, new access|translation
 
 mr = reg_mr
-rereg_mr mr change=$change access=local_write|on_demand
+changed = rereg_mr mr change=$change access=local_write|on_demand
+expect changed result=ok
 advice = advise_mr sge=mr:0:100
 when range=new: expect advice result=ok
