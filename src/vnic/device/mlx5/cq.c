@@ -241,7 +241,7 @@ static uint32_t user_index(const struct nic_completion *completion)
 
 	if (completion->srq && completion->srq->cq && completion->is_receive)
 		return ((const struct mlx5_srq *)completion->srq->object.data)->user_index;
-	return qp->names_srq && !completion->is_receive ? 0 : qp->user_index;
+	return qp->names_srq && !completion->is_receive && !completion->match ? 0 : qp->user_index;
 }
 
 static uint8_t vendor_code(const struct nic_completion *completion)
