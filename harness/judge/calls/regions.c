@@ -85,6 +85,11 @@ static void rule_on_dmabuf(struct calls *calls, struct call *call)
 			"range");
 	bfj_may_refuse(call, ARGUMENT(calls, ACCESS) & (IBV_ACCESS_MW_BIND | IBV_ACCESS_ON_DEMAND),
 		       "access");
+	/* Of the optional flags, the kernel's method takes only the first: relaxed ordering. */
+	bfj_may_refuse(call,
+		       ARGUMENT(calls, ACCESS) & IBV_ACCESS_OPTIONAL_RANGE &
+			       ~IBV_ACCESS_OPTIONAL_FIRST,
+		       "access");
 	bfj_must_refuse(call, (uint32_t)ARGUMENT(calls, DV_ACCESS) & ~BF_ACCESS_DATA_DIRECT,
 			"dv_access");
 	bfj_may_refuse(call, ARGUMENT(calls, DV_ACCESS), "dv_access");
