@@ -1,10 +1,11 @@
 badflow 1
 # A queue whose entries add up to more bytes than 31 or 32 bits hold, when it is made or resized.
+weight 2
 needs virtual, mlx5
 vary width = 31, 32
 vary entry sges = 64 4, 128 8
 vary beyond = +0, +1
-vary ring needs = cq "", resized_cq resize_cq, srq srq, resized_srq srq, receives "", sends ""
+vary ring weight needs = cq 1 "", resized_cq 4 resize_cq, srq 1 srq, resized_srq 1 srq, receives 1 "", sends 1 ""
 
 when ring=cq: create_cq cqe_size=$entry cqe=2^$width/$entry$beyond
 when ring=resized_cq: q = create_cq cqe_size=$entry
