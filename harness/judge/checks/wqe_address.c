@@ -10,7 +10,6 @@ enum {
 	MLX5 = 1 << 3,
 	EFA = 1 << 4,
 	GOOD_AH = 1 << 5,
-	EXACT_RATE = 1 << 6, /* a WQE has a code for it */
 };
 
 static unsigned conditions_of(const struct checks *checks, const struct ah *ah)
@@ -24,7 +23,29 @@ static unsigned conditions_of(const struct checks *checks, const struct ah *ah)
 		conditions |= GOOD_AH;
 	if (address->global)
 		conditions |= GLOBAL;
-	return conditions | (address->static_rate <= IBV_RATE_120_GBPS ? EXACT_RATE : 0);
+	return conditions;
+}
+
+/* Not every device has a code for the rates after 120 Gb/s. The next higher one stands in. */
+static uint64_t wanted_rate(uint64_t asked, const struct bf_record *wqe)
+{
+	if (asked <= IBV_RATE_120_GBPS || bf_get(wqe, BF_F_STATIC_RATE) == asked)
+		return asked;
+	switch (asked) {
+	case IBV_RATE_14_GBPS:
+		return IBV_RATE_20_GBPS;
+	case IBV_RATE_25_GBPS:
+	case IBV_RATE_28_GBPS:
+		return IBV_RATE_30_GBPS;
+	case IBV_RATE_50_GBPS:
+	case IBV_RATE_56_GBPS:
+		return IBV_RATE_60_GBPS;
+	case IBV_RATE_100_GBPS:
+	case IBV_RATE_112_GBPS:
+		return IBV_RATE_120_GBPS;
+	default:
+		return IBV_RATE_MAX;
+	}
 }
 
 bool bfj_check_wqe_address(struct checks *checks, const struct request *request,
@@ -44,7 +65,7 @@ bool bfj_check_wqe_address(struct checks *checks, const struct request *request,
 		{ BF_F_HINTS, ALWAYS, request->hints & BF_BURST_HINT },
 		{ BF_F_SL, EFA, request->qp->sl },
 		{ BF_F_SL, GOOD_AH | MLX5, address->sl },
-		{ BF_F_STATIC_RATE, GOOD_AH | MLX5 | EXACT_RATE, address->static_rate },
+		{ BF_F_STATIC_RATE, GOOD_AH | MLX5, wanted_rate(address->static_rate, wqe) },
 		{ BF_F_DLID, GOOD_AH | INFINIBAND, address->dlid },
 		{ BF_F_PATH_BITS, GOOD_AH | INFINIBAND, address->path_bits },
 		{ BF_F_GRH, GOOD_AH | INFINIBAND, address->global },

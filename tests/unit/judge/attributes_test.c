@@ -17,10 +17,10 @@
 
 static const char datagram[] = ON_INFINIBAND DATAGRAM_QP("8", "2", "80") DATAGRAM_QP("9", "4", "90")
 	CALL("reg_mr", "id=10 pd=1 address=0x3000 len=64 access=local_write", "lkey=0x33 rkey=0x33")
-	CALL("create_ah", "id=11 pd=1", "needs_grh=no grh=yes slid=4 dlid=6 sl=3 dlid_path_bits=2 sgid=0x51 dgid=0xd1 hop_limit=9 flow_label=7 traffic_class=8")
+	CALL("create_ah", "id=11 pd=1", "needs_grh=no grh=yes slid=4 dlid=6 sl=3 dlid_path_bits=2 sgid=0x51 dgid=0xd1 hop_limit=9 flow_label=7 traffic_class=8 static_rate=gbps_25")
 	POST("post_recv", "9", "wr_id=1 sge=0x3000:64:0x33")
 	POST("post", "8", "wr_id=2 op=send flags=signaled sge=0x1008:4:0x11 ah=11 remote_qpn=90 qkey=5")
-	"wqe post qp_num=80 op=send flags=signaled sge=0x1008:4:0x11 qkey=0x5 remote_qpn=0x5a dlid=0x6 sl=0x3\n"
+	"wqe post qp_num=80 op=send flags=signaled sge=0x1008:4:0x11 qkey=0x5 remote_qpn=0x5a dlid=0x6 sl=0x3 static_rate=gbps_30\n"
 	"completion cq=2 wr_id=2 status=success opcode=send qp_num=80\n"
 	"completion cq=4 wr_id=1 status=success opcode=recv byte_len=44 qp_num=90 wc_flags=grh remote_qpn=80 "
 	"sl=3 slid=4 dlid_path_bits=2 dgid=0xd1 sgid=0x51 traffic_class=8 flow_label=7 hop_limit=9 pkey_index=0\n"
@@ -54,6 +54,8 @@ static const struct lie {
 	{ datagram, "remote_qpn=0x5a", "remote_qpn=0x5b", "wqe.remote_qpn" },
 	{ datagram, "dlid=0x6", "dlid=0x4", "wqe.dlid" },
 	{ datagram, "sl=0x3", "sl=0x1", "wqe.sl" },
+	{ datagram, "static_rate=gbps_30", "static_rate=gbps_20", "wqe.static_rate" },
+	{ datagram, "static_rate=gbps_30", "static_rate=gbps_40", "wqe.static_rate" },
 	{ datagram, "grh=1 dlid=4", "grh=1 dlid=6", "call.returned.dlid" },
 	{ datagram, "dgid=0x51 hop", "dgid=0xd1 hop", "call.returned.dgid" },
 	{ datagram, "mlid=49153", "mlid=0x1c0", "call.passed.mlid" },
