@@ -31,6 +31,9 @@ static void make_ipv4_header(const struct nic_packet *packet, uint8_t grh[NIC_GR
 	memcpy(bytes, &header, sizeof(header));
 	header.check = htobe16(bf_nic_ip_checksum(0, bytes, sizeof(bytes)));
 	memset(grh, 0, NIC_GRH_SIZE);
+	/* The first half is undefined, so it may look like the start of an IPv6 header. */
+	if (bf_nic.choices[BF_VNIC_JUNK])
+		grh[0] = 6 << 4;
 	memcpy(grh + NIC_GRH_SIZE - sizeof(header), &header, sizeof(header));
 }
 
