@@ -28,6 +28,13 @@ int plan_check_danger(struct bf_planner *p, const char *danger)
 	return plan_danger_obstacle(p, danger) ? plan_skip_case(p, danger) : 0;
 }
 
+int plan_check_leftovers(struct bf_planner *p, const struct bf_record *call)
+{
+	if (!GET(call, LEFTOVERS))
+		return 0;
+	return plan_check_danger(p, BF_ONLY_VIRTUAL("a leftover could be taken for an option"));
+}
+
 int plan_check_exclusive(struct bf_planner *p, const char *reason)
 {
 	return FEATURE(p, EXCLUSIVE) ? 0 : plan_skip_case(p, reason);

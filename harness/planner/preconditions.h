@@ -27,6 +27,7 @@ const char *plan_danger_obstacle(struct bf_planner *p, const char *danger);
 
 /* These return 0 or SKIPPED. */
 int plan_check_danger(struct bf_planner *p, const char *danger);
+int plan_check_leftovers(struct bf_planner *p, const struct bf_record *call);
 int plan_check_other_port(struct bf_planner *p, uint64_t port);
 int plan_check_exclusive(struct bf_planner *p, const char *reason);
 int plan_check_destination(struct bf_planner *p, const struct object *peer);

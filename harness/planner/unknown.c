@@ -29,8 +29,11 @@ static uint64_t members_of(const struct bf_planner *p, const struct bf_record *c
 		return 0;
 	if (call->op == BF_OP_CREATE_QP)
 		return members_of_qp(p, call);
+	if (call->op == BF_OP_CREATE_CQ && FEATURE(p, EFA))
+		return EXTENDED | MEMBER(DV_MASK) | MEMBER(DV_OPS) | MEMBER(TAIL) |
+		       (FEATURE(p, HINTS) ? MEMBER(DV_FLAGS) : 0);
 	if (call->op == BF_OP_CREATE_CQ)
-		return EXTENDED | DIRECT | (FEATURE(p, EFA) ? MEMBER(DV_OPS) | MEMBER(TAIL) : 0);
+		return EXTENDED | DIRECT;
 	return MEMBER(COMP_MASK) | (call->op == BF_OP_CREATE_SRQ ? MEMBER(TYPE) : 0);
 }
 
@@ -55,13 +58,6 @@ const char *plan_unknown_obstacle(const struct bf_planner *p, const struct bf_re
 	if (!FEATURE(p, EFA) || GET(call, INLEN) > BF_MOST_INLEN)
 		return WRONG_ARGUMENTS;
 	return is_cut_off(call) ? "an option may lie beyond `inlen`" : NULL;
-}
-
-int plan_check_leftovers(struct bf_planner *p, const struct bf_record *call)
-{
-	if (!GET(call, LEFTOVERS))
-		return 0;
-	return plan_check_danger(p, BF_ONLY_VIRTUAL("a leftover could be taken for an option"));
 }
 
 enum bf_via plan_unknown_via(const struct bf_record *call)

@@ -8,6 +8,5 @@
 const char *plan_unknown_obstacle(const struct bf_planner *p, const struct bf_record *call);
 /* The plainest creating call that has those members. */
 enum bf_via plan_unknown_via(const struct bf_record *call);
-int plan_check_leftovers(struct bf_planner *p, const struct bf_record *call);
 
 #endif
