@@ -69,8 +69,8 @@ check "a judge that gives up is counted" replay 0 'gave up part of the way throu
 
 program two.bf "events = create_channel" "queue = create_cq channel=events via=dv" "a, b = pair cq=queue" \
 	"destroy events" "post_recv b" "post a" step "modify_qp a state=reset" "poll queue" "connect a b" "post_recv b" "post a"
-check "three known defects in one program are three known findings" exits 0 "$badflow" replay -d virt_efa -o two two.bf
-check "each under its own name" holds 'map(.defect) | sort == ["efa_busy_channel", "efa_completion_after_reset", "efa_cq_without_context"]' two/findings/*/finding.json
+check "four known defects in one program are four known findings" exits 0 "$badflow" replay -d virt_efa -o two two.bf
+check "each under its own name" holds 'map(.defect) | sort == ["efa_busy_channel", "efa_completion_after_reset", "efa_cq_without_channel", "efa_cq_without_context"]' two/findings/*/finding.json
 
 # libmlx5 destroys a page of the context here, which every later program of the process then misses.
 program lasting.bf "a, b = pair" "repeat 20" "choose fail_mmap=1" "c, d = pair" "alloc_td" "post a" end
