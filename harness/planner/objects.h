@@ -63,6 +63,7 @@ struct cq {
 	enum session session;
 	bool is_direct; /* mlx5dv_init_obj has taken it from the library */
 	bool single_threaded;
+	bool ignores_overrun;
 	bool session_locks; /* so whatever else takes the CQ's lock would wait for ever */
 };
 

@@ -258,11 +258,16 @@ static bool overflows(const struct batch *batch, uint64_t slots_each)
 	       (batch->receives ? qp->caps.max_recv_wr : qp->caps.max_send_wr);
 }
 
-/* libmlx5 takes the CQ's lock to look again at a queue that seems full. */
+/*
+ * libmlx5 takes the CQ's lock to look again at a queue that seems full. Any may seem so once a CQ
+ * has overwritten its entries.
+ */
 static bool may_lock_cq(const struct bf_planner *p, const struct qp *qp)
 {
-	return FEATURE(p, MLX5) && plan_is_locked(p->batch.receives ? qp->recv_cq : qp->cq) &&
-	       ((p->batch.receives && qp->srq) ||
+	const struct object *cq = p->batch.receives ? qp->recv_cq : qp->cq;
+
+	return FEATURE(p, MLX5) && plan_is_locked(cq) &&
+	       ((p->batch.receives && qp->srq) || cq->cq.ignores_overrun ||
 		overflows(&p->batch, qp->ops & MKEY_OPS ? MOST_SLOTS : 1));
 }
 
