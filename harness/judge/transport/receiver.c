@@ -131,7 +131,9 @@ static void fail_receive(struct attempt *attempt, enum fault fault, enum certain
 
 	if (!certainty)
 		return;
-	if (statuses & STATUS(SUCCESS))
+	/* In a queue that is undefined, the message may take another receive. */
+	if ((statuses & STATUS(SUCCESS)) ||
+	    (fault != FAULT_BAD_REMOTE_INVALIDATE && attempt->request->arrival.queue->undefined))
 		certainty = MAYBE;
 	attempt->receive_statuses |= statuses;
 	if (!attempt->receive_fault)
