@@ -1,7 +1,8 @@
 /* The stages of a message at its responder. */
 #include "harness/judge/transport/attempt.h"
 
-#define LEAST_SAFE_TIMEOUT 8 /* about a millisecond */
+#define LEAST_SAFE_TIMEOUT 8	       /* about a millisecond */
+#define LEAST_SAFE_SOFTWARE_TIMEOUT 14 /* 67 ms */
 #define LEAST_SAFE_SINGLE_TIMEOUT 16
 
 static bool can_answer(const struct qp *qp, const struct qp *target)
@@ -22,10 +23,12 @@ static bool can_answer(const struct qp *qp, const struct qp *target)
 /* A real device may not get an answer within a very short timeout. */
 static bool has_short_timeout(const struct transport *transport, const struct qp *qp)
 {
+	unsigned least = PROFILE(transport)->answers_in_software ? LEAST_SAFE_SOFTWARE_TIMEOUT
+								 : LEAST_SAFE_TIMEOUT;
+
 	return !DEVICE_HAS(transport, VIRTUAL) && !DEVICE_HAS(transport, IWARP) &&
 	       qp->acknowledged && qp->ordered && qp->attr.timeout &&
-	       qp->attr.timeout <
-		       (qp->attr.retry > 1 ? LEAST_SAFE_TIMEOUT : LEAST_SAFE_SINGLE_TIMEOUT);
+	       qp->attr.timeout < (qp->attr.retry > 1 ? least : LEAST_SAFE_SINGLE_TIMEOUT);
 }
 
 static enum certainty is_absent(const struct attempt *attempt)

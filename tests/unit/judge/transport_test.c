@@ -1,4 +1,6 @@
 /* The layer of transport: which outcomes it finds for a send, and when it looks again. */
+#include <stdlib.h>
+
 #include "tests/unit/judge/fixture.h"
 
 #define REQUEST(rest) "request post target=3 api=post_send flags=signaled " rest
@@ -75,6 +77,30 @@ static void a_change_in_flight_widens_the_outcome(void **state)
 	assert_int_equal(write->outcome.statuses, STATUS(SUCCESS) | STATUS(REM_ACCESS_ERR));
 }
 
+static uint32_t statuses_with_timeout(const char *header, const char *timeout)
+{
+	char *whole = bf_format("%s%s", header, PAIR_CALLS),
+	     *trace = edit_trace(whole, "timeout=14", timeout);
+	struct fixture fixture;
+	uint32_t statuses;
+
+	fixture_open(&fixture, trace);
+	statuses = post(fixture.judge, WRITE_TO("remote=0x2008 rkey=0x22"))->outcome.statuses;
+	fixture_close(&fixture);
+	free(trace);
+	free(whole);
+	return statuses;
+}
+
+static void software_needs_a_longer_timeout_than_a_card(void **state BF_UNUSED)
+{
+	const char *card = HEADER_OF("mlx5", "65", "mlx5"), *rxe = HEADER_OF("rxe", "65", "rxe");
+
+	assert_int_equal(statuses_with_timeout(card, "timeout=8"), STATUS(SUCCESS));
+	assert_true(statuses_with_timeout(rxe, "timeout=13") & STATUS(RETRY_EXC_ERR));
+	assert_int_equal(statuses_with_timeout(rxe, "timeout=14"), STATUS(SUCCESS));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -82,6 +108,7 @@ int main(void)
 		PAIR_TEST(a_send_waits_for_its_receive),
 		PAIR_TEST(what_follows_a_failure_is_flushed),
 		PAIR_TEST(a_change_in_flight_widens_the_outcome),
+		cmocka_unit_test(software_needs_a_longer_timeout_than_a_card),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
