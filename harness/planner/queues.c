@@ -39,6 +39,8 @@ static const char *cq_obstacle(struct bf_planner *p, const struct bf_record *cal
 	/* A header that has the hints has this too. */
 	if (HAS(call, DMABUF_LEN) && !(FEATURE(p, HINTS) && FEATURE(p, DMABUF)))
 		return "the device or its library cannot put a CQ into a dma-buf";
+	if (GET(call, DMABUF_OFFSET) % sizeof(uint64_t))
+		return "the library reads a ring's words through the pointer that it is given";
 	if (via == BF_VIA_DEVX && HAS(call, COMPRESSION))
 		return WRONG_ARGUMENTS;
 	if (via == BF_VIA_DEVX)
