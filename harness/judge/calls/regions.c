@@ -331,6 +331,22 @@ void bfj_rule_on_alloc_mw(struct calls *calls, struct call *call)
 	bfj_must_refuse(call, type != IBV_MW_TYPE_1 && type != IBV_MW_TYPE_2, "mw_type");
 }
 
+/* A request names its mkey or window by the index, which a new key may have by then. */
+static void check_inheritance(struct calls *calls, const struct region *key)
+{
+	bool is_mkey = key->object.kind == BF_KIND_MKEY;
+
+	for (const struct qp *qp = calls->queues->qps; qp; qp = qp->next)
+		for (const struct request *send = qp->sq.posted.first; send;
+		     send = send->entry.next)
+			if ((send->action == ACTION_MKEY ||
+			     (send->action == ACTION_BIND && is_mkey)) &&
+			    !send->progress.confirmed && qp->object.side == key->object.side &&
+			    send->region->rkey >> KEY_TAG_BITS == key->rkey >> KEY_TAG_BITS)
+				bfj_give_up(calls->base,
+					    "a request on a destroyed key may reach a new one");
+}
+
 void bfj_alloc_mw(struct calls *calls, struct call *call)
 {
 	struct region *window = bfj_create_in_context(calls, call, sizeof(*window), SURELY);
@@ -339,6 +355,7 @@ void bfj_alloc_mw(struct calls *calls, struct call *call)
 	window->window_type = ARGUMENT(calls, MW_TYPE);
 	window->doubtful = call->ruling.refused == SURELY;
 	take_keys(calls, window, call->result);
+	check_inheritance(calls, window);
 }
 
 void bfj_rule_on_create_mkey(struct calls *calls, struct call *call)
@@ -357,20 +374,6 @@ void bfj_rule_on_create_mkey(struct calls *calls, struct call *call)
 	bfj_may_refuse(call, !entries || entries > MODEST_ENTRIES, "max_entries");
 }
 
-/* A configuration names its mkey by the index, which a new one may have by the time that it runs.
- */
-static bool inherits_configuration(const struct calls *calls, const struct region *mkey)
-{
-	for (const struct qp *qp = calls->queues->qps; qp; qp = qp->next)
-		for (const struct request *send = qp->sq.posted.first; send;
-		     send = send->entry.next)
-			if (send->action == ACTION_MKEY && !send->progress.confirmed &&
-			    qp->object.side == mkey->object.side &&
-			    send->region->lkey >> KEY_TAG_BITS == mkey->lkey >> KEY_TAG_BITS)
-				return true;
-	return false;
-}
-
 void bfj_create_mkey(struct calls *calls, struct call *call)
 {
 	struct region *mkey = bfj_create(calls->objects, BF_KIND_MKEY, sizeof(*mkey), MAYBE);
@@ -378,6 +381,5 @@ void bfj_create_mkey(struct calls *calls, struct call *call)
 	mkey->mkey_flags = ARGUMENT(calls, MKEY_FLAGS);
 	mkey->max_entries = bfj_check_cap(calls, call, BF_F_MAX_ENTRIES);
 	take_keys(calls, mkey, call->result);
-	if (inherits_configuration(calls, mkey))
-		bfj_give_up(calls->base, "a destroyed mkey's configuration may reach a new one");
+	check_inheritance(calls, mkey);
 }
