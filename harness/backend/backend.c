@@ -163,6 +163,21 @@ static void finish(struct bf_backend *b, const struct bf_record *control)
 	backend_recycle_memory(b, GET(control, LEN));
 }
 
+/* No library can undo a creation, whatever made it fail, if the destroy that does so fails too. */
+static void dispatch(struct bf_backend *b, const struct bf_record *call, struct object *object)
+{
+	bool may_undo = HAS(call, ID) && b->injecting && backend_drives_device(b);
+
+	if (may_undo)
+		bf_vnic_spare_destroys(true);
+	if (b->calls[call->op])
+		b->calls[call->op](b, call, object);
+	else
+		backend_returned(b, EOPNOTSUPP);
+	if (may_undo)
+		bf_vnic_spare_destroys(false);
+}
+
 static void make_call(struct bf_backend *b, const struct bf_record *call)
 {
 	struct object *object =
@@ -176,10 +191,7 @@ static void make_call(struct bf_backend *b, const struct bf_record *call)
 	backend_take_told(b, call->op, NULL);
 	errno = 0;
 	backend_begin_locks();
-	if (b->calls[call->op])
-		b->calls[call->op](b, call, object);
-	else
-		backend_returned(b, EOPNOTSUPP);
+	dispatch(b, call, object);
 	backend_end_locks(call, b->reply);
 	backend_take_told(b, call->op, b->reply);
 	if (!bf_op_is(call->op, BF_TRAIT_POLL))

@@ -212,6 +212,13 @@ bool bf_vnic_choose_by_name(const char *name, uint64_t value)
 	return false;
 }
 
+void bf_vnic_spare_destroys(bool spares)
+{
+	bf_shim_lock();
+	bf_shim.spares_destroys = spares;
+	bf_shim_unlock();
+}
+
 void bf_vnic_census(struct bf_vnic_census *census)
 {
 	*census = (struct bf_vnic_census){ 0 };

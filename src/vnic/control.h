@@ -75,6 +75,9 @@ void bf_vnic_choose(enum bf_vnic_choice choice, uint64_t value);
 /* The same, by the name that programs use. Returns false if the NIC has no such choice. */
 bool bf_vnic_choose_by_name(const char *name, uint64_t value);
 
+/* Destroy commands that are spared neither fail by choice nor count towards one that will. */
+void bf_vnic_spare_destroys(bool spares);
+
 struct bf_vnic_census {
 	uint64_t objects;	    /* live kernel objects, over all contexts */
 	uint64_t mappings;	    /* live mappings of device memory */

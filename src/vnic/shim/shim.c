@@ -27,6 +27,8 @@ bool bf_shim_locked_by_me(void)
 
 bool bf_shim_must_fail(enum bf_vnic_choice choice)
 {
+	if (choice == BF_VNIC_FAIL_DESTROY && bf_shim.spares_destroys)
+		return false;
 	if (!bf_nic.choices[choice] || --bf_nic.choices[choice])
 		return false;
 	bf_shim.census.injected_failures++;

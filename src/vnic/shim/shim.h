@@ -17,6 +17,7 @@ struct shim {
 	struct bf_vnic_census census; /* without the device's objects */
 	bool is_hidden[NIC_DEVICE_COUNT];
 	bool is_attached;
+	bool spares_destroys;
 	uint32_t program;				/* how many have begun */
 	uint32_t failed_files, failed_files_at_listing; /* by `choose fail_file` */
 	/* Under `badflow exec`: the device runs beside the program, on the real clock. */
