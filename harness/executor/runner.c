@@ -44,17 +44,19 @@ static bool has_grown(const struct bf_record *census)
 
 /*
  * Libraries keep some things from their first uses. A leak is what each further run adds again.
- * Returns whether every object of the last run was destroyed.
+ * Returns whether every object of the last run was destroyed. A further run may take another
+ * course, and what it leaves if it is abandoned is no leak.
  */
 static bool confirm_growth(struct bf_executor *executor, const struct bf_program *program,
-			   const struct bf_execution *first, struct bf_record *census)
+			   const struct bf_execution *first, struct bf_record *census,
+			   bool *abandoned)
 {
 	struct bf_execution execution = *first;
 	bool clean = true;
 
 	execution.sink = execution.plan = NULL;
 	execution.ignore_expectations = true;
-	for (unsigned i = 0; i < CONFIRMING_RUNS && has_grown(census); i++) {
+	for (unsigned i = 0; i < CONFIRMING_RUNS && has_grown(census) && !*abandoned; i++) {
 		struct bf_outcome outcome = { 0 };
 
 		bf_tracker_start(executor->spare_tracker, first->triggers,
@@ -62,6 +64,7 @@ static bool confirm_growth(struct bf_executor *executor, const struct bf_program
 				 &executor->spare_observations);
 		clean = bf_planner_run(executor->planner, program, &execution,
 				       executor->spare_tracker, &outcome, census);
+		*abandoned = outcome.abandoned;
 	}
 	return clean;
 }
@@ -86,15 +89,16 @@ static void run_and_judge(struct bf_executor *executor, const struct bf_program 
 {
 	struct bf_observations *observations = execution->observations ?: &executor->observations;
 	struct bf_record census;
-	bool clean;
+	bool clean, is_counted;
 
 	bf_tracker_start(executor->tracker, execution->triggers,
 			 execution->breadcrumb || execution->avoid_count, observations);
 	clean = bf_planner_run(executor->planner, program, execution, executor->tracker, outcome,
 			       &census);
-	if (clean && !executor->link->shared && !outcome->abandoned) {
-		if (has_grown(&census))
-			clean = confirm_growth(executor, program, execution, &census);
+	is_counted = clean && !executor->link->shared;
+	if (is_counted)
+		clean = confirm_growth(executor, program, execution, &census, &outcome->abandoned);
+	if (is_counted && !outcome->abandoned) {
 		if (execution->sink)
 			execution->sink->write(execution->sink->context, &census);
 		bf_tracker_record(executor->tracker, &census);
