@@ -146,6 +146,7 @@ static uint64_t of_object(const struct bf_judge *judge, const struct object *obj
 	case BF_FACT_USERS:		return object->users[SURELY] + object->users[MAYBE];
 	case BF_FACT_DESTROY_REFUSED:	return whether(object->destroy_refused);
 	case BF_FACT_IMPORTED:		return whether(object->is_imported);
+	case BF_FACT_RESERVED_QPNS:	return object->reserved_qpns;
 	case BF_FACT_BUILDERS:		return object->builders;
 	case BF_FACT_STATE:		return qp->state.possible;
 	case BF_FACT_SENDS:		return qp->sq.posted.count;

@@ -127,6 +127,12 @@ void bfj_rule_on_settings(struct calls *calls, struct call *call)
 		context->has_asked_allocators |= context->has_allocators;
 }
 
+void bfj_note_reserved_qpn(struct calls *calls)
+{
+	if (calls->base->context)
+		calls->base->context->object.reserved_qpns++;
+}
+
 void bfj_close_context(struct calls *calls, struct call *call)
 {
 	const struct context *context = call->target;

@@ -136,6 +136,8 @@ void bfj_create_devx(struct calls *calls, struct call *call)
 		return;
 	object = bfj_create(calls->objects, BF_KIND_DEVX, sizeof(*object), NEVER);
 	object->what = what;
+	if (what == BF_DEVX_RESERVED_QPN)
+		bfj_note_reserved_qpn(calls);
 	if (what == BF_DEVX_CQ)
 		object->entries = BF_BIT(bfj_magnitude(ARGUMENT(calls, CQE))) - 1;
 	/* A short context holds only a part of the rate. */

@@ -92,6 +92,7 @@ typedef void call_step(struct calls *calls, struct call *call);
 call_step bfj_choose;
 call_step bfj_rule_on_open_device, bfj_rule_on_import_device, bfj_open_context, bfj_close_context;
 call_step bfj_rule_on_set_context_attr, bfj_set_context_attr, bfj_rule_on_settings;
+void bfj_note_reserved_qpn(struct calls *calls);
 call_step bfj_rule_on_query, bfj_query, bfj_check_conversion;
 call_step bfj_rule_on_destroy, bfj_destroy;
 call_step bfj_create_bare, bfj_rule_on_alloc_td, bfj_rule_on_parent_domain, bfj_parent_domain;

@@ -30,6 +30,7 @@ struct object {
 	unsigned null_mrs;	     /* of a PD */
 	bool is_imported;	     /* it has had several handles, which are all this object */
 	uint64_t builders;	     /* of a PD: those of all the QPs that it has had */
+	unsigned reserved_qpns;	     /* of a context: all that it has given out */
 	int64_t blocks;		     /* that it has from an alloc callback */
 	uint64_t asked;		     /* their resource types */
 	uint32_t events_due, events_allowed, events_seen;
