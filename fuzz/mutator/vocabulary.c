@@ -97,7 +97,7 @@ static const struct usual usual_numbers[BF_FIELD_COUNT] = {
 	[BF_F_CHECK_MASK] = VALUES(0, 0x0f, 0x30, 0xc0, 0xf0, 0xff),
 	[BF_F_COPY_MASK] = VALUES(0, 0x0f, 0x30, 0xc0, 0xf0, 0xff),
 #define FREEDOM(id, name, type, detail, help, ...) [BF_F_##id] = VALUES(__VA_ARGS__),
-#include "src/vnic/choices.def"
+#include "src/program/freedoms/all.def"
 	[BF_F_FAIL_FORK] = VALUES(1, 1, 2, 3),
 	[BF_F_FAIL_ALLOC] = VALUES(1, 1, 2, 2, 3, 4, 5, 6, 7, 8, 10, 12),
 };

@@ -39,7 +39,7 @@
 
 static const struct bf_parameter freedoms[] = {
 #define FREEDOM(id, ...) { .field = BF_F_##id, .presence = BF_OPTIONAL, .absent = "unchanged" },
-#include "src/vnic/choices.def"
+#include "src/program/freedoms/all.def"
 	{ .field = BF_F_NONE },
 };
 

@@ -8,7 +8,7 @@
 #include <strings.h>
 
 #include "config.h"
-#include "src/vnic/choice_words.h"
+#include "src/program/freedoms/words.h"
 
 _Static_assert(BF_FEATURE_COUNT < 64, "a set of features, and the bit above it, must fit 64 bits");
 

@@ -7,9 +7,10 @@ never_includes() {
 	[ -d "$1" ] && exits 1 grep -rnE "^\s*#\s*include\s*[\"<](($2)[/.]|.*\.\./)" "$1"
 }
 
-uses_only_control() {
-	grep -rnE '^\s*#\s*include\s*["<]src/vnic/' "$1" >"$scratch/includes" &&
-		exits 1 grep -v 'src/vnic/control\.h' "$scratch/includes"
+# includes_only FOLDER START ALLOWED: prints the includes that start with START and not with ALLOWED.
+includes_only() {
+	grep -rnE "^\s*#\s*include\s*[\"<]$2" "$1" >"$scratch/includes" &&
+		exits 1 grep -v "[\"<]$3" "$scratch/includes"
 }
 
 # objects FOLDER...: those of today's sources, since a build folder keeps older ones.
@@ -37,7 +38,11 @@ check "src includes no higher floor" never_includes src 'harness|fuzz|cli'
 check "harness includes no higher floor" never_includes harness 'fuzz|cli'
 check "fuzz includes no higher floor" never_includes fuzz cli
 check "the judge includes nothing of the virtual NIC" never_includes harness/judge src/vnic
-check "the virtual NIC includes nothing of the judge, nor the language's tables" never_includes src/vnic 'harness|src/program'
-check "the harness reaches the virtual NIC only by its control interface" uses_only_control harness
+check "the virtual NIC includes nothing of the judge" never_includes src/vnic harness
+check "and of the language only its freedoms" includes_only src/vnic src/program/ src/program/freedoms/
+check "which include nothing else" includes_only src/program/freedoms '' src/program/freedoms/
+check "the language includes nothing of the virtual NIC" never_includes src/program src/vnic
+check "the harness reaches the virtual NIC only by its control interface" includes_only harness src/vnic/ src/vnic/control.h
+check "and so does the fuzzer" includes_only fuzz src/vnic/ src/vnic/control.h
 check "the planner calls no library" calls_no_library harness/planner
 check "no circle of calls joins more than five files" has_no_large_circle

@@ -2,13 +2,13 @@
 #ifndef BF_VNIC_DEVICE_INSPECT_H
 #define BF_VNIC_DEVICE_INSPECT_H
 
+#include "src/program/freedoms/words.h"
 #include "src/util/util.h"
-#include "src/vnic/choice_words.h"
 
 /* What a real device is free to choose. The default of each is 0. */
 enum bf_vnic_choice {
 #define FREEDOM(id, ...) BF_VNIC_##id,
-#include "src/vnic/choices.def"
+#include "src/program/freedoms/all.def"
 	BF_VNIC_CHOICE_COUNT,
 };
 

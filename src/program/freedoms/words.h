@@ -1,6 +1,6 @@
 /* The values of those choices that have words. */
-#ifndef BF_VNIC_CHOICE_WORDS_H
-#define BF_VNIC_CHOICE_WORDS_H
+#ifndef BF_SRC_PROGRAM_FREEDOMS_WORDS_H
+#define BF_SRC_PROGRAM_FREEDOMS_WORDS_H
 
 /* How the kernel takes commands, from the newest way to the oldest. */
 enum bf_vnic_commands {
