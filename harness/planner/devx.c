@@ -40,7 +40,7 @@ static const char *danger_of(const struct bf_record *call)
 
 static int only_virtual(struct bf_planner *p, const char *danger)
 {
-	return plan_skip(p, plan_danger_obstacle(p, danger));
+	return plan_skip(p, plan_bar_or_mark_danger(p, danger));
 }
 
 /* A handle means something only in its own context. */

@@ -36,7 +36,8 @@ static int take_step(struct bf_planner *p, struct object *cq, bool quietly)
 		record_poll(p);
 	/* With MLX5_SINGLE_THREADED, libmlx5 has a flag in place of the lock, and aborts on it. */
 	if (op == BF_OP_START_POLL)
-		cq->cq.session_locks = HAS(&p->calls.reply, LOCK) || !cq->cq.single_threaded;
+		cq->cq.session_locks =
+			HAS(&p->calls.reply, LOCK) || !(cq->cq.flags & BF_CQ_SINGLE_THREADED);
 	if (!result || op == BF_OP_NEXT_POLL)
 		cq->cq.session = result ? SESSION_FAILED : SESSION_OPEN;
 	cq->cq.empty_at = result == ENOENT ? p->calls.changes : 0;

@@ -61,7 +61,7 @@ const char *plan_mutated_creation_obstacle(struct bf_planner *p, const struct bf
 {
 	if (GET(call, COMMAND_FIELD) && !FEATURE(p, EXCLUSIVE))
 		return needs_exclusive;
-	return plan_danger_obstacle(p, command_danger(p, call));
+	return plan_bar_or_mark_danger(p, command_danger(p, call));
 }
 
 /* Whether the field leaves a QP's rings, and what it is made from, as they are. */
@@ -82,7 +82,7 @@ const char *plan_mutated_modify_obstacle(struct bf_planner *p, const struct obje
 		return obstacle;
 	if (qp->mutated || qp->qp.cq->mutated || qp->qp.recv_cq->mutated ||
 	    (field && !is_of_path(field)))
-		return plan_danger_obstacle(
+		return plan_bar_or_mark_danger(
 			p, BF_ONLY_VIRTUAL(
 				   "a queue from a mutated command could reach beyond its memory"));
 	return NULL;
@@ -92,5 +92,5 @@ const char *plan_mutated_wqe_obstacle(struct bf_planner *p, const struct bf_reco
 {
 	if (GET(request, WQE_FIELD) && !FEATURE(p, EXCLUSIVE))
 		return "a mutated WQE needs --exclusive";
-	return plan_danger_obstacle(p, bf_wqe_danger(request));
+	return plan_bar_or_mark_danger(p, bf_wqe_danger(request));
 }

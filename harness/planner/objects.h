@@ -56,14 +56,13 @@ enum session {
 
 struct cq {
 	bool extended, devx, compresses;
+	uint64_t flags;
 	uint32_t unacknowledged; /* events */
 	uint32_t entries;
 	uint32_t completions, notifications, errors;
 	uint64_t empty_at; /* the planner's `changes` if the last poll found nothing, or else 0 */
 	enum session session;
-	bool is_direct; /* mlx5dv_init_obj has taken it from the library */
-	bool single_threaded;
-	bool ignores_overrun;
+	bool is_direct;	    /* mlx5dv_init_obj has taken it from the library */
 	bool session_locks; /* so whatever else takes the CQ's lock would wait for ever */
 };
 

@@ -15,7 +15,7 @@
 static const char no_builder[] = "the QP was not created with this builder";
 static const char too_large[] = "the hand-written WQE is larger than the QP's";
 
-const char *plan_danger_obstacle(struct bf_planner *p, const char *danger)
+const char *plan_bar_or_mark_danger(struct bf_planner *p, const char *danger)
 {
 	if (!FEATURE(p, VIRTUAL))
 		return danger;
@@ -25,7 +25,7 @@ const char *plan_danger_obstacle(struct bf_planner *p, const char *danger)
 
 int plan_check_danger(struct bf_planner *p, const char *danger)
 {
-	return plan_danger_obstacle(p, danger) ? plan_skip_case(p, danger) : 0;
+	return plan_bar_or_mark_danger(p, danger) ? plan_skip_case(p, danger) : 0;
 }
 
 int plan_check_leftovers(struct bf_planner *p, const struct bf_record *call)
@@ -267,7 +267,7 @@ static bool may_lock_cq(const struct bf_planner *p, const struct qp *qp)
 	const struct object *cq = p->batch.receives ? qp->recv_cq : qp->cq;
 
 	return FEATURE(p, MLX5) && plan_is_locked(cq) &&
-	       ((p->batch.receives && qp->srq) || cq->cq.ignores_overrun ||
+	       ((p->batch.receives && qp->srq) || (cq->cq.flags & BF_CQ_IGNORE_OVERRUN) ||
 		overflows(&p->batch, qp->ops & MKEY_OPS ? MOST_SLOTS : 1));
 }
 

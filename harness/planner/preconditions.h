@@ -23,7 +23,7 @@ const char *plan_devx_qp_obstacle(struct bf_planner *p, const struct bf_record *
  * A danger, if not NULL, is an obstacle on a real device. On a virtual NIC it becomes the `text` of
  * the coming CALL, so that a reproducer keeps off a card too.
  */
-const char *plan_danger_obstacle(struct bf_planner *p, const char *danger);
+const char *plan_bar_or_mark_danger(struct bf_planner *p, const char *danger);
 
 /* These return 0 or SKIPPED. */
 int plan_check_danger(struct bf_planner *p, const char *danger);

@@ -93,8 +93,7 @@ int plan_create_cq(struct bf_planner *p, struct bf_record *call)
 	cq = &OBJECT(p, call, ID)->cq;
 	cq->devx = GET(call, VIA) == BF_VIA_DEVX;
 	cq->extended = GET(call, VIA) == BF_VIA_EX || GET(call, VIA) == BF_VIA_DV;
-	cq->single_threaded = GET(call, CQ_FLAGS) & BF_CQ_SINGLE_THREADED;
-	cq->ignores_overrun = GET(call, CQ_FLAGS) & BF_CQ_IGNORE_OVERRUN;
+	cq->flags = GET(call, CQ_FLAGS);
 	cq->compresses = HAS(call, COMPRESSION) && !FEATURE(p, VIRTUAL);
 	return 0;
 }
