@@ -392,7 +392,8 @@ static bool is_repairs_doing(const struct search *search, const struct variant *
 
 	if (strcmp(finding->kind, "expectation") != 0)
 		return false;
-	if (touched & ~bf_triggers_with_settings(&search->defects->triggers))
+	if (touched & (variant->attempt.outcome.left_out |
+		       ~bf_triggers_with_settings(&search->defects->triggers)))
 		return true;
 	return (touched || variant->avoided.count > first->avoided.count) &&
 	       (!last_line || finding->line < last_line) &&

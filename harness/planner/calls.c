@@ -34,7 +34,7 @@ static bool needs_repair(struct bf_planner *p, const struct bf_record *call,
 	if (!met)
 		return false;
 	p->run.outcome->repaired |= met;
-	p->run.meets_trigger = true;
+	p->run.met_triggers |= met;
 	p->run.tries_again =
 		is_statements_own && call->op != BF_OP_POLL && choose_repairs(p, matches);
 	return true;

@@ -55,6 +55,7 @@ struct bf_outcome {
 	struct bf_verdict verdict;
 	const struct bf_observations *observations; /* its violations, and failed `expect` lines */
 	bf_trigger_set repaired;
+	bf_trigger_set left_out; /* those of them that have cost a statement */
 	/* Bit N: statement N met no trigger, and was left out with one that it depends on. */
 	uint64_t lost_statements[BF_MAX_STATEMENTS / 64];
 	bool abandoned; /* a call was left out that the judge cannot do without */

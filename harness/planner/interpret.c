@@ -210,7 +210,8 @@ static size_t run_statement(struct bf_planner *p, size_t index)
 
 	p->run.statement = statement;
 	p->run.skip_reason = NULL;
-	p->run.tries_again = p->run.meets_trigger = false;
+	p->run.tries_again = false;
+	p->run.met_triggers = 0;
 	if (statement->op == BF_OP_REPEAT)
 		return open_loop(p, index);
 	if (statement->op == BF_OP_END)

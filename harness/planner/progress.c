@@ -48,9 +48,42 @@ void plan_stop(struct bf_planner *p, const char *reason)
 	p->run.stopped = true;
 }
 
-void plan_record_skip(struct bf_planner *p)
+/* The queues and keys that a statement names lose it too, even where it would have made another. */
+static void touch_named(struct bf_planner *p)
+{
+	static const enum bf_field fields[] = {
+		BF_F_TARGET,  BF_F_PEER, BF_F_CQ, BF_F_RECV_CQ, BF_F_PEER_CQ,
+		BF_F_CHANNEL, BF_F_SRQ,	 BF_F_MW, BF_F_MKEY,
+	};
+
+	for (size_t i = 0; i < BF_COUNT(fields); i++) {
+		const struct bf_argument *argument = bf_statement_find(p->run.statement, fields[i]);
+		const struct object *object =
+			argument ? p->names.bindings[argument->name].object : NULL;
+
+		if (object)
+			bf_tracker_touch_object(p->run.tracker, object->id,
+						p->run.outcome->left_out);
+	}
+}
+
+static void note_left_out(struct bf_planner *p)
 {
 	size_t index = p->run.statement - p->run.program->statements;
+	struct bf_outcome *outcome = p->run.outcome;
+
+	if (!p->run.met_triggers && !p->run.repaired_parts)
+		outcome->lost_statements[index / 64] |= BF_BIT(index % 64);
+	if (p->run.tries_again)
+		return;
+	outcome->left_out |= p->run.met_triggers;
+	for (size_t i = 0; i < p->run.repaired_parts; i++)
+		outcome->left_out |= p->calls.repairs[i];
+	touch_named(p);
+}
+
+void plan_record_skip(struct bf_planner *p)
+{
 	struct bf_record skip;
 
 	p->run.danger = NULL;
@@ -60,10 +93,10 @@ void plan_record_skip(struct bf_planner *p)
 		p->run.skip_reason = plan_left_out;
 	skip.text = p->run.tries_again ? "repaired for a known defect" : p->run.skip_reason;
 	plan_record(p, &skip);
-	if (p->run.skip_reason == plan_left_out && !p->run.meets_trigger && !p->run.repaired_parts)
-		p->run.outcome->lost_statements[index / 64] |= BF_BIT(index % 64);
-	if (p->run.skip_reason == plan_left_out)
+	if (p->run.skip_reason == plan_left_out) {
+		note_left_out(p);
 		return;
+	}
 	p->run.outcome->skipped_statements++;
 	if (!p->run.first_skipped) {
 		p->run.first_skipped = skip.text;

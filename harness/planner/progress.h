@@ -24,10 +24,10 @@ struct run {
 	const char *danger;		      /* why the coming call may reach only a virtual NIC */
 	unsigned first_skipped_line;
 	bool stopped;
-	bool abandoned;	       /* a call that the judge counts on was stepped around */
-	bool settled;	       /* nothing has happened since a full settle */
-	bool tries_again;      /* the statement has met a trigger, and is to run again repaired */
-	bool meets_trigger;    /* the statement itself does */
+	bool abandoned;	  /* a call that the judge counts on was stepped around */
+	bool settled;	  /* nothing has happened since a full settle */
+	bool tries_again; /* the statement has met a trigger, and is to run again repaired */
+	bf_trigger_set met_triggers; /* by the statement itself */
 	size_t repaired_parts; /* of the statement or batch, that have an entry in calls.repairs */
 	unsigned operations;   /* statements that reached the library */
 	bool eager, injecting; /* as `choose` has set them */

@@ -101,12 +101,17 @@ static void take_request(struct bf_tracker *tracker, const struct bf_record *req
 		(struct met_request){ met, bf_get(request, BF_F_WR_ID) };
 }
 
+void bf_tracker_touch_object(struct bf_tracker *tracker, uint32_t id, bf_trigger_set triggers)
+{
+	if (triggers)
+		bf_objects_touch(tracker->objects, id, triggers);
+}
+
 void bf_tracker_touch(struct bf_tracker *tracker, const struct bf_record *call,
 		      bf_trigger_set triggers)
 {
-	if (triggers)
-		bf_objects_touch(tracker->objects,
-				 bf_get(call, BF_F_TARGET) ?: bf_get(call, BF_F_ID), triggers);
+	bf_tracker_touch_object(tracker, bf_get(call, BF_F_TARGET) ?: bf_get(call, BF_F_ID),
+				triggers);
 }
 
 const struct bf_matches *bf_tracker_announce(struct bf_tracker *tracker,

@@ -58,6 +58,8 @@ const struct bf_matches *bf_tracker_announce(struct bf_tracker *tracker,
 /* For a call that a repair has changed, so that it no longer meets them. */
 void bf_tracker_touch(struct bf_tracker *tracker, const struct bf_record *call,
 		      bf_trigger_set triggers);
+/* For an object that has lost a statement to their repairs. */
+void bf_tracker_touch_object(struct bf_tracker *tracker, uint32_t id, bf_trigger_set triggers);
 
 /* A CALL that has not been announced meets no trigger. */
 void bf_tracker_record(struct bf_tracker *tracker, const struct bf_record *record);
