@@ -152,6 +152,7 @@ static uint64_t of_object(const struct bf_judge *judge, const struct object *obj
 	case BF_FACT_SENDS:		return qp->sq.posted.count;
 	case BF_FACT_RECEIVES:		return object->kind == BF_KIND_SRQ ? ((const struct srq *)object)->queue.posted.count
 									   : BF_MAX(qp->rq.own.posted.count, qp->rq.arrivals);
+	case BF_FACT_MATCHES:		return bfj_count_matches((const struct srq *)object);
 	case BF_FACT_SENT:		return qp->stream.total - qp->stream.first_position;
 	case BF_FACT_RESETS:		return qp->stream.resets;
 	case BF_FACT_PREDECESSOR:	return qp->predecessor ? qp->predecessor->object.id : 0;

@@ -77,6 +77,21 @@ struct list_entry *bfj_find_tag(const struct srq *srq, uint64_t tag)
 	return oldest;
 }
 
+static bool is_surely_taken(const struct list_entry *buffer)
+{
+	return buffer->is_expected && !buffer->srq->tags->is_doubtful;
+}
+
+uint32_t bfj_count_matches(const struct srq *srq)
+{
+	uint32_t count = 0;
+
+	for (const struct list_entry *each = srq->tags ? srq->tags->buffers : NULL; each;
+	     each = each->earlier)
+		count += is_surely_taken(each);
+	return count;
+}
+
 void bfj_take_tag(struct queues *queues, struct list_entry *buffer,
 		  const struct tag_message *message)
 {
@@ -148,7 +163,9 @@ static void remove_buffer(struct queues *queues, struct list_entry *buffer)
 	struct tag_list *list = buffer->srq->tags;
 
 	buffer->removed_at = list->posted;
-	buffer->leaves_silently = !ARGUMENT(queues, SIGNALED);
+	/* A removal that comes too late changes nothing, and the buffer's completion is still owed.
+	 */
+	buffer->leaves_silently = !ARGUMENT(queues, SIGNALED) && !is_surely_taken(buffer);
 	if (!buffer->leaves_silently)
 		return;
 	list->last_silent_removal = list->posted;

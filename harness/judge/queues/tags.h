@@ -64,6 +64,8 @@ void bfj_complete_list_operation(struct queues *queues, struct list_entry *opera
 void bfj_advance_tag(struct queues *queues, struct list_entry *buffer, bool ends);
 /* The listed buffer that a message would surely take now, or NULL. */
 struct list_entry *bfj_find_tag(const struct srq *srq, uint64_t tag);
+/* The buffers that a message has surely taken, and that have not had their last completion. */
+uint32_t bfj_count_matches(const struct srq *srq);
 /* Finds the first `length` bytes of a buffer, in the scratch place. `user` may be NULL. */
 struct place *bfj_resolve_tag(struct queues *queues, const struct list_entry *buffer,
 			      struct progress *user, uint64_t length);

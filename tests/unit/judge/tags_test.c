@@ -41,6 +41,9 @@ static const struct judged_trace cases[] = {
 	{ TAGGED REMOVED SYNC SYNCED SYNCED, "completion.extra" },
 	{ TAGGED SETTLED EAGER REMOVED SYNC SETTLED, "gave up" },
 	{ TAGGED SETTLED EAGER REMOVED "completion cq=4 wr_id=0 status=general_err\n", "gave up" },
+	{ TAGGED SETTLED EAGER SENT REMOVED MATCH("10", RIGHT) SETTLED DELIVERED, "" },
+	{ TAGGED SETTLED EAGER SENT REMOVED SETTLED, "completion.missing" },
+	{ TAGGED SETTLED EAGER SENT REMOVED "completion cq=4 wr_id=0 status=general_err\n", "completion.extra" },
 	{ TAGGED REMOVED "completion cq=4 wr_id=0 status=general_err\n", "completion.extra" },
 
 	{ TAGGED SYNC DESTROYED SYNCED SETTLED, "" },
