@@ -3,7 +3,6 @@ badflow 1
 needs tag_matching, virtual
 vary taken = no, yes
 vary signaled = yes, no
-omit taken=yes signaled=no
 
 shared = create_srq max_tags=1 side=peer
 a, b = pair srq=shared
@@ -14,7 +13,7 @@ repeat 3
   settle poll=no
   removal = remove_tag buffer signaled=$signaled
   settle
-  when taken=yes: expect removal status=tm_err
+  when taken=yes signaled=yes: expect removal status=tm_err
   when taken=no signaled=yes: expect removal status=success opcode=tm_del
   when taken=yes: expect buffer status=success
   when taken=no: expect buffer result=ok completions=0
