@@ -21,14 +21,18 @@ check "the full send queue of libmlx5's new API is a known finding" holds \
 check "no entry of the shipped baseline has lost its reproducer" holds '[.[0].entries[][]] | length > 30 and all(. != "fixed")' whole/run.json
 old_baseline=$root/tests/formats/1/shipped/baseline.json
 check "its format 1, as it was shipped, still knows its defects" says 1 '^known ' "$badflow" sweep --baseline "$old_baseline" -o old
-# Prints each case that fails with format 1, though it meets no defect that has been listed since. Two scenarios
+# Prints each case that fails with format 1, though it meets no defect that has been listed since. Two findings
 # show a defect of that time by a check that is newer: the receive's WQE, and an `expect` on the data.
 forgotten() {
-	jq -rn --slurpfile first "$old_baseline" --slurpfile now "$root/corpus/baseline.json" --slurpfile old old/results.jsonl \
+	jq -rn --slurpfile found <(cat old/findings/*/finding.json) --slurpfile first "$old_baseline" --slurpfile now "$root/corpus/baseline.json" --slurpfile old old/results.jsonl \
 		--slurpfile whole whole/results.jsonl 'def files: [.reproducer // empty] | flatten | map(sub(".*/"; ""));
 		[$first[0].entries[] | files[]] as $listed | [$now[0].entries[] | select(files - $listed == files).name] as $later |
 		[inputs | select(.defect | IN($later[])).id] as $ids | INDEX($whole[]; .name + .device) as $results |
-		$old[] | select(.name | test("^(sizes/large_receive|lifetimes/moved_completions)/") | not) |
+		($found | map(select(.known | not) | {key: .id, value: (.key | [.provider, .operation, .check] | join(" "))}) |
+			from_entries) as $keys |
+		{"sizes/large_receive": "efa post_recv wqe.sge", "lifetimes/moved_completions": "mlx5 post.read expect.data"} as $newer |
+		$old[] | $newer[.name | split("/")[:2] | join("/")] as $excused |
+		select($excused == null or any($keys[.findings[]?] // empty; . != $excused)) |
 		select(.result == "fail" and ($results[.name + .device].findings | . - $ids == .)).name' whole/findings/*/finding.json
 }
 check "and leaves new only what it never knew" diff /dev/null <(forgotten 2>&1)
