@@ -33,6 +33,13 @@ sabotaged() {
 	LD_PRELOAD=$saboteur "$badflow" "$@"
 }
 
+# build FILE: makes ./repro of an exported C file, with the libraries that its first comment names.
+build() {
+	local libraries
+	read -ra libraries < <(sed -n 's/^ \*   cc repro.c -o repro //p' "$1")
+	cc -Wall -Werror "$1" -o repro "${libraries[@]}"
+}
+
 # holds FILTER FILE...: the jq filter is true of the list of all the values in the files.
 holds() {
 	jq -se "$@" >/dev/null || {

@@ -4,12 +4,6 @@
 . "$(dirname "$0")/../lib/check.sh"
 . "$root/tests/lib/runs.sh"
 
-build() {
-	local libraries
-	read -ra libraries < <(sed -n 's/^ \*   cc repro.c -o repro //p' "$1")
-	cc -Wall -Werror "$1" -o repro "${libraries[@]}"
-}
-
 shows_defect() {
 	local status=0
 	build "$1" || return 1

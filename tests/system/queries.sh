@@ -5,12 +5,6 @@
 
 wrong_answers=$(preloadable wrong_answers) || exit 1
 
-build() {
-	local libraries
-	read -ra libraries < <(sed -n 's/^ \*   cc repro.c -o repro //p' "$1")
-	cc -Wall -Werror "$1" -o repro "${libraries[@]}"
-}
-
 spoiled() {
 	WRONG_ANSWER=$1 LD_PRELOAD=$wrong_answers "$badflow" "${@:2}"
 }

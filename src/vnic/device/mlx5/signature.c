@@ -249,20 +249,6 @@ static void transmit_field(struct bf_mlx5_transfer *transfer, struct run run, ui
 	memcpy(wire, (uint8_t *)&field + run.start, run.length);
 }
 
-void bf_mlx5_transmit(struct bf_mlx5_transfer *transfer, uint64_t wire_offset, uint8_t *wire,
-		      size_t length)
-{
-	for (size_t done = 0; done < length;) {
-		struct run run = run_at(transfer->signature, wire_offset + done, length - done);
-
-		if (run.is_field)
-			transmit_field(transfer, run, wire + done);
-		else
-			move_run(transfer, run, wire + done, false);
-		done += run.length;
-	}
-}
-
 static void receive_field(struct bf_mlx5_transfer *transfer, struct run run, const uint8_t *wire)
 {
 	const struct bf_mlx5_signature *signature = transfer->signature;
@@ -283,16 +269,30 @@ static void receive_field(struct bf_mlx5_transfer *transfer, struct run run, con
 	}
 }
 
-void bf_mlx5_receive(struct bf_mlx5_transfer *transfer, uint64_t wire_offset, const uint8_t *wire,
-		     size_t length)
+static void move_wire(struct bf_mlx5_transfer *transfer, uint64_t wire_offset, uint8_t *wire,
+		      size_t length, bool receiving)
 {
 	for (size_t done = 0; done < length;) {
 		struct run run = run_at(transfer->signature, wire_offset + done, length - done);
 
-		if (run.is_field)
+		if (!run.is_field)
+			move_run(transfer, run, wire + done, receiving);
+		else if (receiving)
 			receive_field(transfer, run, wire + done);
 		else
-			move_run(transfer, run, (uint8_t *)wire + done, true);
+			transmit_field(transfer, run, wire + done);
 		done += run.length;
 	}
+}
+
+void bf_mlx5_transmit(struct bf_mlx5_transfer *transfer, uint64_t wire_offset, uint8_t *wire,
+		      size_t length)
+{
+	move_wire(transfer, wire_offset, wire, length, false);
+}
+
+void bf_mlx5_receive(struct bf_mlx5_transfer *transfer, uint64_t wire_offset, const uint8_t *wire,
+		     size_t length)
+{
+	move_wire(transfer, wire_offset, (uint8_t *)wire, length, true);
 }
