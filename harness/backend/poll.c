@@ -1,5 +1,6 @@
 /* Polls CQs, in one call or step by step, and reports only the fields that a completion defines. */
 #include <endian.h>
+#include <errno.h>
 #include <string.h>
 
 #include "harness/backend/address.h"
@@ -127,10 +128,15 @@ static void read_current(struct bf_backend *b, const struct object *cq,
 static void advance(struct bf_backend *b, const struct bf_record *call, struct object *cq)
 {
 	struct ibv_poll_cq_attr how = { .comp_mask = UNKNOWN_BIT(call, COMP_MASK) };
+	int returned = call->op == BF_OP_START_POLL ? ibv_start_poll(cq->cq_ex, &how)
+						    : ibv_next_poll(cq->cq_ex);
 	struct bf_record completion;
 
-	if (backend_returned(b, call->op == BF_OP_START_POLL ? ibv_start_poll(cq->cq_ex, &how)
-							     : ibv_next_poll(cq->cq_ex)))
+	backend_returned(b, returned);
+	/* Only ENOENT says that the CQ is empty. Its negative is libmlx5's CQ_POLL_ERR. */
+	if (returned == -ENOENT)
+		SET(b->reply, RESULT, BF_RESULT_REFUSED);
+	if (returned)
 		return;
 	read_current(b, cq, &completion);
 	SET(&completion, CQ, cq->id);

@@ -102,7 +102,9 @@ static const char *test_return(struct writer *w, size_t index, enum bf_field fie
 		return export_test_answer(w, reply, field);
 	if (field == BF_F_RESULT && GET(reply, RESULT) == BF_RESULT_REFUSED && HAS(call, ID))
 		return "result == 0 /* it failed, and set no errno */";
-	if (field == BF_F_RETURNED)
+	if (field == BF_F_RETURNED ||
+	    (field == BF_F_RESULT && GET(reply, RESULT) == BF_RESULT_REFUSED &&
+	     (int)GET(reply, RETURNED) < -1))
 		return export_phrase(w, "result == %d", (int)GET(reply, RETURNED));
 	/* A pointer or a key has another value in each run, so the test is for not being right. */
 	if (field == BF_F_ITS_PD || field == BF_F_MR_ADDR || bf_fields[field].type == BF_TYPE_KEY) {

@@ -82,3 +82,20 @@ program starved.bf "a, b = pair" "choose fail_command=1" "post_recv a len=8192 s
 check "a repair that cannot be carried out still leaves its own call out" replay 0 'entry +efa_recv_without_sge' efa starved.bf
 program half_modified.bf "a, b = pair" "post_memcpy b" "choose fail_command=7" settle "connect a b" "modify_qp b state=err" "post_recv b"
 check "a later symptom of a known defect is that defect" replay 0 'entry +mlx5_half_modified' mlx5 half_modified.bf
+
+# `via=ex` cannot have EFA's reader, so this repair ends in leaving the CQ out.
+lost_cq=("events = create_channel" "other = create_cq" "queue = create_cq channel=events readers=byte_len|qp_num|sgid"
+	"a, b = pair cq=queue peer_cq=other" "arm_cq queue" "post_recv b" "post a" "event = get_cq_event events"
+	"expect event result=ok" "polled = poll other" "expect polled count=1")
+program lost_cq.bf "${lost_cq[@]}"
+check "no line fails for what a repair has left out" replay 0 'entry +efa_lost_cq_context' efa lost_cq.bf
+program lost_cq_after_crash.bf "create_qp max_recv_sge=0" "${lost_cq[@]}"
+check "also where the first run never got there" replay 0 'entry +efa_lost_cq_context' efa lost_cq_after_crash.bf
+program beside_lost_cq.bf "create_qp max_recv_sge=0" "${lost_cq[@]}" "${wrong_line[@]}"
+check "and lines about other objects still count" replay 1 '^new .*not rem_access_err' efa beside_lost_cq.bf
+
+sed 's/^a, b = pair$/queue = create_cq via=ex\na, b = pair cq=queue/' "$root/corpus/regressions/mlx5_poll_after_mkey_destroy.bf" >stepwise.bf
+check "ibv_start_poll's -2 is an error, and no empty CQ" says 1 'returned -2' \
+	"$badflow" replay -d virt_mlx5 --baseline none -o stepwise stepwise.bf
+check "its C file builds" build stepwise/findings/*/repro.c
+check "and shows it" exits 1 "$badflow" exec -- ./repro
