@@ -36,6 +36,7 @@ struct mapping {
 struct memory {
 	uint64_t base, used; /* of the backend's BF_BUFFER_BYTES */
 	struct mapping *mappings;
+	uint64_t resident; /* what they count against the budget of pinned memory */
 	struct watch *watches, *active_watches;
 	size_t watch_count;
 	bool keeps_shadows;

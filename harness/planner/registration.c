@@ -198,8 +198,16 @@ static void place_region(struct region *region, enum bf_backing backing, uint64_
 	region->memory = region->first_memory = memory;
 }
 
+/* Pages that were mapped for an MR stay resident until the program ends, and so in the budget. */
+static void keep_charged(struct bf_planner *p, struct object *mr)
+{
+	p->memory.resident += mr->pinned;
+	mr->pinned = 0;
+}
+
 int plan_reg_mr(struct bf_planner *p, struct bf_record *call)
 {
+	const struct mapping *newest = p->memory.mappings;
 	uint64_t length = GET(call, LEN), memory, base;
 	int result;
 
@@ -224,6 +232,8 @@ int plan_reg_mr(struct bf_planner *p, struct bf_record *call)
 	if (result)
 		return result;
 	place_region(&OBJECT(p, call, ID)->region, GET(call, BACKING), base, memory, length);
+	if (p->memory.mappings != newest && !HAS(call, BUF))
+		keep_charged(p, OBJECT(p, call, ID));
 	p->memory.has_implicit_mr |= GET(call, BACKING) == BF_BACKING_IMPLICIT;
 	return 0;
 }
@@ -237,9 +247,12 @@ int plan_alloc_null_mr(struct bf_planner *p, struct bf_record *call)
 		plan_choose_pd(p, call) ? plan_new_buffer(p, GET(call, SIDE), length, 0, GUARD) : 0;
 	/* It pins nothing, but an implicit MR's key can fault in all that stands for it. */
 	result = memory ? plan_create(p, call, length) : SKIPPED;
-	if (!result)
-		place_region(&OBJECT(p, call, ID)->region, BF_BACKING_NULL, memory, memory, length);
-	return result;
+	if (result)
+		return result;
+	place_region(&OBJECT(p, call, ID)->region, BF_BACKING_NULL, memory, memory, length);
+	if (length > LARGEST_DENSE)
+		keep_charged(p, OBJECT(p, call, ID));
+	return 0;
 }
 
 int plan_alloc_dmah(struct bf_planner *p, struct bf_record *call)

@@ -41,3 +41,12 @@ check "so is a baseline that is too long" says 2 '^badflow: huge.json' capped ju
 check "or too deep" says 2 '^badflow: deep.json' capped judge --baseline deep.json "$bundle"
 check "a program that wants too much memory stops, and says so" says 3 'skipped: .*(memory|buffers)' \
 	"$badflow" sweep -d virt_efa -o run memory.bf
+
+# churn LENGTH: two programs in one process, each of which registers and deregisters ten MRs.
+churn() {
+	program churn.bf "vary turn = 1, 2" "repeat 10" "mr = reg_mr len=$1" "destroy mr" end
+	"$badflow" sweep -d virt_efa -j 1 --pin-budget "$2" -o "churn-$1-$2" churn.bf
+}
+check "a large MR's pages stay in the budget after it is deregistered" says 3 'skipped: .*budget of pinned' churn 4M 16M
+check "until its program ends" says 0 ' 2 pass' churn 4M 48M
+check "a small one's do not" says 0 ' 2 pass' churn 1M 4M
