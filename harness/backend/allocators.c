@@ -177,6 +177,11 @@ void backend_report_callbacks(struct bf_backend *b, const struct bf_record *call
 	all->was_called = all->has_failed = false;
 }
 
+const struct bf_arena *backend_allocators_arena(const struct bf_backend *b)
+{
+	return b->allocators ? &b->allocators->arena : NULL;
+}
+
 void backend_release_allocators(struct bf_backend *b)
 {
 	if (!b->allocators)

@@ -9,6 +9,8 @@ void backend_add_allocator(struct bf_backend *b, const struct bf_record *call,
 			   struct object *parent, struct ibv_parent_domain_init_attr *attributes);
 /* After any call: adds to its reply what the callbacks saw during it. */
 void backend_report_callbacks(struct bf_backend *b, const struct bf_record *call);
+/* What the callbacks hand out, or NULL. */
+const struct bf_arena *backend_allocators_arena(const struct bf_backend *b);
 void backend_release_allocators(struct bf_backend *b);
 
 #endif

@@ -10,6 +10,7 @@
 #include "harness/backend/allocators.h"
 #include "harness/backend/handlers.h"
 #include "harness/backend/locks.h"
+#include "harness/backend/own_memory.h"
 #include "src/vnic/control.h"
 
 #define LEAST_MEMLOCK (2 << 20)
@@ -190,9 +191,11 @@ static void make_call(struct bf_backend *b, const struct bf_record *call)
 	b->contexts.choices += call->op == BF_OP_CHOOSE;
 	backend_take_told(b, call->op, NULL);
 	errno = 0;
+	backend_guard_memory(b);
 	backend_begin_locks();
 	dispatch(b, call, object);
 	backend_end_locks(call, b->reply);
+	backend_guard_memory(NULL);
 	backend_take_told(b, call->op, b->reply);
 	if (!bf_op_is(call->op, BF_TRAIT_POLL))
 		bf_vnic_wake();

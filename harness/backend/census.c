@@ -9,6 +9,7 @@
 
 #include "harness/backend/fork_ranges.h"
 #include "harness/backend/locks.h"
+#include "harness/backend/own_memory.h"
 #include "harness/backend/redirect.h"
 #include "src/vnic/control.h"
 
@@ -16,6 +17,7 @@
 #define MOST_JUNK (16UL << 10) /* bytes of a block */
 
 static int64_t blocks, mappings;
+static bool counts_mappings;
 static unsigned countdown;
 static uint64_t failures;
 
@@ -136,35 +138,43 @@ static void *watched_mmap(void *address, size_t length, int protection, int flag
 
 static int watched_munmap(void *address, size_t length)
 {
-	int result = munmap(address, length);
+	int result;
 
-	if (!result)
+	if (backend_refuse_unmap(address, length))
+		return 0;
+	result = munmap(address, length);
+	if (!result && counts_mappings)
 		__atomic_sub_fetch(&mappings, 1, __ATOMIC_RELAXED);
 	return result;
 }
 
 static const struct replacement allocators[] = {
-	{ "malloc", watched_malloc },	    { "calloc", watched_calloc },
-	{ "realloc", watched_realloc },	    { "posix_memalign", watched_posix_memalign },
-	{ "strdup", watched_strdup },	    { "__strdup", watched_strdup },
-	{ "strndup", watched_strndup },	    { "__strndup", watched_strndup },
-	{ "asprintf", watched_asprintf },   { "__asprintf_chk", checked_asprintf },
-	{ "vasprintf", watched_vasprintf }, { "__vasprintf_chk", checked_vasprintf },
-	{ "free", watched_free },	    { 0 },
+	{ "malloc", watched_malloc },
+	{ "calloc", watched_calloc },
+	{ "realloc", watched_realloc },
+	{ "posix_memalign", watched_posix_memalign },
+	{ "strdup", watched_strdup },
+	{ "__strdup", watched_strdup },
+	{ "strndup", watched_strndup },
+	{ "__strndup", watched_strndup },
+	{ "asprintf", watched_asprintf },
+	{ "__asprintf_chk", checked_asprintf },
+	{ "vasprintf", watched_vasprintf },
+	{ "__vasprintf_chk", checked_vasprintf },
+	{ "free", watched_free },
+	{ "munmap", watched_munmap },
+	{ 0 },
 };
 
 static const struct replacement mappers[] = {
 	{ "mmap", watched_mmap },
 	{ "mmap64", watched_mmap },
-	{ "munmap", watched_munmap },
 	{ 0 },
 };
 
-static bool counts_mappings;
-
 void backend_unmap_for_library(void *address, size_t length)
 {
-	(counts_mappings ? watched_munmap : munmap)(address, length);
+	watched_munmap(address, length);
 }
 
 void backend_interpose(bool maps)

@@ -93,9 +93,24 @@ static int watched_spin_unlock(void *spinlock)
 	return release(spinlock, false);
 }
 
+/* Its memory is about to be freed, so it cannot be released when the call ends. */
+static void release_before_destroy(void *address, bool is_mutex)
+{
+	while (find(address)) {
+		note(BF_LOCK_DESTROYED);
+		release(address, is_mutex);
+	}
+}
+
+static int watched_mutex_destroy(void *mutex)
+{
+	release_before_destroy(mutex, true);
+	return pthread_mutex_destroy(mutex);
+}
+
 static int watched_spin_destroy(void *spinlock)
 {
-	forget(find(spinlock));
+	release_before_destroy(spinlock, false);
 	return pthread_spin_destroy(spinlock);
 }
 
@@ -105,6 +120,7 @@ void backend_watch_locks(void)
 		{ "pthread_mutex_lock", watched_mutex_lock },
 		{ "pthread_mutex_trylock", watched_mutex_trylock },
 		{ "pthread_mutex_unlock", watched_mutex_unlock },
+		{ "pthread_mutex_destroy", watched_mutex_destroy },
 		{ "pthread_spin_lock", watched_spin_lock },
 		{ "pthread_spin_trylock", watched_spin_trylock },
 		{ "pthread_spin_unlock", watched_spin_unlock },

@@ -441,7 +441,8 @@ enum bf_command_field {
 /* From the least to the worst. */
 enum bf_lock {
 	BF_LOCK_KEPT = 1,
-	BF_LOCK_NOT_HELD, /* when it was released */
+	BF_LOCK_DESTROYED, /* while it was held */
+	BF_LOCK_NOT_HELD,  /* when it was released */
 	BF_LOCK_TAKEN_TWICE,
 };
 

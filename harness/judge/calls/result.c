@@ -116,10 +116,22 @@ void bfj_check_locks(struct calls *calls, const struct bf_record *result)
 				   .expected = "as_found",
 				   .observed = bfj_word(bf_words_lock, lock), .field = BF_F_LOCK),
 			   "%s",
-			   lock == BF_LOCK_KEPT ? "it returned with a lock held"
+			   lock == BF_LOCK_KEPT	       ? "it returned with a lock held"
+			   : lock == BF_LOCK_DESTROYED ? "it destroyed a lock that it held"
 			   : lock == BF_LOCK_NOT_HELD
 				   ? "it released a lock that it did not hold"
 				   : "it waits for a lock that its own thread holds");
+}
+
+void bfj_check_unmapped(struct calls *calls, const struct bf_record *result)
+{
+	if (bf_has(result, BF_F_UNMAPPED))
+		bfj_report(calls->checks,
+			   SYMPTOM(CHECK_UNMAPPED, .operation = bfj_call_name(calls),
+				   .expected = "mapped", .observed = "unmapped",
+				   .field = BF_F_UNMAPPED),
+			   "it called munmap on the program's memory at %#" PRIx64,
+			   bf_get(result, BF_F_UNMAPPED));
 }
 
 void bfj_check_result(struct calls *calls, const struct call *call, bool returns_errno)

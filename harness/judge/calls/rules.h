@@ -33,6 +33,7 @@ void bfj_check_result(struct calls *calls, const struct call *call, bool returns
 /* `fault` is why the call has failed, or NULL. */
 void bfj_check_errno(struct calls *calls, const struct bf_record *result, const char *operation,
 		     const char *fault);
+void bfj_check_unmapped(struct calls *calls, const struct bf_record *result);
 void bfj_check_locks(struct calls *calls, const struct bf_record *result);
 /* Reports a field of the result, if it is there and is not valid. `wrong` goes into the key. */
 void bfj_require_field(struct calls *calls, const struct call *call, enum bf_field field,

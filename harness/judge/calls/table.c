@@ -151,6 +151,7 @@ void bfj_check_return(struct calls *calls, const struct bf_record *result)
 	struct call call = { result, .succeeded = !bf_get(result, BF_F_RESULT) };
 
 	bfj_check_locks(calls, result);
+	bfj_check_unmapped(calls, result);
 	if (row->target)
 		call.target = bfj_argument(calls->objects, BF_F_TARGET, row->target);
 	if (row->target ? !call.target : !row->apply && !row->rule)
