@@ -131,6 +131,38 @@ void bf_mend(struct mutation *mutation, const struct bf_run_summary *summary)
 			bf_program_remove(program, count, 1);
 }
 
+static void give_srq(struct mutation *mutation)
+{
+	bf_name_id srq;
+
+	if (bf_named(current(mutation), BF_F_SRQ) || !bf_generate(mutation, BF_OP_CREATE_SRQ))
+		return;
+	srq = current(mutation)->results[0];
+	mutation->at++;
+	bf_edit_set_name(current(mutation), BF_F_SRQ, srq);
+}
+
+void bf_put_options_to_use(struct mutation *mutation)
+{
+	bool wants_srq = false;
+
+	for (mutation->at = 0; mutation->at < mutation->program->statement_count; mutation->at++) {
+		struct bf_statement *statement = current(mutation);
+
+		if (statement->op == BF_OP_OPEN_DEVICE)
+			wants_srq = bf_constant(statement, BF_F_ENV_SRQ_SIGNATURE);
+		if (statement->op != BF_OP_PAIR)
+			continue;
+		if (bf_statement_find(statement, BF_F_LOG_STREAMS) &&
+		    device_has(mutation, HAS(DCI_STREAMS)) &&
+		    !bf_statement_find(statement, BF_F_TYPE))
+			bf_edit_set_constant(statement, BF_F_TYPE, BF_QP_DC);
+		if (wants_srq && device_has(mutation, HAS(MLX5) | HAS(SRQ)))
+			give_srq(mutation);
+		wants_srq = false;
+	}
+}
+
 static bool has_receive(const struct bf_program *program, size_t first, size_t end)
 {
 	while (first < end && program->statements[first].op != BF_OP_POST_RECV)

@@ -14,6 +14,9 @@
  */
 void bf_mend(struct mutation *mutation, const struct bf_run_summary *summary);
 
+/* Makes a pair with streams one of DC, and gives a context that signs SRQs' WQEs an SRQ in use. */
+void bf_put_options_to_use(struct mutation *mutation);
+
 /* Gives loops of sends their receives, and moves a QP's receives to its SRQ if it has one. */
 void bf_provide_receives(struct mutation *mutation);
 

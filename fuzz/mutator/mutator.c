@@ -391,6 +391,7 @@ static bool mutate(struct mutation *mutation)
 		mutation->at = program->statement_count;
 		bf_insert_motif(mutation, BF_MOTIF_TRAFFIC);
 	}
+	bf_put_options_to_use(mutation);
 	bf_provide_receives(mutation);
 	while (program->statement_count > MAX_STATEMENTS)
 		remove_run(mutation);

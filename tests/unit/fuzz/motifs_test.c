@@ -10,8 +10,12 @@
 #include "fuzz/engine/shared_state.h"
 #include "fuzz/mutator/motif_case.h"
 #include "fuzz/mutator/mutation.h"
+#include "fuzz/mutator/mutator.h"
 #include "harness/worker/worker.h"
 
+#define MUTANTS_TO_RUN 40
+#define MOST_MUTANTS 500000
+#define LEAST_SHARE 15 /* percent */
 #define EVERYTHING (BF_BIT(BF_FEATURE_COUNT) - 1 - HAS(EFA))
 #define LIKE_EFA (HAS(SRD) | HAS(UD) | HAS(READ) | HAS(WR_API) | HAS(EFA) | HAS(VIRTUAL))
 #define CASES_TO_PARSE 1000
@@ -105,6 +109,65 @@ static void every_motif_runs(BF_UNUSED void **state)
 	bf_worker_free(mlx5);
 }
 
+static bool has_in_order(const char *trace, const char *const *words)
+{
+	for (; trace && *words; words++)
+		trace = strstr(trace, *words);
+	return trace;
+}
+
+/* Of young mutants that name the option, how many have a trace with these words, in percent. */
+static unsigned share_of_mutants(struct bf_worker *worker, const char *option,
+				 const char *const *words)
+{
+	struct bf_mutator_device device = { .features = bf_worker_device(worker)->features };
+	struct bf_job job = { .execution = bf_fuzz_execution(true), .trace = true };
+	struct bf_attempt attempt = { 0 };
+	char text[BF_MAX_INPUT_BYTES + 1];
+	unsigned named = 0, working = 0;
+
+	for (unsigned seed = 0; named < MUTANTS_TO_RUN; seed++) {
+		static const char start[] = "badflow 1\na, b = pair\npost a op=write\n";
+		struct bf_text parent = { start, sizeof(start) - 1 };
+		size_t length = bf_mutate(parent, parent, device, seed, text, BF_MAX_INPUT_BYTES);
+		struct bf_program program = { 0 };
+		struct bf_error error;
+
+		assert_true(seed < MOST_MUTANTS);
+		text[length] = '\0';
+		if (!strstr(text, option))
+			continue;
+		if (bf_program_parse(&program, text, length, "mutant", &error) ||
+		    bf_worker_run(worker, &program, &job, &attempt, &error))
+			fail_msg("%s", error.message);
+		named++;
+		working += has_in_order(attempt.trace, words);
+		bf_program_free(&program);
+	}
+	bf_attempt_free(&attempt);
+	return 100 * working / named;
+}
+
+static void options_of_a_pair_get_to_traffic(BF_UNUSED void **state)
+{
+	static const char *const cases[][6] = {
+		{ "log_streams=", "log_streams=", "\nwqe ", " stream=", "status=success" },
+		{ "env_qp_signature=yes", "env_qp_signature=yes", "create_qp", "status=success" },
+		{ "env_srq_signature=yes", "env_srq_signature=yes", "create_srq",
+		  " srq=", "opcode=recv" },
+	};
+	struct bf_target target = { .device = "virt_mlx5", .gid_index = -1 };
+	struct bf_error error;
+	struct bf_worker *worker = bf_worker_new(&target, &error);
+
+	if (!worker)
+		fail_msg("%s", error.message);
+	for (size_t i = 0; i < BF_COUNT(cases); i++)
+		assert_in_range(share_of_mutants(worker, cases[i][0], &cases[i][1]), LEAST_SHARE,
+				100);
+	bf_worker_free(worker);
+}
+
 /* In how many of a thousand cases the program has `wanted`. */
 static unsigned count_cases(const char *text, uint64_t features, const char *wanted)
 {
@@ -183,6 +246,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_motif_parses),
 		cmocka_unit_test(every_motif_runs),
+		cmocka_unit_test(options_of_a_pair_get_to_traffic),
 		cmocka_unit_test(rows_are_drawn_by_weight_and_need),
 		cmocka_unit_test(an_axis_keeps_its_value_within_its_scope),
 		cmocka_unit_test(mistakes_are_named),

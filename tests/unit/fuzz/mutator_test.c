@@ -47,11 +47,22 @@ static const char *breed(struct pool *pool, uint64_t features, unsigned seed)
 	return text;
 }
 
+static bool has_seen_all(const bool *seen)
+{
+	enum bf_op op = 0;
+
+	while (op < BF_OP_COUNT && (seen[op] || bf_op_is(op, BF_TRAIT_EXPECTATION)))
+		op++;
+	return op == BF_OP_COUNT;
+}
+
+/* The rarest operations are so rare that chance may call for some more mutants. */
 static void note_operations(uint64_t features, unsigned mutants, bool *seen)
 {
 	struct pool *pool = bf_alloc(1, sizeof(*pool));
 
-	for (unsigned seed = 0; seed < mutants; seed++) {
+	for (unsigned seed = 0; seed < mutants || (seed < 3 * mutants && !has_seen_all(seen));
+	     seed++) {
 		struct bf_program program;
 
 		parse(&program, breed(pool, features, seed));
