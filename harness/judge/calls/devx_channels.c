@@ -76,7 +76,8 @@ static enum certainty has_come(const struct calls *calls, const struct promise *
 
 	if (!promise->events)
 		return surely_if(promise->is_faultless) ?: MAYBE;
-	if (!queue || queue->tainted || queue->undefined)
+	/* The overrun of a CQ stops its QPs, and then their peers, with events of its own. */
+	if (!queue || queue->tainted || queue->undefined || calls->queues->overrun_cqs)
 		return MAYBE;
 	due = queue->hidden_events_due;
 	/* An error raises any one of its events, and a card may raise it late. */

@@ -51,6 +51,12 @@ static const char events[] = DEVICE PAIR_CALLS
 	WRITE("1", "0x23") FAILED("1", "rem_access_err") SETTLED
 	"call read_devx target=8 out_len=99\nreturn read_devx result=" EVENT_TAKEN "\n";
 
+static const char stopped[] = DEVICE PAIR_CALLS
+	CALL("create_devx", "id=8 devx_object=cookie_channel", "")
+	CALL("subscribe_devx", "target=8 devx_queue=3 devx_events=qp_fatal", "")
+	WRITE("1", "0x22") WRITE("2", "0x22")
+	CALL("read_devx", "target=8 out_len=99", "answer_len=8 devx_cookie=0 eventfd_count=0");
+
 #define RESET(id) CALL("modify_qp", "target=" id " state=reset mask=state", "")
 static const char counted[] = DEVICE PAIR_CALLS CALL("create_counter", "id=8", "")
 	REFUSED("attach_counter", "target=3 counter=8 counted=write", "einval")
@@ -135,9 +141,23 @@ static void only_the_lies_are_found(void **state BF_UNUSED)
 	}
 }
 
+static void an_overrun_may_stop_a_subscribed_qp(void **state BF_UNUSED)
+{
+	char *asked = edit_trace(stopped, "cqe=8", "cqe=1");
+	char *small = edit_trace(asked, "cqe=8", "cqe=1");
+
+	assert_first_check(stopped, "call.result", "room in the CQ");
+	assert_first_check(small, "", "an overrun");
+	free(small);
+	free(asked);
+}
+
 int main(void)
 {
-	const struct CMUnitTest tests[] = { cmocka_unit_test(only_the_lies_are_found) };
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(only_the_lies_are_found),
+		cmocka_unit_test(an_overrun_may_stop_a_subscribed_qp),
+	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
