@@ -83,9 +83,10 @@ int plan_check_ring_size(struct bf_planner *p, uint64_t bytes)
 {
 	uint64_t most = p->run.execution->max_bytes;
 
-	if (most && bytes > most)
-		return plan_skip(p, "the queue is larger than this run allows");
-	return 0;
+	if (!most || bytes <= most)
+		return 0;
+	p->run.outcome->cut = true;
+	return plan_skip(p, "the queue is larger than this run allows");
 }
 
 static void charge(struct bf_link *link, const struct object *object, int64_t sign)

@@ -56,6 +56,7 @@ enum session {
 
 struct cq {
 	bool extended, devx, compresses;
+	bool is_wide; /* it was asked to have entries of 128 bytes */
 	uint64_t flags;
 	uint32_t unacknowledged; /* events */
 	uint32_t entries;

@@ -64,17 +64,23 @@ static uint64_t cq_bytes(const struct bf_planner *p, uint64_t entries)
 	return entries > LIMIT(p, MAX_CQE) ? 0 : entries * CQE_BYTES;
 }
 
-/* libmlx5 fills a ring of up to 2^25 entries before it asks the kernel. */
-static int check_cq_size(struct bf_planner *p, uint64_t entries)
+/*
+ * libmlx5 fills a ring before it asks the kernel. It rounds the entries up to the next power of two
+ * and keeps their bytes in an int, so a ring that does not fit one costs nothing.
+ */
+static int check_cq_size(struct bf_planner *p, uint64_t entries, bool is_wide)
 {
-	bool is_filled = FEATURE(p, MLX5) && entries < BF_BIT(25);
+	uint64_t bytes = entries * CQE_BYTES << is_wide;
 
-	return plan_check_ring_size(p, is_filled ? entries * CQE_BYTES : cq_bytes(p, entries));
+	if (!FEATURE(p, MLX5))
+		return plan_check_ring_size(p, cq_bytes(p, entries));
+	return plan_check_ring_size(p, bytes > INT32_MAX / 2 ? 0 : bytes);
 }
 
 int plan_create_cq(struct bf_planner *p, struct bf_record *call)
 {
 	uint64_t bytes = cq_bytes(p, GET(call, CQE));
+	bool is_wide = GET(call, CQE_SIZE) > CQE_BYTES;
 	struct cq *cq;
 	int result;
 
@@ -84,13 +90,14 @@ int plan_create_cq(struct bf_planner *p, struct bf_record *call)
 		return SKIPPED;
 	if (GET(call, VIA) == BF_VIA_EX || GET(call, VIA) == BF_VIA_DV)
 		SET_DEFAULT(call, READERS, DEFAULT_READERS);
-	if (plan_choose_side(p, call) || check_cq_size(p, GET(call, CQE)) ||
+	if (plan_choose_side(p, call) || check_cq_size(p, GET(call, CQE), is_wide) ||
 	    plan_check_leftovers(p, call))
 		return SKIPPED;
 	result = plan_create(p, call, bytes);
 	if (result)
 		return result;
 	cq = &OBJECT(p, call, ID)->cq;
+	cq->is_wide = is_wide;
 	cq->devx = GET(call, VIA) == BF_VIA_DEVX;
 	cq->extended = GET(call, VIA) == BF_VIA_EX || GET(call, VIA) == BF_VIA_DV;
 	cq->flags = GET(call, CQ_FLAGS);
@@ -124,7 +131,7 @@ int plan_resize_cq(struct bf_planner *p, struct bf_record *call)
 		return plan_skip(p, DEADLOCK);
 	if (bytes > p->link->pin_budget / 2)
 		return plan_skip_case(p, "over the budget of pinned memory");
-	return check_cq_size(p, GET(call, CQE)) ?: plan_call_on_target(p, call);
+	return check_cq_size(p, GET(call, CQE), cq->cq.is_wide) ?: plan_call_on_target(p, call);
 }
 
 int plan_verbs_call(struct bf_planner *p, struct bf_record *call)
