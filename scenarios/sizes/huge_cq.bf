@@ -3,7 +3,8 @@ badflow 1
 needs mlx5
 vary call = create, resize
 vary size = 64, 128
-vary cqe = 63, 2^24, 2^25, 2^30
+vary cqe = 63, 2^23, 2^24, 2^25, 2^30
+omit size=64 cqe=2^23
 
 when call=create: tried = create_cq cqe=$cqe cqe_size=$size
 queue = create_cq cqe=15 cqe_size=$size
