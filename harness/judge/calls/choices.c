@@ -7,7 +7,7 @@
 #include "harness/judge/calls/rules.h"
 #include "harness/trace/access.h"
 
-static void start_page_faults(struct calls *calls)
+static void add_page_faults(struct calls *calls)
 {
 	calls->base->has_page_faults = true;
 	for (struct object *each = calls->objects->latest; each; each = each->earlier)
@@ -23,8 +23,8 @@ void bfj_choose(struct calls *calls, struct call *call BF_UNUSED)
 		return;
 	base->lacks |= ARGUMENT(calls, LACKS);
 	base->has_old_kernel |= ARGUMENT(calls, COMMANDS) || ARGUMENT(calls, STATIC_UARS);
-	if (ARGUMENT(calls, PAGE_FAULTS) && !base->has_page_faults)
-		start_page_faults(calls);
+	if (ARGUMENT(calls, PAGE_FAULTS))
+		add_page_faults(calls);
 }
 
 static bool lacks(const struct base *base, const char *part)

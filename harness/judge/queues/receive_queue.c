@@ -188,11 +188,9 @@ static void feed_starved(struct queues *queues, struct receive_queue *queue)
 
 void bfj_allow_page_faults(struct queues *queues, struct receive_queue *queue)
 {
-	if (queue->paged)
-		return;
-	queue->paged = true;
-	if (queue->owner->kind == BF_KIND_SRQ)
+	if (!queue->paged && queue->owner->kind == BF_KIND_SRQ)
 		bfj_mark_queue_undefined(queues, queue);
+	queue->paged = true;
 	for (struct request *sender = queue->first_arrival; sender; sender = sender->arrival.next)
 		bfj_make_room_for_faults(queues, queue, sender->arrival.cq);
 }
@@ -202,7 +200,7 @@ void bfj_post_receive(struct queues *queues, struct request *receive)
 	struct receive_queue *queue = bfj_queue_of(receive);
 	bool was_empty = !queue->posted.count;
 
-	if (!DEVICE_HAS(queues, VIRTUAL) && DEVICE_HAS(queues, ODP) &&
+	if (!queue->paged && !DEVICE_HAS(queues, VIRTUAL) && DEVICE_HAS(queues, ODP) &&
 	    bfj_resolve_receive(queues, receive, NULL, UINT64_MAX)->paged)
 		bfj_allow_page_faults(queues, queue);
 	queue->used = true;

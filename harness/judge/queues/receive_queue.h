@@ -93,7 +93,7 @@ void bfj_offer_message(struct queues *queues, struct request *request);
 bool bfj_may_not_fit(const struct receive_queue *queue);
 void bfj_mix_queue(struct queues *queues, struct receive_queue *queue);
 void bfj_mark_queue_undefined(struct queues *queues, struct receive_queue *queue);
-/* A receive may meet a page fault from now on. An SRQ's is then posted again, behind the others. */
+/* Receives may meet more page faults. An SRQ's is then posted again, behind the others. */
 void bfj_allow_page_faults(struct queues *queues, struct receive_queue *queue);
 /* The region is about to change. */
 void bfj_doubt_mixed_queues(struct queues *queues, const struct region *region);
