@@ -132,6 +132,8 @@ static void describe_again(struct devices *devices)
 	open_provider(&second);
 	if (!backend_describe_devices(&second, &error))
 		devices->info = second.info;
+	else /* It makes no queue to try features on, but it has answered the queries. */
+		bf_copy_limits(&devices->info.device.limits, &second.info.device.limits);
 	close_devices(&second);
 }
 
@@ -148,9 +150,7 @@ static bool may_differ(const struct bf_backend *b, const struct bf_record *call)
 static void report_device(struct bf_record *reply, const struct bf_device *device)
 {
 	SET(reply, FEATURES, device->features);
-	for (enum bf_field field = 0; field < BF_FIELD_COUNT; field++)
-		if (bf_has(&device->limits, field) && (bf_fields[field].owners & BF_KIND_DEVICE))
-			bf_set(reply, field, device->limits.values[field]);
+	bf_copy_limits(reply, &device->limits);
 }
 
 static void adopt(struct bf_backend *b, const struct bf_record *call, struct opened *opened,

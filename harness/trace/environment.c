@@ -64,12 +64,17 @@ const char *bf_variable_text(const struct bf_variable *variable, const struct bf
 	return text;
 }
 
+void bf_copy_limits(struct bf_record *copy, const struct bf_record *original)
+{
+	for (enum bf_field field = 0; field < BF_FIELD_COUNT; field++)
+		if (bf_has(original, field) && (bf_fields[field].owners & BF_KIND_DEVICE))
+			bf_set(copy, field, original->values[field]);
+}
+
 void bf_device_follow(struct bf_device *device, const struct bf_record *reply)
 {
 	if (!bf_has(reply, BF_F_FEATURES))
 		return;
 	device->features = reply->values[BF_F_FEATURES];
-	for (enum bf_field field = 0; field < BF_FIELD_COUNT; field++)
-		if (bf_has(reply, field) && (bf_fields[field].owners & BF_KIND_DEVICE))
-			bf_set(&device->limits, field, reply->values[field]);
+	bf_copy_limits(&device->limits, reply);
 }

@@ -33,5 +33,6 @@ const char *bf_variable_text(const struct bf_variable *variable, const struct bf
 
 /* Takes the features and limits that the RETURN of an opening has, if any. */
 void bf_device_follow(struct bf_device *device, const struct bf_record *reply);
+void bf_copy_limits(struct bf_record *copy, const struct bf_record *original);
 
 #endif

@@ -3,8 +3,9 @@ badflow 1
 needs virtual, mlx5
 vary high = no, yes
 
-choose high_uars=$high
+choose high_uars=$high queue_shift=4
 open_device
+query_device_ex
 a, b = pair
 r = post_recv b
 w = post a
