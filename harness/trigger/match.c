@@ -1,13 +1,23 @@
 #include "harness/trigger/match.h"
 
+#include <string.h>
+
+#include "harness/trigger/table.h"
+
+enum presence {
+	UNREAD,
+	ABSENT,
+	PRESENT,
+};
+
 struct match {
 	const struct bf_match_scope *scope;
 	const struct bf_record *record;
 	size_t sge;
 	bool has_asked_for_sge;
-	/* Many patterns ask for this, and it is costly. */
-	bool knows_refusal;
-	uint64_t refusal;
+	/* By subject. Many patterns ask about the same things, which are read once. */
+	uint8_t presences[BF_MAX_TERMS + 1];
+	uint64_t values[BF_MAX_TERMS + 1];
 };
 
 static bool fact_of_record(struct match *match, enum bf_fact fact, uint64_t *value)
@@ -20,12 +30,7 @@ static bool fact_of_record(struct match *match, enum bf_fact fact, uint64_t *val
 	}
 	if (bf_facts[fact].owners == BF_KIND_WR && match->record->kind != BF_RECORD_REQUEST)
 		return false;
-	if (fact != BF_FACT_REFUSAL)
-		return bf_judge_fact(match->scope->judge, 0, fact, value);
-	if (!match->knows_refusal)
-		match->knows_refusal = bf_judge_fact(match->scope->judge, 0, fact, &match->refusal);
-	*value = match->refusal;
-	return match->knows_refusal;
+	return bf_judge_fact(match->scope->judge, 0, fact, value);
 }
 
 /* Of the object with this id, or with 0 of the record. A key leads to its region. */
@@ -105,7 +110,7 @@ static inline bool read_sum(struct match *match, const struct bf_sum *sum, uint6
 	return bf_has(match->record, step);
 }
 
-static bool passes(const struct bf_term *term, uint64_t left, uint64_t right)
+static bool compares(const struct bf_term *term, uint64_t left, uint64_t right)
 {
 	bool is_listed = false;
 
@@ -114,9 +119,6 @@ static bool passes(const struct bf_term *term, uint64_t left, uint64_t right)
 		return left < right;
 	case BF_TEST_GREATER:
 		return left > right;
-	case BF_TEST_FLAGS:
-	case BF_TEST_KIND:
-		return term->mask ? left & term->mask : !left;
 	default:
 		for (size_t i = 0; i < term->value_count; i++)
 			is_listed |= left == term->values[i];
@@ -124,19 +126,34 @@ static bool passes(const struct bf_term *term, uint64_t left, uint64_t right)
 	}
 }
 
+static void read_subject(struct match *match, const struct bf_term *term)
+{
+	uint64_t *value = &match->values[term->subject];
+	bool is_there = read_sum(match, &term->left, value);
+
+	if (term->test == BF_TEST_KIND) {
+		*value = is_there ? bf_object_kind(match->scope->objects, *value) : 0;
+		is_there = true;
+	}
+	match->presences[term->subject] = is_there ? PRESENT : ABSENT;
+}
+
 /* A term about something that is not there is false, but for the kind of an object. */
 static bool holds(struct match *match, const struct bf_term *term)
 {
 	uint64_t left, right;
-	bool is_there =
-		read_sum(match, &term->left, &left) && read_sum(match, &term->right, &right);
 
-	if (term->test == BF_TEST_KIND)
-		return passes(term, is_there ? bf_object_kind(match->scope->objects, left) : 0,
-			      0) != term->is_negated;
-	if (is_there && term->test == BF_TEST_POSSIBLE)
+	if (term->subject == SUBJECT_OF_SGE || match->presences[term->subject] == UNREAD)
+		read_subject(match, term);
+	if (match->presences[term->subject] == ABSENT)
+		return false;
+	left = match->values[term->subject];
+	if (term->test == BF_TEST_POSSIBLE)
 		return left & (term->is_negated ? ~term->mask : term->mask);
-	return is_there && passes(term, left, right) != term->is_negated;
+	if (term->test == BF_TEST_FLAGS || term->test == BF_TEST_KIND)
+		return (term->mask ? (left & term->mask) != 0 : !left) != term->is_negated;
+	return read_sum(match, &term->right, &right) &&
+	       compares(term, left, right) != term->is_negated;
 }
 
 static bool meets(struct match *match, const struct bf_term *terms, size_t count)
@@ -157,15 +174,22 @@ static bool meets(struct match *match, const struct bf_term *terms, size_t count
 bf_trigger_set bf_triggers_match(const struct bf_triggers *triggers,
 				 const struct bf_match_scope *scope, const struct bf_record *record)
 {
-	struct match match = { .scope = scope, .record = record };
+	const uint64_t *candidates = triggers->patterns_of[record->op];
 	bf_trigger_set met = 0;
+	struct match match;
 
-	for (size_t i = 0; i < triggers->pattern_count; i++) {
-		const struct bf_pattern *pattern = &triggers->patterns[i];
+	match.scope = scope;
+	match.record = record;
+	memset(match.presences, UNREAD, triggers->subject_count + 1);
+	for (size_t word = 0; word * 64 < triggers->pattern_count; word++) {
+		for (uint64_t bits = candidates[word]; bits; bits &= bits - 1) {
+			const struct bf_pattern *pattern =
+				&triggers->patterns[word * 64 + __builtin_ctzll(bits)];
 
-		if (pattern->operations[record->op] &&
-		    meets(&match, &triggers->terms[pattern->first_term], pattern->term_count))
-			met |= BF_TRIGGER(pattern->trigger);
+			if (meets(&match, &triggers->terms[pattern->first_term],
+				  pattern->term_count))
+				met |= BF_TRIGGER(pattern->trigger);
+		}
 	}
 	return met;
 }

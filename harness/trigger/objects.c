@@ -2,8 +2,10 @@
 
 #include <infiniband/verbs.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define MOST_OBJECTS 65536
+#define ARGUMENT_LISTS 32
 
 struct object {
 	bf_trigger_set triggers; /* of its group, if it is the root */
@@ -11,11 +13,13 @@ struct object {
 	uint32_t root; /* union-find: towards the root of its group; 0 if that is itself */
 	uint32_t peer;
 	uint32_t last_key; /* that its requests have used */
-	uint32_t first_argument, argument_count;
+	/* Lists of its arguments, newest first, by the low bits of the field. */
+	uint32_t arguments[ARGUMENT_LISTS];
 };
 
 struct argument {
 	enum bf_field field;
+	uint32_t older; /* like the start of a list, an index plus one, or 0 at the end */
 	uint64_t value;
 };
 
@@ -158,11 +162,22 @@ static void keep_arguments(struct bf_objects *objects, const struct bf_record *r
 	for (size_t word = 0; word < BF_FIELD_WORDS; word++)
 		for (uint64_t bits = record->present[word]; bits; bits &= bits - 1) {
 			enum bf_field field = word * 64 + __builtin_ctzll(bits);
+			uint32_t *list = &object->arguments[field % ARGUMENT_LISTS];
 
 			objects->arguments[objects->argument_count++] =
-				(struct argument){ field, record->values[field] };
+				(struct argument){ field, *list, record->values[field] };
+			*list = objects->argument_count;
 		}
-	object->argument_count = objects->argument_count - object->first_argument;
+}
+
+static struct argument *find_argument(const struct bf_objects *objects, const struct object *object,
+				      enum bf_field field)
+{
+	for (uint32_t next = object ? object->arguments[field % ARGUMENT_LISTS] : 0; next;
+	     next = objects->arguments[next - 1].older)
+		if (objects->arguments[next - 1].field == field)
+			return &objects->arguments[next - 1];
+	return NULL;
 }
 
 static void create(struct bf_objects *objects, const struct bf_record *call)
@@ -173,17 +188,17 @@ static void create(struct bf_objects *objects, const struct bf_record *call)
 	if (!object)
 		return;
 	object->kind = bf_operations[call->op].result;
-	object->first_argument = objects->argument_count;
+	memset(object->arguments, 0, sizeof(object->arguments));
 	keep_arguments(objects, call);
 }
 
 static void move_to_domain(struct bf_objects *objects, const struct bf_record *call)
 {
-	const struct object *mr = find(objects, bf_get(call, BF_F_TARGET));
+	struct argument *pd =
+		find_argument(objects, find(objects, bf_get(call, BF_F_TARGET)), BF_F_PD);
 
-	for (size_t i = 0; mr && i < mr->argument_count; i++)
-		if (objects->arguments[mr->first_argument + i].field == BF_F_PD)
-			objects->arguments[mr->first_argument + i].value = bf_get(call, BF_F_PD);
+	if (pd)
+		pd->value = bf_get(call, BF_F_PD);
 }
 
 static void join_predecessor(struct bf_objects *objects, uint32_t id)
@@ -219,20 +234,16 @@ bool bf_object_field(const struct bf_objects *objects, uint64_t id, enum bf_fiel
 		     uint64_t *value)
 {
 	const struct object *object = find(objects, id);
+	const struct argument *argument;
 
 	if (object && field == BF_F_PEER) {
 		*value = object->peer;
 		return object->peer;
 	}
-	for (size_t i = object ? object->argument_count : 0; i-- > 0;) {
-		const struct argument *argument = &objects->arguments[object->first_argument + i];
-
-		if (argument->field == field) {
-			*value = argument->value;
-			return true;
-		}
-	}
-	return false;
+	argument = find_argument(objects, object, field);
+	if (argument)
+		*value = argument->value;
+	return argument;
 }
 
 void bf_objects_touch(struct bf_objects *objects, uint64_t id, bf_trigger_set triggers)

@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "harness/trigger/trigger.h"
+#include "harness/trigger/table.h"
 #include "src/program/value.h"
 
 static const struct bf_word kinds[] = {
@@ -95,7 +95,6 @@ static int parse_step(struct bf_line *line, bool of_object, uint16_t *step)
 	for (enum bf_fact fact = 0; fact < BF_FACT_COUNT; fact++) {
 		bool is_objects = bf_facts[fact].owners & BF_KIND_ANY_OBJECT;
 
-		bf_suggest(&suggestion, bf_facts[fact].name);
 		if (!is_word(word, bf_facts[fact].name))
 			continue;
 		if (is_objects == of_object)
@@ -106,6 +105,8 @@ static int parse_step(struct bf_line *line, bool of_object, uint16_t *step)
 					    is_objects ? "an object; put `target.` before it"
 						       : "the call itself, not of an object");
 	}
+	for (enum bf_fact fact = 0; !*step && fact < BF_FACT_COUNT; fact++)
+		bf_suggest(&suggestion, bf_facts[fact].name);
 	for (enum bf_field field = 1; !*step && field < BF_FIELD_COUNT; field++)
 		bf_suggest(&suggestion, bf_fields[field].name);
 	return *step ? 0 : bf_line_unknown(line, "field or fact", &suggestion);
@@ -402,32 +403,11 @@ int bf_triggers_add(struct bf_triggers *triggers, const char *const *patterns, s
 	status = repair ? parse_text(repair, parse_repair, triggers, error) : 0;
 	for (size_t i = 0; i < count && !status; i++)
 		status = parse_text(patterns[i], parse_pattern, triggers, error);
-	if (!status)
+	if (!status) {
+		trigger_index_patterns(triggers, pattern_count);
 		return triggers->count++;
+	}
 	triggers->pattern_count = pattern_count;
 	triggers->term_count = term_count;
 	return -1;
-}
-
-void bf_triggers_clear(struct bf_triggers *triggers)
-{
-	triggers->count = triggers->pattern_count = triggers->term_count = 0;
-}
-
-bf_trigger_set bf_triggers_with_settings(const struct bf_triggers *triggers)
-{
-	bf_trigger_set set = 0;
-
-	for (unsigned i = 0; i < triggers->count; i++)
-		set |= triggers->repairs[i].count ? BF_TRIGGER(i) : 0;
-	return set;
-}
-
-void bf_triggers_copy(struct bf_triggers *copy, const struct bf_triggers *triggers)
-{
-	memcpy(copy, triggers,
-	       offsetof(struct bf_triggers, repairs) + triggers->count * sizeof(*copy->repairs));
-	memcpy(copy->patterns, triggers->patterns,
-	       triggers->pattern_count * sizeof(*copy->patterns));
-	memcpy(copy->terms, triggers->terms, triggers->term_count * sizeof(*copy->terms));
 }

@@ -33,8 +33,8 @@ struct bf_operand {
 };
 
 struct bf_sum {
-	struct bf_operand operands[3];
 	unsigned count;
+	struct bf_operand operands[3];
 };
 
 struct bf_term {
@@ -47,10 +47,11 @@ struct bf_term {
 		BF_TEST_KIND,	  /* is an object of a kind in `mask`, or with 0 is none */
 	} test;
 	bool is_negated;
-	struct bf_sum left, right;
-	uint64_t mask;
-	uint64_t values[16];
+	uint16_t subject; /* terms with the same left side have the same one */
 	unsigned value_count;
+	uint64_t mask;
+	struct bf_sum right, left;
+	uint64_t values[16];
 };
 
 /* A record meets it if it is one of the operations and all the terms hold. */
@@ -81,7 +82,9 @@ struct bf_repair {
 
 /* Plain data, so that processes can share it. All zeros is the empty table. */
 struct bf_triggers {
-	unsigned count, pattern_count, term_count;
+	unsigned count, pattern_count, term_count, subject_count;
+	uint64_t edition; /* 0 if it is empty; a process gives out no other twice */
+	uint64_t patterns_of[BF_OP_COUNT][BF_MAX_PATTERNS / 64]; /* a bit for each */
 	struct bf_repair repairs[BF_MAX_TRIGGERS];
 	struct bf_pattern patterns[BF_MAX_PATTERNS];
 	struct bf_term terms[BF_MAX_TERMS];
@@ -99,7 +102,7 @@ void bf_triggers_clear(struct bf_triggers *triggers);
 /* Those whose repairs change the call, and do not leave it out. */
 bf_trigger_set bf_triggers_with_settings(const struct bf_triggers *triggers);
 
-/* Copies only what is in use. */
+/* Copies only what is in use, and nothing if it is a copy of that edition already. */
 void bf_triggers_copy(struct bf_triggers *copy, const struct bf_triggers *triggers);
 
 #endif

@@ -36,16 +36,22 @@ static void follow(void *context, const struct bf_record *record)
 	bf_tracker_record(reading->tracker, record);
 }
 
+static void add(struct bf_triggers *table, const char *pattern)
+{
+	struct bf_error error;
+
+	if (bf_triggers_add(table, &pattern, 1, NULL, &error) < 0)
+		fail_msg("%s", error.message);
+}
+
 /* Returns the circumstances of the trace's last call. */
-static uint64_t track(const char *pattern, const char *trace)
+static uint64_t track_table(const char *trace)
 {
 	FILE *in = fmemopen((void *)trace, strlen(trace), "r");
 	struct reading reading = { 0 };
 	struct bf_error error;
 
-	bf_triggers_clear(&triggers);
 	if (bf_circumstances_load(&error) ||
-	    bf_triggers_add(&triggers, &pattern, 1, NULL, &error) ||
 	    bf_trace_read(in, "trace", &reading.device, &(struct bf_trace_sink){ follow, &reading },
 			  &error))
 		fail_msg("%s", error.message);
@@ -53,6 +59,13 @@ static uint64_t track(const char *pattern, const char *trace)
 	bf_tracker_free(reading.tracker);
 	bf_profile_free(reading.profile);
 	return reading.circumstances;
+}
+
+static uint64_t track(const char *pattern, const char *trace)
+{
+	bf_triggers_clear(&triggers);
+	add(&triggers, pattern);
+	return track_table(trace);
 }
 
 /* clang-format off */
@@ -71,6 +84,7 @@ static const struct {
 	{ PAIR SEND, "post flags=signaled|inline", "post flags=inline" },
 	{ PAIR SEND, "post target=qp target.type=rc", "post target=srq" },
 	{ PAIR SEND, "post target.peer.cq.cqe=8", "post target.srq.max_wr=0" },
+	{ PAIR SEND, "post target=qp target=target.peer.peer", "post target=qp target=target.peer" },
 	{ PAIR SEND, "post target.srq=none", "post target.pd!=target.peer.pd" },
 	{ PAIR SEND, "post target.state=rts", "post target.state!=rts" },
 	{ PAIR SEND, "post imm+57=dev.max_cqe", "post imm<dev.max_memcpy" },
@@ -91,6 +105,35 @@ static void a_pattern_is_met_only_if_all_its_terms_hold(void **state BF_UNUSED)
 		track(rows[i].unmet, rows[i].trace);
 		if (seen.met)
 			fail_msg("`%s` is met", rows[i].unmet);
+	}
+}
+
+/* So many that they fill more than one word of the index. */
+static void patterns_in_one_table_are_met_as_each_is_alone(void **state BF_UNUSED)
+{
+	bf_triggers_clear(&triggers);
+	for (size_t i = 0; i < 2 * BF_COUNT(rows); i++) {
+		add(&triggers, rows[i % BF_COUNT(rows)].met);
+		add(&triggers, rows[i % BF_COUNT(rows)].unmet);
+	}
+	assert_true(triggers.pattern_count > 64);
+	for (size_t i = 0; i < 2 * BF_COUNT(rows); i++) {
+		track_table(rows[i % BF_COUNT(rows)].trace);
+		assert_int_equal(seen.met >> (2 * i) & 3, 1);
+	}
+}
+
+static void a_copy_follows_a_table_that_is_filled_again(void **state BF_UNUSED)
+{
+	static struct bf_triggers original;
+	static const char *const patterns[] = { "post imm=7", "post imm=8" };
+
+	for (size_t i = 0; i < BF_COUNT(patterns); i++) {
+		bf_triggers_clear(&original);
+		add(&original, patterns[i]);
+		bf_triggers_copy(&triggers, &original);
+		track_table(PAIR SEND);
+		assert_int_equal(seen.met, !i);
 	}
 }
 
@@ -171,6 +214,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_pattern_is_met_only_if_all_its_terms_hold),
+		cmocka_unit_test(patterns_in_one_table_are_met_as_each_is_alone),
+		cmocka_unit_test(a_copy_follows_a_table_that_is_filled_again),
 		cmocka_unit_test(a_trigger_touches_its_connection_and_no_other),
 		cmocka_unit_test(a_later_trigger_is_no_suspect),
 		cmocka_unit_test(a_full_queue_is_a_circumstance),
