@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "src/program/name_index.h"
+
 /* Short names for the kinds, as vocabulary.def uses them. */
 enum {
 	PD = BF_KIND_PD,
@@ -66,12 +68,18 @@ static const struct bf_word kind_names[] = {
 };
 /* clang-format on */
 
-enum bf_field bf_field_find(const char *name, size_t length)
+static struct name_index names;
+_Static_assert(BF_MEMBERS_END <= NAME_INDEX_ROWS, "the index has room for every field");
+
+__attribute__((constructor)) static void index_names(void)
 {
 	for (enum bf_field field = BF_F_NONE + 1; field < BF_MEMBERS_END; field++)
-		if (bf_word_is(bf_fields[field].name, name, length))
-			return field;
-	return BF_F_NONE;
+		bf_name_index_add(&names, bf_fields[field].name, field);
+}
+
+enum bf_field bf_field_find(const char *name, size_t length)
+{
+	return bf_name_index_find(&names, name, length, BF_F_NONE);
 }
 
 static void print_flags(FILE *out, const struct bf_word *words, uint64_t value)

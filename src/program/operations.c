@@ -3,6 +3,8 @@
 #include <infiniband/mlx5dv.h>
 #include <infiniband/verbs.h>
 
+#include "src/program/name_index.h"
+
 /* clang-format off */
 #define ON(what) { .field = BF_F_TARGET, .presence = BF_POSITIONAL, .kinds = (what) }
 #define POSITIONAL(id) { .field = BF_F_##id, .presence = BF_POSITIONAL }
@@ -53,13 +55,18 @@ const struct bf_operation bf_operations[BF_OP_COUNT] = {
 };
 /* clang-format on */
 
+static struct name_index names;
+_Static_assert(BF_OP_COUNT <= NAME_INDEX_ROWS, "the index has room for every operation");
+
+__attribute__((constructor)) static void index_names(void)
+{
+	for (enum bf_op op = 0; op < BF_OP_COUNT; op++)
+		bf_name_index_add(&names, bf_operations[op].name, op);
+}
+
 enum bf_op bf_operation_find(const char *name, size_t length)
 {
-	enum bf_op op = 0;
-
-	while (op < BF_OP_COUNT && !bf_word_is(bf_operations[op].name, name, length))
-		op++;
-	return op;
+	return bf_name_index_find(&names, name, length, BF_OP_COUNT);
 }
 
 const struct bf_parameter *bf_parameter_at(enum bf_op op, size_t index)

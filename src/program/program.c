@@ -5,17 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Arguments are allocated in steps of this many, so a statement needs no capacity of its own. */
-#define ARGUMENT_STEP 4
-
-static void *duplicate(const void *array, size_t count, size_t capacity, size_t size)
+static void *duplicate(const void *array, size_t count, size_t size)
 {
-	return count ? memcpy(bf_resize(NULL, capacity, size), array, count * size) : NULL;
-}
-
-static size_t argument_capacity(size_t count)
-{
-	return (count + ARGUMENT_STEP - 1) / ARGUMENT_STEP * ARGUMENT_STEP;
+	return count ? memcpy(bf_resize(NULL, count, size), array, count * size) : NULL;
 }
 
 void bf_program_copy(struct bf_program *copy, const struct bf_program *program)
@@ -23,15 +15,13 @@ void bf_program_copy(struct bf_program *copy, const struct bf_program *program)
 	*copy = *program;
 	copy->statement_capacity = program->statement_count;
 	copy->statements = duplicate(program->statements, program->statement_count,
-				     copy->statement_capacity, sizeof(struct bf_statement));
+				     sizeof(struct bf_statement));
 	copy->name_capacity = program->name_count;
-	copy->names = duplicate(program->names, program->name_count, copy->name_capacity,
-				sizeof(struct bf_name));
+	copy->names = duplicate(program->names, program->name_count, sizeof(struct bf_name));
 	for (size_t i = 0; i < copy->statement_count; i++) {
 		struct bf_statement *statement = &copy->statements[i];
 
 		statement->arguments = duplicate(statement->arguments, statement->argument_count,
-						 argument_capacity(statement->argument_count),
 						 sizeof(struct bf_argument));
 	}
 }
@@ -145,9 +135,9 @@ struct bf_argument *bf_statement_add(struct bf_statement *statement, enum bf_fie
 {
 	size_t count = statement->argument_count++;
 
-	/* Always, since a caller may have filled in `arguments` with an array of its own size. */
-	statement->arguments = bf_resize(statement->arguments, argument_capacity(count + 1),
-					 sizeof(struct bf_argument));
+	/* With no room to spare: a sweep holds every case, and each fork copies its page tables. */
+	statement->arguments =
+		bf_resize(statement->arguments, count + 1, sizeof(struct bf_argument));
 	statement->arguments[count] = (struct bf_argument){ .field = field };
 	return &statement->arguments[count];
 }
