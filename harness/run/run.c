@@ -121,7 +121,8 @@ static void add_baseline_option(struct bf_finding *finding, const char *baseline
 int bf_run_add_finding(struct bf_run *run, struct bf_finding *finding,
 		       const struct bf_evidence *evidence, struct bf_error *error)
 {
-	bf_finding_symbolize(finding);
+	if (!run->defers_stacks || !finding->known || run->print_known)
+		bf_findings_symbolize(finding, 1);
 	bf_finding_set_versions(finding, run->folder.run);
 	if (run->settings->baseline && !strstr(finding->options, " --baseline "))
 		add_baseline_option(finding, run->settings->baseline);
@@ -129,6 +130,36 @@ int bf_run_add_finding(struct bf_run *run, struct bf_finding *finding,
 		return -1;
 	bf_run_print_finding(run, bf_findings_add(&run->findings, finding));
 	return 0;
+}
+
+static int add_saved(const struct bf_run *run, const char *id, struct bf_findings *findings,
+		     struct bf_error *error)
+{
+	struct bf_finding saved;
+
+	if (bf_finding_load(&saved, BF_PATH("%s/findings/%s", run->folder.path, id), error))
+		return -1;
+	bf_findings_add(findings, &saved);
+	return 0;
+}
+
+int bf_run_symbolize_known(const struct bf_run *run, struct bf_error *error)
+{
+	struct bf_findings saved = { 0 };
+	int status = 0;
+
+	for (size_t i = 0; i < run->findings.count && !status; i++) {
+		const struct bf_finding *finding = &run->findings.items[i];
+
+		if (finding->known && bf_finding_has_addresses(finding))
+			status = add_saved(run, finding->id, &saved, error);
+	}
+	if (!status)
+		bf_findings_symbolize(saved.items, saved.count);
+	for (size_t i = 0; i < saved.count && !status; i++)
+		status = bf_finding_update(run->folder.path, &saved.items[i], error);
+	bf_findings_free(&saved);
+	return status;
 }
 
 size_t bf_run_new_findings(const struct bf_run *run)

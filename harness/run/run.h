@@ -15,6 +15,7 @@ struct bf_run {
 	struct bf_findings findings; /* as they were saved, those of earlier invocations included */
 	const char *kernel;	     /* for the baseline; NULL is the running one */
 	bool print_known;	     /* known findings are printed as new ones are */
+	bool defers_stacks; /* of known findings that are not printed, to bf_run_symbolize_known */
 };
 
 /*
@@ -44,6 +45,9 @@ bool bf_run_recognise(struct bf_run *run, const struct bf_device *device,
 /* Saves and prints a finding that was not recognised. */
 int bf_run_add_finding(struct bf_run *run, struct bf_finding *finding,
 		       const struct bf_evidence *evidence, struct bf_error *error);
+
+/* Gives the saved known findings the symbols that their stacks lack, all at once. */
+int bf_run_symbolize_known(const struct bf_run *run, struct bf_error *error);
 
 /* Prints a saved finding with its replay command, unless it is known and those are not printed. */
 void bf_run_print_finding(const struct bf_run *run, const struct bf_finding *finding);

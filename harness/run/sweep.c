@@ -309,6 +309,7 @@ static int open_run(struct sweep *sweep, char **folder, struct bf_error *error)
 	if (status)
 		return -1;
 	sweep->run.print_known |= sweep->options->is_replay;
+	sweep->run.defers_stacks = true;
 	if (selection->shard.count)
 		json_object_update_new(sweep->run.folder.run,
 				       json_pack("{so ss}", "shard",
@@ -333,7 +334,8 @@ static int sweep_devices(struct sweep *sweep, struct bf_error *error)
 
 	for (size_t i = 0; i < sweep->settings->devices.count; i++)
 		status = sweep_device(sweep, i, status, error);
-	if (bf_result_log_finish(&sweep->log, status ? &later : error))
+	if (bf_result_log_finish(&sweep->log, status ? &later : error) ||
+	    bf_run_symbolize_known(&sweep->run, status ? &later : error))
 		return -1;
 	return bf_folder_finish(&sweep->run.folder, status, error);
 }

@@ -150,42 +150,63 @@ static bool print_frame(FILE *out, const json_t *answer)
 	return is_last;
 }
 
-static char *make_questions(const char *stack)
+/* Returns how many frames it has asked about. */
+static size_t print_questions(FILE *out, const char *stack)
 {
-	char *copy = bf_strdup(stack), *rest = NULL, *questions;
-	size_t length;
-	FILE *out = bf_text_open(&questions, &length);
+	char *copy = bf_strdup(stack), *rest = NULL;
+	size_t count = 0;
 
 	for (char *line = strtok_r(copy, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
 		const char *plus = strrchr(line, '+');
 
 		if (plus)
 			fprintf(out, "\"%.*s\" %s\n", (int)(plus - line), line, plus + 1);
+		count += !!plus;
 	}
-	fclose(out);
 	free(copy);
-	return questions;
+	return count;
 }
 
-void bf_finding_symbolize(struct bf_finding *finding)
+/* Moves `answers` past those for the finding's frames. Any other line is a warning. */
+static void take_answers(struct bf_finding *finding, size_t frames, char **answers)
 {
-	char *questions = make_questions(finding->stack);
-	char *answers = *questions ? ask_symbolizer(questions) : NULL;
-	char *rest = answers, *text;
 	bool is_last = false;
 	size_t length;
+	char *text;
 	FILE *out = bf_text_open(&text, &length);
 
-	for (char *line; !is_last && (line = strsep(&rest, "\n"));) {
+	for (char *line; frames && (line = strsep(answers, "\n"));) {
 		json_t *answer = json_loads(line, 0, NULL);
 
-		is_last = answer && print_frame(out, answer);
+		frames -= !!answer;
+		is_last = is_last || (answer && print_frame(out, answer));
 		json_decref(answer);
 	}
 	fclose(out);
 	if (length)
 		BF_SET_TEXT(finding->stack, text);
 	free(text);
+}
+
+void bf_findings_symbolize(struct bf_finding *findings, size_t count)
+{
+	size_t length, *frames = bf_alloc(count, sizeof(*frames));
+	char *questions, *answers, *rest;
+	FILE *out = bf_text_open(&questions, &length);
+
+	for (size_t i = 0; i < count; i++)
+		frames[i] = print_questions(out, findings[i].stack);
+	bf_text_close(out);
+	rest = answers = length ? ask_symbolizer(questions) : NULL;
+	for (size_t i = 0; i < count; i++)
+		take_answers(&findings[i], frames[i], &rest);
 	free(answers);
 	free(questions);
+	free(frames);
+}
+
+/* The symbols come with the names of files, and without their folders. */
+bool bf_finding_has_addresses(const struct bf_finding *finding)
+{
+	return strchr(finding->stack, '/');
 }

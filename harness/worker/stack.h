@@ -24,7 +24,10 @@ void bf_stack_capture(struct bf_stack *stack, const void *above);
  */
 bool bf_stack_attach(const struct bf_stack *stack, struct bf_finding *finding);
 
-/* Turns a stack's addresses into functions and lines. It is slow: do it once, before saving. */
-void bf_finding_symbolize(struct bf_finding *finding);
+/* Turns the addresses of stacks into functions and lines. It is slow, however few they are. */
+void bf_findings_symbolize(struct bf_finding *findings, size_t count);
+
+/* Whether it has a stack that is still addresses. */
+bool bf_finding_has_addresses(const struct bf_finding *finding);
 
 #endif

@@ -38,6 +38,11 @@ check "it is recorded as known" holds '.[0].known' known/findings/*/finding.json
 check "--strict fails on it" exits 1 sweep --baseline known.json --strict -o strict -k crash cases
 check "a new defect in the same operation is new" says 1 '^1 new finding' sweep --baseline known.json -o both cases
 check "and only that one" results both abort=fail crash=known crash_again=known good=pass skip=skip
+sweep -o two cases >/dev/null 2>&1
+"$badflow" baseline -o two.json two 2>/dev/null
+check "two crashes can both be known" exits 0 sweep --baseline two.json -o two_known cases
+stacks() { jq -s 'map(.stack | split("\n")[:3]) | sort' "$1"/findings/*/finding.json; }
+check "and each has the symbols of its stack, as when it was new" diff <(stacks two) <(stacks two_known)
 check "a known case that passes is fixed" says 0 '^fixed  cases/crash ' \
 	"$badflow" sweep -d virt_efa --baseline known.json -o fixed cases
 check "diff shows what is newly wrong" says 1 'appeared +create_cq dies of SIGABRT' "$badflow" diff fixed both
