@@ -182,6 +182,14 @@ static bool is_reproducer(const struct bf_baseline *baseline, const struct bf_kn
 	return false;
 }
 
+bool bf_baseline_has_reproducer(const struct bf_baseline *baseline, const char *path)
+{
+	for (size_t i = 0; i < baseline->count; i++)
+		if (is_reproducer(baseline, &baseline->entries[i], path))
+			return true;
+	return false;
+}
+
 static bool lists_case(const struct bf_known *known, const char *name)
 {
 	for (size_t i = 0; i < known->cases.count; i++)
@@ -211,7 +219,7 @@ const struct bf_known *bf_baseline_expects(const struct bf_baseline *baseline,
 		const struct bf_known *known = &baseline->entries[i];
 
 		if ((known->cases.count ? lists_case(known, name)
-					: is_reproducer(baseline, known, path)) &&
+					: path && is_reproducer(baseline, known, path)) &&
 		    bf_known_applies(known, device, kernel))
 			return known;
 	}

@@ -97,7 +97,13 @@ bool bf_parse_avoidance(const char *text, struct bf_avoidance *avoidance);
 const struct bf_known *bf_baseline_forbids(const struct bf_baseline *baseline,
 					   const struct bf_device *device, const char *name);
 
-/* The entry by which a case should fail on this device, or NULL. `path` is the case's file. */
+/* Whether a file is among the reproducers of any entry. */
+bool bf_baseline_has_reproducer(const struct bf_baseline *baseline, const char *path);
+
+/*
+ * The entry by which a case should fail on this device, or NULL. `path` is the case's file, and may
+ * be NULL if that is no reproducer.
+ */
 const struct bf_known *bf_baseline_expects(const struct bf_baseline *baseline,
 					   const struct bf_device *device, const char *kernel,
 					   const char *name, const char *path);
