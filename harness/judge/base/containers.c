@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define CHUNK_BYTES (256 << 10)
+#define NEIGHBOURS 8
 #define ALIGNMENT 16
 #define FIRST_CAPACITY 64
 #define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
@@ -77,9 +78,11 @@ static bool in_use(const struct map *map, const struct slot *slot)
 	return slot->stamp == map->generation + 1;
 }
 
+/* Most keys are counted up, and neighbours lie together, for fewer cache misses in a large map. */
 static struct slot *find_slot(const struct map *map, uint64_t key)
 {
-	size_t index = (key * GOLDEN_RATIO) >> (64 - __builtin_ctzll(map->capacity));
+	size_t group = (key / NEIGHBOURS * GOLDEN_RATIO) >> (64 - __builtin_ctzll(map->capacity));
+	size_t index = group ^ key % NEIGHBOURS;
 
 	while (in_use(map, &map->slots[index]) && map->slots[index].key != key)
 		index = (index + 1) & (map->capacity - 1);
