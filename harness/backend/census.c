@@ -179,9 +179,16 @@ void backend_unmap_for_library(void *address, size_t length)
 
 void backend_interpose(bool maps)
 {
+	static uint64_t interposed;
+	uint64_t loaded = backend_libraries_loaded();
+
+	/* A device is opened again after many programs, and the links are as they were left. */
+	if (loaded == interposed && (counts_mappings || !maps))
+		return;
+	interposed = loaded;
 	counts_mappings |= maps;
 	backend_redirect(allocators);
-	if (maps)
+	if (counts_mappings)
 		backend_redirect(mappers);
 	backend_watch_locks();
 	backend_watch_fork_ranges();

@@ -87,3 +87,17 @@ void backend_redirect(const struct replacement *replacements)
 {
 	dl_iterate_phdr(redirect_library, (void *)replacements);
 }
+
+static int take_load_count(struct dl_phdr_info *info, BF_UNUSED size_t size, void *count)
+{
+	*(uint64_t *)count = info->dlpi_adds;
+	return 1;
+}
+
+uint64_t backend_libraries_loaded(void)
+{
+	uint64_t count = 0;
+
+	dl_iterate_phdr(take_load_count, &count);
+	return count;
+}

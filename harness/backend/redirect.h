@@ -5,6 +5,8 @@
 #ifndef BF_HARNESS_BACKEND_REDIRECT_H
 #define BF_HARNESS_BACKEND_REDIRECT_H
 
+#include <stdint.h>
+
 struct replacement {
 	const char *name; /* NULL ends a table */
 	void *function;
@@ -12,5 +14,8 @@ struct replacement {
 
 /* In the libraries that are loaded. */
 void backend_redirect(const struct replacement *replacements);
+
+/* It grows whenever the process loads a library. */
+uint64_t backend_libraries_loaded(void);
 
 #endif

@@ -11,7 +11,8 @@
 /* libmlx5 takes doorbell pages as QPs first need them, and keeps them with the context. */
 static const char first_uses[] = "badflow 1\n"
 				 "alloc_td\n"
-				 "repeat 17: create_qp\n";
+				 "queue = create_cq cqe=64\n"
+				 "repeat 17: create_qp cq=queue max_send_wr=1 max_recv_wr=1\n";
 
 const char *bf_unmet_need(const struct bf_device *device, const struct bf_program *program,
 			  char *reason, size_t size)

@@ -1,6 +1,5 @@
 #include "harness/worker/child.h"
 
-#include <execinfo.h>
 #include <signal.h>
 #include <stdio_ext.h>
 #include <string.h>
@@ -96,10 +95,7 @@ static void catch_deaths(void)
 				     SIGABRT, SIGTRAP, SIGSYS, BF_CHILD_STACK_SIGNAL };
 	static char signal_stack[SIGNAL_STACK_BYTES];
 	struct sigaction action = { .sa_handler = on_fatal_signal, .sa_flags = SA_ONSTACK };
-	void *frame;
 
-	/* The first call loads the unwinder, which a handler could not do. */
-	backtrace(&frame, 1);
 	sigaltstack(&(stack_t){ .ss_sp = signal_stack, .ss_size = sizeof(signal_stack) }, NULL);
 	for (size_t i = 0; i < BF_COUNT(fatal); i++)
 		sigaction(fatal[i], &action, NULL);

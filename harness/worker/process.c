@@ -1,6 +1,7 @@
 #include "harness/worker/process.h"
 
 #include <errno.h>
+#include <execinfo.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -57,7 +58,10 @@ int bf_child_start(struct bf_child *child, const struct bf_target *target)
 	int sockets[2];
 	void *memory = mmap(NULL, sizeof(*child->mailbox), PROT_READ | PROT_WRITE,
 			    MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	void *frame;
 
+	/* The first call loads the unwinder for all children, whose signal handlers could not. */
+	backtrace(&frame, 1);
 	child->mailbox = memory == MAP_FAILED ? NULL : memory;
 	child->files.output = memfd_create("output", MFD_CLOEXEC);
 	child->files.trace = memfd_create("trace", MFD_CLOEXEC);
