@@ -14,19 +14,6 @@ struct library {
 	const struct replacement *replacements;
 };
 
-static void redirect(const struct library *library, ElfW(Addr) slot, void *function)
-{
-	size_t size = getpagesize();
-	ElfW(Addr) page = slot & ~(size - 1);
-	bool read_only = slot >= library->read_only_start && page + size <= library->read_only_end;
-
-	if (read_only && mprotect((void *)page, size, PROT_READ | PROT_WRITE))
-		return;
-	*(void **)slot = function;
-	if (read_only)
-		mprotect((void *)page, size, PROT_READ);
-}
-
 static void redirect_table(const struct library *library, int table_tag, int size_tag)
 {
 	const ElfW(Rela) *table = (const void *)library->tags[table_tag];
@@ -37,8 +24,8 @@ static void redirect_table(const struct library *library, int table_tag, int siz
 		const char *name = names + symbols[ELF64_R_SYM(table[i].r_info)].st_name;
 
 		for (const struct replacement *r = library->replacements; *name && r->name; r++)
-			if (!strcmp(name, r->name))
-				redirect(library, library->base + table[i].r_offset, r->function);
+			if (*name == *r->name && !strcmp(name, r->name))
+				*(void **)(library->base + table[i].r_offset) = r->function;
 	}
 }
 
@@ -56,6 +43,15 @@ static void read_dynamic(struct library *library, const ElfW(Dyn) * entry)
 		if (is_address && entry->d_un.d_ptr < library->base)
 			library->tags[tag] += library->base;
 	}
+}
+
+/* As the loader does it: a page that lies only in part in that range stays writable. */
+static int protect(const struct library *library, int protection)
+{
+	ElfW(Addr) page_mask = -(ElfW(Addr))getpagesize();
+	ElfW(Addr) start = library->read_only_start & page_mask;
+
+	return mprotect((void *)start, (library->read_only_end & page_mask) - start, protection);
 }
 
 static int redirect_library(struct dl_phdr_info *info, BF_UNUSED size_t size, void *replacements)
@@ -76,10 +72,12 @@ static int redirect_library(struct dl_phdr_info *info, BF_UNUSED size_t size, vo
 			library.read_only_end = library.read_only_start + header->p_memsz;
 		}
 	}
-	if (sizeof(void *) == sizeof(uint64_t) && library.tags[DT_PLTREL] != DT_REL) {
-		redirect_table(&library, DT_JMPREL, DT_PLTRELSZ);
-		redirect_table(&library, DT_RELA, DT_RELASZ);
-	}
+	if (sizeof(void *) != sizeof(uint64_t) || library.tags[DT_PLTREL] == DT_REL ||
+	    protect(&library, PROT_READ | PROT_WRITE))
+		return 0;
+	redirect_table(&library, DT_JMPREL, DT_PLTRELSZ);
+	redirect_table(&library, DT_RELA, DT_RELASZ);
+	protect(&library, PROT_READ);
 	return 0;
 }
 

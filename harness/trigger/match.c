@@ -110,20 +110,19 @@ static inline bool read_sum(struct match *match, const struct bf_sum *sum, uint6
 	return bf_has(match->record, step);
 }
 
-static bool compares(const struct bf_term *term, uint64_t left, uint64_t right)
+static bool is_listed(const struct bf_term *term, uint64_t value)
 {
-	bool is_listed = false;
+	for (size_t i = 0; i < term->value_count; i++)
+		if (term->values[i] == value)
+			return true;
+	return false;
+}
 
-	switch (term->test) {
-	case BF_TEST_LESS:
+static bool compares(enum bf_test test, uint64_t left, uint64_t right)
+{
+	if (test == BF_TEST_LESS)
 		return left < right;
-	case BF_TEST_GREATER:
-		return left > right;
-	default:
-		for (size_t i = 0; i < term->value_count; i++)
-			is_listed |= left == term->values[i];
-		return term->value_count ? is_listed : left == right;
-	}
+	return test == BF_TEST_GREATER ? left > right : left == right;
 }
 
 static void read_subject(struct match *match, const struct bf_term *term)
@@ -152,8 +151,10 @@ static bool holds(struct match *match, const struct bf_term *term)
 		return left & (term->is_negated ? ~term->mask : term->mask);
 	if (term->test == BF_TEST_FLAGS || term->test == BF_TEST_KIND)
 		return (term->mask ? (left & term->mask) != 0 : !left) != term->is_negated;
+	if (term->value_count)
+		return is_listed(term, left) != term->is_negated;
 	return read_sum(match, &term->right, &right) &&
-	       compares(term, left, right) != term->is_negated;
+	       compares(term->test, left, right) != term->is_negated;
 }
 
 static bool meets(struct match *match, const struct bf_term *terms, size_t count)

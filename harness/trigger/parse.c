@@ -292,8 +292,9 @@ static int parse_pattern(struct bf_line *line, struct bf_triggers *triggers)
 {
 	struct bf_pattern pattern = { .trigger = triggers->count,
 				      .first_term = triggers->term_count };
+	bool operations[BF_OP_COUNT] = { 0 };
 
-	if (parse_operations(line, pattern.operations))
+	if (parse_operations(line, operations))
 		return -1;
 	for (; !bf_line_ended(line); pattern.term_count++) {
 		if (triggers->term_count == BF_MAX_TERMS)
@@ -303,7 +304,7 @@ static int parse_pattern(struct bf_line *line, struct bf_triggers *triggers)
 		if (parse_term(line, &triggers->terms[triggers->term_count++]))
 			return -1;
 	}
-	triggers->patterns[triggers->pattern_count++] = pattern;
+	trigger_add_pattern(triggers, pattern, operations);
 	return 0;
 }
 
@@ -403,11 +404,8 @@ int bf_triggers_add(struct bf_triggers *triggers, const char *const *patterns, s
 	status = repair ? parse_text(repair, parse_repair, triggers, error) : 0;
 	for (size_t i = 0; i < count && !status; i++)
 		status = parse_text(patterns[i], parse_pattern, triggers, error);
-	if (!status) {
-		trigger_index_patterns(triggers, pattern_count);
-		return triggers->count++;
-	}
-	triggers->pattern_count = pattern_count;
-	triggers->term_count = term_count;
+	if (!status)
+		return trigger_finish(triggers, term_count);
+	trigger_truncate(triggers, pattern_count, term_count);
 	return -1;
 }

@@ -39,19 +39,32 @@ static uint16_t find_subject(struct bf_triggers *triggers, const struct bf_term 
 	return ++triggers->subject_count;
 }
 
-void trigger_index_patterns(struct bf_triggers *triggers, unsigned first_pattern)
+void trigger_add_pattern(struct bf_triggers *triggers, struct bf_pattern pattern,
+			 const bool operations[BF_OP_COUNT])
 {
-	for (size_t i = first_pattern; i < triggers->pattern_count; i++) {
-		const struct bf_pattern *pattern = &triggers->patterns[i];
-		struct bf_term *terms = &triggers->terms[pattern->first_term];
+	unsigned index = triggers->pattern_count++;
 
+	triggers->patterns[index] = pattern;
+	for (enum bf_op op = 0; op < BF_OP_COUNT; op++)
+		if (operations[op])
+			triggers->patterns_of[op][index / 64] |= BF_BIT(index % 64);
+}
+
+void trigger_truncate(struct bf_triggers *triggers, unsigned pattern_count, unsigned term_count)
+{
+	for (unsigned i = pattern_count; i < triggers->pattern_count; i++)
 		for (enum bf_op op = 0; op < BF_OP_COUNT; op++)
-			if (pattern->operations[op])
-				triggers->patterns_of[op][i / 64] |= BF_BIT(i % 64);
-		for (size_t j = 0; j < pattern->term_count; j++)
-			terms[j].subject = find_subject(triggers, &terms[j]);
-	}
+			triggers->patterns_of[op][i / 64] &= ~BF_BIT(i % 64);
+	triggers->pattern_count = pattern_count;
+	triggers->term_count = term_count;
+}
+
+int trigger_finish(struct bf_triggers *triggers, unsigned first_term)
+{
+	for (unsigned i = first_term; i < triggers->term_count; i++)
+		triggers->terms[i].subject = find_subject(triggers, &triggers->terms[i]);
 	triggers->edition = new_edition();
+	return triggers->count++;
 }
 
 void bf_triggers_clear(struct bf_triggers *triggers)

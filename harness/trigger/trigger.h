@@ -50,13 +50,12 @@ struct bf_term {
 	uint16_t subject; /* terms with the same left side have the same one */
 	unsigned value_count;
 	uint64_t mask;
-	struct bf_sum right, left;
 	uint64_t values[16];
+	struct bf_sum left, right;
 };
 
-/* A record meets it if it is one of the operations and all the terms hold. */
+/* A record meets it if it is among the patterns of its operation, and all the terms hold. */
 struct bf_pattern {
-	bool operations[BF_OP_COUNT];
 	uint16_t trigger, first_term, term_count;
 };
 

@@ -137,6 +137,19 @@ static void a_copy_follows_a_table_that_is_filled_again(void **state BF_UNUSED)
 	}
 }
 
+static void a_refused_trigger_leaves_no_pattern_behind(void **state BF_UNUSED)
+{
+	static const char *const patterns[] = { "post", "postt" };
+	struct bf_error error;
+
+	bf_triggers_clear(&triggers);
+	assert_int_equal(bf_triggers_add(&triggers, patterns, BF_COUNT(patterns), NULL, &error),
+			 -1);
+	add(&triggers, "resize_cq");
+	track_table(PAIR SEND);
+	assert_false(seen.met);
+}
+
 static void a_trigger_touches_its_connection_and_no_other(void **state BF_UNUSED)
 {
 	const char *trace = PAIR QP("9", "8", "90") RECEIVE QUERY("3", "err") QUERY("9", "init");
@@ -216,6 +229,7 @@ int main(void)
 		cmocka_unit_test(a_pattern_is_met_only_if_all_its_terms_hold),
 		cmocka_unit_test(patterns_in_one_table_are_met_as_each_is_alone),
 		cmocka_unit_test(a_copy_follows_a_table_that_is_filled_again),
+		cmocka_unit_test(a_refused_trigger_leaves_no_pattern_behind),
 		cmocka_unit_test(a_trigger_touches_its_connection_and_no_other),
 		cmocka_unit_test(a_later_trigger_is_no_suspect),
 		cmocka_unit_test(a_full_queue_is_a_circumstance),
