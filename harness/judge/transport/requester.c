@@ -137,9 +137,10 @@ static void run_message(struct attempt *attempt)
 	if (attempt->reach)
 		bfj_respond(attempt);
 	/* A signature is checked on the way out, whatever becomes of the message. */
-	if (!responds && !(attempt->waits && request->progress.waited) && !attempt->payload_taken &&
-	    sets_out)
+	if (!responds && !(attempt->waits && operation_of(request)->read_early) &&
+	    !attempt->payload_taken && sets_out)
 		bfj_sign(attempt, local, attempt->qp, true, MAYBE);
+	operation_of(request)->read_early |= attempt->waits;
 }
 
 static void run_stages(struct attempt *attempt)

@@ -307,8 +307,11 @@ static void serve_rdma(struct attempt *attempt)
 	if (takes_receive(request))
 		bfj_seek_receive(attempt);
 	if (attempt->waits) {
-		if (!request->progress.waited)
-			bfj_scatter(attempt, remote, ROLE_REMOTE_WRITE, MAYBE);
+		if (operation_of(request)->wrote_early)
+			return;
+		operation_of(request)->wrote_early = true;
+		bfj_sign(attempt, remote, attempt->target, false, MAYBE);
+		bfj_scatter(attempt, remote, ROLE_REMOTE_WRITE, MAYBE);
 		return;
 	}
 	bfj_next_stage(attempt);

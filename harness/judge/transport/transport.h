@@ -19,6 +19,7 @@ struct operation {
 	struct qp *failed_responder; /* that it may take to ERR */
 	struct srq *matched_in;	     /* where its first run has found a tag */
 	bool may_hang;
+	bool read_early, wrote_early; /* while it waited for its responder */
 };
 
 struct endpoint {

@@ -1,4 +1,4 @@
-/* What a card may hold up: a request that meets a page fault, and the event of a moderated CQ. */
+/* What a card may hold up: a request with a page fault or no receive, and a moderated event. */
 #include "tests/unit/judge/fixture.h"
 
 /* clang-format off */
@@ -25,6 +25,11 @@
 	CALL("create_qp", "id=3 pd=1 cq=2 recv_cq=2 type=rc max_send_wr=2 max_recv_wr=2 max_send_sge=1 max_recv_sge=1", "qp_num=30") UP("3", "3", "30") KEYS \
 	CALL("devx_modify", "target=2 devx_context=cq devx_max_count=" count, "") CALL("arm_cq", "target=2", "") \
 	WRITE("1", "0x33") FAILED_CALL("get_cq_event", "target=9", "eagain", "late=yes")
+/* A write waits behind a send, then for a receive of its own, and is flushed with its bytes placed. */
+#define PLACED_EARLY(at) \
+	SEND POST("post", "3", "wr_id=3 op=write_imm flags=signaled sge=0x1008:4:0x11 remote=0x2010 rkey=0x22") \
+	RECEIVE SENT RECEIVED CALL("modify_qp", "target=3 state=err mask=state", "") FAILED("3", "wr_flush_err") SETTLED \
+	"memory address=0x2000 size=32 at=8:aaaaaaaa at=" at ":aaaaaaaa\n"
 
 static const struct judged_trace cases[] = {
 	{ CARD CONNECTED("0") WRITE("1", "0x33") NOT_READY("1"), "" },
@@ -37,6 +42,8 @@ static const struct judged_trace cases[] = {
 	{ CARD SHARED("0x1008:16:0x11") OVERTAKEN, "completion.status" },
 	{ NIC SHARED("0x1008:16:0x11") CALL("choose", "page_faults=1", "") OVERTAKEN, "" },
 	{ NIC CALL("choose", "page_faults=1", "") SHARED("0x1008:16:0x11") FAILED_CALL("alloc_pd", "id=20", "eio", ""), "call.result" },
+	{ PAIR PLACED_EARLY("16"), "" },
+	{ PAIR PLACED_EARLY("24"), "memory.stray" },
 	{ CARD MODERATED("100"), "" },
 	{ CARD MODERATED("1"), "event.notification" },
 };
