@@ -58,6 +58,9 @@ void bfj_predict_arrival(struct queues *queues, struct request *request, enum ce
 	arrival->statuses |= statuses;
 	if (!arrival->fault)
 		arrival->fault = fault;
+	/* If it is dropped after all, those behind it move up. */
+	if (arrival->certainty != SURELY && arrival->next && !request->qp->acknowledged)
+		bfj_mix_queue(queues, arrival->queue);
 	if (arrival->queue->mixed)
 		bfj_offer_message(queues, request);
 	bfj_update_owed_arrival(queues, request);
