@@ -8,6 +8,7 @@
 #define MODEST_SGES 8
 #define MODEST_INLINE 256
 #define ORDINARY_INLINE 32
+#define ORDINARY_SGES 3
 
 #define FIRST_WITH_OUT_OF_ORDER 56
 /* The others are for raw packets. */
@@ -59,6 +60,7 @@ static bool may_exceed_ring(const struct calls *calls, enum bf_qp_type type)
 
 	return depth > DEVICE_LIMIT(calls, MAX_QP_WR) ||
 	       (depth > MODEST_DEPTH && (ARGUMENT(calls, MAX_INLINE) > ORDINARY_INLINE ||
+					 ARGUMENT(calls, MAX_SEND_SGE) > ORDINARY_SGES ||
 					 (ARGUMENT(calls, OPS) & ~plain_builders(calls, type))));
 }
 
