@@ -201,5 +201,6 @@ void export_call(struct writer *w, const struct bf_record *call, const struct bf
 	else
 		write_form(w, call, reply, &operation->c);
 	w->has_signature |= GET(call, MKEY_FLAGS) & MLX5DV_MKEY_INIT_ATTR_FLAGS_BLOCK_SIGNATURE;
+	w->has_page_faults |= GET(call, PAGE_FAULTS);
 	w->is_settled &= !bf_op_is(call->op, BF_TRAIT_STARTS_WORK);
 }

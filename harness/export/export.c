@@ -228,10 +228,12 @@ static void write_other_record(struct writer *w, const struct bf_record *record,
 		export_line(w, "let_time_pass();");
 		w->is_settled = true;
 	}
-	/* The library takes in a signature error during a poll that finds nothing. */
-	if (record->kind == BF_RECORD_SETTLED && GET(record, POLL) && w->has_signature &&
-	    !bf_has(record, BF_F_CQ))
+	/* A poll that finds nothing may take in a signature error, or post a receive again. */
+	if (record->kind == BF_RECORD_SETTLED && GET(record, POLL) &&
+	    (w->has_signature || w->has_page_faults) && !bf_has(record, BF_F_CQ)) {
 		export_drain_all(w);
+		w->is_settled &= !w->has_page_faults;
+	}
 }
 
 /* Goes up to the symptom, and on to the end of the call in which that lies. Returns an open call.

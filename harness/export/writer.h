@@ -60,7 +60,7 @@ struct writer {
 	const struct bf_record *environment; /* the opening whose variables are set */
 	bool has_variable[BF_OP_COUNT];	     /* that of the operation's C form is declared */
 	bool shows_defect; /* the call being written is the one that shows the defect */
-	bool is_settled, is_eager, has_injected, fails_fork_range, has_signature;
+	bool is_settled, is_eager, has_injected, fails_fork_range, has_signature, has_page_faults;
 	const char *danger;  /* why it may run only on a virtual NIC */
 	const char *failure; /* why no reproducer can be written */
 	char phrases[PHRASES][PHRASE_BYTES];
