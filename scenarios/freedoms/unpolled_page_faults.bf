@@ -13,4 +13,5 @@ repeat $rounds
   choose page_faults=255
   settle poll=no
 end
+when faults=few: expect b state=rts
 when faults=many: expect q event=cq_err

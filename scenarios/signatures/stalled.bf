@@ -17,3 +17,4 @@ repeat $ahead: post_recv b
 settle
 check_mkey key
 check_mkey far
+expect a state=rts

@@ -3,6 +3,8 @@ badflow 1
 needs rc, virtual
 vary sges = 3, 5
 
+control, its_peer = pair max_send_sge=$sges
+expect control state=rts
 a, b = pair max_send_sge=$sges max_send_wr=dev.max_qp_wr
 r = post_recv b
 w = post a sges=$sges
