@@ -21,6 +21,7 @@ void bfj_add_arrival(struct queues *queues, struct request *request, struct qp *
 
 	*arrival = (struct arrival){
 		.target = target,
+		.resets = target->stream.resets,
 		.queue = queue,
 		.cq = cq,
 		.previous = queue->last_arrival,

@@ -8,6 +8,7 @@
 
 /* What a send or a write with immediate does at the receive queue. */
 struct arrival {
+	unsigned resets;   /* that its target had had */
 	struct qp *target; /* NULL if it does nothing there */
 	struct receive_queue *queue;
 	struct cq *cq;

@@ -31,19 +31,21 @@ static bool keeps_turn(const struct attempt *attempt, const struct receive_queue
 	       (DEVICE_HAS(attempt->queues, VIRTUAL) && last->arrival.certainty == SURELY);
 }
 
-/*
- * In a mixed queue, the receive that was counted for a message may have been another's. A queue
- * that has been reset or replaced since cannot tell any more.
- */
-static bool may_be_mistaken(const struct attempt *attempt, const struct receive_queue *queue)
+/* In a mixed queue, the receive that was counted for a message may have been another's. */
+static bool may_be_mistaken(const struct request *request, const struct receive_queue *queue)
+{
+	return queue->mixed && is_posted(request) && request->qp->acknowledged &&
+	       queue->arrivals > queue->posted.count;
+}
+
+/* A queue that has been reset or replaced since cannot tell whose that receive was. */
+static bool has_lost_count(const struct attempt *attempt, const struct receive_queue *queue)
 {
 	const struct request *request = attempt->request;
 
-	if (!is_posted(request) || !request->qp->acknowledged)
-		return false;
-	return (queue->mixed && queue->arrivals > queue->posted.count) ||
-	       (!request->qp->ordered &&
-		(request->arrival.queue != queue || attempt->target->stream.resets));
+	return is_posted(request) && request->qp->acknowledged && !request->qp->ordered &&
+	       (request->arrival.queue != queue ||
+		request->arrival.resets != attempt->target->stream.resets);
 }
 
 static enum certainty is_starved(struct attempt *attempt, struct receive_queue *queue)
@@ -108,8 +110,11 @@ void bfj_seek_receive(struct attempt *attempt)
 	if (queue->paged && request->action == ACTION_SEND)
 		bfj_meet_page_fault(attempt, true);
 	if (request->arrival.target && !request->arrival.pending &&
-	    !may_be_mistaken(attempt, queue))
+	    !may_be_mistaken(request, queue)) {
+		if (has_lost_count(attempt, queue))
+			bfj_stall(attempt, MAYBE);
 		return;
+	}
 	depend_on(attempt, &queue->senders);
 	if (!request->arrival.pending && !keeps_turn(attempt, queue))
 		bfj_mix_queue(attempt->queues, queue);
