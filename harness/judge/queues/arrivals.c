@@ -77,6 +77,12 @@ void bfj_doubt_arrival(struct queues *queues, struct request *sender)
 	bfj_update_owed_arrival(queues, sender);
 }
 
+void bfj_forget_arrival(struct request *sender)
+{
+	sender->arrival = (struct arrival){ 0 };
+	sender->send.may_have_come = true;
+}
+
 void bfj_allow_statuses(struct request *sender, uint32_t statuses)
 {
 	sender->arrival.statuses |= statuses;
@@ -230,10 +236,8 @@ static void discard_arrivals(struct queues *queues, struct qp *qp, struct receiv
 			arrival->cq->stale_writes++;
 		bfj_remove_arrival(queues, sender);
 		/* A datagram that has not left yet may reach the QP in its next life. */
-		if (is_datagram(sender->qp) && !sender->progress.confirmed && is_posted(sender)) {
-			*arrival = (struct arrival){ 0 };
-			sender->send.may_have_come = true;
-		}
+		if (is_datagram(sender->qp) && !sender->progress.confirmed && is_posted(sender))
+			bfj_forget_arrival(sender);
 	}
 	bfj_tidy_queue(queues, queue);
 }

@@ -113,6 +113,8 @@ void bfj_add_arrival(struct queues *queues, struct request *request, struct qp *
 void bfj_predict_arrival(struct queues *queues, struct request *request, enum certainty arrives,
 			 uint32_t statuses, enum fault fault);
 void bfj_doubt_arrival(struct queues *queues, struct request *sender);
+/* It is no longer pending, and may come once more. */
+void bfj_forget_arrival(struct request *sender);
 void bfj_allow_statuses(struct request *sender, uint32_t statuses);
 /* The payload has passed the signature of its receive, which lies at this place. */
 void bfj_note_conversion(struct queues *queues, struct request *sender, struct request *receive,

@@ -111,9 +111,9 @@ void bfj_seek_receive(struct attempt *attempt)
 		bfj_meet_page_fault(attempt, true);
 	if (request->arrival.target && !request->arrival.pending &&
 	    !may_be_mistaken(request, queue)) {
-		if (has_lost_count(attempt, queue))
-			bfj_stall(attempt, MAYBE);
-		return;
+		if (!has_lost_count(attempt, queue))
+			return;
+		bfj_forget_arrival(request);
 	}
 	depend_on(attempt, &queue->senders);
 	if (!request->arrival.pending && !keeps_turn(attempt, queue))
