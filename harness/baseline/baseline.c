@@ -173,19 +173,11 @@ static bool is_same_file(const struct bf_baseline *baseline, const char *reprodu
 
 /* The names first, which spares nearly every case the system calls. */
 static bool is_reproducer(const struct bf_baseline *baseline, const struct bf_known *known,
-			  const char *path)
+			  const char *path, const char *file)
 {
 	for (size_t i = 0; i < known->reproducers.count; i++)
-		if (!strcmp(basename(known->reproducers.items[i]), basename(path)) &&
+		if (!strcmp(basename(known->reproducers.items[i]), file) &&
 		    is_same_file(baseline, known->reproducers.items[i], path))
-			return true;
-	return false;
-}
-
-bool bf_baseline_has_reproducer(const struct bf_baseline *baseline, const char *path)
-{
-	for (size_t i = 0; i < baseline->count; i++)
-		if (is_reproducer(baseline, &baseline->entries[i], path))
 			return true;
 	return false;
 }
@@ -215,11 +207,13 @@ const struct bf_known *bf_baseline_expects(const struct bf_baseline *baseline,
 					   const struct bf_device *device, const char *kernel,
 					   const char *name, const char *path)
 {
+	const char *file = basename(path);
+
 	for (size_t i = 0; i < baseline->count; i++) {
 		const struct bf_known *known = &baseline->entries[i];
 
 		if ((known->cases.count ? lists_case(known, name)
-					: path && is_reproducer(baseline, known, path)) &&
+					: is_reproducer(baseline, known, path, file)) &&
 		    bf_known_applies(known, device, kernel))
 			return known;
 	}

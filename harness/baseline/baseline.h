@@ -97,13 +97,7 @@ bool bf_parse_avoidance(const char *text, struct bf_avoidance *avoidance);
 const struct bf_known *bf_baseline_forbids(const struct bf_baseline *baseline,
 					   const struct bf_device *device, const char *name);
 
-/* Whether a file is among the reproducers of any entry. */
-bool bf_baseline_has_reproducer(const struct bf_baseline *baseline, const char *path);
-
-/*
- * The entry by which a case should fail on this device, or NULL. `path` is the case's file, and may
- * be NULL if that is no reproducer.
- */
+/* The entry by which a case should fail on this device, or NULL. `path` is the case's file. */
 const struct bf_known *bf_baseline_expects(const struct bf_baseline *baseline,
 					   const struct bf_device *device, const char *kernel,
 					   const char *name, const char *path);

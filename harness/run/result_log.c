@@ -129,26 +129,13 @@ static void decide_without_findings(struct bf_result *result, const struct bf_tr
 	result->reason = bf_strdup(reason);
 }
 
-/* The cases of a file come one after another, so the baseline is searched once for them all. */
-static bool is_reproducer(struct bf_result_log *log, const char *path)
-{
-	if (log->plain_path && !strcmp(log->plain_path, path))
-		return false;
-	if (bf_baseline_has_reproducer(&log->run->baseline, path))
-		return true;
-	free(log->plain_path);
-	log->plain_path = bf_strdup(path);
-	return false;
-}
-
 /* The entry by which a case should have failed, unless its reproducers still show it. Or NULL. */
 static const struct bf_known *fixed_entry(struct bf_result_log *log, const struct bf_device *device,
 					  const struct bf_trial *trial)
 {
-	const char *path = is_reproducer(log, trial->path) ? trial->path : NULL;
 	struct bf_run *run = log->run;
 	const struct bf_known *entry =
-		bf_baseline_expects(&run->baseline, device, run->kernel, trial->name, path);
+		bf_baseline_expects(&run->baseline, device, run->kernel, trial->name, trial->path);
 	const struct bf_known_defects *defects = bf_run_defects(run, device, NULL);
 
 	for (size_t i = 0; entry && i < defects->count; i++)
@@ -268,5 +255,4 @@ void bf_result_log_close(struct bf_result_log *log)
 	if (log->run && log->descriptor >= 0)
 		close(log->descriptor);
 	bf_results_free(&log->results);
-	free(log->plain_path);
 }

@@ -13,8 +13,7 @@ struct bf_result_log {
 	size_t earlier; /* the first so many are from earlier invocations, and sorted */
 	size_t tally[BF_RESULT_KINDS];
 	int descriptor;
-	uint64_t synced;  /* by bf_now */
-	char *plain_path; /* the latest case's file that is no reproducer of the baseline */
+	uint64_t synced; /* by bf_now */
 };
 
 /* Takes up the results that the folder has, but for those that are incomplete. */
