@@ -28,7 +28,8 @@ struct base {
 	bool has_call, tearing_down;
 	bool has_choices;
 	uint64_t lacks; /* all that has been chosen so far */
-	bool has_old_kernel, has_page_faults;
+	bool has_old_kernel;
+	unsigned page_fault_choices, page_faults; /* those of the latest choice */
 	uint32_t announced;	   /* events that a virtual NIC has been told to raise */
 	uint32_t port_events_due;  /* those of them that the run's context has yet to give */
 	uint32_t timeout_statuses; /* that a virtual NIC has been told to give where nobody answers

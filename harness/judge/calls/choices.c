@@ -9,7 +9,8 @@
 
 static void add_page_faults(struct calls *calls)
 {
-	calls->base->has_page_faults = true;
+	calls->base->page_fault_choices++;
+	calls->base->page_faults = __builtin_popcountll(ARGUMENT(calls, PAGE_FAULTS));
 	for (struct object *each = calls->objects->latest; each; each = each->earlier)
 		if (each->kind == BF_KIND_SRQ && each->alive)
 			bfj_allow_page_faults(calls->queues, &((struct srq *)each)->queue);

@@ -33,7 +33,7 @@ void bfj_create_srq(struct calls *calls, struct call *call)
 	bfj_keep(&srq->object, srq->cq, SURELY);
 	if (GIVEN(calls, MAX_TAGS) && srq->cq)
 		bfj_start_tags(calls->queues, srq);
-	if (calls->base->has_page_faults)
+	if (calls->base->page_faults)
 		bfj_allow_page_faults(calls->queues, &srq->queue);
 	if (!srq->xrcd)
 		return;

@@ -205,9 +205,11 @@ void bfj_settled(struct checks *checks, const struct bf_record *record)
 	}
 	if (whole && idle && polled) {
 		checks->drained_at = checks->base->now;
-		for (struct cq *each = checks->queues->cqs; each; each = each->next)
+		for (struct cq *each = checks->queues->cqs; each; each = each->next) {
 			if (each->stale && !may_hide_entries(checks, each))
 				each->stale = each->stale_writes = 0;
+			bfj_drain_page_faults(checks->queues, each);
+		}
 	}
 	if (!checks->objects->unconfirmed && !checks->queues->arrivals)
 		bfj_arena_empty(&checks->memory->payloads);

@@ -1,15 +1,11 @@
 /* The messages that are on their way to a receive queue, until they complete or are discarded. */
 #include "harness/judge/queues/qp.h"
 
-#define MOST_PAGE_FAULTS 16
-
 void bfj_make_room_for_faults(struct queues *queues, const struct receive_queue *queue,
 			      struct cq *cq)
 {
-	if (!queue->paged || queue->owner->kind != BF_KIND_SRQ)
-		return;
-	for (unsigned i = 0; i < MOST_PAGE_FAULTS; i++)
-		bfj_add_stale(queues, cq);
+	if (cq && queue->paged && queue->owner->kind == BF_KIND_SRQ)
+		bfj_add_page_faults(queues, cq);
 }
 
 void bfj_add_arrival(struct queues *queues, struct request *request, struct qp *target,

@@ -2,6 +2,8 @@
 
 #include "harness/judge/queues/qp.h"
 
+#define PAGE_FAULTS_OF_A_MESSAGE 16
+
 static void set_notification_due(struct queues *queues, struct cq *cq, bool due)
 {
 	int change = due - cq->notification_due;
@@ -48,6 +50,29 @@ void bfj_add_stale(struct queues *queues, struct cq *cq)
 	cq->stale++;
 	cq->may_notify = true;
 	bfj_check_overrun(queues, cq);
+}
+
+/* A virtual NIC has no more in all than its program has chosen. */
+void bfj_add_page_faults(struct queues *queues, struct cq *cq)
+{
+	const struct base *base = queues->base;
+
+	if (!DEVICE_HAS(queues, VIRTUAL))
+		cq->page_faults += PAGE_FAULTS_OF_A_MESSAGE;
+	else if (cq->page_fault_choice != base->page_fault_choices)
+		cq->page_faults += base->page_faults;
+	cq->page_fault_choice = base->page_fault_choices;
+	cq->may_notify = true;
+	bfj_check_overrun(queues, cq);
+}
+
+/* A message that still waits may meet the rest of the latest choice. */
+void bfj_drain_page_faults(struct queues *queues, struct cq *cq)
+{
+	if (queues->arrivals)
+		cq->page_faults = BF_MIN(cq->page_faults, queues->base->page_faults);
+	else
+		cq->page_faults = cq->page_fault_choice = 0;
 }
 
 static void change_owed(struct owed *total, const struct owed *old, const struct owed *new)

@@ -23,8 +23,10 @@ struct cq {
 	uint32_t scatter_bytes;
 	bool extended, devx, ignores_overrun, tells_unsolicited;
 	struct owed owed;
-	uint32_t stale;	       /* entries that may lie in it and stand for no live request */
-	uint32_t stale_writes; /* those of them that are of unsolicited writes */
+	uint32_t stale;		    /* entries that may lie in it and stand for no live request */
+	uint32_t stale_writes;	    /* those of them that are of unsolicited writes */
+	uint32_t page_faults;	    /* entries that may lie in it, and that no poll shows */
+	unsigned page_fault_choice; /* the latest that is counted among them */
 	uint32_t held;	       /* entries that an open session has read, and not yet given back */
 	bool may_overrun;      /* it may hold more entries than its size */
 	bool may_have_dropped; /* since then, an entry that it may have got was written off */
@@ -52,6 +54,10 @@ void bfj_waive_notification(struct queues *queues, struct cq *cq);
 /* A card may hold an event back until it has `count` completions. */
 void bfj_moderate(struct queues *queues, struct cq *cq, uint64_t count);
 void bfj_add_stale(struct queues *queues, struct cq *cq);
+/* A message may meet page faults on its way to an SRQ. */
+void bfj_add_page_faults(struct queues *queues, struct cq *cq);
+/* It has been polled empty, on an idle virtual NIC. */
+void bfj_drain_page_faults(struct queues *queues, struct cq *cq);
 void bfj_check_overrun(struct queues *queues, struct cq *cq);
 void bfj_clear_overrun(struct queues *queues, struct cq *cq);
 
@@ -63,7 +69,7 @@ void bfj_update_owed_flushes(struct queues *queues, struct qp *qp);
 /* The most entries that it may hold. */
 static inline uint64_t pending_entries(const struct cq *cq)
 {
-	return (uint64_t)cq->owed.certain + cq->owed.possible + cq->stale;
+	return (uint64_t)cq->owed.certain + cq->owed.possible + cq->stale + cq->page_faults;
 }
 
 #endif

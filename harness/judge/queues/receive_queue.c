@@ -188,7 +188,7 @@ static void feed_starved(struct queues *queues, struct receive_queue *queue)
 
 void bfj_allow_page_faults(struct queues *queues, struct receive_queue *queue)
 {
-	if (!queue->paged && queue->owner->kind == BF_KIND_SRQ)
+	if (queue->owner->kind == BF_KIND_SRQ)
 		bfj_mark_queue_undefined(queues, queue);
 	queue->paged = true;
 	for (struct request *sender = queue->first_arrival; sender; sender = sender->arrival.next)

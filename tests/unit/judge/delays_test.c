@@ -20,6 +20,9 @@
 	POST("post_recv", "9", "wr_id=1 sge=" key) POST("post_recv", "9", "wr_id=3 sge=0x1008:1:0x11")
 /* The first receive has gone behind the second, which is too short. */
 #define OVERTAKEN SEND FAILED("2", "rem_inv_req_err")
+#define TWO_SENDS SEND POST("post", "3", "wr_id=4 op=send flags=signaled sge=0x1008:1:0x11")
+#define FAULTS(bits) CALL("choose", "page_faults=" bits, "")
+#define OVERRUN "event target=4 event=cq_err\nsettled poll=no idle=yes late=no\n"
 #define MODERATED(count) \
 	CALL("alloc_pd", "id=1", "") CALL("create_channel", "id=9", "") CALL("create_cq", "id=2 cqe=8 channel=9", "cqe=8") \
 	CALL("create_qp", "id=3 pd=1 cq=2 recv_cq=2 type=rc max_send_wr=2 max_recv_wr=2 max_send_sge=1 max_recv_sge=1", "qp_num=30") UP("3", "3", "30") KEYS \
@@ -42,6 +45,8 @@ static const struct judged_trace cases[] = {
 	{ CARD SHARED("0x1008:16:0x11") OVERTAKEN, "completion.status" },
 	{ NIC SHARED("0x1008:16:0x11") CALL("choose", "page_faults=1", "") OVERTAKEN, "" },
 	{ NIC CALL("choose", "page_faults=1", "") SHARED("0x1008:16:0x11") FAILED_CALL("alloc_pd", "id=20", "eio", ""), "call.result" },
+	{ NIC SHARED("0x1008:16:0x11") TWO_SENDS FAULTS("0xffff") FAULTS("0xffff") FAULTS("0xffff") FAULTS("0x0101") OVERRUN, "event.extra" },
+	{ NIC SHARED("0x1008:16:0x11") TWO_SENDS FAULTS("0xffff") FAULTS("0xffff") FAULTS("0xffff") FAULTS("0xffff") OVERRUN, "" },
 	{ PAIR PLACED_EARLY("16"), "" },
 	{ PAIR PLACED_EARLY("24"), "memory.stray" },
 	{ CARD MODERATED("100"), "" },
