@@ -49,9 +49,16 @@ static struct devices *new_devices(const struct bf_backend_target *target)
 		.pkey_index = target->pkey_index,
 		.exclusive = target->exclusive || devices->is_virtual,
 		.like_hardware = target->like_hardware,
+		.max_rq_wr = target->max_rq_wr,
 	};
 	pthread_mutex_init(&devices->lock, NULL);
 	return devices;
+}
+
+void bf_backend_prepare(void)
+{
+	backend_prepare_pattern();
+	backend_interpose(false);
 }
 
 struct bf_backend *bf_backend_open(const struct bf_backend_target *target, struct bf_error *error)
@@ -61,8 +68,11 @@ struct bf_backend *bf_backend_open(const struct bf_backend_target *target, struc
 	b->devices = new_devices(target);
 	b->owns_devices = true;
 	if (!backend_open_devices(b->devices, error) &&
-	    !backend_describe_devices(b->devices, error) && !attach(b, error))
+	    !backend_describe_devices(b->devices, error) && !attach(b, error)) {
+		/* A context that a program opens may have other limits. */
+		b->devices->target.max_rq_wr = 0;
 		return b;
+	}
 	bf_backend_close(b);
 	return NULL;
 }

@@ -25,6 +25,7 @@ struct bf_backend_target {
 	int pkey_index;		 /* the same */
 	bool exclusive;
 	unsigned like_hardware; /* the seed of a virtual NIC that is to pass for a card, or 0 */
+	uint32_t max_rq_wr;	/* as an earlier process found it by trial, or 0 */
 };
 
 struct bf_backend_info {
@@ -41,6 +42,8 @@ struct bf_backend_sink {
 
 struct bf_backend;
 
+/* Does the part of opening that needs no device, for the processes that this one forks. */
+void bf_backend_prepare(void);
 /* Attaches the virtual NICs if the device is one. Errors name the cause and the remedy. */
 struct bf_backend *bf_backend_open(const struct bf_backend_target *target, struct bf_error *error);
 /* Another backend on the same contexts, for another thread. Close the original last. */

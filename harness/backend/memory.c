@@ -1,5 +1,6 @@
 /* The buffers. They are reserved once and recycled, and the planner lays them out. */
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,18 +10,31 @@
 
 #define RINGS_BYTES (64 << 20)
 
+static uint8_t pattern[BF_PATTERN_BYTES];
+
+static void fill_pattern(void)
+{
+	for (size_t i = 0; i < BF_PATTERN_BYTES; i++)
+		pattern[i] = bf_pattern_byte(i);
+}
+
+void backend_prepare_pattern(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, fill_pattern);
+}
+
 int backend_reserve_memory(struct bf_backend *b, struct bf_error *error)
 {
 	size_t objects = BF_MAX_OBJECTS * sizeof(*b->objects);
 
-	if (!bf_arena_reserve(&b->tables, 0, objects + BF_PATTERN_BYTES) ||
+	if (!bf_arena_reserve(&b->tables, 0, objects) ||
 	    !bf_arena_reserve(&b->buffers, 0, BF_BUFFER_BYTES) ||
 	    !bf_arena_reserve(&b->rings, 0, RINGS_BYTES))
 		return bf_fail(error, BF_EXIT_ENVIRONMENT, BF_NO_ADDRESS_SPACE, strerror(errno));
 	b->objects = bf_arena_take(&b->tables, objects, 1);
-	b->pattern = bf_arena_take(&b->tables, BF_PATTERN_BYTES, 1);
-	for (size_t i = 0; i < BF_PATTERN_BYTES; i++)
-		b->pattern[i] = bf_pattern_byte(i);
+	backend_prepare_pattern();
 	return 0;
 }
 
@@ -93,7 +107,7 @@ void backend_pattern(struct bf_backend *b, const struct bf_record *control)
 	for (size_t done = 0; done < length; from = 0) {
 		size_t part = BF_MIN(length - done, BF_PATTERN_BYTES - from);
 
-		memcpy(start_of(control) + done, b->pattern + from, part);
+		memcpy(start_of(control) + done, pattern + from, part);
 		done += part;
 	}
 	show_bytes(b, BF_RECORD_WRITE, control);

@@ -97,7 +97,6 @@ struct bf_backend {
 	struct bf_arena rings; /* for a provider's own objects */
 	struct bf_arena *mappings;
 	size_t mapping_count, mapping_capacity;
-	uint8_t *pattern;
 	struct answer *answer;	       /* of the last query */
 	struct allocators *allocators; /* NULL until the program has a parent domain */
 

@@ -12,6 +12,11 @@
 #define LEAST_QP_BUDGET 32
 #define VIRTUAL_PIN_BUDGET BF_BIT(42)
 
+struct bf_prepared {
+	struct bf_profile *profile;
+	uint32_t max_rq_wr;
+};
+
 bool bf_target_is_stepped(const struct bf_target *target)
 {
 	return bf_vnic_is_device(target->device) && !target->like_hardware;
@@ -66,6 +71,29 @@ static void admit_to_being_virtual(struct bf_executor *executor, unsigned seed)
 	free(summary);
 }
 
+struct bf_prepared *bf_executor_prepare(const struct bf_target *target,
+					const struct bf_device *device)
+{
+	struct bf_error ignored;
+	struct bf_profile *profile = bf_profile_load(device, target->profile, &ignored);
+	struct bf_prepared *prepared;
+
+	if (!profile)
+		return NULL;
+	bf_backend_prepare();
+	bf_planner_prepare();
+	prepared = bf_alloc(1, sizeof(*prepared));
+	*prepared = (struct bf_prepared){ profile, bf_get(&device->limits, BF_F_MAX_RQ_WR) };
+	return prepared;
+}
+
+void bf_prepared_free(struct bf_prepared *prepared)
+{
+	if (prepared)
+		bf_profile_free(prepared->profile);
+	free(prepared);
+}
+
 struct bf_executor *bf_executor_open(const struct bf_target *target, struct bf_error *error)
 {
 	struct bf_backend_target devices = {
@@ -76,6 +104,7 @@ struct bf_executor *bf_executor_open(const struct bf_target *target, struct bf_e
 		.pkey_index = target->pkey_index,
 		.exclusive = target->exclusive || bf_host_is_guest(),
 		.like_hardware = target->like_hardware,
+		.max_rq_wr = target->prepared ? target->prepared->max_rq_wr : 0,
 	};
 	struct bf_executor *executor;
 	struct bf_backend *backend;
@@ -90,7 +119,10 @@ struct bf_executor *bf_executor_open(const struct bf_target *target, struct bf_e
 	executor->original = executor;
 	executor->backend = backend;
 	executor->link = new_link(bf_backend_info(backend), target);
-	executor->profile = bf_profile_load(&executor->link->device, target->profile, error);
+	if (!target->prepared)
+		executor->own_profile =
+			bf_profile_load(&executor->link->device, target->profile, error);
+	executor->profile = target->prepared ? target->prepared->profile : executor->own_profile;
 	if (executor->profile && add_planner_and_judge(executor, error) &&
 	    !preflight_run(executor, error)) {
 		admit_to_being_virtual(executor, target->like_hardware);
@@ -128,8 +160,7 @@ void bf_executor_close(struct bf_executor *executor)
 	bf_backend_close(executor->backend);
 	if (executor->original == executor)
 		free(executor->link);
-	if (executor->profile)
-		bf_profile_free(executor->profile);
+	bf_profile_free(executor->own_profile);
 	free(executor);
 }
 

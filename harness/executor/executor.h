@@ -27,7 +27,18 @@ struct bf_target {
 	uint64_t pin_budget;	/* bytes that this executor may register at once */
 	unsigned object_budget;
 	const char *profile; /* a site's overrides */
+	const struct bf_prepared *prepared;
 };
+
+/*
+ * For a process that forks many to open one virtual NIC: does once what each of them would do in
+ * the same way, and opens nothing. `device` is what the first one found. Returns NULL if that
+ * fails, and each then meets the failure itself. The result must outlive their executors.
+ */
+struct bf_prepared *bf_executor_prepare(const struct bf_target *target,
+					const struct bf_device *device);
+/* Takes NULL. */
+void bf_prepared_free(struct bf_prepared *prepared);
 
 /* Whether the device is a virtual NIC that runs only when badflow lets it. */
 bool bf_target_is_stepped(const struct bf_target *target);

@@ -8,7 +8,8 @@
 struct bf_executor {
 	struct bf_executor *original; /* itself, unless it shares another's link and profile */
 	struct bf_link *link;
-	struct bf_profile *profile;
+	const struct bf_profile *profile;
+	struct bf_profile *own_profile; /* NULL if it was prepared */
 	char summary[512];
 	struct bf_backend *backend;
 	struct bf_planner *planner;

@@ -48,7 +48,7 @@ struct names {
 	struct loop loops[BF_MAX_DEPTH];
 	size_t depth;
 	struct operands operands;
-	struct signature signatures[BF_OP_COUNT];
+	const struct signature *signatures; /* of each operation */
 };
 
 void plan_index_signatures(struct bf_planner *p);

@@ -52,6 +52,9 @@ static inline bool bf_link_drives_device(const struct bf_link *link)
 
 struct bf_planner;
 
+/* Makes the tables that all planners share, if this process has not made or inherited them. */
+void bf_planner_prepare(void);
+
 /* The link and the backend must outlive it. */
 struct bf_planner *bf_planner_new(struct bf_link *link, struct bf_backend *backend,
 				  struct bf_error *error);

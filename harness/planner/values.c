@@ -1,10 +1,14 @@
 /* Turns a statement's symbolic arguments into the plain values of a CALL record. */
+#include <pthread.h>
+
 #include "harness/planner/context.h"
 
-void plan_index_signatures(struct bf_planner *p)
+static struct signature signatures[BF_OP_COUNT];
+
+static void index_signatures(void)
 {
 	for (enum bf_op op = 0; op < BF_OP_COUNT; op++) {
-		struct signature *signature = &p->names.signatures[op];
+		struct signature *signature = &signatures[op];
 		const struct bf_parameter *parameter;
 
 		while ((parameter = bf_parameter_at(op, signature->parameter_count))) {
@@ -17,6 +21,19 @@ void plan_index_signatures(struct bf_planner *p)
 								 parameter->fallback };
 		}
 	}
+}
+
+void bf_planner_prepare(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, index_signatures);
+}
+
+void plan_index_signatures(struct bf_planner *p)
+{
+	bf_planner_prepare();
+	p->names.signatures = signatures;
 }
 
 void plan_new_call(struct bf_planner *p, struct bf_record *call, enum bf_op op)

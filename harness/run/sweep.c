@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "harness/run/fingerprint.h"
+#include "harness/run/packed_cases.h"
 #include "harness/run/result_log.h"
 #include "src/util/json.h"
 #include "src/util/terminal.h"
@@ -25,7 +26,8 @@ struct sweep {
 	const struct bf_settings *settings;
 	const struct bf_sweep_options *options;
 	struct bf_cases cases;
-	char *catalogue; /* of a shard: the fingerprint of the cases that it is cut from */
+	struct bf_arena packed; /* holds the cases, unless it is empty */
+	char *catalogue;	/* of a shard: the fingerprint of the cases that it is cut from */
 	struct bf_required required;
 	struct bf_supervisor **supervisors; /* of each device */
 	struct bf_run run;
@@ -246,6 +248,7 @@ static int prepare(struct sweep *sweep, struct bf_error *error)
 		sweep->catalogue = bf_fingerprint(NULL, &sweep->cases, "");
 	if (bf_selection_narrow(&sweep->options->selection, &sweep->cases, error))
 		return -1;
+	bf_cases_pack(&sweep->cases, &sweep->packed);
 	const char *stray = bf_required_stray_device(&sweep->required, &settings->devices);
 
 	if (stray)
@@ -357,6 +360,8 @@ int bf_sweep(const struct bf_settings *settings, const struct bf_sweep_options *
 	bf_result_log_close(&sweep.log);
 	bf_run_close(&sweep.run);
 	bf_required_free(&sweep.required);
-	bf_cases_free(&sweep.cases);
+	if (!sweep.packed.base)
+		bf_cases_free(&sweep.cases);
+	bf_arena_release(&sweep.packed);
 	return -status;
 }

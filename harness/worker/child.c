@@ -137,7 +137,6 @@ static int execute(struct child *child)
 		return -1;
 	execution.breadcrumb = &mailbox->breadcrumb;
 	execution.avoid = mailbox->avoid;
-	execution.triggers = execution.triggers ? &mailbox->triggers : NULL;
 	execution.observations = &mailbox->observations;
 	execution.sink = mailbox->job.trace ? &sink : NULL;
 	if (execution.sink) {

@@ -43,7 +43,8 @@ struct bf_mailbox {
 	enum bf_child_task task;
 	struct bf_job job;
 	struct bf_avoidance avoid[BF_CHILD_MAX_AVOIDANCES];
-	struct bf_triggers triggers;
+	struct bf_triggers
+		triggers; /* the job points here, or to a table that the child inherited */
 	char text[BF_CHILD_MAX_TEXT];
 };
 

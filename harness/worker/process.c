@@ -87,7 +87,7 @@ void bf_child_hand_over(struct bf_child *child, enum bf_child_task task)
 void bf_child_wait_a_tick(struct bf_child *child)
 {
 	struct pollfd answer = { .fd = child->files.socket, .events = POLLIN };
-	bool is_readable = poll(&answer, 1, BF_WATCHDOG_TICK_MILLISECONDS) > 0;
+	bool is_readable = poll(&answer, 1, bf_watchdog_milliseconds(&child->watchdog)) > 0;
 	char token;
 
 	if (is_readable && read(child->files.socket, &token, 1) == 1) {

@@ -7,6 +7,7 @@
 #include "src/util/files.h"
 
 #define MAX_STAT_BYTES 4096
+#define EARLY_MILLISECONDS 10
 
 static double cpu_seconds(pid_t process)
 {
@@ -29,6 +30,14 @@ static bool is_asleep(pid_t process)
 
 	free(stat);
 	return asleep;
+}
+
+/* The first tick only starts the count. Where the limit is shorter than a tick, it comes early. */
+int bf_watchdog_milliseconds(const struct bf_watchdog *watchdog)
+{
+	if (!watchdog->last_tick && watchdog->spin_limit * 1e3 < BF_WATCHDOG_TICK_MILLISECONDS)
+		return EARLY_MILLISECONDS;
+	return BF_WATCHDOG_TICK_MILLISECONDS;
 }
 
 bool bf_watchdog_expired(struct bf_watchdog *watchdog, pid_t process, uint64_t progress)

@@ -21,6 +21,9 @@ struct bf_watchdog {
 	double slept;
 };
 
+/* How long to wait before the next call of bf_watchdog_expired. */
+int bf_watchdog_milliseconds(const struct bf_watchdog *watchdog);
+
 /* Call it at least once a tick while waiting. `progress` is any number that the process changes. */
 bool bf_watchdog_expired(struct bf_watchdog *watchdog, pid_t process, uint64_t progress);
 

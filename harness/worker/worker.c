@@ -18,10 +18,13 @@
 
 struct bf_worker {
 	struct bf_target target;
+	struct bf_prepared *prepared;
 	struct bf_device device;
 	char summary[512];
 
 	struct bf_child child;
+	struct bf_triggers *triggers; /* a copy of the latest, for the next child to inherit */
+	uint64_t inherited_edition;
 
 	const struct bf_program *program;
 	struct bf_job job;
@@ -86,12 +89,23 @@ static int await_success(struct bf_worker *worker, const char *task, struct bf_e
 	return status;
 }
 
+/* From the second process on, since many workers never need one. */
+static void prepare(struct bf_worker *worker)
+{
+	if (worker->prepared || !worker->device.name[0] || !bf_target_is_stepped(&worker->target))
+		return;
+	worker->prepared = bf_executor_prepare(&worker->target, &worker->device);
+	worker->target.prepared = worker->prepared;
+}
+
 int bf_worker_process(struct bf_worker *worker, struct bf_error *error)
 {
 	int status = BF_WORKER_NO_PROCESS;
 
 	if (worker->child.mailbox)
 		return worker->child.id;
+	prepare(worker);
+	worker->inherited_edition = worker->triggers->edition;
 	for (unsigned kills = 0; status == BF_WORKER_NO_PROCESS && kills < MOST_KILLS; kills++) {
 		if (kills)
 			say_killed(worker);
@@ -120,9 +134,10 @@ struct bf_worker *bf_worker_new(const struct bf_target *target, struct bf_error 
 
 	worker->target = *target;
 	worker->child = BF_NO_CHILD;
+	worker->triggers = bf_alloc(1, sizeof(*worker->triggers));
 	if (bf_worker_process(worker, error) >= 0)
 		return worker;
-	free(worker);
+	bf_worker_free(worker);
 	return NULL;
 }
 
@@ -131,6 +146,8 @@ void bf_worker_free(struct bf_worker *worker)
 	if (!worker)
 		return;
 	bf_worker_refresh(worker);
+	bf_prepared_free(worker->prepared);
+	free(worker->triggers);
 	free(worker->text);
 	free(worker);
 }
@@ -155,6 +172,17 @@ int bf_worker_check_health(struct bf_worker *worker, struct bf_error *error)
 	return await_success(worker, "a healthy round trip", error);
 }
 
+/* Returns the table's address in the child. */
+static const struct bf_triggers *send_triggers(struct bf_worker *worker,
+					       const struct bf_triggers *triggers)
+{
+	if (triggers->edition == worker->inherited_edition)
+		return worker->triggers;
+	bf_triggers_copy(worker->triggers, triggers);
+	bf_triggers_copy(&worker->child.mailbox->triggers, triggers);
+	return &worker->child.mailbox->triggers;
+}
+
 static int send_program(struct bf_worker *worker, struct bf_error *error)
 {
 	const struct bf_job *job = &worker->job;
@@ -170,7 +198,7 @@ static int send_program(struct bf_worker *worker, struct bf_error *error)
 	for (size_t i = 0; i < mailbox->job.execution.avoid_count; i++)
 		mailbox->avoid[i] = job->execution.avoid[i];
 	if (job->execution.triggers)
-		bf_triggers_copy(&mailbox->triggers, job->execution.triggers);
+		mailbox->job.execution.triggers = send_triggers(worker, job->execution.triggers);
 	mailbox->observations.count = mailbox->observations.met = 0;
 	BF_SET_TEXT(mailbox->text, worker->text);
 	mailbox->breadcrumb = (struct bf_breadcrumb){ 0 };
@@ -205,8 +233,10 @@ static void retry_if_killed(struct bf_worker *worker)
 	fresh.kills++;
 	worker->kills = MOST_KILLS;
 	fresh.child = BF_NO_CHILD;
-	if (send_program(&fresh, &ignored))
+	if (send_program(&fresh, &ignored)) {
+		worker->target.prepared = worker->prepared = fresh.prepared;
 		return;
+	}
 	bf_worker_refresh(worker);
 	*worker = fresh;
 }

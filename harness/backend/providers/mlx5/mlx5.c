@@ -149,7 +149,8 @@ static void describe(const struct probe *probe)
 	SET(&device->limits, LOG_ERRORED, direct.dci_streams_caps.max_log_num_errored);
 	SET(&device->limits, COMPRESSION, direct.cqe_comp_caps.supported_format);
 	SET(&device->limits, MAX_MEMCPY, direct.max_wr_memcpy_length);
-	SET(&device->limits, MAX_RQ_WR, deepest_receive_queue(probe));
+	SET(&device->limits, MAX_RQ_WR,
+	    probe->devices->target.max_rq_wr ?: deepest_receive_queue(probe));
 	SET(&device->limits, MAX_DATAGRAM, LONGEST_DATAGRAM);
 	devx_describe(probe);
 	backend_try_inline(probe);
