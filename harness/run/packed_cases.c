@@ -7,8 +7,7 @@
 
 #define ALIGNMENT _Alignof(max_align_t)
 
-/* An arena that is not reserved yet only adds up the sizes, and the original stands for its copy.
- */
+/* An arena that is not reserved yet only adds up the sizes, and gives back the original. */
 static void *put(struct bf_arena *arena, void *original, size_t size)
 {
 	if (arena->base)

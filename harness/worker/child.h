@@ -43,8 +43,7 @@ struct bf_mailbox {
 	enum bf_child_task task;
 	struct bf_job job;
 	struct bf_avoidance avoid[BF_CHILD_MAX_AVOIDANCES];
-	struct bf_triggers
-		triggers; /* the job points here, or to a table that the child inherited */
+	struct bf_triggers triggers; /* unless the child has inherited the job's */
 	char text[BF_CHILD_MAX_TEXT];
 };
 
