@@ -141,7 +141,8 @@ static void remove_empty_blocks(struct bf_program *program)
 {
 	for (size_t i = program->statement_count; i-- > 1;)
 		if (i < program->statement_count && program->statements[i].op == BF_OP_END &&
-		    program->statements[i - 1].op == BF_OP_REPEAT)
+		    bf_is_block(&program->statements[i - 1]) &&
+		    program->statements[i - 1].op != BF_OP_BATCH)
 			bf_program_remove(program, i - 1, 2);
 }
 
@@ -164,10 +165,19 @@ void bf_edit_remove(struct bf_program *program, size_t index, size_t count)
 	remove_empty_blocks(program);
 }
 
-void bf_edit_unwrap(struct bf_program *program, size_t index)
+static void unwrap(struct bf_program *program, size_t index)
 {
 	bf_program_remove(program, bf_program_block_end(program, index), 1);
 	bf_program_remove(program, index, 1);
+}
+
+/* A `thread` cannot stand without its `parallel`. */
+void bf_edit_unwrap(struct bf_program *program, size_t index)
+{
+	for (size_t i = bf_program_block_end(program, index); i > index; i--)
+		if (program->statements[i].op == BF_OP_THREAD && bf_enclosing(program, i) == index)
+			unwrap(program, i);
+	unwrap(program, index);
 }
 
 void bf_edit_drop_expectations(struct bf_program *program)

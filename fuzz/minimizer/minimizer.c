@@ -181,8 +181,9 @@ static void shrink_argument(struct search *search, size_t index, size_t slot)
 
 	if (bf_parameter_is_optional(parameter) && drop_argument(search, index, slot))
 		return;
-	if (bf_fields[field].type == BF_TYPE_NUMBER && bf_fields[field].bits > 8 &&
-	    (field == BF_F_COUNT || parameter->limit))
+	if (field == BF_F_SWITCHES ||
+	    (bf_fields[field].type == BF_TYPE_NUMBER && bf_fields[field].bits > 8 &&
+	     (field == BF_F_COUNT || parameter->limit)))
 		shrink_number(search, index, slot);
 	else if (bf_fields[field].type == BF_TYPE_FLAGS)
 		shrink_flags(search, index, slot, parameter->fallback);

@@ -157,6 +157,16 @@ void backend_add_allocator(struct bf_backend *b, const struct bf_record *call,
 	attributes->pd_context = parent;
 }
 
+void backend_expect_callbacks(struct bf_backend *b)
+{
+	current = b;
+}
+
+bool backend_has_callbacks(const struct bf_backend *b)
+{
+	return b->allocators && b->allocators->arena.base;
+}
+
 void backend_report_callbacks(struct bf_backend *b, const struct bf_record *call)
 {
 	struct allocators *all = b->allocators;

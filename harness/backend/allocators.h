@@ -11,6 +11,9 @@ void backend_add_allocator(struct bf_backend *b, const struct bf_record *call,
 void backend_report_callbacks(struct bf_backend *b, const struct bf_record *call);
 /* What the callbacks hand out, or NULL. */
 const struct bf_arena *backend_allocators_arena(const struct bf_backend *b);
+/* In a thread other than the one that made the domain. */
+void backend_expect_callbacks(struct bf_backend *b);
+bool backend_has_callbacks(const struct bf_backend *b);
 void backend_release_allocators(struct bf_backend *b);
 
 #endif

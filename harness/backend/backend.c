@@ -11,6 +11,7 @@
 #include "harness/backend/handlers.h"
 #include "harness/backend/locks.h"
 #include "harness/backend/own_memory.h"
+#include "harness/backend/threads.h"
 #include "src/vnic/control.h"
 
 #define LEAST_MEMLOCK (2 << 20)
@@ -98,6 +99,7 @@ void bf_backend_close(struct bf_backend *b)
 		free((char *)b->devices->target.peer_device);
 		free(b->devices);
 	}
+	backend_free_threads(b);
 	backend_release_memory(b);
 	free(b->answer);
 	backend_close_xrcd_files(b);
@@ -193,9 +195,11 @@ static void make_call(struct bf_backend *b, const struct bf_record *call)
 {
 	struct object *object =
 		HAS(call, ID) ? backend_new_object(b, call) : OBJECT(b, call, TARGET);
-	uint64_t injected = b->injecting ? backend_injected_failures() : 0;
 	bool was_injecting = b->injecting;
+	uint64_t injected;
 
+	backend_enter_call(b, call);
+	injected = was_injecting ? backend_injected_failures() : 0;
 	b->reply->kind = BF_RECORD_RETURN;
 	b->imports_memory |= call->op == BF_OP_IMPORT_MR || call->op == BF_OP_REIMPORT_DEVX;
 	b->contexts.choices += call->op == BF_OP_CHOOSE;
@@ -206,7 +210,8 @@ static void make_call(struct bf_backend *b, const struct bf_record *call)
 	dispatch(b, call, object);
 	backend_end_locks(call, b->reply);
 	backend_guard_memory(NULL);
-	backend_take_told(b, call->op, b->reply);
+	/* After a switch, the NIC may have been told something by another call. */
+	backend_take_told(b, call->op, backend_leave_call(b, call) ? NULL : b->reply);
 	if (!bf_op_is(call->op, BF_TRAIT_POLL))
 		bf_vnic_wake();
 	if (b->allocators)
@@ -228,6 +233,7 @@ static backend_control *const handlers[BF_RECORD_KIND_COUNT] = {
 	[BF_RECORD_GET_EVENTS] = backend_get_events,
 	[BF_RECORD_GET_COMPLAINTS] = backend_get_complaints,
 	[BF_RECORD_PEEK] = backend_peek,
+	[BF_RECORD_YIELD] = backend_yield,
 };
 
 void bf_backend_call(struct bf_backend *b, const struct bf_record *call,

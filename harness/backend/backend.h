@@ -3,7 +3,7 @@
  * records, and knows nothing of programs, triggers or the judge. harness/trace/record.h says what
  * each record holds. It makes whatever call it is told to: preconditions are the caller's to check.
  *
- * A backend serves one thread. Only plain data passes through bf_backend_call.
+ * A backend serves one thread at a time. Only plain data passes through bf_backend_call.
  */
 #ifndef BF_HARNESS_BACKEND_BACKEND_H
 #define BF_HARNESS_BACKEND_BACKEND_H
@@ -58,6 +58,20 @@ const struct bf_backend_info *bf_backend_info(const struct bf_backend *b);
 void bf_backend_call(struct bf_backend *b, const struct bf_record *call,
 		     const struct bf_packed_request *requests, const struct bf_backend_sink *sink,
 		     struct bf_record *reply);
+
+struct bf_threads {
+	unsigned count;
+	unsigned schedule, switches;		      /* as `parallel` has them */
+	void (*body)(void *context, unsigned thread); /* from 0 */
+	void *context;
+	const struct bf_backend_sink *sink; /* takes the SWITCH and CONFLICT records */
+};
+
+/*
+ * Runs the bodies in threads, of which one runs at a time. A thread loses its turn only inside
+ * bf_backend_call, and gives the sink a SWITCH when it gets one. Returns 0 or an errno.
+ */
+int bf_backend_run_threads(struct bf_backend *b, const struct bf_threads *threads);
 
 /*
  * Carries out a plan, which is the text form of all that a backend was told, and gives the sink

@@ -11,6 +11,7 @@
 #include "harness/backend/locks.h"
 #include "harness/backend/own_memory.h"
 #include "harness/backend/redirect.h"
+#include "harness/backend/threads.h"
 #include "src/vnic/control.h"
 
 #define JUNK 0xbe
@@ -34,6 +35,7 @@ static void *counted(void *memory)
 {
 	if (memory)
 		__atomic_add_fetch(&blocks, 1, __ATOMIC_RELAXED);
+	backend_forget_block(memory);
 	return memory;
 }
 
@@ -58,6 +60,7 @@ static void *watched_realloc(void *old, size_t size)
 {
 	if (!old)
 		return watched_malloc(size);
+	backend_forget_block(old);
 	return is_to_fail() ? NULL : realloc(old, size);
 }
 
@@ -123,6 +126,7 @@ static void watched_free(void *memory)
 {
 	if (memory)
 		__atomic_sub_fetch(&blocks, 1, __ATOMIC_RELAXED);
+	backend_forget_block(memory);
 	free(memory);
 }
 
@@ -191,6 +195,7 @@ void backend_interpose(bool maps)
 	if (counts_mappings)
 		backend_redirect(mappers);
 	backend_watch_locks();
+	backend_watch_commands();
 	backend_watch_fork_ranges();
 }
 

@@ -4,11 +4,13 @@
 #include <stdlib.h>
 
 #include "harness/backend/redirect.h"
+#include "harness/backend/threads.h"
 
 struct lock {
 	void *address;
 	bool is_mutex;
-	uint32_t session; /* the id of the CQ that keeps it between calls, or 0 */
+	bool is_pretended; /* so that the program goes on after a deadlock */
+	uint32_t session;  /* the id of the CQ that keeps it between calls, or 0 */
 };
 
 static __thread struct {
@@ -38,49 +40,71 @@ static int note(enum bf_lock what)
 	return 0;
 }
 
-static int taken(void *address, bool is_mutex, int error)
+static int taken(struct lock lock, const void *site, int error)
 {
 	if (error || !thread.in_call)
 		return error;
 	thread.held =
 		bf_reserve(thread.held, &thread.capacity, thread.count + 1, sizeof(*thread.held));
-	thread.held[thread.count++] = (struct lock){ address, is_mutex, 0 };
+	thread.held[thread.count++] = lock;
+	backend_took_lock(lock.address, site);
 	return 0;
 }
 
 static int release(void *address, bool is_mutex)
 {
 	struct lock *lock = find(address);
+	bool is_pretended = lock && lock->is_pretended;
 
 	if (!lock && thread.in_call)
 		return note(BF_LOCK_NOT_HELD);
 	forget(lock);
+	backend_released_lock(address);
+	if (is_pretended)
+		return 0;
 	return is_mutex ? pthread_mutex_unlock(address) : pthread_spin_unlock(address);
+}
+
+static int try_to_take(void *address, bool is_mutex, const void *site)
+{
+	backend_approach_lock(address, site, false);
+	return taken((struct lock){ address, .is_mutex = is_mutex }, site,
+		     is_mutex ? pthread_mutex_trylock(address) : pthread_spin_trylock(address));
+}
+
+/* Only a recursive mutex can be taken again. For any other lock the thread would wait for ever. */
+static int take(void *address, bool is_mutex, const void *site)
+{
+	struct lock lock = { address, .is_mutex = is_mutex };
+
+	if (find(address))
+		return !is_mutex || try_to_take(address, true, site) ? note(BF_LOCK_TAKEN_TWICE)
+								     : 0;
+	lock.is_pretended = !backend_approach_lock(address, site, true);
+	if (lock.is_pretended)
+		return taken(lock, site, 0);
+	return taken(lock, site,
+		     is_mutex ? pthread_mutex_lock(address) : pthread_spin_lock(address));
 }
 
 static int watched_mutex_trylock(void *mutex)
 {
-	return taken(mutex, true, pthread_mutex_trylock(mutex));
+	return try_to_take(mutex, true, __builtin_return_address(0));
 }
 
 static int watched_spin_trylock(void *spinlock)
 {
-	return taken(spinlock, false, pthread_spin_trylock(spinlock));
+	return try_to_take(spinlock, false, __builtin_return_address(0));
 }
 
-/* Only a recursive mutex can be taken again. For any other lock the thread would wait for ever. */
 static int watched_mutex_lock(void *mutex)
 {
-	if (find(mutex))
-		return watched_mutex_trylock(mutex) ? note(BF_LOCK_TAKEN_TWICE) : 0;
-	return taken(mutex, true, pthread_mutex_lock(mutex));
+	return take(mutex, true, __builtin_return_address(0));
 }
 
 static int watched_spin_lock(void *spinlock)
 {
-	if (find(spinlock))
-		return note(BF_LOCK_TAKEN_TWICE);
-	return taken(spinlock, false, pthread_spin_lock(spinlock));
+	return take(spinlock, false, __builtin_return_address(0));
 }
 
 static int watched_mutex_unlock(void *mutex)

@@ -11,7 +11,7 @@ struct object *backend_new_object(struct bf_backend *b, const struct bf_record *
 {
 	struct object *object = OBJECT(b, call, ID);
 
-	b->object_count = GET(call, ID);
+	b->object_count = BF_MAX(b->object_count, GET(call, ID));
 	*object = (struct object){
 		.kind = bf_operations[call->op].result,
 		.id = GET(call, ID),

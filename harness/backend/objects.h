@@ -98,6 +98,7 @@ struct bf_backend {
 	struct bf_arena *mappings;
 	size_t mapping_count, mapping_capacity;
 	struct answer *answer;	       /* of the last query */
+	struct threads *threads;       /* NULL until a program has had some */
 	struct allocators *allocators; /* NULL until the program has a parent domain */
 
 	struct async_event events[EVENT_QUEUE_SIZE]; /* read, perhaps by another thread */

@@ -5,6 +5,7 @@
 #include "harness/backend/address.h"
 #include "harness/backend/fork_ranges.h"
 #include "harness/backend/handlers.h"
+#include "harness/backend/threads.h"
 #include "harness/trace/failures.h"
 #include "harness/trace/told.h"
 #include "src/vnic/control.h"
@@ -112,11 +113,14 @@ void backend_finish_virtual(struct bf_backend *b)
 
 void backend_run(struct bf_backend *b, const struct bf_record *control)
 {
-	bool worked = control->kind == BF_RECORD_ADVANCE ? bf_vnic_advance() : bf_vnic_step();
+	bool worked = !backend_has_suspended_call() &&
+		      (control->kind == BF_RECORD_ADVANCE ? bf_vnic_advance() : bf_vnic_step());
 
 	SET(b->reply, COUNT, worked);
-	if (worked)
-		backend_get_complaints(b, control);
+	if (!worked)
+		return;
+	backend_note_device_run();
+	backend_get_complaints(b, control);
 }
 
 void backend_take_told(struct bf_backend *b, enum bf_op op, struct bf_record *reply)

@@ -4,6 +4,7 @@
 #include "harness/export/queries.h"
 #include "harness/export/queue_checks.h"
 #include "harness/export/statements.h"
+#include "harness/export/threads.h"
 
 static const char *const completed[BF_FIELD_COUNT] = {
 	[BF_F_STATUS] = "status",
@@ -42,7 +43,7 @@ bool export_can_check(const struct bf_record *record, const struct bf_violation 
 	if (record->kind == BF_RECORD_WQE || record->kind == BF_RECORD_COMPLAINT)
 		return false;
 	if (field == BF_F_COMPLETIONS || field == BF_F_EVENT || field == BF_F_BYTES ||
-	    field == BF_F_LOCK || record->kind == BF_RECORD_CENSUS)
+	    field == BF_F_LOCK || field == BF_F_CONFLICT || record->kind == BF_RECORD_CENSUS)
 		return true;
 	if (export_is_of_answer(field))
 		return record->kind == BF_RECORD_RETURN;
@@ -132,6 +133,8 @@ static const char *test(struct writer *w, size_t index, const struct bf_violatio
 		return "fork_ranges.checksum != 0";
 	if (violation->field == BF_F_LOCK)
 		return "locks_held != 0";
+	if (violation->field == BF_F_CONFLICT)
+		return "sanitizer_reports() > 0";
 	if (violation->field == BF_F_BYTES)
 		return export_phrase(w, "*(%s) != %#x", export_pointer(w, violation->subject),
 				     (uint8_t)violation->wanted);
@@ -156,7 +159,17 @@ static const char *test(struct writer *w, size_t index, const struct bf_violatio
 
 void export_check(struct writer *w, size_t index, const struct bf_violation *violation)
 {
-	export_line(w, "return %s;", test(w, index, violation));
+	if (violation->field == BF_F_CONFLICT)
+		export_enter_thread(w, 0);
+	if (!w->threads.current) {
+		export_line(w, "return %s;", test(w, index, violation));
+		return;
+	}
+	/* What is tested may be the thread's own. */
+	fputs("static int verdict;\n", w->variables);
+	export_line(w, "verdict = %s;", test(w, index, violation));
+	export_enter_thread(w, 0);
+	export_line(w, "return verdict;");
 }
 
 void export_check_history(struct writer *w, size_t count)

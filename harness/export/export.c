@@ -9,6 +9,7 @@
 #include "harness/export/file.h"
 #include "harness/export/qps.h"
 #include "harness/export/statements.h"
+#include "harness/export/threads.h"
 #include "harness/export/values.h"
 #include "harness/trace/pattern.h"
 #include "harness/trace/text.h"
@@ -242,13 +243,20 @@ static const struct bf_record *write_calls(struct writer *w, size_t count,
 					   const struct symptom *symptom)
 {
 	const struct bf_record *call = NULL;
-	unsigned line = 0;
+	unsigned line = 0, thread = 0;
 
 	for (size_t i = 0; i < count && (i <= symptom->index || call); i++) {
 		const struct bf_record *record = &w->records[i];
 
-		if (record->line != line && record->kind != BF_RECORD_MEMORY &&
-		    record->kind != BF_RECORD_SKIP) {
+		if (record->kind == BF_RECORD_SWITCH) {
+			thread = GET(record, THREAD);
+			call = NULL;
+			continue;
+		}
+		if (record->kind == BF_RECORD_SKIP || record->kind == BF_RECORD_CONFLICT)
+			continue;
+		export_enter_thread(w, thread);
+		if (record->line != line && record->kind != BF_RECORD_MEMORY) {
 			line = record->line;
 			fprintf(w->body,
 				line ? "\n\t/* line %u */\n" : "\n\t/* the end of the program */\n",
@@ -284,6 +292,7 @@ static void write_body(struct writer *w, const struct trace *trace, const struct
 	if (symptom->found && !is_leak(trace, symptom)) {
 		export_check(w, symptom->index, &symptom->violation);
 	} else if (defect->violation && !symptom->found) {
+		export_enter_thread(w, 0);
 		export_check_history(w, trace->count);
 	} else {
 		/* A poll is recorded only when it has returned. */
@@ -291,6 +300,7 @@ static void write_body(struct writer *w, const struct trace *trace, const struct
 			export_call(w, unreturned, NULL);
 		else
 			export_drain_all(w);
+		export_enter_thread(w, 0);
 		export_line(w, "return 0;");
 	}
 }
@@ -299,23 +309,27 @@ static const char *write_file(FILE *out, const struct trace *trace, const struct
 			      const struct symptom *symptom)
 {
 	struct writer *w = bf_alloc(1, sizeof(*w));
-	size_t body_length, variables_length;
+	size_t body_length, variables_length, functions_length;
 	const char *failure;
-	char *body, *variables;
+	char *body, *variables, *functions;
 
 	w->device = &trace->device;
 	w->records = trace->records;
 	w->body = bf_text_open(&body, &body_length);
 	w->variables = bf_text_open(&variables, &variables_length);
+	w->functions = bf_text_open(&functions, &functions_length);
 	write_body(w, trace, defect, symptom);
+	bf_text_close(w->functions);
 	bf_text_close(w->body);
 	bf_text_close(w->variables);
 	failure = w->failure;
 	if (!failure)
 		export_file(out, &(struct reproducer){ &trace->device, defect->title, w->danger,
-						       variables, body, is_leak(trace, symptom) });
+						       variables, functions, body,
+						       is_leak(trace, symptom) });
 	free(body);
 	free(variables);
+	free(functions);
 	free(w->objects);
 	free(w->symbols);
 	free(w->areas);

@@ -32,10 +32,27 @@ static void print_usage(FILE *out, const struct reproducer *reproducer)
 		fputs(" *   badflow exec -- ./repro          with no hardware\n", out);
 }
 
-static void print_head(FILE *out, const struct reproducer *reproducer)
+static void print_build(FILE *out, const char *body, bool has_mlx5, bool has_efa)
+{
+	bool needs_sanitizer = strstr(body, "sanitizer_reports");
+
+	if (needs_sanitizer)
+		fputs(" *\n * Build rdma-core with clang and -fsanitize=thread, but this file "
+		      "without:\n"
+		      " *\n *   clang -c repro.c && clang -fsanitize=thread repro.o",
+		      out);
+	else
+		fputs(" *\n *   cc repro.c", out);
+	fprintf(out, " -o repro -libverbs%s%s%s%s%s -ldl\n", has_mlx5 ? " -lmlx5" : "",
+		has_efa ? " -lefa" : "", strstr(body, "connect_iwarp") ? " -lrdmacm" : "",
+		strstr(body, "locks_held") || strstr(body, "fork_ranges") ? " -rdynamic" : "",
+		strstr(body, "run_threads") ? " -pthread" : "");
+}
+
+/* `body` has the threads' functions too. */
+static void print_head(FILE *out, const struct reproducer *reproducer, const char *body)
 {
 	const struct bf_device *device = reproducer->device;
-	const char *body = reproducer->body;
 	bool has_mlx5 = strstr(body, "mlx5dv_") || strstr(body, "devx") || strstr(body, "cancel("),
 	     has_efa = strstr(body, "efadv_");
 
@@ -48,10 +65,7 @@ static void print_head(FILE *out, const struct reproducer *reproducer)
 	fputs(bf_vnic_is_device(device->name) ? ", on a virtual NIC; not confirmed on hardware.\n"
 					      : ".\n",
 	      out);
-	fprintf(out, " *\n *   cc repro.c -o repro -libverbs%s%s%s%s -ldl\n",
-		has_mlx5 ? " -lmlx5" : "", has_efa ? " -lefa" : "",
-		strstr(body, "connect_iwarp") ? " -lrdmacm" : "",
-		strstr(body, "locks_held") || strstr(body, "fork_ranges") ? " -rdynamic" : "");
+	print_build(out, body, has_mlx5, has_efa);
 	print_usage(out, reproducer);
 	fputs(" *\n * It crashes or exits with 1 if the defect shows, with 0 if not, and with 2 if "
 	      "it cannot tell.\n */\n"
@@ -137,15 +151,19 @@ static void print_wrapped(FILE *out, const char *text)
 void export_file(FILE *out, const struct reproducer *reproducer)
 {
 	size_t length;
-	char *rest;
+	char *rest, *body;
 	FILE *text = bf_text_open(&rest, &length);
 
-	fprintf(text, "\n%s\nstatic int scenario(void)\n{\n", reproducer->variables);
+	fprintf(text, "\n%s", reproducer->variables);
+	print_wrapped(text, reproducer->functions);
+	fputs("\nstatic int scenario(void)\n{\n", text);
 	print_wrapped(text, reproducer->body);
 	fputs("}\n", text);
 	print_main(text, reproducer);
 	bf_text_close(text);
-	print_head(out, reproducer);
+	body = bf_format("%s%s", reproducer->functions, reproducer->body);
+	print_head(out, reproducer, body);
+	free(body);
 	export_helpers(out, rest);
 	fputs(rest, out);
 	free(rest);

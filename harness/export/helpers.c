@@ -19,6 +19,7 @@ static const struct helper {
 #include "harness/export/helpers/completions.def"
 #include "harness/export/helpers/devx.def"
 #include "harness/export/helpers/census.def"
+#include "harness/export/helpers/threads.def"
 };
 /* clang-format on */
 

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 
 #include "harness/trace/record.h"
+#include "src/program/program.h"
 
 #define HAS(record, field) bf_has(record, BF_F_##field)
 #define GET(record, field) bf_get(record, BF_F_##field)
@@ -44,10 +45,23 @@ struct library_buffer {
 	uint64_t id, start, length;
 };
 
+struct thread {
+	FILE *body; /* NULL until it has made a call */
+	char *text;
+	size_t length;
+};
+
+struct threads {
+	struct thread each[BF_MAX_THREADS];
+	FILE *program; /* the body that they have put aside */
+	unsigned current, turns, joins;
+};
+
 struct writer {
 	const struct bf_device *device;
 	const struct bf_record *records;
-	FILE *body, *variables;
+	FILE *body, *variables, *functions;
+	struct threads threads;
 	struct object *objects;
 	size_t object_count;
 	struct symbol *symbols;

@@ -11,6 +11,7 @@ static check_record *const observers[BF_RECORD_KIND_COUNT] = {
 	[BF_RECORD_SETTLED] = bfj_settled,
 	[BF_RECORD_WQE] = bfj_wqe,
 	[BF_RECORD_COMPLAINT] = bfj_complaint,
+	[BF_RECORD_CONFLICT] = bfj_conflict,
 	[BF_RECORD_CENSUS] = bfj_census,
 };
 
@@ -85,6 +86,11 @@ static void dispatch(struct bf_judge *judge, const struct bf_record *record)
 		break;
 	case BF_RECORD_SKIP:
 		judge->calls.batch.count = 0;
+		break;
+	case BF_RECORD_SWITCH:
+		judge->calls.batch.count = 0;
+		judge->base.has_call = false;
+		judge->base.beside_poll = bf_get(record, BF_F_BESIDE_POLL);
 		break;
 	case BF_RECORD_TEARDOWN:
 		judge->base.tearing_down = true;

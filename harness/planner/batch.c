@@ -101,8 +101,7 @@ static const char *find_obstacle(struct bf_planner *p, struct bf_record *request
 	return obstacle ?: plan_batch_obstacle(p);
 }
 
-/* A lone send is still unpacked in `request`. */
-static void record_requests(struct bf_planner *p, struct bf_record *request)
+void plan_record_requests(struct bf_planner *p, struct bf_record *request)
 {
 	const struct bf_statement *statement = p->run.statement;
 
@@ -149,7 +148,7 @@ static bool enter_batch(struct bf_planner *p, struct bf_record *call)
 	bf_record_init(&request, BF_RECORD_REQUEST, BF_OP_POST);
 	if (plan_skip(p, find_obstacle(p, &request)))
 		return false;
-	record_requests(p, &request);
+	plan_record_requests(p, &request);
 	bf_record_init(call, BF_RECORD_CALL, BF_OP_BATCH);
 	SET(call, TARGET, p->batch.target->id);
 	SET(call, API, p->batch.api);

@@ -109,7 +109,9 @@ int plan_submit(struct bf_planner *p, const struct bf_record *call,
 	calls->breadcrumb->progress++;
 	calls->changes += !bf_op_is(call->op, BF_TRAIT_POLL);
 	calls->breadcrumb->in_library = true;
+	calls->open = call;
 	bf_backend_call(calls->backend, call, requests, &calls->results, &calls->reply);
+	calls->open = NULL;
 	calls->breadcrumb->in_library = false;
 	p->run.outcome->injected |= HAS(&calls->reply, INJECTED);
 	if (calls->reply.text)

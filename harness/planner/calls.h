@@ -10,9 +10,10 @@ struct calls {
 	struct bf_backend *backend;
 	struct bf_backend_sink results; /* takes what the backend reports besides its reply */
 	struct bf_breadcrumb *breadcrumb, own_breadcrumb;
-	enum bf_op announced;	/* the last call */
-	struct bf_record reply; /* its RETURN */
-	struct bf_record poll;	/* a poll's CALL, until it has found something */
+	const struct bf_record *open; /* the call that the backend is making, or NULL */
+	enum bf_op announced;	      /* the last call */
+	struct bf_record reply;	      /* its RETURN */
+	struct bf_record poll;	      /* a poll's CALL, until it has found something */
 	bool poll_is_unrecorded;
 	uint64_t changes; /* other calls, and runs of a virtual NIC: all that can fill a CQ there */
 	bf_trigger_set *repairs; /* for each part of the statement that is run again */

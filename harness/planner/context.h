@@ -6,6 +6,7 @@
 #include "harness/planner/memory.h"
 #include "harness/planner/names.h"
 #include "harness/planner/post.h"
+#include "harness/planner/threads.h"
 #include "src/util/arena.h"
 
 struct bf_planner {
@@ -18,6 +19,7 @@ struct bf_planner {
 	struct memory memory;
 	struct names names;
 	struct batch batch;
+	struct threads threads;
 };
 
 #define FEATURE(p, name) bf_link_has((p)->link, BF_HAS_##name)

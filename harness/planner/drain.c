@@ -10,7 +10,8 @@ static bool announce(struct bf_planner *p, enum bf_op op, const struct object *c
 
 	bf_record_init(call, BF_RECORD_CALL, op);
 	SET(call, TARGET, cq->id);
-	if (cq->cq.empty_at == p->calls.changes && bf_link_drives_device(p->link))
+	if (cq->cq.empty_at == p->calls.changes && bf_link_drives_device(p->link) &&
+	    !p->threads.current)
 		SET(call, WAS_EMPTY, true);
 	if (!plan_announce(p, call))
 		return false;
@@ -38,8 +39,10 @@ static int take_step(struct bf_planner *p, struct object *cq, bool quietly)
 	if (op == BF_OP_START_POLL)
 		cq->cq.session_locks =
 			HAS(&p->calls.reply, LOCK) || !(cq->cq.flags & BF_CQ_SINGLE_THREADED);
-	if (!result || op == BF_OP_NEXT_POLL)
+	if (!result || op == BF_OP_NEXT_POLL) {
 		cq->cq.session = result ? SESSION_FAILED : SESSION_OPEN;
+		cq->cq.session_thread = p->threads.current;
+	}
 	cq->cq.empty_at = result == ENOENT ? p->calls.changes : 0;
 	cq->cq.errors += result && result != ENOENT && !GET(&p->calls.poll, UNKNOWN);
 	return result;
@@ -115,6 +118,16 @@ bool plan_drain(struct bf_planner *p, struct object *cq, uint32_t most)
 		more = cq->cq.extended ? poll_extended(p, cq, wanted) : poll_plain(p, cq, wanted);
 	}
 	return cq->cq.completions != first || cq->cq.errors != errors;
+}
+
+struct object *plan_own_session(struct bf_planner *p)
+{
+	struct object *cq;
+
+	TAILQ_FOREACH(cq, LIVING(p, BF_KIND_CQ), living)
+		if (cq->cq.session != SESSION_NONE && cq->cq.session_thread == p->threads.current)
+			return cq;
+	return NULL;
 }
 
 void plan_end_sessions(struct bf_planner *p)

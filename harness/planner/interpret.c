@@ -146,6 +146,8 @@ static int perform(struct bf_planner *p, struct bf_record *call)
 		return SKIPPED;
 	if (p->run.repaired_parts)
 		plan_repair(p, call);
+	if (p->threads.current && plan_skip(p, plan_sharing_obstacle(p, call)))
+		return SKIPPED;
 	p->run.settled = false;
 	if (bf_op_is(statement->op, BF_TRAIT_REQUEST))
 		return plan_request(p, call);
@@ -216,8 +218,10 @@ static size_t run_statement(struct bf_planner *p, size_t index)
 		return open_loop(p, index);
 	if (statement->op == BF_OP_END)
 		return close_block(p, index);
-	if (bf_op_is(statement->op, BF_TRAIT_EXPECTATION)) {
-		p->run.expects = true;
+	if (statement->op == BF_OP_PARALLEL)
+		return plan_parallel(p, index);
+	p->run.expects |= bf_op_is(statement->op, BF_TRAIT_EXPECTATION);
+	if (bf_op_is(statement->op, BF_TRAIT_EXPECTATION) && !p->threads.current) {
 		if (!p->run.execution->ignore_expectations)
 			plan_expect(p, statement);
 		return index + 1;
@@ -229,24 +233,25 @@ static size_t run_statement(struct bf_planner *p, size_t index)
 	return statement->op == BF_OP_BATCH && result == SKIPPED ? skip_batch(p, index) : index + 1;
 }
 
-void plan_interpret(struct bf_planner *p)
+void plan_run_statements(struct bf_planner *p, size_t first, size_t end)
 {
 	uint64_t deadline = p->run.execution->deadline;
 	unsigned most = p->run.execution->max_steps;
-	size_t index = 0;
 
 	if (!most || most > BF_MAX_STEPS)
 		most = BF_MAX_STEPS;
-	for (unsigned steps = 0; index < p->run.program->statement_count; steps++) {
+	for (size_t index = first; index < end;) {
+		if (p->threads.current && !p->batch.statement)
+			plan_ask(p, BF_RECORD_YIELD);
 		/* A statement may take two of the table's requests. */
-		if (steps == most || p->requests.count + 2 > BF_MAX_STEPS ||
+		if (p->run.steps >= most || p->requests.count + 2 > BF_MAX_STEPS ||
 		    (deadline && bf_now() > deadline)) {
 			p->run.outcome->cut = true;
 			plan_stop(p, "the program runs too many statements");
 		}
 		if (p->run.stopped)
 			break;
-		p->calls.breadcrumb->steps = steps + 1;
+		p->calls.breadcrumb->steps = ++p->run.steps;
 		index = run_statement(p, index);
 	}
 	p->batch.statement = NULL;

@@ -4,7 +4,7 @@
 
 #include "harness/planner/progress.h"
 
-void plan_interpret(struct bf_planner *p);
+void plan_run_statements(struct bf_planner *p, size_t first, size_t end);
 plan_handler plan_destroy;
 /* Returns whether every object is gone. */
 bool plan_tear_down(struct bf_planner *p);

@@ -172,15 +172,20 @@ int plan_create(struct bf_planner *p, struct bf_record *call, uint64_t pinned)
 	object->pinned = pinned;
 	object->mutated = GET(call, COMMAND_FIELD);
 	SET(call, ID, object->id);
+	/* Another thread may create the next one before this call returns. */
+	p->objects.count++;
 	result = plan_call(p, call);
 	if (result == SKIPPED) {
+		p->objects.count--;
 		UNSET(call, ID);
 		return SKIPPED;
 	}
-	p->objects.count++;
 	if (result)
 		return result;
 	object->alive = true;
+	p->objects.is_single_threaded |= GET(call, ENV_SINGLE_THREADED) != 0;
+	if (object->kind == BF_KIND_PD && object->pd)
+		object->domain.td = OBJECT(p, call, TD) ?: object->pd->domain.td;
 	/* A parent domain that is made from another belongs to that one's PD. */
 	if (object->kind == BF_KIND_PD && object->pd)
 		object->pd = object->pd->domain.root;

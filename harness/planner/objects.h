@@ -28,6 +28,7 @@ struct domain {
 	struct object *pool; /* the MR that implicit buffers come from */
 	uint64_t pool_used;
 	struct object *ah;
+	struct object *td; /* of a parent domain */
 	bool has_allocator;
 	bool is_foreign; /* it has been imported into another context than the program's */
 };
@@ -63,6 +64,7 @@ struct cq {
 	uint32_t completions, notifications, errors;
 	uint64_t empty_at; /* the planner's `changes` if the last poll found nothing, or else 0 */
 	enum session session;
+	unsigned session_thread; /* that opened it */
 	bool is_direct;	    /* mlx5dv_init_obj has taken it from the library */
 	bool session_locks; /* so whatever else takes the CQ's lock would wait for ever */
 };
@@ -117,8 +119,9 @@ struct object {
 	bool has_grh;	  /* its receives do: it is a UD QP, or an SRQ that one takes from */
 	struct object *pd;
 	uint64_t pinned;
-	uint32_t in_use; /* requests that may still need this AH, or be sent to this QP */
-	uint64_t events; /* a bit for each async event that it has had */
+	uint32_t in_use;       /* requests that may still need this AH, or be sent to this QP */
+	uint64_t events;       /* a bit for each async event that it has had */
+	uint8_t users, owners; /* a bit for each thread of the `parallel` that has claimed it */
 	TAILQ_ENTRY(object) living;
 	union {
 		const struct bf_device *device; /* of a context, if it was adopted */
@@ -139,6 +142,7 @@ struct objects {
 	size_t count;
 	struct object_list living[OBJECT_KINDS];
 	const struct bf_device *runs_device; /* once the program has adopted a context */
+	bool is_single_threaded;	     /* it has opened one without locks */
 	struct object *own_pd[BF_SIDES], *own_xrcd[BF_SIDES], *decoys[BF_SIDES][BF_QP_TYPE_COUNT];
 };
 

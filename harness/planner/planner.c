@@ -39,6 +39,7 @@ void bf_planner_free(struct bf_planner *p)
 		return;
 	bf_arena_release(&p->tables);
 	bf_arena_release(&p->scratch);
+	plan_free_threads(p);
 	free(p->calls.repairs);
 	free(p->names.bindings);
 	free(p->batch.requests);
@@ -108,7 +109,7 @@ bool bf_planner_run(struct bf_planner *p, const struct bf_program *program,
 		.program = program, .execution = execution, .outcome = outcome, .tracker = tracker
 	};
 	begin(p);
-	plan_interpret(p);
+	plan_run_statements(p, 0, program->statement_count);
 	clean = plan_tear_down(p);
 	finish(p, census);
 	if (!FEATURE(p, VIRTUAL))

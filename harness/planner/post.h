@@ -28,6 +28,8 @@ plan_handler plan_request, plan_cancel, plan_open_batch;
 /* Outside a batch, this posts the request. */
 int plan_add_to_batch(struct bf_planner *p, struct pending *pending,
 		      const struct bf_record *request);
+/* A lone send must be unpacked in `request`. Others are unpacked there. */
+void plan_record_requests(struct bf_planner *p, struct bf_record *request);
 int plan_post_batch(struct bf_planner *p);
 
 #endif

@@ -29,6 +29,7 @@ struct run {
 	bool tries_again; /* the statement has met a trigger, and is to run again repaired */
 	bf_trigger_set met_triggers; /* by the statement itself */
 	size_t repaired_parts; /* of the statement or batch, that have an entry in calls.repairs */
+	unsigned steps;	       /* statements begun */
 	unsigned operations;   /* statements that reached the library */
 	bool eager, injecting; /* as `choose` has set them */
 	bool expects, expectation_failed;

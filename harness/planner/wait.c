@@ -179,6 +179,9 @@ bool plan_wait(struct bf_planner *p, struct wait *wait, bool progress)
 
 	if (p->run.abandoned || p->run.outcome->fatal)
 		return false;
+	/* What a thread would wait for, another may take or have yet to post. So it looks once. */
+	if (p->threads.current && wait->started)
+		return false;
 	p->calls.breadcrumb->progress++;
 	if (progress)
 		wait->turns = wait->waited = 0;
@@ -192,6 +195,8 @@ void plan_record_settled(struct bf_planner *p, const struct wait *wait)
 {
 	struct bf_record record;
 
+	if (p->threads.current)
+		return;
 	plan_ask(p, BF_RECORD_GET_COMPLAINTS);
 	bf_record_init(&record, BF_RECORD_SETTLED, 0);
 	SET(&record, POLL, wait->goal != GOAL_EVENTS);

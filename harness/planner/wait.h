@@ -27,6 +27,8 @@ int plan_advance(struct bf_planner *p, struct object *cq, enum bf_op op, bool qu
 /* One ibv_start_poll with an unknown bit in its comp_mask. */
 int plan_start_oddly(struct bf_planner *p, struct object *cq);
 int plan_end_session(struct bf_planner *p, struct object *cq);
+/* A CQ on which the current thread has a session open, or NULL. */
+struct object *plan_own_session(struct bf_planner *p);
 void plan_end_sessions(struct bf_planner *p);
 /* Polls for up to `most` completions. Returns whether the CQ gave anything, an error too. */
 bool plan_drain(struct bf_planner *p, struct object *cq, uint32_t most);

@@ -122,6 +122,14 @@ static void print_fault(FILE *out, const struct bf_finding *finding)
 		print_aside(out, finding->key.fault);
 }
 
+/* Of two threads' calls, the second stands where a key otherwise has its fault. */
+static void print_other_call(FILE *out, const struct bf_finding *finding)
+{
+	const char *name = finding->key.fault;
+
+	fputs(find(calls, name, strlen(name)) ?: name, out);
+}
+
 static void print_call(FILE *out, const struct bf_finding *finding)
 {
 	const char *name = finding->key.operation;
@@ -306,6 +314,7 @@ static const struct {
 	void (*print)(FILE *out, const struct bf_finding *finding);
 } placeholders[] = {
 	{ "{call}", print_call },
+	{ "{other call}", print_other_call },
 	{ "{request}", print_request },
 	{ "{valid request}", print_valid_request },
 	{ "{fault}", print_fault },

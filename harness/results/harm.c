@@ -31,6 +31,7 @@ static const struct {
 	{ "sanitizer", .harm = BF_HARM_CRASH },
 	{ "hang", .harm = BF_HARM_CRASH },
 	{ .check = "call.lock", .harm = BF_HARM_CRASH }, /* the next call would hang */
+	{ .check = "threads.locks", .harm = BF_HARM_CRASH },
 
 	{ "memory", .harm = BF_HARM_BYTES },
 	/* The device acts on what it is given. */
@@ -50,6 +51,8 @@ static const struct {
 	{ .check = "event.notification", .harm = BF_HARM_COMPLETION },
 	{ .check = "expect.completions", .harm = BF_HARM_COMPLETION },
 	{ .check = "expect.status", "missing", BF_HARM_COMPLETION },
+
+	{ .check = "threads.race", .harm = BF_HARM_COMPLETION },
 
 	{ "status", .harm = BF_HARM_STATUS },
 	{ .check = "expect.status", .harm = BF_HARM_STATUS },

@@ -91,6 +91,16 @@ enum bf_record_kind {
 	BF_RECORD_COMPLAINT,
 	/* The executor did not run a statement; `text` is the precondition that failed. */
 	BF_RECORD_SKIP,
+	/*
+	 * The `thread` runs from here on; beside_poll. A call that has not returned is void, with
+	 * its REQUESTs, and is recorded again when its thread goes on.
+	 */
+	BF_RECORD_SWITCH,
+	/*
+	 * Before threads join: conflict, at_line, target. `text` has the names of the two calls,
+	 * and `bytes` the detail.
+	 */
+	BF_RECORD_CONFLICT,
 	/* The program has ended. The QPs go to ERR, the CQs are drained, all is destroyed. */
 	BF_RECORD_TEARDOWN,
 	/* Last: the growth of heap, mappings, descriptors and objects, where measured. */
@@ -113,6 +123,7 @@ enum bf_record_kind {
 	BF_RECORD_GET_EVENTS, /* async events */
 	BF_RECORD_PEEK,	      /* whether the channel `target` has an event, which stays there */
 	BF_RECORD_GET_COMPLAINTS,
+	BF_RECORD_YIELD,    /* another thread may run first */
 	BF_RECORD_PROGRESS, /* from a backend: a long call is still under way */
 	BF_RECORD_KIND_COUNT,
 };

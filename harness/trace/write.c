@@ -22,7 +22,8 @@ const char *const bf_record_kind_names[BF_RECORD_KIND_COUNT] = {
 	[BF_RECORD_READ] = "read",	   [BF_RECORD_RUN] = "run",
 	[BF_RECORD_ADVANCE] = "advance",   [BF_RECORD_GET_EVENTS] = "get_events",
 	[BF_RECORD_PEEK] = "peek",	   [BF_RECORD_GET_COMPLAINTS] = "get_complaints",
-	[BF_RECORD_PROGRESS] = "progress",
+	[BF_RECORD_PROGRESS] = "progress", [BF_RECORD_SWITCH] = "switch",
+	[BF_RECORD_CONFLICT] = "conflict", [BF_RECORD_YIELD] = "yield",
 };
 
 struct bf_trace_writer {
@@ -144,7 +145,8 @@ static void write_bytes(struct bf_trace_writer *writer, const struct bf_record *
 					     record->byte_count);
 	if (range) {
 		write_differences(writer->out, range->bytes, record->bytes, range->size);
-	} else if ((record->kind == BF_RECORD_COMPLAINT || record->op == BF_OP_CONVERT) &&
+	} else if ((record->kind == BF_RECORD_COMPLAINT || record->kind == BF_RECORD_CONFLICT ||
+		    record->op == BF_OP_CONVERT) &&
 		   is_printable(record->bytes, record->byte_count)) {
 		write_quoted(writer->out, "ascii", (const char *)record->bytes, record->byte_count);
 	} else {

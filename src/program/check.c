@@ -250,6 +250,31 @@ static uint64_t current_rounds(const struct bf_checker *checker)
 	return checker->depth ? checker->blocks[checker->depth - 1].rounds : 1;
 }
 
+/* BF_OP_END if none is open. */
+static enum bf_op innermost_block(const struct bf_checker *checker)
+{
+	if (!checker->depth)
+		return BF_OP_END;
+	return checker->program->statements[checker->blocks[checker->depth - 1].statement].op;
+}
+
+static int check_threads(struct bf_checker *checker, const struct bf_statement *statement)
+{
+	bool starts_thread =
+		innermost_block(checker) == BF_OP_PARALLEL && statement->op != BF_OP_END;
+
+	if (statement->op == BF_OP_PARALLEL && checker->in_parallel)
+		return refuse(checker, "a `parallel` cannot stand inside another");
+	if (statement->op == BF_OP_THREAD && !starts_thread)
+		return refuse(checker, "a `thread` stands directly inside a `parallel`");
+	if (starts_thread && ++checker->threads > BF_MAX_THREADS)
+		return refuse(
+			checker,
+			"a `parallel` has at most %d threads; `thread` makes one of several lines",
+			BF_MAX_THREADS);
+	return 0;
+}
+
 static int open_block(struct bf_checker *checker, const struct bf_statement *statement)
 {
 	uint64_t rounds = current_rounds(checker);
@@ -260,7 +285,10 @@ static int open_block(struct bf_checker *checker, const struct bf_statement *sta
 		checker->batch_target = bf_statement_find(statement, BF_F_TARGET)->name;
 		checker->batch_sends = false;
 		checker->batch_receives = false;
-	} else {
+	} else if (statement->op == BF_OP_PARALLEL) {
+		checker->in_parallel = true;
+		checker->threads = 0;
+	} else if (statement->op == BF_OP_REPEAT) {
 		const struct bf_value *count = &bf_statement_find(statement, BF_F_COUNT)->value;
 
 		/* The executor stops a program whose symbolic counts come to too much. */
@@ -274,13 +302,16 @@ static int open_block(struct bf_checker *checker, const struct bf_statement *sta
 
 static int close_block(struct bf_checker *checker)
 {
+	enum bf_op block = innermost_block(checker);
+
 	if (!checker->depth)
 		return refuse(checker, "`end` has no `repeat` or `batch` to close");
 	checker->depth--;
-	if (checker->program->statements[checker->blocks[checker->depth].statement].op ==
-	    BF_OP_BATCH)
+	if (block == BF_OP_BATCH)
 		checker->batch_target = BF_NO_NAME;
-	else
+	else if (block == BF_OP_PARALLEL)
+		checker->in_parallel = false;
+	else if (block == BF_OP_REPEAT)
 		checker->repeats--;
 	return 0;
 }
@@ -300,6 +331,8 @@ int bf_check_statement(struct bf_checker *checker, size_t index)
 	if (check_arguments(checker, statement) || define_results(checker, statement))
 		return -1;
 	if (checker->batch_target && check_in_batch(checker, statement))
+		return -1;
+	if (check_threads(checker, statement))
 		return -1;
 	if (bf_op_is(statement->op, BF_TRAIT_BLOCK))
 		return open_block(checker, statement);

@@ -19,6 +19,8 @@ struct bf_checker {
 	unsigned depth;
 	unsigned repeats;	 /* open ones */
 	bf_name_id batch_target; /* of the open batch */
+	bool in_parallel;
+	unsigned threads; /* of the open `parallel` */
 	bool batch_sends, batch_receives;
 	uint64_t steps;
 	uint64_t defined[BF_MAX_NAMES / 64];

@@ -15,6 +15,7 @@
 #define BF_MAX_ARGUMENTS 96
 #define BF_MAX_NAME_LENGTH 31
 #define BF_MAX_DEPTH 4			 /* of blocks */
+#define BF_MAX_THREADS 8		 /* of one `parallel` */
 #define BF_MAX_STEPS (1 << 20)		 /* statements run, with every `repeat` counted */
 #define BF_MAX_CASES 10000		 /* of one file */
 #define BF_MAX_EXPANDED_BYTES (16 << 20) /* of all the cases of one file */

@@ -446,6 +446,13 @@ enum bf_lock {
 	BF_LOCK_TAKEN_TWICE,
 };
 
+enum bf_conflict {
+	BF_CONFLICT_WRITE_WRITE,
+	BF_CONFLICT_READ_WRITE,
+	BF_CONFLICT_BOTH_ORDERS, /* of two locks */
+	BF_CONFLICT_DEADLOCK,
+};
+
 /* As `event`: IBV_EVENT_DEVICE_SPEED_CHANGE, which older headers lack. */
 #define BF_EVENT_SPEED_CHANGE 20
 /* As `event`: no async event was seen. */

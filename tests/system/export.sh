@@ -18,6 +18,8 @@ for finding in found/findings/*/; do
 	title="C shows: $(jq -r .title "$finding/finding.json")"
 	if holds '.[0].reproduced == 1' "$finding/finding.json" >/dev/null; then
 		skip "$title" "a damaged heap ended the process once, and left no trace"
+	elif grep -q sanitizer_reports "$finding/repro.c"; then
+		skip "$title" "it needs an rdma-core with ThreadSanitizer"
 	else
 		check "$title" shows_defect "$finding/repro.c"
 	fi

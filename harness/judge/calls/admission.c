@@ -32,7 +32,7 @@ static enum certainty refuses_early_post(const struct calls *calls)
 static enum certainty is_full(const struct calls *calls, uint64_t depth, uint64_t least,
 			      uint64_t most)
 {
-	if (least >= depth && PROFILE(calls)->exact_queue_depth)
+	if (least >= depth && PROFILE(calls)->exact_queue_depth && !calls->base->beside_poll)
 		return SURELY;
 	return maybe_if(most >= depth);
 }

@@ -40,6 +40,9 @@ void bfj_checks_free(struct checks *checks);
 typedef void check_record(struct checks *checks, const struct bf_record *record);
 check_record bfj_completion, bfj_event, bfj_compare_memory, bfj_settled, bfj_census;
 check_record bfj_wqe, bfj_complaint;
+
+/* conflicts.c */
+check_record bfj_conflict;
 /* For a request that has an AH. Returns whether the WQE is right. */
 bool bfj_check_wqe_address(struct checks *checks, const struct request *request,
 			   const struct bf_record *wqe);

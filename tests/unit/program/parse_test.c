@@ -38,6 +38,8 @@ static const char *const typed_and_canonical[][2] = {
 	  "q = query_qp a\nexpect q max_inline<=a.max_inline max_send_wr>0" },
 	{ "repeat 2: repeat i+1: post a len=i*8",
 	  "repeat 2\n  repeat i+1\n    post a len=i*8\n  end\nend" },
+	{ "parallel\nstep\nthread\npost a\nend\nend", "parallel\n  step\n  thread\n    post a\n  end\nend" },
+	{ "thread = alloc_pd\nparallel = reg_mr pd=thread", "thread = alloc_pd\nparallel = reg_mr pd=thread" },
 	{ "batch a\nrepeat 2: post a\nend", "batch a\n  repeat 2\n    post a\n  end\nend" },
 };
 
@@ -89,6 +91,9 @@ static const char *const typed_and_error[][2] = {
 	{ "repeat 2: batch a\nend", "t.bf:4:11: `repeat N:` takes one statement" },
 	{ "repeat 2k: repeat 2k: post a", "t.bf:4:23: with its repeats the program runs more than" },
 	{ "repeat 1: repeat 1: repeat 1: repeat 1: repeat 1: step", "t.bf:4:41: blocks are nested" },
+	{ "thread\nstep\nend", "t.bf:4:1: a `thread` stands directly inside a `parallel`" },
+	{ "parallel\nthread\nparallel", "t.bf:6:1: a `parallel` cannot stand inside another" },
+	{ "parallel\nstep\nstep\nstep\nstep\nstep\nstep\nstep\nstep\nstep", "t.bf:13:1: a `parallel` has at most 8" },
 	{ "batch a\npost b\nend", "t.bf:5:1: this batch is for `a`" },
 	{ "batch a\npost a\npost_recv a\nend", "t.bf:6:1: a batch holds either sends or receives" },
 	{ "batch a\nsettle\nend", "t.bf:5:1: a batch holds only requests" },

@@ -1,0 +1,45 @@
+/* What two threads have done to each other, kept until they join. */
+#ifndef BF_HARNESS_BACKEND_CONFLICTS_H
+#define BF_HARNESS_BACKEND_CONFLICTS_H
+
+#include "harness/backend/backend.h"
+
+#define MOST_CONFLICTS 16
+
+/* Who did something. */
+struct actor {
+	const char *call; /* as findings name it; the text lasts for ever */
+	unsigned thread, line;
+	uint32_t object;
+	const void *site; /* in a library's code */
+};
+
+struct conflict {
+	enum bf_conflict kind;
+	struct actor first, second;
+	char detail[320];
+};
+
+struct conflicts {
+	struct conflict items[MOST_CONFLICTS];
+	size_t count;
+};
+
+/*
+ * Returns NULL if there already is one of this kind between these calls. Of a read and a write the
+ * reader must come first. For other kinds the order is of no account.
+ */
+struct conflict *conflicts_add(struct conflicts *conflicts, enum bf_conflict kind,
+			       const struct actor *first, const struct actor *second);
+bool conflicts_have(const struct conflicts *conflicts, enum bf_conflict kind,
+		    const struct actor *first, const struct actor *second);
+
+/* These append to its detail: any text, "thread 1 in poll (line 5)", and "libmlx5.so.1+0x1f00". */
+void conflict_say(struct conflict *conflict, const char *format, ...) BF_PRINTF(2, 3);
+void conflict_say_actor(struct conflict *conflict, const struct actor *actor);
+void conflict_say_site(struct conflict *conflict, const void *site);
+
+/* Gives each to the sink as a CONFLICT record, and forgets it. */
+void conflicts_emit(struct conflicts *conflicts, const struct bf_backend_sink *sink);
+
+#endif

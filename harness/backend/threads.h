@@ -1,0 +1,38 @@
+/*
+ * A program's threads, as the libraries meet them: tells the scheduler and the checks of each call,
+ * lock, command, load and store. Outside such a thread all of this does nothing.
+ */
+#ifndef BF_HARNESS_BACKEND_THREADS_H
+#define BF_HARNESS_BACKEND_THREADS_H
+
+#include "harness/backend/objects.h"
+
+void backend_watch_commands(void);
+void backend_free_threads(struct bf_backend *b);
+
+/* Around a call. The second returns whether another thread has run in between. */
+void backend_enter_call(struct bf_backend *b, const struct bf_record *call);
+bool backend_leave_call(struct bf_backend *b, const struct bf_record *call);
+/* Between two statements. */
+void backend_yield(struct bf_backend *b, const struct bf_record *control);
+
+/* While one is, a virtual NIC must not run: it would act on a call that the judge has not seen. */
+bool backend_has_suspended_call(void);
+void backend_note_device_run(void);
+
+/*
+ * Before a lock call; `site` is its return address. With `waits`, it returns once the lock is free.
+ * If that can never be it reports the deadlock, and returns false.
+ */
+bool backend_approach_lock(const void *lock, const void *site, bool waits);
+void backend_took_lock(const void *lock, const void *site);
+void backend_released_lock(const void *lock);
+
+/* A library has just allocated the block, or is about to free it. */
+void backend_forget_block(void *block);
+
+/* For instrumented libraries, which reach these by name: see scripts/lib/accesses.h. */
+extern int bf_running_threads;
+void bf_library_access(const void *address, unsigned size, int is_write, const void *site);
+
+#endif

@@ -1,0 +1,20 @@
+/* What the backend has seen two threads do to each other. */
+#include "harness/judge/checks/report.h"
+
+void bfj_conflict(struct checks *checks, const struct bf_record *record)
+{
+	enum bf_conflict kind = bf_get(record, BF_F_CONFLICT);
+	bool is_race = kind == BF_CONFLICT_WRITE_WRITE || kind == BF_CONFLICT_READ_WRITE;
+	char first[40] = "other", second[40] = "other";
+
+	sscanf(record->text ?: "", "%39[a-z_] %39[a-z_]", first, second);
+	bfj_report(checks,
+		   SYMPTOM(is_race ? CHECK_RACE : CHECK_LOCK_ORDER, .operation = first,
+			   .fault = second, .expected = is_race ? "ordered" : "one_order",
+			   .observed = bfj_word(bf_words_conflict, kind),
+			   .object = bfj_object(checks->objects, record, BF_F_TARGET,
+						BF_KIND_ANY_OBJECT),
+			   .line = bf_get(record, BF_F_AT_LINE), .field = BF_F_CONFLICT),
+		   "%.*s", (int)BF_MIN(record->byte_count, 319U),
+		   record->bytes ? (const char *)record->bytes : "");
+}

@@ -1,0 +1,25 @@
+/*
+ * Included in each file of an instrumented rdma-core. clang's trace-loads and trace-stores call
+ * these before each access, and its runtimes do not define them. They pass the access on while
+ * badflow runs threads, and do nothing in any other program, such as those that CMake links.
+ */
+extern int bf_running_threads __attribute__((weak));
+void bf_library_access(const void *address, unsigned size, int is_write, const void *site)
+	__attribute__((weak));
+
+#define BF_HOOK(name, size, is_write)                                                              \
+	__attribute__((weak, visibility("hidden"), no_sanitize("address", "undefined"))) void      \
+	name(const void *address);                                                                 \
+	void name(const void *address)                                                             \
+	{                                                                                          \
+		if (&bf_running_threads && bf_running_threads)                                     \
+			bf_library_access(address, size, is_write, __builtin_return_address(0));   \
+	}
+#define BF_HOOKS(size)                                                                             \
+	BF_HOOK(__sanitizer_cov_load##size, size, 0) BF_HOOK(__sanitizer_cov_store##size, size, 1)
+
+BF_HOOKS(1)
+BF_HOOKS(2)
+BF_HOOKS(4)
+BF_HOOKS(8)
+BF_HOOKS(16)

@@ -1,0 +1,49 @@
+/* Threads: calls count in the order in which they return, and conflicts are violations. */
+#include "tests/unit/judge/fixture.h"
+
+/* clang-format off */
+#define BEGUN_WRITE(id) \
+	"request post target=3 api=post_send wr_id=" id " op=write flags=signaled sge=0x1008:4:0x11 remote=0x2008 rkey=0x22\n" \
+	"call batch target=3 count=1\n"
+#define OVERTAKEN \
+	PAIR "switch thread=1\n" BEGUN_WRITE("1") "switch thread=2\n" WRITE("2", "0x22") \
+	"switch thread=1\n" WRITE("1", "0x22") "switch thread=0\n"
+#define FULL HEADER_OF("mlx5", "65.0", "mlx5|virtual") PAIR_CALLS WRITE("1", "0x22") WRITE("2", "0x22")
+
+static void the_order_of_the_returns_is_the_only_one(void **state BF_UNUSED)
+{
+	static const struct judged_trace cases[] = {
+		{ OVERTAKEN WRITTEN("2") WRITTEN("1") SETTLED, "" },
+		{ OVERTAKEN WRITTEN("1"), "completion.order" },
+		{ OVERTAKEN WRITTEN("2") WRITTEN("1") WRITTEN("1"), "completion.extra" },
+		{ FULL "switch thread=2 beside_poll=yes\n" WRITE("3", "0x22"), "" },
+		{ FULL "switch thread=2\n" WRITE("3", "0x22"), "call.result" },
+		{ FULL "switch thread=2 beside_poll=yes\nswitch thread=0\n" WRITE("3", "0x22"), "call.result" },
+	};
+
+	assert_verdicts(cases, BF_COUNT(cases));
+}
+
+static void each_conflict_is_a_violation(void **state BF_UNUSED)
+{
+	static const struct judged_trace cases[] = {
+		{ PAIR "conflict conflict=write_write target=3 text=\"poll poll\"\n", "threads.race" },
+		{ PAIR "conflict conflict=read_write text=\"poll resize_cq\"\n"
+		       "conflict conflict=read_write text=\"resize_cq poll\"\n", "threads.race threads.race" },
+		{ PAIR "conflict conflict=both_orders text=\"destroy_qp modify_qp\"\n", "threads.locks" },
+		{ PAIR "conflict conflict=deadlock\n", "threads.locks" },
+	};
+
+	assert_verdicts(cases, BF_COUNT(cases));
+}
+/* clang-format on */
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_order_of_the_returns_is_the_only_one),
+		cmocka_unit_test(each_conflict_is_a_violation),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
