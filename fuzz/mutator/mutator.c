@@ -13,6 +13,7 @@
 #include "fuzz/mutator/products.h"
 #include "fuzz/mutator/splice.h"
 #include "fuzz/mutator/statements.h"
+#include "fuzz/mutator/threads.h"
 
 /* Short programs run fast, and their parts work on the same objects. */
 #define COMFORTABLE_STATEMENTS 32
@@ -352,6 +353,8 @@ static const struct strategy {
 	{ duplicate, 6, 6, true },
 	{ repeat, 8, 6, true },
 	{ batch, 4, 4, true },
+	{ bf_run_side_by_side, 4, 2, true },
+	{ bf_reschedule, 16, 4, false },
 };
 
 static bool apply_one(struct mutation *mutation)
