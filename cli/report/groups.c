@@ -126,6 +126,14 @@ static bool share_scenarios(const struct bf_group_member *earlier,
 	       ((is_aftermath(earlier) && is_aftermath(later)) || crashes_on_fault(a, b));
 }
 
+/* A missing lock lets many pairs of functions race. */
+static bool race_alike(const struct bf_finding *a, const struct bf_finding *b)
+{
+	return bf_key_is_of(&a->key, "threads.race") && SAME(a, b, key.check) &&
+	       ((SAME(a, b, key.operation) && SAME(a, b, key.fault)) ||
+		(!strcmp(a->key.operation, b->key.fault) && !strcmp(a->key.fault, b->key.operation)));
+}
+
 /* Why the two likely have one cause, or NULL. */
 static const char *find_link(const struct bf_group_member *earlier,
 			     const struct bf_group_member *later)
@@ -138,6 +146,8 @@ static const char *find_link(const struct bf_group_member *earlier,
 		return a->defect[0] && SAME(a, b, defect) ? "the same entry of the baseline" : NULL;
 	if (crash_alike(a, b))
 		return "the same call fails at the same place or in the same circumstances";
+	if (race_alike(a, b))
+		return "the same two calls race, in other functions";
 	if (differ_in_operation(a, b))
 		return "the same fault and outcome, with another operation";
 	if (give_one_error(a, b))

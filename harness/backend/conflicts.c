@@ -2,41 +2,68 @@
 
 #include <dlfcn.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "harness/trace/access.h"
+#include "src/util/symbols.h"
 
-static bool is_between(const struct conflict *conflict, const struct actor *first,
-		       const struct actor *second)
+struct named_site {
+	const void *site;
+	char function[FUNCTION_NAME_SIZE];
+};
+
+void conflicts_free(struct conflicts *conflicts)
 {
-	return !strcmp(conflict->first.call, first->call) &&
-	       !strcmp(conflict->second.call, second->call);
+	free(conflicts->sites);
 }
 
-bool conflicts_have(const struct conflicts *conflicts, enum bf_conflict kind,
-		    const struct actor *first, const struct actor *second)
+static const char *function_of(struct conflicts *conflicts, const void *site)
 {
-	for (size_t i = 0; i < conflicts->count; i++) {
-		const struct conflict *old = &conflicts->items[i];
+	struct named_site *named;
 
-		if (old->kind == kind &&
-		    (is_between(old, first, second) ||
-		     (kind != BF_CONFLICT_READ_WRITE && is_between(old, second, first))))
-			return true;
-	}
-	return false;
+	for (size_t i = 0; i < conflicts->site_count; i++)
+		if (conflicts->sites[i].site == site)
+			return conflicts->sites[i].function;
+	conflicts->sites = bf_reserve(conflicts->sites, &conflicts->site_capacity,
+				      conflicts->site_count + 1, sizeof(*conflicts->sites));
+	named = &conflicts->sites[conflicts->site_count++];
+	named->site = site;
+	bf_function_name(site, named->function, sizeof(named->function));
+	return named->function;
+}
+
+static int compare(const struct party *one, const struct party *other)
+{
+	return strcmp(one->actor.call, other->actor.call) ?: strcmp(one->function, other->function);
+}
+
+/* It is written after the last, where conflicts_add only has to count it. */
+bool conflicts_would_add(struct conflicts *conflicts, enum bf_conflict kind, const struct actor *first,
+		  const struct actor *second)
+{
+	struct party parties[] = { { .actor = *first }, { .actor = *second } };
+	struct conflict *new = &conflicts->items[conflicts->count];
+	bool swaps;
+
+	if (conflicts->count == MOST_CONFLICTS)
+		return false;
+	for (size_t i = 0; bf_is_race(kind) && i < BF_COUNT(parties); i++)
+		memcpy(parties[i].function, function_of(conflicts, parties[i].actor.site),
+		       FUNCTION_NAME_SIZE);
+	swaps = kind != BF_CONFLICT_READ_WRITE && compare(&parties[0], &parties[1]) > 0;
+	*new = (struct conflict){ kind, parties[swaps], parties[!swaps], "" };
+	for (const struct conflict *old = conflicts->items; old < new; old++)
+		if (old->kind == kind && !compare(&old->first, &new->first) &&
+		    !compare(&old->second, &new->second))
+			return false;
+	return true;
 }
 
 struct conflict *conflicts_add(struct conflicts *conflicts, enum bf_conflict kind,
 			       const struct actor *first, const struct actor *second)
 {
-	bool swaps = kind != BF_CONFLICT_READ_WRITE && strcmp(first->call, second->call) > 0;
-
-	if (conflicts->count == MOST_CONFLICTS || conflicts_have(conflicts, kind, first, second))
-		return NULL;
-	conflicts->items[conflicts->count] =
-		(struct conflict){ kind, swaps ? *second : *first, swaps ? *first : *second, "" };
-	return &conflicts->items[conflicts->count++];
+	return conflicts_would_add(conflicts, kind, first, second) ? &conflicts->items[conflicts->count++] : NULL;
 }
 
 void conflict_say(struct conflict *conflict, const char *format, ...)
@@ -70,19 +97,20 @@ void conflict_say_site(struct conflict *conflict, const void *site)
 void conflicts_emit(struct conflicts *conflicts, const struct bf_backend_sink *sink)
 {
 	struct bf_record record;
-	char calls[80];
+	char names[4 * FUNCTION_NAME_SIZE];
 
 	for (size_t i = 0; i < conflicts->count; i++) {
 		const struct conflict *conflict = &conflicts->items[i];
 
-		snprintf(calls, sizeof(calls), "%s %s", conflict->first.call,
-			 conflict->second.call);
+		snprintf(names, sizeof(names), bf_is_race(conflict->kind) ? "%s %s %s %s" : "%s %s",
+			 conflict->first.actor.call, conflict->second.actor.call,
+			 conflict->first.function, conflict->second.function);
 		bf_record_init(&record, BF_RECORD_CONFLICT, 0);
 		SET(&record, CONFLICT, conflict->kind);
-		SET(&record, AT_LINE, conflict->first.line);
-		if (conflict->first.object)
-			SET(&record, TARGET, conflict->first.object);
-		record.text = calls;
+		SET(&record, AT_LINE, conflict->first.actor.line);
+		if (conflict->first.actor.object)
+			SET(&record, TARGET, conflict->first.actor.object);
+		record.text = names;
 		record.bytes = (const uint8_t *)conflict->detail;
 		record.byte_count = strlen(conflict->detail);
 		sink->take(sink->context, &record);

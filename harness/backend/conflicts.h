@@ -4,7 +4,8 @@
 
 #include "harness/backend/backend.h"
 
-#define MOST_CONFLICTS 16
+#define MOST_CONFLICTS 12 /* the judge gives up at 16 violations */
+#define FUNCTION_NAME_SIZE 44
 
 /* Who did something. */
 struct actor {
@@ -14,25 +15,36 @@ struct actor {
 	const void *site; /* in a library's code */
 };
 
+/* One side of a conflict, as its key has it. */
+struct party {
+	struct actor actor;
+	char function[FUNCTION_NAME_SIZE]; /* of a race; otherwise "" */
+};
+
 struct conflict {
 	enum bf_conflict kind;
-	struct actor first, second;
+	struct party first, second;
 	char detail[320];
 };
 
 struct conflicts {
 	struct conflict items[MOST_CONFLICTS];
 	size_t count;
+	struct named_site *sites; /* all that have been looked up */
+	size_t site_count, site_capacity;
 };
 
+void conflicts_free(struct conflicts *conflicts);
+
 /*
- * Returns NULL if there already is one of this kind between these calls. Of a read and a write the
- * reader must come first. For other kinds the order is of no account.
+ * Returns NULL if there already is one of this kind between these calls, and for a race between
+ * these functions. Of a read and a write the reader must come first. For other kinds the order is
+ * of no account.
  */
 struct conflict *conflicts_add(struct conflicts *conflicts, enum bf_conflict kind,
 			       const struct actor *first, const struct actor *second);
-bool conflicts_have(const struct conflicts *conflicts, enum bf_conflict kind,
-		    const struct actor *first, const struct actor *second);
+bool conflicts_would_add(struct conflicts *conflicts, enum bf_conflict kind,
+			 const struct actor *first, const struct actor *second);
 
 /* These append to its detail: any text, "thread 1 in poll (line 5)", and "libmlx5.so.1+0x1f00". */
 void conflict_say(struct conflict *conflict, const char *format, ...) BF_PRINTF(2, 3);

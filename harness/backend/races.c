@@ -19,7 +19,7 @@ struct release {
 	struct clock clock;
 };
 
-/* The last time that one kind of call of one thread read, or wrote, these bytes of a word. */
+/* The last time that an instruction read, or wrote, these bytes in one kind of call of a thread. */
 struct access {
 	uintptr_t word;
 	uint8_t bytes; /* a bit for each */
@@ -118,11 +118,11 @@ void races_pass_on(struct races *races, const void *from, const void *to)
 		release(races, to, *released);
 }
 
-static void say_access(struct conflict *conflict, const struct access *access)
+static void say_access(struct conflict *conflict, const struct party *party, bool is_write)
 {
-	conflict_say_actor(conflict, &access->actor);
-	conflict_say(conflict, " %s at ", access->is_write ? "writes" : "reads");
-	conflict_say_site(conflict, access->actor.site);
+	conflict_say_actor(conflict, &party->actor);
+	conflict_say(conflict, " %s in %s at ", is_write ? "writes" : "reads", party->function);
+	conflict_say_site(conflict, party->actor.site);
 }
 
 static void report(struct races *races, const struct access *old, const struct access *new)
@@ -132,15 +132,13 @@ static void report(struct races *races, const struct access *old, const struct a
 	uintptr_t address = new->word + __builtin_ctz(old->bytes & new->bytes);
 	struct conflict *conflict;
 
-	if (conflicts_have(races->conflicts, kind, &first->actor, &second->actor) ||
+	if (!conflicts_would_add(races->conflicts, kind, &first->actor, &second->actor) ||
 	    !races->counts((const void *)address, kind))
 		return;
 	conflict = conflicts_add(races->conflicts, kind, &first->actor, &second->actor);
-	if (!conflict)
-		return;
-	say_access(conflict, old);
+	say_access(conflict, &conflict->first, first->is_write);
 	conflict_say(conflict, ", and ");
-	say_access(conflict, new);
+	say_access(conflict, &conflict->second, true);
 	conflict_say(conflict, ", with no lock to order them");
 }
 
@@ -165,6 +163,7 @@ static void check(struct races *races, const struct access *old, const struct ac
 static bool replaces(const struct access *new, const struct access *old)
 {
 	return old->actor.thread == new->actor.thread && old->actor.call == new->actor.call &&
+ old->actor.site == new->actor.site &&
 	       old->bytes == new->bytes && old->is_write == new->is_write;
 }
 

@@ -75,6 +75,7 @@ void backend_free_threads(struct bf_backend *b)
 		return;
 	scheduler_free(b->threads->scheduler);
 	races_free(b->threads->races);
+	conflicts_free(&b->threads->conflicts);
 	free(b->threads->order.nestings);
 	free(b->threads);
 }

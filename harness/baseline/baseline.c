@@ -51,15 +51,6 @@ static bool any_means(const struct bf_strings *alternatives, const char *value)
 	return false;
 }
 
-static bool any_matches(const struct bf_strings *patterns, const char *value)
-{
-	for (size_t i = 0; i < patterns->count; i++)
-		if (strchr(patterns->items[i], '*') &&
-		    !fnmatch(patterns->items[i], value, FNM_CASEFOLD))
-			return true;
-	return false;
-}
-
 bool bf_known_concerns(const struct bf_known *known, const struct bf_device *device)
 {
 	return any_means(&known->key[BF_KEY_PROVIDER], device->provider) &&
@@ -81,14 +72,33 @@ bool bf_known_applies(const struct bf_known *known, const struct bf_device *devi
 	       bf_range_holds(known->firmware, device->firmware);
 }
 
-/* Only a trigger keeps a part that is open or has a wildcard from hiding other defects. */
+/* Only a trigger, or one of a race's two functions, keeps a wildcard from hiding other defects. */
+bool bf_known_takes_wildcard(const struct bf_known *known, enum bf_key_part part, const char *text)
+{
+	return bf_known_needs_experiment(known) ||
+	       (part == BF_KEY_EXPECTED && (!fnmatch("ordered:[a-z_]*,*", text, 0) ||
+					    !fnmatch("ordered:*,[a-z_]*", text, 0)));
+}
+
+static bool any_matches(const struct bf_known *known, enum bf_key_part part, const char *value)
+{
+	const struct bf_strings *patterns = &known->key[part];
+
+	for (size_t i = 0; i < patterns->count; i++)
+		if (strchr(patterns->items[i], '*') &&
+		    bf_known_takes_wildcard(known, part, patterns->items[i]) &&
+		    !fnmatch(patterns->items[i], value, FNM_CASEFOLD))
+			return true;
+	return false;
+}
+
 static bool allows(const struct bf_known *known, enum bf_key_part part, const struct bf_key *key)
 {
 	const struct bf_strings *alternatives = &known->key[part];
 	const char *value = bf_key_part(key, part);
 
 	return !alternatives->count || any_means(alternatives, value) ||
-	       (bf_known_needs_experiment(known) && any_matches(alternatives, value));
+	       any_matches(known, part, value);
 }
 
 bool bf_known_fits(const struct bf_known *known, struct bf_key *key)

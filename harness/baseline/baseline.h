@@ -70,6 +70,9 @@ bool bf_known_concerns(const struct bf_known *known, const struct bf_device *dev
 bool bf_known_applies(const struct bf_known *known, const struct bf_device *device,
 		      const char *kernel);
 
+/* Whether a `*` may stand in this text of the entry. */
+bool bf_known_takes_wildcard(const struct bf_known *known, enum bf_key_part part, const char *text);
+
 /* Whether the entry allows this symptom. A crash that fits takes the entry's circumstances. */
 bool bf_known_fits(const struct bf_known *known, struct bf_key *key);
 

@@ -166,11 +166,12 @@ static const char *check_text(const struct bf_known *known, const struct member 
 	return status < 0 ? cause->message : NULL;
 }
 
-static bool has_wildcard(const struct bf_known *known)
+static bool has_wide_wildcard(const struct bf_known *known)
 {
 	for (enum bf_key_part part = 0; part < BF_KEY_PARTS; part++)
 		for (size_t i = 0; i < known->key[part].count; i++)
-			if (strchr(known->key[part].items[i], '*'))
+			if (strchr(known->key[part].items[i], '*') &&
+ !bf_known_takes_wildcard(known, part, known->key[part].items[i]))
 				return true;
 	return false;
 }
@@ -184,7 +185,7 @@ static const char *check_entry(const struct bf_baseline *baseline)
 		return NULL;
 	if ((known->repair || known->takes_host_down) && !known->trigger.count)
 		return "\"repair\" and \"avoid\" need a \"trigger\"";
-	if (has_wildcard(known) && !bf_known_needs_experiment(known))
+	if (has_wide_wildcard(known))
 		return "a wildcard would hide other defects, unless the entry has a \"trigger\"";
 	if (strlen(known->name) >= BF_DEFECT_NAME_SIZE || strchr(known->name, ' '))
 		return "a name is one word of under 64 bytes";

@@ -98,7 +98,7 @@ enum bf_record_kind {
 	BF_RECORD_SWITCH,
 	/*
 	 * Before threads join: conflict, at_line, target. `text` has the names of the two calls,
-	 * and `bytes` the detail.
+	 * and for a race those of the two functions; `bytes` has the detail.
 	 */
 	BF_RECORD_CONFLICT,
 	/* The program has ended. The QPs go to ERR, the CQs are drained, all is destroyed. */
@@ -186,6 +186,11 @@ static inline bool bf_arms_failure(const struct bf_record *call)
 	       bf_get(call, BF_F_FAIL_MMAP) || bf_get(call, BF_F_FAIL_FILE) ||
 	       bf_get(call, BF_F_FAIL_ALLOC) || bf_get(call, BF_F_FAIL_FORK) ||
 	       bf_get(call, BF_F_FAIL_AT);
+}
+
+static inline bool bf_is_race(enum bf_conflict conflict)
+{
+	return conflict == BF_CONFLICT_WRITE_WRITE || conflict == BF_CONFLICT_READ_WRITE;
 }
 
 /* Of the dma-buf that holds the ring of a new CQ: whole pages of any size, and at least one. */
