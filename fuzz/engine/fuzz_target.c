@@ -329,6 +329,7 @@ static void count(struct bf_tally *tally, const struct bf_outcome *outcome)
 	tally->requests += outcome->verdict.requests;
 	tally->exact_requests += outcome->verdict.exact_requests;
 	tally->commands += outcome->commands;
+	tally->free_runs += outcome->free_run;
 	tally->gave_up += outcome->verdict.gave_up || outcome->abandoned;
 }
 

@@ -37,7 +37,7 @@ void bf_monitor_record_death(struct bf_shared_state *shared, struct bf_worker_sl
 
 	if (slot->running && !died_by_itself(slot)) {
 		shared->kills++;
-	} else if (slot->running) {
+	} else if (slot->running && !slot->breadcrumb.is_excused) {
 		const char *signal = slot->signal
 					     ? bf_signal_name(slot->signal, buffer, sizeof(buffer))
 					     : "exit";

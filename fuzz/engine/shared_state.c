@@ -117,6 +117,7 @@ struct bf_tally bf_shared_tally(const struct bf_shared_state *shared, struct bf_
 		sum.requests += tally->requests;
 		sum.exact_requests += tally->exact_requests;
 		sum.commands += tally->commands;
+		sum.free_runs += tally->free_runs;
 		sum.gave_up += tally->gave_up;
 		sum.deaths += tally->deaths;
 	}
@@ -243,6 +244,7 @@ struct bf_execution bf_fuzz_execution(bool unbounded)
 {
 	return (struct bf_execution){ .ignore_expectations = true,
 				      .no_slow_waits = !unbounded,
+				      .most_free_runs = 1,
 				      .max_steps = unbounded ? 0 : MAX_STEPS,
 				      .max_bytes = unbounded ? MAX_UNBOUNDED_BYTES : MAX_BYTES };
 }
@@ -252,5 +254,6 @@ struct bf_execution bf_candidate_execution(const struct bf_candidate *candidate)
 	struct bf_execution execution = bf_fuzz_execution(candidate->unbounded);
 
 	execution.max_steps = BF_MAX(candidate->steps, MAX_STEPS);
+	execution.most_free_runs = 0;
 	return execution;
 }

@@ -223,6 +223,7 @@ static const struct parameter_worth {
 	[BF_F_COMMAND_FIELD] = RISKY(1, HAS(DEVX)), [BF_F_COMMAND_VALUE] = RISKY(1, HAS(DEVX)),
 	[BF_F_FAIL_COMMAND] = RISKY(4, 0), [BF_F_FAIL_MMAP] = RISKY(2, 0),
 	[BF_F_FAIL_ALLOC] = RISKY(4, 0), [BF_F_FAIL_FORK] = RISKY(2, 0),
+	[BF_F_FREE_RUNS] = RISKY(1, 0),
 };
 /* clang-format on */
 

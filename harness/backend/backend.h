@@ -65,10 +65,11 @@ struct bf_threads {
 	void (*body)(void *context, unsigned thread); /* from 0 */
 	void *context;
 	const struct bf_backend_sink *sink; /* takes the SWITCH and CONFLICT records */
+	unsigned free_run; /* unless 0, library calls overlap; each number times them differently */
 };
 
 /*
- * Runs the bodies in threads, of which one runs at a time. A thread loses its turn only inside
+ * Runs the bodies in threads, of which one at a time is outside the libraries. A thread loses its turn only inside
  * bf_backend_call, and gives the sink a SWITCH when it gets one. Returns 0 or an errno.
  */
 int bf_backend_run_threads(struct bf_backend *b, const struct bf_threads *threads);

@@ -3,6 +3,7 @@
 
 #include "config.h"
 #include "harness/backend/handlers.h"
+#include "harness/backend/threads.h"
 #include "harness/trace/setters.h"
 
 static void build_opcode(struct ibv_qp_ex *qp, const struct bf_record *request)
@@ -128,15 +129,15 @@ static void build_placement(const struct object *qp, const struct bf_record *req
 }
 #endif
 
-int backend_post_with_builders(struct bf_backend *b, const struct bf_record *call,
-			       const struct object *qp)
+static int run_session(struct bf_backend *b, const struct bf_record *call, const struct object *qp,
+		       const struct bf_packed_request *requests)
 {
 	const struct provider *provider = b->devices->provider;
 	struct bf_record request;
 
 	ibv_wr_start(qp->qp_ex);
 	for (size_t i = 0; i < GET(call, COUNT); i++) {
-		bf_request_unpack(&b->requests[i], &request);
+		bf_request_unpack(&requests[i], &request);
 		qp->qp_ex->wr_id = GET(&request, WR_ID);
 		qp->qp_ex->wr_flags = GET(&request, FLAGS);
 		/* For data, the setter says that it is inline. An mkey's builder wants the flag. */
@@ -159,4 +160,12 @@ int backend_post_with_builders(struct bf_backend *b, const struct bf_record *cal
 		return ibv_wr_complete(qp->qp_ex);
 	ibv_wr_abort(qp->qp_ex);
 	return 0;
+}
+
+int backend_post_with_builders(struct bf_backend *b, const struct bf_record *call,
+			       const struct object *qp)
+{
+	const struct bf_packed_request *requests = b->requests;
+
+	return OVERLAPPING(run_session(b, call, qp, requests));
 }

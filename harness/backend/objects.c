@@ -6,6 +6,7 @@
 
 #include "config.h"
 #include "harness/backend/provider.h"
+#include "harness/backend/threads.h"
 
 struct object *backend_new_object(struct bf_backend *b, const struct bf_record *call)
 {
@@ -82,7 +83,7 @@ void backend_destroy(struct bf_backend *b, BF_UNUSED const struct bf_record *cal
 		     struct object *object)
 {
 	if (backend_returned(b,
-			     object->ops ? object->ops->destroy(object) : call_destructor(object)))
+			     object->ops ? object->ops->destroy(object) : OVERLAPPING(call_destructor(object))))
 		return;
 	object->handle = NULL;
 	if (object->ops)

@@ -6,6 +6,7 @@
 #include "harness/backend/address.h"
 #include "harness/backend/attributes.h"
 #include "harness/backend/handlers.h"
+#include "harness/backend/threads.h"
 
 static bool is_receive(enum ibv_wc_opcode opcode)
 {
@@ -128,7 +129,7 @@ static void read_current(struct bf_backend *b, const struct object *cq,
 static void advance(struct bf_backend *b, const struct bf_record *call, struct object *cq)
 {
 	struct ibv_poll_cq_attr how = { .comp_mask = UNKNOWN_BIT(call, COMP_MASK) };
-	int returned = call->op == BF_OP_START_POLL ? ibv_start_poll(cq->cq_ex, &how)
+	int returned = call->op == BF_OP_START_POLL ? OVERLAPPING(ibv_start_poll(cq->cq_ex, &how))
 						    : ibv_next_poll(cq->cq_ex);
 	struct bf_record completion;
 
@@ -179,7 +180,7 @@ static void poll_cq(struct bf_backend *b, const struct bf_record *call, struct o
 
 	memset(completions, UNWRITTEN, most * sizeof(*completions));
 	count = cq->ops ? cq->ops->poll(b, cq, most, completions)
-			: ibv_poll_cq(cq->handle, most, completions);
+			: OVERLAPPING(ibv_poll_cq(cq->handle, most, completions));
 	backend_returned(b, BF_MIN(count, 0));
 	SET(b->reply, RETURNED, (int64_t)count);
 	SET(b->reply, COUNT, BF_MAX(count, 0));

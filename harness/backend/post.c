@@ -5,6 +5,7 @@
 #include "harness/backend/address.h"
 #include "harness/backend/attributes.h"
 #include "harness/backend/handlers.h"
+#include "harness/backend/threads.h"
 
 #define SHORT_LIST 4
 
@@ -41,9 +42,9 @@ static int post_receives(struct bf_backend *b, const struct object *queue, size_
 	for (size_t i = 0; i < count; i++)
 		backend_expect_grh(b, &b->requests[i]);
 	if (queue->kind == BF_KIND_SRQ)
-		returned = ibv_post_srq_recv(queue->handle, list, &bad);
+		returned = OVERLAPPING(ibv_post_srq_recv(queue->handle, list, &bad));
 	else
-		returned = ibv_post_recv(queue->handle, list, &bad);
+		returned = OVERLAPPING(ibv_post_recv(queue->handle, list, &bad));
 	*bad_wr = backend_index_in(list, count, sizeof(*list), bad);
 	if (list != few)
 		free(list);
@@ -98,7 +99,7 @@ static int post_sends(struct bf_backend *b, const struct object *queue, size_t c
 		fill_send(b, &request, &list[i]);
 		list[i].next = i + 1 < count ? &list[i + 1] : NULL;
 	}
-	returned = ibv_post_send(queue->handle, list, &bad);
+	returned = OVERLAPPING(ibv_post_send(queue->handle, list, &bad));
 	*bad_wr = backend_index_in(list, count, sizeof(*list), bad);
 	if (list != few)
 		free(list);
@@ -119,7 +120,7 @@ static int post_bind_mw(struct bf_backend *b, const struct object *queue)
 	bind.bind_info = backend_bind_info(b, &request);
 	window = OBJECT(b, &request, MW)->handle;
 	before = window->rkey;
-	returned = ibv_bind_mw(queue->handle, window, &bind);
+	returned = OVERLAPPING(ibv_bind_mw(queue->handle, window, &bind));
 	MEMBER(b, RKEY, window->rkey, returned ? before : ibv_inc_rkey(before));
 	return returned;
 }

@@ -3,6 +3,7 @@
 
 #include "harness/backend/attributes.h"
 #include "harness/backend/handlers.h"
+#include "harness/backend/threads.h"
 #include "harness/trace/address.h"
 
 static const enum ibv_qp_type verbs_types[] = {
@@ -58,11 +59,11 @@ static struct ibv_qp *create_verbs_qp(struct bf_backend *b, const struct bf_reco
 #include "harness/trace/leftovers.def"
 	/* The plain attributes are the start of the extended ones, as libibverbs itself assumes. */
 	if (qp->type == BF_QP_SRD || GET(call, VIA) == BF_VIA_DV)
-		handle = b->devices->provider->create_qp(context, call, &attributes);
+		handle = OVERLAPPING(b->devices->provider->create_qp(context, call, &attributes));
 	else if (GET(call, VIA) == BF_VIA_PLAIN)
-		handle = ibv_create_qp(attributes.pd, (struct ibv_qp_init_attr *)&attributes);
+		handle = OVERLAPPING(ibv_create_qp(attributes.pd, (struct ibv_qp_init_attr *)&attributes));
 	else
-		handle = ibv_create_qp_ex(context, &attributes);
+		handle = OVERLAPPING(ibv_create_qp_ex(context, &attributes));
 	if (!handle)
 		return NULL;
 	note_members(b, call, qp, handle);

@@ -6,6 +6,7 @@
 #include "harness/backend/address.h"
 #include "harness/backend/attributes.h"
 #include "harness/backend/handlers.h"
+#include "harness/backend/threads.h"
 
 #ifdef HAVE_ORDER_DEVICE_ONLY
 /* The language has its own names for what older headers lack. */
@@ -97,7 +98,7 @@ static void modify_qp(struct bf_backend *b, const struct bf_record *call, struct
 		result = b->devices->provider->modify_by_command(b, call, qp, &attributes);
 	else
 		result = qp->ops ? qp->ops->modify_qp(b, call, qp, &attributes)
-				 : ibv_modify_qp(handle, &attributes, GET(call, MASK));
+				 : OVERLAPPING(ibv_modify_qp(handle, &attributes, GET(call, MASK)));
 	if (backend_returned(b, result))
 		return;
 	if (GET(call, MASK) & IBV_QP_STATE)

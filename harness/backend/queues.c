@@ -4,6 +4,7 @@
 
 #include "harness/backend/attributes.h"
 #include "harness/backend/handlers.h"
+#include "harness/backend/threads.h"
 
 static struct ibv_cq_ex *create_extended_cq(struct bf_backend *b, const struct bf_record *call,
 					    struct object *cq)
@@ -32,7 +33,7 @@ static struct ibv_cq_ex *create_extended_cq(struct bf_backend *b, const struct b
 #define OF_CQ(bit, member) LEAVE_OVER(call, attributes, bit, member);
 #include "harness/trace/leftovers.def"
 	if (GET(call, VIA) == BF_VIA_EX)
-		return ibv_create_cq_ex(context, &attributes);
+		return OVERLAPPING(ibv_create_cq_ex(context, &attributes));
 	return b->devices->provider->create_cq(b, context, call, &attributes);
 }
 
@@ -44,8 +45,8 @@ static void create_cq(struct bf_backend *b, const struct bf_record *call, struct
 	if (GET(call, VIA) == BF_VIA_DEVX) {
 		handle = b->devices->provider->create_own_cq(b, call, cq);
 	} else if (GET(call, VIA) == BF_VIA_PLAIN) {
-		handle = ibv_create_cq(backend_context(b, cq->side), GET(call, CQE), cq,
-				       HANDLE(b, call, CHANNEL), GET(call, VECTOR));
+		handle = OVERLAPPING(ibv_create_cq(backend_context(b, cq->side), GET(call, CQE), cq,
+				       HANDLE(b, call, CHANNEL), GET(call, VECTOR)));
 	} else {
 		cq->cq_ex = create_extended_cq(b, call, cq);
 		handle = ibv_cq_ex_to_cq(cq->cq_ex);
@@ -66,7 +67,7 @@ static void resize_cq(struct bf_backend *b, const struct bf_record *call, struct
 {
 	struct ibv_cq *handle = cq->handle;
 
-	if (!backend_returned(b, ibv_resize_cq(handle, GET(call, CQE))))
+	if (!backend_returned(b, OVERLAPPING(ibv_resize_cq(handle, GET(call, CQE)))))
 		SET(b->reply, CQE, handle->cqe);
 }
 
@@ -160,10 +161,10 @@ static void create_srq(struct bf_backend *b, const struct bf_record *call, struc
 	if (GET(call, VIA) == BF_VIA_PLAIN) {
 		struct ibv_srq_init_attr plain = { .srq_context = srq, .attr = attributes.attr };
 
-		handle = ibv_create_srq(attributes.pd, &plain);
+		handle = OVERLAPPING(ibv_create_srq(attributes.pd, &plain));
 		attributes.attr = plain.attr;
 	} else {
-		handle = ibv_create_srq_ex(backend_context(b, srq->side), &attributes);
+		handle = OVERLAPPING(ibv_create_srq_ex(backend_context(b, srq->side), &attributes));
 	}
 	if (backend_created(b, srq, handle))
 		return;

@@ -10,6 +10,10 @@
 #define POINT_SCALES 4	/* a switch comes within 2, 4, 8 or 16 points of the last, */
 #define ACCESS_SCALES 9 /* and then within 1 to 256 accesses */
 
+#define PHASE_SHIFT 48	  /* of a ticket, in a round */
+#define LONGEST_MEETING 200000 /* nanoseconds for which a thread spins until the others are awake */
+#define DELAY_SCALES 11	  /* its call then starts up to 1 to 1,024 turns of a loop late */
+
 struct thread {
 	struct scheduler *scheduler;
 	pthread_t handle;
@@ -23,6 +27,12 @@ struct thread {
 	bool has_effect; /* other threads can tell that its call, or its poll session, has begun */
 	uint64_t ticket; /* the place of its call's last command among all, or 0 */
 	const void *awaited;
+	bool awaits_returns;
+
+	enum phase phase;
+	bool is_ready; /* for the next round */
+	bool in_round;
+	bool sleeps; /* in a round, until a lock is released */
 };
 
 /* Its threads are kept from run to run, since a sanitizer never frees its record of one. */
@@ -36,6 +46,10 @@ struct scheduler {
 	unsigned points, accesses; /* before the next switch */
 	struct held_lock *held;
 	size_t held_count, held_capacity;
+
+	pthread_mutex_t round_lock;
+	unsigned running; /* threads of the round that have not returned, and do not sleep */
+	unsigned absent;  /* those that have yet to wake up; atomic */
 };
 
 #define FOR_EACH_THREAD(s, t)                                                                      \
@@ -81,10 +95,11 @@ static bool holds_a_lock(const struct thread *thread)
 
 static bool is_blocked(const struct thread *thread)
 {
-	if (thread->has_ended || held_by_another(thread, thread->awaited))
+	if (thread->has_ended || thread->is_ready || held_by_another(thread, thread->awaited))
 		return true;
 	FOR_EACH_THREAD(thread->scheduler, other)
-	if (thread->is_leaving && other->ticket && other->ticket < thread->ticket)
+	if ((thread->is_leaving && other->ticket && other->ticket < thread->ticket) ||
+	    (thread->awaits_returns && other->in_call))
 		return true;
 	return false;
 }
@@ -133,11 +148,16 @@ static bool waits_for_lock(const struct thread *thread)
 	return thread->awaited;
 }
 
+static bool is_ready(const struct thread *thread)
+{
+	return thread->is_ready;
+}
+
 /* When all have ended, it is thread 0's turn to return. */
 static struct thread *pick(struct scheduler *s)
 {
 	static bool (*const ranks[])(const struct thread *) = { is_free, is_needed, is_in_deadlock,
-								waits_for_lock };
+								waits_for_lock, is_ready };
 	struct thread *best = NULL;
 
 	for (size_t i = 0; i < BF_COUNT(ranks) && !best; i++)
@@ -153,10 +173,30 @@ static void wait_for_turn(struct thread *thread)
 		continue;
 }
 
+static void start_round(struct scheduler *s)
+{
+	struct thread *members[BF_MAX_THREADS];
+	unsigned count = 0;
+
+	FOR_EACH_THREAD(s, thread) {
+		if (thread->is_ready)
+			members[count++] = thread;
+		thread->in_round = thread->is_ready;
+		thread->is_ready = false;
+	}
+	s->running = s->absent = count;
+	while (count--)
+		sem_post(&members[count]->turn);
+}
+
+/* To a thread that is ready for a round, it is given together with all others that are. */
 static void give_turn(struct scheduler *s, struct thread *thread)
 {
 	s->current = thread;
-	sem_post(&thread->turn);
+	if (thread->is_ready)
+		start_round(s);
+	else
+		sem_post(&thread->turn);
 }
 
 static void reschedule(struct scheduler *s)
@@ -200,6 +240,7 @@ struct scheduler *scheduler_new(void)
 		s->threads[i].scheduler = s;
 		sem_init(&s->threads[i].turn, 0, 0);
 	}
+	pthread_mutex_init(&s->round_lock, NULL);
 	s->started = 1;
 	return s;
 }
@@ -213,6 +254,7 @@ void scheduler_free(struct scheduler *s)
 	}
 	for (size_t i = 0; i < BF_MAX_THREADS; i++)
 		sem_destroy(&s->threads[i].turn);
+	pthread_mutex_destroy(&s->round_lock);
 	free(s->held);
 	free(s);
 }
@@ -250,6 +292,115 @@ int scheduler_run(struct scheduler *s, const struct schedule *schedule)
 	run_body(s->threads);
 	wait_for_turn(s->threads);
 	return 0;
+}
+
+/* Waking up takes a hundred times as long as a post, so without this no two would ever meet. */
+static void meet_the_others(struct scheduler *s, unsigned delay)
+{
+	uint64_t deadline = bf_now() + LONGEST_MEETING;
+
+	__atomic_sub_fetch(&s->absent, 1, __ATOMIC_RELAXED);
+	while (__atomic_load_n(&s->absent, __ATOMIC_RELAXED) && bf_now() < deadline)
+		continue;
+	for (volatile unsigned turn = 0; turn < delay; turn++)
+		continue;
+}
+
+bool scheduler_enter_round(struct scheduler *s, enum phase phase)
+{
+	struct thread *self = s->current;
+	unsigned delay = below(s, 1U << below(s, DELAY_SCALES));
+	int error = errno;
+
+	if (self->has_effect)
+		return false;
+	self->phase = phase;
+	self->is_ready = true;
+	give_turn(s, pick(s));
+	wait_for_turn(self);
+	meet_the_others(s, delay);
+	errno = error;
+	return true;
+}
+
+bool scheduler_is_in_round(const struct scheduler *s, unsigned thread)
+{
+	return s->threads[thread].in_round;
+}
+
+void scheduler_hold(struct scheduler *s, unsigned thread)
+{
+	if (!s->threads[thread].in_round)
+		return;
+	pthread_mutex_lock(&s->round_lock);
+	s->current = &s->threads[thread];
+}
+
+void scheduler_let_go(struct scheduler *s)
+{
+	if (s->current->in_round)
+		pthread_mutex_unlock(&s->round_lock);
+}
+
+static void take_ticket(struct scheduler *s, struct thread *thread)
+{
+	if (!thread->ticket)
+		thread->ticket = (uint64_t)thread->phase << PHASE_SHIFT | ++s->tickets;
+}
+
+/*
+ * A call that still sleeps waits for a poll session, or for ever. It goes on alone, after the
+ * others. But one that has been in the kernel keeps its place, for the numbers that it has freed.
+ */
+static void end_round(struct scheduler *s)
+{
+	FOR_EACH_THREAD(s, thread) {
+		if (thread->sleeps && thread->phase < PHASE_STOP)
+			thread->ticket = 0;
+		else if (thread->sleeps && thread->has_effect)
+			take_ticket(s, thread);
+		thread->in_round = thread->sleeps = false;
+	}
+	give_turn(s, pick(s));
+}
+
+/* Returns holding the scheduler if the round still lasts, and otherwise with the turn. */
+static void stop_running(struct scheduler *s, struct thread *self)
+{
+	int error = errno;
+
+	if (!--s->running)
+		end_round(s);
+	pthread_mutex_unlock(&s->round_lock);
+	wait_for_turn(self);
+	if (self->in_round)
+		scheduler_hold(s, number_of(self));
+	else
+		s->schedule.resumed(s->schedule.context, number_of(self));
+	errno = error;
+}
+
+void scheduler_leave_round(struct scheduler *s, unsigned thread)
+{
+	struct thread *self = &s->threads[thread];
+
+	scheduler_hold(s, thread);
+	self->is_leaving = self->has_effect = true;
+	if (self->in_round) {
+		take_ticket(s, self);
+		stop_running(s, self);
+	} else if (is_blocked(self)) {
+		reschedule(s);
+	}
+}
+
+void scheduler_await_returns(struct scheduler *s)
+{
+	struct thread *self = s->current;
+
+	self->awaits_returns = true;
+	reschedule(s);
+	self->awaits_returns = false;
 }
 
 static bool may_switch(const struct thread *thread)
@@ -325,6 +476,10 @@ bool scheduler_await(struct scheduler *s, const void *lock)
 	struct thread *self = s->current;
 
 	self->awaited = lock;
+	while (self->in_round && held_by_another(self, lock)) {
+		self->sleeps = true;
+		stop_running(s, self);
+	}
 	if (held_by_another(self, lock))
 		reschedule(s);
 	if (held_by_another(self, lock))
@@ -336,6 +491,8 @@ bool scheduler_await(struct scheduler *s, const void *lock)
 void scheduler_took(struct scheduler *s, const void *lock, const void *site)
 {
 	s->current->awaited = NULL;
+	if (s->current->in_round)
+		take_ticket(s, s->current);
 	s->held = bf_reserve(s->held, &s->held_capacity, s->held_count + 1, sizeof(*s->held));
 	s->held[s->held_count++] = (struct held_lock){ lock, site, number_of(s->current) };
 }
@@ -343,6 +500,13 @@ void scheduler_took(struct scheduler *s, const void *lock, const void *site)
 void scheduler_released(struct scheduler *s, const void *lock)
 {
 	s->current->has_effect = true;
+	FOR_EACH_THREAD(s, thread) {
+		if (thread->sleeps && thread->awaited == lock) {
+			thread->sleeps = false;
+			s->running++;
+			sem_post(&thread->turn);
+		}
+	}
 	for (size_t i = s->held_count; i--;) {
 		if (s->held[i].address == lock && s->held[i].thread == number_of(s->current)) {
 			memmove(&s->held[i], &s->held[i + 1],

@@ -16,6 +16,9 @@ struct thread {
 	struct threads *all;
 	struct actor actor; /* its `call` is NULL between calls */
 	bool is_polling, was_switched;
+	enum phase phase; /* of its call, in a free run */
+	bool has_entered_round;
+	bool has_noted_lock; /* the one that it is about to take */
 	uintptr_t stack_top;
 	/* The backend's, for its call. */
 	const struct bf_packed_request *requests;
@@ -93,9 +96,16 @@ static void resumed(void *context, unsigned number)
 	b->reply = thread->reply;
 	bf_record_init(&record, BF_RECORD_SWITCH, 0);
 	SET(&record, THREAD, number + 1);
-	for (unsigned i = 0; i < all->given.count; i++)
-		if (i != number && all->each[i].is_polling)
+	for (unsigned i = 0; i < all->given.count; i++) {
+		bool stops = i != number && all->each[i].phase == PHASE_STOP;
+
+		if (stops || (i != number && all->each[i].is_polling))
 			SET(&record, BESIDE_POLL, true);
+		if (stops)
+			SET(&record, BESIDE_STOP, true);
+	}
+	if (all->given.free_run)
+		SET(&record, FREE_RUN, all->given.free_run);
 	all->given.sink->take(all->given.sink->context, &record);
 }
 
@@ -115,8 +125,14 @@ static void run_thread(void *context, unsigned number)
 int bf_backend_run_threads(struct bf_backend *b, const struct bf_threads *threads)
 {
 	struct threads *all = b->threads = b->threads ?: new_threads(b);
-	struct schedule schedule = { threads->count, threads->schedule, threads->switches,
-				     run_thread,     resumed,		all };
+	struct schedule schedule = {
+		.count = threads->count,
+		.seed = threads->schedule | (uint64_t)threads->free_run << 32,
+		.switches = threads->switches,
+		.body = run_thread,
+		.resumed = resumed,
+		.context = all,
+	};
 	int error;
 
 	all->given = *threads;
@@ -174,6 +190,42 @@ static enum switching switching_of(const struct bf_backend *b, enum bf_op op)
 		       : SWITCH_NEVER;
 }
 
+/* docs/threads.md says why this order is one that the judge can always accept. */
+static enum phase phase_of(const struct bf_backend *b, const struct bf_record *call)
+{
+	switch (call->op) {
+	case BF_OP_BATCH:
+		return GET(call, COUNT) && b->requests[0].op == BF_OP_POST_RECV ? PHASE_RECEIVE
+										: PHASE_SEND;
+	case BF_OP_MODIFY_QP:
+		return HAS(call, STATE) && GET(call, STATE) == IBV_QPS_RESET ? PHASE_STOP
+									     : PHASE_CHANGE;
+	case BF_OP_DESTROY:
+		return OBJECT(b, call, TARGET)->kind & (BF_KIND_QP | BF_KIND_SRQ) ? PHASE_STOP
+										  : PHASE_CHANGE;
+	case BF_OP_POLL:
+	case BF_OP_START_POLL:
+	case BF_OP_RESIZE_CQ:
+		return PHASE_POLL;
+	default:
+		return HAS(call, ID) ? PHASE_CREATE : PHASE_NONE;
+	}
+}
+
+void backend_enter_round(void)
+{
+	if (self && self->phase)
+		self->has_entered_round = scheduler_enter_round(self->all->scheduler, self->phase);
+}
+
+void backend_leave_round(void)
+{
+	if (!self || !self->has_entered_round)
+		return;
+	self->has_entered_round = false;
+	scheduler_leave_round(self->all->scheduler, self->actor.thread);
+}
+
 /* An application would hand another thread its new object under a lock. */
 static void take_over(enum bf_field field, uint64_t id)
 {
@@ -207,6 +259,8 @@ void backend_enter_call(struct bf_backend *b, const struct bf_record *call)
 	scheduler_enter_call(self->all->scheduler, switching_of(b, call->op));
 	self->was_switched = false;
 	self->is_polling = bf_op_is(call->op, BF_TRAIT_POLL);
+	if (self->all->given.free_run && !backend_has_callbacks(b))
+		self->phase = phase_of(b, call);
 	take_over_operands(b, call);
 	if (self->is_polling)
 		races_acquire(self->all->races, self->actor.thread, &self->all->completed);
@@ -230,12 +284,15 @@ bool backend_leave_call(struct bf_backend *b, const struct bf_record *call)
 		backend_note_device_run();
 	self->actor.call = NULL;
 	self->is_polling = false;
+	self->phase = PHASE_NONE;
 	return self->was_switched;
 }
 
-void backend_yield(BF_UNUSED struct bf_backend *b, BF_UNUSED const struct bf_record *control)
+void backend_yield(BF_UNUSED struct bf_backend *b, const struct bf_record *control)
 {
-	if (self)
+	if (self && GET(control, IDLE))
+		scheduler_await_returns(self->all->scheduler);
+	else if (self)
 		scheduler_point(self->all->scheduler);
 }
 
@@ -280,61 +337,91 @@ static void report_deadlock(struct threads *all)
 	}
 }
 
+static struct threads *hold(void)
+{
+	scheduler_hold(self->all->scheduler, self->actor.thread);
+	return self->all;
+}
+
 /* The libraries wait for a lock after they have tried it, so a try counts for the order too. */
 bool backend_approach_lock(const void *lock, const void *site, bool waits)
 {
 	const struct held_lock *held;
 	struct threads *all;
 	size_t count;
+	bool is_free;
 
 	if (!is_in_call())
 		return true;
-	all = self->all;
+	all = hold();
 	scheduler_point(all->scheduler);
 	self->actor.site = site;
 	held = scheduler_held(all->scheduler, &count);
 	lock_order_take(&all->order, &all->conflicts, &self->actor, lock, held, count);
-	if (!waits || scheduler_await(all->scheduler, lock))
-		return true;
-	report_deadlock(all);
-	return false;
+	is_free = !waits || scheduler_await(all->scheduler, lock);
+	if (!is_free)
+		report_deadlock(all);
+	/* Or another call of the round could get it first, and this one would wait unseen. */
+	self->has_noted_lock = waits && scheduler_is_in_round(all->scheduler, self->actor.thread);
+	if (self->has_noted_lock)
+		scheduler_took(all->scheduler, lock, site);
+	scheduler_let_go(all->scheduler);
+	return is_free;
 }
 
 void backend_took_lock(const void *lock, const void *site)
 {
-	if (!is_in_call())
+	struct threads *all;
+
+	if (!is_in_call() || self->has_noted_lock)
 		return;
-	scheduler_took(self->all->scheduler, lock, site);
-	races_acquire(self->all->races, self->actor.thread, lock);
+	all = hold();
+	scheduler_took(all->scheduler, lock, site);
+	races_acquire(all->races, self->actor.thread, lock);
+	scheduler_let_go(all->scheduler);
 }
 
 void backend_released_lock(const void *lock)
 {
+	struct threads *all;
+
 	if (!is_in_call())
 		return;
-	races_release(self->all->races, self->actor.thread, lock);
-	scheduler_released(self->all->scheduler, lock);
+	all = hold();
+	races_release(all->races, self->actor.thread, lock);
+	scheduler_released(all->scheduler, lock);
+	scheduler_let_go(all->scheduler);
 }
 
 void backend_forget_block(void *block)
 {
+	struct threads *all;
+
 	if (!self || !block)
 		return;
-	races_forget(self->all->races, block, malloc_usable_size(block));
-	lock_order_forget(&self->all->order, block, malloc_usable_size(block));
+	all = hold();
+	races_forget(all->races, block, malloc_usable_size(block));
+	lock_order_forget(&all->order, block, malloc_usable_size(block));
+	scheduler_let_go(all->scheduler);
+}
+
+static void note_command(void)
+{
+	if (!is_in_call())
+		return;
+	scheduler_command(hold()->scheduler);
+	scheduler_let_go(self->all->scheduler);
 }
 
 static int watched_ioctl(int descriptor, unsigned long request, void *argument)
 {
-	if (is_in_call())
-		scheduler_command(self->all->scheduler);
+	note_command();
 	return ioctl(descriptor, request, argument);
 }
 
 static ssize_t watched_write(int descriptor, const void *bytes, size_t count)
 {
-	if (is_in_call())
-		scheduler_command(self->all->scheduler);
+	note_command();
 	return write(descriptor, bytes, count);
 }
 
@@ -349,12 +436,15 @@ void backend_watch_commands(void)
 	backend_redirect(replacements);
 }
 
-/* Other executors on a shared context take locks that nothing here sees. */
+/*
+ * Other executors on a shared context take locks that nothing here sees. And the check would keep
+ * free threads apart, where the run by the schedule has made it already.
+ */
 void bf_library_access(const void *address, unsigned size, int is_write, const void *site)
 {
 	uintptr_t at = (uintptr_t)address;
 
-	if (!is_in_call() || self->all->backend->devices->shared ||
+	if (!is_in_call() || self->all->backend->devices->shared || self->all->given.free_run ||
 	    (at >= (uintptr_t)__builtin_frame_address(0) && at < self->stack_top))
 		return;
 	scheduler_access(self->all->scheduler);

@@ -13,7 +13,22 @@ void backend_free_threads(struct bf_backend *b);
 /* Around a call. The second returns whether another thread has run in between. */
 void backend_enter_call(struct bf_backend *b, const struct bf_record *call);
 bool backend_leave_call(struct bf_backend *b, const struct bf_record *call);
-/* Between two statements. */
+/*
+ * Around the library's part of a call, which in a free run overlaps with those of other threads.
+ * In between, nothing of the backend may change, and its `requests` and `reply` are another's.
+ */
+void backend_enter_round(void);
+void backend_leave_round(void);
+
+#define OVERLAPPING(expression)                                                                    \
+	({                                                                                         \
+		backend_enter_round();                                                             \
+		__auto_type overlapping_result = (expression);                                     \
+		backend_leave_round();                                                             \
+		overlapping_result;                                                                \
+	})
+
+/* Between two statements, or with `idle` until the calls of all other threads have returned. */
 void backend_yield(struct bf_backend *b, const struct bf_record *control);
 
 /* While one is, a virtual NIC must not run: it would act on a call that the judge has not seen. */

@@ -1,6 +1,7 @@
 /* Around each program: the check of its needs, the search for leaks, and reopening the device. */
 #include "harness/executor/runner.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -113,6 +114,27 @@ static void run_and_judge(struct bf_executor *executor, const struct bf_program 
 		reopen(executor, outcome);
 }
 
+static bool may_run_again(const struct bf_execution *execution, const struct bf_outcome *outcome)
+{
+	return outcome->free_run < BF_MIN(outcome->free_runs, execution->most_free_runs ?: UINT_MAX) &&
+	       !outcome->observations->count && !outcome->skipped[0] && !outcome->fatal &&
+	       !outcome->cut && !outcome->slow && !outcome->left_objects;
+}
+
+/* The outcome and the trace are those of the last run, which is the first to show anything. */
+static void run_with_free_threads(struct bf_executor *executor, const struct bf_program *program,
+				  const struct bf_execution *first, struct bf_outcome *outcome)
+{
+	struct bf_execution execution = *first;
+
+	while (may_run_again(first, outcome)) {
+		*outcome = (struct bf_outcome){ .free_run = ++execution.free_run };
+		if (execution.sink && execution.restart_sink)
+			execution.restart_sink(execution.sink->context);
+		run_and_judge(executor, program, &execution, outcome);
+	}
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): warming up is a program too, and runs once */
 void bf_execute(struct bf_executor *executor, const struct bf_program *program,
 		const struct bf_execution *execution, struct bf_outcome *outcome)
@@ -130,6 +152,8 @@ void bf_execute(struct bf_executor *executor, const struct bf_program *program,
 	if (executor->is_cold)
 		runner_warm_up(executor);
 	run_and_judge(executor, program, execution, outcome);
+	if (outcome->free_runs)
+		run_with_free_threads(executor, program, execution, outcome);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): as above */

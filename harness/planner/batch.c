@@ -165,6 +165,8 @@ int plan_post_batch(struct bf_planner *p)
 	int result;
 
 	choose_api(p);
+	if (p->threads.current)
+		plan_await_other_posts(p);
 	if (!enter_batch(p, &call)) {
 		conclude_requests(p, 0, SKIPPED);
 		return SKIPPED;

@@ -76,6 +76,21 @@ bool plan_announce(struct bf_planner *p, struct bf_record *call)
 	return false;
 }
 
+void plan_announce_again(struct bf_planner *p, struct bf_record *call)
+{
+	const struct bf_matches *matches;
+
+	if (p->run.abandoned)
+		return;
+	matches = bf_tracker_announce(p->run.tracker, call);
+	p->calls.breadcrumb->circumstances = matches->circumstances;
+	if (!(matches->triggers & p->run.execution->repairs))
+		return;
+	p->run.outcome->repaired |= matches->triggers & p->run.execution->repairs;
+	p->calls.breadcrumb->is_excused = true;
+	plan_abandon(p, "another thread made a call under way meet a known defect");
+}
+
 bool plan_enter(struct bf_planner *p, struct bf_record *call)
 {
 	if (!plan_announce(p, call))
@@ -112,6 +127,7 @@ int plan_submit(struct bf_planner *p, const struct bf_record *call,
 	calls->open = call;
 	bf_backend_call(calls->backend, call, requests, &calls->results, &calls->reply);
 	calls->open = NULL;
+	calls->breadcrumb->is_excused = false;
 	calls->breadcrumb->in_library = false;
 	p->run.outcome->injected |= HAS(&calls->reply, INJECTED);
 	if (calls->reply.text)
@@ -153,6 +169,9 @@ uint64_t plan_ask(struct bf_planner *p, enum bf_record_kind kind)
 static void take_completion(struct bf_planner *p, struct bf_record *completion)
 {
 	p->calls.breadcrumb->in_library = false;
+	/* The stop may be the cause, and have come after other completions of this poll. */
+	if (p->threads.beside_stop && GET(completion, STATUS))
+		plan_abandon(p, "a request failed while a free thread stopped a QP");
 	if (p->calls.poll_is_unrecorded)
 		plan_record(p, &p->calls.poll);
 	p->calls.poll_is_unrecorded = false;

@@ -27,6 +27,8 @@ int plan_call(struct bf_planner *p, struct bf_record *call);
 
 /* The steps of plan_call. The first two return false if the call is to be stepped around. */
 bool plan_announce(struct bf_planner *p, struct bf_record *call);
+/* For a call under way, after another thread has run. It is too late to repair or skip it. */
+void plan_announce_again(struct bf_planner *p, struct bf_record *call);
 /* Announces and records. */
 bool plan_enter(struct bf_planner *p, struct bf_record *call);
 /* Returns the result, and records everything that comes before the RETURN. */

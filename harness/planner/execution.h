@@ -15,6 +15,7 @@ struct bf_breadcrumb {
 	uint64_t circumstances;
 	enum bf_op poll;    /* a poll is recorded only once it has found something; */
 	uint32_t polled_cq; /* until then this is its CQ, and otherwise 0 */
+	bool is_excused; /* the call came to meet a trigger when it was too late for the repair */
 	bool in_library; /* otherwise the process was in badflow's own code, or the virtual NIC's */
 };
 
@@ -33,6 +34,8 @@ struct bf_execution {
 	unsigned max_steps; /* stop after this many statements; BF_MAX_STEPS by default */
 	uint64_t deadline;  /* stop once bf_now() has passed this; none by default */
 	uint64_t max_bytes; /* skip requests once they have moved this much; no limit by default */
+	unsigned most_free_runs; /* as many as the program asks for by default */
+	unsigned free_run;	 /* the executor's: which of them this is, from 1 */
 	struct bf_breadcrumb *breadcrumb;
 	const struct bf_avoidance *avoid;
 	size_t avoid_count;
@@ -40,6 +43,7 @@ struct bf_execution {
 	bf_trigger_set repairs;		      /* those of them that no call may meet */
 	struct bf_observations *observations; /* where to keep them, if not in the executor */
 	const struct bf_trace_sink *sink;
+	void (*restart_sink)(void *context); /* optional: a free run begins a new trace */
 	const struct bf_trace_sink *plan; /* all that the backend is told: see backend.h */
 };
 
@@ -62,6 +66,8 @@ struct bf_outcome {
 	unsigned skipped_statements;
 	unsigned avoided_calls;
 	unsigned commands;	     /* calls that go to the kernel or the firmware */
+	unsigned free_runs;	     /* that its `parallel` statements ask for on this device */
+	unsigned free_run;	     /* which of them this is the outcome of, or 0 */
 	bool slow;		     /* it waited for retries to run out */
 	bool cut;		     /* it met max_steps, the deadline or max_bytes */
 	bool fatal;		     /* the device raised DEVICE_FATAL or lost its port */

@@ -52,6 +52,7 @@ static void begin(struct bf_planner *p)
 	struct bf_record control, reply;
 
 	p->calls.breadcrumb = p->run.execution->breadcrumb ?: &p->calls.own_breadcrumb;
+	p->calls.breadcrumb->is_excused = false;
 	p->calls.announced = 0;
 	p->names.depth = 0;
 	p->requests = (struct requests){ .table = p->requests.table };

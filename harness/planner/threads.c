@@ -1,5 +1,4 @@
-/* Each thread runs the planner's own code. At a switch, what belongs to a statement is exchanged.
- */
+/* Each thread runs the planner's own code. A switch exchanges what belongs to a statement. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,8 +58,9 @@ static void switch_thread(struct bf_planner *p, struct bf_record *record)
 	put_aside(p, &p->threads.each[p->threads.current]);
 	p->threads.current = GET(record, THREAD);
 	take_up(p, &p->threads.each[p->threads.current]);
+	p->threads.beside_stop = GET(record, BESIDE_STOP);
 	plan_record(p, record);
-	if (!p->calls.open || p->calls.open == &p->calls.poll)
+	if (!p->calls.open)
 		return;
 	if (p->calls.open->op == BF_OP_BATCH) {
 		if (p->batch.count)
@@ -68,7 +68,37 @@ static void switch_thread(struct bf_planner *p, struct bf_record *record)
 		plan_record_requests(p, &request);
 	}
 	request = *p->calls.open;
-	plan_record(p, &request);
+	plan_announce_again(p, &request);
+	if (p->calls.open != &p->calls.poll)
+		plan_record(p, &request);
+}
+
+/*
+ * A post is checked for triggers before it is made, and those of one round cannot see each other.
+ * So they must not fill a queue between them, which libraries are known to crash on.
+ */
+void plan_await_other_posts(struct bf_planner *p)
+{
+	const struct object *target = p->batch.target;
+	const struct queue_usage *usage = p->batch.receives ? &target->qp.receives : &target->qp.sends;
+	struct bf_record yield, reply;
+	size_t others = 0;
+
+	if (!p->run.execution->free_run || target->kind != BF_KIND_QP)
+		return;
+	for (unsigned i = 1; i <= p->threads.count; i++) {
+		const struct thread *other = &p->threads.each[i];
+
+		if (i != p->threads.current && other->calls.open && other->batch.target == target &&
+		    other->batch.receives == p->batch.receives)
+			others += other->batch.count;
+	}
+	if (!others || usage->posted - usage->retired + others + p->batch.count <=
+			       (p->batch.receives ? target->qp.caps.max_recv_wr : target->qp.caps.max_send_wr))
+		return;
+	bf_record_init(&yield, BF_RECORD_YIELD, 0);
+	SET(&yield, IDLE, true);
+	plan_control(p, &yield, &reply);
 }
 
 static void take_record(void *context, struct bf_record *record)
@@ -112,10 +142,13 @@ static void run_threads(struct bf_planner *p, unsigned count, const struct bf_re
 {
 	struct bf_backend_sink sink = { take_record, p };
 	struct bf_threads threads = {
-		count, GET(call, SCHEDULE), GET(call, SWITCHES), run_thread, p, &sink
+		count, GET(call, SCHEDULE), GET(call, SWITCHES), run_thread, p, &sink, p->run.execution->free_run,
 	};
 	struct bf_record join;
 
+	p->threads.count = count;
+	if (count > 1 && !bf_link_drives_device(p->link))
+		p->run.outcome->free_runs = BF_MAX(p->run.outcome->free_runs, GET(call, FREE_RUNS));
 	for (size_t i = 0; i < p->objects.count; i++)
 		p->objects.table[i].users = p->objects.table[i].owners = 0;
 	if (bf_backend_run_threads(p->calls.backend, &threads)) {

@@ -92,7 +92,7 @@ enum bf_record_kind {
 	/* The executor did not run a statement; `text` is the precondition that failed. */
 	BF_RECORD_SKIP,
 	/*
-	 * The `thread` runs from here on; beside_poll. A call that has not returned is void, with
+	 * The `thread` runs from here on; beside_poll, beside_stop, free_run. A call that has not returned is void, with
 	 * its REQUESTs, and is recorded again when its thread goes on.
 	 */
 	BF_RECORD_SWITCH,
@@ -123,7 +123,7 @@ enum bf_record_kind {
 	BF_RECORD_GET_EVENTS, /* async events */
 	BF_RECORD_PEEK,	      /* whether the channel `target` has an event, which stays there */
 	BF_RECORD_GET_COMPLAINTS,
-	BF_RECORD_YIELD,    /* another thread may run first */
+	BF_RECORD_YIELD,    /* another thread may run first; with `idle`, until none is in a call */
 	BF_RECORD_PROGRESS, /* from a backend: a long call is still under way */
 	BF_RECORD_KIND_COUNT,
 };

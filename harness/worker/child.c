@@ -125,6 +125,24 @@ static void write_record(void *context, const struct bf_record *record)
 		fputs(BF_TRACE_CUT_MARK, child->trace);
 }
 
+static void start_trace(struct child *child)
+{
+	rewind(child->trace);
+	child->trace_is_full = false;
+	child->writer = bf_trace_writer_new(child->trace, bf_executor_device(child->executor));
+}
+
+static void restart_trace(void *context)
+{
+	struct child *child = context;
+
+	bf_trace_writer_free(child->writer);
+	fflush(child->trace);
+	if (ftruncate(fileno(child->trace), 0))
+		_exit(BF_EXIT_ENVIRONMENT);
+	start_trace(child);
+}
+
 static int execute(struct child *child)
 {
 	struct bf_mailbox *mailbox = child->mailbox;
@@ -139,12 +157,9 @@ static int execute(struct child *child)
 	execution.avoid = mailbox->avoid;
 	execution.observations = &mailbox->observations;
 	execution.sink = mailbox->job.trace ? &sink : NULL;
-	if (execution.sink) {
-		rewind(child->trace);
-		child->trace_is_full = false;
-		child->writer =
-			bf_trace_writer_new(child->trace, bf_executor_device(child->executor));
-	}
+	execution.restart_sink = restart_trace;
+	if (execution.sink)
+		start_trace(child);
 	bf_execute(child->executor, &program, &execution, &mailbox->outcome);
 	if (execution.sink) {
 		bf_trace_writer_free(child->writer);

@@ -129,6 +129,8 @@ void bf_attempt_collect(const struct bf_finished_job *job, struct bf_attempt *at
 		collect_answer(mailbox, attempt);
 	else if (attempt->killed)
 		BF_SET_TEXT(attempt->outcome.skipped, BF_KILLED_ERROR);
+	else if (mailbox->breadcrumb.is_excused)
+		attempt->outcome.abandoned = true;
 	else
 		collect_death(job, attempt);
 	if (mailbox->undefined.happened)

@@ -1,5 +1,6 @@
 /* Indirect mkeys: their calls, and the request that sets their rights, layout and signature. */
 #include "harness/backend/providers/mlx5/mlx5.h"
+#include "harness/backend/threads.h"
 #include "harness/trace/setters.h"
 
 #define INVALID_SEED 0x1234
@@ -18,7 +19,7 @@ static uint32_t undefined_bit(const struct bf_record *request, enum bf_setters m
 
 static int destroy_mkey(struct object *mkey)
 {
-	return mlx5dv_destroy_mkey(mkey->handle);
+	return OVERLAPPING(mlx5dv_destroy_mkey(mkey->handle));
 }
 
 void mlx5_create_mkey(struct bf_backend *b, const struct bf_record *call, struct object *mkey)
@@ -29,7 +30,7 @@ void mlx5_create_mkey(struct bf_backend *b, const struct bf_record *call, struct
 		.create_flags = GET(call, MKEY_FLAGS),
 		.max_entries = GET(call, MAX_ENTRIES),
 	};
-	struct mlx5dv_mkey *handle = mlx5dv_create_mkey(&attributes);
+	struct mlx5dv_mkey *handle = OVERLAPPING(mlx5dv_create_mkey(&attributes));
 
 	mkey->ops = &ops;
 	if (backend_created(b, mkey, handle))
