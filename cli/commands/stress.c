@@ -27,6 +27,7 @@ const struct bf_command bf_command_stress = {
 		"Threads that share one device context run the scenarios, or the programs given, in a loop,\n"
 		"while a bystander carries checked traffic. It reports harm to the bystander, its speed\n"
 		"beside that of running alone, and growth in memory, descriptors and kernel objects.\n"
+		"In one run of eight, free threads also share QPs, a CQ, an SRQ and an MR.\n"
 		"\n"
 		"Load:\n"
 		"  -D, --duration TIME    on each device (30s)\n"

@@ -136,8 +136,9 @@ static int conclude(struct device_stress *stress, struct bf_error *error)
 	const struct bf_stress_report *report = stress->report;
 	const int64_t *first = report->samples[0],
 		      *last = report->samples[BF_MAX(report->sample_count, 1) - 1];
-	json_t *figures = json_pack("{sfsf}", "bystander_alone", report->alone,
-				    "bystander_disturbed", report->disturbed);
+	uint64_t free_runs = bf_shared_tally(stress->shared, (struct bf_tally){ 0 }).free_runs;
+	json_t *figures = json_pack("{sfsfsI}", "bystander_alone", report->alone,
+				    "bystander_disturbed", report->disturbed, "free_runs", (json_int_t)free_runs);
 	int64_t growth[BF_GAUGE_COUNT];
 	int status = 0;
 
@@ -155,6 +156,7 @@ static int conclude(struct device_stress *stress, struct bf_error *error)
 	       " runs of %zu programs. The bystander made %.0f requests a second, and %.0f alone.",
 	       stress->shared->device.name, executions(stress->shared), stress->programs.count,
 	       report->disturbed, report->alone);
+	bf_say(stdout, BF_PLAIN, "  Free threads shared objects in %" PRIu64 " runs.", free_runs);
 	bf_say(stdout, BF_PLAIN,
 	       "  Growth: %" PRId64 " heap blocks, %" PRId64 " mappings, %" PRId64
 	       " descriptors, %" PRId64 " kernel objects, %" PRId64 " KiB resident.",

@@ -14,6 +14,7 @@
 
 #define ALONE_SHARE 10 /* the bystander first runs alone, for this part of the time */
 #define LONGEST_ALONE 5000000000ULL
+#define SHARING_PERIOD 8 /* one program in so many is the one whose threads share objects */
 #define STRIDE 7919 /* a prime, so that threads meet in ever new pairs of programs */
 
 /* An operation that the device lacks is skipped. The judge checks every byte of the rest. */
@@ -28,6 +29,31 @@ static const char bystander[] = "badflow 1\n"
 				"  settle query=no\n"
 				"end\n";
 
+/* Its own threads share QPs, an MR, a CQ and an SRQ, while QPs come and go on that CQ. */
+static const char sharing[] = "badflow 1\n"
+			      "queue = create_cq cqe=256\n"
+			      "a, b = pair cq=queue max_send_wr=64 max_recv_wr=64\n"
+			      "memory = reg_mr pd=a\n"
+			      "shared = create_srq side=peer max_wr=64\n"
+			      "c, d = pair cq=queue srq=shared\n"
+			      "repeat 32: post_recv b\n"
+			      "repeat 8: post_recv shared\n"
+			      "parallel\n"
+			      "  repeat 16: post a sge=memory:i*8:8\n"
+			      "  repeat 16: post a sge=memory:i*8:64\n"
+			      "  repeat 8\n"
+			      "    post_recv shared\n"
+			      "    post c\n"
+			      "    poll d\n"
+			      "  end\n"
+			      "  repeat 16: poll queue count=2\n"
+			      "  repeat 16: poll queue\n"
+			      "  repeat 4\n"
+			      "    passing = create_qp cq=queue\n"
+			      "    destroy passing\n"
+			      "  end\n"
+			      "end\n";
+
 struct thread_group {
 	const struct bf_texts *programs;
 	pthread_rwlock_t pause_lock; /* threads share it while they run a program */
@@ -41,19 +67,27 @@ struct thread {
 	pthread_t id;
 };
 
+static const char *choose_program(const struct thread *thread, size_t turn)
+{
+	const struct bf_texts *programs = thread->group->programs;
+
+	if (thread->slot == BF_BYSTANDER_SLOT)
+		return bystander;
+	if (turn % SHARING_PERIOD == 0)
+		return sharing;
+	turn -= turn / SHARING_PERIOD + 1;
+	return programs->items[(turn * STRIDE + turn / programs->count * thread->slot +
+				thread->slot * 97) %
+			       programs->count];
+}
+
 static void *work(void *context)
 {
 	struct thread *thread = context;
-	const struct bf_texts *programs = thread->group->programs;
 
 	for (size_t turn = 0; !thread->group->is_over; turn++) {
-		const char *text = bystander;
+		const char *text = choose_program(thread, turn);
 
-		if (thread->slot != BF_BYSTANDER_SLOT)
-			text = programs->items[(turn * STRIDE +
-						turn / programs->count * thread->slot +
-						thread->slot * 97) %
-					       programs->count];
 		pthread_rwlock_rdlock(&thread->group->pause_lock);
 		bf_fuzz_target_run(thread->fuzz_target, (struct bf_text){ text, strlen(text) },
 				   NULL);

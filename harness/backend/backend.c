@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "harness/backend/allocators.h"
+#include "harness/backend/forks.h"
 #include "harness/backend/handlers.h"
 #include "harness/backend/locks.h"
 #include "harness/backend/own_memory.h"
@@ -23,6 +24,7 @@ static backend_handler *const *const call_tables[] = {
 	backend_qp_calls,	    backend_post_calls,	      backend_poll_calls,
 	backend_event_calls,	    backend_virtual_calls,    backend_address_calls,
 	backend_qp_attribute_calls, backend_tag_calls,	      backend_counter_calls,
+	backend_fork_calls,
 };
 
 static int attach(struct bf_backend *b, struct bf_error *error)
@@ -49,6 +51,7 @@ static struct devices *new_devices(const struct bf_backend_target *target)
 		.gid_index = target->gid_index,
 		.pkey_index = target->pkey_index,
 		.exclusive = target->exclusive || devices->is_virtual,
+		.inits_fork = target->inits_fork,
 		.like_hardware = target->like_hardware,
 		.max_rq_wr = target->max_rq_wr,
 	};
@@ -162,7 +165,9 @@ static void finish(struct bf_backend *b, const struct bf_record *control)
 	int descriptors = backend_finish_events(b);
 	struct bf_census now;
 
+	backend_kill_children(b);
 	bf_take_census(&now);
+	b->has_stray_fork_ranges |= now.fork_ranges != b->census.fork_ranges;
 	b->reply->kind = BF_RECORD_CENSUS;
 	SET(b->reply, HEAP, BF_MAX(now.heap - b->census.heap, 0) + lent_buffers);
 	SET(b->reply, MAPPINGS, BF_MAX(now.mappings - b->census.mappings, 0));

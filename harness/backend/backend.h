@@ -13,6 +13,7 @@
 #define BF_SIDES 2
 #define BF_MAX_OBJECTS 65536 /* ids count from 1 in each program */
 #define BF_MAX_SGES 255
+#define BF_MAX_CHILDREN 4 /* of `fork`, at once */
 #define BF_POLL_AT_ONCE 16
 #define BF_BUFFER_BYTES (64ULL << 20) /* at the address that BEGIN gives */
 #define BF_NO_ADDRESS_SPACE "cannot reserve 1 GiB of address space: %s. Raise `ulimit -v`"
@@ -24,6 +25,7 @@ struct bf_backend_target {
 	int gid_index;		 /* -1 picks one */
 	int pkey_index;		 /* the same */
 	bool exclusive;
+	bool inits_fork; /* ibv_fork_init comes first */
 	unsigned like_hardware; /* the seed of a virtual NIC that is to pass for a card, or 0 */
 	uint32_t max_rq_wr;	/* as an earlier process found it by trial, or 0 */
 };
@@ -58,6 +60,12 @@ const struct bf_backend_info *bf_backend_info(const struct bf_backend *b);
 void bf_backend_call(struct bf_backend *b, const struct bf_record *call,
 		     const struct bf_packed_request *requests, const struct bf_backend_sink *sink,
 		     struct bf_record *reply);
+
+/*
+ * What a child of `fork child=work` does again and again, once the backend has new contexts there.
+ * It returns whether all went right.
+ */
+void bf_backend_set_child_work(struct bf_backend *b, bool (*work)(void *context), void *context);
 
 struct bf_threads {
 	unsigned count;

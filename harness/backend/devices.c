@@ -129,8 +129,12 @@ static int open_sides(struct devices *devices, struct bf_error *error)
 	if (peer_name && bf_vnic_is_device(peer_name) != is_ours)
 		return bf_fail(error, BF_EXIT_USAGE,
 			       "%s cannot reach %s: only one of them is virtual", name, peer_name);
-	if ((is_ours && bf_vnic_attach_like_hardware(seed, error)) ||
-	    open_side(devices, local, name, error))
+	if (is_ours && bf_vnic_attach_like_hardware(seed, error))
+		return -1;
+	/* If it fails, the program that asked for it finds out. */
+	if (devices->target.inits_fork)
+		ibv_fork_init();
+	if (open_side(devices, local, name, error))
 		return -1;
 	if (!peer_name)
 		*peer = *local;

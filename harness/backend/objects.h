@@ -108,6 +108,13 @@ struct bf_backend {
 	struct grh_place grhs[256]; /* of the latest receives, by wr_id */
 	FILE *xrcd_files[4];	    /* by `file`, once it has been used */
 
+	pid_t children[BF_MAX_CHILDREN];
+	size_t child_count;
+	uint8_t inherited[BF_BUFFER_BYTES / 4096]; /* for each page, by the last child */
+	bool (*child_work)(void *context);
+	void *child_context;
+	bool has_stray_fork_ranges; /* an earlier program has left some wrongly protected, or not */
+
 	bool injecting;
 	bool imports_memory; /* only the first handle of an MR or UMEM undoes its protection from
 				forks */

@@ -94,6 +94,27 @@ void bf_prepared_free(struct bf_prepared *prepared)
 	free(prepared);
 }
 
+/* Its own executor has buffers of its own, since it may lack pages of the parent's. */
+static bool work_in_child(void *context)
+{
+	static const char traffic[] = "badflow 1\n"
+				      "a, b = pair\n"
+				      "repeat 8\n"
+				      "  repeat 8: post_recv b len=1024\n"
+				      "  repeat 8: post a len=1000\n"
+				      "  settle query=no\n"
+				      "end\n";
+	static struct bf_executor *own;
+	struct bf_outcome outcome;
+	struct bf_error error;
+
+	own = own ?: bf_executor_share(context, &error);
+	if (!own)
+		return false;
+	runner_execute_text(own, traffic, NULL, &outcome);
+	return !outcome.verdict.violation_count;
+}
+
 struct bf_executor *bf_executor_open(const struct bf_target *target, struct bf_error *error)
 {
 	struct bf_backend_target devices = {
@@ -103,6 +124,7 @@ struct bf_executor *bf_executor_open(const struct bf_target *target, struct bf_e
 		.gid_index = target->gid_index,
 		.pkey_index = target->pkey_index,
 		.exclusive = target->exclusive || bf_host_is_guest(),
+		.inits_fork = target->inits_fork,
 		.like_hardware = target->like_hardware,
 		.max_rq_wr = target->prepared ? target->prepared->max_rq_wr : 0,
 	};
@@ -118,6 +140,7 @@ struct bf_executor *bf_executor_open(const struct bf_target *target, struct bf_e
 	executor = bf_alloc(1, sizeof(*executor));
 	executor->original = executor;
 	executor->backend = backend;
+	bf_backend_set_child_work(backend, work_in_child, executor);
 	executor->link = new_link(bf_backend_info(backend), target);
 	if (!target->prepared)
 		executor->own_profile =

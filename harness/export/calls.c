@@ -15,7 +15,7 @@ static void write_form(struct writer *w, const struct bf_record *call,
 		       const struct bf_record *reply, const struct bf_c_form *form)
 {
 	if (form->variable && !w->has_variable[call->op])
-		fprintf(w->variables, "static %s;\n", form->variable);
+		fprintf(w->variables, "static %s%s;\n", w->has_threads ? "__thread " : "", form->variable);
 	w->has_variable[call->op] = true;
 	if (form->before)
 		export_line(w, "%s;", export_expand(w, call, form->before));
@@ -123,6 +123,13 @@ static void poll_stepwise(struct writer *w, const struct bf_record *call,
 		export_line(w, "poll_attr.comp_mask = 0;");
 }
 
+static void fork_child(struct writer *w, const struct bf_record *call, const struct bf_record *reply)
+{
+	if (GET(call, CHILD) == BF_CHILD_WORKS)
+		w->failure = "the traffic of a child has no C form";
+	export_attempt(w, reply, GET(call, CHILD) ? "fork_child(1)" : "fork_child(0)");
+}
+
 void export_drain_all(struct writer *w)
 {
 	for (size_t id = 1; id < w->object_count; id++) {
@@ -181,6 +188,7 @@ static export_handler *const handlers[BF_OP_COUNT] = {
 	[BF_OP_NEXT_POLL] = poll_stepwise,
 	[BF_OP_END_POLL] = poll_stepwise,
 	[BF_OP_CHOOSE] = export_choose,
+	[BF_OP_FORK] = fork_child,
 };
 
 void export_call(struct writer *w, const struct bf_record *call, const struct bf_record *reply)

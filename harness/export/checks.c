@@ -45,6 +45,8 @@ bool export_can_check(const struct bf_record *record, const struct bf_violation 
 	if (field == BF_F_COMPLETIONS || field == BF_F_EVENT || field == BF_F_BYTES ||
 	    field == BF_F_LOCK || field == BF_F_CONFLICT || record->kind == BF_RECORD_CENSUS)
 		return true;
+	if (field == BF_F_INHERITED || field == BF_F_CHILD_FAILURE)
+		return true;
 	if (export_is_of_answer(field))
 		return record->kind == BF_RECORD_RETURN;
 	if (export_is_queue_check(record, field))
@@ -131,6 +133,11 @@ static const char *test(struct writer *w, size_t index, const struct bf_violatio
 	}
 	if (violation->field == BF_F_FORK_RANGES)
 		return "fork_ranges.checksum != 0";
+	if (violation->field == BF_F_INHERITED)
+		return export_phrase(w, "%schild_has(%s)", violation->wanted ? "!" : "",
+				     export_pointer(w, violation->subject));
+	if (violation->field == BF_F_CHILD_FAILURE)
+		return "children.failed != 0";
 	if (violation->field == BF_F_LOCK)
 		return "locks_held != 0";
 	if (violation->field == BF_F_CONFLICT)

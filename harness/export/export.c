@@ -214,6 +214,20 @@ static void map_memory(struct writer *w, size_t count)
 	}
 }
 
+/* The run may have had it from its environment. */
+static void init_fork(struct writer *w, size_t count)
+{
+	bool is_needed = false;
+
+	for (const struct bf_record *record = w->records; record < w->records + count; record++) {
+		if (GET(record, EARLY))
+			return;
+		is_needed |= GET(record, PROTECTED);
+	}
+	if (is_needed)
+		export_line(w, "NEED(!ibv_fork_init());");
+}
+
 static void write_other_record(struct writer *w, const struct bf_record *record,
 			       const struct symptom *symptom)
 {
@@ -249,6 +263,7 @@ static const struct bf_record *write_calls(struct writer *w, size_t count,
 		const struct bf_record *record = &w->records[i];
 
 		if (record->kind == BF_RECORD_SWITCH) {
+			export_note_switch(w, thread, call, GET(record, THREAD));
 			thread = GET(record, THREAD);
 			call = NULL;
 			continue;
@@ -267,7 +282,9 @@ static const struct bf_record *write_calls(struct writer *w, size_t count,
 			w->has_injected |= bf_arms_failure(call);
 		} else if (record->kind == BF_RECORD_RETURN && call) {
 			w->shows_defect = symptom->found && i == symptom->index;
+			export_await_objects(w, call);
 			export_call(w, call, record);
+			export_note_call(w, call);
 			call = NULL;
 		} else {
 			write_other_record(w, record, symptom);
@@ -282,11 +299,21 @@ static bool is_leak(const struct trace *trace, const struct symptom *symptom)
 	       symptom->violation.field != BF_F_FORK_RANGES;
 }
 
+static void write_unreturned(struct writer *w, unsigned thread, const struct bf_record *call)
+{
+	export_enter_thread(w, thread);
+	export_await_objects(w, call);
+	export_call(w, call, NULL);
+}
+
 static void write_body(struct writer *w, const struct trace *trace, const struct bf_defect *defect,
 		       const struct symptom *symptom)
 {
 	const struct bf_record *unreturned;
 
+	for (size_t i = 0; i < trace->count; i++)
+		w->has_threads |= w->records[i].kind == BF_RECORD_SWITCH;
+	init_fork(w, trace->count);
 	map_memory(w, trace->count);
 	unreturned = write_calls(w, trace->count, symptom);
 	if (symptom->found && !is_leak(trace, symptom)) {
@@ -297,12 +324,27 @@ static void write_body(struct writer *w, const struct trace *trace, const struct
 	} else {
 		/* A poll is recorded only when it has returned. */
 		if (unreturned)
-			export_call(w, unreturned, NULL);
-		else
-			export_drain_all(w);
+			write_unreturned(w, w->threads.current, unreturned);
+		for (unsigned i = 0; i < BF_MAX_THREADS; i++)
+			if (w->threads.each[i].suspended)
+				write_unreturned(w, i + 1, w->threads.each[i].suspended);
 		export_enter_thread(w, 0);
+		if (!unreturned)
+			export_drain_all(w);
 		export_line(w, "return 0;");
 	}
+}
+
+static enum threading threading_of(const struct writer *w, const struct bf_defect *defect,
+				   const struct symptom *symptom)
+{
+	if (!w->threads.joins)
+		return ONE_THREAD;
+	if (defect->violation && !symptom->found)
+		return IN_TURNS;
+	if (symptom->found && !export_holds_in_any_order(w, symptom->index, &symptom->violation))
+		return IN_TURNS;
+	return ALSO_FREE;
 }
 
 static const char *write_file(FILE *out, const struct trace *trace, const struct bf_defect *defect,
@@ -324,9 +366,9 @@ static const char *write_file(FILE *out, const struct trace *trace, const struct
 	bf_text_close(w->variables);
 	failure = w->failure;
 	if (!failure)
-		export_file(out, &(struct reproducer){ &trace->device, defect->title, w->danger,
-						       variables, functions, body,
-						       is_leak(trace, symptom) });
+		export_file(out, &(struct reproducer){
+					 &trace->device, defect->title, w->danger, variables, functions, body,
+					 is_leak(trace, symptom), threading_of(w, defect, symptom) });
 	free(body);
 	free(variables);
 	free(functions);

@@ -67,6 +67,8 @@ static void print_head(FILE *out, const struct reproducer *reproducer, const cha
 	      out);
 	print_build(out, body, has_mlx5, has_efa);
 	print_usage(out, reproducer);
+	if (reproducer->threading)
+		fputs(" *\n * It runs 100 times, or as often as $RUNS says, and tells how often the defect shows.\n", out);
 	fputs(" *\n * It crashes or exits with 1 if the defect shows, with 0 if not, and with 2 if "
 	      "it cannot tell.\n */\n"
 	      "#define _GNU_SOURCE\n#include <dlfcn.h>\n#include <endian.h>\n#include "
@@ -93,8 +95,10 @@ static void print_main(FILE *out, const struct reproducer *reproducer)
 		      "exec`.\\n\", stderr);\n"
 		      "\t\treturn 2;\n\t}\n",
 		      out);
-	fputs("\tsetvbuf(stdout, NULL, _IONBF, 0);\n"
-	      "\tgid_index = argc > 2 ? atoi(argv[2]) : 0;\n"
+	fputs("\tsetvbuf(stdout, NULL, _IONBF, 0);\n", out);
+	if (reproducer->threading)
+		fprintf(out, "\trun_many_times(%d);\n", reproducer->threading == ALSO_FREE);
+	fputs("\tgid_index = argc > 2 ? atoi(argv[2]) : 0;\n"
 	      "\talarm(virtual_nic(\"manual\", 1) < 0 ? 300 : 10); /* ends a hang */\n"
 	      "\tNEED(device = ibv_get_device_list(NULL));\n"
 	      "\twhile (*device && strcmp(ibv_get_device_name(*device), name))\n\t\tdevice++;\n"
@@ -164,7 +168,7 @@ void export_file(FILE *out, const struct reproducer *reproducer)
 	body = bf_format("%s%s", reproducer->functions, reproducer->body);
 	print_head(out, reproducer, body);
 	free(body);
-	export_helpers(out, rest);
+	export_helpers(out, rest, reproducer->threading != ONE_THREAD);
 	fputs(rest, out);
 	free(rest);
 }

@@ -4,12 +4,19 @@
 
 #include "harness/trace/record.h"
 
+enum threading {
+	ONE_THREAD,
+	IN_TURNS,
+	ALSO_FREE,
+};
+
 struct reproducer {
 	const struct bf_device *device;
 	const char *title;
 	const char *danger; /* why it may run only on a virtual NIC, or NULL */
 	const char *variables, *functions, *body; /* of the function that makes the calls */
 	bool is_leak; /* it runs many times, and the test is for growth */
+	enum threading threading;
 };
 
 void export_file(FILE *out, const struct reproducer *reproducer);

@@ -5,6 +5,9 @@
 
 #include "src/util/util.h"
 
+/* In place of `static `, for a variable that each thread has to have for itself. */
+#define OWN "@own "
+
 /* A helper may use only those above it. */
 /* clang-format off */
 static const struct helper {
@@ -19,6 +22,7 @@ static const struct helper {
 #include "harness/export/helpers/completions.def"
 #include "harness/export/helpers/devx.def"
 #include "harness/export/helpers/census.def"
+#include "harness/export/helpers/forks.def"
 #include "harness/export/helpers/threads.def"
 };
 /* clang-format on */
@@ -37,7 +41,14 @@ static bool uses(const char *text, const char *name)
 	return false;
 }
 
-void export_helpers(FILE *out, const char *body)
+static void print_helper(FILE *out, const char *text, bool has_threads)
+{
+	for (const char *mark; (mark = strstr(text, OWN)); text = mark + strlen(OWN))
+		fprintf(out, "%.*sstatic %s", (int)(mark - text), text, has_threads ? "__thread " : "");
+	fputs(text, out);
+}
+
+void export_helpers(FILE *out, const char *body, bool has_threads)
 {
 	bool needed[BF_COUNT(helpers)] = { false };
 
@@ -48,5 +59,5 @@ void export_helpers(FILE *out, const char *body)
 	}
 	for (size_t i = 0; i < BF_COUNT(helpers); i++)
 		if (needed[i])
-			fputs(helpers[i].text, out);
+			print_helper(out, helpers[i].text, has_threads);
 }

@@ -26,6 +26,8 @@ struct object {
 	uint64_t readers;
 	const struct bf_record *opening; /* with the variables of a context that was adopted */
 	unsigned keys;			 /* that it has had */
+	unsigned maker, made_in_turn; /* if a thread of this `parallel` has made it */
+	unsigned awaited_by;	      /* a bit for each */
 };
 
 /* A key or number that the device chose, and the variable that holds it. */
@@ -49,6 +51,7 @@ struct thread {
 	FILE *body; /* NULL until it has made a call */
 	char *text;
 	size_t length;
+	const struct bf_record *suspended; /* the call in which it was switched out */
 };
 
 struct threads {
@@ -74,6 +77,7 @@ struct writer {
 	const struct bf_record *environment; /* the opening whose variables are set */
 	bool has_variable[BF_OP_COUNT];	     /* that of the operation's C form is declared */
 	bool shows_defect; /* the call being written is the one that shows the defect */
+	bool has_threads;
 	bool is_settled, is_eager, has_injected, fails_fork_range, has_signature, has_page_faults;
 	const char *danger;  /* why it may run only on a virtual NIC */
 	const char *failure; /* why no reproducer can be written */

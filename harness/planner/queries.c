@@ -4,6 +4,7 @@
 
 #include "config.h"
 #include "harness/planner/context.h"
+#include "harness/planner/forks.h"
 #include "harness/trace/answers.h"
 #include "src/program/devx.h"
 
@@ -59,6 +60,8 @@ static const char *obstacle(struct bf_planner *p, const struct bf_record *call)
 	bool is_gid = call->op == BF_OP_QUERY_GID_EX || call->op == BF_OP_QUERY_GID_TABLE;
 	uint64_t room = HAS(call, ROOM) ? GET(call, ROOM) : sizeof(struct ibv_gid_entry);
 
+	if (GET(call, EARLY))
+		return plan_early_init_obstacle(p);
 	if (room > BF_MOST_ROOM || room * GET(call, ENTRIES) > BF_ANSWER_BYTES)
 		return "the query has less room than that";
 	if (is_gid && (room < sizeof(struct ibv_gid_entry) || room % sizeof(uint64_t)))

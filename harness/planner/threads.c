@@ -55,6 +55,9 @@ static void switch_thread(struct bf_planner *p, struct bf_record *record)
 {
 	struct bf_record request;
 
+	/* It may never return, and then a reproducer needs it. */
+	if (p->calls.open == &p->calls.poll)
+		plan_record(p, &p->calls.poll);
 	put_aside(p, &p->threads.each[p->threads.current]);
 	p->threads.current = GET(record, THREAD);
 	take_up(p, &p->threads.each[p->threads.current]);

@@ -32,6 +32,7 @@ static const struct {
 	{ "hang", .harm = BF_HARM_CRASH },
 	{ .check = "call.lock", .harm = BF_HARM_CRASH }, /* the next call would hang */
 	{ .check = "threads.locks", .harm = BF_HARM_CRASH },
+	{ .check = "fork", .harm = BF_HARM_CRASH },
 
 	{ "memory", .harm = BF_HARM_BYTES },
 	/* The device acts on what it is given. */

@@ -209,9 +209,12 @@ static int start(struct bf_supervisor *supervisor, struct bf_worker *worker,
 		 const struct bf_trial *trial, bool trace, struct bf_error *error)
 {
 	struct bf_job job = trial->job;
-	bool is_new = !bf_worker_is_running(worker);
-	int process = bf_worker_process(worker, error);
+	bool is_new;
+	int process;
 
+	bf_worker_suit(worker, trial->program);
+	is_new = !bf_worker_is_running(worker);
+	process = bf_worker_process(worker, error);
 	if (process < 0) {
 		if (process != BF_WORKER_NO_PROCESS)
 			declare_dead(supervisor, error->message);

@@ -25,6 +25,8 @@
  *   connect        only on iWARP, where rdma_cm takes both QPs to RTS; on failure the RETURN has
  *                  the `count` of QPs that keep an rdma_cm id
  *   batch          count, after that many REQUESTs            bad_wr (on failure)
+ *   fork           address, len (of the buffers), protected   child_failure; as `bytes`, for each
+ *                                                             page whether the child has it
  *   cancel         wr_id                                      count
  *   poll           count                                      count, after that many COMPLETIONs
  *   start_poll, next_poll    `enoent` if the CQ is empty; a COMPLETION comes before the RETURN

@@ -210,10 +210,18 @@ static int send_program(struct bf_worker *worker, struct bf_error *error)
 	return 0;
 }
 
+void bf_worker_suit(struct bf_worker *worker, const struct bf_program *program)
+{
+	if (worker->target.inits_fork == bf_program_inits_fork(program))
+		return;
+	worker->target.inits_fork = !worker->target.inits_fork;
+	bf_worker_refresh(worker);
+}
+
 int bf_worker_start(struct bf_worker *worker, const struct bf_program *program,
 		    const struct bf_job *job, struct bf_error *error)
 {
-
+	bf_worker_suit(worker, program);
 	free(worker->text);
 	worker->text = bf_program_text(program, NULL);
 	worker->program = program;

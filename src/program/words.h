@@ -453,6 +453,19 @@ enum bf_conflict {
 	BF_CONFLICT_DEADLOCK,
 };
 
+enum bf_child_role {
+	BF_CHILD_EXITS,
+	BF_CHILD_WAITS,
+	BF_CHILD_WORKS,
+};
+
+/* What a child of `fork` did that it was not meant to. */
+enum bf_child_failure {
+	BF_CHILD_CRASHED = 1,
+	BF_CHILD_HANGS,
+	BF_CHILD_CANNOT_WORK,
+};
+
 /* As `event`: IBV_EVENT_DEVICE_SPEED_CHANGE, which older headers lack. */
 #define BF_EVENT_SPEED_CHANGE 20
 /* As `event`: no async event was seen. */

@@ -137,6 +137,20 @@ void bf_vnic_begin(void)
 	bf_shim_unlock();
 }
 
+void bf_vnic_leave_to_parent(void)
+{
+	struct nic_object *object;
+
+	if (!bf_shim_is_attached())
+		return;
+	bf_shim_lock();
+	bf_nic.watch = NULL;
+	for (enum nic_kind kind = 0; kind < NIC_KIND_COUNT; kind++)
+		TAILQ_FOREACH(object, &bf_nic_live[kind], in_kind)
+			object->is_suspended = true;
+	bf_shim_unlock();
+}
+
 static bool step(void)
 {
 	bool progress = bf_nic_step();

@@ -51,6 +51,9 @@ bool bf_vnic_outcome(const char *device, uint32_t seed, size_t index,
  */
 void bf_vnic_begin(void);
 
+/* In the child of a fork: what it has inherited goes on working in the parent, and only there. */
+void bf_vnic_leave_to_parent(void);
+
 /*
  * The device runs only here. Does all that can be done without the clock moving, and returns
  * whether that was anything.

@@ -8,6 +8,7 @@ families=("$root"/scenarios/{protection/wrong_pd,states/recovery,transport/rnr,e
 check "stress finds nothing on an honest device" says 0 'Nothing new' "$badflow" stress -D 3s -o calm "${families[@]}"
 check "it gives the bystander's two speeds on each device" holds \
 	'.[0].stress | length == 2 and all(.bystander_alone > 0 and .bystander_disturbed > 0)' calm/run.json
+check "free threads have shared objects" holds '.[0].stress | all(.free_runs > 0)' calm/run.json
 check "and no growth" holds '.[0].stress | all(.descriptors == 0 and .kernel_objects <= 0)' calm/run.json
 check "a lie aimed at the bystander is caught" says 1 'healthy traffic beside bad flows' \
 	env BADFLOW_TEST_LIE=bystander "$badflow" stress -d virt_mlx5 -D 5s -o lied "${families[@]}"

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Threads: what the planner keeps out, that a schedule replays, and that the judge follows any.
 . "$(dirname "$0")/../lib/check.sh"
+. "$root/tests/lib/runs.sh"
 
 # replay DEVICE LINE...
 replay() {
@@ -44,8 +45,10 @@ done
 
 cc -Wall -Werror run/findings/*/repro.c -o repro -libverbs -lefa -pthread -ldl
 check "the reproducer has threads" grep -q 'run_threads(.*thread1_1, thread1_2' run/findings/*/repro.c
-BADFLOW_TEST_LIE=drop_send_completion check "and shows the lie" exits 1 "$badflow" exec -- ./repro
-check "and passes on an honest device" exits 0 "$badflow" exec -- ./repro
+export RUNS=4
+BADFLOW_TEST_LIE=drop_send_completion check "and says how often it shows the lie" says 1 'in 4 of 4 runs in turns' \
+	"$badflow" exec -- ./repro
+check "and passes on an honest device" says 0 'in 0 of 4 runs' "$badflow" exec -- ./repro
 
 cat >schedules.bf <<'END'
 badflow 1
@@ -68,3 +71,27 @@ parallel schedule=$schedule switches=8
 end
 END
 check "no schedule gives a new finding" says 0 'Nothing new' "$badflow" sweep -o schedules schedules.bf
+
+card=(-d virt_mlx5 --like-hardware 3)
+library=$(preloadable unsafe) || exit 1
+export DEFECT=overlap
+program overlap.bf 'one = create_cq' 'two = create_cq' parallel 'resize_cq one cqe=77' 'resize_cq two cqe=77' end
+sed 's/^parallel/& free_runs=0/' overlap.bf >in_turns.bf
+LD_PRELOAD=$library check "on a card, calls that take turns do not meet" exits 0 "$badflow" replay "${card[@]}" -o in_turns in_turns.bf
+LD_PRELOAD=$library check "but free threads do" says 1 SIGABRT "$badflow" replay "${card[@]}" -o overlap overlap.bf
+check "the trace is of that run alone" test "$(grep -oE '^badflow-trace|free_run=[0-9]+' overlap/findings/*/trace.txt | uniq | wc -l)" -eq 2
+cc -Wall -Werror overlap/findings/*/repro.c -o repro -libverbs -pthread -ldl
+LD_PRELOAD=$library check "the reproducer shows it with free threads only" says 1 'in 0 of 2 runs in turns, and in [12] of 2 with free' \
+	"$badflow" exec -- ./repro
+sed -i 's/1\.\.60/1..3/' schedules.bf
+check "the judge accepts what free threads do" says 0 'Nothing new' "$badflow" sweep "${card[@]}" --exclusive -o free schedules.bf
+
+for known in mlx5_unlocked_tail:mlx5_wq_overflow efa_result_after_unlock:efa_send_wr_complete; do
+	title="a race is named by its function in lib${known%%_*}"
+	if "$badflow" --version | grep -q 'address'; then
+		"$badflow" replay -d "virt_${known%%_*}" --baseline none -o "${known%:*}" "$root/corpus/regressions/${known%:*}.bf" >race.log 2>&1
+		check "$title" holds "any(.key.expected | startswith(\"ordered:${known#*:},\"))" "${known%:*}"/findings/*/finding.json
+	else
+		skip "$title" "it needs a build with --rdma-core-src"
+	fi
+done

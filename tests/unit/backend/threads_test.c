@@ -1,4 +1,5 @@
 /* The scheduler and the checks of threads, with real locks of libmlx5 and with made-up accesses. */
+#include <sched.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -24,11 +25,17 @@ static struct run {
 	char conflicts[64]; /* a letter for each, by its kind */
 	char detail[320];
 	enum bf_lock lock;
+	unsigned met; /* threads that have come to step m */
 } run;
+static unsigned free_run;
 
 static void append(char *text, char letter)
 {
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+	pthread_mutex_lock(&lock);
 	text[strlen(text)] = letter;
+	pthread_mutex_unlock(&lock);
 }
 
 /* Leaves a flushed receive in a CQ, so that ibv_start_poll keeps its lock. */
@@ -80,9 +87,17 @@ static int close_cqs(BF_UNUSED void **state)
 	return 0;
 }
 
+static void meet(void)
+{
+	__atomic_add_fetch(&run.met, 1, __ATOMIC_SEQ_CST);
+	while (__atomic_load_n(&run.met, __ATOMIC_SEQ_CST) < 2)
+		sched_yield();
+}
+
 /*
  * A, B and C take the lock of a CQ, and a, b and c release it. r and w read and write one word, and
- * x writes the next. k is a command to the kernel. Any other letter only shows in the log.
+ * x writes the next. R reads as if in fill_cq. k is a command to the kernel. ( and ) stand around a round, and at m a thread
+ * waits for the other to get there. Any other letter only shows in the log.
  */
 static void take_step(char step)
 {
@@ -94,10 +109,18 @@ static void take_step(char step)
 		ibv_end_poll(cqs[step - 'a']);
 	else if (step == 'r')
 		bf_library_access(words, sizeof(*words), false, NULL);
+	else if (step == 'R')
+		bf_library_access(words, sizeof(*words), false, (const char *)fill_cq + 1);
 	else if (step == 'w' || step == 'x')
 		bf_library_access(&words[step == 'x'], sizeof(*words), true, NULL);
 	else if (step == 'k')
 		ibv_query_port(cqs[0]->context, 1, &port);
+	else if (step == '(')
+		backend_enter_round();
+	else if (step == ')')
+		backend_leave_round();
+	else if (step == 'm')
+		meet();
 	append(run.log, step);
 }
 
@@ -130,7 +153,7 @@ static void take_record(BF_UNUSED void *context, struct bf_record *record)
 static const char *conflicts(const char *first, const char *second, unsigned seed)
 {
 	struct bf_backend_sink sink = { take_record, NULL };
-	struct bf_threads threads = { 2, seed, seed ? 3 : 0, run_script, NULL, &sink };
+	struct bf_threads threads = { 2, seed, seed ? 3 : 0, run_script, NULL, &sink, free_run };
 
 	run = (struct run){ .scripts = { first, second } };
 	for (unsigned i = 0; i < BF_COUNT(cqs); i++)
@@ -229,6 +252,48 @@ static void calls_return_in_the_order_of_their_effects(BF_UNUSED void **state)
 	assert_true(has_overtaken);
 }
 
+static int free_threads(BF_UNUSED void **state)
+{
+	backend->devices->shared = true;
+	free_run = 1;
+	return 0;
+}
+
+static int schedule_threads(BF_UNUSED void **state)
+{
+	backend->devices->shared = false;
+	free_run = 0;
+	return 0;
+}
+
+/* Threads that took turns would wait at m for ever. */
+static void free_calls_overlap_and_return_by_phase_and_lock(BF_UNUSED void **state)
+{
+	for (unsigned seed = 0; seed < SEEDS / 10; seed++) {
+		conflicts("+(Aam)", "(mBb)", seed);
+		assert_true(place_of('1') < place_of('0'));
+		conflicts("(mAya)", "(mAza)", seed);
+		assert_int_equal(place_of('y') < place_of('z'), place_of('0') < place_of('1'));
+		assert_string_equal(run.conflicts, "");
+	}
+}
+
+static void a_free_call_may_wait_for_a_lock_beyond_its_round(BF_UNUSED void **state)
+{
+	assert_string_equal(conflicts("(Am)ya", "(mAza)", 0), "");
+	assert_true(place_of('0') < place_of('z'));
+	assert_string_equal(conflicts("(AmBba)", "(BmAab)", 0), "bd");
+	assert_int_equal(run.lock, 0);
+}
+
+static void races_of_other_functions_are_kept_apart(BF_UNUSED void **state)
+{
+	assert_string_equal(conflicts("rr", "w", 0), "r");
+	assert_string_equal(conflicts("Rr", "w", 0), "rr");
+	assert_string_equal(conflicts("R", "w", 0), "r");
+	assert_non_null(strstr(run.detail, "reads in fill_cq at"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -238,6 +303,9 @@ int main(void)
 		cmocka_unit_test(no_thread_can_release_the_lock_of_another),
 		cmocka_unit_test(a_seed_gives_one_order_and_seeds_differ),
 		cmocka_unit_test(calls_return_in_the_order_of_their_effects),
+		cmocka_unit_test(races_of_other_functions_are_kept_apart),
+		cmocka_unit_test_setup_teardown(free_calls_overlap_and_return_by_phase_and_lock, free_threads, schedule_threads),
+		cmocka_unit_test_setup_teardown(a_free_call_may_wait_for_a_lock_beyond_its_round, free_threads, schedule_threads),
 	};
 
 	return cmocka_run_group_tests(tests, open_cqs, close_cqs);

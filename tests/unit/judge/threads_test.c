@@ -30,6 +30,9 @@ static void each_conflict_is_a_violation(void **state BF_UNUSED)
 		{ PAIR "conflict conflict=write_write target=3 text=\"poll poll\"\n", "threads.race" },
 		{ PAIR "conflict conflict=read_write text=\"poll resize_cq\"\n"
 		       "conflict conflict=read_write text=\"resize_cq poll\"\n", "threads.race threads.race" },
+		{ PAIR "conflict conflict=read_write text=\"poll poll take give\"\n"
+		       "conflict conflict=read_write text=\"poll poll take give\"\n"
+		       "conflict conflict=read_write text=\"poll poll take keep\"\n", "threads.race threads.race" },
 		{ PAIR "conflict conflict=both_orders text=\"destroy_qp modify_qp\"\n", "threads.locks" },
 		{ PAIR "conflict conflict=deadlock\n", "threads.locks" },
 	};

@@ -15,6 +15,7 @@
 #define CRASH_KEY                                                                                  \
 	"\"provider\": \"rxe\", \"operation\": \"batch\", \"check\": \"crash\", "                  \
 	"\"expected\": \"return\", \"observed\": \"SIGSEGV\""
+#define RACE_KEY "\"provider\": \"rxe\", \"operation\": \"poll\", \"check\": \"threads.race\", " "\"fault\": \"poll\", \"observed\": \"read_write\", \"expected\": "
 #define FILE_START "{\"format\": 1, \"entries\": [\n{\"kind\": \"defect\", \"reason\": \"why\",\n"
 #define FILE_2_WITH(entry)                                                                         \
 	"{\"format\": 2, \"entries\": [\n{\"kind\": \"defect\", \"reason\": \"why\", \"name\": "   \
@@ -81,6 +82,16 @@ static void a_trigger_needs_an_experiment(void **state BF_UNUSED)
 {
 	assert_true(knows(FILE_2_WITH(STATUS_KEY), status_key, "6.12"));
 	assert_false(knows(FILE_2_WITH(STATUS_KEY ", \"trigger\": \"post\""), status_key, "6.12"));
+}
+
+static void a_known_race_hides_none_of_another_function(void **state BF_UNUSED)
+{
+	const char *text = FILE_2_WITH(RACE_KEY "\"ordered:peek,*\"");
+	struct bf_key key = { "rxe", "poll", "threads.race", "poll", "ordered:peek,put", "read_write" };
+
+	assert_true(knows(text, key, ""));
+	BF_SET_TEXT(key.expected, "ordered:take,put");
+	assert_false(knows(text, key, ""));
 }
 
 static void a_known_crash_hides_no_other(void **state BF_UNUSED)
@@ -176,6 +187,7 @@ static void mistakes_name_their_place(void **state BF_UNUSED)
 		{ TRIGGER("\"post\", \"program\": \"badflow 1\\npostt\""), "its text:2:1" },
 		{ FILE_2_WITH(STATUS_KEY ", \"repair\": \"len=1\""), "need a \"trigger\"" },
 		{ FILE_2_WITH(CRASH_KEY ", \"fault\": \"*\""), "wildcard" },
+		{ FILE_2_WITH(RACE_KEY "\"ordered:*,*\""), "wildcard" },
 		{ "{\"format\": 1,\n\"entries\": [", "b.json:2:" },
 		{ "", "b.json" },
 	};
@@ -199,6 +211,7 @@ int main(void)
 		cmocka_unit_test(every_part_of_the_key_has_to_match),
 		cmocka_unit_test(a_word_of_format_1_becomes_a_trigger),
 		cmocka_unit_test(a_trigger_needs_an_experiment),
+		cmocka_unit_test(a_known_race_hides_none_of_another_function),
 		cmocka_unit_test(a_known_crash_hides_no_other),
 		cmocka_unit_test(a_known_finding_stands_for_no_new_one_at_its_site),
 		cmocka_unit_test(an_entry_holds_only_for_its_versions),

@@ -76,18 +76,13 @@ static void run_around_command(void)
 		run(bf_fabric_has_links());
 }
 
-/* What the parent made goes on working in the parent, and only there. */
 static void after_fork(void)
 {
-	struct nic_object *object;
-
 	bf_shim_lock();
 	set_running(false);
 	runner.has_thread = false;
 	bf_fabric_leave();
-	for (enum nic_kind kind = 0; kind < NIC_KIND_COUNT; kind++)
-		TAILQ_FOREACH(object, &bf_nic_live[kind], in_kind)
-			object->is_suspended = true;
+	bf_vnic_leave_to_parent();
 	bf_shim_unlock();
 }
 
