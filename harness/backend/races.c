@@ -24,6 +24,7 @@ struct access {
 	uintptr_t word;
 	uint8_t bytes; /* a bit for each */
 	bool is_write;
+	bool has_raced; /* a read that has been reported; later writes there are the same race */
 	uint32_t epoch;
 	uint32_t next; /* in its bucket: an index, plus one */
 	struct actor actor;
@@ -146,17 +147,18 @@ static void report(struct races *races, const struct access *old, const struct a
  * A thread that learns by a racing read that a slot is free goes on to overwrite what the other
  * thread read there. That is the same race, and is not reported again.
  */
-static void check(struct races *races, const struct access *old, const struct access *new)
+static void check(struct races *races, struct access *old, const struct access *new)
 {
 	unsigned self = new->actor.thread, other = old->actor.thread;
 	uint32_t *glimpsed = &races->glimpsed[self].of[other];
 
 	if (!(old->bytes & new->bytes) || !(old->is_write || new->is_write) ||
 	    old->epoch <= races->clocks[self].of[other] ||
-	    (!old->is_write && old->epoch <= *glimpsed))
+	    (!old->is_write && (old->epoch <= *glimpsed || old->has_raced)))
 		return;
 	if (!new->is_write)
 		*glimpsed = BF_MAX(*glimpsed, old->epoch);
+	old->has_raced = !old->is_write;
 	report(races, old, new);
 }
 

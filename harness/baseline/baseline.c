@@ -97,7 +97,10 @@ static bool allows(const struct bf_known *known, enum bf_key_part part, const st
 	const struct bf_strings *alternatives = &known->key[part];
 	const char *value = bf_key_part(key, part);
 
-	return !alternatives->count || any_means(alternatives, value) ||
+	/* A repair that takes a call away also takes its races, whatever their cause. */
+	if (!alternatives->count)
+		return part != BF_KEY_CHECK || !bf_key_is_of(key, "threads");
+	return any_means(alternatives, value) ||
 	       any_matches(known, part, value);
 }
 

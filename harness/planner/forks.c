@@ -3,13 +3,16 @@
 #include <unistd.h>
 
 #include "harness/planner/context.h"
+#include "harness/trace/answers.h"
 
 static enum ibv_fork_status fork_status(struct bf_planner *p)
 {
+	const struct bf_answered *status;
 	struct bf_record query;
 
 	plan_new_call(p, &query, BF_OP_QUERY_FORK);
-	return plan_call(p, &query) ? IBV_FORK_DISABLED : bf_get(&p->calls.reply, BF_M_fork_status);
+	status = plan_call(p, &query) ? NULL : bf_answered_find(&p->calls.reply, BF_M_fork_status);
+	return status ? status->value : IBV_FORK_DISABLED;
 }
 
 const char *plan_early_init_obstacle(struct bf_planner *p)

@@ -92,6 +92,7 @@ static void a_known_race_hides_none_of_another_function(void **state BF_UNUSED)
 	assert_true(knows(text, key, ""));
 	BF_SET_TEXT(key.expected, "ordered:take,put");
 	assert_false(knows(text, key, ""));
+	assert_false(bf_known_fits(&(struct bf_known){ 0 }, &key));
 }
 
 static void a_known_crash_hides_no_other(void **state BF_UNUSED)
