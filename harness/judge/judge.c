@@ -91,6 +91,7 @@ static void dispatch(struct bf_judge *judge, const struct bf_record *record)
 		judge->calls.batch.count = 0;
 		judge->base.has_call = false;
 		judge->base.beside_poll = bf_get(record, BF_F_BESIDE_POLL);
+		judge->base.beside_stop = bf_get(record, BF_F_BESIDE_STOP);
 		break;
 	case BF_RECORD_TEARDOWN:
 		judge->base.tearing_down = true;

@@ -8,6 +8,8 @@
 #define OVERTAKEN \
 	PAIR "switch thread=1\n" BEGUN_WRITE("1") "switch thread=2\n" WRITE("2", "0x22") \
 	"switch thread=1\n" WRITE("1", "0x22") "switch thread=0\n"
+#define EFA HEADER_OF("efa", "65.0", "efa") CALL("create_cq", "id=2 cqe=8 via=plain", "cqe=8")
+#define FAILED_POLL FAILED_CALL("poll", "target=2 count=1", "einval", "returned=-22")
 #define FULL HEADER_OF("mlx5", "65.0", "mlx5|virtual") PAIR_CALLS WRITE("1", "0x22") WRITE("2", "0x22")
 
 static void the_order_of_the_returns_is_the_only_one(void **state BF_UNUSED)
@@ -19,6 +21,9 @@ static void the_order_of_the_returns_is_the_only_one(void **state BF_UNUSED)
 		{ FULL "switch thread=2 beside_poll=yes\n" WRITE("3", "0x22"), "" },
 		{ FULL "switch thread=2\n" WRITE("3", "0x22"), "call.result" },
 		{ FULL "switch thread=2 beside_poll=yes\nswitch thread=0\n" WRITE("3", "0x22"), "call.result" },
+		{ EFA "switch thread=2 beside_stop=yes\n" FAILED_POLL, "" },
+		{ EFA "switch thread=2\n" FAILED_POLL, "poll.result" },
+		{ PAIR "switch thread=2 beside_stop=yes\n" FAILED_POLL, "poll.result" },
 	};
 
 	assert_verdicts(cases, BF_COUNT(cases));
