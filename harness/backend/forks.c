@@ -36,6 +36,9 @@ static bool start_work(struct bf_backend *b)
 
 	bf_vnic_leave_to_parent();
 	backend_stop_injecting();
+	/* The parent's contexts are forgotten, since even to close them would change its state. */
+	memset(b->devices->sides, 0, sizeof(b->devices->sides));
+	b->devices->own = NULL;
 	return !backend_open_devices(b->devices, &error) && b->child_work(b->child_context);
 }
 

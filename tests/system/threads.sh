@@ -88,7 +88,7 @@ check "the judge accepts what free threads do" says 0 'Nothing new' "$badflow" s
 
 for known in mlx5_unlocked_tail:mlx5_wq_overflow efa_result_after_unlock:efa_send_wr_complete; do
 	title="a race is named by its function in lib${known%%_*}"
-	if "$badflow" --version | grep -q 'address'; then
+	if ldd "$badflow" | grep -o '/.*libibverbs[^ ]*' | xargs grep -q __asan_init; then
 		"$badflow" replay -d "virt_${known%%_*}" --baseline none -o "${known%:*}" "$root/corpus/regressions/${known%:*}.bf" >race.log 2>&1
 		check "$title" holds "any(.key.expected | startswith(\"ordered:${known#*:},\"))" "${known%:*}"/findings/*/finding.json
 	else
