@@ -1,6 +1,7 @@
 #include "harness/backend/conflicts.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,9 +19,10 @@ void conflicts_free(struct conflicts *conflicts)
 	free(conflicts->sites);
 }
 
-static const char *function_of(struct conflicts *conflicts, const void *site)
+const char *conflicts_function_of(struct conflicts *conflicts, const void *site)
 {
 	struct named_site *named;
+	int error = errno;
 
 	for (size_t i = 0; i < conflicts->site_count; i++)
 		if (conflicts->sites[i].site == site)
@@ -30,6 +32,7 @@ static const char *function_of(struct conflicts *conflicts, const void *site)
 	named = &conflicts->sites[conflicts->site_count++];
 	named->site = site;
 	bf_function_name(site, named->function, sizeof(named->function));
+	errno = error;
 	return named->function;
 }
 
@@ -49,10 +52,10 @@ bool conflicts_would_add(struct conflicts *conflicts, enum bf_conflict kind, con
 	if (conflicts->count == MOST_CONFLICTS)
 		return false;
 	for (size_t i = 0; bf_is_race(kind) && i < BF_COUNT(parties); i++)
-		memcpy(parties[i].function, function_of(conflicts, parties[i].actor.site),
+		memcpy(parties[i].function, conflicts_function_of(conflicts, parties[i].actor.site),
 		       FUNCTION_NAME_SIZE);
 	swaps = kind != BF_CONFLICT_READ_WRITE && compare(&parties[0], &parties[1]) > 0;
-	*new = (struct conflict){ kind, parties[swaps], parties[!swaps], "" };
+	*new = (struct conflict){ kind, parties[swaps], parties[!swaps], "", conflicts };
 	for (const struct conflict *old = conflicts->items; old < new; old++)
 		if (old->kind == kind && !compare(&old->first, &new->first) &&
 		    !compare(&old->second, &new->second))
@@ -85,8 +88,11 @@ void conflict_say_actor(struct conflict *conflict, const struct actor *actor)
 /* A site is a return address, so the byte before it is in the line that addr2line should name. */
 void conflict_say_site(struct conflict *conflict, const void *site)
 {
+	const char *function = conflicts_function_of(conflict->among, site);
 	Dl_info file;
 
+	if (strcmp(function, BF_UNKNOWN_FUNCTION) != 0)
+		conflict_say(conflict, "%s, ", function);
 	if (dladdr(site, &file))
 		conflict_say(conflict, "%s+%#tx", basename(file.dli_fname),
 			     (const char *)site - (const char *)file.dli_fbase - 1);

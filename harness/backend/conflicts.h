@@ -25,6 +25,7 @@ struct conflict {
 	enum bf_conflict kind;
 	struct party first, second;
 	char detail[320];
+	struct conflicts *among;
 };
 
 struct conflicts {
@@ -35,6 +36,8 @@ struct conflicts {
 };
 
 void conflicts_free(struct conflicts *conflicts);
+/* The name lasts until the next call. */
+const char *conflicts_function_of(struct conflicts *conflicts, const void *site);
 
 /*
  * Returns NULL if there already is one of this kind between these calls, and for a race between
@@ -46,7 +49,7 @@ struct conflict *conflicts_add(struct conflicts *conflicts, enum bf_conflict kin
 bool conflicts_would_add(struct conflicts *conflicts, enum bf_conflict kind,
 			 const struct actor *first, const struct actor *second);
 
-/* These append to its detail: any text, "thread 1 in poll (line 5)", and "libmlx5.so.1+0x1f00". */
+/* These append to its detail: any text, "thread 1 in poll (line 5)", and "poll_cq, libmlx5.so.1+0x1f00". */
 void conflict_say(struct conflict *conflict, const char *format, ...) BF_PRINTF(2, 3);
 void conflict_say_actor(struct conflict *conflict, const struct actor *actor);
 void conflict_say_site(struct conflict *conflict, const void *site);

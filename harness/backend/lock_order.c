@@ -26,9 +26,9 @@ static bool share_a_lock(const struct nesting *one, const struct nesting *other)
 static void say_nesting(struct conflict *conflict, const struct nesting *nesting)
 {
 	conflict_say_actor(conflict, &nesting->actor);
-	conflict_say(conflict, " takes them at ");
+	conflict_say(conflict, " takes them in ");
 	conflict_say_site(conflict, nesting->outer_site);
-	conflict_say(conflict, " and ");
+	conflict_say(conflict, " and in ");
 	conflict_say_site(conflict, nesting->actor.site);
 }
 
@@ -41,7 +41,7 @@ static void report(struct conflicts *conflicts, const struct nesting *old,
 	if (!conflict)
 		return;
 	say_nesting(conflict, old);
-	conflict_say(conflict, ", and in the other order ");
+	conflict_say(conflict, "; ");
 	say_nesting(conflict, new);
 }
 

@@ -40,14 +40,14 @@ static int note(enum bf_lock what)
 	return 0;
 }
 
-static int taken(struct lock lock, const void *site, int error)
+static int taken(struct lock lock, int error)
 {
 	if (error || !thread.in_call)
 		return error;
 	thread.held =
 		bf_reserve(thread.held, &thread.capacity, thread.count + 1, sizeof(*thread.held));
 	thread.held[thread.count++] = lock;
-	backend_took_lock(lock.address, site);
+	backend_took_lock(lock.address);
 	return 0;
 }
 
@@ -68,7 +68,7 @@ static int release(void *address, bool is_mutex)
 static int try_to_take(void *address, bool is_mutex, const void *site)
 {
 	backend_approach_lock(address, site, false);
-	return taken((struct lock){ address, .is_mutex = is_mutex }, site,
+	return taken((struct lock){ address, .is_mutex = is_mutex },
 		     is_mutex ? pthread_mutex_trylock(address) : pthread_spin_trylock(address));
 }
 
@@ -82,8 +82,8 @@ static int take(void *address, bool is_mutex, const void *site)
 								     : 0;
 	lock.is_pretended = !backend_approach_lock(address, site, true);
 	if (lock.is_pretended)
-		return taken(lock, site, 0);
-	return taken(lock, site,
+		return taken(lock, 0);
+	return taken(lock,
 		     is_mutex ? pthread_mutex_lock(address) : pthread_spin_lock(address));
 }
 

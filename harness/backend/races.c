@@ -122,7 +122,7 @@ void races_pass_on(struct races *races, const void *from, const void *to)
 static void say_access(struct conflict *conflict, const struct party *party, bool is_write)
 {
 	conflict_say_actor(conflict, &party->actor);
-	conflict_say(conflict, " %s in %s at ", is_write ? "writes" : "reads", party->function);
+	conflict_say(conflict, " %s in ", is_write ? "writes" : "reads");
 	conflict_say_site(conflict, party->actor.site);
 }
 

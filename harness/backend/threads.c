@@ -1,5 +1,7 @@
 #include "harness/backend/threads.h"
 
+#include <execinfo.h>
+#include <fnmatch.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,10 +14,12 @@
 #include "harness/backend/races.h"
 #include "harness/backend/redirect.h"
 
+#define MOST_OWN_FRAMES 8 /* between a library and backtrace, with a sanitizer's */
+
 struct thread {
 	struct threads *all;
 	struct actor actor; /* its `call` is NULL between calls */
-	bool is_polling, was_switched;
+	bool is_polling, is_stopping, was_switched;
 	enum phase phase; /* of its call, in a free run */
 	bool has_entered_round;
 	bool has_noted_lock; /* the one that it is about to take */
@@ -34,6 +38,7 @@ struct threads {
 	struct conflicts conflicts;
 	struct bf_threads given;
 	size_t older_objects;
+	bool has_deadlocked; /* two threads then run under one lock, and race */
 	struct thread each[BF_MAX_THREADS];
 	char posted, completed; /* their addresses are the keys of the order that a device gives */
 };
@@ -97,11 +102,11 @@ static void resumed(void *context, unsigned number)
 	bf_record_init(&record, BF_RECORD_SWITCH, 0);
 	SET(&record, THREAD, number + 1);
 	for (unsigned i = 0; i < all->given.count; i++) {
-		bool stops = i != number && all->each[i].phase == PHASE_STOP;
+		const struct thread *other = &all->each[i];
 
-		if (stops || (i != number && all->each[i].is_polling))
+		if (other != thread && (other->is_polling || other->phase == PHASE_STOP))
 			SET(&record, BESIDE_POLL, true);
-		if (stops)
+		if (other != thread && other->is_stopping)
 			SET(&record, BESIDE_STOP, true);
 	}
 	if (all->given.free_run)
@@ -138,6 +143,7 @@ int bf_backend_run_threads(struct bf_backend *b, const struct bf_threads *thread
 	all->given = *threads;
 	all->older_objects = b->object_count;
 	all->order.count = 0;
+	all->has_deadlocked = false;
 	races_reset(all->races);
 	for (unsigned i = 0; i < threads->count; i++)
 		all->each[i] = (struct thread){ all, .actor.thread = i };
@@ -167,6 +173,8 @@ static const char *call_name(const struct bf_backend *b, const struct bf_record 
 		return "poll";
 	if (call->op == BF_OP_DESTROY)
 		return destructor_name(target->kind);
+	if (call->op == BF_OP_ADD_TAG || call->op == BF_OP_REMOVE_TAG || call->op == BF_OP_SYNC_TAGS)
+		return "post_srq_ops";
 	if (call->op != BF_OP_BATCH)
 		return bf_operations[call->op].name;
 	if (target->kind == BF_KIND_SRQ)
@@ -259,6 +267,7 @@ void backend_enter_call(struct bf_backend *b, const struct bf_record *call)
 	scheduler_enter_call(self->all->scheduler, switching_of(b, call->op));
 	self->was_switched = false;
 	self->is_polling = bf_op_is(call->op, BF_TRAIT_POLL);
+	self->is_stopping = phase_of(b, call) == PHASE_STOP;
 	if (self->all->given.free_run && !backend_has_callbacks(b))
 		self->phase = phase_of(b, call);
 	take_over_operands(b, call);
@@ -283,7 +292,7 @@ bool backend_leave_call(struct bf_backend *b, const struct bf_record *call)
 	if (!backend_drives_device(b) || call->op == BF_OP_MODIFY_QP)
 		backend_note_device_run();
 	self->actor.call = NULL;
-	self->is_polling = false;
+	self->is_polling = self->is_stopping = false;
 	self->phase = PHASE_NONE;
 	return self->was_switched;
 }
@@ -321,6 +330,7 @@ static void report_deadlock(struct threads *all)
 	const struct held_lock *lock = scheduler_awaited(all->scheduler, number);
 	struct conflict *conflict;
 
+	all->has_deadlocked = true;
 	if (!all->each[lock->thread].actor.call)
 		all->each[lock->thread].actor.call = "none";
 	conflict = conflicts_add(&all->conflicts, BF_CONFLICT_DEADLOCK, &self->actor,
@@ -328,7 +338,7 @@ static void report_deadlock(struct threads *all)
 	for (unsigned told = 0; conflict && lock && !(told & BF_BIT(number));) {
 		conflict_say(conflict, "%s", told ? "; " : "");
 		conflict_say_actor(conflict, &all->each[number].actor);
-		conflict_say(conflict, " waits for the lock that thread %u took at ",
+		conflict_say(conflict, " waits for the lock that thread %u took in ",
 			     lock->thread + 1);
 		conflict_say_site(conflict, lock->site);
 		told |= BF_BIT(number);
@@ -343,6 +353,19 @@ static struct threads *hold(void)
 	return self->all;
 }
 
+/* Where a provider's own wrapper has not been inlined, all its locks are taken at one site. */
+static const void *beyond_wrapper(struct threads *all, const void *site)
+{
+	void *frames[MOST_OWN_FRAMES];
+
+	if (fnmatch("*spin*lock", conflicts_function_of(&all->conflicts, site), 0))
+		return site;
+	for (int i = backtrace(frames, BF_COUNT(frames)) - 1; i > 0; i--)
+		if (frames[i - 1] == site)
+			return frames[i];
+	return site;
+}
+
 /* The libraries wait for a lock after they have tried it, so a try counts for the order too. */
 bool backend_approach_lock(const void *lock, const void *site, bool waits)
 {
@@ -355,7 +378,7 @@ bool backend_approach_lock(const void *lock, const void *site, bool waits)
 		return true;
 	all = hold();
 	scheduler_point(all->scheduler);
-	self->actor.site = site;
+	self->actor.site = beyond_wrapper(all, site);
 	held = scheduler_held(all->scheduler, &count);
 	lock_order_take(&all->order, &all->conflicts, &self->actor, lock, held, count);
 	is_free = !waits || scheduler_await(all->scheduler, lock);
@@ -364,19 +387,19 @@ bool backend_approach_lock(const void *lock, const void *site, bool waits)
 	/* Or another call of the round could get it first, and this one would wait unseen. */
 	self->has_noted_lock = waits && scheduler_is_in_round(all->scheduler, self->actor.thread);
 	if (self->has_noted_lock)
-		scheduler_took(all->scheduler, lock, site);
+		scheduler_took(all->scheduler, lock, self->actor.site);
 	scheduler_let_go(all->scheduler);
 	return is_free;
 }
 
-void backend_took_lock(const void *lock, const void *site)
+void backend_took_lock(const void *lock)
 {
 	struct threads *all;
 
 	if (!is_in_call() || self->has_noted_lock)
 		return;
 	all = hold();
-	scheduler_took(all->scheduler, lock, site);
+	scheduler_took(all->scheduler, lock, self->actor.site);
 	races_acquire(all->races, self->actor.thread, lock);
 	scheduler_let_go(all->scheduler);
 }
@@ -449,5 +472,6 @@ void bf_library_access(const void *address, unsigned size, int is_write, const v
 		return;
 	scheduler_access(self->all->scheduler);
 	self->actor.site = site;
-	races_access(self->all->races, &self->actor, address, size, is_write);
+	if (!self->all->has_deadlocked)
+		races_access(self->all->races, &self->actor, address, size, is_write);
 }

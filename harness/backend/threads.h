@@ -40,7 +40,7 @@ void backend_note_device_run(void);
  * If that can never be it reports the deadlock, and returns false.
  */
 bool backend_approach_lock(const void *lock, const void *site, bool waits);
-void backend_took_lock(const void *lock, const void *site);
+void backend_took_lock(const void *lock);
 void backend_released_lock(const void *lock);
 
 /* A library has just allocated the block, or is about to free it. */

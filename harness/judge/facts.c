@@ -174,6 +174,8 @@ static bool of_program(const struct bf_judge *judge, enum bf_fact fact)
 {
 	if (fact == BF_FACT_TEARDOWN)
 		return judge->base.tearing_down;
+	if (fact == BF_FACT_OVERLAPS_STOP)
+		return judge->base.beside_stop;
 	return fact == BF_FACT_INJECTING ? judge->base.failure_armed
 					 : judge->base.gave_up && judge->checks.violation_count;
 }

@@ -92,6 +92,7 @@ static void dispatch(struct bf_judge *judge, const struct bf_record *record)
 		judge->base.has_call = false;
 		judge->base.beside_poll = bf_get(record, BF_F_BESIDE_POLL);
 		judge->base.beside_stop = bf_get(record, BF_F_BESIDE_STOP);
+		judge->base.threads_are_free = bf_get(record, BF_F_FREE_RUN);
 		break;
 	case BF_RECORD_TEARDOWN:
 		judge->base.tearing_down = true;

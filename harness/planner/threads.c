@@ -61,7 +61,7 @@ static void switch_thread(struct bf_planner *p, struct bf_record *record)
 	put_aside(p, &p->threads.each[p->threads.current]);
 	p->threads.current = GET(record, THREAD);
 	take_up(p, &p->threads.each[p->threads.current]);
-	p->threads.beside_stop = GET(record, BESIDE_STOP);
+	p->threads.beside_stop = GET(record, BESIDE_STOP) && GET(record, FREE_RUN);
 	plan_record(p, record);
 	if (!p->calls.open)
 		return;

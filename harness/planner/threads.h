@@ -8,7 +8,7 @@ struct threads {
 	struct thread *each; /* by number; kept from program to program */
 	unsigned current;    /* from 1, or 0 outside a `parallel` */
 	unsigned count;
-	bool beside_stop; /* as the last SWITCH has it */
+	bool beside_stop; /* of a free thread, as the last SWITCH has it */
 };
 
 /* threads.c. Runs the `parallel` at `index`, and returns the index after its `end`. */

@@ -57,7 +57,7 @@ void bf_function_name(const void *address, char *name, size_t size)
 	const char *found;
 	struct stat status;
 
-	snprintf(name, size, "unknown");
+	snprintf(name, size, BF_UNKNOWN_FUNCTION);
 	if (descriptor < 0)
 		return;
 	if (!fstat(descriptor, &status))

@@ -4,9 +4,11 @@
 
 #include "src/util/util.h"
 
+#define BF_UNKNOWN_FUNCTION "unknown"
+
 /*
  * The function of a shared library or a position-independent program that holds the address, be it
- * static. Gives "unknown" if the file has been stripped of it.
+ * static. It is unknown if the file has been stripped of it.
  */
 void bf_function_name(const void *address, char *name, size_t size);
 

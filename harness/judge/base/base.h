@@ -27,7 +27,8 @@ struct base {
 	uint64_t now; /* counts records */
 	bool has_call, tearing_down;
 	bool beside_poll; /* another thread is in one, and may have freed slots */
-	bool beside_stop; /* that call stops a QP, and may have left stale completions */
+	bool beside_stop; /* another thread is destroying or resetting a queue */
+	bool threads_are_free; /* so that call may have had its effect already */
 	bool has_choices;
 	uint64_t lacks; /* all that has been chosen so far */
 	bool has_old_kernel;

@@ -131,6 +131,8 @@ static void run_script(BF_UNUSED void *context, unsigned thread)
 	struct bf_record call, reply;
 
 	bf_record_init(&call, BF_RECORD_CALL, *script == '+' ? BF_OP_CREATE_QP : BF_OP_POLL);
+	if (*script == '+')
+		SET(&call, ID, 1);
 	bf_record_init(&reply, BF_RECORD_RETURN, call.op);
 	backend_enter_call(backend, &call);
 	backend_begin_locks();
@@ -160,6 +162,8 @@ static const char *conflicts(const char *first, const char *second, unsigned see
 		for (size_t j = 0; j < BF_COUNT(run.scripts); j++)
 			if (strchr(run.scripts[j], "ABC"[i]))
 				fill_cq(i);
+	/* So that an instrumented libmlx5 adds no accesses to those of the scripts. */
+	bf_running_threads = -1;
 	assert_int_equal(bf_backend_run_threads(backend, &threads), 0);
 	return run.conflicts;
 }
@@ -195,7 +199,8 @@ static void a_deadlock_names_both_threads_and_leaves_the_locks_free(BF_UNUSED vo
 	assert_string_equal(run.conflicts, "bd");
 	assert_non_null(
 		strstr(run.detail, "thread 1 in poll (line 0) waits for the lock that thread 2"));
-	assert_non_null(strstr(run.detail, "waits for the lock that thread 1 took at libmlx5"));
+	assert_non_null(strstr(run.detail, "waits for the lock that thread 1 took in "));
+	assert_non_null(strstr(run.detail, "libmlx5"));
 	assert_int_equal(run.lock, 0);
 	assert_string_equal(conflicts("ABba", "ABba", 0), "");
 }
@@ -291,7 +296,7 @@ static void races_of_other_functions_are_kept_apart(BF_UNUSED void **state)
 	assert_string_equal(conflicts("rr", "w", 0), "r");
 	assert_string_equal(conflicts("Rr", "w", 0), "rr");
 	assert_string_equal(conflicts("R", "w", 0), "r");
-	assert_non_null(strstr(run.detail, "reads in fill_cq at"));
+	assert_non_null(strstr(run.detail, "reads in fill_cq, "));
 }
 
 int main(void)

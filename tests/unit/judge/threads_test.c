@@ -21,9 +21,10 @@ static void the_order_of_the_returns_is_the_only_one(void **state BF_UNUSED)
 		{ FULL "switch thread=2 beside_poll=yes\n" WRITE("3", "0x22"), "" },
 		{ FULL "switch thread=2\n" WRITE("3", "0x22"), "call.result" },
 		{ FULL "switch thread=2 beside_poll=yes\nswitch thread=0\n" WRITE("3", "0x22"), "call.result" },
-		{ EFA "switch thread=2 beside_stop=yes\n" FAILED_POLL, "" },
-		{ EFA "switch thread=2\n" FAILED_POLL, "poll.result" },
-		{ PAIR "switch thread=2 beside_stop=yes\n" FAILED_POLL, "poll.result" },
+		{ EFA "switch thread=2 beside_stop=yes free_run=1\n" FAILED_POLL, "" },
+		{ EFA "switch thread=2 beside_stop=yes\n" FAILED_POLL, "poll.result" },
+		{ EFA "switch thread=2 free_run=1\n" FAILED_POLL, "poll.result" },
+		{ PAIR "switch thread=2 beside_stop=yes free_run=1\n" FAILED_POLL, "poll.result" },
 	};
 
 	assert_verdicts(cases, BF_COUNT(cases));
