@@ -22,6 +22,7 @@ struct thread {
 	bool is_polling, is_stopping, was_switched;
 	enum phase phase; /* of its call, in a free run */
 	bool has_entered_round;
+	bool has_met_stop; /* one of the same round, which may have returned first */
 	bool has_noted_lock; /* the one that it is about to take */
 	uintptr_t stack_top;
 	/* The backend's, for its call. */
@@ -106,7 +107,7 @@ static void resumed(void *context, unsigned number)
 
 		if (other != thread && (other->is_polling || other->phase == PHASE_STOP))
 			SET(&record, BESIDE_POLL, true);
-		if (other != thread && other->is_stopping)
+		if (other != thread && (other->is_stopping || thread->has_met_stop))
 			SET(&record, BESIDE_STOP, true);
 	}
 	if (all->given.free_run)
@@ -270,6 +271,8 @@ void backend_enter_call(struct bf_backend *b, const struct bf_record *call)
 	self->is_stopping = phase_of(b, call) == PHASE_STOP;
 	if (self->all->given.free_run && !backend_has_callbacks(b))
 		self->phase = phase_of(b, call);
+	for (unsigned i = 0; self->phase == PHASE_STOP && i < self->all->given.count; i++)
+		self->all->each[i].has_met_stop |= i != self->actor.thread && self->all->each[i].phase;
 	take_over_operands(b, call);
 	if (self->is_polling)
 		races_acquire(self->all->races, self->actor.thread, &self->all->completed);
@@ -292,7 +295,7 @@ bool backend_leave_call(struct bf_backend *b, const struct bf_record *call)
 	if (!backend_drives_device(b) || call->op == BF_OP_MODIFY_QP)
 		backend_note_device_run();
 	self->actor.call = NULL;
-	self->is_polling = self->is_stopping = false;
+	self->is_polling = self->is_stopping = self->has_met_stop = false;
 	self->phase = PHASE_NONE;
 	return self->was_switched;
 }

@@ -3,9 +3,11 @@ badflow 1
 vary how action = destroy "destroy a", reset "modify_qp a state=reset"
 vary polled = sends, receives
 vary order args = stop_first "", poll_first "schedule=2", switching "schedule=9 switches=3"
+vary older first second = sends sends receives, receives receives sends
+omit older=receives order=switching
 
-sends = create_cq
-receives = create_cq
+$first = create_cq
+$second = create_cq
 a = create_qp cq=sends recv_cq=receives
 b = create_qp side=peer
 connect a b
