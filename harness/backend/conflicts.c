@@ -114,8 +114,6 @@ void conflicts_emit(struct conflicts *conflicts, const struct bf_backend_sink *s
 		bf_record_init(&record, BF_RECORD_CONFLICT, 0);
 		SET(&record, CONFLICT, conflict->kind);
 		SET(&record, AT_LINE, conflict->first.actor.line);
-		if (conflict->first.actor.object)
-			SET(&record, TARGET, conflict->first.actor.object);
 		record.text = names;
 		record.bytes = (const uint8_t *)conflict->detail;
 		record.byte_count = strlen(conflict->detail);

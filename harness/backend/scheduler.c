@@ -133,6 +133,12 @@ static bool is_free(const struct thread *thread)
 	return !is_blocked(thread) && !is_held_back(thread);
 }
 
+/* It goes first, so that others plan their next calls on what it has done. */
+static bool can_return(const struct thread *thread)
+{
+	return thread->is_leaving && !is_blocked(thread);
+}
+
 static bool is_needed(const struct thread *thread)
 {
 	return !is_blocked(thread) && is_awaited(thread);
@@ -156,7 +162,7 @@ static bool is_ready(const struct thread *thread)
 /* When all have ended, it is thread 0's turn to return. */
 static struct thread *pick(struct scheduler *s)
 {
-	static bool (*const ranks[])(const struct thread *) = { is_free, is_needed, is_in_deadlock,
+	static bool (*const ranks[])(const struct thread *) = { can_return, is_free, is_needed, is_in_deadlock,
 								waits_for_lock, is_ready };
 	struct thread *best = NULL;
 

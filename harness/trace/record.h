@@ -99,7 +99,7 @@ enum bf_record_kind {
 	 */
 	BF_RECORD_SWITCH,
 	/*
-	 * Before threads join: conflict, at_line, target. `text` has the names of the two calls,
+	 * Before threads join: conflict, at_line. `text` has the names of the two calls,
 	 * and for a race those of the two functions; `bytes` has the detail.
 	 */
 	BF_RECORD_CONFLICT,

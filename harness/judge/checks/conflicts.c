@@ -15,8 +15,6 @@ void bfj_conflict(struct checks *checks, const struct bf_record *record)
 		   SYMPTOM(is_race ? CHECK_RACE : CHECK_LOCK_ORDER, .operation = first,
 			   .fault = second, .expected = is_race ? ordered : "one_order",
 			   .observed = bfj_word(bf_words_conflict, kind),
-			   .object = bfj_object(checks->objects, record, BF_F_TARGET,
-						BF_KIND_ANY_OBJECT),
 			   .line = bf_get(record, BF_F_AT_LINE), .field = BF_F_CONFLICT),
 		   "%.*s", (int)BF_MIN(record->byte_count, 319U),
 		   record->bytes ? (const char *)record->bytes : "");

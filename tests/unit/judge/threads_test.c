@@ -33,7 +33,7 @@ static void the_order_of_the_returns_is_the_only_one(void **state BF_UNUSED)
 static void each_conflict_is_a_violation(void **state BF_UNUSED)
 {
 	static const struct judged_trace cases[] = {
-		{ PAIR "conflict conflict=write_write target=3 text=\"poll poll\"\n", "threads.race" },
+		{ PAIR "conflict conflict=write_write text=\"poll poll\"\n", "threads.race" },
 		{ PAIR "conflict conflict=read_write text=\"poll resize_cq\"\n"
 		       "conflict conflict=read_write text=\"resize_cq poll\"\n", "threads.race threads.race" },
 		{ PAIR "conflict conflict=read_write text=\"poll poll take give\"\n"
