@@ -7,6 +7,6 @@ other = create_qp
 post a op=write
 settle poll=no
 parallel
-  destroy other
   poll a
+  destroy other
 end

@@ -21,7 +21,7 @@ for pair in never_protected:inherited never_given_back:withheld; do
 done
 
 program late.bf alloc_pd 'late = fork_init early=yes' 'expect late result=ok'
-check "only a first statement gets ibv_fork_init in time" says 0 'only the first statement' "$badflow" replay -d virt_mlx5 -o late late.bf
+check "only a first statement gets ibv_fork_init in time" says 3 'only the first statement' "$badflow" replay -d virt_mlx5 -o late late.bf
 program outlives.bf 'child = fork child=wait' 'expect child result=ok'
-check "on a card with no protection, no child outlives its fork" says 0 'only after ibv_fork_init' \
+check "on a card with no protection, no child outlives its fork" says 3 'only after ibv_fork_init' \
 	"$badflow" replay -d virt_mlx5 --like-hardware 1 -o outlives outlives.bf
