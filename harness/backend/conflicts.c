@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,6 +37,16 @@ const char *conflicts_function_of(struct conflicts *conflicts, const void *site)
 	return named->function;
 }
 
+/* rdma-core's helpers for bitmaps and lists work on anything, so their caller says more. */
+static void name_function(struct conflicts *conflicts, struct party *party)
+{
+	const char *name = conflicts_function_of(conflicts, party->actor.site);
+
+	if (!fnmatch("bitmap_*", name, 0) || !fnmatch("list_*", name, 0))
+		party->actor.site = party->actor.caller;
+	memcpy(party->function, conflicts_function_of(conflicts, party->actor.site), FUNCTION_NAME_SIZE);
+}
+
 static int compare(const struct party *one, const struct party *other)
 {
 	return strcmp(one->actor.call, other->actor.call) ?: strcmp(one->function, other->function);
@@ -52,8 +63,7 @@ bool conflicts_would_add(struct conflicts *conflicts, enum bf_conflict kind, con
 	if (conflicts->count == MOST_CONFLICTS)
 		return false;
 	for (size_t i = 0; bf_is_race(kind) && i < BF_COUNT(parties); i++)
-		memcpy(parties[i].function, conflicts_function_of(conflicts, parties[i].actor.site),
-		       FUNCTION_NAME_SIZE);
+		name_function(conflicts, &parties[i]);
 	swaps = kind != BF_CONFLICT_READ_WRITE && compare(&parties[0], &parties[1]) > 0;
 	*new = (struct conflict){ kind, parties[swaps], parties[!swaps], "", conflicts };
 	for (const struct conflict *old = conflicts->items; old < new; old++)

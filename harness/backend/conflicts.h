@@ -13,6 +13,7 @@ struct actor {
 	unsigned thread, line;
 	uint32_t object;
 	const void *site; /* in a library's code */
+	const void *caller; /* of that function, for a load or a store */
 };
 
 /* One side of a conflict, as its key has it. */

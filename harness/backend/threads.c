@@ -466,7 +466,7 @@ void backend_watch_commands(void)
  * Other executors on a shared context take locks that nothing here sees. And the check would keep
  * free threads apart, where the run by the schedule has made it already.
  */
-void bf_library_access(const void *address, unsigned size, int is_write, const void *site)
+void bf_library_access(const void *address, unsigned size, int is_write, const void *site, const void *caller)
 {
 	uintptr_t at = (uintptr_t)address;
 
@@ -475,6 +475,7 @@ void bf_library_access(const void *address, unsigned size, int is_write, const v
 		return;
 	scheduler_access(self->all->scheduler);
 	self->actor.site = site;
+	self->actor.caller = caller;
 	if (!self->all->has_deadlocked)
 		races_access(self->all->races, &self->actor, address, size, is_write);
 }

@@ -72,12 +72,25 @@ bool bf_known_applies(const struct bf_known *known, const struct bf_device *devi
 	       bf_range_holds(known->firmware, device->firmware);
 }
 
-/* Only a trigger, or one of a race's two functions, keeps a wildcard from hiding other defects. */
+static bool names_both_functions(const struct bf_known *known)
+{
+	const struct bf_strings *races = &known->key[BF_KEY_EXPECTED];
+
+	for (size_t i = 0; i < races->count; i++)
+		if (fnmatch("ordered:*,*", races->items[i], 0) || strchr(races->items[i], '*'))
+			return false;
+	return races->count;
+}
+
+/* Only a trigger, or the functions of a race, keep a wildcard from hiding other defects. */
 bool bf_known_takes_wildcard(const struct bf_known *known, enum bf_key_part part, const char *text)
 {
-	return bf_known_needs_experiment(known) ||
-	       (part == BF_KEY_EXPECTED && (!fnmatch("ordered:[a-z_]*,*", text, 0) ||
-					    !fnmatch("ordered:*,[a-z_]*", text, 0)));
+	if (bf_known_needs_experiment(known))
+		return true;
+	if (part == BF_KEY_OPERATION || part == BF_KEY_FAULT)
+		return names_both_functions(known);
+	return part == BF_KEY_EXPECTED &&
+	       (!fnmatch("ordered:[a-z_]*,*", text, 0) || !fnmatch("ordered:*,[a-z_]*", text, 0));
 }
 
 static bool any_matches(const struct bf_known *known, enum bf_key_part part, const char *value)

@@ -180,10 +180,11 @@ int plan_create(struct bf_planner *p, struct bf_record *call, uint64_t pinned)
 		UNSET(call, ID);
 		return SKIPPED;
 	}
+	/* libmlx5 keeps it for the whole process, also from an opening that fails. */
+	p->objects.is_single_threaded |= GET(call, ENV_SINGLE_THREADED) != 0;
 	if (result)
 		return result;
 	object->alive = true;
-	p->objects.is_single_threaded |= GET(call, ENV_SINGLE_THREADED) != 0;
 	if (object->kind == BF_KIND_PD && object->pd)
 		object->domain.td = OBJECT(p, call, TD) ?: object->pd->domain.td;
 	/* A parent domain that is made from another belongs to that one's PD. */

@@ -27,6 +27,7 @@ has no lock|q = create_cq cq_flags=single_threaded; a, b = pair cq=q|poll q|post
 does not run in a thread|a, b = pair|post_recv b|settle
 only polls|q = create_cq via=ex; a, b = pair cq=q; post a op=write|step|thread; start_poll q; post a; end
 MLX5_SINGLE_THREADED|open_device env_single_threaded=yes; a, b = pair|post_recv b|post_recv b
+MLX5_SINGLE_THREADED|open_device env_single_threaded=yes env_fast_uuars=128; a, b = pair|post_recv b|post_recv b
 END
 
 # The lie only makes the run keep its trace.

@@ -108,11 +108,11 @@ static void take_step(char step)
 	else if (strchr("abc", step))
 		ibv_end_poll(cqs[step - 'a']);
 	else if (step == 'r')
-		bf_library_access(words, sizeof(*words), false, NULL);
+		bf_library_access(words, sizeof(*words), false, NULL, NULL);
 	else if (step == 'R')
-		bf_library_access(words, sizeof(*words), false, (const char *)fill_cq + 1);
+		bf_library_access(words, sizeof(*words), false, (const char *)fill_cq + 1, NULL);
 	else if (step == 'w' || step == 'x')
-		bf_library_access(&words[step == 'x'], sizeof(*words), true, NULL);
+		bf_library_access(&words[step == 'x'], sizeof(*words), true, NULL, NULL);
 	else if (step == 'k')
 		ibv_query_port(cqs[0]->context, 1, &port);
 	else if (step == '(')

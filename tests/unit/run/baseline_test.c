@@ -16,6 +16,7 @@
 	"\"provider\": \"rxe\", \"operation\": \"batch\", \"check\": \"crash\", "                  \
 	"\"expected\": \"return\", \"observed\": \"SIGSEGV\""
 #define RACE_KEY "\"provider\": \"rxe\", \"operation\": \"poll\", \"check\": \"threads.race\", " "\"fault\": \"poll\", \"observed\": \"read_write\", \"expected\": "
+#define ANY_RACE_KEY "\"provider\": \"rxe\", \"operation\": \"*\", \"check\": \"threads.race\", " "\"fault\": \"*\", \"observed\": \"read_write\", \"expected\": "
 #define FILE_START "{\"format\": 1, \"entries\": [\n{\"kind\": \"defect\", \"reason\": \"why\",\n"
 #define FILE_2_WITH(entry)                                                                         \
 	"{\"format\": 2, \"entries\": [\n{\"kind\": \"defect\", \"reason\": \"why\", \"name\": "   \
@@ -90,6 +91,7 @@ static void a_known_race_hides_none_of_another_function(void **state BF_UNUSED)
 	struct bf_key key = { "rxe", "poll", "threads.race", "poll", "ordered:peek,put", "read_write" };
 
 	assert_true(knows(text, key, ""));
+	assert_true(knows(FILE_2_WITH(ANY_RACE_KEY "\"ordered:peek,put\""), key, ""));
 	BF_SET_TEXT(key.expected, "ordered:take,put");
 	assert_false(knows(text, key, ""));
 	assert_false(bf_known_fits(&(struct bf_known){ 0 }, &key));
@@ -188,6 +190,7 @@ static void mistakes_name_their_place(void **state BF_UNUSED)
 		{ TRIGGER("\"post\", \"program\": \"badflow 1\\npostt\""), "its text:2:1" },
 		{ FILE_2_WITH(STATUS_KEY ", \"repair\": \"len=1\""), "need a \"trigger\"" },
 		{ FILE_2_WITH(CRASH_KEY ", \"fault\": \"*\""), "wildcard" },
+		{ FILE_2_WITH(ANY_RACE_KEY "\"ordered:peek,*\""), "wildcard" },
 		{ FILE_2_WITH(RACE_KEY "\"ordered:*,*\""), "wildcard" },
 		{ "{\"format\": 1,\n\"entries\": [", "b.json:2:" },
 		{ "", "b.json" },
