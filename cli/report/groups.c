@@ -131,7 +131,8 @@ static bool race_alike(const struct bf_finding *a, const struct bf_finding *b)
 {
 	return bf_key_is_of(&a->key, "threads.race") && SAME(a, b, key.check) &&
 	       ((SAME(a, b, key.operation) && SAME(a, b, key.fault)) ||
-		(!strcmp(a->key.operation, b->key.fault) && !strcmp(a->key.fault, b->key.operation)));
+		(!strcmp(a->key.operation, b->key.fault) &&
+		 !strcmp(a->key.fault, b->key.operation)));
 }
 
 /* Why the two likely have one cause, or NULL. */

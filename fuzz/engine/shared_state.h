@@ -63,7 +63,7 @@ struct bf_tally {
 	uint64_t requests, exact_requests;
 	uint64_t commands;
 	uint64_t free_runs; /* of programs with threads */
-	uint64_t gave_up; /* programs that the judge did not follow to their end */
+	uint64_t gave_up;   /* programs that the judge did not follow to their end */
 	uint64_t deaths;
 };
 

@@ -137,8 +137,9 @@ static int conclude(struct device_stress *stress, struct bf_error *error)
 	const int64_t *first = report->samples[0],
 		      *last = report->samples[BF_MAX(report->sample_count, 1) - 1];
 	uint64_t free_runs = bf_shared_tally(stress->shared, (struct bf_tally){ 0 }).free_runs;
-	json_t *figures = json_pack("{sfsfsI}", "bystander_alone", report->alone,
-				    "bystander_disturbed", report->disturbed, "free_runs", (json_int_t)free_runs);
+	json_t *figures =
+		json_pack("{sfsfsI}", "bystander_alone", report->alone, "bystander_disturbed",
+			  report->disturbed, "free_runs", (json_int_t)free_runs);
 	int64_t growth[BF_GAUGE_COUNT];
 	int status = 0;
 

@@ -15,7 +15,7 @@
 #define ALONE_SHARE 10 /* the bystander first runs alone, for this part of the time */
 #define LONGEST_ALONE 5000000000ULL
 #define SHARING_PERIOD 8 /* one program in so many is the one whose threads share objects */
-#define STRIDE 7919 /* a prime, so that threads meet in ever new pairs of programs */
+#define STRIDE 7919	 /* a prime, so that threads meet in ever new pairs of programs */
 
 /* An operation that the device lacks is skipped. The judge checks every byte of the rest. */
 static const char bystander[] = "badflow 1\n"

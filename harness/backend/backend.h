@@ -25,7 +25,7 @@ struct bf_backend_target {
 	int gid_index;		 /* -1 picks one */
 	int pkey_index;		 /* the same */
 	bool exclusive;
-	bool inits_fork; /* ibv_fork_init comes first */
+	bool inits_fork;	/* ibv_fork_init comes first */
 	unsigned like_hardware; /* the seed of a virtual NIC that is to pass for a card, or 0 */
 	uint32_t max_rq_wr;	/* as an earlier process found it by trial, or 0 */
 };
@@ -77,8 +77,9 @@ struct bf_threads {
 };
 
 /*
- * Runs the bodies in threads, of which one at a time is outside the libraries. A thread loses its turn only inside
- * bf_backend_call, and gives the sink a SWITCH when it gets one. Returns 0 or an errno.
+ * Runs the bodies in threads, of which one at a time is outside the libraries. A thread loses its
+ * turn only inside bf_backend_call, and gives the sink a SWITCH when it gets one. Returns 0 or an
+ * errno.
  */
 int bf_backend_run_threads(struct bf_backend *b, const struct bf_threads *threads);
 

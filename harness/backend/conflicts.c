@@ -44,7 +44,8 @@ static void name_function(struct conflicts *conflicts, struct party *party)
 
 	if (!fnmatch("bitmap_*", name, 0) || !fnmatch("list_*", name, 0))
 		party->actor.site = party->actor.caller;
-	memcpy(party->function, conflicts_function_of(conflicts, party->actor.site), FUNCTION_NAME_SIZE);
+	memcpy(party->function, conflicts_function_of(conflicts, party->actor.site),
+	       FUNCTION_NAME_SIZE);
 }
 
 static int compare(const struct party *one, const struct party *other)
@@ -53,8 +54,8 @@ static int compare(const struct party *one, const struct party *other)
 }
 
 /* It is written after the last, where conflicts_add only has to count it. */
-bool conflicts_would_add(struct conflicts *conflicts, enum bf_conflict kind, const struct actor *first,
-		  const struct actor *second)
+bool conflicts_would_add(struct conflicts *conflicts, enum bf_conflict kind,
+			 const struct actor *first, const struct actor *second)
 {
 	struct party parties[] = { { .actor = *first }, { .actor = *second } };
 	struct conflict *new = &conflicts->items[conflicts->count];
@@ -76,7 +77,9 @@ bool conflicts_would_add(struct conflicts *conflicts, enum bf_conflict kind, con
 struct conflict *conflicts_add(struct conflicts *conflicts, enum bf_conflict kind,
 			       const struct actor *first, const struct actor *second)
 {
-	return conflicts_would_add(conflicts, kind, first, second) ? &conflicts->items[conflicts->count++] : NULL;
+	return conflicts_would_add(conflicts, kind, first, second)
+		       ? &conflicts->items[conflicts->count++]
+		       : NULL;
 }
 
 void conflict_say(struct conflict *conflict, const char *format, ...)

@@ -12,7 +12,7 @@ struct actor {
 	const char *call; /* as findings name it; the text lasts for ever */
 	unsigned thread, line;
 	uint32_t object;
-	const void *site; /* in a library's code */
+	const void *site;   /* in a library's code */
 	const void *caller; /* of that function, for a load or a store */
 };
 
@@ -50,7 +50,8 @@ struct conflict *conflicts_add(struct conflicts *conflicts, enum bf_conflict kin
 bool conflicts_would_add(struct conflicts *conflicts, enum bf_conflict kind,
 			 const struct actor *first, const struct actor *second);
 
-/* These append to its detail: any text, "thread 1 in poll (line 5)", and "poll_cq, libmlx5.so.1+0x1f00". */
+/* These append to its detail: any text, "thread 1 in poll (line 5)", and "poll_cq,
+ * libmlx5.so.1+0x1f00". */
 void conflict_say(struct conflict *conflict, const char *format, ...) BF_PRINTF(2, 3);
 void conflict_say_actor(struct conflict *conflict, const struct actor *actor);
 void conflict_say_site(struct conflict *conflict, const void *site);

@@ -83,8 +83,7 @@ static int take(void *address, bool is_mutex, const void *site)
 	lock.is_pretended = !backend_approach_lock(address, site, true);
 	if (lock.is_pretended)
 		return taken(lock, 0);
-	return taken(lock,
-		     is_mutex ? pthread_mutex_lock(address) : pthread_spin_lock(address));
+	return taken(lock, is_mutex ? pthread_mutex_lock(address) : pthread_spin_lock(address));
 }
 
 static int watched_mutex_trylock(void *mutex)

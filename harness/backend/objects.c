@@ -82,8 +82,8 @@ static int call_destructor(struct object *object)
 void backend_destroy(struct bf_backend *b, BF_UNUSED const struct bf_record *call,
 		     struct object *object)
 {
-	if (backend_returned(b,
-			     object->ops ? object->ops->destroy(object) : OVERLAPPING(call_destructor(object))))
+	if (backend_returned(b, object->ops ? object->ops->destroy(object)
+					    : OVERLAPPING(call_destructor(object))))
 		return;
 	object->handle = NULL;
 	if (object->ops)

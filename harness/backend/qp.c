@@ -61,7 +61,8 @@ static struct ibv_qp *create_verbs_qp(struct bf_backend *b, const struct bf_reco
 	if (qp->type == BF_QP_SRD || GET(call, VIA) == BF_VIA_DV)
 		handle = OVERLAPPING(b->devices->provider->create_qp(context, call, &attributes));
 	else if (GET(call, VIA) == BF_VIA_PLAIN)
-		handle = OVERLAPPING(ibv_create_qp(attributes.pd, (struct ibv_qp_init_attr *)&attributes));
+		handle = OVERLAPPING(
+			ibv_create_qp(attributes.pd, (struct ibv_qp_init_attr *)&attributes));
 	else
 		handle = OVERLAPPING(ibv_create_qp_ex(context, &attributes));
 	if (!handle)

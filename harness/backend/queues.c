@@ -46,7 +46,7 @@ static void create_cq(struct bf_backend *b, const struct bf_record *call, struct
 		handle = b->devices->provider->create_own_cq(b, call, cq);
 	} else if (GET(call, VIA) == BF_VIA_PLAIN) {
 		handle = OVERLAPPING(ibv_create_cq(backend_context(b, cq->side), GET(call, CQE), cq,
-				       HANDLE(b, call, CHANNEL), GET(call, VECTOR)));
+						   HANDLE(b, call, CHANNEL), GET(call, VECTOR)));
 	} else {
 		cq->cq_ex = create_extended_cq(b, call, cq);
 		handle = ibv_cq_ex_to_cq(cq->cq_ex);

@@ -165,8 +165,8 @@ static void check(struct races *races, struct access *old, const struct access *
 static bool replaces(const struct access *new, const struct access *old)
 {
 	return old->actor.thread == new->actor.thread && old->actor.call == new->actor.call &&
- old->actor.site == new->actor.site &&
-	       old->bytes == new->bytes && old->is_write == new->is_write;
+	       old->actor.site == new->actor.site && old->bytes == new->bytes &&
+	       old->is_write == new->is_write;
 }
 
 static void access_word(struct races *races, struct access *new)

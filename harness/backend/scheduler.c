@@ -10,9 +10,11 @@
 #define POINT_SCALES 4	/* a switch comes within 2, 4, 8 or 16 points of the last, */
 #define ACCESS_SCALES 9 /* and then within 1 to 256 accesses */
 
-#define PHASE_SHIFT 48	  /* of a ticket, in a round */
-#define LONGEST_MEETING 200000 /* nanoseconds for which a thread spins until the others are awake */
-#define DELAY_SCALES 11	  /* its call then starts up to 1 to 1,024 turns of a loop late */
+#define PHASE_SHIFT 48 /* of a ticket, in a round */
+#define LONGEST_MEETING                                                                            \
+	200000		/* nanoseconds for which a thread spins until the others are awake         \
+			 */
+#define DELAY_SCALES 11 /* its call then starts up to 1 to 1,024 turns of a loop late */
 
 struct thread {
 	struct scheduler *scheduler;
@@ -98,9 +100,9 @@ static bool is_blocked(const struct thread *thread)
 	if (thread->has_ended || thread->is_ready || held_by_another(thread, thread->awaited))
 		return true;
 	FOR_EACH_THREAD(thread->scheduler, other)
-	if ((thread->is_leaving && other->ticket && other->ticket < thread->ticket) ||
-	    (thread->awaits_returns && other->in_call))
-		return true;
+		if ((thread->is_leaving && other->ticket && other->ticket < thread->ticket) ||
+		    (thread->awaits_returns && other->in_call))
+			return true;
 	return false;
 }
 
@@ -110,16 +112,15 @@ static bool is_held_back(const struct thread *thread)
 	if (!thread->in_call || thread->has_effect)
 		return false;
 	FOR_EACH_THREAD(thread->scheduler, other)
-	if (other->has_effect &&
-	    (thread->switching != SWITCH_ANYWHERE || other->switching != SWITCH_ANYWHERE))
-		return true;
+		if (other->has_effect &&
+		    (thread->switching != SWITCH_ANYWHERE || other->switching != SWITCH_ANYWHERE))
+			return true;
 	return false;
 }
 
 static bool is_awaited(const struct thread *thread)
 {
-	FOR_EACH_THREAD(thread->scheduler, other)
-	{
+	FOR_EACH_THREAD(thread->scheduler, other) {
 		const struct held_lock *lock = held_by_another(other, other->awaited);
 
 		if (lock && lock->thread == number_of(thread))
@@ -162,14 +163,15 @@ static bool is_ready(const struct thread *thread)
 /* When all have ended, it is thread 0's turn to return. */
 static struct thread *pick(struct scheduler *s)
 {
-	static bool (*const ranks[])(const struct thread *) = { can_return, is_free, is_needed, is_in_deadlock,
+	static bool (*const ranks[])(const struct thread *) = { can_return,	is_free,
+								is_needed,	is_in_deadlock,
 								waits_for_lock, is_ready };
 	struct thread *best = NULL;
 
 	for (size_t i = 0; i < BF_COUNT(ranks) && !best; i++)
 		FOR_EACH_THREAD(s, thread)
-	if (ranks[i](thread) && (!best || thread->priority > best->priority))
-		best = thread;
+			if (ranks[i](thread) && (!best || thread->priority > best->priority))
+				best = thread;
 	return best ?: s->threads;
 }
 
@@ -268,8 +270,7 @@ void scheduler_free(struct scheduler *s)
 static void draw_priorities(struct scheduler *s)
 {
 	s->lowest = 0;
-	FOR_EACH_THREAD(s, thread)
-	{
+	FOR_EACH_THREAD(s, thread) {
 		unsigned number = number_of(thread);
 		struct thread *other =
 			s->schedule.seed ? &s->threads[below(s, number + 1)] : thread;

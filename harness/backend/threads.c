@@ -22,7 +22,7 @@ struct thread {
 	bool is_polling, is_stopping, was_switched;
 	enum phase phase; /* of its call, in a free run */
 	bool has_entered_round;
-	bool has_met_stop; /* one of the same round, which may have returned first */
+	bool has_met_stop;   /* one of the same round, which may have returned first */
 	bool has_noted_lock; /* the one that it is about to take */
 	uintptr_t stack_top;
 	/* The backend's, for its call. */
@@ -174,7 +174,8 @@ static const char *call_name(const struct bf_backend *b, const struct bf_record 
 		return "poll";
 	if (call->op == BF_OP_DESTROY)
 		return destructor_name(target->kind);
-	if (call->op == BF_OP_ADD_TAG || call->op == BF_OP_REMOVE_TAG || call->op == BF_OP_SYNC_TAGS)
+	if (call->op == BF_OP_ADD_TAG || call->op == BF_OP_REMOVE_TAG ||
+	    call->op == BF_OP_SYNC_TAGS)
 		return "post_srq_ops";
 	if (call->op != BF_OP_BATCH)
 		return bf_operations[call->op].name;
@@ -272,7 +273,8 @@ void backend_enter_call(struct bf_backend *b, const struct bf_record *call)
 	if (self->all->given.free_run && !backend_has_callbacks(b))
 		self->phase = phase_of(b, call);
 	for (unsigned i = 0; self->phase == PHASE_STOP && i < self->all->given.count; i++)
-		self->all->each[i].has_met_stop |= i != self->actor.thread && self->all->each[i].phase;
+		self->all->each[i].has_met_stop |=
+			i != self->actor.thread && self->all->each[i].phase;
 	take_over_operands(b, call);
 	if (self->is_polling)
 		races_acquire(self->all->races, self->actor.thread, &self->all->completed);
@@ -466,7 +468,8 @@ void backend_watch_commands(void)
  * Other executors on a shared context take locks that nothing here sees. And the check would keep
  * free threads apart, where the run by the schedule has made it already.
  */
-void bf_library_access(const void *address, unsigned size, int is_write, const void *site, const void *caller)
+void bf_library_access(const void *address, unsigned size, int is_write, const void *site,
+		       const void *caller)
 {
 	uintptr_t at = (uintptr_t)address;
 

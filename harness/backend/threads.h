@@ -49,6 +49,6 @@ void backend_forget_block(void *block);
 /* For instrumented libraries, which reach these by name: see scripts/lib/accesses.h. */
 extern int bf_running_threads;
 void bf_library_access(const void *address, unsigned size, int is_write, const void *site,
- const void *caller);
+		       const void *caller);
 
 #endif

@@ -113,8 +113,7 @@ static bool allows(const struct bf_known *known, enum bf_key_part part, const st
 	/* A repair that takes a call away also takes its races, whatever their cause. */
 	if (!alternatives->count)
 		return part != BF_KEY_CHECK || !bf_key_is_of(key, "threads");
-	return any_means(alternatives, value) ||
-	       any_matches(known, part, value);
+	return any_means(alternatives, value) || any_matches(known, part, value);
 }
 
 bool bf_known_fits(const struct bf_known *known, struct bf_key *key)

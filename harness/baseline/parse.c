@@ -171,7 +171,7 @@ static bool has_wide_wildcard(const struct bf_known *known)
 	for (enum bf_key_part part = 0; part < BF_KEY_PARTS; part++)
 		for (size_t i = 0; i < known->key[part].count; i++)
 			if (strchr(known->key[part].items[i], '*') &&
- !bf_known_takes_wildcard(known, part, known->key[part].items[i]))
+			    !bf_known_takes_wildcard(known, part, known->key[part].items[i]))
 				return true;
 	return false;
 }

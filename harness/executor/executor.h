@@ -23,7 +23,7 @@ struct bf_target {
 	int gid_index, pkey_index;
 	double timeout_scale;
 	bool exclusive;		/* implied in the guest, and on a virtual NIC that is stepped */
-	bool inits_fork; /* ibv_fork_init comes before all else */
+	bool inits_fork;	/* ibv_fork_init comes before all else */
 	unsigned like_hardware; /* a seed: the virtual NIC is treated as a real device */
 	uint64_t pin_budget;	/* bytes that this executor may register at once */
 	unsigned object_budget;

@@ -116,7 +116,8 @@ static void run_and_judge(struct bf_executor *executor, const struct bf_program 
 
 static bool may_run_again(const struct bf_execution *execution, const struct bf_outcome *outcome)
 {
-	return outcome->free_run < BF_MIN(outcome->free_runs, execution->most_free_runs ?: UINT_MAX) &&
+	return outcome->free_run <
+		       BF_MIN(outcome->free_runs, execution->most_free_runs ?: UINT_MAX) &&
 	       !outcome->observations->count && !outcome->skipped[0] && !outcome->fatal &&
 	       !outcome->cut && !outcome->slow && !outcome->left_objects;
 }

@@ -15,7 +15,8 @@ static void write_form(struct writer *w, const struct bf_record *call,
 		       const struct bf_record *reply, const struct bf_c_form *form)
 {
 	if (form->variable && !w->has_variable[call->op])
-		fprintf(w->variables, "static %s%s;\n", w->has_threads ? "__thread " : "", form->variable);
+		fprintf(w->variables, "static %s%s;\n", w->has_threads ? "__thread " : "",
+			form->variable);
 	w->has_variable[call->op] = true;
 	if (form->before)
 		export_line(w, "%s;", export_expand(w, call, form->before));
@@ -123,7 +124,8 @@ static void poll_stepwise(struct writer *w, const struct bf_record *call,
 		export_line(w, "poll_attr.comp_mask = 0;");
 }
 
-static void fork_child(struct writer *w, const struct bf_record *call, const struct bf_record *reply)
+static void fork_child(struct writer *w, const struct bf_record *call,
+		       const struct bf_record *reply)
 {
 	if (GET(call, CHILD) == BF_CHILD_WORKS)
 		w->failure = "the traffic of a child has no C form";

@@ -366,9 +366,10 @@ static const char *write_file(FILE *out, const struct trace *trace, const struct
 	bf_text_close(w->variables);
 	failure = w->failure;
 	if (!failure)
-		export_file(out, &(struct reproducer){
-					 &trace->device, defect->title, w->danger, variables, functions, body,
-					 is_leak(trace, symptom), threading_of(w, defect, symptom) });
+		export_file(out, &(struct reproducer){ &trace->device, defect->title, w->danger,
+						       variables, functions, body,
+						       is_leak(trace, symptom),
+						       threading_of(w, defect, symptom) });
 	free(body);
 	free(variables);
 	free(functions);

@@ -68,7 +68,9 @@ static void print_head(FILE *out, const struct reproducer *reproducer, const cha
 	print_build(out, body, has_mlx5, has_efa);
 	print_usage(out, reproducer);
 	if (reproducer->threading)
-		fputs(" *\n * It runs 100 times, or as often as $RUNS says, and tells how often the defect shows.\n", out);
+		fputs(" *\n * It runs 100 times, or as often as $RUNS says, and tells how often "
+		      "the defect shows.\n",
+		      out);
 	fputs(" *\n * It crashes or exits with 1 if the defect shows, with 0 if not, and with 2 if "
 	      "it cannot tell.\n */\n"
 	      "#define _GNU_SOURCE\n#include <dlfcn.h>\n#include <endian.h>\n#include "

@@ -44,7 +44,8 @@ static bool uses(const char *text, const char *name)
 static void print_helper(FILE *out, const char *text, bool has_threads)
 {
 	for (const char *mark; (mark = strstr(text, OWN)); text = mark + strlen(OWN))
-		fprintf(out, "%.*sstatic %s", (int)(mark - text), text, has_threads ? "__thread " : "");
+		fprintf(out, "%.*sstatic %s", (int)(mark - text), text,
+			has_threads ? "__thread " : "");
 	fputs(text, out);
 }
 

@@ -16,7 +16,8 @@ static void join(struct writer *w)
 			continue;
 		bf_text_close(threads->each[i].body);
 		fprintf(w->functions,
-			"\nstatic void *thread%u_%u(void *unused)\n{\n\tstart_together(%u);\n%s\treturn unused;\n}\n",
+			"\nstatic void *thread%u_%u(void "
+			"*unused)\n{\n\tstart_together(%u);\n%s\treturn unused;\n}\n",
 			threads->joins + 1, i + 1, i, threads->each[i].text);
 		fprintf(w->body, " thread%u_%u,", threads->joins + 1, i + 1);
 		free(threads->each[i].text);
@@ -69,8 +70,8 @@ void export_await_objects(struct writer *w, const struct bf_record *call)
 	for (size_t id = 1; self && id < w->object_count; id++) {
 		struct object *object = &w->objects[id];
 
-		if (!object->maker || object->maker == self || (object->awaited_by & BF_BIT(self)) ||
-		    !(needs_all || names(call, id)))
+		if (!object->maker || object->maker == self ||
+		    (object->awaited_by & BF_BIT(self)) || !(needs_all || names(call, id)))
 			continue;
 		object->awaited_by |= BF_BIT(self);
 		export_line(w, "await_end(%u);", object->made_in_turn);

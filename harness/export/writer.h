@@ -26,8 +26,8 @@ struct object {
 	uint64_t readers;
 	const struct bf_record *opening; /* with the variables of a context that was adopted */
 	unsigned keys;			 /* that it has had */
-	unsigned maker, made_in_turn; /* if a thread of this `parallel` has made it */
-	unsigned awaited_by;	      /* a bit for each */
+	unsigned maker, made_in_turn;	 /* if a thread of this `parallel` has made it */
+	unsigned awaited_by;		 /* a bit for each */
 };
 
 /* A key or number that the device chose, and the variable that holds it. */

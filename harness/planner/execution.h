@@ -44,7 +44,7 @@ struct bf_execution {
 	struct bf_observations *observations; /* where to keep them, if not in the executor */
 	const struct bf_trace_sink *sink;
 	void (*restart_sink)(void *context); /* optional: a free run begins a new trace */
-	const struct bf_trace_sink *plan; /* all that the backend is told: see backend.h */
+	const struct bf_trace_sink *plan;    /* all that the backend is told: see backend.h */
 };
 
 struct bf_outcome {

@@ -20,7 +20,8 @@ const char *plan_early_init_obstacle(struct bf_planner *p)
 	if (p->run.statement != p->run.program->statements)
 		return "only the first statement comes early enough";
 	if (fork_status(p) == IBV_FORK_DISABLED)
-		return "this process has registered memory already; RDMAV_FORK_SAFE=1 comes in time";
+		return "this process has registered memory already; RDMAV_FORK_SAFE=1 comes in "
+		       "time";
 	return NULL;
 }
 
@@ -51,7 +52,8 @@ static const char *obstacle(struct bf_planner *p, enum bf_child_role role,
 		return "the child would lack the pages around what an allocator has given";
 	if (status == IBV_FORK_DISABLED && role != BF_CHILD_EXITS && !FEATURE(p, VIRTUAL))
 		return "on this kernel a child may outlive the call only after ibv_fork_init";
-	if (role == BF_CHILD_WORKS && (program_has(p, BF_OP_CHOOSE) || program_has(p, BF_OP_OPEN_DEVICE)))
+	if (role == BF_CHILD_WORKS &&
+	    (program_has(p, BF_OP_CHOOSE) || program_has(p, BF_OP_OPEN_DEVICE)))
 		return "the child would inherit the program's choices or variables";
 	return NULL;
 }

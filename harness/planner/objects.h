@@ -65,8 +65,8 @@ struct cq {
 	uint64_t empty_at; /* the planner's `changes` if the last poll found nothing, or else 0 */
 	enum session session;
 	unsigned session_thread; /* that opened it */
-	bool is_direct;	    /* mlx5dv_init_obj has taken it from the library */
-	bool session_locks; /* so whatever else takes the CQ's lock would wait for ever */
+	bool is_direct;		 /* mlx5dv_init_obj has taken it from the library */
+	bool session_locks;	 /* so whatever else takes the CQ's lock would wait for ever */
 };
 
 struct srq {

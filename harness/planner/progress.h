@@ -31,7 +31,7 @@ struct run {
 	size_t repaired_parts; /* of the statement or batch, that have an entry in calls.repairs */
 	unsigned steps;	       /* statements begun */
 	unsigned operations;   /* statements that reached the library */
-	unsigned children; /* of `fork`, that still live */
+	unsigned children;     /* of `fork`, that still live */
 	bool eager, injecting; /* as `choose` has set them */
 	bool expects, expectation_failed;
 };

@@ -83,7 +83,8 @@ static void switch_thread(struct bf_planner *p, struct bf_record *record)
 void plan_await_other_posts(struct bf_planner *p)
 {
 	const struct object *target = p->batch.target;
-	const struct queue_usage *usage = p->batch.receives ? &target->qp.receives : &target->qp.sends;
+	const struct queue_usage *usage =
+		p->batch.receives ? &target->qp.receives : &target->qp.sends;
 	struct bf_record yield, reply;
 	size_t others = 0;
 
@@ -96,8 +97,9 @@ void plan_await_other_posts(struct bf_planner *p)
 		    other->batch.receives == p->batch.receives)
 			others += other->batch.count;
 	}
-	if (!others || usage->posted - usage->retired + others + p->batch.count <=
-			       (p->batch.receives ? target->qp.caps.max_recv_wr : target->qp.caps.max_send_wr))
+	if (!others ||
+	    usage->posted - usage->retired + others + p->batch.count <=
+		    (p->batch.receives ? target->qp.caps.max_recv_wr : target->qp.caps.max_send_wr))
 		return;
 	bf_record_init(&yield, BF_RECORD_YIELD, 0);
 	SET(&yield, IDLE, true);
@@ -145,7 +147,8 @@ static void run_threads(struct bf_planner *p, unsigned count, const struct bf_re
 {
 	struct bf_backend_sink sink = { take_record, p };
 	struct bf_threads threads = {
-		count, GET(call, SCHEDULE), GET(call, SWITCHES), run_thread, p, &sink, p->run.execution->free_run,
+		count, GET(call, SCHEDULE),	   GET(call, SWITCHES), run_thread, p,
+		&sink, p->run.execution->free_run,
 	};
 	struct bf_record join;
 

@@ -94,8 +94,8 @@ enum bf_record_kind {
 	/* The executor did not run a statement; `text` is the precondition that failed. */
 	BF_RECORD_SKIP,
 	/*
-	 * The `thread` runs from here on; beside_poll, beside_stop, free_run. A call that has not returned is void, with
-	 * its REQUESTs, and is recorded again when its thread goes on.
+	 * The `thread` runs from here on; beside_poll, beside_stop, free_run. A call that has not
+	 * returned is void, with its REQUESTs, and is recorded again when its thread goes on.
 	 */
 	BF_RECORD_SWITCH,
 	/*

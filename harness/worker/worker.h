@@ -30,7 +30,8 @@ bool bf_worker_is_running(const struct bf_worker *worker);
 /* The next program gets a new process, which nothing that ran before can have harmed. */
 void bf_worker_refresh(struct bf_worker *worker);
 
-/* The same, if the program wants ibv_fork_init and the process has not called it, or the reverse. */
+/* The same, if the program wants ibv_fork_init and the process has not called it, or the reverse.
+ */
 void bf_worker_suit(struct bf_worker *worker, const struct bf_program *program);
 
 /*

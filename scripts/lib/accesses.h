@@ -8,14 +8,15 @@ void bf_library_access(const void *address, unsigned size, int is_write, const v
 		       const void *caller) __attribute__((weak));
 
 /* Every function has a frame pointer, so the second return address is there to be read. */
-#define BF_HOOK(name, size, is_write) \
-	__attribute__((weak, visibility("hidden"), no_sanitize("address", "undefined", "coverage"))) void \
-	name(const void *address); \
-	void name(const void *address) \
-	{ \
-		if (__builtin_expect(&bf_running_threads && bf_running_threads, 0)) \
-			bf_library_access(address, size, is_write, __builtin_return_address(0), \
-					  ((void ***)__builtin_frame_address(0))[0][1]); \
+#define BF_HOOK(name, size, is_write)                                                              \
+	__attribute__((weak, visibility("hidden"),                                                 \
+		       no_sanitize("address", "undefined", "coverage"))) void                      \
+	name(const void *address);                                                                 \
+	void name(const void *address)                                                             \
+	{                                                                                          \
+		if (__builtin_expect(&bf_running_threads && bf_running_threads, 0))                \
+			bf_library_access(address, size, is_write, __builtin_return_address(0),    \
+					  ((void ***)__builtin_frame_address(0))[0][1]);           \
 	}
 #define BF_HOOKS(size)                                                                             \
 	BF_HOOK(__sanitizer_cov_load##size, size, 0) BF_HOOK(__sanitizer_cov_store##size, size, 1)

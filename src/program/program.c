@@ -169,7 +169,8 @@ bool bf_statement_uses(const struct bf_statement *statement, bf_name_id name)
 bool bf_program_inits_fork(const struct bf_program *program)
 {
 	const struct bf_argument *early =
-		program->statement_count ? bf_statement_find(program->statements, BF_F_EARLY) : NULL;
+		program->statement_count ? bf_statement_find(program->statements, BF_F_EARLY)
+					 : NULL;
 
 	return early && early->value.constant;
 }

@@ -26,8 +26,8 @@ struct base {
 
 	uint64_t now; /* counts records */
 	bool has_call, tearing_down;
-	bool beside_poll; /* another thread is in one, and may have freed slots */
-	bool beside_stop; /* another thread is destroying or resetting a queue */
+	bool beside_poll;      /* another thread is in one, and may have freed slots */
+	bool beside_stop;      /* another thread is destroying or resetting a queue */
 	bool threads_are_free; /* so that call may have had its effect already */
 	bool has_choices;
 	uint64_t lacks; /* all that has been chosen so far */

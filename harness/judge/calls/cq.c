@@ -246,7 +246,8 @@ void bfj_poll(struct calls *calls, struct call *call)
 	    ARGUMENT(calls, UNKNOWN))
 		return;
 	bfj_feature(calls->base, FEATURE_CALL, op, error, !!cq->stale);
-	if ((cq->stale || (calls->base->beside_stop && calls->base->threads_are_free)) && PROFILE(calls)->stale_completions_fail_poll)
+	if ((cq->stale || (calls->base->beside_stop && calls->base->threads_are_free)) &&
+	    PROFILE(calls)->stale_completions_fail_poll)
 		return;
 	bfj_report(calls->checks,
 		   SYMPTOM(CHECK_POLL, .operation = "poll", .expected = "ok", .observed = "error",

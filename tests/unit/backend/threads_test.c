@@ -96,8 +96,9 @@ static void meet(void)
 
 /*
  * A, B and C take the lock of a CQ, and a, b and c release it. r and w read and write one word, and
- * x writes the next. R reads as if in fill_cq. k is a command to the kernel. ( and ) stand around a round, and at m a thread
- * waits for the other to get there. Any other letter only shows in the log.
+ * x writes the next. R reads as if in fill_cq. k is a command to the kernel. ( and ) stand around a
+ * round, and at m a thread waits for the other to get there. Any other letter only shows in the
+ * log.
  */
 static void take_step(char step)
 {
@@ -309,8 +310,10 @@ int main(void)
 		cmocka_unit_test(a_seed_gives_one_order_and_seeds_differ),
 		cmocka_unit_test(calls_return_in_the_order_of_their_effects),
 		cmocka_unit_test(races_of_other_functions_are_kept_apart),
-		cmocka_unit_test_setup_teardown(free_calls_overlap_and_return_by_phase_and_lock, free_threads, schedule_threads),
-		cmocka_unit_test_setup_teardown(a_free_call_may_wait_for_a_lock_beyond_its_round, free_threads, schedule_threads),
+		cmocka_unit_test_setup_teardown(free_calls_overlap_and_return_by_phase_and_lock,
+						free_threads, schedule_threads),
+		cmocka_unit_test_setup_teardown(a_free_call_may_wait_for_a_lock_beyond_its_round,
+						free_threads, schedule_threads),
 	};
 
 	return cmocka_run_group_tests(tests, open_cqs, close_cqs);

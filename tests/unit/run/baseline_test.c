@@ -15,8 +15,12 @@
 #define CRASH_KEY                                                                                  \
 	"\"provider\": \"rxe\", \"operation\": \"batch\", \"check\": \"crash\", "                  \
 	"\"expected\": \"return\", \"observed\": \"SIGSEGV\""
-#define RACE_KEY "\"provider\": \"rxe\", \"operation\": \"poll\", \"check\": \"threads.race\", " "\"fault\": \"poll\", \"observed\": \"read_write\", \"expected\": "
-#define ANY_RACE_KEY "\"provider\": \"rxe\", \"operation\": \"*\", \"check\": \"threads.race\", " "\"fault\": \"*\", \"observed\": \"read_write\", \"expected\": "
+#define RACE_KEY                                                                                   \
+	"\"provider\": \"rxe\", \"operation\": \"poll\", \"check\": \"threads.race\", "            \
+	"\"fault\": \"poll\", \"observed\": \"read_write\", \"expected\": "
+#define ANY_RACE_KEY                                                                               \
+	"\"provider\": \"rxe\", \"operation\": \"*\", \"check\": \"threads.race\", "               \
+	"\"fault\": \"*\", \"observed\": \"read_write\", \"expected\": "
 #define FILE_START "{\"format\": 1, \"entries\": [\n{\"kind\": \"defect\", \"reason\": \"why\",\n"
 #define FILE_2_WITH(entry)                                                                         \
 	"{\"format\": 2, \"entries\": [\n{\"kind\": \"defect\", \"reason\": \"why\", \"name\": "   \
@@ -88,7 +92,8 @@ static void a_trigger_needs_an_experiment(void **state BF_UNUSED)
 static void a_known_race_hides_none_of_another_function(void **state BF_UNUSED)
 {
 	const char *text = FILE_2_WITH(RACE_KEY "\"ordered:peek,*\"");
-	struct bf_key key = { "rxe", "poll", "threads.race", "poll", "ordered:peek,put", "read_write" };
+	struct bf_key key = { "rxe",	   "poll", "threads.race", "poll", "ordered:peek,put",
+			      "read_write" };
 
 	assert_true(knows(text, key, ""));
 	assert_true(knows(FILE_2_WITH(ANY_RACE_KEY "\"ordered:peek,put\""), key, ""));
