@@ -48,8 +48,8 @@ static const char *obstacle(struct bf_planner *p, enum bf_child_role role,
 {
 	if (p->run.children == BF_MAX_CHILDREN)
 		return "the program has too many children";
-	if (status == IBV_FORK_ENABLED && lends_memory(p))
-		return "the child would lack the pages around what an allocator has given";
+	if (status != IBV_FORK_DISABLED && lends_memory(p))
+		return "the child might lack the pages around what an allocator has given";
 	if (status == IBV_FORK_DISABLED && role != BF_CHILD_EXITS && !FEATURE(p, VIRTUAL))
 		return "on this kernel a child may outlive the call only after ibv_fork_init";
 	if (role == BF_CHILD_WORKS &&
@@ -71,7 +71,9 @@ int plan_fork(struct bf_planner *p, struct bf_record *call)
 		return SKIPPED;
 	SET(call, ADDRESS, p->memory.base);
 	SET(call, LEN, (p->memory.used + page - 1) / page * page);
-	SET(call, PROTECTED, status == IBV_FORK_ENABLED);
+	/* rdma-core 44 says that it is unneeded also where it has been switched on. */
+	if (status != IBV_FORK_UNNEEDED)
+		SET(call, PROTECTED, status == IBV_FORK_ENABLED);
 	result = plan_call(p, call);
 	p->run.children += !result && GET(call, CHILD) != BF_CHILD_EXITS;
 	return result;

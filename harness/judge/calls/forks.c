@@ -31,11 +31,11 @@ static enum certainty is_kept_from_child(const struct calls *calls, uint64_t pag
 {
 	enum certainty kept = NEVER;
 
-	if (!ARGUMENT(calls, PROTECTED))
+	if (GIVEN(calls, PROTECTED) && !ARGUMENT(calls, PROTECTED))
 		return NEVER;
 	for (const struct object *object = calls->objects->latest; object; object = object->earlier)
 		kept = either(kept, keeps_from_child(object, page, size));
-	return kept;
+	return GIVEN(calls, PROTECTED) ? kept : both(kept, MAYBE);
 }
 
 static void check_pages(struct calls *calls, const struct bf_record *result)

@@ -8,6 +8,7 @@
 	HEADER CALL("alloc_pd", "id=1", "") \
 	MR("2", "0x11ff8", "len=9 access=local_write") MR("3", "0x11000", "len=8 access=local_write")
 #define FORK(protected, pages) CALL("fork", "address=0x10000 len=0x4000 protected=" protected, "hex=" pages)
+#define UNNEEDED_FORK(pages) CALL("fork", "address=0x10000 len=0x4000", "hex=" pages)
 #define DESTROY(id) CALL("destroy", "target=" id, "")
 
 static void a_child_lacks_just_the_pages_of_pinned_mrs(void **state BF_UNUSED)
@@ -18,6 +19,8 @@ static void a_child_lacks_just_the_pages_of_pinned_mrs(void **state BF_UNUSED)
 		{ TWO_MRS FORK("yes", "01000000"), "fork.pages" },
 		{ TWO_MRS FORK("no", "01010101"), "" },
 		{ TWO_MRS FORK("no", "01000001"), "fork.pages" },
+		{ TWO_MRS UNNEEDED_FORK("01000101"), "" },
+		{ TWO_MRS UNNEEDED_FORK("00010101"), "fork.pages" },
 		{ TWO_MRS DESTROY("2") FORK("yes", "01000101"), "" },
 		{ TWO_MRS DESTROY("2") FORK("yes", "01010101"), "fork.pages" },
 		{ TWO_MRS DESTROY("2") DESTROY("3") FORK("yes", "01000101"), "fork.pages" },
