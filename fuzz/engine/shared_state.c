@@ -150,6 +150,7 @@ static void enqueue(struct bf_worker_slot *slot, struct bf_candidate *candidate)
 	candidate->input = slot->input;
 	candidate->unbounded = slot->unbounded;
 	candidate->steps = slot->breadcrumb.steps;
+	candidate->needs_free_threads = slot->breadcrumb.is_free_run;
 	candidate->repairs = slot->repairs;
 	candidate->avoided = slot->avoided;
 	slot->queued++;
@@ -254,6 +255,7 @@ struct bf_execution bf_candidate_execution(const struct bf_candidate *candidate)
 	struct bf_execution execution = bf_fuzz_execution(candidate->unbounded);
 
 	execution.max_steps = BF_MAX(candidate->steps, MAX_STEPS);
-	execution.most_free_runs = 0;
+	if (candidate->needs_free_threads)
+		execution.most_free_runs = 0;
 	return execution;
 }

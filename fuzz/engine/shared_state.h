@@ -31,9 +31,10 @@ struct bf_candidate {
 	struct bf_finding finding;
 	struct bf_input input;
 	unsigned seen_key;
-	bool unbounded; /* it ran with slow waits, until a deadline */
-	unsigned steps; /* how far it had come */
-	bool is_sample; /* it was repaired, and is to be run as it stands */
+	bool unbounded;		 /* it ran with slow waits, until a deadline */
+	unsigned steps;		 /* how far it had come */
+	bool needs_free_threads; /* it passed by its schedule, and so gets all its free runs */
+	bool is_sample;		 /* it was repaired, and is to be run as it stands */
 	bf_trigger_set repairs;
 	struct bf_avoidances avoided;
 };

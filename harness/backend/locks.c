@@ -154,6 +154,12 @@ void backend_watch_locks(void)
 	backend_redirect(replacements);
 }
 
+void backend_release_locks(void)
+{
+	while (thread.count)
+		release(thread.held->address, thread.held->is_mutex);
+}
+
 void backend_forget_locks(void)
 {
 	free(thread.held);

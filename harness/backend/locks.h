@@ -14,5 +14,7 @@ void backend_forget_locks(void);
  */
 void backend_begin_locks(void);
 void backend_end_locks(const struct bf_record *call, struct bf_record *reply);
+/* At the end of a thread, whose session another may have spoilt if a library unlocks too early. */
+void backend_release_locks(void);
 
 #endif

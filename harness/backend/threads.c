@@ -123,6 +123,7 @@ static void run_thread(void *context, unsigned number)
 	self->stack_top = (uintptr_t)__builtin_frame_address(0);
 	backend_expect_callbacks(all->backend);
 	all->given.body(all->given.context, number);
+	backend_release_locks();
 	if (number)
 		backend_forget_locks();
 	self = NULL;
@@ -413,7 +414,7 @@ void backend_released_lock(const void *lock)
 {
 	struct threads *all;
 
-	if (!is_in_call())
+	if (!self)
 		return;
 	all = hold();
 	races_release(all->races, self->actor.thread, lock);

@@ -12,6 +12,7 @@ struct bf_breadcrumb {
 	enum bf_op op;	   /* the primitive call, as in the trace */
 	unsigned line;
 	unsigned steps; /* statements begun, as max_steps counts them */
+	bool is_free_run;
 	uint64_t circumstances;
 	enum bf_op poll;    /* a poll is recorded only once it has found something; */
 	uint32_t polled_cq; /* until then this is its CQ, and otherwise 0 */

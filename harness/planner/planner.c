@@ -53,6 +53,7 @@ static void begin(struct bf_planner *p)
 
 	p->calls.breadcrumb = p->run.execution->breadcrumb ?: &p->calls.own_breadcrumb;
 	p->calls.breadcrumb->is_excused = false;
+	p->calls.breadcrumb->is_free_run = p->run.execution->free_run;
 	p->calls.announced = 0;
 	p->names.depth = 0;
 	p->requests = (struct requests){ .table = p->requests.table };
