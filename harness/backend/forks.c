@@ -50,7 +50,7 @@ static __attribute__((noreturn)) void be_child(struct bf_backend *b, const struc
 	uint8_t resident;
 
 	for (size_t i = 0; i < count; i++) {
-		void *page = (void *)(uintptr_t)(GET(call, ADDRESS) + i * size);
+		uint8_t *page = b->buffers.base + i * size;
 
 		b->inherited[i] = !mincore(page, size, &resident);
 		if (b->inherited[i] && role == BF_CHILD_EXITS)
@@ -59,12 +59,11 @@ static __attribute__((noreturn)) void be_child(struct bf_backend *b, const struc
 	if (role == BF_CHILD_WORKS && !start_work(b))
 		_exit(NO_TRAFFIC);
 	bf_write_all(report, b->inherited, count);
-	while (role == BF_CHILD_WAITS)
-		pause();
-	while (role == BF_CHILD_WORKS)
-		if (!b->child_work(b->child_context))
-			_exit(NO_TRAFFIC);
-	_exit(0);
+	if (role == BF_CHILD_EXITS)
+		_exit(0);
+	while (role == BF_CHILD_WAITS ? pause() : b->child_work(b->child_context))
+		continue;
+	_exit(NO_TRAFFIC);
 }
 
 /* Returns how many bytes came before the child's end, or -1 if that does not come. */

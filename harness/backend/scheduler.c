@@ -54,8 +54,10 @@ struct scheduler {
 	unsigned absent;  /* those that have yet to wake up; atomic */
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares `t` */
 #define FOR_EACH_THREAD(s, t)                                                                      \
 	for (__auto_type t = (s)->threads; (t) < (s)->threads + (s)->schedule.count; (t)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static unsigned number_of(const struct thread *thread)
 {

@@ -9,9 +9,10 @@ vary object need create = pd "" alloc_pd, td parent_domain alloc_td, \
   qp_ex wr_api "create_qp pd=domain cq=queue via=ex", ud ud "create_qp type=ud pd=domain cq=queue", \
   xrc_send xrc "create_qp type=xrc pd=domain cq=queue", xrc_recv xrc "create_qp type=xrc_recv srq=receives", \
   dci dc "create_qp type=dc pd=domain cq=queue", dct dc "create_qp type=dct pd=domain cq=queue srq=receives", \
-  memcpy memcpy "create_qp pd=domain cq=queue ops=memcpy"
+  memcpy memcpy "create_qp pd=domain cq=queue ops=memcpy", mkey mkey "create_mkey pd=domain", \
+  reserved_qpn devx "create_devx devx_object=reserved_qpn"
 vary context choices = new "eager=no", old "cqe_version_0=yes static_uars=yes commands=written"
-omit context=old object=parent|channel|mw|cq_dv|memcpy|ud
+omit context=old object=parent|channel|mw|cq_dv|memcpy|ud|mkey|reserved_qpn
 needs $need
 
 choose $choices
