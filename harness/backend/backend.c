@@ -10,6 +10,7 @@
 #include "harness/backend/allocators.h"
 #include "harness/backend/forks.h"
 #include "harness/backend/handlers.h"
+#include "harness/backend/lock_order.h"
 #include "harness/backend/locks.h"
 #include "harness/backend/own_memory.h"
 #include "harness/backend/threads.h"
@@ -65,11 +66,19 @@ void bf_backend_prepare(void)
 	backend_interpose(false);
 }
 
-struct bf_backend *bf_backend_open(const struct bf_backend_target *target, struct bf_error *error)
+static struct bf_backend *new_backend(struct devices *devices)
 {
 	struct bf_backend *b = bf_alloc(1, sizeof(*b));
 
-	b->devices = new_devices(target);
+	b->devices = devices;
+	b->lock_order = lock_order_new();
+	return b;
+}
+
+struct bf_backend *bf_backend_open(const struct bf_backend_target *target, struct bf_error *error)
+{
+	struct bf_backend *b = new_backend(new_devices(target));
+
 	b->owns_devices = true;
 	if (!backend_open_devices(b->devices, error) &&
 	    !backend_describe_devices(b->devices, error) && !attach(b, error)) {
@@ -83,9 +92,8 @@ struct bf_backend *bf_backend_open(const struct bf_backend_target *target, struc
 
 struct bf_backend *bf_backend_share(struct bf_backend *original, struct bf_error *error)
 {
-	struct bf_backend *b = bf_alloc(1, sizeof(*b));
+	struct bf_backend *b = new_backend(original->devices);
 
-	b->devices = original->devices;
 	b->devices->shared = true;
 	if (!attach(b, error))
 		return b;
@@ -103,6 +111,7 @@ void bf_backend_close(struct bf_backend *b)
 		free(b->devices);
 	}
 	backend_free_threads(b);
+	lock_order_free(b->lock_order);
 	backend_release_memory(b);
 	free(b->answer);
 	backend_close_xrcd_files(b);
@@ -177,6 +186,7 @@ static void finish(struct bf_backend *b, const struct bf_record *control)
 	if (b->devices->is_virtual)
 		SET(b->reply, OBJECTS, BF_MAX(now.objects - b->census.objects, 0));
 	backend_forget_locks();
+	lock_order_finish(b->lock_order, b->sink);
 	backend_finish_virtual(b);
 	backend_recycle_memory(b, GET(control, LEN));
 }
@@ -211,9 +221,9 @@ static void make_call(struct bf_backend *b, const struct bf_record *call)
 	backend_take_told(b, call->op, NULL);
 	errno = 0;
 	backend_guard_memory(b);
-	backend_begin_locks();
+	backend_begin_locks(b, call);
 	dispatch(b, call, object);
-	backend_end_locks(call, b->reply);
+	backend_end_locks(b->reply);
 	backend_guard_memory(NULL);
 	/* After a switch, the NIC may have been told something by another call. */
 	backend_take_told(b, call->op, backend_leave_call(b, call) ? NULL : b->reply);

@@ -94,8 +94,12 @@ void conflict_say(struct conflict *conflict, const char *format, ...)
 
 void conflict_say_actor(struct conflict *conflict, const struct actor *actor)
 {
-	conflict_say(conflict, "thread %u in %s (line %u)", actor->thread + 1, actor->call,
-		     actor->line);
+	if (actor->thread != NO_THREAD)
+		conflict_say(conflict, "thread %u in ", actor->thread + 1);
+	if (actor->line)
+		conflict_say(conflict, "%s (line %u)", actor->call, actor->line);
+	else
+		conflict_say(conflict, "%s", actor->call);
 }
 
 /* A site is a return address, so the byte before it is in the line that addr2line should name. */

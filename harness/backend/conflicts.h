@@ -1,11 +1,14 @@
-/* What two threads have done to each other, kept until they join. */
+/* What two threads have done to each other, or could do, kept until it is reported. */
 #ifndef BF_HARNESS_BACKEND_CONFLICTS_H
 #define BF_HARNESS_BACKEND_CONFLICTS_H
+
+#include <limits.h>
 
 #include "harness/backend/backend.h"
 
 #define MOST_CONFLICTS 12 /* the judge gives up at 16 violations */
 #define FUNCTION_NAME_SIZE 44
+#define NO_THREAD UINT_MAX /* of an actor outside any `parallel` */
 
 /* Who did something. */
 struct actor {

@@ -1,93 +1,136 @@
 #include "harness/backend/lock_order.h"
 
+#include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
-#define MOST_HELD 8
-#define MOST_NESTINGS 4096
+#define MOST_NESTINGS 512 /* beyond these, new ones are checked but not remembered */
 
-/* A thread took `inner` while it held `outer`, which is one of `held`. */
+/* A call took `inner` while it held `outer`, which is one of `held`. */
 struct nesting {
-	const void *outer, *inner;
-	const void *held[MOST_HELD]; /* NULL after the last */
-	const void *outer_site;
+	const void *outer, *inner, *outer_site;
+	struct held_locks held;
 	struct actor actor;
+	uint64_t search; /* the last that has come here */
 };
 
-/* A lock that both hold keeps them from meeting. */
-static bool share_a_lock(const struct nesting *one, const struct nesting *other)
+/* The `inner` of each nesting is the `outer` of the one after it. */
+struct path {
+	const struct nesting *nesting;
+	const struct path *before;
+};
+
+struct lock_order {
+	pthread_mutex_t mutex;
+	struct nesting nestings[MOST_NESTINGS];
+	size_t count;
+	uint64_t searches;
+	struct conflicts conflicts;
+};
+
+struct lock_order *lock_order_new(void)
 {
-	for (size_t i = 0; i < MOST_HELD && one->held[i]; i++)
-		for (size_t j = 0; j < MOST_HELD; j++)
-			if (one->held[i] == other->held[j])
-				return true;
+	struct lock_order *order = bf_alloc(1, sizeof(*order));
+
+	pthread_mutex_init(&order->mutex, NULL);
+	return order;
+}
+
+void lock_order_free(struct lock_order *order)
+{
+	pthread_mutex_destroy(&order->mutex);
+	conflicts_free(&order->conflicts);
+	free(order);
+}
+
+/* Two calls that hold the same lock cannot meet. */
+static bool can_meet(const struct held_locks *held, const struct path *path)
+{
+	for (; path; path = path->before)
+		for (size_t i = 0; i < held->count; i++)
+			for (size_t j = 0; j < path->nesting->held.count; j++)
+				if (held->addresses[i] == path->nesting->held.addresses[j])
+					return false;
+	return true;
+}
+
+/* The key has the first and the last call by name, so it is the same wherever the cycle closes. */
+static void report(struct lock_order *order, const struct path *cycle)
+{
+	const struct actor *first = &cycle->nesting->actor, *last = first;
+	struct conflict *conflict;
+
+	for (const struct path *path = cycle; path; path = path->before) {
+		const struct actor *actor = &path->nesting->actor;
+
+		first = strcmp(actor->call, first->call) < 0 ? actor : first;
+		last = strcmp(actor->call, last->call) > 0 ? actor : last;
+	}
+	conflict = conflicts_add(&order->conflicts, BF_CONFLICT_BOTH_ORDERS, first, last);
+	for (const struct path *path = cycle; conflict && path; path = path->before) {
+		conflict_say_actor(conflict, &path->nesting->actor);
+		conflict_say(conflict, " takes one lock in ");
+		conflict_say_site(conflict, path->nesting->outer_site);
+		conflict_say(conflict, " and the next in ");
+		conflict_say_site(conflict, path->nesting->actor.site);
+		conflict_say(conflict, "%s", path->before ? "; " : "");
+	}
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): a search comes to each nesting once */
+static void search(struct lock_order *order, const struct path *path, const void *goal)
+{
+	for (struct nesting *next = order->nestings; next < order->nestings + order->count;
+	     next++) {
+		if (next->outer != path->nesting->inner || next->search == order->searches ||
+		    !can_meet(&next->held, path))
+			continue;
+		next->search = order->searches;
+		if (next->inner == goal)
+			report(order, &(struct path){ next, path });
+		else
+			search(order, &(struct path){ next, path }, goal);
+	}
+}
+
+static bool is_known(const struct lock_order *order, const struct nesting *new)
+{
+	for (const struct nesting *old = order->nestings + order->count; old-- > order->nestings;)
+		if (old->outer == new->outer && old->inner == new->inner &&
+		    old->actor.call == new->actor.call &&
+		    !memcmp(old->held.addresses, new->held.addresses, sizeof(new->held.addresses)))
+			return true;
 	return false;
 }
 
-static void say_nesting(struct conflict *conflict, const struct nesting *nesting)
+void lock_order_take(struct lock_order *order, const struct actor *actor, const void *lock,
+		     const struct held_locks *held)
 {
-	conflict_say_actor(conflict, &nesting->actor);
-	conflict_say(conflict, " takes them in ");
-	conflict_say_site(conflict, nesting->outer_site);
-	conflict_say(conflict, " and in ");
-	conflict_say_site(conflict, nesting->actor.site);
-}
+	pthread_mutex_lock(&order->mutex);
+	for (size_t i = 0; i < held->count; i++) {
+		struct nesting new = { held->addresses[i], lock, held->sites[i], *held, *actor, 0 };
 
-static void report(struct conflicts *conflicts, const struct nesting *old,
-		   const struct nesting *new)
-{
-	struct conflict *conflict =
-		conflicts_add(conflicts, BF_CONFLICT_BOTH_ORDERS, &old->actor, &new->actor);
-
-	if (!conflict)
-		return;
-	say_nesting(conflict, old);
-	conflict_say(conflict, "; ");
-	say_nesting(conflict, new);
-}
-
-static void add(struct lock_order *order, struct conflicts *conflicts, const struct nesting *new)
-{
-	bool is_known = order->count == MOST_NESTINGS;
-
-	for (const struct nesting *old = order->nestings; old < order->nestings + order->count;
-	     old++)
-		if (old->actor.thread == new->actor.thread)
-			is_known |= !memcmp(old, new, offsetof(struct nesting, outer_site));
-		else if (old->outer == new->inner && old->inner == new->outer &&
-			 !share_a_lock(old, new))
-			report(conflicts, old, new);
-	if (is_known)
-		return;
-	order->nestings = bf_reserve(order->nestings, &order->capacity, order->count + 1,
-				     sizeof(*order->nestings));
-	order->nestings[order->count++] = *new;
-}
-
-void lock_order_take(struct lock_order *order, struct conflicts *conflicts,
-		     const struct actor *actor, const void *lock, const struct held_lock *held,
-		     size_t held_count)
-{
-	struct nesting nesting = { .inner = lock, .actor = *actor };
-	const void *sites[MOST_HELD];
-	size_t count = 0;
-
-	for (size_t i = 0; i < held_count && count < MOST_HELD; i++) {
-		if (held[i].thread == actor->thread) {
-			sites[count] = held[i].site;
-			nesting.held[count++] = held[i].address;
-		}
+		if (is_known(order, &new))
+			continue;
+		order->searches++;
+		search(order, &(struct path){ &new, NULL }, new.outer);
+		if (order->count < MOST_NESTINGS)
+			order->nestings[order->count++] = new;
 	}
-	for (size_t i = 0; i < count; i++) {
-		nesting.outer = nesting.held[i];
-		nesting.outer_site = sites[i];
-		add(order, conflicts, &nesting);
-	}
+	pthread_mutex_unlock(&order->mutex);
 }
 
-void lock_order_forget(struct lock_order *order, const void *start, size_t size)
+void lock_order_forget(struct lock_order *order, const void *lock)
 {
+	pthread_mutex_lock(&order->mutex);
 	for (size_t i = order->count; i--;)
-		if ((uintptr_t)order->nestings[i].outer - (uintptr_t)start < size ||
-		    (uintptr_t)order->nestings[i].inner - (uintptr_t)start < size)
+		if (order->nestings[i].outer == lock || order->nestings[i].inner == lock)
 			order->nestings[i] = order->nestings[--order->count];
+	pthread_mutex_unlock(&order->mutex);
+}
+
+void lock_order_finish(struct lock_order *order, const struct bf_backend_sink *sink)
+{
+	conflicts_emit(&order->conflicts, sink);
+	order->count = 0;
 }

@@ -99,6 +99,7 @@ struct bf_backend {
 	size_t mapping_count, mapping_capacity;
 	struct answer *answer;	       /* of the last query */
 	struct threads *threads;       /* NULL until a program has had some */
+	struct lock_order *lock_order; /* of the program */
 	struct allocators *allocators; /* NULL until the program has a parent domain */
 
 	struct async_event events[EVENT_QUEUE_SIZE]; /* read, perhaps by another thread */

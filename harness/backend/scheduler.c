@@ -11,9 +11,8 @@
 #define ACCESS_SCALES 9 /* and then within 1 to 256 accesses */
 
 #define PHASE_SHIFT 48 /* of a ticket, in a round */
-#define LONGEST_MEETING                                                                            \
-	200000		/* nanoseconds for which a thread spins until the others are awake         \
-			 */
+/* Nanoseconds for which a thread spins until the others are awake. */
+#define LONGEST_MEETING 200000
 #define DELAY_SCALES 11 /* its call then starts up to 1 to 1,024 turns of a loop late */
 
 struct thread {
@@ -523,12 +522,6 @@ void scheduler_released(struct scheduler *s, const void *lock)
 			return;
 		}
 	}
-}
-
-const struct held_lock *scheduler_held(const struct scheduler *s, size_t *count)
-{
-	*count = s->held_count;
-	return s->held;
 }
 
 const struct held_lock *scheduler_awaited(const struct scheduler *s, unsigned thread)

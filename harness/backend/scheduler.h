@@ -90,8 +90,6 @@ bool scheduler_await(struct scheduler *s, const void *lock);
 void scheduler_took(struct scheduler *s, const void *lock, const void *site);
 void scheduler_released(struct scheduler *s, const void *lock);
 
-/* The locks of all threads, oldest first. */
-const struct held_lock *scheduler_held(const struct scheduler *s, size_t *count);
 /* The lock that a thread waits for, as another holds it, or NULL. */
 const struct held_lock *scheduler_awaited(const struct scheduler *s, unsigned thread);
 

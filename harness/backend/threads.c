@@ -9,10 +9,10 @@
 #include <unistd.h>
 
 #include "harness/backend/allocators.h"
-#include "harness/backend/lock_order.h"
 #include "harness/backend/locks.h"
 #include "harness/backend/races.h"
 #include "harness/backend/redirect.h"
+#include "harness/backend/scheduler.h"
 
 #define MOST_OWN_FRAMES 8 /* between a library and backtrace, with a sanitizer's */
 
@@ -35,7 +35,6 @@ struct threads {
 	struct bf_backend *backend;
 	struct scheduler *scheduler;
 	struct races *races;
-	struct lock_order order;
 	struct conflicts conflicts;
 	struct bf_threads given;
 	size_t older_objects;
@@ -85,7 +84,6 @@ void backend_free_threads(struct bf_backend *b)
 	scheduler_free(b->threads->scheduler);
 	races_free(b->threads->races);
 	conflicts_free(&b->threads->conflicts);
-	free(b->threads->order.nestings);
 	free(b->threads);
 }
 
@@ -144,7 +142,6 @@ int bf_backend_run_threads(struct bf_backend *b, const struct bf_threads *thread
 
 	all->given = *threads;
 	all->older_objects = b->object_count;
-	all->order.count = 0;
 	all->has_deadlocked = false;
 	races_reset(all->races);
 	for (unsigned i = 0; i < threads->count; i++)
@@ -185,6 +182,12 @@ static const char *call_name(const struct bf_backend *b, const struct bf_record 
 	return GET(call, COUNT) && b->requests[0].op == BF_OP_POST_RECV ? "post_recv" : "post_send";
 }
 
+struct actor backend_actor(const struct bf_backend *b, const struct bf_record *call)
+{
+	return self ? self->actor
+		    : (struct actor){ call_name(b, call), NO_THREAD, .line = call->line };
+}
+
 /* Injected failures and a domain's callbacks are counted for one call at a time. */
 static enum switching switching_of(const struct bf_backend *b, enum bf_op op)
 {
@@ -212,6 +215,9 @@ static enum phase phase_of(const struct bf_backend *b, const struct bf_record *c
 		return HAS(call, STATE) && GET(call, STATE) == IBV_QPS_RESET ? PHASE_STOP
 									     : PHASE_CHANGE;
 	case BF_OP_DESTROY:
+		/* A CQ lets go of its channel under its last lock, and not its first. */
+		if (OBJECT(b, call, TARGET)->kind == BF_KIND_CHANNEL)
+			return PHASE_NONE;
 		return OBJECT(b, call, TARGET)->kind & (BF_KIND_QP | BF_KIND_SRQ) ? PHASE_STOP
 										  : PHASE_CHANGE;
 	case BF_OP_POLL:
@@ -238,13 +244,16 @@ void backend_leave_round(void)
 }
 
 /* An application would hand another thread its new object under a lock. */
+void backend_take_over(const struct object *object)
+{
+	if (self && object && object->id > self->all->older_objects)
+		races_acquire(self->all->races, self->actor.thread, object);
+}
+
 static void take_over(enum bf_field field, uint64_t id)
 {
-	struct threads *all = self->all;
-
-	if (bf_fields[field].type == BF_TYPE_OBJECT && field != BF_F_PEER &&
-	    id > all->older_objects)
-		races_acquire(all->races, self->actor.thread, backend_object(all->backend, id));
+	if (bf_fields[field].type == BF_TYPE_OBJECT && field != BF_F_PEER)
+		backend_take_over(backend_object(self->all->backend, id));
 }
 
 static void take_over_operands(const struct bf_backend *b, const struct bf_record *call)
@@ -372,21 +381,16 @@ static const void *beyond_wrapper(struct threads *all, const void *site)
 	return site;
 }
 
-/* The libraries wait for a lock after they have tried it, so a try counts for the order too. */
-bool backend_approach_lock(const void *lock, const void *site, bool waits)
+bool backend_approach_lock(const void *lock, const void **site, bool waits)
 {
-	const struct held_lock *held;
 	struct threads *all;
-	size_t count;
 	bool is_free;
 
 	if (!is_in_call())
 		return true;
 	all = hold();
 	scheduler_point(all->scheduler);
-	self->actor.site = beyond_wrapper(all, site);
-	held = scheduler_held(all->scheduler, &count);
-	lock_order_take(&all->order, &all->conflicts, &self->actor, lock, held, count);
+	self->actor.site = *site = beyond_wrapper(all, *site);
 	is_free = !waits || scheduler_await(all->scheduler, lock);
 	if (!is_free)
 		report_deadlock(all);
@@ -430,7 +434,6 @@ void backend_forget_block(void *block)
 		return;
 	all = hold();
 	races_forget(all->races, block, malloc_usable_size(block));
-	lock_order_forget(&all->order, block, malloc_usable_size(block));
 	scheduler_let_go(all->scheduler);
 }
 

@@ -5,6 +5,7 @@
 #ifndef BF_HARNESS_BACKEND_THREADS_H
 #define BF_HARNESS_BACKEND_THREADS_H
 
+#include "harness/backend/conflicts.h"
 #include "harness/backend/objects.h"
 
 void backend_watch_commands(void);
@@ -13,6 +14,10 @@ void backend_free_threads(struct bf_backend *b);
 /* Around a call. The second returns whether another thread has run in between. */
 void backend_enter_call(struct bf_backend *b, const struct bf_record *call);
 bool backend_leave_call(struct bf_backend *b, const struct bf_record *call);
+/* Who makes the call that is under way, in a thread or not. */
+struct actor backend_actor(const struct bf_backend *b, const struct bf_record *call);
+/* The thread has learnt of an object that another may have created. */
+void backend_take_over(const struct object *object);
 /*
  * Around the library's part of a call, which in a free run overlaps with those of other threads.
  * In between, nothing of the backend may change, and its `requests` and `reply` are another's.
@@ -36,10 +41,10 @@ bool backend_has_suspended_call(void);
 void backend_note_device_run(void);
 
 /*
- * Before a lock call; `site` is its return address. With `waits`, it returns once the lock is free.
- * If that can never be it reports the deadlock, and returns false.
+ * Before a lock call; `site` is its return address, and is moved beyond a wrapper. With `waits`, it
+ * returns once the lock is free. If that can never be it reports the deadlock, and returns false.
  */
-bool backend_approach_lock(const void *lock, const void *site, bool waits);
+bool backend_approach_lock(const void *lock, const void **site, bool waits);
 void backend_took_lock(const void *lock);
 void backend_released_lock(const void *lock);
 

@@ -208,7 +208,7 @@ static void take_result(void *context, struct bf_record *record)
 		take_event(p, record);
 	else if (record->kind == BF_RECORD_PROGRESS)
 		p->calls.breadcrumb->progress++;
-	else if (!p->run.execution->ignore_wqes)
+	else if (record->kind == BF_RECORD_CONFLICT || !p->run.execution->ignore_wqes)
 		plan_record(p, record);
 }
 

@@ -9,11 +9,12 @@
 
 #include <cmocka.h>
 
+static struct bf_backend *backend;
 static struct ibv_cq_ex *cq;
 static struct ibv_qp *qp;
 
 /* Leaves flushed receives in the CQ. */
-static int open_cq(void **state)
+static int open_cq(BF_UNUSED void **state)
 {
 	struct bf_backend_target target = { "virt_mlx5", .gid_index = -1 };
 	struct ibv_qp_attr attributes = { .qp_state = IBV_QPS_INIT, .port_num = 1 };
@@ -22,9 +23,9 @@ static int open_cq(void **state)
 	struct ibv_context *context;
 	struct bf_error error;
 
-	*state = bf_backend_open(&target, &error);
-	assert_non_null(*state);
-	context = backend_context(*state, BF_SIDE_LOCAL);
+	backend = bf_backend_open(&target, &error);
+	assert_non_null(backend);
+	context = backend_context(backend, BF_SIDE_LOCAL);
 	cq = ibv_create_cq_ex(context, &(struct ibv_cq_init_attr_ex){ .cqe = 8 });
 	init.send_cq = init.recv_cq = ibv_cq_ex_to_cq(cq);
 	qp = ibv_create_qp(ibv_alloc_pd(context), &init);
@@ -39,14 +40,14 @@ static int open_cq(void **state)
 	return 0;
 }
 
-static int close_cq(void **state)
+static int close_cq(BF_UNUSED void **state)
 {
 	struct ibv_pd *pd = qp->pd;
 
 	backend_forget_locks();
 	assert_false(ibv_destroy_qp(qp) || ibv_destroy_cq(ibv_cq_ex_to_cq(cq)) ||
 		     ibv_dealloc_pd(pd));
-	bf_backend_close(*state);
+	bf_backend_close(backend);
 	return 0;
 }
 
@@ -58,14 +59,14 @@ static enum bf_lock call_as(enum bf_op op, const char *steps)
 	bf_record_init(&call, BF_RECORD_CALL, op);
 	bf_record_init(&reply, BF_RECORD_RETURN, op);
 	SET(&call, TARGET, 1);
-	backend_begin_locks();
+	backend_begin_locks(backend, &call);
 	for (; *steps; steps++) {
 		if (*steps == 's')
 			assert_int_equal(ibv_start_poll(cq, &(struct ibv_poll_cq_attr){ 0 }), 0);
 		else
 			ibv_end_poll(cq);
 	}
-	backend_end_locks(&call, &reply);
+	backend_end_locks(&reply);
 	return GET(&reply, LOCK);
 }
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/backend/lock_order.h"
 #include "harness/backend/locks.h"
 #include "harness/backend/threads.h"
 #include "harness/trace/access.h"
@@ -136,10 +137,10 @@ static void run_script(BF_UNUSED void *context, unsigned thread)
 		SET(&call, ID, 1);
 	bf_record_init(&reply, BF_RECORD_RETURN, call.op);
 	backend_enter_call(backend, &call);
-	backend_begin_locks();
+	backend_begin_locks(backend, &call);
 	for (script += *script == '+'; *script; script++)
 		take_step(*script);
-	backend_end_locks(&call, &reply);
+	backend_end_locks(&reply);
 	backend_leave_call(backend, &call);
 	append(run.log, "01"[thread]);
 	run.lock = BF_MAX(run.lock, GET(&reply, LOCK));
@@ -150,7 +151,9 @@ static void take_record(BF_UNUSED void *context, struct bf_record *record)
 	if (record->kind != BF_RECORD_CONFLICT)
 		return;
 	append(run.conflicts, *bf_word_text(bf_words_conflict, GET(record, CONFLICT)));
-	snprintf(run.detail, sizeof(run.detail), "%.*s", (int)record->byte_count, record->bytes);
+	if (!*run.detail)
+		snprintf(run.detail, sizeof(run.detail), "%.*s", (int)record->byte_count,
+			 record->bytes);
 }
 
 static const char *conflicts(const char *first, const char *second, unsigned seed)
@@ -161,11 +164,12 @@ static const char *conflicts(const char *first, const char *second, unsigned see
 	run = (struct run){ .scripts = { first, second } };
 	for (unsigned i = 0; i < BF_COUNT(cqs); i++)
 		for (size_t j = 0; j < BF_COUNT(run.scripts); j++)
-			if (strchr(run.scripts[j], "ABC"[i]))
+			for (const char *at = run.scripts[j]; (at = strchr(at, "ABC"[i])); at++)
 				fill_cq(i);
 	/* So that an instrumented libmlx5 adds no accesses to those of the scripts. */
 	bf_running_threads = -1;
 	assert_int_equal(bf_backend_run_threads(backend, &threads), 0);
+	lock_order_finish(backend->lock_order, &sink);
 	return run.conflicts;
 }
 
@@ -191,15 +195,21 @@ static void opposite_orders_show_unless_a_third_lock_is_around_both(BF_UNUSED vo
 	}
 }
 
+static void a_cycle_of_any_length_shows_also_in_one_thread(BF_UNUSED void **state)
+{
+	assert_string_equal(conflicts("ABbaBAab", "", 0), "b");
+	assert_string_equal(conflicts("ABbaBCcb", "CAac", 0), "b");
+	assert_string_equal(conflicts("ABbaBCcb", "ACca", 0), "");
+}
+
 static void a_deadlock_names_both_threads_and_leaves_the_locks_free(BF_UNUSED void **state)
 {
 	unsigned seed = 1;
 
-	while (seed < SEEDS && strcmp(conflicts("ABba", "BAab", seed), "bd") != 0)
+	while (seed < SEEDS && strcmp(conflicts("ABba", "BAab", seed), "db") != 0)
 		seed++;
-	assert_string_equal(run.conflicts, "bd");
-	assert_non_null(
-		strstr(run.detail, "thread 1 in poll (line 0) waits for the lock that thread 2"));
+	assert_string_equal(run.conflicts, "db");
+	assert_non_null(strstr(run.detail, "thread 1 in poll waits for the lock that thread 2"));
 	assert_non_null(strstr(run.detail, "waits for the lock that thread 1 took in "));
 	assert_non_null(strstr(run.detail, "libmlx5"));
 	assert_int_equal(run.lock, 0);
@@ -288,7 +298,7 @@ static void a_free_call_may_wait_for_a_lock_beyond_its_round(BF_UNUSED void **st
 {
 	assert_string_equal(conflicts("(Am)ya", "(mAza)", 0), "");
 	assert_true(place_of('0') < place_of('z'));
-	assert_string_equal(conflicts("(AmBba)", "(BmAab)", 0), "bd");
+	assert_string_equal(conflicts("(AmBba)", "(BmAab)", 0), "d");
 	assert_int_equal(run.lock, 0);
 }
 
@@ -305,6 +315,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(accesses_race_unless_a_lock_orders_them),
 		cmocka_unit_test(opposite_orders_show_unless_a_third_lock_is_around_both),
+		cmocka_unit_test(a_cycle_of_any_length_shows_also_in_one_thread),
 		cmocka_unit_test(a_deadlock_names_both_threads_and_leaves_the_locks_free),
 		cmocka_unit_test(no_thread_can_release_the_lock_of_another),
 		cmocka_unit_test(a_seed_gives_one_order_and_seeds_differ),
