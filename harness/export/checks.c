@@ -141,7 +141,8 @@ static const char *test(struct writer *w, size_t index, const struct bf_violatio
 	if (violation->field == BF_F_LOCK)
 		return "locks_held != 0";
 	if (violation->field == BF_F_CONFLICT)
-		return "sanitizer_reports() > 0";
+		return strcmp(violation->check, "threads.locks") ? "sanitizer_reports() > 0"
+								 : "lock_cycles > 0";
 	if (violation->field == BF_F_BYTES)
 		return export_phrase(w, "*(%s) != %#x", export_pointer(w, violation->subject),
 				     (uint8_t)violation->wanted);

@@ -45,7 +45,10 @@ static void print_build(FILE *out, const char *body, bool has_mlx5, bool has_efa
 		fputs(" *\n *   cc repro.c", out);
 	fprintf(out, " -o repro -libverbs%s%s%s%s%s -ldl\n", has_mlx5 ? " -lmlx5" : "",
 		has_efa ? " -lefa" : "", strstr(body, "connect_iwarp") ? " -lrdmacm" : "",
-		strstr(body, "locks_held") || strstr(body, "fork_ranges") ? " -rdynamic" : "",
+		strstr(body, "locks_held") || strstr(body, "lock_cycles") ||
+				strstr(body, "fork_ranges")
+			? " -rdynamic"
+			: "",
 		strstr(body, "run_threads") ? " -pthread" : "");
 }
 
