@@ -17,7 +17,9 @@ static bool may_race(const struct bf_statement *statement)
 
 	return bf_op_is(op, BF_TRAIT_REQUEST | BF_TRAIT_STARTS_WORK) || op == BF_OP_POLL ||
 	       op == BF_OP_RESIZE_CQ || op == BF_OP_CREATE_QP || op == BF_OP_CREATE_SRQ ||
-	       op == BF_OP_CREATE_CQ || op == BF_OP_CREATE_MKEY;
+	       op == BF_OP_CREATE_CQ || op == BF_OP_CREATE_MKEY || op == BF_OP_CANCEL ||
+	       op == BF_OP_GET_CQ_EVENT || op == BF_OP_ACK_CQ_EVENTS ||
+	       op == BF_OP_GET_ASYNC_EVENTS;
 }
 
 static void draw_schedule(struct mutation *mutation)

@@ -6,6 +6,7 @@
 
 #include "harness/backend/attributes.h"
 #include "harness/backend/handlers.h"
+#include "harness/backend/threads.h"
 #include "src/vnic/control.h"
 
 #define DESCRIPTOR_WINDOW 32
@@ -47,6 +48,8 @@ static void sort_events(struct bf_backend *b, struct ibv_context *context)
 		if (!other_port && owner->event_count < EVENT_QUEUE_SIZE)
 			owner->events[owner->event_count++] =
 				(struct async_event){ event.event_type, object ? object->id : 0 };
+		if (owner == b)
+			backend_take_over(object);
 		ibv_ack_async_event(&event);
 	}
 }
@@ -99,6 +102,13 @@ void backend_get_events(struct bf_backend *b, BF_UNUSED const struct bf_record *
 		total += count;
 	} while (count == EVENT_QUEUE_SIZE && backend_drives_device(b));
 	SET(b->reply, COUNT, total);
+}
+
+static void get_async_events(struct bf_backend *b, const struct bf_record *call,
+			     BF_UNUSED struct object *object)
+{
+	backend_get_events(b, call);
+	backend_returned(b, 0);
 }
 
 static int count_descriptors(int first)
@@ -187,4 +197,5 @@ backend_calls backend_event_calls = {
 	[BF_OP_CREATE_CHANNEL] = create_channel,
 	[BF_OP_ARM_CQ] = arm_cq,
 	[BF_OP_GET_CQ_EVENT] = get_cq_event,
+	[BF_OP_GET_ASYNC_EVENTS] = get_async_events,
 };

@@ -56,6 +56,7 @@ enum session {
 };
 
 struct cq {
+	struct object *channel;
 	bool extended, devx, compresses;
 	bool is_wide; /* it was asked to have entries of 128 bytes */
 	uint64_t flags;

@@ -97,6 +97,7 @@ int plan_create_cq(struct bf_planner *p, struct bf_record *call)
 	if (result)
 		return result;
 	cq = &OBJECT(p, call, ID)->cq;
+	cq->channel = OBJECT(p, call, CHANNEL);
 	cq->is_wide = is_wide;
 	cq->devx = GET(call, VIA) == BF_VIA_DEVX;
 	cq->extended = GET(call, VIA) == BF_VIA_EX || GET(call, VIA) == BF_VIA_DV;

@@ -7,22 +7,49 @@
 
 enum claim {
 	NOT_IN_THREADS,
+	PRECEDE, /* a destroy would wait for the call, so it may follow in another thread */
 	USE,
 	OWN,
 };
 
 /* What an operation claims of its target. Work requests use theirs. */
 static const enum claim of_target[BF_OP_COUNT] = {
-	[BF_OP_BATCH] = USE,	 [BF_OP_POLL] = USE,	   [BF_OP_START_POLL] = USE,
-	[BF_OP_NEXT_POLL] = USE, [BF_OP_END_POLL] = USE,   [BF_OP_RESIZE_CQ] = USE,
-	[BF_OP_ADD_TAG] = USE,	 [BF_OP_SYNC_TAGS] = USE,  [BF_OP_QUERY_SRQ] = USE,
-	[BF_OP_STEP] = USE,	 [BF_OP_ALLOC_PD] = USE,   [BF_OP_ALLOC_TD] = USE,
-	[BF_OP_REG_MR] = USE,	 [BF_OP_ALLOC_MW] = USE,   [BF_OP_CREATE_MKEY] = USE,
-	[BF_OP_CREATE_AH] = USE, [BF_OP_CREATE_CQ] = USE,  [BF_OP_CREATE_SRQ] = USE,
-	[BF_OP_CREATE_QP] = USE, [BF_OP_PAIR] = USE,	   [BF_OP_CREATE_DEVX] = USE,
-	[BF_OP_DESTROY] = OWN,	 [BF_OP_MODIFY_QP] = OWN,  [BF_OP_CONNECT] = OWN,
-	[BF_OP_QUERY_QP] = OWN,	 [BF_OP_MODIFY_SRQ] = OWN, [BF_OP_REMOVE_TAG] = OWN,
-	[BF_OP_REREG_MR] = OWN,	 [BF_OP_CHECK_MKEY] = OWN, [BF_OP_ARM_CQ] = OWN,
+	[BF_OP_BATCH] = USE,
+	[BF_OP_POLL] = USE,
+	[BF_OP_START_POLL] = USE,
+	[BF_OP_NEXT_POLL] = USE,
+	[BF_OP_END_POLL] = USE,
+	[BF_OP_RESIZE_CQ] = USE,
+	[BF_OP_ADD_TAG] = USE,
+	[BF_OP_SYNC_TAGS] = USE,
+	[BF_OP_QUERY_SRQ] = USE,
+	[BF_OP_STEP] = USE,
+	[BF_OP_ALLOC_PD] = USE,
+	[BF_OP_ALLOC_TD] = USE,
+	[BF_OP_REG_MR] = USE,
+	[BF_OP_ALLOC_MW] = USE,
+	[BF_OP_CREATE_MKEY] = USE,
+	[BF_OP_CREATE_AH] = USE,
+	[BF_OP_CREATE_CQ] = USE,
+	[BF_OP_CREATE_SRQ] = USE,
+	[BF_OP_CREATE_QP] = USE,
+	[BF_OP_PAIR] = USE,
+	[BF_OP_CREATE_DEVX] = USE,
+	[BF_OP_CANCEL] = USE,
+	[BF_OP_MAP_AH] = USE,
+	[BF_OP_LIST_DEVICES] = USE,
+	[BF_OP_GET_ASYNC_EVENTS] = USE,
+	[BF_OP_DESTROY] = OWN,
+	[BF_OP_MODIFY_QP] = OWN,
+	[BF_OP_CONNECT] = OWN,
+	[BF_OP_QUERY_QP] = OWN,
+	[BF_OP_MODIFY_SRQ] = OWN,
+	[BF_OP_REMOVE_TAG] = OWN,
+	[BF_OP_REREG_MR] = OWN,
+	[BF_OP_CHECK_MKEY] = OWN,
+	[BF_OP_ARM_CQ] = OWN,
+	[BF_OP_GET_CQ_EVENT] = OWN,
+	[BF_OP_ACK_CQ_EVENTS] = PRECEDE,
 };
 
 struct claims {
@@ -67,6 +94,16 @@ static void claim_domains_of_queues(struct claims *claims, const struct object *
 	TAILQ_FOREACH(queue, LIVING(claims->planner, BF_KIND_SRQ), living)
 		if (queue->srq.cq == cq)
 			claim_thread_domain(claims, queue);
+}
+
+/* Taking an event changes what arming its CQ reads. */
+static void claim_cqs_of_channel(struct claims *claims, const struct object *channel)
+{
+	struct object *cq;
+
+	TAILQ_FOREACH(cq, LIVING(claims->planner, BF_KIND_CQ), living)
+		if (cq->cq.channel == channel)
+			claim_alone(claims, cq, NULL);
 }
 
 static bool has_no_lock(const struct object *object)
@@ -114,6 +151,8 @@ static void claim_operands(struct claims *claims, const struct bf_record *call, 
 		      : is_changed	   ? OWN
 					   : USE);
 	}
+	if (call->op == BF_OP_GET_CQ_EVENT)
+		claim_cqs_of_channel(claims, OBJECT(claims->planner, call, TARGET));
 }
 
 const char *plan_sharing_obstacle(struct bf_planner *p, const struct bf_record *call)
@@ -130,7 +169,7 @@ const char *plan_sharing_obstacle(struct bf_planner *p, const struct bf_record *
 	if (is_step && session != target)
 		return "the thread has no open session on the CQ";
 	claim_operands(&claims, call, how);
-	claims.is_final = !claims.obstacle;
+	claims.is_final = !claims.obstacle && how != PRECEDE;
 	if (claims.is_final)
 		claim_operands(&claims, call, how);
 	return claims.obstacle;
