@@ -37,7 +37,7 @@ static const enum claim of_target[BF_OP_COUNT] = {
 	[BF_OP_CREATE_DEVX] = USE,
 	[BF_OP_CANCEL] = USE,
 	[BF_OP_MAP_AH] = USE,
-	[BF_OP_LIST_DEVICES] = USE,
+
 	[BF_OP_GET_ASYNC_EVENTS] = USE,
 	[BF_OP_DESTROY] = OWN,
 	[BF_OP_MODIFY_QP] = OWN,
