@@ -5,6 +5,8 @@ vary polled = sends, receives
 vary order args = stop_first "", poll_first "schedule=2", switching "schedule=9 switches=3"
 vary older first second = sends sends receives, receives receives sends
 omit older=receives order=switching
+# libefa is known to write far beyond a block when it polls after a RESET.
+when how=reset: needs !efa
 
 $first = create_cq
 $second = create_cq
