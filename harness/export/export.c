@@ -340,11 +340,10 @@ static enum threading threading_of(const struct writer *w, const struct bf_defec
 {
 	if (!w->threads.joins)
 		return ONE_THREAD;
-	if (defect->violation && !symptom->found)
-		return IN_TURNS;
-	if (symptom->found && !export_holds_in_any_order(w, symptom->index, &symptom->violation))
-		return IN_TURNS;
-	return ALSO_FREE;
+	if (symptom->found ? export_holds_in_any_order(w, symptom->index, &symptom->violation)
+			   : !defect->violation)
+		return ALSO_FREE;
+	return w->threads.has_switch_in_call ? IN_LONGER_TURNS : IN_TURNS;
 }
 
 static const char *write_file(FILE *out, const struct trace *trace, const struct bf_defect *defect,

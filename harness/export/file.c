@@ -74,6 +74,10 @@ static void print_head(FILE *out, const struct reproducer *reproducer, const cha
 		fputs(" *\n * It runs 100 times, or as often as $RUNS says, and tells how often "
 		      "the defect shows.\n",
 		      out);
+	if (reproducer->threading == IN_LONGER_TURNS)
+		fputs(" * The defect may need a switch inside a call, which only `badflow replay` "
+		      "makes.\n",
+		      out);
 	fputs(" *\n * It crashes or exits with 1 if the defect shows, with 0 if not, and with 2 if "
 	      "it cannot tell.\n */\n"
 	      "#define _GNU_SOURCE\n#include <dlfcn.h>\n#include <endian.h>\n#include "

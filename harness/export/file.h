@@ -7,6 +7,7 @@
 enum threading {
 	ONE_THREAD,
 	IN_TURNS,
+	IN_LONGER_TURNS, /* than those of the trace, which switches inside a call */
 	ALSO_FREE,
 };
 

@@ -91,6 +91,7 @@ void export_note_call(struct writer *w, const struct bf_record *call)
 
 void export_note_switch(struct writer *w, uint64_t from, const struct bf_record *call, uint64_t to)
 {
+	w->threads.has_switch_in_call |= call && from != to;
 	if (from - 1 < BF_MAX_THREADS)
 		w->threads.each[from - 1].suspended = call;
 	if (to - 1 < BF_MAX_THREADS)

@@ -58,6 +58,7 @@ struct threads {
 	struct thread each[BF_MAX_THREADS];
 	FILE *program; /* the body that they have put aside */
 	unsigned current, turns, joins;
+	bool has_switch_in_call;
 };
 
 struct writer {

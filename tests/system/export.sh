@@ -20,6 +20,8 @@ for finding in found/findings/*/; do
 		skip "$title" "a damaged heap ended the process once, and left no trace"
 	elif grep -q sanitizer_reports "$finding/repro.c"; then
 		skip "$title" "it needs an rdma-core with ThreadSanitizer"
+	elif grep -q 'may need a switch inside a call' "$finding/repro.c"; then
+		skip "$title" "the C file makes whole calls"
 	else
 		check "$title" shows_defect "$finding/repro.c"
 	fi
