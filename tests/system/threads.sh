@@ -21,6 +21,8 @@ done <<'END'
 another thread uses the object|a, b = pair|post_recv b|destroy b
 another thread uses the object|q = create_cq; a, b = pair cq=q|post_recv a|destroy q
 another thread changes or destroys|a, b = pair|modify_qp b state=err|post_recv b
+another thread uses the object|e = create_channel; q = create_cq channel=e; a, b = pair cq=q|get_cq_event e|arm_cq q
+another thread changes or destroys|e = create_channel; q = create_cq channel=e; a, b = pair|arm_cq q|ack_cq_events q
 thread domain|t = alloc_td; p = parent_domain td=t; a, b = pair pd=p; c, d = pair pd=p|post_recv a|post_recv c
 thread domain|t = alloc_td; p = parent_domain td=t; a, b = pair pd=p|post_recv a|poll a
 has no lock|q = create_cq cq_flags=single_threaded; a, b = pair cq=q|poll q|post_recv a
@@ -50,6 +52,14 @@ export RUNS=4
 BADFLOW_TEST_LIE=drop_send_completion check "and says how often it shows the lie" says 1 'in 4 of 4 runs in turns' \
 	"$badflow" exec -- ./repro
 check "and passes on an honest device" says 0 'in 0 of 4 runs' "$badflow" exec -- ./repro
+
+program cycle.bf 'q = create_cq readers=tm_info' 's = create_srq max_tags=8 max_ops=1 cq=q' 'repeat 9: sync_tags s'
+check "one thread shows a cycle of locks" says 1 both_orders "$badflow" replay -d virt_mlx5 --baseline none -o cycle cycle.bf
+build cycle/findings/*/repro.c
+check "and so does its reproducer" exits 1 "$badflow" exec -- ./repro
+program session.bf 'q = create_cq via=ex' 'a, b = pair cq=q max_send_wr=4' 'post a op=write' 'start_poll q' 'w = post a op=write' 'end_poll q' \
+	'repeat a.max_send_wr+1: post a op=write api=post_send' 'expect w result=ok'
+check "a post inside a poll session makes none" exits 0 "$badflow" replay -d virt_mlx5 --baseline none -o session session.bf
 
 cat >schedules.bf <<'END'
 badflow 1
