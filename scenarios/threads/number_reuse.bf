@@ -6,7 +6,7 @@ vary schedule = 1..8
 choose reuse_qpn=yes
 queue = create_cq
 when made=before: old = create_qp cq=queue
-parallel schedule=$schedule switches=2
+parallel schedule=$schedule switches=2 free_runs=2
   thread
     when made=in_thread: old = create_qp cq=queue
     destroy old

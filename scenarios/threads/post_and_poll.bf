@@ -11,7 +11,7 @@ when queue=srq: repeat 3: post_recv shared
 when queue!=srq: repeat 3: post_recv b
 repeat 2: w = post a
 settle poll=no
-parallel $args
+parallel $args free_runs=2
   more = $post
   poll $cq count=2
 end

@@ -27,7 +27,7 @@ repeat 2
   post d
 end
 settle poll=no
-parallel $args
+parallel $args free_runs=2
   $action
   poll $polled count=2
 end
