@@ -144,17 +144,23 @@ int plan_verbs_call(struct bf_planner *p, struct bf_record *call)
 	return plan_skip(p, plan_unknown_obstacle(p, call)) ?: plan_simple_call(p, call);
 }
 
+/* Other threads may run before the call is made, so until then it keeps its events and its CQ. */
 int plan_ack_cq_events(struct bf_planner *p, struct bf_record *call)
 {
-	struct cq *cq = &OBJECT(p, call, TARGET)->cq;
+	struct object *object = OBJECT(p, call, TARGET);
+	uint8_t claim = (BF_BIT(p->threads.current) >> 1) & ~object->users;
+	struct cq *cq = &object->cq;
 	int result;
 
 	SET_DEFAULT(call, COUNT, cq->unacknowledged);
 	if (GET(call, COUNT) > cq->unacknowledged)
 		return plan_skip(p, "so many events have not been got");
+	cq->unacknowledged -= GET(call, COUNT);
+	object->users |= claim;
 	result = plan_verbs_call(p, call);
-	if (!result)
-		cq->unacknowledged -= GET(call, COUNT);
+	object->users &= ~claim;
+	if (result)
+		cq->unacknowledged += GET(call, COUNT);
 	return result;
 }
 
