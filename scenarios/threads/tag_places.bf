@@ -9,7 +9,7 @@ shared = create_srq max_tags=1 cq=queue side=peer
 a, b = pair srq=shared
 first = add_tag shared tag=1 signaled=yes
 when waiting=message: settle
-when waiting=message: post a tmh=eager tag=1 len=64
+when waiting=message: w = post a tmh=eager tag=1 len=64
 settle poll=no
 parallel $args
   changed = $action
@@ -17,3 +17,4 @@ parallel $args
 end
 settle
 when waiting=operation: expect changed result=ok
+when waiting=message: expect w status=success
