@@ -97,6 +97,9 @@ static void check_status(struct checks *checks, const struct bf_record *record,
 		bfj_advance(checks->transport);
 		return;
 	}
+	/* A flush that the program has asked for since is the cause of nothing. */
+	if (status == STATUS(WR_FLUSH_ERR) && request->qp->state.software == IBV_QPS_ERR)
+		suspicion = NULL;
 	if (suspicion && !(suspicion->statuses & status)) {
 		replace_secondary(checks, record, request, suspicion);
 		return;

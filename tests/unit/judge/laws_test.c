@@ -181,6 +181,9 @@ static void a_consequence_gives_way_to_its_cause(void **state BF_UNUSED)
 	assert_sole_violation(PAIR RECEIVE SEND "settled poll=yes late=yes cq=4\n" FAILED("2", "general_err"), cause);
 	assert_sole_violation(PAIR RECEIVE SEND QUERY("3", "err") SENT,
 			      "qp.state query_qp none rts err");
+	assert_sole_violation(PAIR RECEIVE SEND ACCESS_EVENT "settled poll=no idle=no\n"
+			      CALL("modify_qp", "target=3 state=err mask=state", "") FAILED("2", "wr_flush_err"),
+			      "event.extra settle none none qp_access_err");
 }
 
 static void a_violation_names_its_objects(void **state BF_UNUSED)
