@@ -55,6 +55,7 @@ static const char sharing[] = "badflow 1\n"
 			      "end\n";
 
 struct thread_group {
+	struct bf_shared_state *shared;
 	const struct bf_texts *programs;
 	pthread_rwlock_t pause_lock; /* threads share it while they run a program */
 	atomic_bool is_over;
@@ -88,6 +89,8 @@ static void *work(void *context)
 	for (size_t turn = 0; !thread->group->is_over; turn++) {
 		const char *text = choose_program(thread, turn);
 
+		thread->group->shared->slots[thread->slot].is_bystander =
+			text == bystander || text == sharing;
 		pthread_rwlock_rdlock(&thread->group->pause_lock);
 		bf_fuzz_target_run(thread->fuzz_target, (struct bf_text){ text, strlen(text) },
 				   NULL);
@@ -183,7 +186,7 @@ static struct thread *prepare_threads(struct thread_group *group, struct bf_shar
 void bf_stress_threads_main(struct bf_shared_state *shared, const struct bf_texts *programs,
 			    uint64_t deadline, struct bf_stress_report *report)
 {
-	struct thread_group group = { .programs = programs };
+	struct thread_group group = { .shared = shared, .programs = programs };
 	struct thread *threads = prepare_threads(&group, shared);
 	struct bf_target target = bf_shared_target(shared);
 	struct bf_host *host = NULL;
@@ -193,7 +196,6 @@ void bf_stress_threads_main(struct bf_shared_state *shared, const struct bf_text
 	if (!(shared->device.features & BF_BIT(BF_HAS_VIRTUAL)))
 		host = bf_host_open(target.device, target.peer_device, target.port);
 	report->sample_count = 0;
-	shared->slots[BF_BYSTANDER_SLOT].is_bystander = true;
 	shared->has_threads = true;
 	start(shared, threads);
 	sleep_until(begin + BF_MIN(length / ALONE_SHARE, LONGEST_ALONE));
