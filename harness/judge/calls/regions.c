@@ -58,6 +58,8 @@ static void take_keys(struct calls *calls, struct region *region, const struct b
 		bfj_publish_key(calls->objects, region, region->lkey, false);
 	if (region->backing != BF_BACKING_NULL)
 		bfj_publish_key(calls->objects, region, region->rkey, true);
+	/* A receive that was posted before may have this key. */
+	bfj_doubt_mixed_queues(calls->queues, region);
 }
 
 static void check_range_members(struct calls *calls, const struct call *call,

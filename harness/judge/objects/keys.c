@@ -9,6 +9,7 @@
 struct key {
 	struct region *region; /* the last to have had it */
 	struct usage usage;
+	bool receives; /* a receive has named it while it was of no region */
 };
 
 struct walk {
@@ -33,6 +34,7 @@ void bfj_publish_key(struct objects *objects, struct region *region, uint32_t ke
 
 	if (entry->region != region)
 		bfj_rerun_users(objects, &entry->usage);
+	region->receives |= entry->receives || (entry->region && entry->region->receives);
 	entry->region = region;
 }
 
@@ -323,6 +325,7 @@ static void follow_key(struct walk *walk, uint32_t key, uint64_t address, uint64
 	    follow_null_key(walk, key, address, length))
 		return;
 	if (!region) {
+		key_entry(walk->objects, use->side, key, remote)->receives |= use->receiving;
 		/* A device may keep one table for both kinds of key. */
 		region = bfj_find_key(walk->objects, use->user, use->side, key, !remote);
 		if (region && region->object.domain == use->domain)
