@@ -33,8 +33,11 @@ static json_t *describe_unopened(const char *device)
 	char **ports = bf_list_folder(BF_PATH(DEVICE_CLASS "/%s/ports", device));
 	struct bf_document summary;
 	FILE *out = bf_document_open(&summary);
+	bool is_model = bf_vnic_is_function(device);
 	json_t *entry;
 
+	if (is_model)
+		fputs(BF_FIRMWARE_IS_MODEL "; ", out);
 	for (size_t i = 0; ports[i]; i++) {
 		json_t *state = attribute(device, BF_PATH("ports/%s/state", ports[i]));
 		json_t *link = attribute(device, BF_PATH("ports/%s/link_layer", ports[i]));
@@ -45,7 +48,7 @@ static json_t *describe_unopened(const char *device)
 		json_decref(state);
 		json_decref(link);
 	}
-	entry = json_pack("{so sb so so}", "name", bf_json_text(device), "virtual", false,
+	entry = json_pack("{so sb so so}", "name", bf_json_text(device), "virtual", is_model,
 			  "firmware", attribute(device, "fw_ver"), "summary",
 			  bf_json_text(bf_document_text(&summary)));
 	free(summary.text);
@@ -98,8 +101,8 @@ static int try_device(const struct bf_target *target, bool json, bool in_full,
 		if (device->features & word->value)
 			json_array_append_new(features, json_string(word->text));
 	entry = json_pack("{so sb so so so so}", "name", bf_json_text(device->name), "virtual",
-			  bf_vnic_is_device(device->name), "provider",
-			  bf_json_text(device->provider), "firmware",
+			  bf_vnic_is_device(device->name) || bf_vnic_is_function(device->name),
+			  "provider", bf_json_text(device->provider), "firmware",
 			  bf_json_text(device->firmware), "summary",
 			  bf_json_text(bf_worker_summary(worker)), "features", features);
 	if (target->like_hardware)

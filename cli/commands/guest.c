@@ -3,9 +3,24 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "src/vnic/pci/cards.h"
 
 #define LEAST_MEMORY (256ULL << 20)
 #define MOST_CPUS 64
+
+static int check_nic(const struct bf_guest *guest, struct bf_error *error)
+{
+	if (!bf_pci_find_card(guest->nic))
+		return bf_fail(error, BF_EXIT_USAGE, "--nic %s: it is efa or mlx5", guest->nic);
+	if (guest->cpus > 1 && guest->accelerator && !strcmp(guest->accelerator, "kvm"))
+		return bf_fail(error, BF_EXIT_USAGE,
+			       "--nic: with KVM, the guest can have only one processor");
+#ifdef __x86_64__
+	return 0;
+#else
+	return bf_fail(error, BF_EXIT_ENVIRONMENT, "--nic needs an x86-64 host");
+#endif
+}
 
 static int check(const struct bf_guest *guest, struct bf_error *error)
 {
@@ -18,7 +33,7 @@ static int check(const struct bf_guest *guest, struct bf_error *error)
 	if (guest->hang_timeout < 3)
 		return bf_fail(error, BF_EXIT_USAGE,
 			       "--hang-timeout: at least 3 s, as a guest reports once a second");
-	return 0;
+	return guest->nic ? check_nic(guest, error) : 0;
 }
 
 static int run(struct bf_command_line *line, struct bf_error *error)
@@ -31,6 +46,7 @@ static int run(struct bf_command_line *line, struct bf_error *error)
 	};
 	const struct bf_option options[] = {
 		{ "kernel", 0, BF_OPTION_TEXT, .value = &guest.kernel },
+		{ "nic", 0, BF_OPTION_TEXT, .value = &guest.nic },
 		{ "accel", 0, BF_OPTION_TEXT, .value = &guest.accelerator },
 		{ "console", 0, BF_OPTION_TEXT, .value = &guest.console },
 		{ "cpus", 0, BF_OPTION_COUNT, &guest.cpus, 1, MOST_CPUS },
@@ -68,6 +84,7 @@ const struct bf_command bf_command_guest = {
 		"\n"
 		"Options:\n"
 		"      --kernel K         6.1 or 6.12 (Debian's, downloaded once), or a build tree (6.12)\n"
+		"      --nic efa|mlx5     add efa_0 or mlx5_0: a virtual NIC under the kernel's own driver\n"
 		"      --accel kvm|tcg    how QEMU runs it (KVM if that works)\n"
 		"      --cpus N           its processors (1)\n"
 		"      --memory SIZE      its memory (2GiB)\n"
@@ -77,6 +94,7 @@ const struct bf_command bf_command_guest = {
 		"\n"
 		"Examples:\n"
 		"  badflow guest -- badflow sweep -d rxe0\n"
+		"  badflow guest --nic efa -- badflow sweep -d efa_0\n"
 		"  badflow guest --kernel 6.1 -- badflow sweep -d rxe0 --peer-dev rxe1 -o old\n"
 		"  badflow guest --kernel ~/linux -- badflow fuzz -d rxe0 -D 10m\n",
 	.run = run,

@@ -232,7 +232,8 @@ static int run_accelerated(struct relay *relay, struct bf_error *error)
 
 	if (choice)
 		return run_machine(relay, !strcmp(choice, "kvm"), BOOT_SECONDS, error);
-	if (!bf_machine_may_use_kvm(&relay->machine))
+	if (!bf_machine_may_use_kvm(&relay->machine) ||
+	    (relay->guest->nic && relay->guest->cpus > 1))
 		return run_machine(relay, false, BOOT_SECONDS, error);
 	/* In a nested machine /dev/kvm may open and still not run a guest, so only a boot tells. */
 	if (run_machine(relay, true, KVM_BOOT_SECONDS, error))
@@ -256,12 +257,16 @@ static int conclude(const struct relay *relay, struct bf_error *error)
 	int status = BF_EXIT_FINDINGS;
 	char *console;
 
-	if (relay->ending == EXITED || relay->ending == CANCELLED) {
+	if (!relay->machine.nic.has_failed &&
+	    (relay->ending == EXITED || relay->ending == CANCELLED)) {
 		bf_clear_journals(relay->runs);
 		return relay->status;
 	}
 	console = bf_machine_console(&relay->machine);
-	if (relay->started) {
+	if (relay->machine.nic.has_failed) {
+		fputs(console, stderr);
+		status = bf_fail(error, BF_EXIT_ENVIRONMENT, "the virtual NIC's process died");
+	} else if (relay->started) {
 		bf_postmortem(relay->guest, causes[relay->ending], console, relay->runs);
 	} else {
 		fputs(console, stderr);

@@ -13,6 +13,7 @@ struct bf_guest {
 	const char *kernel;	 /* a series of Debian's, such as "6.12", or a build tree */
 	const char *accelerator; /* "kvm", "tcg", or NULL for the best that works */
 	const char *console;	 /* a file for the console log, or NULL */
+	const char *nic;	 /* the card that a virtual NIC presents, or NULL */
 	unsigned cpus;
 	uint64_t memory;
 	double timeout;	     /* for the whole command, in seconds; 0 is none */

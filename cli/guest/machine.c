@@ -6,24 +6,25 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/guest/board.h"
+#include "cli/guest/child.h"
 #include "src/util/files.h"
 #include "src/util/resource.h"
 
 #define MAX_CONSOLE_BYTES (4 << 20)
 #define EXIT_NOT_FOUND 127
 
-/* Where a child finds what it is handed. */
-#define FIRST_HANDED 3
+/* Where QEMU finds what it is handed. */
 #define IMAGE_PATH "/dev/fd/3"
 #define INITRAMFS_PATH "/dev/fd/4"
 #define CHANNEL_DESCRIPTOR "5"
+#define FIRST_NIC_SOCKET 6
 
 /*
  * A panic reboots, which ends QEMU. The timer checks fail on a loaded host, and the mitigations and
@@ -36,14 +37,16 @@
 /* The guest runs the host's own programs, so it has the host's architecture. */
 static const struct architecture {
 	const char *name;
+	const char *qemu;
 	const char *package;
 	const char *machine;
 	const char *emulated_cpu;
 	const char *console;
 } architectures[] = {
 	/* libFuzzer needs POPCNT, and emulated AVX is slower than none. */
-	{ "x86_64", "qemu-system-x86", "q35", "Westmere", "ttyS0" },
-	{ "aarch64", "qemu-system-arm", "virt,gic-version=max", "neoverse-n1", "ttyAMA0" },
+	{ "x86_64", "qemu-system-x86_64", "qemu-system-x86", "q35", "Westmere", "ttyS0" },
+	{ "aarch64", "qemu-system-aarch64", "qemu-system-arm", "virt,gic-version=max",
+	  "neoverse-n1", "ttyAMA0" },
 };
 
 static const struct architecture *find_architecture(struct bf_error *error)
@@ -58,30 +61,16 @@ static const struct architecture *find_architecture(struct bf_error *error)
 	return NULL;
 }
 
-/* In a child: ties it to the parent's life, and gives it the descriptors as 3, 4 and so on. */
-static void hand_over(pid_t parent, int death_signal, int *descriptors, int count)
+static int run_prepare(struct bf_machine *machine, const char *script, const struct bf_guest *guest)
 {
-	prctl(PR_SET_PDEATHSIG, death_signal);
-	if (getppid() != parent)
-		_exit(BF_EXIT_ENVIRONMENT);
-	for (int i = 0; i < count; i++)
-		descriptors[i] = fcntl(descriptors[i], F_DUPFD_CLOEXEC, FIRST_HANDED + count);
-	for (int i = 0; i < count; i++)
-		dup2(descriptors[i], FIRST_HANDED + i);
-	dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-}
-
-static int run_prepare(struct bf_machine *machine, const char *script, const char *kernel)
-{
-	pid_t parent = getpid();
-	pid_t child = fork();
+	pid_t child = bf_fork_tied(SIGTERM, (int[]){ machine->image, machine->initramfs }, 2);
 	int status;
 
 	if (!child) {
 		char *self = realpath("/proc/self/exe", NULL);
 
-		hand_over(parent, SIGTERM, (int[]){ machine->image, machine->initramfs }, 2);
-		execlp("bash", "bash", script, kernel, self, machine->cache, NULL);
+		execlp("bash", "bash", script, guest->kernel, self, machine->cache,
+		       guest->nic ?: "", NULL);
 		perror("badflow: bash");
 		_exit(BF_EXIT_ENVIRONMENT);
 	}
@@ -123,7 +112,7 @@ int bf_machine_prepare(struct bf_machine *machine, const struct bf_guest *guest,
 	script = bf_resource_path("guest/prepare", error);
 	if (!script)
 		return -1;
-	status = run_prepare(machine, script, guest->kernel);
+	status = run_prepare(machine, script, guest);
 	free(script);
 	if (status)
 		return bf_fail(error, status == BF_EXIT_USAGE ? BF_EXIT_USAGE : BF_EXIT_ENVIRONMENT,
@@ -172,22 +161,22 @@ static char *escape_commas(const char *text)
 	return escaped;
 }
 
-static void execute_qemu(const struct architecture *architecture, const struct bf_guest *guest,
-			 const char *folder, bool kvm)
+static void execute_qemu(const struct architecture *architecture, struct bf_board *board,
+			 const struct bf_guest *guest, const char *folder, bool kvm)
 {
 	const char *share = "local,security_model=none,multidevs=remap";
 	const char *const options[][2] = {
-		{ "-machine", architecture->machine },
-		{ "-accel", kvm ? "kvm" : "tcg" },
+		{ "-machine", board->machine },
+		{ "-accel", board->accelerator },
 		{ "-cpu", kvm ? "host" : architecture->emulated_cpu },
 		{ "-smp", bf_format("%u", guest->cpus) },
-		{ "-m", bf_format("%lluM", (unsigned long long)guest->memory >> 20) },
+		{ "-m", bf_format("%uM", board->megabytes) },
 		{ "-nic", "none" },
 		{ "-display", "none" },
 		{ "-serial", "stdio" },
 		{ "-kernel", IMAGE_PATH },
 		{ "-initrd", INITRAMFS_PATH },
-		{ "-append", bf_format("console=%s " KERNEL_ARGUMENTS, architecture->console) },
+		{ "-append", board->kernel_arguments },
 		{ "-virtfs", bf_format("%s,mount_tag=host,readonly=on,path=/", share) },
 		{ "-fsdev", bf_format("%s,id=folder,readonly=%s,path=%s", share,
 				      strcmp(folder, "/") ? "off" : "on", escape_commas(folder)) },
@@ -198,37 +187,54 @@ static void execute_qemu(const struct architecture *architecture, const struct b
 		{ "-nodefaults", "-no-user-config" },
 		{ "-no-reboot", NULL },
 	};
-	const char *arguments[1 + 2 * BF_COUNT(options)];
+	struct bf_strings *arguments = &board->arguments;
 
-	arguments[0] = bf_format("qemu-system-%s", architecture->name);
-	memcpy(&arguments[1], options, sizeof(options));
-	execvp(arguments[0], (char **)arguments);
-	fprintf(stderr, "cannot run %s: %s (apt-get install %s)\n", arguments[0], strerror(errno),
-		architecture->package);
+	for (size_t i = 0; i < BF_COUNT(options); i++) {
+		bf_strings_add(arguments, options[i][0]);
+		bf_strings_add(arguments, options[i][1]);
+	}
+	execvp(architecture->qemu, (char **)arguments->items);
+	fprintf(stderr, "cannot run %s: %s (apt-get install %s)\n", architecture->qemu,
+		strerror(errno), architecture->package);
 }
 
-int bf_machine_start(struct bf_machine *machine, const struct bf_guest *guest, const char *folder,
-		     bool kvm, struct bf_error *error)
+static struct bf_board choose_board(const struct bf_machine *machine,
+				    const struct architecture *architecture,
+				    const struct bf_guest *guest, bool kvm)
 {
-	const struct architecture *architecture = find_architecture(error);
-	pid_t parent = getpid();
-	int ends[2];
+	struct bf_board board = {
+		.machine = architecture->machine,
+		.accelerator = kvm ? "kvm" : "tcg",
+		.kernel_arguments =
+			bf_format("console=%s " KERNEL_ARGUMENTS, architecture->console),
+		.megabytes = guest->memory >> 20,
+	};
 
-	if (!architecture)
-		return -1;
+	bf_strings_add(&board.arguments, architecture->qemu);
+	if (guest->nic)
+		bf_board_add_nic(&board, &machine->nic, FIRST_NIC_SOCKET);
+	return board;
+}
+
+static int start_qemu(struct bf_machine *machine, const struct architecture *architecture,
+		      const struct bf_guest *guest, const char *folder, bool kvm,
+		      struct bf_error *error)
+{
+	int ends[2], handed[FIRST_NIC_SOCKET - BF_FIRST_HANDED + BF_NIC_MAX_SOCKETS];
+
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return bf_file_fail(error, "create", "a socket for the guest");
-	if (!ftruncate(machine->console, 0))
-		lseek(machine->console, 0, SEEK_SET);
-	machine->qemu = fork();
+	memcpy(handed,
+	       (int[]){ machine->image, machine->initramfs, ends[1], machine->nic.sockets[0],
+			machine->nic.sockets[1] },
+	       sizeof(handed));
+	machine->qemu = bf_fork_detached(machine->console, handed,
+					 FIRST_NIC_SOCKET - BF_FIRST_HANDED +
+						 (int)machine->nic.socket_count);
 	if (!machine->qemu) {
-		/* The terminal's signals are for the command, which needs its guest to tidy up. */
-		setsid();
-		dup2(machine->console, STDOUT_FILENO);
-		dup2(machine->console, STDERR_FILENO);
-		hand_over(parent, SIGKILL, (int[]){ machine->image, machine->initramfs, ends[1] },
-			  3);
-		execute_qemu(architecture, guest, folder, kvm);
+		struct bf_board board = choose_board(machine, architecture, guest, kvm);
+
+		execute_qemu(architecture, &board, guest, folder, kvm);
 		_exit(EXIT_NOT_FOUND);
 	}
 	close(ends[1]);
@@ -240,15 +246,33 @@ int bf_machine_start(struct bf_machine *machine, const struct bf_guest *guest, c
 	return bf_file_fail(error, "start", "QEMU");
 }
 
+int bf_machine_start(struct bf_machine *machine, const struct bf_guest *guest, const char *folder,
+		     bool kvm, struct bf_error *error)
+{
+	const struct architecture *architecture = find_architecture(error);
+	int status;
+
+	if (!architecture)
+		return -1;
+	if (!ftruncate(machine->console, 0))
+		lseek(machine->console, 0, SEEK_SET);
+	if (guest->nic && bf_guest_nic_start(&machine->nic, guest->nic, architecture->qemu,
+					     machine->console, error))
+		return -1;
+	status = start_qemu(machine, architecture, guest, folder, kvm, error);
+	for (unsigned i = 0; i < machine->nic.socket_count; i++)
+		close(machine->nic.sockets[i]);
+	return status;
+}
+
 void bf_machine_stop(struct bf_machine *machine)
 {
-	if (!machine->qemu)
-		return;
-	kill(machine->qemu, SIGKILL);
-	while (waitpid(machine->qemu, NULL, 0) < 0 && errno == EINTR)
-		;
+	if (machine->qemu) {
+		bf_kill_child(machine->qemu);
+		bf_channel_close(&machine->channel);
+	}
 	machine->qemu = 0;
-	bf_channel_close(&machine->channel);
+	bf_guest_nic_stop(&machine->nic);
 }
 
 char *bf_machine_console(const struct bf_machine *machine)

@@ -6,6 +6,7 @@
 
 #include "cli/guest/channel.h"
 #include "cli/guest/guest.h"
+#include "cli/guest/nic.h"
 
 struct bf_machine {
 	char *cache; /* the folder */
@@ -13,6 +14,7 @@ struct bf_machine {
 	int console; /* also takes what QEMU itself prints */
 	pid_t qemu;  /* 0 when it is not running */
 	struct bf_channel channel;
+	struct bf_guest_nic nic;
 };
 
 /* Fetches the kernel if need be, and builds the initramfs. Close the machine even if it fails. */
@@ -27,7 +29,7 @@ void bf_machine_note_kvm_failure(const struct bf_machine *machine);
 int bf_machine_start(struct bf_machine *machine, const struct bf_guest *guest, const char *folder,
 		     bool kvm, struct bf_error *error);
 
-/* Kills QEMU and waits for it. The machine can be started again. */
+/* Ends QEMU and the NIC, and waits for them. The machine can be started again. */
 void bf_machine_stop(struct bf_machine *machine);
 
 /* The console log since the last start, for the caller to free. */

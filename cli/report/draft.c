@@ -53,7 +53,7 @@ static void set_versions(json_t *entry, const struct bf_combined *combined,
 	const json_t *device = bf_device_facts(defect->run->facts, defect->finding->device);
 
 	set_range(entry, "rdma-core", libraries);
-	if (!json_is_true(json_object_get(device, "virtual"))) {
+	if (!bf_vnic_is_device(defect->finding->device)) {
 		set_kernel(entry, kernels);
 		if (combined->run_count == 1 && !json_object_get(defect->run->facts, "merged"))
 			set_range(entry, "firmware", bf_json_string(device, "firmware"));

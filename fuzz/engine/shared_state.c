@@ -169,7 +169,7 @@ bool bf_shared_report(struct bf_shared_state *shared, struct bf_worker_slot *slo
 	    atomic_exchange(&seen_key->is_queued, true))
 		return seen_key->is_known;
 	candidate->finding = *finding;
-	if (slot->is_bystander) {
+	if (slot->is_healthy) {
 		BF_SET_TEXT(candidate->finding.name, "bystander");
 		snprintf(candidate->finding.title, sizeof(finding->title),
 			 "healthy traffic beside bad flows: %.160s", finding->title);

@@ -77,7 +77,7 @@ struct bf_worker_slot {
 	int signal;		   /* by which its process died, unless that came from outside */
 	bool exited;		   /* something in its process called exit */
 	bool unbounded;
-	bool is_bystander;		 /* its program is healthy, in a stress run */
+	bool is_healthy;		 /* its program is healthy, in a stress run */
 	unsigned generation;		 /* of processes */
 	uint64_t slow_time;		 /* spent on programs that are over the usual limits */
 	uint64_t seen_progress, seen_at; /* the campaign's, to tell a hang */

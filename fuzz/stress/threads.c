@@ -89,7 +89,7 @@ static void *work(void *context)
 	for (size_t turn = 0; !thread->group->is_over; turn++) {
 		const char *text = choose_program(thread, turn);
 
-		thread->group->shared->slots[thread->slot].is_bystander =
+		thread->group->shared->slots[thread->slot].is_healthy =
 			text == bystander || text == sharing;
 		pthread_rwlock_rdlock(&thread->group->pause_lock);
 		bf_fuzz_target_run(thread->fuzz_target, (struct bf_text){ text, strlen(text) },

@@ -25,7 +25,7 @@ static backend_handler *const *const call_tables[] = {
 	backend_qp_calls,	    backend_post_calls,	      backend_poll_calls,
 	backend_event_calls,	    backend_virtual_calls,    backend_address_calls,
 	backend_qp_attribute_calls, backend_tag_calls,	      backend_counter_calls,
-	backend_fork_calls,
+	backend_fork_calls,	    backend_fault_calls,
 };
 
 static int attach(struct bf_backend *b, struct bf_error *error)
@@ -45,6 +45,8 @@ static struct devices *new_devices(const struct bf_backend_target *target)
 	bool has_peer = target->peer_device && strcmp(target->peer_device, target->device) != 0;
 
 	devices->is_virtual = bf_vnic_is_device(target->device) && !target->like_hardware;
+	devices->function =
+		bf_vnic_is_device(target->device) ? -1 : bf_vnic_function_open(target->device);
 	devices->target = (struct bf_backend_target){
 		.device = bf_strdup(target->device),
 		.peer_device = has_peer ? bf_strdup(target->peer_device) : NULL,
@@ -78,10 +80,14 @@ static struct bf_backend *new_backend(struct devices *devices)
 struct bf_backend *bf_backend_open(const struct bf_backend_target *target, struct bf_error *error)
 {
 	struct bf_backend *b = new_backend(new_devices(target));
+	bool is_open;
 
 	b->owns_devices = true;
-	if (!backend_open_devices(b->devices, error) &&
-	    !backend_describe_devices(b->devices, error) && !attach(b, error)) {
+	backend_enter_function(b);
+	is_open = !backend_open_devices(b->devices, error) &&
+		  !backend_describe_devices(b->devices, error) && !attach(b, error);
+	backend_leave_function(b);
+	if (is_open) {
 		/* A context that a program opens may have other limits. */
 		b->devices->target.max_rq_wr = 0;
 		return b;
@@ -105,6 +111,8 @@ void bf_backend_close(struct bf_backend *b)
 {
 	if (b->owns_devices) {
 		backend_close_devices(b->devices);
+		if (b->devices->function >= 0)
+			close(b->devices->function);
 		pthread_mutex_destroy(&b->devices->lock);
 		free((char *)b->devices->target.device);
 		free((char *)b->devices->target.peer_device);
@@ -125,11 +133,16 @@ const struct bf_backend_info *bf_backend_info(const struct bf_backend *b)
 
 int bf_backend_reopen(struct bf_backend *b, struct bf_error *error)
 {
+	int status;
+
 	backend_close_devices(b->devices);
 	/* Or the context's own objects would take their numbers from the program before. */
 	if (b->devices->is_virtual)
 		bf_vnic_begin();
-	return backend_open_devices(b->devices, error);
+	backend_enter_function(b);
+	status = backend_open_devices(b->devices, error);
+	backend_leave_function(b);
+	return status;
 }
 
 int bf_backend_check_memlock(struct bf_backend *b, uint64_t *pin_budget, struct bf_error *error)
@@ -214,7 +227,7 @@ static void make_call(struct bf_backend *b, const struct bf_record *call)
 	uint64_t injected;
 
 	backend_enter_call(b, call);
-	injected = was_injecting ? backend_injected_failures() : 0;
+	injected = was_injecting ? backend_all_injected(b) : 0;
 	b->reply->kind = BF_RECORD_RETURN;
 	b->imports_memory |= call->op == BF_OP_IMPORT_MR || call->op == BF_OP_REIMPORT_DEVX;
 	b->contexts.choices += call->op == BF_OP_CHOOSE;
@@ -231,7 +244,7 @@ static void make_call(struct bf_backend *b, const struct bf_record *call)
 		bf_vnic_wake();
 	if (b->allocators)
 		backend_report_callbacks(b, call);
-	if (was_injecting && backend_injected_failures() != injected)
+	if (was_injecting && backend_all_injected(b) != injected)
 		SET(b->reply, INJECTED, true);
 }
 

@@ -19,16 +19,21 @@
 
 static int64_t blocks, mappings;
 static bool counts_mappings;
-static unsigned countdown;
+static unsigned countdown, mapping_countdown;
 static uint64_t failures;
 
-static bool is_to_fail(void)
+static bool runs_out(unsigned *remaining)
 {
-	if (!countdown || --countdown)
+	if (!*remaining || --*remaining)
 		return false;
 	failures++;
 	errno = ENOMEM;
 	return true;
+}
+
+static bool is_to_fail(void)
+{
+	return runs_out(&countdown);
 }
 
 static void *counted(void *memory)
@@ -133,8 +138,11 @@ static void watched_free(void *memory)
 static void *watched_mmap(void *address, size_t length, int protection, int flags, int descriptor,
 			  off_t offset)
 {
-	void *memory = mmap(address, length, protection, flags, descriptor, offset);
+	void *memory;
 
+	if (descriptor >= 0 && runs_out(&mapping_countdown))
+		return MAP_FAILED;
+	memory = mmap(address, length, protection, flags, descriptor, offset);
 	if (memory != MAP_FAILED)
 		__atomic_add_fetch(&mappings, 1, __ATOMIC_RELAXED);
 	return memory;
@@ -202,6 +210,11 @@ void backend_interpose(bool maps)
 void backend_fail_allocation(unsigned nth)
 {
 	countdown = nth;
+}
+
+void backend_fail_mapping(unsigned nth)
+{
+	mapping_countdown = nth;
 }
 
 uint64_t backend_injected_failures(void)

@@ -20,6 +20,8 @@ void backend_interpose(bool maps);
 void backend_unmap_for_library(void *address, size_t length);
 /* The Nth from now; 0 is none. */
 void backend_fail_allocation(unsigned nth);
+/* The same for mappings of a real device. */
+void backend_fail_mapping(unsigned nth);
 /* Allocations, commands and mappings that have been failed on purpose so far. */
 uint64_t backend_injected_failures(void);
 

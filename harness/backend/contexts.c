@@ -229,7 +229,7 @@ static void open_context(struct bf_backend *b, const struct bf_record *call, str
 	const struct opened *before = programs_context(b);
 	bool imports = call->op == BF_OP_IMPORT_DEVICE;
 	const struct bf_record *opening = imports && before ? &before->opening : call;
-	uint64_t failures = backend_injected_failures();
+	uint64_t failures = backend_all_injected(b);
 
 	b->contexts.runs = b->contexts.runs ?: b->devices;
 	for (size_t i = 0; i < BF_VARIABLE_COUNT; i++)
@@ -241,7 +241,7 @@ static void open_context(struct bf_backend *b, const struct bf_record *call, str
 	context = imports ? call_import(existing, call) : call_open(existing, call);
 	object->ops = &context_ops;
 	backend_created(b, object, context);
-	backend_stop_injecting();
+	backend_stop_injecting(b);
 	if (context) {
 		struct opened *opened = object->own = bf_alloc(1, sizeof(*opened));
 
@@ -251,7 +251,7 @@ static void open_context(struct bf_backend *b, const struct bf_record *call, str
 		opened->choices = b->contexts.choices;
 		copy_devices(&opened->devices, b->devices, context);
 		if (GET(call, ADOPTED))
-			adopt(b, call, opened, backend_injected_failures() != failures);
+			adopt(b, call, opened, backend_all_injected(b) != failures);
 		open_provider(&opened->devices);
 	}
 	follow_context(b);

@@ -26,6 +26,7 @@ struct devices {
 	const struct provider *provider;
 	void *own;	 /* the provider's state */
 	bool is_virtual; /* not if it is like hardware */
+	int function;	 /* what steers a virtual NIC under a real driver, or -1 */
 	bool shared;
 	bool global_route; /* addresses carry a GID */
 	unsigned gid_rank;

@@ -68,7 +68,7 @@ static bool may_have_events(struct bf_backend *b)
 	return true;
 }
 
-static size_t emit_events(struct bf_backend *b)
+static size_t emit_events(struct bf_backend *b, uint64_t *types)
 {
 	struct bf_record record;
 	size_t count;
@@ -82,6 +82,7 @@ static size_t emit_events(struct bf_backend *b)
 		SET(&record, EVENT, b->events[i].type);
 		if (b->events[i].id)
 			SET(&record, TARGET, b->events[i].id);
+		*types |= BF_BIT(b->events[i].type % 64);
 		backend_emit(b, &record);
 	}
 	count = b->event_count;
@@ -90,15 +91,24 @@ static size_t emit_events(struct bf_backend *b)
 	return count;
 }
 
+uint64_t backend_take_events(struct bf_backend *b)
+{
+	uint64_t types = 0;
+
+	emit_events(b, &types);
+	return types;
+}
+
 /* A wait ends as soon as a stepped NIC is idle, so it gets all. A card's events may never end. */
 void backend_get_events(struct bf_backend *b, BF_UNUSED const struct bf_record *control)
 {
 	size_t total = 0, count;
+	uint64_t types = 0;
 
 	if (!may_have_events(b))
 		return;
 	do {
-		count = emit_events(b);
+		count = emit_events(b, &types);
 		total += count;
 	} while (count == EVENT_QUEUE_SIZE && backend_drives_device(b));
 	SET(b->reply, COUNT, total);

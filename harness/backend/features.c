@@ -192,6 +192,10 @@ int backend_describe_devices(struct devices *devices, struct bf_error *error)
 	SET(&device->limits, PKEY_INDEX, pkey_index);
 	backend_offer(device, FEATURE_BIT(LOOPBACK), !devices->target.peer_device);
 	backend_offer(device, FEATURE_BIT(VIRTUAL), devices->is_virtual);
+	backend_offer(device, FEATURE_BIT(MODEL), devices->is_virtual || devices->function >= 0);
+	backend_offer(device, FEATURE_BIT(FAULTS),
+		      devices->function >= 0 && devices->target.exclusive &&
+			      !devices->target.peer_device);
 	backend_offer(device, FEATURE_BIT(EXCLUSIVE), devices->target.exclusive);
 	return 0;
 }

@@ -35,7 +35,7 @@ static bool start_work(struct bf_backend *b)
 	struct bf_error error;
 
 	bf_vnic_leave_to_parent();
-	backend_stop_injecting();
+	backend_stop_injecting(b);
 	/* The parent's contexts are forgotten, since even to close them would change its state. */
 	memset(b->devices->sides, 0, sizeof(b->devices->sides));
 	b->devices->own = NULL;

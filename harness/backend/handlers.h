@@ -66,13 +66,23 @@ backend_control backend_get_events, backend_peek;
 void backend_note_descriptors(struct bf_backend *b);
 /* Drops events, closes channels that are left, and returns how many descriptors have leaked. */
 int backend_finish_events(struct bf_backend *b);
+/* Emits the async events that have come, and returns a bit for each of their types. */
+uint64_t backend_take_events(struct bf_backend *b);
+
+/* faults.c */
+extern backend_calls backend_fault_calls;
 
 /* virtual.c */
 /* What the NIC has been told since it was last asked, for the reply or for nobody. */
 void backend_take_told(struct bf_backend *b, enum bf_op op, struct bf_record *reply);
 void backend_begin_virtual(struct bf_backend *b);
 void backend_finish_virtual(struct bf_backend *b);
-void backend_stop_injecting(void);
+void backend_stop_injecting(const struct bf_backend *b);
+/* Around each use of a virtual NIC under a real driver, which other processes share. */
+void backend_enter_function(const struct bf_backend *b);
+void backend_leave_function(const struct bf_backend *b);
+/* As backend_injected_failures, with those of such a NIC. */
+uint64_t backend_all_injected(const struct bf_backend *b);
 backend_control backend_run, backend_get_complaints;
 
 #endif

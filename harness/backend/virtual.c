@@ -96,9 +96,33 @@ void backend_get_complaints(struct bf_backend *b, BF_UNUSED const struct bf_reco
 	}
 }
 
+static bool steers_function(const struct bf_backend *b)
+{
+	return b->devices->function >= 0 && !b->devices->shared;
+}
+
+void backend_enter_function(const struct bf_backend *b)
+{
+	if (steers_function(b))
+		bf_vnic_function_enter(b->devices->function);
+}
+
+void backend_leave_function(const struct bf_backend *b)
+{
+	if (steers_function(b))
+		bf_vnic_function_leave(b->devices->function);
+}
+
+uint64_t backend_all_injected(const struct bf_backend *b)
+{
+	return backend_injected_failures() +
+	       (steers_function(b) ? bf_vnic_function_failures(b->devices->function) : 0);
+}
+
 void backend_begin_virtual(struct bf_backend *b)
 {
 	b->injecting = false;
+	backend_enter_function(b);
 	if (!backend_drives_device(b))
 		return;
 	bf_vnic_begin();
@@ -109,6 +133,7 @@ void backend_finish_virtual(struct bf_backend *b)
 {
 	if (backend_drives_device(b))
 		bf_vnic_watch_wqes(NULL, NULL);
+	backend_leave_function(b);
 }
 
 void backend_run(struct bf_backend *b, const struct bf_record *control)
@@ -133,32 +158,45 @@ void backend_take_told(struct bf_backend *b, enum bf_op op, struct bf_record *re
 			bf_set(reply, *field, value);
 }
 
-static void make_choices(const struct bf_record *call)
+static void make_choice(const struct bf_backend *b, enum bf_field field, uint64_t value)
+{
+	enum bf_vnic_choice choice = bf_vnic_find_choice(bf_fields[field].name);
+
+	if (choice == BF_VNIC_CHOICE_COUNT)
+		return;
+	if (!steers_function(b))
+		bf_vnic_choose(choice, value);
+	else if (choice == BF_VNIC_FAIL_MMAP)
+		backend_fail_mapping(value);
+	else
+		bf_vnic_function_choose(b->devices->function, choice, value);
+}
+
+static void make_choices(const struct bf_backend *b, const struct bf_record *call)
 {
 	const struct bf_parameter *parameter;
 
 	for (size_t i = 0; (parameter = bf_parameter_at(call->op, i)); i++)
 		if (bf_has(call, parameter->field))
-			bf_vnic_choose_by_name(bf_fields[parameter->field].name,
-					       call->values[parameter->field]);
+			make_choice(b, parameter->field, call->values[parameter->field]);
 	if (HAS(call, FAIL_ALLOC))
 		backend_fail_allocation(GET(call, FAIL_ALLOC));
 	if (HAS(call, FAIL_FORK))
 		backend_fail_fork_range(GET(call, FAIL_FORK));
 }
 
-void backend_stop_injecting(void)
+void backend_stop_injecting(const struct bf_backend *b)
 {
 	struct bf_record call;
 
 	bf_end_failures(&call);
-	make_choices(&call);
+	make_choices(b, &call);
 }
 
 static void choose(struct bf_backend *b, const struct bf_record *call,
 		   BF_UNUSED struct object *object)
 {
-	make_choices(call);
+	make_choices(b, call);
 	b->injecting |= bf_arms_failure(call);
 	backend_returned(b, 0);
 }

@@ -64,9 +64,13 @@ static void admit_to_being_virtual(struct bf_executor *executor, unsigned seed)
 {
 	char *summary;
 
-	if (!seed)
+	if (seed)
+		summary = bf_format("a virtual NIC like hardware, seed %u; %s", seed,
+				    executor->summary);
+	else if (bf_vnic_is_function(executor->link->device.name))
+		summary = bf_format(BF_FIRMWARE_IS_MODEL "; %s", executor->summary);
+	else
 		return;
-	summary = bf_format("a virtual NIC like hardware, seed %u; %s", seed, executor->summary);
 	snprintf(executor->summary, sizeof(executor->summary), "%s", summary);
 	free(summary);
 }

@@ -97,7 +97,7 @@ static void run_and_judge(struct bf_executor *executor, const struct bf_program 
 			 execution->breadcrumb || execution->avoid_count, observations);
 	clean = bf_planner_run(executor->planner, program, execution, executor->tracker, outcome,
 			       &census);
-	is_counted = clean && !executor->link->shared;
+	is_counted = clean && !executor->link->shared && !outcome->faulted;
 	if (is_counted)
 		clean = confirm_growth(executor, program, execution, &census, &outcome->abandoned);
 	if (is_counted && !outcome->abandoned) {
@@ -108,9 +108,11 @@ static void run_and_judge(struct bf_executor *executor, const struct bf_program 
 	bf_judge_verdict(bf_tracker_judge(executor->tracker), &outcome->verdict);
 	outcome->observations = observations;
 	outcome->left_objects = !clean && !executor->link->shared;
-	if (outcome->left_objects ||
-	    (bf_link_drives_device(executor->link) && !executor->is_warming &&
-	     (outcome->injected || outcome->verdict.violation_count)))
+	if (outcome->faulted)
+		executor->link->broken = true;
+	else if (outcome->left_objects ||
+		 (bf_link_takes_choices(executor->link) && !executor->is_warming &&
+		  (outcome->injected || outcome->verdict.violation_count)))
 		reopen(executor, outcome);
 }
 
@@ -119,7 +121,7 @@ static bool may_run_again(const struct bf_execution *execution, const struct bf_
 	return outcome->free_run <
 		       BF_MIN(outcome->free_runs, execution->most_free_runs ?: UINT_MAX) &&
 	       !outcome->observations->count && !outcome->skipped[0] && !outcome->fatal &&
-	       !outcome->cut && !outcome->slow && !outcome->left_objects;
+	       !outcome->cut && !outcome->slow && !outcome->left_objects && !outcome->faulted;
 }
 
 /* The outcome and the trace are those of the last run, which is the first to show anything. */

@@ -23,6 +23,7 @@ static const struct helper {
 #include "harness/export/helpers/devx.def"
 #include "harness/export/helpers/census.def"
 #include "harness/export/helpers/forks.def"
+#include "harness/export/helpers/faults.def"
 #include "harness/export/helpers/threads.def"
 };
 /* clang-format on */

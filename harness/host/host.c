@@ -118,6 +118,31 @@ void bf_host_check_log(struct bf_host *host, struct bf_host_events *events)
 	free(text);
 }
 
+static bool follows_from_fault(const struct bf_host_report *report, bool of_command)
+{
+	if (of_command && !strcmp(report->check, "kernel.warning"))
+		return !strcmp(report->subject, "uverbs_destroy_ufile_hw") ||
+		       !strcmp(report->subject, "rdma_restrack_clean");
+	return !strcmp(report->check, "device.firmware");
+}
+
+void bf_host_excuse_fault(bool of_command, struct bf_host_events *events)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < events->report_count; i++) {
+		struct bf_host_report *report = &events->reports[i];
+
+		if (!follows_from_fault(report, of_command)) {
+			events->reports[kept++] = *report;
+			continue;
+		}
+		bf_append_line(&events->evidence, report->title);
+		free(report->text);
+	}
+	events->report_count = kept;
+}
+
 void bf_host_check_objects(struct bf_host *host, pid_t process, const struct bf_qp_numbers *qps,
 			   struct bf_host_events *events)
 {

@@ -54,6 +54,13 @@ const char *bf_host_unavailable(const struct bf_host *host, enum bf_watcher watc
 void bf_host_check_log(struct bf_host *host, struct bf_host_events *events);
 
 /*
+ * After a program has given the card a fault on purpose. The driver's reports of failing firmware
+ * become mere evidence. If the fault was that of a command, so do the kernel's warnings of objects
+ * that it could not destroy.
+ */
+void bf_host_excuse_fault(bool of_command, struct bf_host_events *events);
+
+/*
  * The kernel objects (PDs, CQs, QPs, MRs, SRQs) that a process holds beyond those of the previous
  * call for it; the first call for a process only takes note. Call it between programs. It costs
  * a netlink round trip, and several if the device's totals have moved. The kernel asks the

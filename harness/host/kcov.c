@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/kcov.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -12,15 +13,41 @@
 #define KCOV_PATH "/sys/kernel/debug/kcov"
 #define TRACE_WORDS (1UL << 18)
 #define TRACE_BYTES (TRACE_WORDS * sizeof(unsigned long))
+#define TEXT_BYTES (1UL << 26) /* addresses that are this far apart count as one */
 #define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
 
 struct bf_kcov {
 	int file;
 	unsigned long *trace; /* a count, then that many program counters */
+	FILE *log;
+	uint8_t *logged; /* a bit for each address */
+	char lines[TRACE_WORDS * sizeof("ffffffff81000000")];
 };
+
+static void open_log(struct bf_kcov *kcov, const char *path)
+{
+	kcov->log = fopen(path, "ae");
+	if (!kcov->log) {
+		fprintf(stderr, "badflow: BADFLOW_KCOV_LOG: %s: %s\n", path, strerror(errno));
+		return;
+	}
+	/* One write for each collection: the workers share the file, and a guest's is slow. */
+	setvbuf(kcov->log, kcov->lines, _IOFBF, sizeof(kcov->lines));
+	kcov->logged = bf_alloc(TEXT_BYTES / 8, 1);
+}
+
+static void log_once(struct bf_kcov *kcov, unsigned long address)
+{
+	uint8_t *bits = &kcov->logged[address % TEXT_BYTES / 8];
+
+	if (!(*bits & BF_BIT(address % 8)))
+		fprintf(kcov->log, "%lx\n", address);
+	*bits |= BF_BIT(address % 8);
+}
 
 struct bf_kcov *bf_kcov_open(struct bf_error *error)
 {
+	const char *log = getenv("BADFLOW_KCOV_LOG");
 	struct bf_kcov *kcov;
 	void *trace = MAP_FAILED;
 	int file = open(KCOV_PATH, O_RDWR | O_CLOEXEC);
@@ -44,6 +71,8 @@ struct bf_kcov *bf_kcov_open(struct bf_error *error)
 	kcov = bf_alloc(1, sizeof(*kcov));
 	kcov->file = file;
 	kcov->trace = trace;
+	if (log)
+		open_log(kcov, log);
 	return kcov;
 }
 
@@ -54,6 +83,9 @@ void bf_kcov_close(struct bf_kcov *kcov)
 	ioctl(kcov->file, KCOV_DISABLE, 0);
 	munmap(kcov->trace, TRACE_BYTES);
 	close(kcov->file);
+	if (kcov->log)
+		fclose(kcov->log);
+	free(kcov->logged);
 	free(kcov);
 }
 
@@ -69,7 +101,11 @@ size_t bf_kcov_collect(struct bf_kcov *kcov, uint8_t *counters, size_t size)
 		*counter += *counter != UINT8_MAX;
 		/* The shift tells A to B from B to A. */
 		previous = block >> 1;
+		if (kcov->log)
+			log_once(kcov, kcov->trace[i]);
 	}
+	if (kcov->log)
+		fflush(kcov->log);
 	__atomic_store_n(&kcov->trace[0], 0, __ATOMIC_RELAXED);
 	return count;
 }

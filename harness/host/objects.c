@@ -182,17 +182,25 @@ static void count_qps(struct bf_object_watcher *objects, struct holder *holder,
 	}
 }
 
+/* One that its driver has registered anew has another number. */
+static int find_device(struct bf_object_watcher *objects)
+{
+	int status;
+
+	objects->index = -1;
+	status = ask(&(struct query){ .objects = objects }, RDMA_NLDEV_CMD_GET, true, take_device);
+	return status >= 0 && objects->index < 0 ? -NLE_NODEV : status;
+}
+
 struct bf_object_watcher *bf_object_watcher_open(const char *device, unsigned port,
 						 struct bf_error *error)
 {
 	struct bf_object_watcher *objects = bf_alloc(1, sizeof(*objects));
-	struct query query = { .objects = objects };
 	struct tally totals;
 	int status = -NLE_NOMEM;
 
 	objects->device = device;
 	objects->port = port;
-	objects->index = -1;
 	objects->socket = nl_socket_alloc();
 	if (objects->socket) {
 		nl_socket_disable_auto_ack(objects->socket);
@@ -200,9 +208,9 @@ struct bf_object_watcher *bf_object_watcher_open(const char *device, unsigned po
 		status = nl_connect(objects->socket, NETLINK_RDMA);
 	}
 	if (status >= 0)
-		status = ask(&query, RDMA_NLDEV_CMD_GET, true, take_device);
+		status = find_device(objects);
 	if (status >= 0)
-		status = objects->index < 0 ? -NLE_NODEV : count_totals(objects, &totals);
+		status = count_totals(objects, &totals);
 	if (status >= 0)
 		return objects;
 	bf_fail(error, BF_EXIT_ENVIRONMENT, "RDMA netlink does not list the objects of %s: %s",
@@ -245,7 +253,8 @@ void bf_object_watcher_check(struct bf_object_watcher *objects, pid_t process,
 	for (size_t i = 0; i < MAX_HOLDERS && !known; i++)
 		if (objects->holders[i].process == process)
 			known = &objects->holders[i];
-	if (count_totals(objects, &now.totals) < 0)
+	if (count_totals(objects, &now.totals) < 0 &&
+	    (find_device(objects) < 0 || count_totals(objects, &now.totals) < 0))
 		return;
 	/* The totals count the neighbours too, so they only say when a closer look is needed. */
 	if (known && !memcmp(&known->totals, &now.totals, sizeof(now.totals)))

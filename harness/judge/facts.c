@@ -161,8 +161,10 @@ static uint64_t of_object(const struct bf_judge *judge, const struct object *obj
 	case BF_FACT_DISCARDED_BY:	return (cq->saw_reset ? BY_RESET : 0) | (cq->saw_destroy ? BY_DESTROY : 0);
 	case BF_FACT_OVERRUN:		return whether(cq->ever_overfull);
 	case BF_FACT_RESIZED:		return whether(cq->resized);
+	case BF_FACT_SCATTER_BYTES:	return cq->scatter_bytes;
 	case BF_FACT_IN_SESSION:	return whether(cq->in_session);
 	case BF_FACT_LOST_CONFIGURATIONS: return region->lost_configurations;
+	case BF_FACT_RIGHTS:		return region->access;
 	case BF_FACT_BOUND_BY:		return binder_of(region);
 	case BF_FACT_VALID:		return possibilities(is_valid(judge, region));
 	default:			return possibilities(region->has_error);
@@ -174,10 +176,13 @@ static bool of_program(const struct bf_judge *judge, enum bf_fact fact)
 {
 	if (fact == BF_FACT_TEARDOWN)
 		return judge->base.tearing_down;
+	if (fact == BF_FACT_IN_THREAD)
+		return whether(judge->base.in_thread);
 	if (fact == BF_FACT_OVERLAPS_STOP)
 		return judge->base.beside_stop;
-	return fact == BF_FACT_INJECTING ? judge->base.failure_armed
-					 : judge->base.gave_up && judge->checks.violation_count;
+	if (fact == BF_FACT_INJECTING)
+		return judge->base.failure_armed || judge->base.command_is_doomed;
+	return judge->base.gave_up && judge->checks.violation_count;
 }
 
 bool bf_judge_fact(struct bf_judge *judge, uint32_t id, enum bf_fact fact, uint64_t *value)

@@ -60,12 +60,22 @@ void bf_judge_reset(struct bf_judge *judge)
 	judge->calls.batch.count = 0;
 }
 
+static bool seeks_device(enum bf_op op)
+{
+	return op == BF_OP_OPEN_DEVICE || op == BF_OP_IMPORT_DEVICE || op == BF_OP_LIST_DEVICES;
+}
+
 static void handle_return(struct bf_judge *judge, const struct bf_record *record)
 {
 	judge->base.failure_injected |= bf_get(record, BF_F_INJECTED) != 0;
+	if (judge->base.has_lost_driver && seeks_device(record->op))
+		bfj_give_up(&judge->base, "the device is sought after its driver has gone");
 	if (judge->base.has_call && judge->base.call.op == record->op)
 		bfj_check_return(&judge->calls, record);
 	judge->base.has_call = false;
+	if (judge->base.command_is_doomed && bf_get(record, BF_F_INJECTED))
+		bfj_give_up(&judge->base,
+			    "a command has failed that the driver may not be able to undo");
 }
 
 static void dispatch(struct bf_judge *judge, const struct bf_record *record)
@@ -90,6 +100,7 @@ static void dispatch(struct bf_judge *judge, const struct bf_record *record)
 	case BF_RECORD_SWITCH:
 		judge->calls.batch.count = 0;
 		judge->base.has_call = false;
+		judge->base.in_thread = bf_get(record, BF_F_THREAD);
 		judge->base.beside_poll = bf_get(record, BF_F_BESIDE_POLL);
 		judge->base.beside_stop = bf_get(record, BF_F_BESIDE_STOP);
 		judge->base.threads_are_free = bf_get(record, BF_F_FREE_RUN);

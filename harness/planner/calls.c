@@ -192,7 +192,8 @@ static void take_event(struct bf_planner *p, struct bf_record *record)
 	if (object)
 		object->events |= BF_BIT(event % 64);
 	plan_record(p, record);
-	if (event == IBV_EVENT_DEVICE_FATAL || event == IBV_EVENT_PORT_ERR) {
+	if (!p->run.has_lost_driver && (event == IBV_EVENT_DEVICE_FATAL ||
+					(event == IBV_EVENT_PORT_ERR && !p->run.port_is_down))) {
 		p->run.outcome->fatal = true;
 		plan_stop(p, "the device or its port went down");
 	}

@@ -25,14 +25,6 @@ const char *plan_early_init_obstacle(struct bf_planner *p)
 	return NULL;
 }
 
-static bool program_has(const struct bf_planner *p, enum bf_op op)
-{
-	for (size_t i = 0; i < p->run.program->statement_count; i++)
-		if (p->run.program->statements[i].op == op)
-			return true;
-	return false;
-}
-
 static bool lends_memory(struct bf_planner *p)
 {
 	const struct object *pd;
@@ -40,7 +32,7 @@ static bool lends_memory(struct bf_planner *p)
 	TAILQ_FOREACH(pd, LIVING(p, BF_KIND_PD), living)
 		if (pd->domain.has_allocator)
 			return true;
-	return program_has(p, BF_OP_SET_CONTEXT_ATTR);
+	return bf_program_has(p->run.program, BF_OP_SET_CONTEXT_ATTR);
 }
 
 static const char *obstacle(struct bf_planner *p, enum bf_child_role role,
@@ -53,8 +45,9 @@ static const char *obstacle(struct bf_planner *p, enum bf_child_role role,
 	if (status == IBV_FORK_DISABLED && role != BF_CHILD_EXITS && !FEATURE(p, VIRTUAL))
 		return "on this kernel a child may outlive the call only after ibv_fork_init";
 	if (role == BF_CHILD_WORKS &&
-	    (program_has(p, BF_OP_CHOOSE) || program_has(p, BF_OP_OPEN_DEVICE)))
-		return "the child would inherit the program's choices or variables";
+	    (bf_program_has(p->run.program, BF_OP_CHOOSE) ||
+	     bf_program_has(p->run.program, BF_OP_OPEN_DEVICE) || p->run.outcome->faulted))
+		return "the child would inherit the program's choices, variables or faults";
 	return NULL;
 }
 

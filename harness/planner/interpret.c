@@ -6,6 +6,7 @@
 #include "harness/planner/counters.h"
 #include "harness/planner/devx.h"
 #include "harness/planner/expect.h"
+#include "harness/planner/faults.h"
 #include "harness/planner/forks.h"
 #include "harness/planner/queries.h"
 #include "harness/planner/repair.h"
@@ -89,6 +90,7 @@ static plan_handler *const handlers[BF_OP_COUNT] = {
 	[BF_OP_SETTLE] = plan_settle,
 	[BF_OP_STEP] = plan_step,
 	[BF_OP_CHOOSE] = plan_choose,
+	[BF_OP_FAULT] = plan_fault,
 	[BF_OP_FILL] = plan_fill,
 	[BF_OP_FORK] = plan_fork,
 	[BF_OP_KILL_CHILDREN] = plan_kill_children,

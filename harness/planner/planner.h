@@ -50,6 +50,13 @@ static inline bool bf_link_drives_device(const struct bf_link *link)
 	return bf_link_has(link, BF_HAS_VIRTUAL) && !link->shared;
 }
 
+/* Whether `choose` has an effect. */
+static inline bool bf_link_takes_choices(const struct bf_link *link)
+{
+	return (bf_link_has(link, BF_HAS_VIRTUAL) || bf_link_has(link, BF_HAS_MODEL)) &&
+	       !link->shared;
+}
+
 struct bf_planner;
 
 /* Makes the tables that all planners share, if this process has not made or inherited them. */

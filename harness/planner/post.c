@@ -73,10 +73,14 @@ static uint64_t movable_bytes(const struct bf_planner *p, const struct bf_record
 {
 	uint64_t bytes = 0;
 
-	for (size_t i = 0; i < call->sge_count; i++)
-		bytes += BF_MIN(
-			call->sges[i].length,
-			BF_MAX(p->names.operands.regions[i]->region.length, LONGEST_OVERRUN));
+	for (size_t i = 0; i < call->sge_count; i++) {
+		const struct region *region = &p->names.operands.regions[i]->region;
+		uint64_t most = BF_MAX(region->length, LONGEST_OVERRUN);
+
+		/* A null MR has no end. */
+		bytes += region->backing == BF_BACKING_NULL ? call->sges[i].length
+							    : BF_MIN(call->sges[i].length, most);
+	}
 	return bytes;
 }
 

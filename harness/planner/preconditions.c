@@ -30,7 +30,8 @@ int plan_check_danger(struct bf_planner *p, const char *danger)
 
 int plan_check_leftovers(struct bf_planner *p, const struct bf_record *call)
 {
-	if (!GET(call, LEFTOVERS))
+	/* Under a real driver, a model still has no neighbour that a source QP could name. */
+	if (!GET(call, LEFTOVERS) || bf_has_real_driver_on_model(&p->link->device))
 		return 0;
 	return plan_check_danger(p, BF_ONLY_VIRTUAL("a leftover could be taken for an option"));
 }

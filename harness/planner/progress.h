@@ -33,6 +33,7 @@ struct run {
 	unsigned operations;   /* statements that reached the library */
 	unsigned children;     /* of `fork`, that still live */
 	bool eager, injecting; /* as `choose` has set them */
+	bool port_is_down, has_lost_driver; /* by `fault` */
 	bool expects, expectation_failed;
 };
 

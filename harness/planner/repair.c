@@ -49,7 +49,9 @@ static void drain(struct bf_planner *p, const struct bf_record *call)
 	struct object *objects[] = { OBJECT(p, call, TARGET),
 				     call->op == BF_OP_CONNECT ? OBJECT(p, call, PEER) : NULL };
 
-	plan_end_sessions(p);
+	/* In a thread, any open session is another thread's. */
+	if (!p->threads.current)
+		plan_end_sessions(p);
 	for (size_t i = 0; i < BF_COUNT(objects); i++)
 		if (objects[i] && objects[i]->kind == BF_KIND_QP)
 			plan_flush_qp(p, objects[i]);

@@ -3,6 +3,7 @@
 #include "harness/planner/resources.h"
 #include "harness/planner/wait.h"
 #include "harness/trace/failures.h"
+#include "harness/trace/model_choices.h"
 
 static void query_states(struct bf_planner *p)
 {
@@ -60,10 +61,21 @@ static void keep_failures_apart(const struct bf_planner *p, struct bf_record *ca
 	}
 }
 
+static void keep_model_choices(struct bf_record *call)
+{
+	const struct bf_parameter *parameter;
+
+	for (size_t i = 0; (parameter = bf_parameter_at(call->op, i)); i++)
+		if (!bf_is_model_choice(parameter->field))
+			bf_unset(call, parameter->field);
+}
+
 int plan_choose(struct bf_planner *p, struct bf_record *call)
 {
-	if (!bf_link_drives_device(p->link))
+	if (!bf_link_takes_choices(p->link))
 		return 0;
+	if (!FEATURE(p, VIRTUAL))
+		keep_model_choices(call);
 	keep_failures_apart(p, call);
 	if (GET(call, FAIL_MMAP) && !HAS(call, SPARE_UARS))
 		SET(call, SPARE_UARS, false);

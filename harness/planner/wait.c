@@ -207,6 +207,13 @@ void plan_record_settled(struct bf_planner *p, const struct wait *wait)
 	plan_record(p, &record);
 }
 
+/* A thread has no right to a CQ that its statements have not claimed. */
+static bool may_poll(const struct bf_planner *p, const struct object *cq)
+{
+	return !p->threads.current ||
+	       ((cq->users & BF_BIT(p->threads.current - 1)) && cq->cq.session == SESSION_NONE);
+}
+
 void plan_await(struct bf_planner *p, enum goal goal)
 {
 	struct wait wait = { .goal = goal };
@@ -217,7 +224,7 @@ void plan_await(struct bf_planner *p, enum goal goal)
 		progress = plan_ask(p, BF_RECORD_GET_EVENTS);
 		if (goal == GOAL_EVERYTHING)
 			TAILQ_FOREACH(cq, LIVING(p, BF_KIND_CQ), living)
-				progress |= plan_drain(p, cq, UINT32_MAX);
+				progress |= may_poll(p, cq) && plan_drain(p, cq, UINT32_MAX);
 	}
 	plan_record_settled(p, &wait);
 }

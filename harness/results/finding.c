@@ -274,6 +274,8 @@ void bf_finding_init(struct bf_finding *finding, const struct bf_device *device,
 	BF_SET_TEXT(finding->kind, kind);
 	BF_SET_TEXT(finding->device, device->name);
 	snprintf(finding->options, sizeof(finding->options), "-d %s", device->name);
+	if (bf_has_real_driver_on_model(device))
+		BF_SET_TEXT(finding->model, "its firmware, which is a model under the real driver");
 	bf_key_id(&finding->key, finding->id);
 }
 

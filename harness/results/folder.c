@@ -304,7 +304,8 @@ void bf_folder_describe(struct bf_folder *folder, const struct bf_device *device
 	json_t *entry = json_pack(
 		"{so so so sb so}", "name", bf_json_text(device->name), "provider",
 		bf_json_text(device->provider), "firmware", bf_json_text(device->firmware),
-		"virtual", bf_vnic_is_device(device->name), "summary", bf_json_text(summary));
+		"virtual", bf_vnic_is_device(device->name) || bf_has_real_driver_on_model(device),
+		"summary", bf_json_text(summary));
 	size_t index = 0;
 
 	while (index < json_array_size(devices) &&

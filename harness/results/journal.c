@@ -41,6 +41,8 @@ static json_t *describe(const struct bf_target *target, const struct bf_device *
 			  bf_json_text(device->name), "provider", bf_json_text(device->provider),
 			  "firmware", bf_json_text(device->firmware), "rdma-core",
 			  bf_json_text(device->library), "options", bf_json_text(finding.options));
+	if (bf_has_real_driver_on_model(device))
+		json_object_set_new(entry, "model", json_true());
 	json_decref(facts);
 	return entry;
 }

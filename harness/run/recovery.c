@@ -122,6 +122,8 @@ static int record_death(const struct recovery *recovery, const json_t *entry,
 	BF_SET_TEXT(device.provider, bf_json_string(entry, "provider"));
 	BF_SET_TEXT(device.firmware, bf_json_string(entry, "firmware"));
 	BF_SET_TEXT(device.library, bf_json_string(entry, "rdma-core"));
+	if (json_is_true(json_object_get(entry, "model")))
+		device.features = BF_BIT(BF_HAS_MODEL);
 	if (!blame_from_console(&finding, &device, recovery->console))
 		blame_program(&finding, &device, bf_json_string(first, "text"), recovery->console);
 	bf_finding_set_versions(&finding, entry);

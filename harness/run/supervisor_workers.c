@@ -183,10 +183,12 @@ static void drop_deaths(struct bf_findings *findings)
 
 /* The log lines that are no finding themselves go with the findings that are there already. */
 static void take_events(struct bf_supervisor *supervisor, struct bf_host_events *events,
-			struct bf_findings *findings)
+			struct bf_findings *findings, const struct bf_attempt *with_fault)
 {
-
 	bf_host_check_log(supervisor->host, events);
+	/* A process that died has left no outcome. */
+	if (with_fault && (with_fault->outcome.faulted || with_fault->died))
+		bf_host_excuse_fault(with_fault->outcome.spoils_command, events);
 	for (size_t i = 0; i < findings->count && events->evidence; i++)
 		bf_finding_log(&findings->items[i], events->evidence);
 	for (size_t i = 0; i < events->report_count; i++) {
@@ -253,7 +255,8 @@ static int collect(struct bf_supervisor *supervisor, struct bf_worker *worker,
 		declare_dead(supervisor, "a process that used it cannot be killed");
 	if (attempt->outcome.fatal)
 		declare_dead(supervisor, "it raised DEVICE_FATAL or lost its port");
-	if (supervisor->host && !attempt->died && !supervisor->death[0])
+	if (supervisor->host && !attempt->died && !supervisor->death[0] &&
+	    !attempt->outcome.faulted)
 		bf_host_check_objects(supervisor->host, bf_worker_process(worker, error),
 				      attempt->outcome.qps, events);
 	if (!supervisor->host && may_have_harmed(supervisor->defects, attempt))
@@ -264,14 +267,18 @@ static int collect(struct bf_supervisor *supervisor, struct bf_worker *worker,
 int bf_supervisor_run_alone(struct bf_supervisor *supervisor, const struct bf_trial *trial,
 			    bool trace, struct bf_attempt *attempt, struct bf_error *error)
 {
+	bool has_fault = bf_worker_makes_fault(supervisor->single, trial->program);
 	struct bf_host_events events = { 0 };
 
+	/* A fault is only done while no other process has the device open. */
+	if (has_fault)
+		free_pool(supervisor);
 	if (write_journal(supervisor, trial, 1, error) ||
 	    start(supervisor, supervisor->single, trial, trace, error) ||
 	    collect(supervisor, supervisor->single, attempt, &events, error))
 		return -1;
 	if (supervisor->host)
-		take_events(supervisor, &events, &attempt->findings);
+		take_events(supervisor, &events, &attempt->findings, has_fault ? attempt : NULL);
 	return 0;
 }
 
@@ -327,13 +334,19 @@ int bf_supervisor_run_together(struct bf_supervisor *supervisor, struct bf_trial
 	int status = fill_pool(supervisor, count, error)
 			     ?: write_journal(supervisor, trials, count, error);
 
-	for (size_t i = 0; i < count && !status; i++)
-		status = start(supervisor, supervisor->pool[i], &trials[i], false, error);
+	for (size_t i = 0; i < count && !status; i++) {
+		struct bf_trial beside_others = { trials[i].program, .job = trials[i].job };
+
+		/* It then stops at its fault, and runs again alone. */
+		beside_others.job.execution.no_slow_waits |=
+			bf_program_has(trials[i].program, BF_OP_FAULT) && supervisor->host;
+		status = start(supervisor, supervisor->pool[i], &beside_others, false, error);
+	}
 	for (size_t i = 0; i < count && !status; i++)
 		status = collect(supervisor, supervisor->pool[i], &trials[i].attempt, &events,
 				 error);
 	if (supervisor->host)
-		take_events(supervisor, &events, reports);
+		take_events(supervisor, &events, reports, NULL);
 	return status;
 }
 
@@ -348,5 +361,5 @@ void bf_supervisor_check_health(struct bf_supervisor *supervisor, struct bf_find
 		declare_dead(supervisor, error.message);
 	supervisor->checked = bf_now();
 	bf_host_check_health(supervisor->host, &events);
-	take_events(supervisor, &events, reports);
+	take_events(supervisor, &events, reports, NULL);
 }

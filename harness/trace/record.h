@@ -211,6 +211,13 @@ struct bf_device {
 	struct bf_record limits; /* the fields that the device owns */
 };
 
+/* Whether it is the virtual NIC of `badflow guest --nic`. */
+static inline bool bf_has_real_driver_on_model(const struct bf_device *device)
+{
+	return (device->features & BF_BIT(BF_HAS_MODEL)) &&
+	       !(device->features & BF_BIT(BF_HAS_VIRTUAL));
+}
+
 /* Someone who is given each record as it is made. */
 struct bf_trace_sink {
 	void (*write)(void *context, const struct bf_record *record);

@@ -210,6 +210,12 @@ static int send_program(struct bf_worker *worker, struct bf_error *error)
 	return 0;
 }
 
+bool bf_worker_makes_fault(const struct bf_worker *worker, const struct bf_program *program)
+{
+	return (worker->device.features & BF_BIT(BF_HAS_FAULTS)) &&
+	       bf_program_has(program, BF_OP_FAULT);
+}
+
 void bf_worker_suit(struct bf_worker *worker, const struct bf_program *program)
 {
 	if (worker->target.inits_fork == bf_program_inits_fork(program))
@@ -249,6 +255,19 @@ static void retry_if_killed(struct bf_worker *worker)
 	*worker = fresh;
 }
 
+/*
+ * A process restores a card as it opens it. The one that made the fault cannot: efa.ko's unbind
+ * would wait for any mapping or descriptor that a program has left there.
+ */
+static void restore_card(struct bf_worker *worker, struct bf_attempt *attempt)
+{
+	struct bf_error ignored;
+
+	bf_worker_refresh(worker);
+	attempt->outcome.fatal |= bf_worker_process(worker, &ignored) == -1 && !bf_stop_requested();
+	bf_worker_refresh(worker);
+}
+
 int bf_worker_collect(struct bf_worker *worker, struct bf_attempt *attempt, struct bf_error *error)
 {
 	struct bf_finished_job job = { &worker->child, &worker->target, &worker->device,
@@ -267,6 +286,9 @@ int bf_worker_collect(struct bf_worker *worker, struct bf_attempt *attempt, stru
 	/* UBSan reports each place only once in a process. */
 	if (attempt->died || worker->child.mailbox->undefined.happened)
 		bf_worker_refresh(worker);
+	if (attempt->outcome.faulted || (attempt->died && !attempt->unkillable &&
+					 bf_worker_makes_fault(worker, worker->program)))
+		restore_card(worker, attempt);
 	return 0;
 }
 

@@ -16,6 +16,7 @@ struct bf_worker *bf_worker_new(const struct bf_target *target, struct bf_error 
 /* Kills it, and does not wait for a process that cannot be killed. Takes NULL. */
 void bf_worker_free(struct bf_worker *worker);
 
+bool bf_worker_makes_fault(const struct bf_worker *worker, const struct bf_program *program);
 const struct bf_device *bf_worker_device(const struct bf_worker *worker);
 const char *bf_worker_summary(const struct bf_worker *worker);
 

@@ -1,6 +1,6 @@
 badflow 1
 # An EFA completion has all of an unknown sender's GID, and all of its handle's number once there is one.
-needs efa, virtual
+needs efa, model
 vary poll how = plain via=plain, extended "readers=byte_len|imm|src_qp|slid|sgid"
 vary type = srd, ud
 

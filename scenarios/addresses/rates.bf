@@ -1,6 +1,6 @@
 badflow 1
 # A datagram is sent at the static rate of its address, and on DC too.
-needs mlx5, virtual
+needs mlx5, model
 vary type = ud, dc
 vary rate = gbps_2_5, gbps_5, gbps_30, gbps_120, gbps_400
 omit type=dc rate!=gbps_5

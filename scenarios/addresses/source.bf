@@ -7,7 +7,7 @@ vary address args = bare "", local "sl=5 static_rate=gbps_10", lids "sl=2 path_b
   global "grh=yes sl=7 traffic_class=0xa4 flow_label=0xabcde hop_limit=9"
 when api=wr: needs wr_api
 when poll=extended: needs cq_ex
-when address=lids: needs infiniband, virtual
+when address=lids: needs infiniband, model
 
 far = create_cq $how side=peer
 a, b = pair type=ud peer_cq=far

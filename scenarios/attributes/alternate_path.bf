@@ -1,6 +1,6 @@
 badflow 1
 # An alternate path is kept apart from the primary one, and needs a port that exists.
-needs rc, infiniband, virtual
+needs rc, infiniband, model
 vary port = good, zero, over
 vary route args = local "", global "alt_grh=yes alt_traffic_class=0x30 alt_flow_label=0x777 alt_hop_limit=5"
 omit port!=good route=global

@@ -1,6 +1,6 @@
 badflow 1
 # A QP that is created with the builders of verbs and of mlx5 together has each of them.
-needs virtual, mlx5, mkey, memcpy, mw2
+needs model, mlx5, mkey, memcpy, mw2
 
 a, b = pair scatter=off sig_all=yes \
   ops=send|send_imm|send_inv|write|write_imm|read|cmp_swap|fetch_add|local_inv|bind_mw|mr_interleaved|mr_list|mkey_configure|raw_wqe|memcpy

@@ -1,6 +1,6 @@
 badflow 1
 # A CQ that may compress its entries gives those that the device has left whole.
-needs mlx5, compression, virtual
+needs mlx5, compression, model
 vary format args = plain "", hash compression=hash, csum compression=csum
 vary cqe_size = 64, 128
 

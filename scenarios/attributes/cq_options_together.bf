@@ -1,12 +1,13 @@
 badflow 1
 # A CQ that is created with several options has each of them: its channel, its readers and its format.
-needs virtual, mlx5
+needs model, mlx5
 vary options size args = flags 64 "via=ex cq_flags=single_threaded|ignore_overrun", \
   padded 128 "cqe_size=128 cq_flags=single_threaded|ignore_overrun|pad", \
   compressed 128 "cqe_size=128 cq_flags=ignore_overrun|pad compression=hash", \
   locked 64 "cqe_size=64 cq_flags=ignore_overrun compression=csum"
 vary clock = timestamp, wallclock
 vary commands = methods, written
+when commands=written: needs virtual
 
 choose commands=$commands
 open_device

@@ -1,7 +1,8 @@
 badflow 1
 # The order of writes is that which the device reports.
-needs virtual
+needs model
 vary lacks = none, data_in_order
+when lacks!=none: needs virtual
 
 choose lacks=$lacks
 open_device

@@ -1,6 +1,6 @@
 badflow 1
 # What the mask of a creating call leaves out has no effect, whatever it holds.
-needs virtual
+needs model
 vary type = reliable, ud, uc, xrc, dc
 vary via = ex, dv
 vary api = post_send, wr

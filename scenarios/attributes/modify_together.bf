@@ -1,6 +1,6 @@
 badflow 1
 # One ibv_modify_qp that sets several optional attributes sets each of them.
-needs virtual, rc, infiniband
+needs model, rc, infiniband
 vary from state = rtr "state=rts", rts ""
 
 a, b = pair state=$from

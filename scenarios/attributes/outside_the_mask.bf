@@ -1,6 +1,6 @@
 badflow 1
 # A change takes only what its mask names, and a request only what its opcode and address use.
-needs virtual
+needs model
 vary call need = modify_qp rc, rereg_pd rereg_mr, rereg_access rereg_mr, rereg_range rereg_mr, \
   address infiniband, fetch_add atomic, dma_handle reg_mr_ex
 needs $need

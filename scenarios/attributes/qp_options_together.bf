@@ -1,6 +1,6 @@
 badflow 1
 # A QP that is created with several options has each of them: it signals every send, and takes inline data.
-needs virtual, mlx5
+needs model, mlx5
 vary options type args = padding rc create_flags=pci_write_end_padding, no_flags rc create_flags=none, \
   datagram ud "create_flags=block_self_mcast_lb|pci_write_end_padding", \
   builders uc "create_flags=pci_write_end_padding ops=send|write|bind_mw", \
@@ -9,6 +9,7 @@ vary options type args = padding rc create_flags=pci_write_end_padding, no_flags
   unordered rc "scatter=off qp_flags=out_of_order", xrc xrc "create_flags=none ops=send|write", \
   streams dc "log_streams=2 log_errored=1 scatter=off"
 vary commands = methods, written
+when commands=written: needs virtual
 when options=xrc: needs xrc
 when options=streams: needs dci_streams
 

@@ -1,6 +1,6 @@
 badflow 1
 # An extended QP that signals every send does so for its builders too.
-needs virtual, wr_api
+needs model, wr_api
 vary type = reliable, ud
 
 a, b = pair type=$type sig_all=yes ops=send|send_imm

@@ -1,8 +1,9 @@
 badflow 1
 # An SRQ that is created in a parent domain with several options has each of them.
-needs virtual, mlx5
+needs model, mlx5
 vary kind type args = basic rc via=ex, xrc xrc "xrcd=domain cq=queue", tags rc "max_tags=5 max_ops=3 cq=queue"
 vary commands = methods, written
+when commands=written: needs virtual
 when kind=tags: needs tag_matching
 
 choose commands=$commands

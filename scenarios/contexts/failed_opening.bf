@@ -1,6 +1,6 @@
 badflow 1
 # An opening that fails at any of its steps leaves nothing behind, and the next one works.
-needs virtual
+needs model
 vary call = open_device, import_device
 vary what = command, alloc, mmap
 vary nth = 1..8

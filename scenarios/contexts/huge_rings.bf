@@ -1,6 +1,6 @@
 badflow 1
 # Rings in huge pages may fill a page, share one, and go in any order, also if one cannot be protected from forks.
-needs mlx5, virtual
+needs mlx5, model
 vary first second = small large, large small
 
 open_device env_cq_pages=huge

@@ -1,7 +1,8 @@
 badflow 1
 # What a virtual NIC offers is usable through the library, so that a broken feature is a finding and not a skip.
 vary nic = mlx5, efa
-needs virtual, $nic
+needs model, $nic
+when nic=mlx5: needs virtual
 
 choose reuse_qpn=no
 when nic=mlx5: context = open_device open_flags=devx

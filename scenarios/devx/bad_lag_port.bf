@@ -1,6 +1,6 @@
 badflow 1
 # A QP keeps its port of a bond if the new one does not exist, the QP is not in RTS, or a command fails.
-needs devx, lag, virtual
+needs devx, lag, model
 vary fault = none, zero, third, state, first_command, second_command, third_command
 
 devx_general general=query_lag

@@ -1,6 +1,6 @@
 badflow 1
 # A DevX object whose creation fails leaves nothing behind, and the next one is made.
-needs devx, virtual
+needs devx, model
 vary object create = umem reg_umem, umem_ex "reg_umem umem_page_sizes=4096", uar "create_devx devx_object=uar", \
   var "create_devx devx_object=var", pacing "create_devx devx_object=pacing", \
   reserved_qpn "create_devx devx_object=reserved_qpn", cmd_comp "create_devx devx_object=cmd_comp", \

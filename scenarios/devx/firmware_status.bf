@@ -1,6 +1,6 @@
 badflow 1
 # A command that the library writes turns the firmware's status into the errno that the kernel's own would get.
-needs devx, virtual, lag
+needs devx, model, lag
 vary status errno = 0x01 eio, 0x02 einval, 0x03 einval, 0x04 eio, 0x05 einval, 0x06 ebusy, 0x08 enomem, 0x09 einval, \
   0x0a einval, 0x0f eagain, 0x10 einval, 0x30 einval, 0x40 einval, 0x50 eio, 0x51 eio, 0x77 eio
 

@@ -1,6 +1,6 @@
 badflow 1
 # Only an RC or UC QP in RTS takes a UDP source port, and then has it.
-needs devx, virtual
+needs devx, model
 vary type result = rc ok, uc ok, ud eopnotsupp, xrc eopnotsupp, dc eopnotsupp
 vary stop = no, yes
 omit stop=yes type!=rc

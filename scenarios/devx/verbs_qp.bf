@@ -1,6 +1,6 @@
 badflow 1
 # DevX sees the state of a QP of verbs, and RTS to RTS works only in RTS and leaves it working.
-needs devx, virtual
+needs devx, model
 vary state = reset, init, rtr, rts, err
 
 a, b = pair state=$state

@@ -2,7 +2,7 @@ badflow 1
 # A CQ keeps its ring when the callback or the kernel refuses a larger one.
 needs parent_domain, mlx5, loopback
 vary who fail = callback fail_at=3, kernel ""
-when who=kernel: needs virtual
+when who=kernel: needs model
 
 parent = parent_domain allocator=own $fail
 queue = create_cq pd=parent cqe=8

@@ -1,9 +1,10 @@
 badflow 1
 # When the kernel refuses a creation or a destroy, the callbacks' buffers follow their object.
-needs parent_domain, mlx5, virtual
+needs parent_domain, mlx5, model
 vary object create = cq create_cq, qp "create_qp cq=queue", srq create_srq, \
   xrc_srq "create_srq xrcd=xrc_domain cq=queue"
 vary refused = creation, destroy
+when refused=destroy: needs virtual
 
 xrc_domain = open_xrcd
 queue = create_cq

@@ -1,6 +1,6 @@
 badflow 1
 # A parent domain whose destroy was refused still holds its PD and its thread domain, and still works.
-needs parent_domain, virtual
+needs parent_domain, model
 vary holder create = cq create_cq, qp create_qp
 vary refusals = 1, 2
 

@@ -1,6 +1,6 @@
 badflow 1
 # A domain or a kind of memory whose creation fails at any step leaves nothing behind.
-needs virtual
+needs model
 vary object need create = pd "" alloc_pd, thread parent_domain alloc_td, \
   parent parent_domain "parent_domain pd=plain td=thread", window mw2 "alloc_mw pd=plain", \
   null null_mr "alloc_null_mr pd=plain", dmabuf dmabuf "reg_mr pd=plain backing=dmabuf", \

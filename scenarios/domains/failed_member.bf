@@ -1,6 +1,6 @@
 badflow 1
 # A creation that fails at any of its steps takes no reference from its parent domain, and leaves none.
-needs parent_domain, virtual
+needs parent_domain, model
 vary object create = cq create_cq, qp "create_qp cq=queue"
 vary what = command, alloc, mmap
 vary nth = 1..4

@@ -1,6 +1,6 @@
 badflow 1
 # No async event is lost, however many wait to be read.
-needs srq, async_events, virtual, !efa
+needs srq, async_events, model, !efa
 vary count = 2, 1100
 
 shared = create_srq

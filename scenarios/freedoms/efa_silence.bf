@@ -1,6 +1,6 @@
 badflow 1
 # A peer that is silent gives a timeout, whether or not it has answered before.
-needs efa, virtual
+needs efa, model
 vary answered code = no 15, yes 13
 vary cq = plain, ex
 

@@ -1,6 +1,6 @@
 badflow 1
 # Queues that share a CQ complete and flush in any order among themselves, and each in its own.
-needs virtual
+needs model
 vary order choices = overtaking interleave=1, mixed interleave=9, newest_first newest_first=yes
 vary receives first second need = own b d "", shared s s srq
 vary cq = plain, ex

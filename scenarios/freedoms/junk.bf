@@ -1,6 +1,6 @@
 badflow 1
 # What a CQE leaves undefined never shows in a completion, good or failed, moved or not.
-needs virtual
+needs model
 vary junk = 1, 7
 vary kind need = reliable "", ud "", xrc xrc
 vary cq args also = plain via=plain "", extended via=ex "", large "via=dv cqe_size=128" mlx5

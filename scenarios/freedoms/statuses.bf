@@ -1,6 +1,6 @@
 badflow 1
 # Each rare status of the device reaches the program under its own name.
-needs virtual
+needs model
 vary status = bad_resp_err, rem_abort_err, loc_qp_op_err, general_err
 vary cq = plain, ex
 

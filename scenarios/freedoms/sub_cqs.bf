@@ -1,9 +1,11 @@
 badflow 1
 # Completions arrive from whichever of EFA's sub-CQs the device uses, however many there are.
-needs virtual, efa
+needs model, efa
 vary count further = one 0, two 5, four 11
 vary ids = no, yes
 vary cq args = plain via=plain, extended via=ex, unlocked "via=ex cq_flags=single_threaded"
+when count!=two: needs virtual
+when ids=yes: needs virtual
 
 when count=one: choose sub_cqs=1
 when count=four: choose sub_cqs=4

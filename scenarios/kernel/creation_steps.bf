@@ -1,6 +1,6 @@
 badflow 1
 # On a fresh context, a creation may fail at each step in turn. Nothing is left, and traffic works afterwards.
-needs virtual
+needs model
 vary object need create = pd "" alloc_pd, td parent_domain alloc_td, \
   parent parent_domain "parent_domain pd=domain", mw mw2 "alloc_mw pd=domain", \
   channel channel create_channel, xrcd xrc open_xrcd, cq "" "create_cq via=plain", \
@@ -13,6 +13,7 @@ vary object need create = pd "" alloc_pd, td parent_domain alloc_td, \
   reserved_qpn devx "create_devx devx_object=reserved_qpn"
 vary context choices = new "eager=no", old "cqe_version_0=yes static_uars=yes commands=written"
 omit context=old object=parent|channel|mw|cq_dv|memcpy|ud|mkey|reserved_qpn
+when context=old: needs virtual
 needs $need
 
 choose $choices

@@ -1,7 +1,8 @@
 badflow 1
 # A DC target whose step to RTR fails takes it later, with its ECE options.
-needs virtual, dc, ece
+needs model, dc, ece
 vary version = no, yes
+when version=yes: needs virtual
 
 choose cqe_version_0=$version
 open_device

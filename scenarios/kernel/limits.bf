@@ -1,8 +1,9 @@
 badflow 1
 # A queue may be as deep as its context's limit says, and no deeper.
-needs virtual
+needs model
 vary shift = 0, 2, 4
 vary queue need = receive "", shared srq
+when shift!=0: needs virtual
 needs $need
 
 choose queue_shift=$shift short_wqes=yes

@@ -1,8 +1,9 @@
 badflow 1
 # An EFA queue may fail at each of its mappings in turn, under either kind of kernel. Nothing is left.
-needs virtual, efa
+needs model, efa
 vary object create = cq "create_cq channel=events", qp "create_qp cq=queue", ud "create_qp type=ud cq=queue"
 vary commands = methods, no_ioctl
+when commands=no_ioctl: needs virtual
 
 choose commands=$commands
 open_device

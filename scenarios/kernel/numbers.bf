@@ -1,6 +1,6 @@
 badflow 1
 # Completions find their queues and keys their regions, however large and far apart their numbers are.
-needs virtual
+needs model
 vary numbers choices = across_12_bits "next_number=0xffd", same_low_bits "next_number=0x123 number_step=0x1000", \
   across_16_bits "next_number=0xfffc next_key_tag=0xfe first_handle=0xfffe", \
   across_23_bits "next_number=0x7ffffd first_handle=0x7ffffffd distinct_rkeys=yes", \
@@ -8,6 +8,7 @@ vary numbers choices = across_12_bits "next_number=0xffd", same_low_bits "next_n
 vary cqe version = by_index no, by_number yes
 vary type need = reliable "", ud ud, srq srq
 omit type=ud cqe=by_number
+when cqe=by_number: needs virtual
 needs $need
 when cqe=by_number: needs mlx5
 

@@ -1,7 +1,8 @@
 badflow 1
 # EFA's deepest send queue is what both its limit on requests and its room for a ring allow.
-needs virtual, efa
+needs model, efa
 vary llq depth = exact 4096, half 2048, double 4096
+when llq!=exact: needs virtual
 
 choose llq=$llq
 open_device

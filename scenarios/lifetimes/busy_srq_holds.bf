@@ -1,6 +1,6 @@
 badflow 1
 # An SRQ whose destroy was refused as busy still holds its PD, and its CQ if it has one.
-needs virtual, srq
+needs model, srq
 vary kind args = basic "", tags "max_tags=4 cq=queue"
 when kind=tags: needs tag_matching
 

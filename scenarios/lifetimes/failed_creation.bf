@@ -1,6 +1,6 @@
 badflow 1
 # A creation that fails at any of its steps leaves nothing behind, and the next one works.
-needs virtual
+needs model
 vary object need create = mr "" "reg_mr pd=domain", cq "" create_cq, qp "" "create_qp pd=domain cq=queue", \
   srq srq "create_srq pd=domain", ah ud "create_ah pd=domain", \
   mkey signature "create_mkey pd=domain mkey_flags=indirect|signature", \

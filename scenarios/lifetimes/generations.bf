@@ -1,6 +1,6 @@
 badflow 1
 # However often an EFA QP's number has been used, the QP gets its own completions and none of the last one's.
-needs efa, virtual
+needs efa, model
 vary cq = plain, ex
 vary left = sends, receives
 vary earlier = 1, 2, 17

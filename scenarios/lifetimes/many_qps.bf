@@ -1,6 +1,6 @@
 badflow 1
 # QPs work as the first ones do when thousands exist, and after one of those has gone.
-needs virtual, mlx5
+needs model, mlx5
 vary others = 60, 4094
 
 queue = create_cq

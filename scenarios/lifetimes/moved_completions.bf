@@ -1,10 +1,11 @@
 badflow 1
 # When a QP leaves its CQs, the completions of another keep their payloads and its SRQ gets its slots back.
-needs scatter_to_cqe, srq, virtual
+needs scatter_to_cqe, srq, model
 vary version = no, yes
 vary size len = 64 30, 128 60
 vary how action = destroy "destroy b", reset "modify_qp b state=reset"
 vary cqs = one, two
+when version=yes: needs virtual
 
 choose cqe_version_0=$version
 open_device

@@ -1,6 +1,6 @@
 badflow 1
 # An SRD send that waits for a receive, and is overtaken, waits on at the next QP of that number.
-needs srd, virtual
+needs srd, model
 vary by = destroy, reset
 vary receives = 0, 1
 

@@ -1,6 +1,6 @@
 badflow 1
 # On SRD QPs that were connected anew, one of three sends waits on when there are two receives.
-needs srd, virtual
+needs srd, model
 
 a, b = pair
 connect a b

@@ -1,6 +1,6 @@
 badflow 1
 # All of the device's memory can be had, and mapped for an operation, and had again once it is free.
-needs dm, mlx5, virtual
+needs dm, mlx5, model
 
 first = alloc_dm len=dev.max_dm
 mapped = map_dm_op first dm_op=1

@@ -1,6 +1,6 @@
 badflow 1
 # A call that cannot protect its memory from forks fails cleanly, and leaves no range protected.
-needs virtual
+needs model
 vary object need call = mr "" reg_mr, mr_ex reg_mr_ex "reg_mr verb=ex", rereg rereg_mr "rereg_mr memory len=64", \
   cq mlx5 create_cq, qp mlx5 "create_qp cq=queue", srq srq create_srq, resize resize_cq "resize_cq queue cqe=200", \
   buffer reg_mr_ex alloc_buf

@@ -1,6 +1,6 @@
 badflow 1
 # A pinned MR that is registered again for paging on demand, at a new range, takes advice.
-needs odp, rereg_mr, virtual
+needs odp, rereg_mr, model
 vary range change = same access, new access|translation
 
 mr = reg_mr

@@ -1,6 +1,6 @@
 badflow 1
 # A dma-buf can be registered with relaxed ordering. The kernel refuses the other optional flags there.
-needs dmabuf, virtual
+needs dmabuf, model
 vary flag access = relaxed 0x100000, later 0x1000000
 
 mr = reg_mr backing=dmabuf access=local_write|$access

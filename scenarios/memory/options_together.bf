@@ -1,6 +1,6 @@
 badflow 1
 # An MR that is registered with several options has each of them: its address, its offset and its rights.
-needs virtual, write, read
+needs model, write, read
 vary options need args = plain "" verb=iova2, dmabuf dmabuf backing=dmabuf, ex reg_mr_ex verb=ex, \
   ex_dmabuf "reg_mr_ex, dmabuf" "verb=ex backing=dmabuf", handle "mlx5, reg_mr_ex" dmah=hints, \
   handle_dmabuf "mlx5, reg_mr_ex, dmabuf" "verb=ex backing=dmabuf dmah=hints"

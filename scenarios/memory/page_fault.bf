@@ -1,6 +1,6 @@
 badflow 1
 # An on-demand MR may lie where nothing is mapped, and then a request through it fails.
-needs odp, virtual
+needs odp, model
 vary end = local, remote
 
 a, b = pair scatter=off

@@ -1,9 +1,10 @@
 badflow 1
 # A receive of an SRQ that fails has its own wr_id and frees its slot, by each way to poll and to find the SRQ.
-needs srq, virtual, mlx5
+needs srq, model, mlx5
 vary cq = plain, ex
 vary version = no, yes
 vary type to = rc shared, xrc b
+when version=yes: needs virtual
 
 choose cqe_version_0=$version
 open_device

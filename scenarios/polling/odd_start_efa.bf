@@ -1,8 +1,9 @@
 badflow 1
 # Each of libefa's ways to start a poll refuses an unknown bit, and takes no completion with it.
-needs efa, virtual
+needs efa, model
 vary sub_cqs = 1, 2
 vary locking flags = locked none, single single_threaded
+when sub_cqs=1: needs virtual
 
 choose sub_cqs=$sub_cqs
 open_device

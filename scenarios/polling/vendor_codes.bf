@@ -1,6 +1,6 @@
 badflow 1
 # A failed completion has the device's own code, by each way to poll.
-needs virtual
+needs model
 vary cq = plain, ex
 vary fault mlx5 efa = lkey 0x52 5, rkey 0x88 7, flush 0xf9 1
 

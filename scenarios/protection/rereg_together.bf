@@ -1,6 +1,6 @@
 badflow 1
 # A re-registration that changes two or three things changes each of them.
-needs virtual, rereg_mr, write
+needs model, rereg_mr, write
 vary change home rights args = range_rights b local_write "offset=128 len=256 access=local_write|remote_write", \
   range_pd other local_write|remote_write "offset=128 len=256 pd=b", \
   rights_pd other local_write "pd=b access=local_write|remote_write", \

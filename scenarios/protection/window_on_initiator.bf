@@ -1,6 +1,6 @@
 badflow 1
 # An XRC or DC initiator binds and invalidates a window, and its next request is whole.
-needs mlx5, mw2, virtual
+needs mlx5, mw2, model
 vary way type api = xrc xrc post_send, xrc_wr xrc wr, dc dc wr
 
 a, b = pair type=$type

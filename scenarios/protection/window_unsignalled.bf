@@ -10,9 +10,9 @@ p = alloc_pd
 a, b = pair pd=p
 memory = reg_mr pd=p
 window = alloc_mw pd=p mw_type=2
-when request=bind fault=forbidden: closed = reg_mr pd=p access=local_write
+when request=bind fault=forbidden: closed = reg_mr pd=p access=mw_bind
 when request=bind fault=none: quiet = post_bind b api=$api mw=window mr=memory flags=none
-when request=bind fault=forbidden: quiet = post_bind b api=$api mw=window mr=closed flags=none
+when request=bind fault=forbidden: quiet = post_bind b api=$api mw=window mr=closed access=remote_write flags=none
 when request=local_inv: post_bind b mw=window mr=memory
 when request=local_inv: settle
 when request=local_inv fault=none: quiet = post b api=$api op=local_inv invalidate=window.rkey flags=none

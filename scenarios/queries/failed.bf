@@ -1,6 +1,6 @@
 badflow 1
 # A query whose command or allocation fails says so, leaves nothing behind, and works the next time.
-needs virtual
+needs model
 vary call = query_device, query_device_ex, query_port, query_gid, query_gid_ex, query_gid_table,
 	query_pkey, list_devices
 vary what = command, alloc, file
@@ -9,6 +9,7 @@ omit what=file call!=list_devices|query_pkey
 omit what=command call=query_pkey|list_devices
 vary nth = 1..4
 omit what=command nth!=1
+when what!=alloc: needs virtual
 
 choose fail_$what=$nth
 first = $call

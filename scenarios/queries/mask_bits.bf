@@ -1,6 +1,6 @@
 badflow 1
 # A query refuses bits of its mask or flags that have no meaning, low or high.
-needs virtual
+needs model
 vary query need = query_device_ex "", query_gid_ex "", query_gid_table "", query_rt_values timestamp, \
   get_max_sq_depth "efa, hints", get_max_rq_depth "efa, hints"
 needs $need

@@ -1,6 +1,6 @@
 badflow 1
 # mlx5dv_query_device returns no bit that it does not know, and fills neighbouring groups together.
-needs virtual, mlx5
+needs model, mlx5
 
 repeat 4: unknown = query_mlx5_device query_mask=i*2^31+2^24
 top = query_mlx5_device query_mask=2^63

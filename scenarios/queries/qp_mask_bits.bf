@@ -1,6 +1,6 @@
 badflow 1
 # ibv_query_qp answers for each attribute alone.
-needs virtual, rc
+needs model, rc
 
 a, b = pair type=rc sig_all=yes timeout=13 retry=5 rnr_retry=4 rnr_timer=9 sq_psn=0x1234 rq_psn=0x4321 reads_out=2 reads_in=4
 of_state = query_qp a mask=state

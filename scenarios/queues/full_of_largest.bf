@@ -1,6 +1,6 @@
 badflow 1
 # A send queue holds as many of its largest requests as it says, on each transport and for each set of builders.
-needs mlx5, virtual
+needs mlx5, model
 vary kind type ops op = rc rc send send, rc_write rc write write, rc_read rc read read, uc uc write write, \
   ud ud send send, xrc xrc send send, xrc_write xrc write write, dc dc send send, dc_write dc write write, \
   rc_old rc none write, uc_old uc none write, ud_old ud none send, xrc_old xrc none write

@@ -1,6 +1,6 @@
 badflow 1
 # A send queue that is made for one builder alone holds as many of its requests as it says.
-needs mlx5, virtual
+needs mlx5, model
 vary type = rc, xrc, dc
 vary op need = cmp_swap atomic, fetch_add atomic, write_imm write, local_inv mw2, bind_mw mw2
 needs $need

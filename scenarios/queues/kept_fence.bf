@@ -1,6 +1,6 @@
 badflow 1
 # The fence that follows a change of a key outlives a batch that is dropped, and a change of API.
-needs mlx5, mw2, virtual
+needs mlx5, mw2, model
 vary first = post_send, wr
 vary between = nothing, aborted, refused
 vary next = post_send, wr

@@ -1,6 +1,6 @@
 badflow 1
 # The deepest send queue has room for three SGEs a request. With more it is refused, or works.
-needs rc, virtual
+needs rc, model
 vary sges = 3, 5
 
 control, its_peer = pair max_send_sge=$sges

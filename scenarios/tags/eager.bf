@@ -1,11 +1,13 @@
 badflow 1
 # An eager message finds the oldest tag that matches it, and leaves all but its header in that buffer.
-needs tag_matching, virtual
+needs tag_matching, model
 vary type = rc, dc
 vary cqe_size = 64, 128
 vary len = 0, 48, 5000
 omit type=dc cqe_size=128
 
+# The driver lets the entries of the QP's own CQ decide how much a CQE carries.
+open_device env_cqe_size=$cqe_size
 queue = create_cq cqe_size=$cqe_size readers=byte_len|qp_num|tm_info
 domain = alloc_pd
 shared = create_srq pd=domain max_tags=4 cq=queue

@@ -1,6 +1,6 @@
 badflow 1
 # A tag matching SRQ whose creation fails at any step leaves nothing behind, and the next one works.
-needs tag_matching, virtual
+needs tag_matching, model
 vary what = command, alloc
 vary nth = 1..12
 omit what=command nth=8|9|10|11|12

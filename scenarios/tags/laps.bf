@@ -1,6 +1,6 @@
 badflow 1
 # Tags come and go over several laps of their list and of its queue, with signed WQEs too.
-needs tag_matching, virtual
+needs tag_matching, model
 vary signed = no, yes
 vary signaled = yes, no
 

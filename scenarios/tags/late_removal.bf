@@ -1,6 +1,6 @@
 badflow 1
 # The removal of a tag that a message has taken fails, and any other frees its place.
-needs tag_matching, virtual
+needs tag_matching, model
 vary taken = no, yes
 vary signaled = yes, no
 

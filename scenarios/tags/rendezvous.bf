@@ -1,6 +1,6 @@
 badflow 1
 # The device fetches the bytes of a rendezvous that fit its tag's buffer, and tells the sender.
-needs tag_matching, virtual
+needs tag_matching, model
 vary room = 3000, 2999
 
 domain = alloc_pd

@@ -1,11 +1,13 @@
 badflow 1
 # A message that finds no tag takes an ordinary receive, and a new tag counts only once the program has said so.
-needs tag_matching, virtual
+needs tag_matching, model
 vary header opcode = eager tm_recv, no_tag tm_no_tag, fin tm_no_tag
 vary len = 20, 60, 200
 vary cqe_size = 64, 128
 omit header!=eager len=60
 
+# The driver lets the entries of the QP's own CQ decide how much a CQE carries.
+open_device env_cqe_size=$cqe_size
 queue = create_cq cqe_size=$cqe_size readers=byte_len|qp_num|tm_info side=peer
 shared = create_srq max_tags=4 cq=queue side=peer
 a, b = pair srq=shared

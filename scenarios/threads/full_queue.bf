@@ -1,6 +1,6 @@
 badflow 1
 # Of two threads that post to a queue with one free slot, one gets it, and a poll may free more.
-needs virtual
+needs model
 vary queue post cq = sq "post a" a, rq "post_recv b" b
 vary poll = no, yes
 vary schedule = 1..3

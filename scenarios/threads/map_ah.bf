@@ -1,6 +1,6 @@
 badflow 1
 # Threads may map one address to a QP at once.
-needs devx, ud, virtual
+needs devx, ud, model
 
 a = create_qp type=ud
 h = create_ah pd=a grh=yes

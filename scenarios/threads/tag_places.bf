@@ -1,6 +1,6 @@
 badflow 1
 # A poll gives a tag's place back, while another thread takes the last free one or removes that tag.
-needs tag_matching, virtual
+needs tag_matching, model
 vary waiting action = message "add_tag shared tag=2", operation "remove_tag first"
 vary order args = poll_last "", poll_first "schedule=2"
 

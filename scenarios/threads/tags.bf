@@ -1,6 +1,6 @@
 badflow 1
 # Threads may change one tag list, while another polls its operations and its messages.
-needs tag_matching, virtual
+needs tag_matching, model
 vary other action = add "add_tag shared tag=3", poll "poll queue count=2"
 vary waiting = operation, message
 vary order args = add_first "", add_last "schedule=2"

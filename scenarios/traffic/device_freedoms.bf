@@ -1,9 +1,10 @@
 badflow 1
 # Traffic is the same whenever the device runs and wherever it puts its rings.
-needs virtual
+needs model
 vary choice args = eager "eager=yes", one_by_one "burst=1", offset "ring_offset=1", far_offset "ring_offset=7", \
   no_scatter "no_scatter=yes"
 vary api = post_send, wr
+when choice=one_by_one: needs virtual
 
 choose $args
 a, b = pair

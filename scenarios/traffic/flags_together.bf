@@ -1,6 +1,6 @@
 badflow 1
 # A request with every send flag keeps each of them: it completes, carries its data and wakes the receiver.
-needs virtual, rc, channel, wr_api
+needs model, rc, channel, wr_api
 vary op = send, send_imm, write_imm
 vary api = post_send, wr
 vary all flags = no signaled|inline|fence|solicited, yes inline|fence|solicited

@@ -1,6 +1,6 @@
 badflow 1
 # A request that fails before it leaves stops its stream, and another stream still delivers.
-needs dci_streams, virtual
+needs dci_streams, model
 
 a, b = pair type=dc log_streams=2 log_errored=1
 source = reg_mr

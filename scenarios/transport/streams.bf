@@ -2,7 +2,7 @@ badflow 1
 # A DC initiator's streams carry requests, and an error stops only its own until that is reset.
 needs dci_streams
 vary case = traffic, error, too_many
-when case=error: needs virtual
+when case=error: needs model
 
 when case=too_many: made = create_qp type=dc log_streams=dev.log_streams+1
 when case=too_many: expect made result=refused

@@ -1,6 +1,6 @@
 badflow 1
 # Every bit of an address reaches the WQE, the receiver's completion, and the address made from that.
-needs virtual, mlx5
+needs model, mlx5
 vary bits infiniband roce args = odd 13 5 "path_bits=1 dlid_path_bits=2 traffic_class=0xa5 flow_label=0x96c3b hop_limit=0xc9", \
   even 10 2 "path_bits=2 dlid_path_bits=1 traffic_class=0x5a flow_label=0x693c4 hop_limit=0x36"
 vary path type api how = plain ud post_send via=plain, \

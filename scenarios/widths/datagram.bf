@@ -1,6 +1,6 @@
 badflow 1
 # Every bit of a datagram's QP number, Q_Key, handle and immediate arrives, by each way to post and poll.
-needs virtual
+needs model
 vary type = ud, srd, dc
 vary way api via = plain post_send via=plain, extended wr "readers=byte_len|imm|qp_num|src_qp|slid"
 vary bits number qkey imm = odd 0xa5c3f1 0x5ac3a591 0xa5c3f196, even 0x5a3c0e 0x253c5a6e 0x5a3c0e69

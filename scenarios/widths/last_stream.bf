@@ -1,6 +1,6 @@
 badflow 1
 # A DC request names its stream with all of its bits, and the next one in that slot names none.
-needs dci_streams, virtual
+needs dci_streams, model
 
 a, b = pair type=dc log_streams=4 max_send_wr=1
 repeat 8

@@ -1,6 +1,6 @@
 badflow 1
 # An mkey keeps every bit of its pieces' addresses, lengths and strides, and of its count of rounds.
-needs mkey, virtual
+needs mkey, model
 vary shape args = list "sge=far:1:0x1a5c3 sge=far:0x20001:9", \
   long_piece "layout=interleaved sge=far:1:0x8101 skip=3 rounds=2", \
   long_skip "layout=interleaved sge=far:1:9 sge=far:101:7 skip=0xa5c3 rounds=3", \

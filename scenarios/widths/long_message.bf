@@ -1,6 +1,6 @@
 badflow 1
 # A length of more than 24 bits comes back whole in its completion.
-needs null_mr, virtual
+needs null_mr, model
 vary cq = plain, ex
 
 queue = create_cq via=$cq

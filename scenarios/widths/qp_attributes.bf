@@ -1,6 +1,6 @@
 badflow 1
 # Every bit of each attribute, on both paths, comes back from a query.
-needs virtual, mlx5
+needs model, mlx5
 vary bits level path other numbers = \
   odd 13 "path_bits=1 dlid_path_bits=2 traffic_class=0xa5 flow_label=0x96c3b hop_limit=0xc9 static_rate=gbps_60" \
   "alt_sl=10 alt_path_bits=2 alt_traffic_class=0x5a alt_flow_label=0x693c4 alt_hop_limit=0x36 alt_timeout=10" \

@@ -1,6 +1,6 @@
 badflow 1
 # Every bit of a request's addresses, keys, operands and immediate reaches the device, on each transport.
-needs virtual
+needs model
 vary type = reliable, uc, xrc, dc
 vary way api via = plain post_send plain, extended wr ex
 vary bits number near far operand other imm = \

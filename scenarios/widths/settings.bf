@@ -1,6 +1,6 @@
 badflow 1
 # The highest bits of a setting reach the kernel.
-needs virtual
+needs model
 vary setting need statement = moderation moderation "modify_cq a cq_count=0xa5c3 cq_period=0xa3d", \
   rate mlx5 "modify_qp_rate_limit a rate_limit=0xa5c3f196 max_burst=0xc3a59169 packet_size=0x96c3", \
   rate_by_modify mlx5 "modify_qp a with=rate_limit rate_limit=0xa5c3f196", ece ece "set_ece a ece=0xa5c3f197", \

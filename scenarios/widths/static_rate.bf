@@ -1,6 +1,6 @@
 badflow 1
 # A static rate that the device has a code for gets it, and any other gets the next higher one, or no limit.
-needs virtual, mlx5
+needs model, mlx5
 vary rate = gbps_10, gbps_20, gbps_40, gbps_60, gbps_80, gbps_600, gbps_800, gbps_14, gbps_25, gbps_28, gbps_50,
 	gbps_56, gbps_100, gbps_112, gbps_168, gbps_200, gbps_300
 

@@ -1,6 +1,6 @@
 badflow 1
 # Every bit of a tag and of its mask counts, and the receiver gets the message's whole.
-needs tag_matching, virtual
+needs tag_matching, model
 vary bit = 0, 15, 31, 32, 47, 63
 
 queue = create_cq readers=byte_len|qp_num|tm_info

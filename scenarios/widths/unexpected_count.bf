@@ -1,6 +1,6 @@
 badflow 1
 # The count of unexpected messages that a program hands back may need more than a byte.
-needs tag_matching, virtual
+needs tag_matching, model
 
 queue = create_cq readers=byte_len|qp_num|tm_info side=peer
 shared = create_srq max_tags=4 cq=queue side=peer

@@ -1,6 +1,6 @@
 badflow 1
 # A window keeps every bit of its address, length and key, and its QP's number. It may be based at zero.
-needs virtual
+needs model
 vary kind need type api = one mw1 1 bind_mw, two mw2 2 post_send, two_wr mw2 2 wr
 vary base iova rights = high 0xa5c3f196e1d2b000 "", low 0x5a3c0e691e2d4000 "", zero 0xa5c3f196e1d2b000 "|zero_based"
 omit kind=one base=zero

@@ -81,6 +81,15 @@ test_edges() {
 	$have_cmocka || return 0
 	mapfile -t files < <(sources tests/unit | grep -v '_test\.c$')
 	archive libtests.a obj "${files[@]}"
+	if [ -n "$libfuzzer_linker" ]; then
+		# Only the device, so that this needs no build of the rest.
+		mapfile -t files < <(sources src/util src/vnic/device src/vnic/pci |
+			grep -vE '^src/vnic/device/memory.c$')
+		echo "build libpci.a: archive$(objects obj "${files[@]}")"
+		program tests/fuzz/pci "$(objects obj tests/unit/vnic/{hostile_guest,pci_host,efa_driver,mlx5_driver}.c) libpci.a" \
+			tests/fuzz/pci.c
+		echo "  cc = $(ninja_text "$libfuzzer_linker") -fsanitize=fuzzer"
+	fi
 	for source in $(sources tests/unit | grep '_test\.c$'); do
 		program "${source%.c}" 'libtests.a libbadflow.a' "$source"
 		echo '  libs = $libs -lcmocka'

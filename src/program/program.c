@@ -166,6 +166,14 @@ bool bf_statement_uses(const struct bf_statement *statement, bf_name_id name)
 	return false;
 }
 
+bool bf_program_has(const struct bf_program *program, enum bf_op op)
+{
+	for (size_t i = 0; i < program->statement_count; i++)
+		if (program->statements[i].op == op)
+			return true;
+	return false;
+}
+
 bool bf_program_inits_fork(const struct bf_program *program)
 {
 	const struct bf_argument *early =

@@ -115,6 +115,7 @@ const char *bf_program_check(const struct bf_program *program, size_t *where);
 
 /* Whether it starts with `fork_init early=yes`. */
 bool bf_program_inits_fork(const struct bf_program *program);
+bool bf_program_has(const struct bf_program *program, enum bf_op op);
 
 void bf_program_copy(struct bf_program *copy, const struct bf_program *program);
 void bf_program_free(struct bf_program *program);

@@ -256,7 +256,7 @@ static int fail_on_word(struct bf_line *line, struct bf_token word, const struct
 			const char *what)
 {
 	struct bf_suggestion suggestion = { .text = word.text, .length = word.length };
-	char list[500] = "";
+	char list[800] = "";
 	size_t length = 0;
 
 	for (; words->text; words++) {

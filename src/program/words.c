@@ -35,7 +35,8 @@ WORDS(features,
 	HAS("moderation", MODERATION), HAS("ece", ECE), HAS("compression", COMPRESSION),
 	HAS("dci_streams", DCI_STREAMS), HAS("tag_matching", TAG_MATCHING),
 	HAS("siw", SIW), HAS("infiniband", INFINIBAND), HAS("roce", ROCE), HAS("iwarp", IWARP),
-	HAS("virtual", VIRTUAL), HAS("exclusive", EXCLUSIVE), HAS("loopback", LOOPBACK))
+	HAS("virtual", VIRTUAL), HAS("exclusive", EXCLUSIVE), HAS("loopback", LOOPBACK),
+	HAS("model", MODEL), HAS("faults", FAULTS))
 
 #include "src/program/vocabulary.def"
 

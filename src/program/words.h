@@ -76,7 +76,18 @@ enum bf_feature {
 	BF_HAS_VIRTUAL,
 	BF_HAS_EXCLUSIVE,
 	BF_HAS_LOOPBACK, /* both sides are one device context */
+	BF_HAS_MODEL,  /* the firmware is ours and makes choices, under the shim or a real driver */
+	BF_HAS_FAULTS, /* the same, under a real driver in our own guest */
 	BF_FEATURE_COUNT,
+};
+
+enum bf_card_fault {
+	BF_CARD_FAILS_COMMAND,
+	BF_CARD_LOSES_COMMAND,
+	BF_CARD_PORT_DOWN,
+	BF_CARD_PORT_UP,
+	BF_CARD_DIES,
+	BF_CARD_UNBOUND,
 };
 
 enum bf_side {

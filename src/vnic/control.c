@@ -203,27 +203,31 @@ void bf_vnic_choose(enum bf_vnic_choice choice, uint64_t value)
 		return;
 	bf_shim_lock();
 	if (bf_shim.is_attached && choice < BF_VNIC_CHOICE_COUNT)
-		bf_nic.choices[choice] = value;
-	if (choice == BF_VNIC_REORDER)
-		bf_nic.random = value;
+		bf_nic_choose(choice, value);
 	if (choice == BF_VNIC_ANNOUNCE && bf_shim.is_attached)
 		bf_shim_announce(value);
 	if (choice == BF_VNIC_CLOCK_WRAP)
 		approach_wrap(value);
-	if (choice == BF_VNIC_NEXT_NUMBER || choice == BF_VNIC_NEXT_KEY_TAG)
-		bf_nic_devices_renumber(choice);
 	bf_shim_unlock();
+}
+
+enum bf_vnic_choice bf_vnic_find_choice(const char *name)
+{
+	enum bf_vnic_choice choice = 0;
+
+	while (choice < BF_VNIC_CHOICE_COUNT && strcmp(name, bf_vnic_choice_name(choice)) != 0)
+		choice++;
+	return choice;
 }
 
 bool bf_vnic_choose_by_name(const char *name, uint64_t value)
 {
-	for (enum bf_vnic_choice choice = 0; choice < BF_VNIC_CHOICE_COUNT; choice++) {
-		if (!strcmp(name, bf_vnic_choice_name(choice))) {
-			bf_vnic_choose(choice, value);
-			return true;
-		}
-	}
-	return false;
+	enum bf_vnic_choice choice = bf_vnic_find_choice(name);
+
+	if (choice == BF_VNIC_CHOICE_COUNT)
+		return false;
+	bf_vnic_choose(choice, value);
+	return true;
 }
 
 void bf_vnic_spare_destroys(bool spares)

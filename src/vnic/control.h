@@ -10,6 +10,7 @@
 #define BF_VNIC_CONTROL_H
 
 #include "src/vnic/device/inspect.h"
+#include "src/vnic/pci/config.h"
 
 /*
  * The virtual devices are virt_mlx5 (InfiniBand), virt_mlx5_roce and virt_efa. Each has a twin on
@@ -78,6 +79,9 @@ void bf_vnic_choose(enum bf_vnic_choice choice, uint64_t value);
 /* The same, by the name that programs use. Returns false if the NIC has no such choice. */
 bool bf_vnic_choose_by_name(const char *name, uint64_t value);
 
+/* BF_VNIC_CHOICE_COUNT if there is none of that name. */
+enum bf_vnic_choice bf_vnic_find_choice(const char *name);
+
 /* Destroy commands that are spared neither fail by choice nor count towards one that will. */
 void bf_vnic_spare_destroys(bool spares);
 
@@ -104,5 +108,37 @@ bool bf_vnic_take_complaint(struct bf_vnic_complaint *complaint);
 
 /* Calls `watch` once for each WQE that the device takes, in ring order. NULL stops it. */
 void bf_vnic_watch_wqes(void (*watch)(const struct bf_vnic_wqe *wqe, void *context), void *context);
+
+/*
+ * Whether a device of the kernel's is a virtual NIC: the PCI function of `badflow guest --nic`. The
+ * calls from here on are for such a one, and need no attaching.
+ */
+bool bf_vnic_is_function(const char *name);
+#define BF_FIRMWARE_IS_MODEL "the driver is real and the firmware is a model"
+
+/*
+ * Returns a descriptor for the calls below, or -1 if it is none or this user may not steer it. It
+ * waits while another process has taken the card, and restores one that was left with a fault.
+ */
+int bf_vnic_function_open(const char *name);
+
+/*
+ * Choices hold for the whole device. So a process uses it only between entering and leaving, and
+ * one that chooses first waits until it is alone. Its choices end as it leaves.
+ */
+void bf_vnic_function_enter(int function);
+void bf_vnic_function_choose(int function, enum bf_vnic_choice choice, uint64_t value);
+void bf_vnic_function_leave(int function);
+
+/* The firmware's commands that have been failed on purpose so far. */
+uint32_t bf_vnic_function_failures(int function);
+
+/* Before a fault. It fails while another process has the card open, and holds until restoring. */
+bool bf_vnic_function_take(int function);
+bool bf_vnic_function_ask(int function, enum bf_pci_request request, uint32_t number);
+/* Only starts it, since a driver may wait for the caller to close its contexts. */
+bool bf_vnic_function_unbind(int function);
+/* Differs each time that the driver offers the device to programs, and is 0 while it does not. */
+uint64_t bf_vnic_function_instance(int function);
 
 #endif

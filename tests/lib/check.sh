@@ -51,3 +51,12 @@ says() {
 		return 1
 	fi
 }
+
+# ends PID: the process is gone, or soon will be.
+ends() {
+	for _ in $(seq 50); do
+		grep -qs '^State:.*[RSD] ' "/proc/$1/status" || return 0
+		sleep 0.1
+	done
+	return 1
+}

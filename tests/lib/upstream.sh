@@ -2,9 +2,12 @@
 # Runs rdma-core's own Python tests on a virtual NIC. They are in ./tests, and Debian's Python has
 # the modules that they need.
 
-# upstream DEVICE [TEST]...: prints "RESULT NAME" for each test, and its log to DEVICE.log.
+# upstream DEVICE [TEST]...: prints "RESULT NAME" for each test, and its log to DEVICE.log. efa_0 and
+# mlx5_0 are those of a guest.
 upstream() {
-	BADFLOW_FABRIC=upstream-$$ timeout 300 "$badflow" exec -d "$1" -- /usr/bin/python3 -c '
+	local around=(timeout 300 "$badflow" exec -d "$1")
+	[[ $1 == virt_* ]] || around=("$badflow" guest --nic "${1%_0}" --timeout 60m --console "$1.console")
+	BADFLOW_FABRIC=upstream-$$ "${around[@]}" -- /usr/bin/python3 -c '
 import random, sys, unittest
 sys.path[:0] = [".", "tests"]
 device, names = sys.argv[1], sys.argv[2:]

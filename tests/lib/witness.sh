@@ -10,16 +10,25 @@ witness() {
 		"post_recv witness_b len=300" "post witness_a len=300 api=post_send" settle
 }
 
+# regressions_of mlx5|efa|mlx5_roce|rxe: those of libibverbs itself go with mlx5, unless they need RoCE.
+regressions_of() {
+	case $1 in
+	mlx5) find "$root/corpus/regressions" -name '*.bf' ! -name 'efa_*' ! -name 'rxe_*' ! -name 'siw_*' ;;
+	mlx5_roce) grep -l '^needs.*[ ,]roce' "$root"/corpus/regressions/*.bf ;;
+	*) ls "$root/corpus/regressions/$1"_*.bf ;;
+	esac
+}
+
 # witnessed FOLDER SIZE PROVIDER: writes each of the provider's regressions twice.
 witnessed() {
 	local file name
 	mkdir -p "$1"
-	for file in "$root"/corpus/regressions/"$3"_*.bf; do
+	while read -r file; do
 		name=$(basename "$file" .bf)
 		{ sed '/^needs/q' "$file" && witness "$2" && sed '1,/^needs/d' "$file"; } >"$1/$name-before.bf"
 		# A failure that the regression has asked for and not met is no part of the witness.
 		{ cat "$file" && echo "choose fail_command=0 fail_alloc=0 fail_fork=0" && witness "$2"; } >"$1/$name-after.bf"
-	done
+	done < <(regressions_of "$3")
 }
 
 # all_show RUN KIND: every case whose needs the library meets has a new finding of that kind.

@@ -20,15 +20,6 @@ await() {
 	return 1
 }
 
-# ends PID: the process is gone, or soon will be.
-ends() {
-	for _ in $(seq 50); do
-		grep -qs '^State:.*[RSD] ' "/proc/$1/status" || return 0
-		sleep 0.1
-	done
-	return 1
-}
-
 mkdir "a, b='c'" outside
 cd "a, b='c'" || exit 1
 arguments=('' 'two words' $'new\nline' '$(touch x) `y` "z" \ *' $'\xff\x01' --help)

@@ -5,7 +5,7 @@
 . "$root/tests/lib/runs.sh"
 . "$root/tests/lib/witness.sh"
 
-for provider in mlx5 efa; do
+for provider in mlx5 efa mlx5_roce; do
 	witnessed "honest-$provider" 200 "$provider"
 	check "$provider: with honest traffic beside them, the regressions show nothing new" says 0 '^Nothing new' \
 		env "LD_PRELOAD=$liar" "$badflow" sweep -d "virt_$provider" -o "run-$provider" "honest-$provider"
@@ -19,3 +19,14 @@ for provider in mlx5 efa; do
 	done
 done
 check "some of them end their process" holds 'any(.known and (.kind == "crash" or .kind == "sanitizer"))' run-*/findings/*/finding.json
+
+# siw's one regression needs a kernel that Debian does not ship.
+for law in "${!laws[@]}"; do
+	witnessed "rxe-${laws[law]}" $((201 + law)) rxe
+done
+# shellcheck disable=SC2016  # the guest's shell expands them
+"$badflow" guest -- sh -c 'for law; do LD_PRELOAD=$0 badflow sweep -d rxe0 -o "run-rxe-$law" "rxe-$law"; done' \
+	"$liar" "${laws[@]}" >guest.log 2>&1
+for law in "${laws[@]}"; do
+	check "rxe: a lie about $law is new beside each" all_show "run-rxe-$law" "$law"
+done

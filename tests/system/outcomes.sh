@@ -115,7 +115,7 @@ window=("a, b = pair" "m = reg_mr pd=b access=local_write|mw_bind" "w = alloc_mw
 given $mlx5 "${window[@]}" "post_bind b mw=w mr=m offset=1 len=4096 access=remote_write flags=none" settle \
 	"post a op=write len=1 remote=w:4094" settle "post a op=write len=1 remote=w:4095"
 ways bind_range checked '[0-9] mw_bind_err/' unchecked '[0-9] success rem_access_err/'
-given $mlx5 "${window[@]/|mw_bind/}" "post_bind b mw=w mr=m"
+given $mlx5 "${window[@]/local_write|/}" "post_bind b mw=w mr=m access=remote_write"
 ways bind_without_rights mw_bind_err ' mw_bind_err/' loc_qp_op_err ' loc_qp_op_err/' wr_flush_err ' wr_flush_err/'
 given $mlx5 "${window[@]}" "post_bind b mw=w mr=m len=0"
 ways empty_bind success ' success ' mw_bind_err ' mw_bind_err/'

@@ -11,7 +11,10 @@ vary counts count = no "", yes unexpected=1
 
 q = create_cq readers=byte_len|qp_num|tm_info $size side=peer
 s = create_srq max_tags=$places max_ops=$operations cq=q side=peer
-a, b = pair srq=s
+when is_wide=no: a, b = pair srq=s
+when is_wide=yes: a = create_qp
+when is_wide=yes: b = create_qp srq=s cq=q side=peer
+when is_wide=yes: connect a b
 repeat $few
 	t = add_tag s len=$len signaled=$maybe $count
 	include pause

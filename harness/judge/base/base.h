@@ -25,7 +25,7 @@ struct base {
 	struct bf_record call; /* the latest */
 
 	uint64_t now; /* counts records */
-	bool has_call, tearing_down;
+	bool has_call, tearing_down, in_thread;
 	bool beside_poll;      /* another thread is in one, and may have freed slots */
 	bool beside_stop;      /* another thread is destroying or resetting a queue */
 	bool threads_are_free; /* so that call may have had its effect already */
@@ -40,8 +40,10 @@ struct base {
 	struct context *context;   /* the program's, unless that is the run's */
 	struct context_settings settings;
 	bool failure_armed, failure_injected;
-	const char *gave_up; /* why only crashes and leaks can still be told, or NULL */
-	const char *muted;   /* the same, but the model goes on, for the facts that triggers read */
+	bool has_faults, port_is_down, has_lost_driver, command_is_doomed; /* by `fault` */
+	uint32_t fault_events; /* of the device, during the `fault` under way */
+	const char *gave_up;   /* why only crashes and leaks can still be told, or NULL */
+	const char *muted; /* the same, but the model goes on, for the facts that triggers read */
 };
 
 /* These take the state of any higher layer. */

@@ -261,10 +261,11 @@ static void check_against_creation(struct calls *calls, const struct call *call)
 		const struct receive_queue *queue = &((const struct srq *)object)->queue;
 
 		demand_at_least(calls, call, BF_M_dvsrq_stride, 16 * (queue->max_sge + 1ULL));
-		/* A library may link the entries that were freed only at the next post. */
+		/* A library may link the entries that were freed only at the next post. With no
+		 * room, the two are one. */
 		demand(calls, call, BF_M_dvsrq_head,
 		       value_of(call, BF_M_dvsrq_head) != value_of(call, BF_M_dvsrq_tail) ||
-			       queue->used || queue->undefined,
+			       queue->used || queue->undefined || !queue->depth,
 		       value_of(call, BF_M_dvsrq_tail), "as_documented",
 		       "the SRQ is new, and its tail is");
 	}

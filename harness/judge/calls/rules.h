@@ -90,7 +90,7 @@ void bfj_check_callbacks(struct calls *calls, const struct bf_record *result);
 
 /* The steps of table.c that are too long to stand there. */
 typedef void call_step(struct calls *calls, struct call *call);
-call_step bfj_choose, bfj_check_child;
+call_step bfj_choose, bfj_check_child, bfj_fault;
 call_step bfj_rule_on_open_device, bfj_rule_on_import_device, bfj_open_context, bfj_close_context;
 call_step bfj_rule_on_set_context_attr, bfj_set_context_attr, bfj_rule_on_settings;
 void bfj_note_reserved_qpn(struct calls *calls);

@@ -25,6 +25,7 @@ static void create_channel(struct calls *calls, struct call *call BF_UNUSED)
 
 static const struct call_rule rules[BF_OP_COUNT] = {
 	[BF_OP_CHOOSE] = { .apply = bfj_choose, OWN_RESULT },
+	[BF_OP_FAULT] = { .apply = bfj_fault, OWN_RESULT },
 	[BF_OP_FORK] = { .apply = bfj_check_child },
 	[BF_OP_KILL_CHILDREN] = { .apply = bfj_check_child },
 	[BF_OP_OPEN_DEVICE] = { .rule = bfj_rule_on_open_device, .apply = bfj_open_context },

@@ -55,6 +55,10 @@ void bfj_event(struct checks *checks, const struct bf_record *record)
 	uint32_t event = bfj_bit(type);
 
 	bfj_feature(checks->base, FEATURE_EVENT, type, object ? object->kind : 0, 0);
+	if (!object && checks->base->has_call && checks->base->call.op == BF_OP_FAULT) {
+		checks->base->fault_events |= event;
+		return;
+	}
 	/* What happens to a real port is not the program's doing, and spoils all that follows. */
 	if (!object && !DEVICE_HAS(checks, VIRTUAL)) {
 		if (event & (EVENT(DEVICE_FATAL) | EVENT(PORT_ERR)))

@@ -7,6 +7,8 @@
 enum {
 	BY_OVERRUN = 1 << 0, /* the overrun of a CQ can cause it */
 	IN_LIBRARY = 1 << 1, /* the trace proves the library at fault */
+	AFTER_FAULT =
+		1 << 2, /* it needs no model, and holds on a device that a `fault` has spoilt */
 };
 
 static const struct {
@@ -116,6 +118,8 @@ static bool stands_apart(const struct checks *checks, const struct symptom *symp
 /* What goes wrong while a CQ may have overrun is taken as a sign that it has. */
 static bool is_excused(struct checks *checks, const struct symptom *symptom)
 {
+	if (checks->base->has_faults && (check_kinds[symptom->check].traits & AFTER_FAULT))
+		return false;
 	if ((checks->base->gave_up || checks->base->muted) && symptom->check != CHECK_LEAK)
 		return true;
 	if (checks->queues->overrun_cqs && (check_kinds[symptom->check].traits & BY_OVERRUN)) {

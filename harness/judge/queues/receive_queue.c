@@ -296,12 +296,24 @@ void bfj_mark_queue_undefined(struct queues *queues, struct receive_queue *queue
 	bfj_rerun_users(queues->objects, &queue->senders);
 }
 
+/* Whether a message that can no longer be run again may have left its receive to a later one. */
+static bool may_have_left_receive(const struct receive_queue *queue)
+{
+	for (const struct request *sender = queue->first_arrival; sender;
+	     sender = sender->arrival.next)
+		if (sender->progress.confirmed && !sender->arrival.certain && queue->matched)
+			return true;
+	return false;
+}
+
 /* In a mixed queue, any message may be the one that takes a receive in this region. */
 void bfj_doubt_mixed_queues(struct queues *queues, const struct region *region)
 {
 	for (size_t i = 0; region->receives && i < queues->receiving.count; i++) {
 		struct receive_queue *queue = queues->receiving.items[i];
 
+		if (may_have_left_receive(queue))
+			bfj_mark_queue_undefined(queues, queue);
 		if (!queue->mixed || !bfj_in_use(queues->objects, &queue->senders))
 			continue;
 		queue->faulty = true;

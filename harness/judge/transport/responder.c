@@ -103,7 +103,7 @@ static void find_target(struct attempt *attempt)
 		depend_on(attempt, &attempt->target->object.usage);
 		bfj_note_target(&qp->state, attempt->target);
 	}
-	stopped = is_absent(attempt);
+	stopped = attempt->queues->base->port_is_down ? SURELY : is_absent(attempt);
 	absent = either(stopped, maybe_if(has_short_timeout(attempt->transport, qp)));
 	if (absent != SURELY && !can_answer(qp, attempt->target)) {
 		if (qp->connected)

@@ -35,6 +35,8 @@ struct nic_bus {
 	bool (*doorbell)(struct nic_object *queue, enum nic_doorbell which, uint32_t *value);
 	/* `event` is an enum ibv_event_type, or NIC_COMPLETION_EVENT. */
 	void (*interrupt)(struct nic_object *object, int event);
+	/* Optional: an object, which may be half made, is about to be freed. */
+	void (*forget)(struct nic_object *object);
 	/* The size of the user's own struct, which each object has at `user`, zeroed. */
 	size_t user_size;
 };

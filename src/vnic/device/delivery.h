@@ -14,6 +14,7 @@ struct nic_delivery {
 };
 
 #define NIC_ACCEPTANCE ((struct nic_reply){ .answer = NIC_ACCEPTED })
+#define NIC_PAGE_IS_COMING ((struct nic_reply){ .answer = NIC_NOT_READY, .fault = NIC_FAULT_PAGE })
 
 static inline struct nic_reply nic_refusal(enum ibv_wc_status status, enum nic_fault fault)
 {

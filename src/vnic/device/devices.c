@@ -99,7 +99,7 @@ void bf_nic_start(const struct nic_bus *bus)
 	bf_nic_set_node(LONE_NODE);
 }
 
-void bf_nic_devices_renumber(enum bf_vnic_choice choice)
+static void renumber(enum bf_vnic_choice choice)
 {
 	for (unsigned i = 0; i < NIC_DEVICE_COUNT; i++) {
 		struct nic_device *device = &bf_nic_devices[i];
@@ -110,6 +110,15 @@ void bf_nic_devices_renumber(enum bf_vnic_choice choice)
 			for (enum nic_kind kind = 0; kind < NIC_KIND_COUNT; kind++)
 				device->numbers[kind].next = bf_nic.choices[choice];
 	}
+}
+
+void bf_nic_choose(enum bf_vnic_choice choice, uint64_t value)
+{
+	bf_nic.choices[choice] = value;
+	if (choice == BF_VNIC_REORDER)
+		bf_nic.random = value;
+	if (choice == BF_VNIC_NEXT_NUMBER || choice == BF_VNIC_NEXT_KEY_TAG)
+		renumber(choice);
 }
 
 void bf_nic_devices_rewind(void)

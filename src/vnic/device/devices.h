@@ -11,8 +11,8 @@ const char *bf_nic_device_provider(size_t index);
 /* Puts the devices on a bus. Call it once, after bf_nic_memory_start. */
 void bf_nic_start(const struct nic_bus *bus);
 
-/* The next numbers, or the next key's tag, are as that choice now says. */
-void bf_nic_devices_renumber(enum bf_vnic_choice choice);
+/* Sets a choice, and with it the next numbers, the next key's tag or the seed of reordering. */
+void bf_nic_choose(enum bf_vnic_choice choice, uint64_t value);
 
 /* Numbers and keys are issued from the start again. */
 void bf_nic_devices_rewind(void);

@@ -31,7 +31,7 @@ static bool is_null(const struct nic_access *access, uint32_t value)
 static bool is_present(const struct nic_key *key, const struct nic_access *access, uint64_t address,
 		       uint64_t length)
 {
-	return !key->is_on_demand || !length ||
+	return !key->is_on_demand || !length || access->is_bind ||
 	       bf_nic.bus->page_in(key->memory, address - key->start, length,
 				   access->right & ~IBV_ACCESS_REMOTE_READ);
 }
@@ -66,6 +66,7 @@ bool bf_nic_key_check(const struct nic_access *access, uint32_t value, uint64_t 
 {
 	struct nic_key *key = named_key(access, value);
 
+	bf_nic.awaits_page = false;
 	if (is_null(access, value))
 		return true;
 	return admits(key, access, address, length) &&
@@ -77,6 +78,7 @@ bool bf_nic_key_move(const struct nic_access *access, uint32_t value, uint64_t a
 {
 	struct nic_key *key = named_key(access, value);
 
+	bf_nic.awaits_page = false;
 	if (is_null(access, value)) {
 		if (direction == NIC_FROM_MEMORY)
 			memset(bytes, 0, length);

@@ -18,6 +18,7 @@ struct nic_access {
 	unsigned right;
 	struct nic_cq *cq; /* where a model reports what does not fail the access */
 	unsigned depth;	   /* a layout adds one as it goes down; too deep is refused */
+	bool is_bind;	   /* no byte will move, so no page need be there */
 };
 
 enum nic_direction {

@@ -107,5 +107,6 @@ bool bf_nic_gets_multicast(const struct nic_qp *qp, const struct nic_packet *pac
 	    group->qp_num != NIC_MULTICAST_QP ||
 	    (qp->blocks_loopback && device == sender && qp->object.number == packet->source_qp))
 		return false;
-	return find(qp, group->gid, group->lid, device->is_roce);
+	return find(qp, group->gid, group->lid, device->is_roce) ||
+	       find(qp, group->gid, NIC_ANY_GROUP_LID, false);
 }

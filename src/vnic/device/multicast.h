@@ -5,6 +5,7 @@
 #include "src/vnic/device/transport.h"
 
 #define NIC_MULTICAST_QP 0xffffff
+#define NIC_ANY_GROUP_LID 0 /* a member that joins with it gets the GID's packets to any LID */
 
 bool bf_nic_is_group_gid(const uint8_t gid[16]);
 bool bf_nic_is_group_lid(uint16_t lid);

@@ -26,6 +26,7 @@ struct nic {
 	uint64_t object_count;
 	size_t page_size;
 	bool needs_another_pass; /* a QP that this step has passed may have work again */
+	bool awaits_page; /* the key that refused last only lacks a page, which is on its way */
 	void (*watch)(const struct bf_vnic_wqe *wqe, void *context);
 	void *watch_context;
 };

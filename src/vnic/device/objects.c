@@ -113,6 +113,8 @@ void bf_nic_object_release(struct nic_object *object)
 		bf_nic_free_tags((struct nic_srq *)object);
 	if (device->model->destroy)
 		device->model->destroy(object);
+	if (bf_nic.bus->forget)
+		bf_nic.bus->forget(object);
 	bf_nic_table_remove(&device->numbers[object->kind], object->number);
 	TAILQ_REMOVE(&bf_nic_live[object->kind], object, in_kind);
 	bf_nic.object_count--;

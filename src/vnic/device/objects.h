@@ -13,6 +13,7 @@
 #include <rdma/ib_user_verbs.h>
 
 #define NIC_MAX_HELD 10
+#define NIC_RKEY_FLIP 0x80 /* where rkeys have been chosen to differ */
 
 enum nic_kind {
 	NIC_PD,

@@ -14,6 +14,7 @@
 #define RETRY_FOR_EVER 7
 #define TIMEOUT_UNIT 4096ULL
 #define SRD_RNR_WAIT 100000ULL
+#define PAGE_WAIT 200000ULL
 #define SRD_TIMEOUT 20000000ULL /* AWS publishes none */
 #define USE_OWN_QKEY 0x80000000U
 
@@ -63,10 +64,19 @@ static void fail_remotely(struct nic_transfer *transfer, enum ibv_wc_status stat
 		fail(transfer, status);
 }
 
+/* It is no retry, and so never runs out. The request's keys are then checked again. */
+static void wait_for_page(struct nic_transfer *transfer)
+{
+	transfer->is_checked = false;
+	transfer->deadline = bf_nic.clock + PAGE_WAIT;
+}
+
 static struct nic_access local_access(struct nic_qp *qp, bool writes)
 {
-	return (struct nic_access){ qp, qp->pd, writes ? IBV_ACCESS_LOCAL_WRITE : 0, qp->send_cq,
-				    0 };
+	return (struct nic_access){ .qp = qp,
+				    .pd = qp->pd,
+				    .right = writes ? IBV_ACCESS_LOCAL_WRITE : 0,
+				    .cq = qp->send_cq };
 }
 
 static bool length_is_legal(const struct nic_qp *qp, const struct nic_send *send, uint64_t length)
@@ -100,7 +110,10 @@ static void copy_locally(struct nic_transfer *transfer)
 			bf_nic_list_move(&writing, to, offset, payload_buffer, size, NIC_TO_MEMORY);
 	}
 	transfer->length = from->length;
-	transfer->send.status = is_allowed ? IBV_WC_SUCCESS : IBV_WC_LOC_PROT_ERR;
+	if (!is_allowed && bf_nic.awaits_page)
+		wait_for_page(transfer);
+	else if (!is_allowed)
+		transfer->send.status = IBV_WC_LOC_PROT_ERR;
 }
 
 /* A card that aborts half-filled receives may find a send's bad key after its first packets. */
@@ -141,13 +154,15 @@ static void check(struct nic_transfer *transfer)
 	if (is_inline || transfer->into_cqe ||
 	    bf_nic_list_check(&access, send->sge, send->sge_count, checked_first(transfer)))
 		return;
-	if (fetches && transfer->qp->object.device->model->checks_keys_at_response)
+	if (bf_nic.awaits_page)
+		wait_for_page(transfer);
+	else if (fetches && transfer->qp->object.device->model->checks_keys_at_response)
 		transfer->has_bad_key = true;
 	else
 		send->status = IBV_WC_LOC_PROT_ERR;
 }
 
-/* Returns whether there are packets to send. Otherwise the transfer is gone. */
+/* Returns whether there are packets to send. Otherwise the transfer is gone, or waits. */
 static bool begin(struct nic_transfer *transfer)
 {
 	struct nic_send *send = &transfer->send;
@@ -163,6 +178,8 @@ static bool begin(struct nic_transfer *transfer)
 		send->status = qp->object.device->model->execute(qp, send);
 	if (!send->status && send->opcode == NIC_OP_COPY)
 		copy_locally(transfer);
+	if (!transfer->is_checked)
+		return false;
 	if (send->status)
 		fail(transfer, send->status);
 	else if (bf_nic_is_local(send->opcode))
@@ -325,6 +342,10 @@ static bool take_reply(struct nic_transfer *transfer, const struct nic_packet *p
 
 	if (reply.answer != NIC_NO_REPLY)
 		qp->answered_by = packet->destination.address;
+	if (reply.fault == NIC_FAULT_PAGE && bf_nic_rules[qp->transport].is_reliable) {
+		wait_for_page(transfer);
+		return false;
+	}
 	if (reply.answer != NIC_ACCEPTED && bf_nic_rules[qp->transport].is_reliable) {
 		transfer->send.fault = reply.fault;
 		if (reply.answer == NIC_REFUSED)
@@ -378,7 +399,10 @@ static bool send_packet(struct nic_transfer *transfer)
 	struct nic_reply reply = { .answer = NIC_NO_REPLY };
 
 	if (!bf_nic_fetches(packet.opcode) && !gather(transfer, packet.size)) {
-		fail(transfer, IBV_WC_LOC_PROT_ERR);
+		if (bf_nic.awaits_page)
+			wait_for_page(transfer);
+		else
+			fail(transfer, IBV_WC_LOC_PROT_ERR);
 		return false;
 	}
 	if (is_lost_for_good(transfer->qp, &packet)) {

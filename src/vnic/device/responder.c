@@ -21,7 +21,8 @@ static bool is_ready(const struct nic_qp *qp)
 
 static bool listens_to(const struct nic_qp *qp, const struct nic_packet *packet)
 {
-	if (!is_ready(qp) || qp->object.is_suspended)
+	if (!is_ready(qp) || qp->object.is_suspended ||
+	    qp->object.device->port.state != IBV_PORT_ACTIVE)
 		return false;
 	switch (packet->transport) {
 	case NIC_RC:

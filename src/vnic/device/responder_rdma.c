@@ -48,7 +48,7 @@ static struct nic_reply admit_rdma(struct nic_delivery *delivery, unsigned right
 	if (packet->length && !packet->offset &&
 	    !bf_nic_key_check(&delivery->access, packet->remote_key, packet->remote_address,
 			      packet->length))
-		return reject_key(delivery);
+		return bf_nic.awaits_page ? NIC_PAGE_IS_COMING : reject_key(delivery);
 	if (!bf_nic_is_cut_wrongly(delivery))
 		return NIC_ACCEPTANCE;
 	/* It is the requester that gets a read's packets. */
@@ -65,7 +65,8 @@ static struct nic_reply move(const struct nic_delivery *delivery, void *bytes,
 	if (packet->size && !bf_nic_key_move(&delivery->access, packet->remote_key,
 					     packet->remote_address + packet->offset, bytes,
 					     packet->size, direction))
-		return bf_nic_reject(delivery, IBV_WC_REM_ACCESS_ERR);
+		return bf_nic.awaits_page ? NIC_PAGE_IS_COMING
+					  : bf_nic_reject(delivery, IBV_WC_REM_ACCESS_ERR);
 	return NIC_ACCEPTANCE;
 }
 

@@ -37,6 +37,8 @@ static struct nic_reply fail_receive_key(const struct nic_delivery *delivery,
 	bool is_of_other_pd = key && key->is_region && key->pd != delivery->access.pd &&
 			      nic_is_reliably_connected(delivery->qp);
 
+	if (bf_nic.awaits_page)
+		return NIC_PAGE_IS_COMING;
 	return bf_nic_fail_receive(delivery, inbound,
 				   is_of_other_pd ? NIC_OUTCOME(device, receive_of_other_pd)
 						  : IBV_WC_LOC_PROT_ERR);

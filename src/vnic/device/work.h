@@ -34,7 +34,7 @@ enum nic_fault {
 	NIC_FAULT_QKEY,
 	NIC_FAULT_FELL_SILENT, /* the peer does not answer, though it has before */
 	NIC_FAULT_NO_AH,       /* an SRD responder has no address handle for the requester */
-	NIC_FAULT_PAGE,	       /* of a receive, whose memory is being paged in */
+	NIC_FAULT_PAGE,	       /* the memory is being paged in */
 	NIC_FAULT_MISMATCH,    /* the two QPs differ in a feature that both need */
 };
 

@@ -179,6 +179,8 @@ int bf_shim_map(struct shim_context *context, uint64_t offset, size_t length, in
 		return EINVAL;
 	if (!is_spared && bf_shim_must_fail(BF_VNIC_FAIL_MMAP))
 		return bf_shim_failure();
+	if (context->driver->is_retired && context->driver->is_retired(offset))
+		return ENOSYS;
 	pages = bf_shim_find_pages(context, offset, protection);
 	if (!pages || bf_nic_round_up(length, bf_nic.page_size) != pages->size)
 		return EINVAL;

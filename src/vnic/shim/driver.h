@@ -31,6 +31,8 @@ struct shim_driver {
 	void (*query_device)(struct shim_call *call);
 	/* Optional: finds the pages for an mmap offset that has a meaning of its own. */
 	struct shim_pages *(*map)(struct shim_context *context, uint64_t offset, int protection);
+	/* Optional: whether the driver once gave pages at the offset, and now says ENOSYS. */
+	bool (*is_retired)(uint64_t offset);
 
 	void (*alloc_pd)(struct shim_call *call, struct nic_pd *pd);
 	/* Those of enum ibv_access_flags that an MR may have. */

@@ -47,11 +47,17 @@ static const char *breed(struct pool *pool, uint64_t features, unsigned seed)
 	return text;
 }
 
+/* No campaign makes a fault, which takes seconds and needs the device to itself. */
+static bool is_never_made(enum bf_op op)
+{
+	return bf_op_is(op, BF_TRAIT_EXPECTATION) || op == BF_OP_FAULT;
+}
+
 static bool has_seen_all(const bool *seen)
 {
 	enum bf_op op = 0;
 
-	while (op < BF_OP_COUNT && (seen[op] || bf_op_is(op, BF_TRAIT_EXPECTATION)))
+	while (op < BF_OP_COUNT && (seen[op] || is_never_made(op)))
 		op++;
 	return op == BF_OP_COUNT;
 }
@@ -79,7 +85,7 @@ static void mutants_parse_and_reach_every_operation(BF_UNUSED void **state)
 
 	note_operations(ALL_BUT_EFA | HAS(EFA), 25000, seen);
 	for (enum bf_op op = 0; op < BF_OP_COUNT; op++)
-		if (!seen[op] && !bf_op_is(op, BF_TRAIT_EXPECTATION))
+		if (!seen[op] && !is_never_made(op))
 			fail_msg("no mutant has %s", bf_operations[op].name);
 }
 

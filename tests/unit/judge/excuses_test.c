@@ -13,6 +13,8 @@
 #define NO_CQ(arguments) FAILED_CALL("create_cq", "id=11 cqe=8 via=dv " arguments, "einval", "")
 #define NO_QP(arguments) \
 	FAILED_CALL("create_qp", "id=11 pd=1 cq=2 recv_cq=2 type=rc max_send_wr=2 max_recv_wr=2 max_send_sge=1 max_recv_sge=1 " arguments, "einval", "")
+#define NO_DEEP_QP(type, depth) HEADER_OF("mlx5", "65.0", "mlx5|virtual|dc max_tags=1 max_qp_wr=8192") PAIR_CALLS \
+	FAILED_CALL("create_qp", "id=11 pd=1 cq=2 recv_cq=2 type=" type " max_send_wr=" depth " max_recv_wr=2 max_send_sge=1 max_recv_sge=1", "einval", "")
 #define NO_DMAH FAILED_CALL("alloc_dmah", "id=10 dmah_mask=ph", "eopnotsupp", "")
 #define NO_QPN FAILED_CALL("create_devx", "id=10 devx_object=reserved_qpn", "eopnotsupp", "")
 #define NO_COUNTERS FAILED_CALL("query_counters", "", "eopnotsupp", "")
@@ -56,6 +58,9 @@ static const struct judged_trace cases[] = {
 	{ OLD_NIC NO_QP("qp_flags=out_of_order"), "" },
 	{ NIC NO_QP("create_flags=block_self_mcast_lb"), "call.result" },
 	{ CARD NO_QP("create_flags=block_self_mcast_lb"), "" },
+	{ NO_DEEP_QP("rc", "8192"), "call.result" },
+	{ NO_DEEP_QP("dc", "4096"), "call.result" },
+	{ NO_DEEP_QP("dc", "4097"), "" },
 	{ NIC NO_DMAH, "call.result" },
 	{ CARD NO_DMAH, "" },
 	{ CHOSEN("commands=written") NO_DMAH, "" },

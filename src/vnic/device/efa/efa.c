@@ -9,6 +9,7 @@
 #define SPEED_EDR 32
 #define WIDTH_4X 2
 #define CARD_QPS 256
+#define RETRY_FOR_EVER 7
 
 enum efa_status {
 	EFA_OK,
@@ -100,6 +101,26 @@ bool bf_efa_start_qp(struct nic_qp *qp, uint64_t send_ring, uint32_t send_depth,
 					   .stride = sizeof(struct efa_receive_descriptor),
 					   .sub_cq = EFA_RECEIVE_SUB_CQ,
 					   .depth = receive_depth };
+	return true;
+}
+
+void bf_efa_shift_sub_cqs(struct nic_qp *qp, uint32_t count)
+{
+	uint64_t further = bf_nic.choices[BF_VNIC_SUB_CQ];
+	struct efa_qp *efa = qp->object.data;
+
+	efa->send.sub_cq = (EFA_SEND_SUB_CQ + further % 4) % count;
+	efa->receive.sub_cq = (EFA_RECEIVE_SUB_CQ + further / 4) % count;
+}
+
+bool bf_efa_prepare_move(struct nic_qp *qp, enum ibv_qp_state from, enum ibv_qp_state to)
+{
+	/* The kernel does not learn of errors, so it may ask to leave SQE as if from RTS. */
+	if (to != IBV_QPS_RESET && to != IBV_QPS_ERR && from != qp->state &&
+	    (qp->state != IBV_QPS_SQE || to != IBV_QPS_RTS))
+		return false;
+	if (from == IBV_QPS_RESET && to == IBV_QPS_INIT)
+		qp->attributes.rnr_retry = RETRY_FOR_EVER;
 	return true;
 }
 

@@ -147,11 +147,26 @@ extern const struct nic_model bf_efa_model;
 /* `entries` is of each sub-CQ, and they lie end to end. */
 bool bf_efa_cq_is_legal(uint32_t entries, uint32_t entry_size, bool reports_gid);
 
+/* Whether a ring of `size` bytes is a power of two, with room for the descriptors. */
+static inline bool bf_efa_ring_holds(uint32_t size, uint32_t descriptor_size, uint64_t descriptors)
+{
+	return !(size & (size - 1)) && size / descriptor_size >= descriptors;
+}
+
 /* These give a new queue its rings, of the default shape, or return false. */
 bool bf_efa_start_cq(struct nic_cq *cq, uint64_t ring, uint32_t entries, uint32_t entry_size,
 		     bool reports_gid);
 bool bf_efa_start_qp(struct nic_qp *qp, uint64_t send_ring, uint32_t send_depth,
 		     uint64_t receive_ring, uint32_t receive_depth);
+
+/* Moves a new QP on to the sub-CQs that have been chosen, of the `count` that its CQs have. */
+void bf_efa_shift_sub_cqs(struct nic_qp *qp, uint32_t count);
+
+/*
+ * The kernel wants to move a QP, and takes it to be in `from`. Returns whether it may, and then
+ * sets the defaults of the new state.
+ */
+bool bf_efa_prepare_move(struct nic_qp *qp, enum ibv_qp_state from, enum ibv_qp_state to);
 
 /* Complains of a value that no library would have written. */
 void bf_efa_check_cq_doorbell(const struct nic_cq *cq, uint32_t value);

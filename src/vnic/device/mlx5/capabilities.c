@@ -20,11 +20,18 @@
 
 #define VPORT_PHYSICAL_STATE BODY(0x110), 4
 #define VPORT_STATE BODY(0x118), 4
+#define VPORT_OWN_STATE BODY(0x11c), 4
 #define VPORT_SYSTEM_GUID BODY(0x140), 64
 #define VPORT_PORT_GUID BODY(0x180), 64
 #define VPORT_NODE_GUID BODY(0x1c0), 64
 #define VPORT_LID BODY(0x300), 16
+#define VPORT_INIT_TYPE_REPLY BODY(0x314), 4
+#define VPORT_LMC BODY(0x318), 3
+#define VPORT_SUBNET_TIMEOUT BODY(0x31b), 5
 #define VPORT_SM_LID BODY(0x320), 16
+#define VPORT_SM_SL BODY(0x330), 4
+#define VPORT_BAD_QKEYS BODY(0x340), 16
+#define VPORT_BAD_PKEYS BODY(0x350), 16
 
 #define IN_GID_INDEX 0x70, 16
 #define OUT_GID_COUNT 0x60, 16
@@ -134,20 +141,32 @@ enum mlx5_status bf_mlx5_query_vport(struct mlx5_command *command)
 		return MLX5_BAD_OPERATION;
 	bf_mlx5_set(command, VPORT_PHYSICAL_STATE, device->port.phys_state);
 	bf_mlx5_set(command, VPORT_STATE, device->port.state);
+	bf_mlx5_set(command, VPORT_OWN_STATE, device->port.state);
 	bf_mlx5_set(command, VPORT_SYSTEM_GUID, guid);
 	bf_mlx5_set(command, VPORT_PORT_GUID, guid);
 	bf_mlx5_set(command, VPORT_NODE_GUID, guid);
 	bf_mlx5_set(command, VPORT_LID, device->port.lid);
+	bf_mlx5_set(command, VPORT_LMC, device->port.lmc);
 	bf_mlx5_set(command, VPORT_SM_LID, device->port.sm_lid);
+	bf_mlx5_set(command, VPORT_SM_SL, device->port.sm_sl);
+	bf_mlx5_set(command, VPORT_CAPABILITIES, device->port.port_cap_flags);
+	bf_mlx5_set(command, VPORT_CHANGED_CAPABILITIES, IBV_PORT_CM_SUP);
+	bf_mlx5_set(command, VPORT_INIT_TYPE_REPLY, device->port.init_type_reply);
+	bf_mlx5_set(command, VPORT_SUBNET_TIMEOUT, device->port.subnet_timeout);
+	bf_mlx5_set(command, VPORT_BAD_QKEYS, device->port.qkey_viol_cntr);
+	bf_mlx5_set(command, VPORT_BAD_PKEYS, device->port.bad_pkey_cntr);
 	return MLX5_OK;
 }
 
+/* An empty place of the table reads as zeros. */
 enum mlx5_status bf_mlx5_query_gid(struct mlx5_command *command)
 {
-	uint8_t gid[16];
+	unsigned index = bf_mlx5_get(command, IN_GID_INDEX);
+	uint8_t gid[16] = { 0 };
 
-	if (!bf_nic_gid(command->device, bf_mlx5_get(command, IN_GID_INDEX), gid))
+	if (index >= command->device->port.gid_tbl_len)
 		return MLX5_BAD_PARAMETER;
+	bf_nic_gid(command->device, index, gid);
 	bf_mlx5_set(command, OUT_GID_COUNT, 1);
 	memcpy(command->output + BODY(0) / 8, gid, sizeof(gid));
 	return MLX5_OK;

@@ -2,9 +2,11 @@
 
 #include "src/vnic/device/mlx5/attribute_commands.h"
 #include "src/vnic/device/mlx5/capabilities.h"
+#include "src/vnic/device/mlx5/cq_commands.h"
 #include "src/vnic/device/mlx5/layout.h"
 #include "src/vnic/device/mlx5/object_commands.h"
-#include "src/vnic/device/mlx5/queue_commands.h"
+#include "src/vnic/device/mlx5/qp_commands.h"
+#include "src/vnic/device/mlx5/qp_transitions.h"
 
 #define SYNDROME_BASE 0xbadf00
 #define MODE_KLM 2

@@ -12,8 +12,7 @@
 #define SPEED_HDR 64
 #define WIDTH_4X 2
 #define MAX_MODERATION_PERIOD 4095
-#define GROUPS (1U << 21)
-#define GROUP_MEMBERS 240
+#define GROUPS (1U << MLX5_LOG_GROUPS)
 #define PKEYS 128
 #define CARD_QPS 262144
 #define CARD_OBJECTS (1U << 24)
@@ -53,8 +52,8 @@ static void describe(struct nic_device *device)
 			.max_srq_wr = BF_BIT(MLX5_LOG_MAX_QUEUE) - 1,
 			.max_srq_sge = MLX5_MAX_RECEIVE_WQE / MLX5_SEGMENT - 1,
 			.max_mcast_grp = GROUPS,
-			.max_mcast_qp_attach = GROUP_MEMBERS,
-			.max_total_mcast_qp_attach = GROUPS * GROUP_MEMBERS,
+			.max_mcast_qp_attach = MLX5_GROUP_MEMBERS,
+			.max_total_mcast_qp_attach = GROUPS * MLX5_GROUP_MEMBERS,
 			.max_pkeys = PKEYS,
 			.local_ca_ack_delay = 16,
 		},

@@ -13,6 +13,8 @@
 #define MLX5_LOG_MAX_READS 4
 #define MLX5_LOG_MAX_OBJECTS 16
 #define MLX5_LOG_MAX_STREAMS 4
+#define MLX5_LOG_GROUPS 21
+#define MLX5_GROUP_MEMBERS 240
 #define MLX5_MAX_SEND_WQE 1024
 #define MLX5_MAX_RECEIVE_WQE 512
 #define MLX5_SEGMENT 16
@@ -21,6 +23,8 @@
 #define MLX5_FIRST_EQ 0x10
 #define MLX5_24_BITS 0xffffffU
 #define MLX5_ANY_QP 0xffffff
+/* The version of ECE is in the top four bits, and the options that the device has are below. */
+#define MLX5_CONNECTION_OPTIONS 0x10000003
 
 enum mlx5_role {
 	MLX5_ROLE_UAR = 1,
@@ -32,6 +36,7 @@ enum mlx5_role {
 	MLX5_ROLE_FLOW_COUNTER,
 	MLX5_ROLE_QPN_RANGE,
 	MLX5_ROLE_AV_MAPPING,
+	MLX5_ROLE_CONTEXT,
 };
 
 struct mlx5_other {
@@ -79,10 +84,15 @@ struct mlx5_qp {
 	uint32_t uar;		     /* if not 0, its doorbells there are checked */
 	uint16_t announced;	     /* blocks, when they last were */
 	bool is_filled_by_hand; /* so what is wrong in its rings is no complaint about a library */
+	bool awaits_doorbells;	/* it takes sends only once `is_rung` has been set */
+	uint32_t ringing_uar;	/* that its command named */
+	/* If not NULL, this runs all of its requests that stay in the device. */
+	enum ibv_wc_status (*execute)(struct nic_qp *qp, const struct nic_send *send);
 	/* These start again with RESET. */
 	struct {
 		uint16_t sent; /* blocks */
 		uint16_t received;
+		bool is_rung; /* since its send ring was last found empty */
 		/* The PSVs that the last UMR's signature names, which must be set next. */
 		struct mlx5_psv_value psvs[2];
 		uint8_t psv_count;

@@ -20,7 +20,7 @@
 #define MAPPING_GID_INDEX 0x1e4, 8
 #define MAPPING_GID_BYTE 0x40
 
-static struct mlx5_other *make(struct mlx5_command *command, enum mlx5_role role)
+struct mlx5_other *bf_mlx5_make_other(struct mlx5_command *command, enum mlx5_role role)
 {
 	struct mlx5_other *other;
 
@@ -32,9 +32,9 @@ static struct mlx5_other *make(struct mlx5_command *command, enum mlx5_role role
 	return other;
 }
 
-static enum mlx5_status make_numbered(struct mlx5_command *command, enum mlx5_role role)
+enum mlx5_status bf_mlx5_make_numbered(struct mlx5_command *command, enum mlx5_role role)
 {
-	if (!make(command, role))
+	if (!bf_mlx5_make_other(command, role))
 		return MLX5_LIMIT_EXCEEDED;
 	bf_mlx5_set(command, OUT_WIDE_NUMBER, command->object->number);
 	return MLX5_OK;
@@ -46,7 +46,7 @@ enum mlx5_status bf_mlx5_command_create_psv(struct mlx5_command *command)
 
 	if (!pd || bf_mlx5_get(command, PSV_COUNT) != 1)
 		return pd ? MLX5_BAD_PARAMETER : MLX5_BAD_RESOURCE;
-	if (!make(command, MLX5_ROLE_PSV))
+	if (!bf_mlx5_make_other(command, MLX5_ROLE_PSV))
 		return MLX5_LIMIT_EXCEEDED;
 	bf_nic_object_hold(command->object, pd);
 	bf_mlx5_set(command, PSV_FIRST, command->object->number);
@@ -64,14 +64,14 @@ enum mlx5_status bf_mlx5_command_alloc_pd(struct mlx5_command *command)
 
 enum mlx5_status bf_mlx5_command_alloc_transport_domain(struct mlx5_command *command)
 {
-	return make_numbered(command, MLX5_ROLE_TRANSPORT_DOMAIN);
+	return bf_mlx5_make_numbered(command, MLX5_ROLE_TRANSPORT_DOMAIN);
 }
 
 enum mlx5_status bf_mlx5_command_alloc_flow_counter(struct mlx5_command *command)
 {
 	return bf_mlx5_get(command, FLOW_COUNTER_BULK)
 		       ? MLX5_BAD_PARAMETER
-		       : make_numbered(command, MLX5_ROLE_FLOW_COUNTER);
+		       : bf_mlx5_make_numbered(command, MLX5_ROLE_FLOW_COUNTER);
 }
 
 static bool has_qp_among(const struct nic_device *device, uint32_t first, uint32_t count)
@@ -110,7 +110,9 @@ static enum mlx5_status reserve_qpns(struct mlx5_command *command)
 	if (order > bf_mlx5_log_reserved_qpns(command->device))
 		return MLX5_BAD_PARAMETER;
 	first = free_range(command->device, BF_BIT(order));
-	range = first + BF_BIT(order) < MLX5_ANY_QP ? make(command, MLX5_ROLE_QPN_RANGE) : NULL;
+	range = first + BF_BIT(order) < MLX5_ANY_QP
+			? bf_mlx5_make_other(command, MLX5_ROLE_QPN_RANGE)
+			: NULL;
 	if (!range)
 		return MLX5_LIMIT_EXCEEDED;
 	range->address = first;
@@ -139,7 +141,7 @@ static enum mlx5_status map_address(struct mlx5_command *command)
 	    !bf_nic_gid(device, bf_mlx5_get(command, MAPPING_GID_INDEX), gid) ||
 	    !is_gid(device, command->input + MAPPING_GID_BYTE))
 		return MLX5_BAD_PARAMETER;
-	return make_numbered(command, MLX5_ROLE_AV_MAPPING);
+	return bf_mlx5_make_numbered(command, MLX5_ROLE_AV_MAPPING);
 }
 
 enum mlx5_status bf_mlx5_command_create_general_object(struct mlx5_command *command)
@@ -151,4 +153,23 @@ enum mlx5_status bf_mlx5_command_create_general_object(struct mlx5_command *comm
 	if (type == MLX5_RESERVED_QPNS)
 		return reserve_qpns(command);
 	return type == MLX5_AV_MAPPING ? map_address(command) : MLX5_BAD_OPERATION;
+}
+
+/* A range of QP numbers goes by its first. */
+struct nic_object *bf_mlx5_general_object(const struct mlx5_command *command)
+{
+	uint64_t type = bf_mlx5_get(command, GENERAL_TYPE);
+	uint32_t number = bf_mlx5_get(command, GENERAL_NUMBER);
+	struct nic_object *object;
+
+	if (type == MLX5_AV_MAPPING)
+		return bf_mlx5_other(command->device, MLX5_ROLE_AV_MAPPING, number);
+	TAILQ_FOREACH(object, &bf_nic_live[NIC_OTHER], in_kind) {
+		const struct mlx5_other *range = object->data;
+
+		if (type == MLX5_RESERVED_QPNS && object->device == command->device &&
+		    range->role == MLX5_ROLE_QPN_RANGE && range->address == number)
+			break;
+	}
+	return object;
 }

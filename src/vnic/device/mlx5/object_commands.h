@@ -13,6 +13,13 @@ static inline unsigned bf_mlx5_log_reserved_qpns(const struct nic_device *device
 	return device->is_roce ? 7 : 2;
 }
 
+/* These make the command's object. The second also answers with its number. */
+struct mlx5_other *bf_mlx5_make_other(struct mlx5_command *command, enum mlx5_role role);
+enum mlx5_status bf_mlx5_make_numbered(struct mlx5_command *command, enum mlx5_role role);
+
+/* The general object that a command names, or NULL. */
+struct nic_object *bf_mlx5_general_object(const struct mlx5_command *command);
+
 enum mlx5_status bf_mlx5_command_create_psv(struct mlx5_command *command);
 enum mlx5_status bf_mlx5_command_alloc_pd(struct mlx5_command *command);
 enum mlx5_status bf_mlx5_command_alloc_transport_domain(struct mlx5_command *command);

@@ -128,7 +128,10 @@ bool bf_mlx5_take_send(struct nic_qp *qp, struct nic_send *send)
 	uint32_t segments, blocks;
 	uint16_t waiting;
 
+	if (mlx5->awaits_doorbells && !mlx5->run.is_rung && qp->state == IBV_QPS_RTS)
+		return false;
 	waiting = mlx5->rings.send_blocks ? waiting_in(qp, MLX5_SND_DBR, mlx5->run.sent) : 0;
+	mlx5->run.is_rung = waiting;
 	if (!waiting || !bf_mlx5_read_block(qp, mlx5->run.sent, wqe))
 		return false;
 	if (mlx5->run.met_signature_error && qp->state == IBV_QPS_RTS &&

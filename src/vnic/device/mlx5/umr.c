@@ -92,7 +92,7 @@ static bool parse(const struct nic_send *send, struct umr *umr)
 	       room - umr->entry_count >= sizeof(*umr->bsf) / MLX5_SEGMENT;
 }
 
-static unsigned rights_after(const struct umr *umr, unsigned rights)
+unsigned bf_mlx5_rights_after(uint64_t mask, uint8_t flags, unsigned rights)
 {
 	static const struct {
 		uint32_t mask;
@@ -106,13 +106,21 @@ static unsigned rights_after(const struct umr *umr, unsigned rights)
 	};
 
 	for (size_t i = 0; i < BF_COUNT(table); i++)
-		if (umr->mask & table[i].mask)
+		if (mask & table[i].mask)
 			rights = (rights & ~table[i].right) |
-				 (umr->context->access_flags & table[i].flag ? table[i].right : 0);
+				 (flags & table[i].flag ? table[i].right : 0);
 	return rights;
 }
 
-/* Whatever this lets through, each access through the window meets the MR's key again. */
+static unsigned rights_after(const struct umr *umr, unsigned rights)
+{
+	return bf_mlx5_rights_after(umr->mask, umr->context->access_flags, rights);
+}
+
+/*
+ * Whatever this lets through, each access through the window meets the MR's key again. The driver
+ * does not tell the device whether an MR allows binds.
+ */
 static enum ibv_wc_status check_bind(struct nic_qp *qp, const struct umr *umr)
 {
 	const struct nic_device *device = qp->object.device;
@@ -120,7 +128,8 @@ static enum ibv_wc_status check_bind(struct nic_qp *qp, const struct umr *umr)
 	struct nic_access access = {
 		.qp = qp,
 		.pd = qp->pd,
-		.right = IBV_ACCESS_MW_BIND | (writes ? IBV_ACCESS_LOCAL_WRITE : 0),
+		.right = writes ? IBV_ACCESS_LOCAL_WRITE : 0,
+		.is_bind = true,
 	};
 	const struct nic_key *region =
 		umr->entry_count ? bf_nic_key_find(device, be32toh(umr->entries->mkey)) : NULL;
@@ -492,6 +501,10 @@ static enum ibv_wc_status set_psv(struct nic_qp *qp, const struct nic_send *send
 
 enum ibv_wc_status bf_mlx5_execute(struct nic_qp *qp, const struct nic_send *send)
 {
+	const struct mlx5_qp *mlx5 = qp->object.data;
+
+	if (mlx5->execute)
+		return mlx5->execute(qp, send);
 	switch (send->device_opcode) {
 	case MLX5_OPCODE_NOP:
 		return IBV_WC_SUCCESS;

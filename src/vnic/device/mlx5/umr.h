@@ -9,6 +9,9 @@
 
 enum ibv_wc_status bf_mlx5_execute(struct nic_qp *qp, const struct nic_send *send);
 
+/* A key's rights, after those that a UMR's mask names are taken from its context's flags. */
+unsigned bf_mlx5_rights_after(uint64_t mask, uint8_t flags, unsigned rights);
+
 /* Fills in what a watcher is shown of a UMR, whose WQE has its first three segments. */
 void bf_mlx5_describe_umr(struct nic_send *send);
 

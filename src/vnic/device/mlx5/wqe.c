@@ -41,7 +41,7 @@ struct nic_sge bf_mlx5_sge(const struct mlx5_wqe_data_seg *segment)
 				 be32toh(segment->lkey) };
 }
 
-static enum ibv_rate rate_of(uint8_t code)
+enum ibv_rate bf_mlx5_rate_of(uint8_t code)
 {
 	static const enum ibv_rate newer[] = { IBV_RATE_MAX,	  IBV_RATE_56_GBPS,
 					       IBV_RATE_25_GBPS,  IBV_RATE_100_GBPS,
@@ -69,7 +69,7 @@ static void decode_address(const struct nic_qp *qp, const struct mlx5_wqe_av *av
 	destination->is_multicast = qp->transport == NIC_UD &&
 				    (device->is_roce ? bf_nic_is_group_gid(av->rgid)
 						     : bf_nic_is_group_lid(destination->lid));
-	destination->static_rate = rate_of(av->stat_rate_sl >> 4);
+	destination->static_rate = bf_mlx5_rate_of(av->stat_rate_sl >> 4);
 	destination->has_grh = device->is_roce || (routing & MLX5_AV_HAS_GRH);
 	destination->gid_index = routing >> AV_GID_INDEX_SHIFT;
 	destination->flow_label = routing & AV_FLOW_LABEL_MASK;

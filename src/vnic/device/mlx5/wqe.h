@@ -10,4 +10,7 @@
 void bf_mlx5_decode(struct nic_qp *qp, const uint8_t *wqe, size_t size, struct nic_send *send);
 struct nic_sge bf_mlx5_sge(const struct mlx5_wqe_data_seg *segment);
 
+/* `code` has four bits. */
+enum ibv_rate bf_mlx5_rate_of(uint8_t code);
+
 #endif

@@ -8,7 +8,6 @@
 #include "src/vnic/shim/told.h"
 #include "src/vnic/shim/uverbs/transitions.h"
 
-#define RETRY_FOR_EVER 7
 #define GUARD_SIZE 64
 
 #define CQ_WITH_CHANNEL 0x1
@@ -179,11 +178,6 @@ bool bf_efa_doorbell(struct shim_handle *queue, enum nic_doorbell which, uint32_
 	return true;
 }
 
-static bool ring_is_legal(uint32_t size, uint32_t descriptor_size, uint64_t descriptors)
-{
-	return !(size & (size - 1)) && size / descriptor_size >= descriptors;
-}
-
 /* Only the size of its ring tells that a QP has wide WQEs. */
 static uint32_t send_stride(const struct shim_qp *qp, const struct qp_request *request)
 {
@@ -211,11 +205,11 @@ static int check_qp(const struct shim_context *context, const struct nic_qp *qp,
 	     (kernel->type != IBV_QPT_DRIVER || request->driver_type)) ||
 	    kernel->create_flags || (request->flags & ~known))
 		return EOPNOTSUPP;
-	if (!ring_is_legal(request->send_ring_size, stride,
-			   BF_MAX(cap->max_send_wr, bf_efa_min_send_depth(context))) ||
+	if (!bf_efa_ring_holds(request->send_ring_size, stride,
+			       BF_MAX(cap->max_send_wr, bf_efa_min_send_depth(context))) ||
 	    request->send_ring_size > bf_efa_largest_send_ring(context) ||
-	    !ring_is_legal(request->receive_ring_size, sizeof(struct efa_receive_descriptor),
-			   cap->max_recv_wr) ||
+	    !bf_efa_ring_holds(request->receive_ring_size, sizeof(struct efa_receive_descriptor),
+			       cap->max_recv_wr) ||
 	    request->service_level > EFA_MAX_SERVICE_LEVEL ||
 	    ((request->flags & QP_WITH_LONG_IDS) &&
 	     !((const struct efa_cq *)qp->send_cq->object.data)->takes_long_ids))
@@ -228,7 +222,6 @@ static int make_queues(struct nic_qp *qp, const struct qp_request *request, uint
 	struct shim_handle *handle = bf_shim_handle(qp);
 	struct shim_pages **pages = handle->pages;
 	uint32_t stride = send_stride(&handle->qp, request);
-	uint64_t further = bf_nic.choices[BF_VNIC_SUB_CQ];
 	struct efa_qp *efa = qp->object.data;
 
 	handle->doorbell_offset = chosen_offset(sizeof(uint32_t));
@@ -243,8 +236,7 @@ static int make_queues(struct nic_qp *qp, const struct qp_request *request, uint
 			     request->receive_ring_size / sizeof(struct efa_receive_descriptor)))
 		return EINVAL;
 	efa->send.stride = stride;
-	efa->send.sub_cq = (EFA_SEND_SUB_CQ + further % 4) % bf_efa_sub_cqs(handle->context);
-	efa->receive.sub_cq = (EFA_RECEIVE_SUB_CQ + further / 4) % bf_efa_sub_cqs(handle->context);
+	bf_efa_shift_sub_cqs(qp, bf_efa_sub_cqs(handle->context));
 	efa->has_long_ids = request->flags & QP_WITH_LONG_IDS;
 	efa->service_level = request->service_level;
 	return 0;
@@ -297,12 +289,8 @@ int bf_efa_modify_qp(struct shim_call *call BF_UNUSED, struct nic_qp *qp,
 		return EINVAL;
 	if ((mask & IBV_QP_PKEY_INDEX) && request->pkey_index)
 		return EOPNOTSUPP;
-	/* The kernel does not learn of errors, so it may ask to leave SQE as if from RTS. */
-	if ((mask & IBV_QP_STATE) && to != IBV_QPS_RESET && to != IBV_QPS_ERR &&
-	    from != qp->state && (qp->state != IBV_QPS_SQE || to != IBV_QPS_RTS))
+	if ((mask & IBV_QP_STATE) && !bf_efa_prepare_move(qp, from, to))
 		return EINVAL;
-	if (from == IBV_QPS_RESET && to == IBV_QPS_INIT)
-		qp->attributes.rnr_retry = RETRY_FOR_EVER;
 	if ((mask & IBV_QP_STATE) && to == IBV_QPS_RESET) {
 		bf_shim_store(doorbell_word(bf_shim_handle(qp), NIC_SEND_DOORBELL), 0);
 		bf_shim_store(doorbell_word(bf_shim_handle(qp), NIC_RECEIVE_DOORBELL), 0);

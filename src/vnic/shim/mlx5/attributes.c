@@ -89,8 +89,11 @@ int bf_mlx5_query_port(struct shim_call *call)
 		.vport_steering_icm_tx = 0x8000000200008000,
 		.reg_c0 = { .value = 0x00120000, .mask = 0xffff0000 },
 	};
+	size_t room;
 
-	if (bf_shim_input_number(call, MLX5_IB_ATTR_QUERY_PORT_PORT_NUM, 0) != 1)
+	bf_shim_output_bytes(call, MLX5_IB_ATTR_QUERY_PORT, &room);
+	if (bf_shim_input_number(call, MLX5_IB_ATTR_QUERY_PORT_PORT_NUM, 0) != 1 ||
+	    room < offsetof(struct mlx5_ib_uapi_query_port, reg_c0) + sizeof(port.reg_c0))
 		return EINVAL;
 	bf_shim_output(call, MLX5_IB_ATTR_QUERY_PORT, &port,
 		       has_offloads(call->context) ? sizeof(port) : 0);

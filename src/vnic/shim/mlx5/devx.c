@@ -1,6 +1,7 @@
 /* DevX: the kernel lets a command through if it suits the method, and the firmware runs it. */
 #include "src/vnic/shim/mlx5/devx.h"
 
+#include "src/vnic/device/mlx5/cq_commands.h"
 #include "src/vnic/device/mlx5/firmware.h"
 
 /* The methods on objects have their attributes in one order: handle, input, output. */
@@ -48,6 +49,8 @@ static int pass_on(struct shim_call *call, uint8_t refusal)
 	bf_shim_output_bytes(call, input_id + 1, &output_size);
 	if (!admit(call, input_id, output_size, &command))
 		return EINVAL;
+	if (bf_mlx5_get(&command, IN_OPCODE) == MLX5_CREATE_CQ && !bf_mlx5_names_eq(&command))
+		return ENOENT;
 	status =
 		refusal ? bf_mlx5_refuse_command(&command, refusal) : bf_mlx5_run_command(&command);
 	SHIM_OUTPUT(call, input_id + 1, command.output);

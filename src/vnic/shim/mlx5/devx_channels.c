@@ -1,5 +1,6 @@
 /* The channels of DevX, and the subscriptions that bring its objects' events to them. */
 #include "src/vnic/device/memory.h"
+#include "src/vnic/device/mlx5/event.h"
 #include "src/vnic/shim/descriptors.h"
 #include "src/vnic/shim/mlx5/devx.h"
 #include "src/vnic/shim/real.h"
@@ -9,14 +10,11 @@
 #include <sys/eventfd.h>
 
 #define MOST_EVENTS 16
-#define PORT_CHANGE 0x09
-#define COMPLETION 0x00
 #define FIRST_OWN_DESCRIPTOR 512 /* away from those that the program gets */
 
 struct event_record {
 	uint64_t cookie;
-	uint8_t reserved, type, more_reserved[30];
-	uint32_t cq_number, details[5], qp_number, owner;
+	struct mlx5_event event;
 };
 
 struct subscriber {
@@ -30,16 +28,6 @@ struct subscriber {
 };
 
 static TAILQ_HEAD(, subscriber) subscribers = TAILQ_HEAD_INITIALIZER(subscribers);
-
-static const struct {
-	int event;
-	uint16_t type;
-} affiliated[] = {
-	{ NIC_COMPLETION_EVENT, COMPLETION }, { IBV_EVENT_COMM_EST, 0x02 },
-	{ IBV_EVENT_SQ_DRAINED, 0x03 },	      { IBV_EVENT_CQ_ERR, 0x04 },
-	{ IBV_EVENT_QP_FATAL, 0x05 },	      { IBV_EVENT_QP_REQ_ERR, 0x10 },
-	{ IBV_EVENT_QP_ACCESS_ERR, 0x11 },    { IBV_EVENT_QP_LAST_WQE_REACHED, 0x13 },
-};
 
 int bf_mlx5_alloc_devx_channel(struct shim_call *call)
 {
@@ -94,10 +82,7 @@ void bf_mlx5_end_subscriptions(const struct shim_context *context, const struct 
 
 static bool is_valid(uint16_t type, const struct nic_object *object)
 {
-	for (size_t i = 0; object && i < BF_COUNT(affiliated); i++)
-		if (affiliated[i].type == type)
-			return true;
-	return !object && type == PORT_CHANGE;
+	return object ? bf_mlx5_is_object_event(type) : type == MLX5_EVENT_PORT_CHANGE;
 }
 
 static int add(struct shim_call *call, const struct subscriber *wanted, uint16_t type)
@@ -158,7 +143,8 @@ int bf_mlx5_subscribe(struct shim_call *call)
 static void deliver(const struct subscriber *subscriber)
 {
 	struct shim_channel *channel = subscriber->channel;
-	struct event_record event = { .cookie = subscriber->cookie, .type = subscriber->type };
+	struct event_record event = { subscriber->cookie,
+				      bf_mlx5_object_event(subscriber->object, subscriber->type) };
 	size_t size = channel->omits_data ? sizeof(event.cookie) : sizeof(event);
 	void *record;
 
@@ -166,10 +152,6 @@ static void deliver(const struct subscriber *subscriber)
 		eventfd_write(subscriber->eventfd, 1);
 		return;
 	}
-	if (subscriber->object->kind == NIC_CQ && subscriber->type != COMPLETION)
-		event.cq_number = htobe32(subscriber->object->number);
-	else
-		event.qp_number = htobe32(subscriber->object->number);
 	record = bf_shim_queue_record(channel, channel->omits_data ? subscriber : NULL, size);
 	if (record)
 		memcpy(record, &event, size);
@@ -177,15 +159,11 @@ static void deliver(const struct subscriber *subscriber)
 
 void bf_mlx5_notify_subscribers(struct nic_object *object, int event)
 {
+	enum mlx5_event_type type = bf_mlx5_event_type(event);
 	const struct subscriber *subscriber;
 
-	for (size_t i = 0; i < BF_COUNT(affiliated); i++) {
-		if (affiliated[i].event != event)
-			continue;
-		TAILQ_FOREACH(subscriber, &subscribers, link)
-			if (subscriber->object == object &&
-			    subscriber->type == affiliated[i].type &&
-			    subscriber->channel->descriptor >= 0)
-				deliver(subscriber);
-	}
+	TAILQ_FOREACH(subscriber, &subscribers, link)
+		if (subscriber->object == object && subscriber->type == type &&
+		    subscriber->channel->descriptor >= 0)
+			deliver(subscriber);
 }

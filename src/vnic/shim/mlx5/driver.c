@@ -221,6 +221,7 @@ const struct shim_driver bf_mlx5_driver = {
 	.close = close_context,
 	.query_device = query_device,
 	.map = bf_mlx5_map,
+	.is_retired = bf_mlx5_is_retired,
 	.alloc_pd = alloc_pd,
 	.create_ah = create_ah,
 	.create_cq = bf_mlx5_checked_create_cq,

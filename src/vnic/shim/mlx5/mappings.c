@@ -109,6 +109,12 @@ struct shim_pages *bf_mlx5_map(struct shim_context *context, uint64_t offset, in
 	}
 }
 
+bool bf_mlx5_is_retired(uint64_t offset)
+{
+	return offset < SHIM_FIRST_OFFSET &&
+	       (offset / bf_nic.page_size >> 8 & 0xff) == MLX5_IB_MMAP_GET_CONTIGUOUS_PAGES;
+}
+
 /* Only a CQ's own method can name such a UAR. */
 static void move_up(struct shim_context *context, struct nic_object *uar)
 {

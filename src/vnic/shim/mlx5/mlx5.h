@@ -48,6 +48,7 @@ int bf_mlx5_query_port(struct shim_call *call);
 
 /* mappings.c */
 struct shim_pages *bf_mlx5_map(struct shim_context *context, uint64_t offset, int protection);
+bool bf_mlx5_is_retired(uint64_t offset);
 int bf_mlx5_alloc_uar(struct shim_call *call);
 int bf_mlx5_count_registers(struct mlx5_context *context,
 			    const struct mlx5_ib_alloc_ucontext_req_v2 *request);

@@ -25,8 +25,6 @@
 #define MAX_COMPRESSED_CQES 64
 #define MAX_RATE IBV_RATE_1200_GBPS
 #define ARM_SEQUENCE_SHIFT 28
-/* The version of ECE is in the top four bits, and the options that the device has are below. */
-#define CONNECTION_OPTIONS 0x10000003
 /* Older headers lack these two. */
 #define CAN_PLACE_OUT_OF_ORDER (1U << 4)
 #define PLACES_OUT_OF_ORDER 1U
@@ -182,24 +180,20 @@ int bf_mlx5_modify_srq(struct nic_srq *srq, const struct ib_uverbs_modify_srq *r
 	return is_too_high || (request->attr_mask & IBV_SRQ_MAX_WR) ? EINVAL : 0;
 }
 
-/* Half of a CQE can carry data. */
-static uint32_t scatter_room(const struct nic_cq *cq)
-{
-	return ((const struct mlx5_cq *)cq->object.data)->entry_size / 2;
-}
-
 static void choose_scatter(struct nic_qp *qp, uint32_t flags)
 {
 	struct mlx5_qp *mlx5 = qp->object.data;
 
 	if (!(flags & MLX5_QP_FLAG_SCATTER_CQE))
 		return;
-	if (qp->transport == NIC_RC || qp->transport == NIC_UC || qp->transport == NIC_DC_TARGET)
-		qp->scatter_limit =
-			scatter_room(qp->srq && qp->srq->cq ? qp->srq->cq : qp->receive_cq);
-	if (qp->transport == NIC_RC &&
+	if (qp->transport == NIC_RC || qp->transport == NIC_UC)
+		bf_mlx5_scatter_receives(qp, bf_mlx5_scatter_room(qp->receive_cq));
+	if (qp->transport == NIC_DC_TARGET &&
+	    bf_mlx5_scatter_room(qp->receive_cq) == NIC_MAX_SCATTER)
+		bf_mlx5_scatter_receives(qp, NIC_MAX_SCATTER);
+	if ((qp->transport == NIC_RC || qp->transport == NIC_DC_SEND) &&
 	    (bf_shim_handle(qp)->qp.signal_all || (flags & MLX5_QP_FLAG_ALLOW_SCATTER_CQE)))
-		mlx5->response_scatter = scatter_room(qp->send_cq);
+		mlx5->response_scatter = bf_mlx5_scatter_room(qp->send_cq);
 }
 
 static int choose_dc(struct nic_qp *qp, const struct mlx5_ib_create_qp *request)
@@ -303,7 +297,7 @@ int bf_mlx5_create_qp(struct shim_call *call, struct nic_qp *qp)
 	mlx5->user_index = request.uidx;
 	mlx5->lacks_atomics = SHIM_LACKS(call->context, ATOMICS);
 	mlx5->max_message = BF_BIT(MLX5_LOG_MAX_MESSAGE);
-	mlx5->connection_options = request.ece_options ? CONNECTION_OPTIONS : 0;
+	mlx5->connection_options = request.ece_options ? MLX5_CONNECTION_OPTIONS : 0;
 	/* A DC target is not made until it goes to RTR. */
 	if (qp->transport != NIC_DC_TARGET)
 		response.ece_options = mlx5->connection_options;
@@ -412,7 +406,7 @@ int bf_mlx5_modify_qp(struct shim_call *call, struct nic_qp *qp,
 	fit_path(call->device, &request->dest);
 	fit_path(call->device, &request->alt_dest);
 	if (own.connection_options)
-		mlx5->connection_options = own.connection_options & CONNECTION_OPTIONS;
+		mlx5->connection_options = own.connection_options & MLX5_CONNECTION_OPTIONS;
 	response.ece_options = mlx5->connection_options;
 	SHIM_DRIVER_RESPOND(call, response);
 	return 0;

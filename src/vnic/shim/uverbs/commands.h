@@ -68,6 +68,7 @@ int bf_shim_modify_srq(struct shim_call *call);
 int bf_shim_query_srq(struct shim_call *call);
 
 int bf_shim_create_qp(struct shim_call *call);
+int bf_shim_create_qp_by_method(struct shim_call *call);
 int bf_shim_open_qp(struct shim_call *call);
 int bf_shim_modify_qp(struct shim_call *call);
 int bf_shim_query_qp(struct shim_call *call);

@@ -4,7 +4,7 @@
 #include <rdma/mlx5_user_ioctl_cmds.h>
 
 static const struct shim_method methods[] = {
-	{ UVERBS_OBJECT_QP, UVERBS_METHOD_QP_CREATE, bf_shim_create_qp },
+	{ UVERBS_OBJECT_QP, UVERBS_METHOD_QP_CREATE, bf_shim_create_qp_by_method },
 	{ UVERBS_OBJECT_QP, UVERBS_METHOD_QP_DESTROY, NULL },
 	{ UVERBS_OBJECT_CQ, UVERBS_METHOD_CQ_CREATE, bf_shim_create_cq },
 	{ UVERBS_OBJECT_CQ, UVERBS_METHOD_CQ_DESTROY, NULL },

@@ -110,6 +110,20 @@ int bf_shim_create_qp(struct shim_call *call)
 	return 0;
 }
 
+/* The older command leaves the flags to the driver. */
+int bf_shim_create_qp_by_method(struct shim_call *call)
+{
+	uint64_t type = bf_shim_input_number(call, UVERBS_ATTR_CREATE_QP_TYPE, 0);
+	uint64_t flags = bf_shim_input_number(call, UVERBS_ATTR_CREATE_QP_FLAGS, 0);
+	uint64_t allowed = IB_UVERBS_QP_CREATE_SQ_SIG_ALL;
+
+	if (type == IBV_QPT_UD)
+		allowed = ~(IB_UVERBS_QP_CREATE_SCATTER_FCS | IB_UVERBS_QP_CREATE_CVLAN_STRIPPING);
+	if (type != IBV_QPT_DRIVER && type != IBV_QPT_RAW_PACKET && (flags & ~allowed))
+		return EINVAL;
+	return bf_shim_create_qp(call);
+}
+
 int bf_shim_open_qp(struct shim_call *call)
 {
 	struct ib_uverbs_open_qp request;

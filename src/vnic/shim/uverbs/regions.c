@@ -12,7 +12,6 @@
 #define RELAXED_ORDERING IB_UVERBS_ACCESS_OPTIONAL_FIRST
 #define REREG_FLAGS                                                                                \
 	(IBV_REREG_MR_CHANGE_TRANSLATION | IBV_REREG_MR_CHANGE_PD | IBV_REREG_MR_CHANGE_ACCESS)
-#define RKEY_FLIP 0x80
 #define PREFETCH_WITHOUT_FAULT 2
 
 struct region {
@@ -93,7 +92,7 @@ static struct nic_key *region_new(struct shim_call *call, const struct region *r
 
 	if (!key)
 		return NULL;
-	key->rkey_flip = bf_nic.choices[BF_VNIC_DISTINCT_RKEYS] ? RKEY_FLIP : 0;
+	key->rkey_flip = bf_nic.choices[BF_VNIC_DISTINCT_RKEYS] ? NIC_RKEY_FLIP : 0;
 	describe(key, region);
 	return key;
 }

@@ -1,0 +1,19 @@
+/* The processes that a guest needs on the host. None outlives its parent. */
+#ifndef BF_CLI_GUEST_CHILD_H
+#define BF_CLI_GUEST_CHILD_H
+
+#include <sys/types.h>
+
+/* Where a child finds what it is handed. */
+#define BF_FIRST_HANDED 3
+
+/* As fork. The child has the descriptors as 3, 4 and so on, and no input. */
+pid_t bf_fork_tied(int death_signal, int *descriptors, int count);
+
+/* The same for a child that prints to `console`, and gets no signals from the terminal. */
+pid_t bf_fork_detached(int console, int *descriptors, int count);
+
+/* Waits for it too. */
+void bf_kill_child(pid_t child);
+
+#endif
