@@ -25,3 +25,24 @@ run_until() {
 		return 3
 	}
 }
+
+# new_findings RUN: their folders, the earliest first.
+new_findings() {
+	local findings=("$1"/findings/*/finding.json)
+	[ ! -e "${findings[0]}" ] ||
+		jq -r 'select(.known | not) | "\(.time) \(input_filename)"' "${findings[@]}" | sort -n | cut -d' ' -f2- | xargs -r dirname
+}
+
+has_new() {
+	[ -n "$(new_findings "$1")" ]
+}
+
+# first_finding NAME: of the runs in that folder, the first new finding that the caller's `replay` does not show, or nothing.
+first_finding() {
+	local run finding
+	for run in "$1"/{sweep,fuzz}-*; do
+		for finding in $(new_findings "$run"); do
+			! replay "$finding" || { echo "$finding" && return; }
+		done
+	done
+}
