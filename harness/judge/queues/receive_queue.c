@@ -312,6 +312,8 @@ void bfj_doubt_mixed_queues(struct queues *queues, const struct region *region)
 	for (size_t i = 0; region->receives && i < queues->receiving.count; i++) {
 		struct receive_queue *queue = queues->receiving.items[i];
 
+		if (queue->undefined && queue->mixed)
+			bfj_forget_receives(queues, queue);
 		if (may_have_left_receive(queue))
 			bfj_mark_queue_undefined(queues, queue);
 		if (!queue->mixed || !bfj_in_use(queues->objects, &queue->senders))
