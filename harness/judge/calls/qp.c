@@ -135,9 +135,12 @@ void bfj_rule_on_create_qp(struct calls *calls, struct call *call)
 {
 	enum bf_qp_type type = ARGUMENT(calls, TYPE);
 	const struct srq *srq = bfj_argument(calls->objects, BF_F_SRQ, BF_KIND_SRQ);
+	struct object *pd = bfj_argument(calls->objects, BF_F_PD, BF_KIND_PD);
 	uint64_t most_inline = BF_MIN(DEVICE_LIMIT(calls, MAX_INLINE), MODEST_INLINE);
 	bool receives = bfj_has_receive_queue(calls->queues);
 
+	if (pd)
+		pd->domain->builders |= ARGUMENT(calls, OPS);
 	if (has_send_queue(type)) {
 		bfj_rule_on_size(calls, call, BF_F_MAX_SEND_WR,
 				 PROFILE(calls)->understates_send_depth ? BF_F_MAX_RQ_WR

@@ -68,8 +68,6 @@ void *bfj_create(struct objects *objects, enum bf_kind kind, size_t size, enum c
 	if (pd && (ARGUMENT(objects, VIA) == BF_VIA_DEVX || ARGUMENT(objects, TYPE) == BF_QP_DEVX))
 		pd = pd->domain;
 	bfj_set_domain(object, pd, hold);
-	if (pd && kind == BF_KIND_QP)
-		pd->domain->builders |= ARGUMENT(objects, OPS);
 	bfj_map_put(&objects->by_id, ARGUMENT(objects, ID), object);
 	if (ARGUMENT(objects, COMMAND_FIELD))
 		bfj_give_up(objects->base, MUTATED_COMMAND);
