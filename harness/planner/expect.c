@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "harness/planner/context.h"
+#include "harness/planner/wait.h"
 
 #define LANDING_MILLISECONDS 500
 #define COMPARED_AT_ONCE 4096
@@ -253,6 +254,23 @@ static void check_requests(struct bf_planner *p, const struct request *request, 
 		check_field(p, field, true, total);
 }
 
+/* The events that a line asks for, of which any will do. */
+static uint64_t wanted_events(const struct bf_statement *statement)
+{
+	uint64_t events = 0;
+
+	for (size_t i = 0; i < statement->argument_count; i++) {
+		const struct bf_argument *argument = &statement->arguments[i];
+
+		if (argument->field != BF_F_EVENT)
+			continue;
+		if (argument->relation || argument->value.constant == BF_EVENT_NONE)
+			return 0;
+		events |= BF_BIT(argument->value.constant % 64);
+	}
+	return events;
+}
+
 static void expect_fields(struct bf_planner *p, const struct bf_statement *statement)
 {
 	const struct binding *binding =
@@ -264,6 +282,8 @@ static void expect_fields(struct bf_planner *p, const struct bf_statement *state
 	}
 	if (binding->is_repaired || was_left_out(p, binding->request))
 		return;
+	if (!FEATURE(p, VIRTUAL) && binding->object && wanted_events(statement))
+		plan_await_events(p, binding->object, wanted_events(statement));
 	for (size_t i = 0; i < statement->argument_count; i++) {
 		enum bf_field field = statement->arguments[i].field;
 		uint64_t value = 0;

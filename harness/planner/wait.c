@@ -160,7 +160,7 @@ static bool wait_for_real(struct bf_planner *p, struct wait *wait)
 		return true;
 	}
 	bf_judge_owed(bf_tracker_judge(p->run.tracker), wait->id, &owed);
-	certain = is_owed(wait, &owed);
+	certain = is_owed(wait, &owed) || (wait->is_for_line && owed.possible);
 	/* Completions that stay in their CQs cannot be seen to come, so they get time instead. */
 	if (!certain && !owed.possible && (wait->goal != GOAL_EVENTS || !owed.completions))
 		return false;
@@ -227,4 +227,12 @@ void plan_await(struct bf_planner *p, enum goal goal)
 				progress |= may_poll(p, cq) && plan_drain(p, cq, UINT32_MAX);
 	}
 	plan_record_settled(p, &wait);
+}
+
+void plan_await_events(struct bf_planner *p, const struct object *object, uint64_t events)
+{
+	struct wait wait = { .goal = GOAL_EVENTS, .is_for_line = true };
+
+	while (!(object->events & events) && plan_wait(p, &wait, false))
+		plan_ask(p, BF_RECORD_GET_EVENTS);
 }

@@ -16,6 +16,7 @@ struct wait {
 	uint32_t id;	/* of the CQ or channel */
 	uint64_t turns; /* since the last progress */
 	bool started;
+	bool is_for_line; /* what may come gets as long as what must */
 	uint64_t waited;  /* nanoseconds, since then */
 	uint64_t checked; /* when the clock was last read */
 	bool late, idle;
@@ -40,6 +41,8 @@ bool plan_run_device(struct bf_planner *p, bool move_clock);
 bool plan_wait(struct bf_planner *p, struct wait *wait, bool progress);
 void plan_record_settled(struct bf_planner *p, const struct wait *wait);
 void plan_await(struct bf_planner *p, enum goal goal);
+/* For an `expect` line: until the object has had one of the events, or none can come any more. */
+void plan_await_events(struct bf_planner *p, const struct object *object, uint64_t events);
 
 /* poll.c and settle.c */
 plan_handler plan_poll, plan_start_poll, plan_next_poll, plan_end_poll, plan_get_cq_event;

@@ -37,6 +37,10 @@ program retries.bf "repeat 100" "a, b = pair" "post a len=4096" "settle poll=no"
 check "a device that is busy with endless retries lets the program go on" says 0 'virt_mlx5 +1 pass' \
 	"$badflow" replay "${card[@]}" --exclusive -o retries retries.bf
 
+program overrun.bf "small = create_cq cqe=1" "a, b = pair cq=small" "repeat 8: post a op=write" "expect small event=cq_err"
+check "a line gives an event that may come the time to do so" says 0 'virt_mlx5 +1 pass' \
+	"$badflow" replay "${card[@]}" --exclusive -o overrun overrun.bf
+
 for known in mlx5_full_sq_crash mlx5_srq_empty_sge efa_read_opcode; do
 	regression=("$root/corpus/regressions/$known.bf" -d "virt_${known%%_*}")
 	"$badflow" replay "${regression[@]}" -o "$known-stepped" >/dev/null 2>&1
