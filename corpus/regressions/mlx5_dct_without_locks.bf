@@ -1,6 +1,7 @@
 badflow 1
 # A DC target has no send queue, so it refuses the sends of two threads as it does those of one.
-needs dc
+# Only a virtual NIC lets the schedule switch inside a call.
+needs dc, virtual
 
 a, b = pair type=dc
 parallel schedule=4 switches=2
