@@ -55,13 +55,15 @@ static uint64_t offered_builders(const struct calls *calls, enum bf_qp_type type
 
 /*
  * The depth that a device reports may hold only for WQEs of an ordinary size, as
- * ibv_query_device(3) warns. One of DC also holds an address, which at most doubles it.
+ * ibv_query_device(3) warns. One of DC also holds an address, which at most doubles it, and so
+ * do EFA's inline writes: see efadv_get_max_sq_depth(3).
  */
 static bool may_exceed_ring(const struct calls *calls, enum bf_qp_type type)
 {
 	uint64_t depth = ARGUMENT(calls, MAX_SEND_WR);
+	bool is_wide = type == BF_QP_DC || (ARGUMENT(calls, QP_FLAGS) & BF_QP_INLINE_WRITE);
 
-	return depth > DEVICE_LIMIT(calls, MAX_QP_WR) / (type == BF_QP_DC ? 2 : 1) ||
+	return depth > DEVICE_LIMIT(calls, MAX_QP_WR) / (is_wide ? 2 : 1) ||
 	       (depth > MODEST_DEPTH && (ARGUMENT(calls, MAX_INLINE) > ORDINARY_INLINE ||
 					 ARGUMENT(calls, MAX_SEND_SGE) > ORDINARY_SGES ||
 					 (ARGUMENT(calls, OPS) & ~plain_builders(calls, type))));
