@@ -191,6 +191,8 @@ static void add_shared_options(struct parser *parser, struct bf_settings *settin
 		{ "ib-port", 'i', BF_OPTION_COUNT, &target->port, 1, UINT8_MAX },
 		{ "gid-index", 'x', BF_OPTION_COUNT, &target->gid_index, 0, UINT8_MAX },
 		{ "pkey-index", 0, BF_OPTION_COUNT, &target->pkey_index, 0, UINT16_MAX },
+		{ "peer-host", 0, BF_OPTION_TEXT, .value = &target->peer_host.name },
+		{ "peer-command", 0, BF_OPTION_TEXT, .value = &target->peer_host.command },
 		{ "peer-dev", 0, BF_OPTION_TEXT, .value = &target->peer_device },
 		{ "like-hardware", 0, BF_OPTION_COUNT, &target->like_hardware, 1, 0 },
 		{ "exclusive", 0, BF_OPTION_FLAG, .value = &target->exclusive },
@@ -296,8 +298,22 @@ static int take_words(const struct parser *parser, int argc, char **argv, struct
 	return status;
 }
 
+int bf_options_check_peer(const struct bf_settings *settings, struct bf_error *error)
+{
+	const struct bf_peer_host *host = &settings->target.peer_host;
+
+	if (host->command && !host->name)
+		return bf_fail(error, BF_EXIT_USAGE,
+			       "--peer-command needs --peer-host, to name the host");
+	if (host->name && settings->devices.count != 1)
+		return bf_fail(error, BF_EXIT_USAGE, "--peer-host needs exactly one -d");
+	return 0;
+}
+
 static int complete_settings(struct bf_settings *settings, struct bf_error *error)
 {
+	if (bf_options_check_peer(settings, error))
+		return -1;
 	if (settings->target.peer_device && settings->devices.count != 1)
 		return bf_fail(error, BF_EXIT_USAGE, "--peer-dev needs exactly one -d");
 	if (!settings->devices.count) {

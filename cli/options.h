@@ -46,6 +46,9 @@ enum bf_takes {
 int bf_options_parse(struct bf_command_line *line, const struct bf_option *options,
 		     enum bf_takes takes, struct bf_error *error);
 
+/* That parsing does this for the shared options. */
+int bf_options_check_peer(const struct bf_settings *settings, struct bf_error *error);
+
 /* The shared options, for a command's help. */
 #define BF_SHARED_OPTIONS_HELP                                                                     \
 	"Device:\n"                                                                                \
@@ -53,7 +56,10 @@ int bf_options_parse(struct bf_command_line *line, const struct bf_option *optio
 	"  -i, --ib-port N        its port (1)\n"                                                  \
 	"  -x, --gid-index N      its GID (one that works)\n"                                      \
 	"      --pkey-index N     its P_Key (the first of which the port is a full member)\n"      \
-	"      --peer-dev DEV     a second device of this host for the other end (loopback)\n"     \
+	"      --peer-host HOST   a second host for the other end, reached by ssh (none)\n"        \
+	"      --peer-command CMD a shell command that starts `badflow peer` there, in place of "  \
+	"ssh\n"                                                                                    \
+	"      --peer-dev DEV     the other end's device (the same name; on one host, loopback)\n" \
 	"      --like-hardware N  treat a virtual NIC as a card, whose ways seed N picks\n"        \
 	"      --exclusive        nobody else uses the device, so riskier programs may run\n"      \
 	"      --timeout-scale X  multiply every deadline by X\n"                                  \

@@ -145,12 +145,15 @@ static int run(struct bf_command_line *line, struct bf_error *error)
 		{ "ib-port", 'i', BF_OPTION_COUNT, &settings->target.port, 1, UINT8_MAX },
 		{ "gid-index", 'x', BF_OPTION_COUNT, &settings->target.gid_index, 0, UINT8_MAX },
 		{ "pkey-index", 0, BF_OPTION_COUNT, &settings->target.pkey_index, 0, UINT16_MAX },
+		{ "peer-host", 0, BF_OPTION_TEXT, .value = &settings->target.peer_host.name },
+		{ "peer-command", 0, BF_OPTION_TEXT, .value = &settings->target.peer_host.command },
 		{ "peer-dev", 0, BF_OPTION_TEXT, .value = &settings->target.peer_device },
 		{ "like-hardware", 0, BF_OPTION_COUNT, &settings->target.like_hardware, 1, 0 },
 		{ "json", 0, BF_OPTION_FLAG, .value = &json },
 		{ 0 },
 	};
-	int status = bf_options_parse(line, options, 0, error);
+	int status =
+		bf_options_parse(line, options, 0, error) ?: bf_options_check_peer(settings, error);
 
 	if (!status && !settings->devices.count)
 		status = list_all(settings->target.like_hardware, json, error);
@@ -175,6 +178,8 @@ const struct bf_command bf_command_devices = {
 		"  -i, --ib-port N        its port (1)\n"
 		"  -x, --gid-index N      its GID (one that works)\n"
 		"      --pkey-index N     its P_Key (the first of which the port is a full member)\n"
+		"      --peer-host HOST   a second host for the other end, reached by ssh\n"
+		"      --peer-command CMD a shell command that starts `badflow peer` there, in place of ssh\n"
 		"      --peer-dev DEV     a second device for the other end; virt_efa_peer and the like\n"
 		"      --like-hardware N  treat a virtual NIC as a card, whose ways seed N picks\n"
 		"      --json             an object a line\n"

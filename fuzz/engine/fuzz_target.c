@@ -9,7 +9,7 @@
 #include "fuzz/engine/monitor.h"
 #include "harness/baseline/reproducer.h"
 #include "harness/host/host.h"
-#include "harness/worker/child.h"
+#include "harness/worker/deaths.h"
 
 #define SLOW_SHARE 25 /* programs over the usual limits get one part of the time in this many */
 #define LEAST_SLOW_TIME 500000000    /* nanoseconds for one of them, however little is saved up */
@@ -42,6 +42,12 @@ static void note_signal(int number)
 	raise(number);
 }
 
+static void note_lost_peer(const struct bf_error *error)
+{
+	own_slot->running = false;
+	own_slot->error = *error;
+}
+
 /* A campaign takes the stack from a second run, so a death needs only to be quick. */
 static void catch_deaths(void)
 {
@@ -61,10 +67,11 @@ static bool watch_host(struct bf_fuzz_target *fuzz_target, const struct bf_targe
 {
 	struct bf_shared_state *shared = fuzz_target->shared;
 	struct bf_worker_slot *slot = fuzz_target->slot;
+	struct bf_host_target hosts = bf_target_hosts(target);
 
 	if (shared->device.features & BF_BIT(BF_HAS_VIRTUAL))
 		return true;
-	fuzz_target->host = bf_host_open(target->device, target->peer_device, target->port);
+	fuzz_target->host = bf_host_open(&hosts);
 	if (shared->run[0])
 		fuzz_target->journal =
 			bf_shared_journal(shared, slot - shared->slots, &slot->error);
@@ -80,6 +87,8 @@ struct bf_fuzz_target *bf_fuzz_target_join(struct bf_shared_state *shared,
 	bf_monitor_record_death(shared, slot);
 	slot->process = getpid();
 	slot->generation++;
+	own_slot = slot;
+	bf_on_lost_peer(note_lost_peer);
 	*fuzz_target = (struct bf_fuzz_target){ .shared = shared, .slot = slot };
 	if (watch_host(fuzz_target, &target))
 		fuzz_target->executor = bf_executor_open(&target, &slot->error);
@@ -237,6 +246,7 @@ static void read_kernel_log(struct bf_fuzz_target *fuzz_target)
 {
 	struct bf_host_events events = { 0 };
 	struct bf_finding finding;
+	struct bf_error error;
 
 	bf_host_check_log(fuzz_target->host, &events);
 	for (size_t i = 0; i < events.report_count; i++) {
@@ -246,6 +256,8 @@ static void read_kernel_log(struct bf_fuzz_target *fuzz_target)
 			fuzz_target->shared->fatal = true;
 	}
 	bf_host_events_clear(&events);
+	if (bf_host_check_link(fuzz_target->host, &error))
+		bf_end_for_lost_peer(&error);
 }
 
 static void write_journal(struct bf_fuzz_target *fuzz_target)

@@ -45,6 +45,8 @@ struct bf_shared_state *bf_shared_new(const struct bf_target *target,
 	shared->target = *target;
 	shared->device = *device;
 	BF_SET_TEXT(shared->peer_device, target->peer_device ?: "");
+	BF_SET_TEXT(shared->peer_host, target->peer_host.name ?: "");
+	BF_SET_TEXT(shared->peer_command, target->peer_host.command ?: "");
 	BF_SET_TEXT(shared->profile, target->profile ?: "");
 	shared->slot_count = slots;
 	shared->started = bf_now();
@@ -94,6 +96,8 @@ struct bf_target bf_shared_target(const struct bf_shared_state *shared)
 
 	target.device = shared->device.name;
 	target.peer_device = shared->peer_device[0] ? shared->peer_device : NULL;
+	target.peer_host.name = shared->peer_host[0] ? shared->peer_host : NULL;
+	target.peer_host.command = shared->peer_command[0] ? shared->peer_command : NULL;
 	target.profile = shared->profile[0] ? shared->profile : NULL;
 	return target;
 }

@@ -95,7 +95,7 @@ struct bf_shared_state {
 	bool has_threads; /* its slots share one process, in a stress run */
 	bool keeps_known; /* a program that shows only known symptoms counts as clean */
 	/* The target's strings, which mean nothing in another process; "" stands for NULL. */
-	char peer_device[64], profile[PATH_MAX];
+	char peer_device[64], peer_host[256], peer_command[PATH_MAX], profile[PATH_MAX];
 	struct bf_target target;
 	struct bf_device device;
 	char run[PATH_MAX];

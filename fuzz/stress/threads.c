@@ -123,7 +123,7 @@ static void sample(struct thread_group *group, struct bf_host *host,
 	gauges[BF_GAUGE_OBJECTS] = census.objects;
 	if (host) {
 		/* The watcher reports each kind of object that has grown since the last call. */
-		bf_host_check_objects(host, getpid(), NULL, &events);
+		bf_host_check_objects(host, (pid_t[]){ getpid(), 0 }, NULL, &events);
 		gauges[BF_GAUGE_OBJECTS] = events.report_count;
 		if (report->sample_count)
 			gauges[BF_GAUGE_OBJECTS] +=
@@ -189,12 +189,13 @@ void bf_stress_threads_main(struct bf_shared_state *shared, const struct bf_text
 	struct thread_group group = { .shared = shared, .programs = programs };
 	struct thread *threads = prepare_threads(&group, shared);
 	struct bf_target target = bf_shared_target(shared);
+	struct bf_host_target hosts = bf_target_hosts(&target);
 	struct bf_host *host = NULL;
 	uint64_t before = bystanders_requests(&group, shared), begin = bf_now(), requests;
 	uint64_t length = deadline > begin ? deadline - begin : 0;
 
 	if (!(shared->device.features & BF_BIT(BF_HAS_VIRTUAL)))
-		host = bf_host_open(target.device, target.peer_device, target.port);
+		host = bf_host_open(&hosts);
 	report->sample_count = 0;
 	shared->has_threads = true;
 	start(shared, threads);

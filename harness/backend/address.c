@@ -74,9 +74,11 @@ static bool names_partition(uint16_t pkey)
 static bool connects_sides(const struct devices *devices, int index)
 {
 	uint16_t local = pkey_at(devices, BF_SIDE_LOCAL, index);
+	uint16_t peer = pkey_at(devices, BF_SIDE_PEER, index);
 
-	return names_partition(local) && (local & FULL_MEMBER) &&
-	       local == pkey_at(devices, BF_SIDE_PEER, index);
+	if (devices->far.info.device.name[0])
+		peer = index < BF_TABLE_ENTRIES ? devices->far.port.pkeys[index] : 0;
+	return names_partition(local) && (local & FULL_MEMBER) && local == peer;
 }
 
 int backend_choose_pkey(const struct devices *devices, struct bf_error *error)
@@ -97,31 +99,8 @@ int backend_choose_pkey(const struct devices *devices, struct bf_error *error)
 	return 0;
 }
 
-/* The only source of addresses, so traffic can go nowhere but to the named devices. */
-struct ibv_ah_attr backend_address(const struct devices *devices, enum bf_side from,
-				   enum bf_side to)
-{
-	struct ibv_ah_attr address = {
-		.dlid = devices->sides[to].port.lid,
-		.port_num = devices->target.port,
-		.is_global = devices->global_route,
-	};
-
-	if (devices->global_route) {
-		address.grh.dgid = devices->sides[to].gid.gid;
-		address.grh.sgid_index = devices->sides[from].gid.gid_index;
-		address.grh.hop_limit = BF_DEFAULT_HOP_LIMIT;
-	}
-	return address;
-}
-
-static unsigned path_mask(const struct side *side)
-{
-	return BF_BIT(side->port.lmc % 8) - 1;
-}
-
 /* All zeros if the table has no such entry. */
-static union ibv_gid gid_at(const struct devices *devices, enum bf_side side, unsigned index)
+static union ibv_gid own_gid_at(const struct devices *devices, enum bf_side side, unsigned index)
 {
 	union ibv_gid gid = { 0 };
 
@@ -132,31 +111,53 @@ static union ibv_gid gid_at(const struct devices *devices, enum bf_side side, un
 	return gid;
 }
 
-struct ibv_ah_attr backend_chosen_address(const struct devices *devices,
-					  const struct bf_record *call,
+/* The only source of addresses, so traffic can go nowhere but to the named devices. */
+struct port {
+	unsigned lid, path_mask;
+	union ibv_gid gid;
+};
+
+/* With the GID that was picked, or that at an index of its table. */
+static struct port port_of(const struct bf_backend *b, enum bf_side side, const uint8_t *gid_index)
+{
+	const struct bf_port_address *far = &b->devices->far.port;
+	const struct side *own = &b->devices->sides[side];
+	struct port port = { .lid = far->lid, .path_mask = BF_BIT(far->lmc % 8) - 1 };
+
+	if (!backend_is_far(b, side))
+		return (struct port){ own->port.lid, BF_BIT(own->port.lmc % 8) - 1,
+				      gid_index ? own_gid_at(b->devices, side, *gid_index)
+						: own->gid.gid };
+	if (!gid_index || *gid_index < BF_TABLE_ENTRIES)
+		memcpy(&port.gid, gid_index ? &far->gids[*gid_index] : &far->gid, sizeof(port.gid));
+	return port;
+}
+
+struct ibv_ah_attr backend_chosen_address(const struct bf_backend *b, const struct bf_record *call,
 					  const struct bf_address_fields *fields, enum bf_side from,
 					  enum bf_side to)
 {
-	struct ibv_ah_attr address = backend_address(devices, from, to);
-	struct ibv_global_route *grh = &address.grh;
+	bool names_gid = bf_has(call, fields->sgid_index);
+	uint8_t gid_index = names_gid ? bf_get(call, fields->sgid_index)
+				      : b->devices->sides[from].gid.gid_index;
+	struct port target = port_of(b, to, names_gid ? &gid_index : NULL);
 
-	address.dlid |= GET(call, DLID_PATH_BITS) & path_mask(&devices->sides[to]);
-	address.sl = bf_get(call, fields->sl);
-	address.src_path_bits = bf_get(call, fields->path_bits);
-	address.static_rate = bf_get(call, fields->static_rate);
-	if (bf_has(call, fields->grh))
-		address.is_global = bf_get(call, fields->grh);
-	grh->dgid = devices->sides[to].gid.gid;
-	grh->sgid_index = devices->sides[from].gid.gid_index;
-	if (bf_has(call, fields->sgid_index)) {
-		grh->sgid_index = bf_get(call, fields->sgid_index);
-		grh->dgid = gid_at(devices, to, grh->sgid_index);
-	}
-	grh->traffic_class = bf_get(call, fields->traffic_class);
-	grh->flow_label = bf_get(call, fields->flow_label);
-	grh->hop_limit = bf_has(call, fields->hop_limit) ? bf_get(call, fields->hop_limit)
-							 : BF_DEFAULT_HOP_LIMIT;
-	return address;
+	return (struct ibv_ah_attr){
+		.grh = { .dgid = target.gid,
+			 .flow_label = bf_get(call, fields->flow_label),
+			 .sgid_index = gid_index,
+			 .hop_limit = bf_has(call, fields->hop_limit)
+					      ? bf_get(call, fields->hop_limit)
+					      : BF_DEFAULT_HOP_LIMIT,
+			 .traffic_class = bf_get(call, fields->traffic_class) },
+		.dlid = target.lid | (GET(call, DLID_PATH_BITS) & target.path_mask),
+		.sl = bf_get(call, fields->sl),
+		.src_path_bits = bf_get(call, fields->path_bits),
+		.static_rate = bf_get(call, fields->static_rate),
+		.is_global = bf_has(call, fields->grh) ? bf_get(call, fields->grh)
+						       : b->devices->global_route,
+		.port_num = b->devices->target.port,
+	};
 }
 
 union ibv_gid backend_group_gid(unsigned group)
@@ -195,19 +196,38 @@ void backend_report_address(struct bf_record *record, const struct bf_address_fi
 void backend_report_ends(const struct bf_backend *b, const struct ibv_ah_attr *address,
 			 enum bf_side from, enum bf_side to)
 {
-	const struct side *source = &b->devices->sides[from], *target = &b->devices->sides[to];
-	union ibv_gid gid = gid_at(b->devices, from, address->grh.sgid_index);
-	bool has_our_lid = (address->dlid & ~path_mask(target)) == target->port.lid;
-	bool has_our_gid = !memcmp(&address->grh.dgid, &target->gid.gid, sizeof(gid));
+	struct port source = port_of(b, from, &address->grh.sgid_index);
+	struct port target = port_of(b, to, NULL);
+	bool has_our_lid = (address->dlid & ~target.path_mask) == target.lid;
+	bool has_our_gid = !memcmp(&address->grh.dgid, &target.gid, sizeof(target.gid));
 
-	if (address->src_path_bits <= path_mask(source))
-		SET(b->reply, SLID, source->port.lid | address->src_path_bits);
-	SET(b->reply, DLID_PATH_BITS, address->dlid & path_mask(target));
-	if (address->is_global && backend_gid_digest(&gid))
-		SET(b->reply, SGID, backend_gid_digest(&gid));
+	if (address->src_path_bits <= source.path_mask)
+		SET(b->reply, SLID, source.lid | address->src_path_bits);
+	SET(b->reply, DLID_PATH_BITS, address->dlid & target.path_mask);
+	if (address->is_global && backend_gid_digest(&source.gid))
+		SET(b->reply, SGID, backend_gid_digest(&source.gid));
 	SET(b->reply, NEEDS_GRH, b->devices->global_route);
 	SET(b->reply, IS_OURS,
 	    (has_our_lid || !FEATURE(b, INFINIBAND)) && (has_our_gid || !address->is_global));
+}
+
+void backend_describe_port(const struct devices *devices, struct bf_port_address *port)
+{
+	const struct side *side = &devices->sides[BF_SIDE_LOCAL];
+
+	port->link_layer = side->port.link_layer;
+	port->lid = side->port.lid;
+	port->lmc = side->port.lmc;
+	port->needs_grh = devices->global_route;
+	memcpy(&port->gid, &side->gid.gid, sizeof(port->gid));
+	for (int i = 0; i < BF_TABLE_ENTRIES; i++) {
+		union ibv_gid gid = { 0 };
+
+		if (i < side->port.gid_tbl_len)
+			gid = own_gid_at(devices, BF_SIDE_LOCAL, i);
+		memcpy(&port->gids[i], &gid, sizeof(gid));
+		port->pkeys[i] = pkey_at(devices, BF_SIDE_LOCAL, i);
+	}
 }
 
 bool bf_backend_choose_gids(struct bf_backend *b, unsigned rank)

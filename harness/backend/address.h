@@ -6,8 +6,7 @@
 #include "harness/trace/address.h"
 
 /* The address of the side `to`, with the attributes that the call has in these fields. */
-struct ibv_ah_attr backend_chosen_address(const struct devices *devices,
-					  const struct bf_record *call,
+struct ibv_ah_attr backend_chosen_address(const struct bf_backend *b, const struct bf_record *call,
 					  const struct bf_address_fields *fields, enum bf_side from,
 					  enum bf_side to);
 union ibv_gid backend_group_gid(unsigned group);

@@ -17,7 +17,7 @@ static void finish_ah(struct bf_backend *b, struct object *ah, struct ibv_ah *ha
 static void create_ah(struct bf_backend *b, const struct bf_record *call, struct object *ah)
 {
 	struct ibv_ah_attr address =
-		backend_chosen_address(b->devices, call, BF_PRIMARY_PATH, ah->side, !ah->side);
+		backend_chosen_address(b, call, BF_PRIMARY_PATH, ah->side, !ah->side);
 
 	address.port_num = GET(call, PORT);
 	if (GET(call, GROUP)) {

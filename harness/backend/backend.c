@@ -14,6 +14,7 @@
 #include "harness/backend/locks.h"
 #include "harness/backend/own_memory.h"
 #include "harness/backend/threads.h"
+#include "harness/trace/pattern.h"
 #include "src/vnic/control.h"
 
 #define LEAST_MEMLOCK (2 << 20)
@@ -57,6 +58,7 @@ static struct devices *new_devices(const struct bf_backend_target *target)
 		.inits_fork = target->inits_fork,
 		.like_hardware = target->like_hardware,
 		.max_rq_wr = target->max_rq_wr,
+		.has_second_host = target->has_second_host,
 	};
 	pthread_mutex_init(&devices->lock, NULL);
 	return devices;
@@ -64,7 +66,7 @@ static struct devices *new_devices(const struct bf_backend_target *target)
 
 void bf_backend_prepare(void)
 {
-	backend_prepare_pattern();
+	bf_pattern_prepare();
 	backend_interpose(false);
 }
 
@@ -174,6 +176,7 @@ int bf_backend_check_memlock(struct bf_backend *b, uint64_t *pin_budget, struct 
 static void begin(struct bf_backend *b, const struct bf_record *control)
 {
 	b->object_count = 0;
+	b->far_sides = GET(control, MASK);
 	b->imports_memory = false;
 	TAILQ_INIT(&b->own_objects);
 	backend_place_buffers(b, control);

@@ -28,12 +28,40 @@ struct bf_backend_target {
 	bool inits_fork;	/* ibv_fork_init comes first */
 	unsigned like_hardware; /* the seed of a virtual NIC that is to pass for a card, or 0 */
 	uint32_t max_rq_wr;	/* as an earlier process found it by trial, or 0 */
+	bool has_second_host;	/* which bf_backend_meet will tell of */
 };
 
 struct bf_backend_info {
 	struct bf_device device;
 	bool srd_rnr_retry; /* an SRD QP takes `rnr_retry` */
 	uint32_t max_qps;   /* for all its users together */
+};
+
+#define BF_TABLE_ENTRIES 32 /* of a port's GIDs and P_Keys, that another host gets to know */
+
+struct bf_gid {
+	uint8_t bytes[16];
+};
+
+/* How to reach a port. */
+struct bf_port_address {
+	uint8_t link_layer, lmc;
+	uint16_t lid;
+	bool needs_grh;
+	struct bf_gid gid; /* the one that was picked */
+	struct bf_gid gids[BF_TABLE_ENTRIES];
+	uint16_t pkeys[BF_TABLE_ENTRIES];
+	uint32_t ip; /* where an iWARP device listens, in the network's byte order */
+	uint16_t service;
+};
+
+/* What one host has to know of the other. */
+struct bf_backend_end {
+	struct bf_backend_info info;
+	struct bf_port_address port;
+	char kernel[96];
+	char summary[160]; /* as bf_backend_print_address has it */
+	int process;
 };
 
 /* Takes the COMPLETION, EVENT, WQE, COMPLAINT and PROGRESS records, and may change them. */
@@ -92,6 +120,14 @@ int bf_backend_replay(struct bf_backend *b, FILE *plan, const char *path,
 		      const struct bf_backend_sink *sink, struct bf_error *error);
 
 /* These are for the time between programs. */
+
+void bf_backend_describe_end(const struct bf_backend *b, struct bf_backend_end *end);
+/*
+ * From now on the backend offers what both ends have, and its traffic can also go to the other, but
+ * to no third. Call it again when that one's address has changed. Fails if the two do not fit.
+ */
+int bf_backend_meet(struct bf_backend *b, const struct bf_backend_end *other,
+		    struct bf_error *error);
 
 /* Takes new contexts, and so gets rid of objects that could not be destroyed. */
 int bf_backend_reopen(struct bf_backend *b, struct bf_error *error);

@@ -126,10 +126,14 @@ static int open_sides(struct devices *devices, struct bf_error *error)
 			error, BF_EXIT_USAGE,
 			"--like-hardware is for virt_mlx5, virt_mlx5_roce and virt_efa, not %s",
 			name);
+	if (!seed && is_ours && devices->target.has_second_host)
+		return bf_fail(error, BF_EXIT_USAGE,
+			       "a virtual NIC reaches a second host only with --like-hardware");
 	if (peer_name && bf_vnic_is_device(peer_name) != is_ours)
 		return bf_fail(error, BF_EXIT_USAGE,
 			       "%s cannot reach %s: only one of them is virtual", name, peer_name);
-	if (is_ours && bf_vnic_attach_like_hardware(seed, error))
+	if (is_ours && (bf_vnic_attach_like_hardware(seed, error) ||
+			(devices->target.has_second_host && bf_vnic_join_fabric(error))))
 		return -1;
 	/* If it fails, the program that asked for it finds out. */
 	if (devices->target.inits_fork)
@@ -164,7 +168,7 @@ int backend_open_devices(struct devices *devices, struct bf_error *error)
 		return 0;
 	devices->global_route = sides[0].port.link_layer != IBV_LINK_LAYER_INFINIBAND ||
 				(sides[0].port.flags & IBV_QPF_GRH_REQUIRED) ||
-				target->gid_index >= 0;
+				target->gid_index >= 0 || devices->far.port.needs_grh;
 	return backend_choose_gids(devices) ? 0 : no_usable_gid(target, error);
 }
 

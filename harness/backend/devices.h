@@ -23,6 +23,7 @@ struct devices {
 	struct bf_backend_target target;
 	struct bf_backend_info info;
 	struct side sides[BF_SIDES];
+	struct bf_backend_end far; /* all zeros until a second host has been met */
 	const struct provider *provider;
 	void *own;	 /* the provider's state */
 	bool is_virtual; /* not if it is like hardware */
@@ -51,10 +52,9 @@ bool backend_open_context(struct side *side, struct ibv_device *device);
 
 /* address.c */
 bool backend_choose_gids(struct devices *devices);
+void backend_describe_port(const struct devices *devices, struct bf_port_address *port);
 /* Returns the index of the P_Key that both sides use, or -1. */
 int backend_choose_pkey(const struct devices *devices, struct bf_error *error);
-struct ibv_ah_attr backend_address(const struct devices *devices, enum bf_side from,
-				   enum bf_side to);
 
 /* memory_features.c */
 void backend_describe_memory(const struct probe *probe,
@@ -62,6 +62,8 @@ void backend_describe_memory(const struct probe *probe,
 
 /* features.c */
 int backend_describe_devices(struct devices *devices, struct bf_error *error);
+/* Leaves the features and limits that the second host has too, if there is one. */
+void backend_narrow_to_far_end(struct devices *devices);
 void backend_offer(struct bf_device *device, uint64_t features, bool condition);
 void backend_try_features(const struct probe *probe);
 void backend_try_inline(const struct probe *probe);

@@ -75,7 +75,7 @@ static size_t emit_events(struct bf_backend *b, uint64_t *types)
 
 	pthread_mutex_lock(&b->devices->lock);
 	sort_events(b, backend_context(b, BF_SIDE_LOCAL));
-	if (!FEATURE(b, LOOPBACK))
+	if (b->devices->target.peer_device)
 		sort_events(b, backend_context(b, BF_SIDE_PEER));
 	for (size_t i = 0; i < b->event_count; i++) {
 		bf_record_init(&record, BF_RECORD_EVENT, 0);

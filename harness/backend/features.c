@@ -172,6 +172,32 @@ static int describe(struct devices *devices, const struct side *side, struct bf_
 	return result;
 }
 
+static void keep_common(struct bf_device *device, const struct bf_device *other)
+{
+	device->features &= other->features;
+	for (enum bf_field field = 0; field < BF_FIELD_COUNT; field++)
+		if (bf_has(&device->limits, field) && field != BF_F_PKEY_INDEX)
+			bf_set(&device->limits, field,
+			       BF_MIN(device->limits.values[field], bf_get(&other->limits, field)));
+}
+
+void backend_narrow_to_far_end(struct devices *devices)
+{
+	const struct bf_backend_info *far = &devices->far.info;
+	struct bf_backend_info *info = &devices->info;
+
+	if (!far->device.name[0])
+		return;
+	keep_common(&info->device, &far->device);
+	info->srd_rnr_retry &= far->srd_rnr_retry;
+	info->max_qps = BF_MIN(info->max_qps, far->max_qps);
+	info->device.features &=
+		~(FEATURE_BIT(LOOPBACK) | FEATURE_BIT(MODEL) | FEATURE_BIT(FAULTS));
+	/* A virtual NIC's groups end with its process. */
+	if (devices->target.like_hardware)
+		info->device.features &= ~FEATURE_BIT(MULTICAST);
+}
+
 int backend_describe_devices(struct devices *devices, struct bf_error *error)
 {
 	struct bf_device *device = &devices->info.device, peer;
@@ -182,12 +208,7 @@ int backend_describe_devices(struct devices *devices, struct bf_error *error)
 	if (devices->target.peer_device) {
 		if (describe(devices, &devices->sides[BF_SIDE_PEER], &peer, error))
 			return -1;
-		device->features &= peer.features;
-		for (enum bf_field field = 0; field < BF_FIELD_COUNT; field++)
-			if (bf_has(&device->limits, field))
-				bf_set(&device->limits, field,
-				       BF_MIN(device->limits.values[field],
-					      bf_get(&peer.limits, field)));
+		keep_common(device, &peer);
 	}
 	SET(&device->limits, PKEY_INDEX, pkey_index);
 	backend_offer(device, FEATURE_BIT(LOOPBACK), !devices->target.peer_device);
@@ -197,5 +218,6 @@ int backend_describe_devices(struct devices *devices, struct bf_error *error)
 		      devices->function >= 0 && devices->target.exclusive &&
 			      !devices->target.peer_device);
 	backend_offer(device, FEATURE_BIT(EXCLUSIVE), devices->target.exclusive);
+	backend_narrow_to_far_end(devices);
 	return 0;
 }

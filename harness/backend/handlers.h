@@ -49,7 +49,6 @@ int backend_created_in_context(struct bf_backend *b, struct object *object, void
 void backend_created_mr(struct bf_backend *b, struct object *mr, struct ibv_mr *handle);
 
 /* memory.c */
-void backend_prepare_pattern(void);
 int backend_reserve_memory(struct bf_backend *b, struct bf_error *error);
 void backend_release_memory(struct bf_backend *b);
 /* Moves the buffers to the record's `address`, if it has one, and replies where they are. */

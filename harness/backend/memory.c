@@ -1,6 +1,5 @@
 /* The buffers. They are reserved once and recycled, and the planner lays them out. */
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,21 +8,6 @@
 #include "harness/trace/pattern.h"
 
 #define RINGS_BYTES (64 << 20)
-
-static uint8_t pattern[BF_PATTERN_BYTES];
-
-static void fill_pattern(void)
-{
-	for (size_t i = 0; i < BF_PATTERN_BYTES; i++)
-		pattern[i] = bf_pattern_byte(i);
-}
-
-void backend_prepare_pattern(void)
-{
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-	pthread_once(&once, fill_pattern);
-}
 
 int backend_reserve_memory(struct bf_backend *b, struct bf_error *error)
 {
@@ -34,7 +18,6 @@ int backend_reserve_memory(struct bf_backend *b, struct bf_error *error)
 	    !bf_arena_reserve(&b->rings, 0, RINGS_BYTES))
 		return bf_fail(error, BF_EXIT_ENVIRONMENT, BF_NO_ADDRESS_SPACE, strerror(errno));
 	b->objects = bf_arena_take(&b->tables, objects, 1);
-	backend_prepare_pattern();
 	return 0;
 }
 
@@ -102,14 +85,7 @@ static void show_bytes(struct bf_backend *b, enum bf_record_kind kind,
 
 void backend_pattern(struct bf_backend *b, const struct bf_record *control)
 {
-	size_t from = GET(control, OFFSET) % BF_PATTERN_BYTES, length = GET(control, LEN);
-
-	for (size_t done = 0; done < length; from = 0) {
-		size_t part = BF_MIN(length - done, BF_PATTERN_BYTES - from);
-
-		memcpy(start_of(control) + done, pattern + from, part);
-		done += part;
-	}
+	bf_pattern_fill(start_of(control), GET(control, LEN), GET(control, OFFSET));
 	show_bytes(b, BF_RECORD_WRITE, control);
 }
 

@@ -12,7 +12,9 @@ struct object *backend_new_object(struct bf_backend *b, const struct bf_record *
 {
 	struct object *object = OBJECT(b, call, ID);
 
-	b->object_count = BF_MAX(b->object_count, GET(call, ID));
+	/* The ids in between are those of a second host. */
+	while (b->object_count < GET(call, ID))
+		b->objects[b->object_count++].handle = NULL;
 	*object = (struct object){
 		.kind = bf_operations[call->op].result,
 		.id = GET(call, ID),

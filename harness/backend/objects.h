@@ -81,6 +81,7 @@ struct contexts {
 struct bf_backend {
 	struct devices *devices; /* with the program's context */
 	bool owns_devices;
+	unsigned far_sides; /* in this program: a bit for each that the second host has */
 	struct contexts contexts;
 	backend_handler *calls[BF_OP_COUNT];
 
@@ -143,6 +144,11 @@ static inline struct ibv_context *backend_named_context(const struct bf_backend 
 							const struct bf_record *call)
 {
 	return HANDLE(b, call, CONTEXT) ?: backend_context(b, GET(call, SIDE));
+}
+
+static inline bool backend_is_far(const struct bf_backend *b, enum bf_side side)
+{
+	return b->far_sides & BF_BIT(side);
 }
 
 /* Whether the device runs only when this backend lets it. */

@@ -26,6 +26,8 @@ struct provider {
 	/* Adds to the features and limits that verbs report. */
 	void (*describe)(const struct probe *probe);
 	backend_device_witness *witness_device;
+	/* Adds to what a second host needs to reach it. */
+	void (*describe_port)(const struct devices *devices, struct bf_port_address *port);
 
 	/* With direct verbs. */
 	struct ibv_cq_ex *(*create_cq)(struct bf_backend *b, struct ibv_context *context,

@@ -71,15 +71,14 @@ static void choose_paths(struct bf_backend *b, const struct bf_record *call,
 {
 	enum bf_side to = GIVEN_OR(call, SIDE, !qp->side);
 
-	attributes->ah_attr =
-		backend_chosen_address(b->devices, call, BF_PRIMARY_PATH, qp->side, to);
+	attributes->ah_attr = backend_chosen_address(b, call, BF_PRIMARY_PATH, qp->side, to);
 	if (GET(call, MASK) & IBV_QP_AV) {
 		backend_report_address(b->reply, BF_PRIMARY_PATH, &attributes->ah_attr);
 		backend_report_ends(b, &attributes->ah_attr, qp->side, to);
 	}
 	if (GET(call, MASK) & IBV_QP_ALT_PATH) {
 		attributes->alt_ah_attr =
-			backend_chosen_address(b->devices, call, BF_ALTERNATE_PATH, qp->side, to);
+			backend_chosen_address(b, call, BF_ALTERNATE_PATH, qp->side, to);
 		attributes->alt_ah_attr.port_num = attributes->alt_port_num;
 		backend_report_address(b->reply, BF_ALTERNATE_PATH, &attributes->alt_ah_attr);
 	}

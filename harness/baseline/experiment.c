@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/baseline/blame.h"
+
 #define MOST_RUNS 48
 #define LATE_TRIES 5
 #define FRESH_TRIES 3
@@ -77,20 +79,29 @@ static bool is_same_variant(const struct variant *one, const struct variant *oth
 	return true;
 }
 
-/* Runs the program with a variant's repairs and avoidances. */
+/* With a variant's repairs and avoidances. It points into `avoided`. */
+static struct bf_job job_of(const struct search *search, const struct variant *variant,
+			    struct bf_avoidances *avoided)
+{
+	struct bf_job job = search->experiment->job;
+
+	*avoided = variant->avoided;
+	for (size_t i = 0; i < search->defects->fatal_calls.count; i++)
+		avoid(avoided, &search->defects->fatal_calls.items[i]);
+	job.execution.repairs = variant->repairs;
+	job.execution.avoid = avoided->items;
+	job.execution.avoid_count = avoided->count;
+	bf_job_protect_host(&job, search->defects);
+	return job;
+}
+
 static void run_around(struct search *search, const struct variant *variant,
 		       struct bf_attempt *attempt)
 {
 	const struct bf_experiment *experiment = search->experiment;
-	struct bf_avoidances avoided = variant->avoided;
-	struct bf_job job = experiment->job;
+	struct bf_avoidances avoided;
+	struct bf_job job = job_of(search, variant, &avoided);
 
-	for (size_t i = 0; i < search->defects->fatal_calls.count; i++)
-		avoid(&avoided, &search->defects->fatal_calls.items[i]);
-	job.execution.repairs = variant->repairs;
-	job.execution.avoid = avoided.items;
-	job.execution.avoid_count = avoided.count;
-	bf_job_protect_host(&job, search->defects);
 	search->has_failed = search->has_failed ||
 			     experiment->runner.run(experiment->runner.context, experiment->program,
 						    &job, attempt, search->error) ||
@@ -437,6 +448,16 @@ static void add_conclusion(struct search *search, const struct variant *variant,
 					.avoided = variant->avoided };
 }
 
+static void blame(struct search *search, const struct variant *variant, struct bf_finding *finding)
+{
+	const struct bf_experiment *experiment = search->experiment;
+	struct bf_avoidances avoided;
+
+	search->has_failed = search->has_failed ||
+			     bf_blame(&experiment->runner, experiment->program,
+				      job_of(search, variant, &avoided), finding, search->error);
+}
+
 /*
  * A trigger comes before an exact symptom, as its repair lets the rest of the connection be judged.
  * The kernel says some things only once, so a second run would prove nothing about its reports.
@@ -452,6 +473,10 @@ static void explain(struct search *search, const struct variant *variant, struct
 				?: find_joint_cause(search, variant, &finding);
 	cause = cause ?: find_symptom(search, &finding) ?: find_earlier_call(search, variant, &finding);
 	cause = cause ?: find_stray_write(search, variant, &finding);
+	if (finding.peer[0] && (!cause || cause->lacked_by))
+		blame(search, variant, &finding);
+	if (cause && !bf_known_fits_blame(cause, &finding))
+		cause = NULL;
 	if (cause)
 		bf_known_defect_mark(cause, &finding);
 	if (cause && !cause->trigger)

@@ -120,6 +120,24 @@ static int add_entry(struct bf_known_defects *defects, const struct bf_known *en
 	return 0;
 }
 
+static struct bf_device far_device(const struct bf_device *near)
+{
+	struct bf_device device = *near;
+
+	BF_SET_TEXT(device.name, near->far.name);
+	BF_SET_TEXT(device.library, near->far.library);
+	BF_SET_TEXT(device.firmware, near->far.firmware);
+	return device;
+}
+
+static bool concerns_either_host(const struct bf_known *entry, const struct bf_device *near)
+{
+	struct bf_device far = far_device(near);
+
+	return bf_known_concerns(entry, near) ||
+	       (near->far.host[0] && bf_known_concerns(entry, &far));
+}
+
 struct bf_known_defects *bf_known_defects_new(const struct bf_baseline *baseline,
 					      const struct bf_device *device, const char *kernel,
 					      struct bf_error *error)
@@ -132,7 +150,7 @@ struct bf_known_defects *bf_known_defects_new(const struct bf_baseline *baseline
 	defects->kernel = kernel;
 	defects->items = bf_alloc(baseline->count, sizeof(*defects->items));
 	for (size_t i = 0; i < baseline->count && !status; i++)
-		if (bf_known_concerns(&baseline->entries[i], device))
+		if (concerns_either_host(&baseline->entries[i], device))
 			status = add_entry(defects, &baseline->entries[i], error);
 	if (!status)
 		return defects;
@@ -149,9 +167,13 @@ void bf_known_defects_free(struct bf_known_defects *defects)
 
 void bf_known_presume(const struct bf_known_defects *defects, struct bf_known_defect *defect)
 {
-	defect->state = bf_known_applies(defect->entry, &defects->device, defects->kernel)
-				? BF_ENTRY_PRESUMED
-				: BF_ENTRY_ABSENT;
+	const struct bf_device *near = &defects->device, far = far_device(near);
+	bool is_near = bf_known_applies(defect->entry, near, defects->kernel);
+	bool is_far = near->far.host[0] ? bf_known_applies(defect->entry, &far, near->far.kernel)
+					: is_near;
+
+	defect->state = is_near || is_far ? BF_ENTRY_PRESUMED : BF_ENTRY_ABSENT;
+	defect->lacked_by = is_near == is_far ? 0 : is_near ? BF_BLAME_PEER : BF_BLAME_LOCAL;
 }
 
 bf_trigger_set bf_known_triggers(const struct bf_known_defects *defects)
@@ -211,7 +233,8 @@ bool bf_known_mark_by_symptom(const struct bf_known_defects *defects, struct bf_
 	for (size_t i = 0; i < defects->count; i++) {
 		const struct bf_known_defect *defect = &defects->items[i];
 
-		if (bf_known_counts(defect) && bf_known_has_symptom(defects, defect, finding)) {
+		if (bf_known_counts(defect) && bf_known_has_symptom(defects, defect, finding) &&
+		    bf_known_fits_blame(defect, finding)) {
 			bf_known_defect_mark(defect, finding);
 			return true;
 		}

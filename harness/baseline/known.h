@@ -27,6 +27,7 @@ struct bf_known_defect {
 	const struct bf_known *entry;
 	bf_trigger_set trigger; /* one bit, or 0 */
 	enum bf_entry_state state;
+	enum bf_blame lacked_by; /* the one of two hosts that does not have it, or 0 */
 };
 
 struct bf_known_defects {
@@ -56,6 +57,13 @@ void bf_known_presume(const struct bf_known_defects *defects, struct bf_known_de
 static inline bool bf_known_counts(const struct bf_known_defect *defect)
 {
 	return defect->state == BF_ENTRY_SHOWN || defect->state == BF_ENTRY_PRESUMED;
+}
+
+/* Whether the finding is blamed on no host that lacks the defect. */
+static inline bool bf_known_fits_blame(const struct bf_known_defect *defect,
+				       const struct bf_finding *finding)
+{
+	return !defect->lacked_by || (finding->blames && !(finding->blames & defect->lacked_by));
 }
 
 /* The triggers of all the entries that count. */

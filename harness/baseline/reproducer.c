@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/utsname.h>
 
 #include "config.h"
 #include "src/vnic/control.h"
@@ -101,6 +102,7 @@ struct trial {
 	const struct bf_runner *runner;
 	struct bf_job job;
 	struct bf_attempt plain, repaired;
+	enum bf_blame lacked_by;
 	struct bf_error *error;
 };
 
@@ -156,6 +158,39 @@ static enum answer run_cases(struct trial *trial, const struct bf_cases *cases, 
 	return overall;
 }
 
+/* Equal versions are taken for equal defects, which saves two runs of every reproducer. */
+static bool hosts_differ(const struct bf_known_defects *defects)
+{
+	const struct bf_device *device = &defects->device;
+	struct utsname host = { 0 };
+
+	uname(&host);
+	return device->far.host[0] && (strcmp(device->far.library, device->library) != 0 ||
+				       strcmp(device->far.firmware, device->firmware) != 0 ||
+				       strcmp(device->far.kernel, host.release) != 0);
+}
+
+/* A defect that neither host shows by itself may still show between them, in either role. */
+static enum answer run_on_each_host(struct trial *trial, const struct bf_cases *cases,
+				    unsigned tries)
+{
+	enum answer answer = CANNOT_RUN;
+	enum bf_blame shown = 0;
+
+	for (enum bf_side host = 0; host < BF_SIDES && answer != FAILED; host++) {
+		trial->job.execution.placement = bf_placement_on(host);
+		answer = run_cases(trial, cases, tries);
+		shown |= answer == SHOWS ? BF_BIT(host) : 0;
+	}
+	trial->lacked_by = shown ? BF_BLAME_BOTH & ~shown : 0;
+	if (shown || answer == FAILED)
+		return answer == FAILED ? FAILED : SHOWS;
+	trial->job.execution.placement = BF_PLACE_ACROSS;
+	answer = run_cases(trial, cases, tries);
+	trial->job.execution.placement = BF_PLACE_MIRRORED;
+	return answer == DOES_NOT_SHOW ? run_cases(trial, cases, tries) : answer;
+}
+
 bool bf_has_sanitizer(void)
 {
 #ifdef BF_RDMA_CORE_INSTRUMENTED
@@ -190,17 +225,20 @@ int bf_known_try(const struct bf_known_defects *defects, struct bf_known_defect 
 	if (load_reproducers(&cases, defects->baseline, defect->entry, error))
 		answer = FAILED;
 	else if (bf_has_sanitizer() || !defect->entry->needs_sanitizer)
-		answer = run_cases(&trial, &cases, is_virtual ? VIRTUAL_TRIES : REAL_TRIES);
+		answer = (hosts_differ(defects) ? run_on_each_host : run_cases)(
+			&trial, &cases, is_virtual ? VIRTUAL_TRIES : REAL_TRIES);
 	bf_cases_free(&cases);
 	bf_attempt_free(&trial.plain);
 	bf_attempt_free(&trial.repaired);
 	if (answer == FAILED)
 		return -1;
 	bf_known_presume(defects, defect);
-	if (answer == SHOWS)
+	if (answer == SHOWS) {
 		defect->state = BF_ENTRY_SHOWN;
-	else if (answer == DOES_NOT_SHOW && defect->state == BF_ENTRY_PRESUMED)
+		defect->lacked_by = trial.lacked_by;
+	} else if (answer == DOES_NOT_SHOW && defect->state == BF_ENTRY_PRESUMED) {
 		defect->state = BF_ENTRY_FIXED;
+	}
 	return 0;
 }
 

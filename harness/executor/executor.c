@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "harness/executor/preflight.h"
-#include "harness/host/host.h"
 #include "harness/trigger/circumstances.h"
 #include "src/vnic/control.h"
 
@@ -20,6 +19,12 @@ struct bf_prepared {
 bool bf_target_is_stepped(const struct bf_target *target)
 {
 	return bf_vnic_is_device(target->device) && !target->like_hardware;
+}
+
+struct bf_host_target bf_target_hosts(const struct bf_target *target)
+{
+	return (struct bf_host_target){ target->device, target->peer_device, target->port,
+					target->peer_host, target->timeout_scale };
 }
 
 /* An EFA has only 256. The run takes half, and shares that among its workers. */
@@ -55,7 +60,8 @@ static bool add_planner_and_judge(struct bf_executor *executor, struct bf_error 
 
 	executor->tracker = bf_tracker_new(&executor->link->device, profile);
 	executor->spare_tracker = bf_tracker_new(&executor->link->device, profile);
-	executor->planner = bf_planner_new(executor->link, executor->backend, error);
+	executor->planner =
+		bf_planner_new(executor->link, executor->backend, executor->router, error);
 	return executor->planner;
 }
 
@@ -119,11 +125,37 @@ static bool work_in_child(void *context)
 	return !outcome.verdict.violation_count;
 }
 
+/* The link then has what both hosts have, and the lower of their budgets. */
+static int reach_second_host(struct bf_executor *executor, const struct bf_target *target,
+			     const struct bf_backend_target *near, struct bf_error *error)
+{
+	struct bf_target agreed = *target;
+
+	executor->far = (struct bf_router_target){
+		target->peer_host,
+		*near,
+		{ executor->link->pin_budget, executor->link->object_budget },
+		target->timeout_scale,
+	};
+	executor->far.far.device = target->peer_device ?: target->device;
+	executor->router = bf_router_open(&executor->far, executor->backend, error);
+	if (!executor->router)
+		return -1;
+	agreed.pin_budget = bf_router_budgets(executor->router).pinned;
+	agreed.object_budget = bf_router_budgets(executor->router).objects;
+	free(executor->link);
+	executor->link = new_link(bf_backend_info(executor->backend), &agreed);
+	snprintf(executor->link->device.far.host, sizeof(executor->link->device.far.host), "%s",
+		 target->peer_host.name);
+	return 0;
+}
+
 struct bf_executor *bf_executor_open(const struct bf_target *target, struct bf_error *error)
 {
 	struct bf_backend_target devices = {
 		.device = target->device,
-		.peer_device = target->peer_device,
+		.peer_device = target->peer_host.name ? NULL : target->peer_device,
+		.has_second_host = target->peer_host.name,
 		.port = target->port,
 		.gid_index = target->gid_index,
 		.pkey_index = target->pkey_index,
@@ -146,6 +178,10 @@ struct bf_executor *bf_executor_open(const struct bf_target *target, struct bf_e
 	executor->backend = backend;
 	bf_backend_set_child_work(backend, work_in_child, executor);
 	executor->link = new_link(bf_backend_info(backend), target);
+	if (target->peer_host.name && reach_second_host(executor, target, &devices, error)) {
+		bf_executor_close(executor);
+		return NULL;
+	}
 	if (!target->prepared)
 		executor->own_profile =
 			bf_profile_load(&executor->link->device, target->profile, error);
@@ -171,7 +207,9 @@ struct bf_executor *bf_executor_share(struct bf_executor *original, struct bf_er
 	executor->original = original->original;
 	executor->backend = backend;
 	executor->link = original->link;
-	if (add_planner_and_judge(executor, error))
+	if (original->router)
+		executor->router = bf_router_open(&original->original->far, backend, error);
+	if (!executor->router == !original->router && add_planner_and_judge(executor, error))
 		return executor;
 	bf_executor_close(executor);
 	return NULL;
@@ -184,6 +222,7 @@ void bf_executor_close(struct bf_executor *executor)
 	bf_planner_free(executor->planner);
 	bf_tracker_free(executor->tracker);
 	bf_tracker_free(executor->spare_tracker);
+	bf_router_close(executor->router);
 	bf_backend_close(executor->backend);
 	if (executor->original == executor)
 		free(executor->link);

@@ -10,6 +10,7 @@
 #define BF_HARNESS_EXECUTOR_EXECUTOR_H
 
 #include "harness/backend/census.h"
+#include "harness/host/host.h"
 #include "harness/planner/execution.h"
 
 #define BF_DEFAULT_PIN_BUDGET (256 << 20)
@@ -18,7 +19,8 @@
 /* Where programs run. Zero and NULL give the defaults, but an index is picked if it is -1. */
 struct bf_target {
 	const char *device;
-	const char *peer_device;
+	const char *peer_device; /* of the second host, if there is one */
+	struct bf_peer_host peer_host;
 	unsigned port;
 	int gid_index, pkey_index;
 	double timeout_scale;
@@ -43,6 +45,9 @@ void bf_prepared_free(struct bf_prepared *prepared);
 
 /* Whether the device is a virtual NIC that runs only when badflow lets it. */
 bool bf_target_is_stepped(const struct bf_target *target);
+
+/* What has to be watched while programs run there. */
+struct bf_host_target bf_target_hosts(const struct bf_target *target);
 
 struct bf_executor;
 

@@ -136,11 +136,20 @@ static const char *remedy(const struct bf_executor *executor)
 
 int bf_executor_check_health(struct bf_executor *executor, struct bf_error *error)
 {
+	const struct bf_far_device *far = &executor->link->device.far;
 	struct trial trial;
 
 	try_program(executor, round_trip, &trial);
 	if (trial.successes == 2)
 		return 0;
+	if (executor->router)
+		return bf_fail(
+			error, BF_EXIT_ENVIRONMENT,
+			"no message gets from %s to %s on %s (%s): %s. Check that a cable or a "
+			"route joins the two ports. %s",
+			executor->link->device.name, far->name, far->host,
+			bf_router_far_end(executor->router)->summary, trial.failure,
+			remedy(executor));
 	return bf_fail(error, BF_EXIT_ENVIRONMENT, "a healthy round trip fails on %s: %s. %s",
 		       executor->link->device.name, trial.failure, remedy(executor));
 }
@@ -153,7 +162,8 @@ static int find_working_gid(struct bf_executor *executor, struct bf_error *error
 		return 0;
 	for (unsigned rank = 1;
 	     bf_link_has(executor->link, BF_HAS_ROCE) && rank < MOST_GIDS_TRIED &&
-	     bf_backend_choose_gids(executor->backend, rank);
+	     bf_backend_choose_gids(executor->backend, rank) &&
+	     (!executor->router || bf_router_choose_gids(executor->router, rank));
 	     rank++)
 		if (!bf_executor_check_health(executor, &later))
 			return 0;
@@ -228,6 +238,9 @@ static void summarise(struct bf_executor *executor, const char *remarks)
 	if (!out)
 		return;
 	bf_backend_print_address(executor->backend, out);
+	if (executor->router)
+		fprintf(out, " to %s on %s, %s", link->device.far.name, link->device.far.host,
+			bf_router_far_end(executor->router)->summary);
 	if (!bf_link_has(link, BF_HAS_VIRTUAL))
 		fprintf(out, ", round trip %.0f us, event %.0f us, shortest retry %.1f ms%s",
 			link->round_trip / 1e3, link->event_time / 1e3, link->retry_time / 1e6,

@@ -81,7 +81,8 @@ static void reopen(struct bf_executor *executor, struct bf_outcome *outcome)
 	struct bf_error error;
 
 	executor->link->objects = executor->link->qps = executor->link->pinned = 0;
-	executor->link->broken = bf_backend_reopen(executor->backend, &error);
+	executor->link->broken = bf_backend_reopen(executor->backend, &error) ||
+				 (executor->router && bf_router_reopen(executor->router, &error));
 	outcome->fatal |= executor->link->broken;
 	executor->is_cold = true;
 }

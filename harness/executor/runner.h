@@ -12,6 +12,8 @@ struct bf_executor {
 	struct bf_profile *own_profile; /* NULL if it was prepared */
 	char summary[512];
 	struct bf_backend *backend;
+	struct bf_router *router;    /* NULL without a second host */
+	struct bf_router_target far; /* its strings are the target's */
 	struct bf_planner *planner;
 	struct bf_tracker *tracker, *spare_tracker;
 	struct bf_observations observations, spare_observations;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "harness/host/far.h"
 #include "harness/host/kernel_log.h"
 #include "harness/host/watchers.h"
 #include "src/util/files.h"
@@ -24,6 +25,7 @@ struct bf_host {
 	size_t device_count;
 	const char *log_names[2 * MAX_DEVICES + 1]; /* what the kernel calls them */
 	int log;
+	struct bf_far_host *far;
 	struct bf_error unavailable[BF_WATCHER_COUNT];
 };
 
@@ -71,18 +73,34 @@ static void watch_device(struct bf_host *host, const char *name, unsigned port)
 		bf_object_watcher_open(device->name, port, &host->unavailable[BF_WATCHER_OBJECTS]);
 }
 
-struct bf_host *bf_host_open(const char *device, const char *peer_device, unsigned port)
+struct bf_host *bf_host_open(const struct bf_host_target *target)
 {
+	const char *device = target->device, *peer_device = target->peer_device;
 	struct bf_host *host = bf_alloc(1, sizeof(*host));
 
 	host->log = bf_vnic_is_device(device)
 			    ? bf_fail(&host->unavailable[BF_WATCHER_KERNEL_LOG],
 				      BF_EXIT_ENVIRONMENT, "%s is virtual", device)
 			    : bf_kernel_log_open(&host->unavailable[BF_WATCHER_KERNEL_LOG]);
-	watch_device(host, device, port ? port : 1);
-	if (peer_device && strcmp(peer_device, device) != 0)
-		watch_device(host, peer_device, port ? port : 1);
+	watch_device(host, device, target->port ?: 1);
+	if (target->peer_host.name)
+		host->far = bf_far_host_open(target);
+	else if (peer_device && strcmp(peer_device, device) != 0)
+		watch_device(host, peer_device, target->port ?: 1);
 	return host;
+}
+
+int bf_host_check_link(const struct bf_host *host, struct bf_error *error)
+{
+	if (!host || !host->far || !host->far->failure.status)
+		return 0;
+	*error = host->far->failure;
+	return -1;
+}
+
+json_t *bf_host_second(const struct bf_host *host)
+{
+	return host->far ? host->far->opening : NULL;
 }
 
 void bf_host_close(struct bf_host *host)
@@ -101,6 +119,7 @@ void bf_host_close(struct bf_host *host)
 	}
 	if (host->log >= 0)
 		close(host->log);
+	bf_far_host_close(host->far);
 	free(host);
 }
 
@@ -116,6 +135,8 @@ void bf_host_check_log(struct bf_host *host, struct bf_host_events *events)
 	if (text)
 		bf_kernel_log_sort(text, host->log_names, events);
 	free(text);
+	if (host->far)
+		bf_far_host_check(host->far, json_pack("{ss}", "do", "log"), events);
 }
 
 static bool follows_from_fault(const struct bf_host_report *report, bool of_command)
@@ -143,13 +164,17 @@ void bf_host_excuse_fault(bool of_command, struct bf_host_events *events)
 	events->report_count = kept;
 }
 
-void bf_host_check_objects(struct bf_host *host, pid_t process, const struct bf_qp_numbers *qps,
-			   struct bf_host_events *events)
+void bf_host_check_objects(struct bf_host *host, const pid_t processes[2],
+			   const struct bf_qp_numbers *qps, struct bf_host_events *events)
 {
 	for (size_t i = 0; i < host->device_count; i++)
 		if (host->devices[i].objects)
-			bf_object_watcher_check(host->devices[i].objects, process,
+			bf_object_watcher_check(host->devices[i].objects, processes[0],
 						qps ? &qps[i] : NULL, events);
+	if (host->far && processes[1])
+		bf_far_host_check(host->far,
+				  bf_far_objects_question(processes[1], qps ? &qps[1] : NULL),
+				  events);
 }
 
 void bf_host_check_health(struct bf_host *host, struct bf_host_events *events)
@@ -165,6 +190,8 @@ void bf_host_check_health(struct bf_host *host, struct bf_host_events *events)
 		json_decref(device->health);
 		device->health = health;
 	}
+	if (host->far)
+		bf_far_host_check(host->far, json_pack("{ss}", "do", "health"), events);
 }
 
 json_t *bf_host_counters(struct bf_host *host)
@@ -179,5 +206,7 @@ json_t *bf_host_counters(struct bf_host *host)
 				    bf_counters_growth(device->counters, now));
 		json_decref(now);
 	}
+	if (host->far)
+		bf_far_host_add_counters(host->far, devices);
 	return devices;
 }

@@ -9,7 +9,7 @@
 #include <sys/types.h>
 
 #include "harness/host/qp_numbers.h"
-#include "src/util/util.h"
+#include "harness/peer/connection.h"
 
 enum bf_watcher {
 	BF_WATCHER_KERNEL_LOG,
@@ -27,6 +27,7 @@ struct bf_host_report {
 	char *text;	/* the log lines or figures behind it */
 	bool in_device; /* it names RDMA code, so the layer is `device`; otherwise `unknown` */
 	bool fatal;	/* the device or the kernel cannot be trusted to go on */
+	bool is_far;	/* of the second host */
 };
 
 /* What a watcher saw since it was last asked. Start from all zeros; the calls below append. */
@@ -41,9 +42,22 @@ void bf_host_events_clear(struct bf_host_events *events);
 
 struct bf_host;
 
-/* Starts watching from now. `peer_device` may be NULL, and port 0 means 1. */
-struct bf_host *bf_host_open(const char *device, const char *peer_device, unsigned port);
+struct bf_host_target {
+	const char *device;
+	const char *peer_device;       /* NULL for the same name */
+	unsigned port;		       /* 0 means 1 */
+	struct bf_peer_host peer_host; /* has the peer device, and is watched too */
+	double timeout_scale;
+};
+
+/* Starts watching from now. */
+struct bf_host *bf_host_open(const struct bf_host_target *target);
 void bf_host_close(struct bf_host *host);
+
+/* Fails if the second host can no longer be watched. */
+int bf_host_check_link(const struct bf_host *host, struct bf_error *error);
+/* {"facts": its bf_host_facts, "unwatched": {watcher: why}}, borrowed; or NULL. */
+json_t *bf_host_second(const struct bf_host *host);
 
 /* "kernel_log", "counters", "health", "objects" */
 const char *bf_watcher_name(enum bf_watcher watcher);
@@ -65,16 +79,17 @@ void bf_host_excuse_fault(bool of_command, struct bf_host_events *events);
  * call for it; the first call for a process only takes note. Call it between programs. It costs
  * a netlink round trip, and several if the device's totals have moved. The kernel asks the
  * firmware about each QP that it lists, so only those in `qps` are looked for: the device's and
- * then the peer device's. It may be NULL.
+ * then the peer device's. It may be NULL. The second of the processes is on the second host.
  */
-void bf_host_check_objects(struct bf_host *host, pid_t process, const struct bf_qp_numbers *qps,
-			   struct bf_host_events *events);
+void bf_host_check_objects(struct bf_host *host, const pid_t processes[2],
+			   const struct bf_qp_numbers *qps, struct bf_host_events *events);
 
 /* Errors that devlink's health reporters have counted. It starts a process: use it sparingly. */
 void bf_host_check_health(struct bf_host *host, struct bf_host_events *events);
 
 /*
  * The port and hardware counters that have moved since bf_host_open, as {device: {name: growth}}.
+ * A device of the second host is HOST:DEVICE.
  * They are shared with all users of the port, so they are evidence and never a finding.
  */
 json_t *bf_host_counters(struct bf_host *host);

@@ -93,6 +93,10 @@ void plan_announce_again(struct bf_planner *p, struct bf_record *call)
 
 bool plan_enter(struct bf_planner *p, struct bf_record *call)
 {
+	if (p->calls.router && bf_router_is_split(p->calls.router, call)) {
+		plan_skip(p, "the objects belong to different hosts");
+		return false;
+	}
 	if (!plan_announce(p, call))
 		return false;
 	call->text = p->run.danger;
@@ -114,6 +118,18 @@ static void write_plan(const struct bf_trace_sink *plan, const struct bf_record 
 	plan->write(plan->context, call);
 }
 
+static void hand_over(struct calls *calls, const struct bf_record *call,
+		      const struct bf_packed_request *requests, struct bf_record *reply)
+{
+	if (!calls->router) {
+		bf_backend_call(calls->backend, call, requests, &calls->results, reply);
+		return;
+	}
+	calls->breadcrumb->is_far = bf_router_makes_call(calls->router, call);
+	bf_router_call(calls->router, call, requests, &calls->results, reply);
+	calls->breadcrumb->is_far = false;
+}
+
 int plan_submit(struct bf_planner *p, const struct bf_record *call,
 		const struct bf_packed_request *requests)
 {
@@ -125,7 +141,7 @@ int plan_submit(struct bf_planner *p, const struct bf_record *call,
 	calls->changes += !bf_op_is(call->op, BF_TRAIT_POLL);
 	calls->breadcrumb->in_library = true;
 	calls->open = call;
-	bf_backend_call(calls->backend, call, requests, &calls->results, &calls->reply);
+	hand_over(calls, call, requests, &calls->reply);
 	calls->open = NULL;
 	calls->breadcrumb->is_excused = false;
 	calls->breadcrumb->in_library = false;
@@ -148,7 +164,7 @@ int plan_call(struct bf_planner *p, struct bf_record *call)
 
 void plan_control(struct bf_planner *p, struct bf_record *control, struct bf_record *reply)
 {
-	bf_backend_call(p->calls.backend, control, NULL, &p->calls.results, reply);
+	hand_over(&p->calls, control, NULL, reply);
 	if (!p->run.execution->plan)
 		return;
 	/* A plan asks for its memory where the backend first put it. */
@@ -213,8 +229,10 @@ static void take_result(void *context, struct bf_record *record)
 		plan_record(p, record);
 }
 
-void plan_connect_backend(struct bf_planner *p, struct bf_backend *backend)
+void plan_connect_backend(struct bf_planner *p, struct bf_backend *backend,
+			  struct bf_router *router)
 {
+	p->calls.router = router;
 	p->calls.backend = backend;
 	p->calls.results = (struct bf_backend_sink){ take_result, p };
 }

@@ -8,6 +8,7 @@
 
 struct calls {
 	struct bf_backend *backend;
+	struct bf_router *router;	/* NULL without a second host */
 	struct bf_backend_sink results; /* takes what the backend reports besides its reply */
 	struct bf_breadcrumb *breadcrumb, own_breadcrumb;
 	const struct bf_record *open; /* the call that the backend is making, or NULL */
@@ -20,7 +21,8 @@ struct calls {
 	size_t repair_capacity;
 };
 
-void plan_connect_backend(struct bf_planner *p, struct bf_backend *backend);
+void plan_connect_backend(struct bf_planner *p, struct bf_backend *backend,
+			  struct bf_router *router);
 
 /* Makes and records a call, unless it is to be stepped around. Its RETURN is in calls.reply. */
 int plan_call(struct bf_planner *p, struct bf_record *call);

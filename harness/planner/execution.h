@@ -3,6 +3,7 @@
 #define BF_HARNESS_PLANNER_EXECUTION_H
 
 #include "harness/host/qp_numbers.h"
+#include "harness/peer/router.h"
 #include "harness/trigger/tracker.h"
 #include "src/program/program.h"
 
@@ -13,6 +14,7 @@ struct bf_breadcrumb {
 	unsigned line;
 	unsigned steps; /* statements begun, as max_steps counts them */
 	bool is_free_run;
+	bool is_far; /* the second host makes the call */
 	uint64_t circumstances;
 	enum bf_op poll;    /* a poll is recorded only once it has found something; */
 	uint32_t polled_cq; /* until then this is its CQ, and otherwise 0 */
@@ -35,8 +37,9 @@ struct bf_execution {
 	unsigned max_steps; /* stop after this many statements; BF_MAX_STEPS by default */
 	uint64_t deadline;  /* stop once bf_now() has passed this; none by default */
 	uint64_t max_bytes; /* skip requests once they have moved this much; no limit by default */
-	unsigned most_free_runs; /* as many as the program asks for by default */
-	unsigned free_run;	 /* the executor's: which of them this is, from 1 */
+	unsigned most_free_runs;     /* as many as the program asks for by default */
+	unsigned free_run;	     /* the executor's: which of them this is, from 1 */
+	enum bf_placement placement; /* with a second host */
 	struct bf_breadcrumb *breadcrumb;
 	const struct bf_avoidance *avoid;
 	size_t avoid_count;

@@ -44,6 +44,8 @@ static const char *obstacle(struct bf_planner *p, enum bf_child_role role,
 		return "the child might lack the pages around what an allocator has given";
 	if (status == IBV_FORK_DISABLED && role != BF_CHILD_EXITS && !FEATURE(p, VIRTUAL))
 		return "on this kernel a child may outlive the call only after ibv_fork_init";
+	if (role == BF_CHILD_WORKS && p->calls.router)
+		return "the child would need a peer of its own on the second host";
 	if (role == BF_CHILD_WORKS &&
 	    (bf_program_has(p->run.program, BF_OP_CHOOSE) ||
 	     bf_program_has(p->run.program, BF_OP_OPEN_DEVICE) || p->run.outcome->faulted))
@@ -64,6 +66,8 @@ int plan_fork(struct bf_planner *p, struct bf_record *call)
 		return SKIPPED;
 	SET(call, ADDRESS, p->memory.base);
 	SET(call, LEN, (p->memory.used + page - 1) / page * page);
+	if (p->calls.router)
+		SET(call, MASK, bf_router_far_sides(p->calls.router));
 	/* rdma-core 44 says that it is unneeded also where it has been switched on. */
 	if (status != IBV_FORK_UNNEEDED)
 		SET(call, PROTECTED, status == IBV_FORK_ENABLED);

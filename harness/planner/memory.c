@@ -221,7 +221,8 @@ bool plan_is_mapped(const struct bf_planner *p, uint64_t address, uint64_t lengt
 
 bool plan_is_readable(const struct bf_planner *p, uint64_t address, uint64_t length)
 {
-	return is_in_memory(p, address, length, true);
+	return is_in_memory(p, address, length, true) &&
+	       (!p->calls.router || length <= BF_WIRE_MAX_BYTES);
 }
 
 /* Between the buffers lie bytes that a later one may get, after the judge has run the request. */

@@ -11,7 +11,7 @@
 #define SCRATCH_BYTES (512ULL << 20)
 
 struct bf_planner *bf_planner_new(struct bf_link *link, struct bf_backend *backend,
-				  struct bf_error *error)
+				  struct bf_router *router, struct bf_error *error)
 {
 	size_t objects = BF_MAX_OBJECTS * sizeof(struct object);
 	size_t requests = BF_MAX_STEPS * sizeof(struct request);
@@ -28,7 +28,7 @@ struct bf_planner *bf_planner_new(struct bf_link *link, struct bf_backend *backe
 	p->objects.table = bf_arena_take(&p->tables, objects, 1);
 	p->requests.table = bf_arena_take(&p->tables, requests, 1);
 	p->memory.watches = bf_arena_take(&p->tables, watches, 1);
-	plan_connect_backend(p, backend);
+	plan_connect_backend(p, backend, router);
 	plan_index_signatures(p);
 	return p;
 }
@@ -60,6 +60,8 @@ static void begin(struct bf_planner *p)
 	p->objects = (struct objects){ .table = p->objects.table };
 	for (size_t i = 0; i < OBJECT_KINDS; i++)
 		TAILQ_INIT(&p->objects.living[i]);
+	if (p->calls.router)
+		bf_router_place(p->calls.router, p->run.execution->placement);
 	bf_record_init(&control, BF_RECORD_BEGIN, 0);
 	plan_control(p, &control, &reply);
 	plan_start_memory(p, GET(&reply, ADDRESS));

@@ -2,7 +2,7 @@
  * The planner turns a program into primitive calls. It resolves values, checks preconditions and
  * safety rules, expands compound statements, repairs triggers, waits, and checks `expect` lines.
  * It calls no library and touches no buffer: it knows objects by their ids and memory by its
- * addresses, and reaches both through bf_backend_call alone.
+ * addresses, and reaches both through bf_backend_call alone, or a router in its place.
  */
 #ifndef BF_HARNESS_PLANNER_PLANNER_H
 #define BF_HARNESS_PLANNER_PLANNER_H
@@ -62,9 +62,9 @@ struct bf_planner;
 /* Makes the tables that all planners share, if this process has not made or inherited them. */
 void bf_planner_prepare(void);
 
-/* The link and the backend must outlive it. */
+/* The link, the backend and the router, which may be NULL, must outlive it. */
 struct bf_planner *bf_planner_new(struct bf_link *link, struct bf_backend *backend,
-				  struct bf_error *error);
+				  struct bf_router *router, struct bf_error *error);
 void bf_planner_free(struct bf_planner *p);
 
 /*

@@ -32,6 +32,8 @@ int plan_start_poll(struct bf_planner *p, struct bf_record *call)
 
 	if (!cq->cq.extended || cq->cq.session != SESSION_NONE)
 		return plan_skip(p, "a session needs an extended CQ that is in none");
+	if (p->threads.current && p->calls.router && bf_router_makes_call(p->calls.router, call))
+		return plan_skip(p, "the second host has one thread, which a session would block");
 	if (GET(call, UNKNOWN))
 		return plan_skip(p, plan_unknown_obstacle(p, call)) ?: plan_start_oddly(p, cq);
 	while (result == ENOENT && plan_wait(p, &wait, false))

@@ -403,6 +403,12 @@ static void describe_rule(const struct bf_finding *finding, struct bf_account *a
 
 static void describe_device(const struct bf_finding *finding, struct bf_account *account)
 {
+	static const char *const blames[BF_BLAME_UNKNOWN + 1] = {
+		[BF_BLAME_LOCAL] = " The first host is to blame",
+		[BF_BLAME_PEER] = " The second host is to blame",
+		[BF_BLAME_BOTH] = " Each host shows it by itself",
+		[BF_BLAME_UNKNOWN] = " Neither host shows it by itself",
+	};
 	const struct wording versions[] = { { "rdma-core", finding->library },
 					    { "kernel", finding->kernel },
 					    { "firmware", finding->firmware } };
@@ -420,6 +426,9 @@ static void describe_device(const struct bf_finding *finding, struct bf_account 
 		if (versions[i].text[0])
 			used += snprintf(account->seen_on + used, sizeof(account->seen_on) - used,
 					 "; %s %s", versions[i].word, versions[i].text);
+	if (finding->peer[0])
+		snprintf(account->seen_on + used, sizeof(account->seen_on) - used,
+			 ". The other end: %s.%s", finding->peer, blames[finding->blames] ?: "");
 }
 
 void bf_finding_account(const struct bf_finding *finding, struct bf_account *account)

@@ -255,6 +255,8 @@ void bf_finding_set_options(struct bf_finding *finding, const struct bf_target *
 		fprintf(out, " -x %d", target->gid_index);
 	if (target->pkey_index >= 0)
 		fprintf(out, " --pkey-index %d", target->pkey_index);
+	print_option(out, "--peer-host", target->peer_host.name);
+	print_option(out, "--peer-command", target->peer_host.command);
 	print_option(out, "--peer-dev", target->peer_device);
 	print_option(out, "--profile", target->profile);
 	if (target->exclusive)
@@ -267,6 +269,8 @@ void bf_finding_set_options(struct bf_finding *finding, const struct bf_target *
 void bf_finding_init(struct bf_finding *finding, const struct bf_device *device, const char *kind,
 		     const struct bf_key *key)
 {
+	const struct bf_far_device *far = &device->far;
+
 	*finding = (struct bf_finding){
 		.key = *key, .count = 1, .reproduced = 1, .tries = 1, .time = time(NULL)
 	};
@@ -274,6 +278,10 @@ void bf_finding_init(struct bf_finding *finding, const struct bf_device *device,
 	BF_SET_TEXT(finding->kind, kind);
 	BF_SET_TEXT(finding->device, device->name);
 	snprintf(finding->options, sizeof(finding->options), "-d %s", device->name);
+	if (far->host[0])
+		snprintf(finding->peer, sizeof(finding->peer),
+			 "%s on %.60s; rdma-core %s; kernel %s; firmware %s", far->name, far->host,
+			 far->library, far->kernel, far->firmware);
 	if (bf_has_real_driver_on_model(device))
 		BF_SET_TEXT(finding->model, "its firmware, which is a model under the real driver");
 	bf_key_id(&finding->key, finding->id);
@@ -339,6 +347,12 @@ bool bf_finding_to_violation(const struct bf_finding *finding, struct bf_violati
 	return law < BF_COUNT(laws);
 }
 
+static void blame_host(struct bf_finding *finding, bool is_far)
+{
+	if (finding->peer[0])
+		finding->blames = is_far ? BF_BLAME_PEER : BF_BLAME_LOCAL;
+}
+
 void bf_finding_from_report(struct bf_finding *finding, const struct bf_device *device,
 			    const struct bf_host_report *report)
 {
@@ -348,6 +362,7 @@ void bf_finding_from_report(struct bf_finding *finding, const struct bf_device *
 	BF_SET_TEXT(key.observed, report->subject);
 	bf_finding_init(finding, device, "kernel", &key);
 	BF_SET_TEXT(finding->title, report->title);
+	blame_host(finding, report->is_far);
 	bf_finding_log(finding, report->text ?: "");
 	finding->layer = report->in_device ? BF_LAYER_DEVICE : BF_LAYER_UNKNOWN;
 }
@@ -385,6 +400,7 @@ void bf_finding_from_crash(struct bf_finding *finding, const struct bf_device *d
 		 in_call ? key.operation : "between library calls, the process",
 		 is_hang ? "never returns" : verb, is_hang ? "" : observed, circumstances);
 	finding->line = breadcrumb->line;
+	blame_host(finding, breadcrumb->is_far);
 	if (!in_call && !is_hang)
 		finding->layer = BF_LAYER_BADFLOW;
 	if (bf_vnic_is_device(device->name))

@@ -24,12 +24,21 @@ struct bf_key {
 	char observed[96];
 };
 
+/* Which of two hosts. 0 if there is one, or that has not been asked. */
+enum bf_blame {
+	BF_BLAME_LOCAL = 1 << BF_SIDE_LOCAL,
+	BF_BLAME_PEER = 1 << BF_SIDE_PEER,
+	BF_BLAME_BOTH = BF_BLAME_LOCAL | BF_BLAME_PEER,
+	BF_BLAME_UNKNOWN = 1 << BF_SIDES, /* neither shows it by itself */
+};
+
 /* Plain data, so it may be copied and sent between processes. */
 struct bf_finding {
 	char id[BF_FINDING_ID_SIZE]; /* a hash of the key, or of a known defect with a trigger */
 	struct bf_key key;
 	char kind[16]; /* docs/run-folder.md lists them */
 	enum bf_layer layer;
+	enum bf_blame blames;
 	enum bf_standing standing;
 	bool has_standing; /* not if it needs no rule, or was saved by an older badflow */
 	bool known;
@@ -42,6 +51,7 @@ struct bf_finding {
 	unsigned line;			 /* in the program's canonical text; 0 in teardown */
 	char statement[256];
 	char device[64];
+	char peer[400]; /* the second host, its device and its versions; or "" */
 	char library[64], kernel[96], firmware[64]; /* that showed it first; set when it is saved */
 	char gone[400];	  /* if its program no longer shows it: with which versions */
 	char name[256];	  /* of the case, or "" */

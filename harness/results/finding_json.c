@@ -41,6 +41,14 @@ static const char *const layer_names[] = {
 	[BF_LAYER_BADFLOW] = "badflow",
 };
 
+static const struct bf_word blames[] = {
+	{ "local", BF_BLAME_LOCAL },
+	{ "peer", BF_BLAME_PEER },
+	{ "both", BF_BLAME_BOTH },
+	{ "unknown", BF_BLAME_UNKNOWN },
+	{ 0 },
+};
+
 const char *bf_layer_name(enum bf_layer layer)
 {
 	return layer_names[layer];
@@ -71,6 +79,14 @@ static void get_standing(const json_t *object, struct bf_finding *finding)
 			finding->has_standing = true;
 		}
 	}
+}
+
+static void get_second_host(const json_t *object, struct bf_finding *finding)
+{
+	BF_SET_TEXT(finding->peer, bf_json_string(object, "peer"));
+	for (const struct bf_word *word = blames; word->text; word++)
+		if (!strcmp(word->text, bf_json_string(object, "blames")))
+			finding->blames = word->value;
 }
 
 const json_t *bf_device_facts(const json_t *facts, const char *name)
@@ -113,6 +129,11 @@ json_t *bf_finding_to_json(const struct bf_finding *finding)
 		json_object_set_new(
 			object, "standing",
 			json_string(bf_word_text(bf_words_standing, finding->standing)));
+	if (finding->peer[0])
+		json_object_set_new(object, "peer", bf_json_text(finding->peer));
+	if (finding->blames)
+		json_object_set_new(object, "blames",
+				    json_string(bf_word_text(blames, finding->blames)));
 	return put_texts(object, finding, tail_members);
 }
 
@@ -145,6 +166,7 @@ int bf_finding_load(struct bf_finding *finding, const char *folder, struct bf_er
 		if (!strcmp(layer_names[i], bf_json_string(object, "layer")))
 			finding->layer = i;
 	get_standing(object, finding);
+	get_second_host(object, finding);
 	json_decref(object);
 	/* The id becomes part of paths. */
 	if (strspn(finding->id, "0123456789abcdef") != BF_FINDING_ID_SIZE - 1)

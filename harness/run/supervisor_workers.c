@@ -10,6 +10,7 @@ struct bf_supervisor *bf_supervisor_prepare(const struct bf_settings *settings, 
 					    struct bf_error *error)
 {
 	struct bf_target target = bf_settings_target(settings, index, 1);
+	struct bf_host_target hosts = bf_target_hosts(&target);
 	struct bf_worker *single = bf_worker_new(&target, error);
 	struct bf_supervisor *supervisor;
 
@@ -20,8 +21,11 @@ struct bf_supervisor *bf_supervisor_prepare(const struct bf_settings *settings, 
 					      target,		.device = *bf_worker_device(single),
 					      .single = single, .checked = bf_now() };
 	if (!bf_target_is_stepped(&target))
-		supervisor->host = bf_host_open(target.device, target.peer_device, target.port);
-	return supervisor;
+		supervisor->host = bf_host_open(&hosts);
+	if (!bf_host_check_link(supervisor->host, error))
+		return supervisor;
+	bf_supervisor_free(supervisor);
+	return NULL;
 }
 
 static void note_unwatched(const struct bf_supervisor *supervisor)
@@ -38,6 +42,26 @@ static void note_unwatched(const struct bf_supervisor *supervisor)
 		       bf_watcher_name(watcher), why);
 	}
 	bf_run_note(supervisor->run, "unwatched", supervisor->device.name, unwatched);
+}
+
+static void note_second_host(const struct bf_supervisor *supervisor)
+{
+	const struct bf_far_device *far = &supervisor->device.far;
+	json_t *second = bf_host_second(supervisor->host), *facts, *why;
+	const char *watcher;
+
+	if (!second)
+		return;
+	facts = json_pack("{so so so so so}", "name", bf_json_text(far->host), "device",
+			  bf_json_text(far->name), "firmware", bf_json_text(far->firmware),
+			  "rdma-core", bf_json_text(far->library), "unwatched",
+			  json_incref(json_object_get(second, "unwatched")) ?: json_object());
+	json_object_update_missing(facts, json_object_get(second, "facts"));
+	json_object_set_new(supervisor->run->folder.run, "peer", facts);
+	json_object_foreach(json_object_get(facts, "unwatched"), watcher, why)
+		if (!supervisor->target.like_hardware)
+			bf_say(stderr, BF_DIM, "%s: not watching %s: %s", far->host, watcher,
+			       json_string_value(why) ?: "");
 }
 
 static int attach(struct bf_supervisor *supervisor, struct bf_run *run, struct bf_error *error)
@@ -57,6 +81,7 @@ static int attach(struct bf_supervisor *supervisor, struct bf_run *run, struct b
 			    bf_target_like_hardware(&supervisor->target));
 	else
 		note_unwatched(supervisor);
+	note_second_host(supervisor);
 	return 0;
 }
 
@@ -207,6 +232,15 @@ static void take_events(struct bf_supervisor *supervisor, struct bf_host_events 
 	bf_host_events_clear(events);
 }
 
+static void check_objects(struct bf_supervisor *supervisor, const struct bf_worker *worker,
+			  pid_t process, const struct bf_qp_numbers *qps,
+			  struct bf_host_events *events)
+{
+	bf_host_check_objects(supervisor->host,
+			      (pid_t[]){ process, bf_worker_device(worker)->far.process }, qps,
+			      events);
+}
+
 static int start(struct bf_supervisor *supervisor, struct bf_worker *worker,
 		 const struct bf_trial *trial, bool trace, struct bf_error *error)
 {
@@ -218,14 +252,14 @@ static int start(struct bf_supervisor *supervisor, struct bf_worker *worker,
 	is_new = !bf_worker_is_running(worker);
 	process = bf_worker_process(worker, error);
 	if (process < 0) {
-		if (process != BF_WORKER_NO_PROCESS)
+		if (process == -1)
 			declare_dead(supervisor, error->message);
 		return -1;
 	}
 	if (supervisor->host && is_new) {
 		struct bf_host_events held_from_the_start = { 0 };
 
-		bf_host_check_objects(supervisor->host, process, NULL, &held_from_the_start);
+		check_objects(supervisor, worker, process, NULL, &held_from_the_start);
 		bf_host_events_clear(&held_from_the_start);
 	}
 	/* A real device may not do the same thing twice, so its first trace is kept. */
@@ -257,8 +291,8 @@ static int collect(struct bf_supervisor *supervisor, struct bf_worker *worker,
 		declare_dead(supervisor, "it raised DEVICE_FATAL or lost its port");
 	if (supervisor->host && !attempt->died && !supervisor->death[0] &&
 	    !attempt->outcome.faulted)
-		bf_host_check_objects(supervisor->host, bf_worker_process(worker, error),
-				      attempt->outcome.qps, events);
+		check_objects(supervisor, worker, bf_worker_process(worker, error),
+			      attempt->outcome.qps, events);
 	if (!supervisor->host && may_have_harmed(supervisor->defects, attempt))
 		bf_worker_refresh(worker);
 	return 0;
@@ -279,7 +313,7 @@ int bf_supervisor_run_alone(struct bf_supervisor *supervisor, const struct bf_tr
 		return -1;
 	if (supervisor->host)
 		take_events(supervisor, &events, &attempt->findings, has_fault ? attempt : NULL);
-	return 0;
+	return bf_host_check_link(supervisor->host, error);
 }
 
 static int run_uncounted(void *context, const struct bf_program *program, const struct bf_job *job,
@@ -347,7 +381,7 @@ int bf_supervisor_run_together(struct bf_supervisor *supervisor, struct bf_trial
 				 error);
 	if (supervisor->host)
 		take_events(supervisor, &events, reports, NULL);
-	return status;
+	return status ?: bf_host_check_link(supervisor->host, error);
 }
 
 void bf_supervisor_check_health(struct bf_supervisor *supervisor, struct bf_findings *reports)

@@ -21,6 +21,20 @@ static inline void bf_unset(struct bf_record *record, enum bf_field field)
 	record->present[field / 64] &= ~BF_BIT(field % 64);
 }
 
+/*
+ * The next field after this one that names an object whose handle the call or the request takes, or
+ * BF_F_NONE. The QP and the SRQ at the other end go by their numbers.
+ */
+static inline enum bf_field bf_next_operand(const struct bf_record *record, enum bf_field field)
+{
+	while (++field < BF_FIELD_COUNT)
+		if (bf_get(record, field) && bf_fields[field].type == BF_TYPE_OBJECT &&
+		    field != BF_F_PEER && field != BF_F_REQUEST &&
+		    (field != BF_F_SRQ || record->op != BF_OP_POST))
+			return field;
+	return BF_F_NONE;
+}
+
 static inline struct ibv_qp_cap bf_get_caps(const struct bf_record *record)
 {
 	return (struct ibv_qp_cap){

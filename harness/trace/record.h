@@ -26,7 +26,7 @@
  *                  the `count` of QPs that keep an rdma_cm id
  *   batch          count, after that many REQUESTs            bad_wr (on failure)
  *   fork           address, len (of the buffers), protected   child_failure; as `bytes`, for each
- *                                                             page whether the child has it
+ *                  mask, a bit for each side on another host  page whether the child has it
  *   cancel         wr_id                                      count
  *   poll           count                                      count, after that many COMPLETIONs
  *   start_poll, next_poll    `enoent` if the CQ is empty; a COMPLETION comes before the RETURN
@@ -114,7 +114,11 @@ enum bf_record_kind {
 	 * Control records tell a backend what to do besides calls. They stand in plans, and never
 	 * in traces. Each has a reply of its own kind, unless another is named.
 	 */
-	BF_RECORD_BEGIN,  /* of a program; the reply, or a plan, has its buffers' `address` */
+	/*
+	 * Of a program. The reply, or a plan, has its buffers' `address`. `mask` has a bit for each
+	 * side that another host has.
+	 */
+	BF_RECORD_BEGIN,
 	BF_RECORD_FINISH, /* it has ended, and used `len` bytes of them; the reply is a CENSUS */
 	BF_RECORD_MAP,	  /* `len` more bytes, at `address` unless 0; the reply has it on success */
 	BF_RECORD_PATTERN, /* fill address, len from `offset` on; the reply is a WRITE */
@@ -201,7 +205,14 @@ static inline size_t bf_cq_dmabuf_size(const struct bf_record *call)
 	return ((bf_get(call, BF_F_DMABUF_OFFSET) + bf_get(call, BF_F_DMABUF_LEN)) | 0xffff) + 1;
 }
 
-/* What a run knows of its device. With --peer-dev, the features and limits that both have. */
+/* The device of a second host. There is none if `host` is "". */
+struct bf_far_device {
+	char host[128];
+	char name[64], firmware[64], library[64], kernel[96];
+	int process; /* that has it open */
+};
+
+/* What a run knows of its device. With two, the features and limits that both have. */
 struct bf_device {
 	char name[64];
 	char provider[32]; /* "mlx5", "efa", "rxe", "siw", ... */
@@ -209,6 +220,7 @@ struct bf_device {
 	char library[64]; /* the version of rdma-core, such as "56.1" */
 	uint64_t features;
 	struct bf_record limits; /* the fields that the device owns */
+	struct bf_far_device far;
 };
 
 /* Whether it is the virtual NIC of `badflow guest --nic`. */

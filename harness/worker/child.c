@@ -3,30 +3,13 @@
 #include <signal.h>
 #include <stdio_ext.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "harness/trace/text.h"
 
 #define MAX_TRACE_BYTES (64 << 20)
-#define SIGNAL_STACK_BYTES (256 << 10)
 
-/* Present only in a process that has the sanitizer. */
-void __sanitizer_set_death_callback(void (*callback)(void)) __attribute__((weak));
-const char *__asan_get_report_description(void) __attribute__((weak));
-
-/* A library may ask for any size, as long as it copes with a refusal. */
-const char *__asan_default_options(void)
-{
-	return "allocator_may_return_null=1";
-}
-void __ubsan_get_current_report_data(const char **kind, const char **message, const char **file,
-				     unsigned *line, unsigned *column, char **address)
-	__attribute__((weak));
-
-/* For the handlers, which take no context. NULL in a process that is no worker. */
 static struct bf_mailbox *own_mailbox;
-static bool aborts_on_undefined;
 
 struct child {
 	struct bf_mailbox *mailbox;
@@ -36,72 +19,21 @@ struct child {
 	bool trace_is_full;
 };
 
-static void note(struct bf_incident *incident, const char *report, const void *above)
+static void note_lost_peer(const struct bf_error *error)
 {
-	if (incident->happened)
-		return;
-	BF_SET_TEXT(incident->report, report);
-	incident->breadcrumb = own_mailbox->breadcrumb;
-	incident->happened = true;
-	bf_stack_capture(&incident->stack, above);
+	own_mailbox->error = *error;
+	own_mailbox->has_lost_peer = true;
 }
 
-static void on_fatal_signal(int signal_number)
+static void catch_deaths(struct bf_mailbox *mailbox)
 {
-	if (!own_mailbox->death.happened)
-		own_mailbox->death.signal = signal_number;
-	/* A handler returns to the kernel's trampoline, and below that lies the faulting frame. */
-	note(&own_mailbox->death, "", __builtin_return_address(0));
-	_exit(BF_EXIT_FINDINGS);
-}
+	static struct bf_death_watch watch;
 
-static void on_sanitizer_death(void)
-{
-	const char *kind = __asan_get_report_description ? __asan_get_report_description() : NULL;
-
-	note(&own_mailbox->death, kind && *kind ? kind : "sanitizer-error", NULL);
-}
-
-/* Its report may take so long that the watchdog ends it, and that is still no hang. */
-void __asan_on_error(void)
-{
-	if (own_mailbox)
-		on_sanitizer_death();
-}
-
-void bf_abort_on_undefined(void)
-{
-	aborts_on_undefined = true;
-}
-
-void __ubsan_on_report(void)
-{
-	const char *kind, *message, *file;
-	unsigned line, column;
-	char *address;
-
-	if (!own_mailbox && aborts_on_undefined)
-		abort();
-	if (!own_mailbox || !__ubsan_get_current_report_data)
-		return;
-	__ubsan_get_current_report_data(&kind, &message, &file, &line, &column, &address);
-	note(&own_mailbox->undefined, kind, NULL);
-}
-
-/* Ours replace a sanitizer's handlers, so that a crash has the same key in every build. */
-static void catch_deaths(void)
-{
-	static const int fatal[] = { SIGSEGV, SIGBUS,  SIGFPE, SIGILL,
-				     SIGABRT, SIGTRAP, SIGSYS, BF_CHILD_STACK_SIGNAL };
-	static char signal_stack[SIGNAL_STACK_BYTES];
-	struct sigaction action = { .sa_handler = on_fatal_signal, .sa_flags = SA_ONSTACK };
-
-	sigaltstack(&(stack_t){ .ss_sp = signal_stack, .ss_size = sizeof(signal_stack) }, NULL);
-	for (size_t i = 0; i < BF_COUNT(fatal); i++)
-		sigaction(fatal[i], &action, NULL);
-	if (__sanitizer_set_death_callback)
-		__sanitizer_set_death_callback(on_sanitizer_death);
-	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+	own_mailbox = mailbox;
+	watch = (struct bf_death_watch){ &mailbox->breadcrumb, &mailbox->death,
+					 .undefined = &mailbox->undefined };
+	bf_catch_deaths(&watch);
+	bf_on_lost_peer(note_lost_peer);
 	/* Terminals and schedulers signal the whole job. Stopping is the parent's business. */
 	signal(SIGINT, SIG_IGN);
 	signal(SIGTERM, SIG_IGN);
@@ -190,9 +122,8 @@ void bf_child_main(const struct bf_target *target, struct bf_mailbox *mailbox,
 	struct child child = { .mailbox = mailbox };
 	char token = 0;
 
-	own_mailbox = mailbox;
 	redirect_streams(&child, files);
-	catch_deaths();
+	catch_deaths(mailbox);
 	child.executor = bf_executor_open(target, &mailbox->error);
 	mailbox->failed = !child.executor;
 	if (child.executor) {

@@ -3,26 +3,14 @@
 #define BF_HARNESS_WORKER_CHILD_H
 
 #include "harness/worker/attempt.h"
-#include "harness/worker/stack.h"
+#include "harness/worker/deaths.h"
 
 #define BF_CHILD_MAX_AVOIDANCES 256
 #define BF_CHILD_MAX_TEXT (16 << 20)
 
-/* On this signal a child notes its stack and ends. */
-#define BF_CHILD_STACK_SIGNAL SIGUSR2
-
 enum bf_child_task {
 	BF_CHILD_EXECUTE,
 	BF_CHILD_CHECK_HEALTH,
-};
-
-/* Where a child was when something went wrong. */
-struct bf_incident {
-	bool happened;
-	char report[64]; /* a sanitizer's kind of report; "" for a signal */
-	int signal;
-	struct bf_breadcrumb breadcrumb;
-	struct bf_stack stack;
 };
 
 /* A byte on the socket hands it over: to the child with a task, and back when that is done. */
@@ -30,7 +18,8 @@ struct bf_mailbox {
 	struct bf_breadcrumb breadcrumb;
 	struct bf_observations observations;
 	struct bf_incident death;
-	struct bf_incident undefined; /* UBSan's first report, after which the program goes on */
+	struct bf_incident undefined;
+	bool has_lost_peer; /* it has ended for that, and left the error */
 
 	/* The answer. The first one is to opening the device. */
 	bool failed;
@@ -52,9 +41,6 @@ struct bf_child_files {
 	int output; /* takes the place of standard output and standard error */
 	int trace;
 };
-
-/* For a process that is no worker, so that a campaign sees UBSan's reports as it sees crashes. */
-void bf_abort_on_undefined(void);
 
 /* Opens the device and serves tasks until the parent goes. */
 void bf_child_main(const struct bf_target *target, struct bf_mailbox *mailbox,

@@ -99,7 +99,7 @@ void bf_child_wait_a_tick(struct bf_child *child)
 				       child->mailbox->breadcrumb.progress)) {
 		/* It may have hung in its handler, after a crash. */
 		child->state = child->mailbox->death.happened ? BF_CHILD_DIED : BF_CHILD_HUNG;
-		kill(child->id, BF_CHILD_STACK_SIGNAL);
+		kill(child->id, BF_STACK_SIGNAL);
 		child->reaped = bf_process_reap(child->id, STACK_SECONDS, &child->exit_status);
 		kill_process(child);
 	}

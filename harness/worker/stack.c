@@ -68,15 +68,20 @@ static bool is_among(const char *module, const char *const *patterns)
 	return *patterns;
 }
 
+static bool is_in_program(const struct bf_frame *frame)
+{
+	return !frame->module[0] || !strcmp(frame->module, BF_FAR_PROGRAM);
+}
+
 /* clang links a sanitizer into the program, where its frames come before any of ours. */
 static unsigned first_relevant_frame(const struct bf_stack *stack, unsigned count,
 				     bool by_sanitizer)
 {
 	unsigned index = 0;
 
-	while (index < count &&
-	       (is_among(stack->frames[index].module, runtime_modules) ||
-		(by_sanitizer && !stack->frames[index].module[0] && !stack->frames[index].is_ours)))
+	while (index < count && (is_among(stack->frames[index].module, runtime_modules) ||
+				 (by_sanitizer && is_in_program(&stack->frames[index]) &&
+				  !stack->frames[index].is_ours)))
 		index++;
 	return index;
 }

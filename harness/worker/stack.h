@@ -5,6 +5,7 @@
 #include "harness/results/finding.h"
 
 #define BF_STACK_FRAMES 32
+#define BF_FAR_PROGRAM "badflow-peer" /* as a module: badflow itself, on a second host */
 
 struct bf_stack {
 	unsigned count;

@@ -52,6 +52,13 @@ static int interrupted(struct bf_worker *worker, struct bf_error *error)
 	return bf_fail(error, BF_EXIT_ENVIRONMENT, "interrupted");
 }
 
+static int lost_peer(struct bf_worker *worker, struct bf_error *error)
+{
+	*error = worker->child.mailbox->error;
+	bf_worker_refresh(worker);
+	return BF_WORKER_NO_PEER;
+}
+
 static void say_killed(const struct bf_worker *worker)
 {
 	bf_say(stderr, BF_YELLOW, "%s: " BF_KILLED_NOTE, worker->target.device);
@@ -68,6 +75,8 @@ static int await_success(struct bf_worker *worker, const char *task, struct bf_e
 		bf_child_wait_a_tick(&worker->child);
 	if (worker->child.state == BF_CHILD_BUSY)
 		return interrupted(worker, error);
+	if (worker->child.mailbox->has_lost_peer)
+		return lost_peer(worker, error);
 	output = bf_memory_file_take(worker->child.files.output, sizeof(error->message) / 2);
 	if (worker->child.state == BF_CHILD_ANSWERED && !worker->child.mailbox->failed) {
 		free(output);
@@ -279,6 +288,8 @@ int bf_worker_collect(struct bf_worker *worker, struct bf_attempt *attempt, stru
 		if (worker->child.state == BF_CHILD_BUSY && bf_stop_requested())
 			return interrupted(worker, error);
 	}
+	if (worker->child.mailbox->has_lost_peer)
+		return lost_peer(worker, error);
 	bf_attempt_collect(&job, attempt);
 	attempt->program = worker->text;
 	worker->text = NULL;

@@ -22,8 +22,10 @@ const char *bf_worker_summary(const struct bf_worker *worker);
 
 /* A failure that says nothing of the device: the host refuses a process, or keeps killing it. */
 #define BF_WORKER_NO_PROCESS (-2)
+/* Neither does this: the second host cannot be reached. */
+#define BF_WORKER_NO_PEER (-3)
 
-/* Starts its process if it has none. Returns the process's id, BF_WORKER_NO_PROCESS or -1. */
+/* Starts its process if it has none. Returns the process's id, one of those two or -1. */
 int bf_worker_process(struct bf_worker *worker, struct bf_error *error);
 
 bool bf_worker_is_running(const struct bf_worker *worker);
@@ -48,7 +50,7 @@ int bf_worker_start(struct bf_worker *worker, const struct bf_program *program,
 
 int bf_worker_collect(struct bf_worker *worker, struct bf_attempt *attempt, struct bf_error *error);
 
-/* A healthy round trip. Returns 0, BF_WORKER_NO_PROCESS or -1. */
+/* A healthy round trip. Returns 0, BF_WORKER_NO_PROCESS, BF_WORKER_NO_PEER or -1. */
 int bf_worker_check_health(struct bf_worker *worker, struct bf_error *error);
 
 #endif

@@ -99,6 +99,15 @@ int bf_vnic_attach(struct bf_error *error)
 	return bf_vnic_attach_like_hardware(0, error);
 }
 
+int bf_vnic_join_fabric(struct bf_error *error)
+{
+	int cause = SHIM_LOCKED(bf_shim_join_fabric());
+
+	return cause ? bf_fail(error, BF_EXIT_ENVIRONMENT,
+			       "the virtual NIC cannot reach other processes: %s", strerror(cause))
+		     : 0;
+}
+
 void bf_vnic_wake(void)
 {
 	if (!is_like_hardware())

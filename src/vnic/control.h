@@ -30,9 +30,13 @@ bool bf_vnic_attached(void);
 /*
  * The same, but unless the seed is 0 the devices are like hardware. They run on their own thread
  * and the real clock, and the seed picks their delays and outcomes. Of the calls below, only
- * bf_vnic_notice and the next three then do anything.
+ * bf_vnic_notice and the next four then do anything.
  */
 int bf_vnic_attach_like_hardware(uint32_t seed, struct bf_error *error);
+
+/* For devices like hardware, before they are opened: they reach those of this user's other
+ * processes. */
+int bf_vnic_join_fabric(struct bf_error *error);
 
 /* Stands for a doorbell's write. Call it after anything that may give the device work. */
 void bf_vnic_wake(void);

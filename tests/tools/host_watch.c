@@ -37,7 +37,7 @@ static void print_leaks(struct bf_host *host, const char *step, pid_t process,
 {
 	struct bf_host_events events = { 0 };
 
-	bf_host_check_objects(host, process, qps, &events);
+	bf_host_check_objects(host, (pid_t[]){ process, 0 }, qps, &events);
 	printf("%s:", step);
 	for (size_t i = 0; i < events.report_count; i++)
 		printf(" %s", events.reports[i].subject);
@@ -61,7 +61,7 @@ int main(int argc, char **argv)
 		fputs("usage: host_watch DEVICE\n", stderr);
 		return BF_EXIT_USAGE;
 	}
-	host = bf_host_open(argv[1], NULL, 1);
+	host = bf_host_open(&(struct bf_host_target){ .device = argv[1] });
 	for (enum bf_watcher i = 0; i < BF_WATCHER_COUNT; i++)
 		printf("%s: %s\n", bf_watcher_name(i), bf_host_unavailable(host, i) ?: "works");
 	print_leaks(host, "start", getpid(), &qps);

@@ -71,7 +71,17 @@ static void close_listeners(struct devices *devices)
 		rdma_destroy_event_channel(iwarp->channel);
 }
 
+static void describe_port(const struct devices *devices, struct bf_port_address *port)
+{
+	const struct iwarp *iwarp = devices->own;
+
+	port->ip = iwarp->addresses[BF_SIDE_LOCAL].sin_addr.s_addr;
+	port->service = iwarp->addresses[BF_SIDE_LOCAL].sin_port;
+}
+
+/* With a second host, each has one of the two ids. */
 struct handshake {
+	struct object *caller, *callee; /* NULL if that host has it */
 	struct rdma_cm_id *active, *passive;
 	struct rdma_conn_param request, reply;
 	uint64_t cookie; /* tells our own request from another process's */
@@ -80,7 +90,8 @@ struct handshake {
 
 static bool is_ours(const struct handshake *handshake, const struct rdma_conn_param *request)
 {
-	return !handshake->passive && request->private_data_len >= sizeof(handshake->cookie) &&
+	return handshake->callee && !handshake->passive &&
+	       request->private_data_len >= sizeof(handshake->cookie) &&
 	       !memcmp(request->private_data, &handshake->cookie, sizeof(handshake->cookie));
 }
 
@@ -111,21 +122,34 @@ static int react(struct handshake *handshake, const struct rdma_cm_event *event,
 	}
 }
 
-static int run_handshake(struct bf_backend *b, struct handshake *handshake, enum bf_side from,
-			 enum bf_side to)
+static int start_calling(struct bf_backend *b, struct handshake *handshake)
 {
+	const struct bf_port_address *far = &b->devices->far.port;
 	struct iwarp *iwarp = b->devices->own;
-	struct pollfd channel = { .fd = iwarp->channel->fd, .events = POLLIN };
-	struct sockaddr_in source = iwarp->addresses[from];
-	struct bf_record progress;
-	int result = 0;
+	struct sockaddr_in source = iwarp->addresses[handshake->caller->side];
+	struct sockaddr_in target = { .sin_family = AF_INET,
+				      .sin_port = far->service,
+				      .sin_addr = { far->ip } };
 
+	if (handshake->callee)
+		target = iwarp->addresses[handshake->callee->side];
 	source.sin_port = 0;
 	if (rdma_create_id(iwarp->channel, &handshake->active, NULL, RDMA_PS_TCP) ||
 	    rdma_resolve_addr(handshake->active, (struct sockaddr *)&source,
-			      (struct sockaddr *)&iwarp->addresses[to], TIMEOUT_MS))
+			      (struct sockaddr *)&target, TIMEOUT_MS))
 		return errno;
-	while (!result && handshake->established < 2) {
+	return 0;
+}
+
+static int run_handshake(struct bf_backend *b, struct handshake *handshake)
+{
+	struct iwarp *iwarp = b->devices->own;
+	struct pollfd channel = { .fd = iwarp->channel->fd, .events = POLLIN };
+	unsigned ends = (handshake->caller != NULL) + (handshake->callee != NULL);
+	int result = handshake->caller ? start_calling(b, handshake) : 0;
+	struct bf_record progress;
+
+	while (!result && handshake->established < ends) {
 		struct rdma_cm_id *foreign = NULL;
 		struct rdma_cm_event *event;
 
@@ -141,30 +165,50 @@ static int run_handshake(struct bf_backend *b, struct handshake *handshake, enum
 	return result;
 }
 
-static void connect_qps(struct bf_backend *b, const struct bf_record *call, struct object *one)
+static struct object *own_qp(const struct bf_backend *b, uint64_t id)
 {
-	struct handshake handshake = { .cookie = bf_now() ^ (uintptr_t)b };
-	struct object *other = OBJECT(b, call, PEER);
-	int result;
+	return id <= b->object_count && backend_object(b, id)->handle ? backend_object(b, id)
+								      : NULL;
+}
 
-	handshake.reply = (struct rdma_conn_param){
+static struct rdma_conn_param parameters_for(const struct bf_record *call, const struct object *qp)
+{
+	return (struct rdma_conn_param){
 		.responder_resources = GET(call, RD_ATOMIC),
 		.initiator_depth = GET(call, RD_ATOMIC),
-		.qp_num = other->number,
+		.qp_num = qp ? qp->number : 0,
 	};
-	handshake.request = handshake.reply;
-	handshake.request.qp_num = one->number;
+}
+
+static void conclude(struct object *qp, struct rdma_cm_id *id, int result)
+{
+	if (qp)
+		qp->own = id;
+	if (qp && !result)
+		qp->state = IBV_QPS_RTS;
+}
+
+static void connect_qps(struct bf_backend *b, const struct bf_record *call,
+			BF_UNUSED struct object *target)
+{
+	struct handshake handshake = {
+		.caller = own_qp(b, GET(call, TARGET)),
+		.callee = own_qp(b, GET(call, PEER)),
+		.cookie = GET(call, WR_ID) ?: bf_now() ^ (uintptr_t)b,
+	};
+	int result;
+
+	handshake.reply = parameters_for(call, handshake.callee);
+	handshake.request = parameters_for(call, handshake.caller);
 	handshake.request.private_data = &handshake.cookie;
 	handshake.request.private_data_len = sizeof(handshake.cookie);
 	pthread_mutex_lock(&b->devices->lock);
-	result = run_handshake(b, &handshake, one->side, other->side);
+	result = run_handshake(b, &handshake);
 	pthread_mutex_unlock(&b->devices->lock);
-	one->own = handshake.active;
-	other->own = handshake.passive;
+	conclude(handshake.caller, handshake.active, result);
+	conclude(handshake.callee, handshake.passive, result);
 	if (backend_returned(b, result))
-		SET(b->reply, COUNT, !!one->own + !!other->own);
-	else
-		one->state = other->state = IBV_QPS_RTS;
+		SET(b->reply, COUNT, (handshake.active != NULL) + (handshake.passive != NULL));
 }
 
 static void release_id(struct bf_backend *b, struct object *qp)
@@ -178,6 +222,7 @@ const struct provider backend_iwarp = {
 	.open = open_listeners,
 	.close = close_listeners,
 	.describe = backend_try_features,
+	.describe_port = describe_port,
 	.release = release_id,
 	.calls = { [BF_OP_CONNECT] = connect_qps },
 };

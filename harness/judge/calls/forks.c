@@ -34,7 +34,8 @@ static enum certainty is_kept_from_child(const struct calls *calls, uint64_t pag
 	if (GIVEN(calls, PROTECTED) && !ARGUMENT(calls, PROTECTED))
 		return NEVER;
 	for (const struct object *object = calls->objects->latest; object; object = object->earlier)
-		kept = either(kept, keeps_from_child(object, page, size));
+		if (!(ARGUMENT(calls, MASK) & BF_BIT(object->side)))
+			kept = either(kept, keeps_from_child(object, page, size));
 	return GIVEN(calls, PROTECTED) ? kept : both(kept, MAYBE);
 }
 

@@ -6,8 +6,6 @@
 #include <pthread.h>
 #include <signal.h>
 
-static bool (*take_turn)(void);
-
 bool bf_shim_run_device(uint64_t time, bool (*first)(void))
 {
 	int saved_errno = errno, cancellation;
@@ -24,9 +22,9 @@ bool bf_shim_run_device(uint64_t time, bool (*first)(void))
 	return progress;
 }
 
-static void *run_in_background(void *argument BF_UNUSED)
+static void *run_in_background(void *turn)
 {
-	while (take_turn())
+	while (((bool (*)(void))turn)())
 		continue;
 	return NULL;
 }
@@ -38,12 +36,11 @@ int bf_shim_start_thread(bool (*turn)(void))
 	pthread_t thread;
 	int error;
 
-	take_turn = turn;
 	sigfillset(&blocked);
 	sigdelset(&blocked, SIGSEGV);
 	sigdelset(&blocked, SIGBUS);
 	pthread_sigmask(SIG_SETMASK, &blocked, &before);
-	error = pthread_create(&thread, NULL, run_in_background, NULL);
+	error = pthread_create(&thread, NULL, run_in_background, (void *)turn);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	if (error)
 		return error;

@@ -3,6 +3,7 @@
 #include "src/vnic/device/delays.h"
 #include "src/vnic/device/requester.h"
 #include "src/vnic/shim/device_thread.h"
+#include "src/vnic/shim/fabric.h"
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -11,8 +12,9 @@
 
 #define SECOND 1000000000ULL
 #define LONGEST_SLEEP SECOND
-#define MOST_LATE_RUNS 32 /* endless retries would never catch up */
-#define OVERDUE 100000	  /* nanoseconds */
+#define MOST_LATE_RUNS 32	/* endless retries would never catch up */
+#define NEW_LINK_MILLISECONDS 2 /* after which one that the other thread has made is served */
+#define OVERDUE 100000		/* nanoseconds */
 
 static struct {
 	bool has_thread;
@@ -106,4 +108,35 @@ void bf_shim_like_hardware(void)
 	bf_shim.on_open = start;
 	bf_shim.on_command = bf_shim_catch_up;
 	pthread_atfork(NULL, NULL, forget_thread);
+}
+
+static bool serve_fabric(void)
+{
+	static struct pollfd waits[FABRIC_MAX_LINKS + 1];
+
+	if (poll(waits, SHIM_LOCKED(bf_fabric_waits(waits)), NEW_LINK_MILLISECONDS) <= 0)
+		return true;
+	bf_shim_lock();
+	if (bf_shim_run_device(bf_now(), bf_fabric_serve))
+		bf_shim_wake_device();
+	bf_shim_unlock();
+	return true;
+}
+
+static void leave_fabric(void)
+{
+	bf_shim_lock();
+	bf_fabric_leave();
+	bf_shim_unlock();
+}
+
+int bf_shim_join_fabric(void)
+{
+	static bool has_joined;
+
+	if (has_joined)
+		return 0;
+	has_joined = true;
+	pthread_atfork(NULL, NULL, leave_fabric);
+	return bf_fabric_join() ?: bf_shim_start_thread(serve_fabric);
 }

@@ -16,4 +16,7 @@ void bf_shim_wake_device(void);
  */
 void bf_shim_catch_up(void);
 
+/* From then on the devices have addresses of their own, and reach those of other processes. */
+int bf_shim_join_fabric(void);
+
 #endif

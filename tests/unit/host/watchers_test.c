@@ -83,12 +83,12 @@ static void a_new_health_error_of_this_device_is_a_report(BF_UNUSED void **state
 
 static void watchers_of_a_missing_device_say_why_and_stay_quiet(BF_UNUSED void **state)
 {
-	struct bf_host *host = bf_host_open("no_such_device", NULL, 0);
+	struct bf_host *host = bf_host_open(&(struct bf_host_target){ .device = "no_such_device" });
 	struct bf_host_events events = { 0 };
 
 	for (enum bf_watcher i = BF_WATCHER_COUNTERS; i < BF_WATCHER_COUNT; i++)
 		assert_non_null(strstr(bf_host_unavailable(host, i), "no_such_device"));
-	bf_host_check_objects(host, getpid(), NULL, &events);
+	bf_host_check_objects(host, (pid_t[]){ getpid(), 0 }, NULL, &events);
 	bf_host_check_health(host, &events);
 	assert_int_equal(events.report_count, 0);
 	bf_host_close(host);

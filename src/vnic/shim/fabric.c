@@ -2,10 +2,12 @@
  * Each process is a node that listens on an abstract socket, which vanishes with it. Such sockets
  * have no permissions, so both ends ask the kernel who the other is, and hang up on another user.
  */
+#include "src/vnic/shim/fabric.h"
+
+#include "src/vnic/choices.h"
 #include "src/vnic/device/memory.h"
 #include "src/vnic/device/requester.h"
 #include "src/vnic/device/responder.h"
-#include "src/vnic/shim/preload/preload.h"
 #include "src/vnic/shim/real.h"
 
 #include <stdlib.h>

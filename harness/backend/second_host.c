@@ -1,0 +1,76 @@
+/* What a backend tells a second host of itself, and makes of what it is told. */
+#include <string.h>
+#include <sys/utsname.h>
+
+#include "harness/backend/provider.h"
+
+#define COPY_TEXT(array, text) snprintf(array, sizeof(array), "%s", text)
+
+void bf_backend_describe_end(const struct bf_backend *b, struct bf_backend_end *end)
+{
+	struct utsname names = { 0 };
+	FILE *out;
+
+	*end = (struct bf_backend_end){ .info = b->devices->info };
+	uname(&names);
+	COPY_TEXT(end->kernel, names.release);
+	backend_describe_port(b->devices, &end->port);
+	if (b->devices->provider->describe_port)
+		b->devices->provider->describe_port(b->devices, &end->port);
+	out = fmemopen(end->summary, sizeof(end->summary) - 1, "w");
+	if (!out)
+		return;
+	bf_backend_print_address(b, out);
+	fclose(out);
+}
+
+static const char *link_name(unsigned link_layer)
+{
+	return link_layer == IBV_LINK_LAYER_ETHERNET ? "Ethernet" : "InfiniBand";
+}
+
+static int check_fit(const struct devices *devices, const struct bf_backend_end *other,
+		     struct bf_error *error)
+{
+	const struct bf_device *own = &devices->info.device, *far = &other->info.device;
+	unsigned link_layer = devices->sides[BF_SIDE_LOCAL].port.link_layer;
+
+	if (strcmp(own->provider, far->provider) != 0)
+		return bf_fail(
+			error, BF_EXIT_USAGE,
+			"%s is driven by %s, and %s of the second host by %s; a run judges one "
+			"provider",
+			own->name, own->provider, far->name, far->provider);
+	if (link_layer != other->port.link_layer)
+		return bf_fail(
+			error, BF_EXIT_USAGE,
+			"there is no path from %s, on %s, to %s of the second host, on %s. Name "
+			"another with --peer-dev",
+			own->name, link_name(link_layer), far->name,
+			link_name(other->port.link_layer));
+	return 0;
+}
+
+int bf_backend_meet(struct bf_backend *b, const struct bf_backend_end *other,
+		    struct bf_error *error)
+{
+	struct devices *devices = b->devices;
+	struct bf_far_device *far = &devices->info.device.far;
+	int pkey_index;
+
+	if (check_fit(devices, other, error))
+		return -1;
+	devices->far = *other;
+	devices->global_route |= other->port.needs_grh;
+	COPY_TEXT(far->name, other->info.device.name);
+	COPY_TEXT(far->firmware, other->info.device.firmware);
+	COPY_TEXT(far->library, other->info.device.library);
+	COPY_TEXT(far->kernel, other->kernel);
+	far->process = other->process;
+	backend_narrow_to_far_end(devices);
+	pkey_index = backend_choose_pkey(devices, error);
+	if (pkey_index < 0)
+		return -1;
+	SET(&devices->info.device.limits, PKEY_INDEX, pkey_index);
+	return 0;
+}

@@ -1,0 +1,69 @@
+/*
+ * Stands before a backend, and hands the records of one side to a peer on a second host instead.
+ * Calls stay synchronous, so the judge sees one order. Both hosts have the buffers at the same
+ * addresses, and each byte belongs to one side.
+ *
+ * A peer that crashes ends this process as its own crash would, and so does a lost connection:
+ * see harness/worker/deaths.h.
+ */
+#ifndef BF_HARNESS_PEER_ROUTER_H
+#define BF_HARNESS_PEER_ROUTER_H
+
+#include "harness/backend/backend.h"
+#include "harness/peer/connection.h"
+
+/* Which sides are on the second host. The others are for experiments. */
+enum bf_placement {
+	BF_PLACE_ACROSS, /* the peer side */
+	BF_PLACE_MIRRORED,
+	BF_PLACE_NEAR, /* none */
+	BF_PLACE_FAR,
+};
+
+/* With both sides on the host that otherwise has this one. */
+static inline enum bf_placement bf_placement_on(enum bf_side host)
+{
+	return host == BF_SIDE_PEER ? BF_PLACE_FAR : BF_PLACE_NEAR;
+}
+
+struct bf_budgets {
+	uint64_t pinned, objects;
+};
+
+struct bf_router_target {
+	struct bf_peer_host host;
+	struct bf_backend_target far;
+	struct bf_budgets budgets; /* as asked for */
+	double timeout_scale;
+};
+
+struct bf_router;
+
+/* Opens the far device, and has the two backends meet. The near one must outlive the router. */
+struct bf_router *bf_router_open(const struct bf_router_target *target, struct bf_backend *near,
+				 struct bf_error *error);
+void bf_router_close(struct bf_router *router);
+
+const struct bf_backend_end *bf_router_far_end(const struct bf_router *router);
+/* Those that the peer keeps. */
+struct bf_budgets bf_router_budgets(const struct bf_router *router);
+
+/* For the programs from now on. */
+void bf_router_place(struct bf_router *router, enum bf_placement placement);
+/* A bit for each side that the second host has. */
+unsigned bf_router_far_sides(const struct bf_router *router);
+/* Whether that host makes it. */
+bool bf_router_makes_call(const struct bf_router *router, const struct bf_record *call);
+/* Whether a call or a request names objects of both hosts, where only one of them can be. */
+bool bf_router_is_split(const struct bf_router *router, const struct bf_record *record);
+
+/* As bf_backend_call. */
+void bf_router_call(struct bf_router *router, const struct bf_record *call,
+		    const struct bf_packed_request *requests, const struct bf_backend_sink *sink,
+		    struct bf_record *reply);
+
+/* These are for the far backend, after the same has been done to the near one. */
+int bf_router_reopen(struct bf_router *router, struct bf_error *error);
+bool bf_router_choose_gids(struct bf_router *router, unsigned rank);
+
+#endif
