@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "cli/guest/commands.h"
 #include "src/vnic/pci/cards.h"
 
 #define LEAST_MEMORY (256ULL << 20)
@@ -22,6 +23,19 @@ static int check_nic(const struct bf_guest *guest, struct bf_error *error)
 #endif
 }
 
+static int check_hosts(const struct bf_guest *guest, struct bf_error *error)
+{
+	const struct bf_link_faults *faults = &guest->faults;
+
+	if (guest->hosts == 1 && (guest->peer_kernel || bf_link_is_lossy(faults) ||
+				  faults->delay > 0 || guest->control_delay > 0))
+		return bf_fail(error, BF_EXIT_USAGE,
+			       "the options for a second guest and its links need --hosts 2");
+	if (faults->drop > 100 || faults->duplicate > 100 || faults->reorder > 100)
+		return bf_fail(error, BF_EXIT_USAGE, "a share of packets is at most 100 percent");
+	return 0;
+}
+
 static int check(const struct bf_guest *guest, struct bf_error *error)
 {
 	const char *accelerator = guest->accelerator;
@@ -33,7 +47,7 @@ static int check(const struct bf_guest *guest, struct bf_error *error)
 	if (guest->hang_timeout < 3)
 		return bf_fail(error, BF_EXIT_USAGE,
 			       "--hang-timeout: at least 3 s, as a guest reports once a second");
-	return guest->nic ? check_nic(guest, error) : 0;
+	return check_hosts(guest, error) ?: guest->nic ? check_nic(guest, error) : 0;
 }
 
 static int run(struct bf_command_line *line, struct bf_error *error)
@@ -43,6 +57,7 @@ static int run(struct bf_command_line *line, struct bf_error *error)
 		.cpus = 1,
 		.memory = 2ULL << 30,
 		.hang_timeout = 60,
+		.hosts = 1,
 	};
 	const struct bf_option options[] = {
 		{ "kernel", 0, BF_OPTION_TEXT, .value = &guest.kernel },
@@ -53,6 +68,15 @@ static int run(struct bf_command_line *line, struct bf_error *error)
 		{ "memory", 0, BF_OPTION_SIZE, .value = &guest.memory },
 		{ "timeout", 0, BF_OPTION_DURATION, .value = &guest.timeout },
 		{ "hang-timeout", 0, BF_OPTION_DURATION, .value = &guest.hang_timeout },
+		{ "hosts", 0, BF_OPTION_COUNT, &guest.hosts, 1, 2 },
+		{ "peer-kernel", 0, BF_OPTION_TEXT, .value = &guest.peer_kernel },
+		{ "link-drop", 0, BF_OPTION_FACTOR, .value = &guest.faults.drop },
+		{ "link-duplicate", 0, BF_OPTION_FACTOR, .value = &guest.faults.duplicate },
+		{ "link-reorder", 0, BF_OPTION_FACTOR, .value = &guest.faults.reorder },
+		{ "link-delay", 0, BF_OPTION_DURATION, .value = &guest.faults.delay },
+		{ "link-cut", 0, BF_OPTION_DURATION, .value = &guest.faults.cut },
+		{ "link-seed", 0, BF_OPTION_COUNT, &guest.faults.seed, 0, 0 },
+		{ "control-delay", 0, BF_OPTION_DURATION, .value = &guest.control_delay },
 		{ 0 },
 	};
 	char **argv = line->argv;
@@ -60,6 +84,10 @@ static int run(struct bf_command_line *line, struct bf_error *error)
 
 	if (argc == 2 && !strcmp(argv[1], "--agent"))
 		return bf_guest_serve(error);
+	if (argc == 2 && !strcmp(argv[1], "--serve-commands"))
+		return bf_guest_serve_commands(error);
+	if (argc > 2 && !strcmp(argv[1], "--on-peer"))
+		return bf_guest_run_on_peer(&argv[2], error);
 	while (separator < argc && strcmp(argv[separator], "--") != 0)
 		separator++;
 	if (separator + 1 >= argc)
@@ -91,10 +119,22 @@ const struct bf_command bf_command_guest = {
 		"      --console FILE     write its console log there, even if it lives\n"
 		"      --timeout T        treat a command that runs for longer as hung (no limit)\n"
 		"      --hang-timeout T   how long its kernel may be unresponsive (60s)\n"
+		"Two hosts:\n"
+		"      --hosts 2          boot a second guest, which is --peer-host peer. The two have rxe0\n"
+		"                         on a private link, and `on-peer COMMAND` runs a command there\n"
+		"      --peer-kernel K    its kernel (the same)\n"
+		"      --link-drop P      the link loses P percent of its packets\n"
+		"      --link-duplicate P it delivers P percent twice\n"
+		"      --link-reorder P   it holds P percent back for 3 ms\n"
+		"      --link-delay T     each takes this long\n"
+		"      --link-cut T       it is cut for this long, a tenth of the time\n"
+		"      --link-seed N      picks those packets and times (0)\n"
+		"      --control-delay T  added to each round trip of `on-peer` and `badflow peer`\n"
 		"\n"
 		"Examples:\n"
 		"  badflow guest -- badflow sweep -d rxe0\n"
 		"  badflow guest --nic efa -- badflow sweep -d efa_0\n"
+		"  badflow guest --hosts 2 -- badflow sweep -d rxe0 --peer-host peer\n"
 		"  badflow guest --kernel 6.1 -- badflow sweep -d rxe0 --peer-dev rxe1 -o old\n"
 		"  badflow guest --kernel ~/linux -- badflow fuzz -d rxe0 -D 10m\n",
 	.run = run,

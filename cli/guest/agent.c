@@ -16,12 +16,12 @@
 #include <unistd.h>
 
 #include "cli/guest/channel.h"
+#include "cli/guest/child.h"
 #include "cli/guest/guest.h"
 #include "harness/results/folder.h"
 #include "src/util/files.h"
 
 #define RUN_LIST "/dev/badflow/runs"
-#define PROGRAMS "/dev/badflow/bin"
 #define HEARTBEAT_MS 1000
 #define PORT_TRIES 600
 #define PORT_PAUSE_US 50000
@@ -91,12 +91,13 @@ static int enter_folder(const char *folder)
 
 static void set_environment(const char *folder)
 {
-
-	setenv("PATH", BF_PATH(PROGRAMS ":%s", getenv("PATH") ?: "/usr/bin:/bin"), 1);
+	setenv("PATH", BF_PATH(BF_GUEST_PROGRAMS ":%s", getenv("PATH") ?: "/usr/bin:/bin"), 1);
 	setenv("PWD", folder, 1);
 	setenv("TMPDIR", "/dev/shm", 1);
 	setenv("BADFLOW_GUEST", "1", 1);
 	setenv(BF_RUN_LIST_VARIABLE, RUN_LIST, 1);
+	if (!access(BF_ON_PEER, X_OK))
+		setenv(BF_PEER_COMMAND_VARIABLE, "exec badflow guest --on-peer badflow peer", 1);
 }
 
 static __attribute__((noreturn)) void become_command(char **arguments, const char *folder)
@@ -114,10 +115,7 @@ static __attribute__((noreturn)) void become_command(char **arguments, const cha
 		_exit(BF_EXIT_ENVIRONMENT);
 	}
 	set_environment(folder);
-	execvp(arguments[0], arguments);
-	fprintf(stderr, "badflow: cannot run %s in the guest: %s\n", arguments[0], strerror(errno));
-	/* As a shell does. */
-	_exit(errno == ENOENT ? 127 : 126);
+	bf_become_command(arguments);
 }
 
 static int start_command(struct agent *agent, const char *folder)
@@ -227,7 +225,7 @@ static ssize_t forward(struct agent *agent, const struct stream *stream)
 /* Only what is in the pipes now: a child that was left behind may never close them. */
 static void finish(struct agent *agent, int status)
 {
-	uint8_t code = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+	uint8_t code = bf_shell_status(status);
 
 	for (size_t i = 0; i < BF_COUNT(streams); i++) {
 		int waiting = 0;
@@ -302,7 +300,7 @@ int bf_guest_serve(struct bf_error *error)
 	const struct sched_param priority = { .sched_priority = 1 };
 	static struct agent agent;
 
-	if (getpid() != 1 || access(PROGRAMS, F_OK))
+	if (getpid() != 1 || access(BF_GUEST_PROGRAMS, F_OK))
 		return bf_fail(error, BF_EXIT_USAGE, "--agent is only for the guest's own use");
 	sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &priority);
 	clearenv();

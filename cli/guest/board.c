@@ -70,3 +70,15 @@ void bf_board_add_nic(struct bf_board *board, const struct bf_guest_nic *nic, in
 	add_option(board, "-object",
 		   bf_format("memory-backend-memfd,id=ram,share=on,size=%uM", board->megabytes));
 }
+
+void bf_board_add_links(struct bf_board *board, unsigned host, int first_socket)
+{
+	for (int link = 0; link < 2; link++) {
+		add_option(board, "-netdev",
+			   bf_format("socket,id=link%d,fd=%d", link, first_socket + link));
+		add_option(
+			board, "-device",
+			bf_format("virtio-net-pci,netdev=link%d,romfile=,mac=02:00:00:00:0%d:0%u",
+				  link, link, host));
+	}
+}

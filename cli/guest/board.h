@@ -16,4 +16,7 @@ struct bf_board {
 /* In QEMU's process, which has the NIC's sockets from `first_socket` on. Nothing is freed. */
 void bf_board_add_nic(struct bf_board *board, const struct bf_guest_nic *nic, int first_socket);
 
+/* The two of a guest that is one of two hosts. boot/init knows them by their addresses. */
+void bf_board_add_links(struct bf_board *board, unsigned host, int first_socket);
+
 #endif

@@ -9,6 +9,8 @@
 
 /* The tag under which QEMU shares the current folder. */
 #define BF_FOLDER_TAG "folder"
+#define BF_GUEST_PROGRAMS "/dev/badflow/bin"
+#define BF_ON_PEER BF_GUEST_PROGRAMS "/on-peer" /* only where there are two guests */
 #define BF_CHANNEL_CHUNK 32768
 
 enum bf_message_type {

@@ -3,21 +3,33 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "src/util/util.h"
 
-static pid_t fork_with_console(int death_signal, int console, int *descriptors, int count)
+static pid_t fork_mortal(int death_signal)
 {
 	pid_t parent = getpid(), child = fork();
 
+	if (!child && (prctl(PR_SET_PDEATHSIG, death_signal) || getppid() != parent))
+		_exit(BF_EXIT_ENVIRONMENT);
+	return child;
+}
+
+pid_t bf_fork_mortal(void)
+{
+	return fork_mortal(SIGKILL);
+}
+
+static pid_t fork_with_console(int death_signal, int console, int *descriptors, int count)
+{
+	pid_t child = fork_mortal(death_signal);
+
 	if (child)
 		return child;
-	prctl(PR_SET_PDEATHSIG, death_signal);
-	if (getppid() != parent)
-		_exit(BF_EXIT_ENVIRONMENT);
 	if (console >= 0) {
 		/* The terminal's signals are for the command, which needs its guest to tidy up. */
 		setsid();
@@ -47,4 +59,16 @@ void bf_kill_child(pid_t child)
 	kill(child, SIGKILL);
 	while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
 		;
+}
+
+void bf_become_command(char *const *arguments)
+{
+	execvp(arguments[0], arguments);
+	fprintf(stderr, "badflow: cannot run %s in the guest: %s\n", arguments[0], strerror(errno));
+	_exit(errno == ENOENT ? 127 : 126);
+}
+
+int bf_shell_status(int wait_status)
+{
+	return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }

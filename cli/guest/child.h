@@ -1,4 +1,4 @@
-/* The processes that a guest needs on the host. None outlives its parent. */
+/* The processes that a guest needs. None outlives its parent. */
 #ifndef BF_CLI_GUEST_CHILD_H
 #define BF_CLI_GUEST_CHILD_H
 
@@ -12,6 +12,13 @@ pid_t bf_fork_tied(int death_signal, int *descriptors, int count);
 
 /* The same for a child that prints to `console`, and gets no signals from the terminal. */
 pid_t bf_fork_detached(int console, int *descriptors, int count);
+
+/* As fork, for a child that keeps all descriptors. */
+pid_t bf_fork_mortal(void);
+
+/* These two do as a shell does. */
+void bf_become_command(char *const *arguments) __attribute__((noreturn));
+int bf_shell_status(int wait_status);
 
 /* Waits for it too. */
 void bf_kill_child(pid_t child);

@@ -11,6 +11,7 @@
 
 #include "cli/guest/machine.h"
 #include "cli/guest/postmortem.h"
+#include "cli/guest/second.h"
 
 #define TICK_MS 100
 #define SECOND 1000000000ULL
@@ -25,12 +26,14 @@ enum ending {
 	HUNG,
 	TIMED_OUT,
 	CANCELLED,
+	LOST_SECOND, /* the second guest has ended */
 };
 
 struct relay {
 	const struct bf_guest *guest;
 	const char *folder;
 	struct bf_machine machine;
+	struct bf_second_guest *second; /* NULL unless this is the first of two */
 	enum ending ending;
 	int status;	  /* if it exited or was cancelled */
 	bool started;	  /* the agent has the command */
@@ -208,6 +211,8 @@ static void relay_until_end(struct relay *relay, double boot_seconds)
 			break;
 		if (caught_signal)
 			pass_signal(relay);
+		else if (relay->second && bf_second_guest_has_ended(relay->second))
+			relay->ending = LOST_SECOND;
 		else if (relay->grace_ends && bf_now() > relay->grace_ends)
 			cancel(relay, relay->status);
 		else if (silence > (relay->started ? relay->guest->hang_timeout : boot_seconds))
@@ -222,6 +227,8 @@ static int run_machine(struct relay *relay, bool kvm, double boot_seconds, struc
 	if (bf_machine_start(&relay->machine, relay->guest, relay->folder, kvm, error))
 		return -1;
 	relay_until_end(relay, boot_seconds);
+	if (relay->ending == DIED)
+		bf_machine_await_end(&relay->machine);
 	bf_machine_stop(&relay->machine);
 	return 0;
 }
@@ -238,13 +245,31 @@ static int run_accelerated(struct relay *relay, struct bf_error *error)
 	/* In a nested machine /dev/kvm may open and still not run a guest, so only a boot tells. */
 	if (run_machine(relay, true, KVM_BOOT_SECONDS, error))
 		return -1;
-	if (relay->started || relay->ending == CANCELLED)
+	if (relay->started || relay->ending == CANCELLED || relay->ending == LOST_SECOND)
 		return 0;
 	if (run_machine(relay, false, BOOT_SECONDS, error))
 		return -1;
 	if (relay->started)
 		bf_machine_note_kvm_failure(&relay->machine);
 	return 0;
+}
+
+/* The second guest's own process has said why, unless its kernel died. */
+static int conclude_for_second(const struct relay *relay, struct bf_error *error)
+{
+	char *console;
+
+	if (relay->second->status != BF_EXIT_FINDINGS) {
+		bf_clear_journals(relay->runs);
+		return bf_fail(error,
+			       relay->second->status == BF_EXIT_USAGE ? BF_EXIT_USAGE
+								      : BF_EXIT_ENVIRONMENT,
+			       "the second guest is gone; the same command resumes a run");
+	}
+	console = bf_console_text(relay->second->console);
+	bf_postmortem(relay->guest, "lost the second guest's kernel", console, relay->runs);
+	free(console);
+	return BF_EXIT_FINDINGS;
 }
 
 static int conclude(const struct relay *relay, struct bf_error *error)
@@ -262,25 +287,66 @@ static int conclude(const struct relay *relay, struct bf_error *error)
 		bf_clear_journals(relay->runs);
 		return relay->status;
 	}
-	console = bf_machine_console(&relay->machine);
+	if (relay->ending == LOST_SECOND)
+		return conclude_for_second(relay, error);
+	if (relay->machine.was_killed) {
+		bf_clear_journals(relay->runs);
+		return bf_fail(error, BF_EXIT_ENVIRONMENT, "QEMU was killed from outside");
+	}
+	console = bf_console_text(relay->machine.console);
 	if (relay->machine.nic.has_failed) {
 		fputs(console, stderr);
 		status = bf_fail(error, BF_EXIT_ENVIRONMENT, "the virtual NIC's process died");
-	} else if (relay->started) {
-		bf_postmortem(relay->guest, causes[relay->ending], console, relay->runs);
-	} else {
+	} else if (!relay->started) {
 		fputs(console, stderr);
 		status = bf_fail(error, BF_EXIT_ENVIRONMENT, "the guest %s while it booted",
 				 causes[relay->ending]);
+	} else if (relay->machine.place.number != 2) {
+		bf_postmortem(relay->guest, causes[relay->ending], console, relay->runs);
 	}
 	free(console);
 	return status;
 }
 
+static int run_guest(struct relay *relay, const struct bf_host_place *place, struct bf_error *error)
+{
+	int status = bf_machine_prepare(&relay->machine, relay->guest, place, error);
+
+	relay->runs = bf_strdup("");
+	if (!status) {
+		catch_signals();
+		status = run_accelerated(relay, error);
+	}
+	if (!status)
+		status = conclude(relay, error);
+	bf_machine_close(&relay->machine);
+	free(relay->runs);
+	return status;
+}
+
+static int run_second(const struct bf_guest *guest, const struct bf_host_place *place, void *folder,
+		      struct bf_error *error)
+{
+	return run_guest(&(struct relay){ .guest = guest, .folder = folder }, place, error);
+}
+
+static int run_two(struct relay *relay, struct bf_error *error)
+{
+	struct bf_second_guest second;
+	int status = bf_second_guest_start(&second, relay->guest, run_second, (void *)relay->folder,
+					   error);
+
+	relay->second = &second;
+	status = status ?: run_guest(relay, &second.first_place, error);
+	relay->second = NULL;
+	bf_second_guest_stop(&second);
+	return status;
+}
+
 int bf_guest_run(const struct bf_guest *guest, struct bf_error *error)
 {
-	struct relay relay = { .guest = guest };
 	char *folder = getcwd(NULL, 0);
+	struct relay relay = { .guest = guest, .folder = folder };
 	int status;
 
 	if (!folder)
@@ -292,17 +358,8 @@ int bf_guest_run(const struct bf_guest *guest, struct bf_error *error)
 	for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
 		if (fcntl(stream, F_GETFD) < 0)
 			open("/dev/null", O_RDWR);
-	relay.folder = folder;
-	relay.runs = bf_strdup("");
-	status = bf_machine_prepare(&relay.machine, guest, error);
-	if (!status) {
-		catch_signals();
-		status = run_accelerated(&relay, error);
-	}
-	if (!status)
-		status = conclude(&relay, error);
-	bf_machine_close(&relay.machine);
-	free(relay.runs);
+	status = guest->hosts == 2 ? run_two(&relay, error)
+				   : run_guest(&relay, &(struct bf_host_place){ 0 }, error);
 	free(folder);
 	return status;
 }

@@ -6,7 +6,7 @@
 #ifndef BF_CLI_GUEST_GUEST_H
 #define BF_CLI_GUEST_GUEST_H
 
-#include "src/util/util.h"
+#include "cli/guest/link.h"
 
 struct bf_guest {
 	char **command;		 /* NULL-terminated */
@@ -18,6 +18,12 @@ struct bf_guest {
 	uint64_t memory;
 	double timeout;	     /* for the whole command, in seconds; 0 is none */
 	double hang_timeout; /* a guest that is silent for this long has hung */
+
+	/* With two hosts, a second guest is at the other end of two links. */
+	unsigned hosts;
+	const char *peer_kernel;      /* NULL for the same */
+	struct bf_link_faults faults; /* of the link that RDMA takes */
+	double control_delay;	      /* added to a round trip on the link that commands take */
 };
 
 /*

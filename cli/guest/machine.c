@@ -15,16 +15,19 @@
 #include "cli/guest/board.h"
 #include "cli/guest/child.h"
 #include "src/util/files.h"
+#include "src/util/process.h"
 #include "src/util/resource.h"
 
 #define MAX_CONSOLE_BYTES (4 << 20)
 #define EXIT_NOT_FOUND 127
+#define EXIT_SECONDS 3
 
 /* Where QEMU finds what it is handed. */
 #define IMAGE_PATH "/dev/fd/3"
 #define INITRAMFS_PATH "/dev/fd/4"
 #define CHANNEL_DESCRIPTOR "5"
-#define FIRST_NIC_SOCKET 6
+#define FIRST_LINK 6
+#define FIRST_NIC_SOCKET 8
 
 /*
  * A panic reboots, which ends QEMU. The timer checks fail on a loaded host, and the mitigations and
@@ -70,7 +73,8 @@ static int run_prepare(struct bf_machine *machine, const char *script, const str
 		char *self = realpath("/proc/self/exe", NULL);
 
 		execlp("bash", "bash", script, guest->kernel, self, machine->cache,
-		       guest->nic ?: "", NULL);
+		       guest->nic ?: "", (const char *[]){ "", "1", "2" }[machine->place.number],
+		       NULL);
 		perror("badflow: bash");
 		_exit(BF_EXIT_ENVIRONMENT);
 	}
@@ -79,7 +83,7 @@ static int run_prepare(struct bf_machine *machine, const char *script, const str
 	return WEXITSTATUS(status);
 }
 
-static int open_console(const char *path)
+int bf_console_open(const char *path)
 {
 	if (path)
 		return open(path, O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
@@ -96,16 +100,17 @@ static char *cache_folder(void)
 }
 
 int bf_machine_prepare(struct bf_machine *machine, const struct bf_guest *guest,
-		       struct bf_error *error)
+		       const struct bf_host_place *place, struct bf_error *error)
 {
 	char *script;
 	int status;
 
 	*machine = (struct bf_machine){
+		.place = *place,
 		.cache = cache_folder(),
 		.image = memfd_create("kernel", MFD_CLOEXEC),
 		.initramfs = memfd_create("initramfs", MFD_CLOEXEC),
-		.console = open_console(guest->console),
+		.console = bf_console_open(guest->console),
 	};
 	if (machine->image < 0 || machine->initramfs < 0 || machine->console < 0)
 		return bf_file_fail(error, "create", guest->console ?: "a file in memory");
@@ -213,6 +218,8 @@ static struct bf_board choose_board(const struct bf_machine *machine,
 	bf_strings_add(&board.arguments, architecture->qemu);
 	if (guest->nic)
 		bf_board_add_nic(&board, &machine->nic, FIRST_NIC_SOCKET);
+	if (machine->place.number)
+		bf_board_add_links(&board, machine->place.number, FIRST_LINK);
 	return board;
 }
 
@@ -225,8 +232,8 @@ static int start_qemu(struct bf_machine *machine, const struct architecture *arc
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return bf_file_fail(error, "create", "a socket for the guest");
 	memcpy(handed,
-	       (int[]){ machine->image, machine->initramfs, ends[1], machine->nic.sockets[0],
-			machine->nic.sockets[1] },
+	       (int[]){ machine->image, machine->initramfs, ends[1], machine->place.links[0],
+			machine->place.links[1], machine->nic.sockets[0], machine->nic.sockets[1] },
 	       sizeof(handed));
 	machine->qemu = bf_fork_detached(machine->console, handed,
 					 FIRST_NIC_SOCKET - BF_FIRST_HANDED +
@@ -265,6 +272,22 @@ int bf_machine_start(struct bf_machine *machine, const struct bf_guest *guest, c
 	return status;
 }
 
+/* QEMU takes some signals as a request to leave, and says so. */
+void bf_machine_await_end(struct bf_machine *machine)
+{
+	char *console;
+	int status;
+
+	if (!bf_process_reap(machine->qemu, EXIT_SECONDS, &status))
+		return;
+	console = bf_console_text(machine->console);
+	machine->was_killed =
+		bf_process_was_killed(status) || strstr(console, ": terminating on signal ");
+	free(console);
+	bf_channel_close(&machine->channel);
+	machine->qemu = 0;
+}
+
 void bf_machine_stop(struct bf_machine *machine)
 {
 	if (machine->qemu) {
@@ -275,16 +298,16 @@ void bf_machine_stop(struct bf_machine *machine)
 	bf_guest_nic_stop(&machine->nic);
 }
 
-char *bf_machine_console(const struct bf_machine *machine)
+char *bf_console_text(int console)
 {
 	struct stat status = { 0 };
 	char *text, *end;
 	ssize_t length;
 
-	fstat(machine->console, &status);
+	fstat(console, &status);
 	length = BF_MIN(status.st_size, MAX_CONSOLE_BYTES);
 	end = text = bf_alloc(length + 1, 1);
-	length = pread(machine->console, text, length, status.st_size - length);
+	length = pread(console, text, length, status.st_size - length);
 	for (ssize_t i = 0; i < length; i++)
 		if (text[i] && text[i] != '\r')
 			*end++ = text[i];
