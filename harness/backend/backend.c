@@ -173,6 +173,15 @@ int bf_backend_check_memlock(struct bf_backend *b, uint64_t *pin_budget, struct 
 	return 0;
 }
 
+static void take_census(const struct bf_backend *b, struct bf_census *census)
+{
+	bf_take_census(census);
+	if (!bf_vnic_attached())
+		census->pinned = backend_pinned_kib();
+	if (b->devices->function >= 0)
+		census->objects = bf_vnic_function_objects(b->devices->function);
+}
+
 static void begin(struct bf_backend *b, const struct bf_record *control)
 {
 	b->object_count = 0;
@@ -181,7 +190,7 @@ static void begin(struct bf_backend *b, const struct bf_record *control)
 	TAILQ_INIT(&b->own_objects);
 	backend_place_buffers(b, control);
 	backend_begin_virtual(b);
-	bf_take_census(&b->census);
+	take_census(b, &b->census);
 }
 
 static void finish(struct bf_backend *b, const struct bf_record *control)
@@ -191,7 +200,7 @@ static void finish(struct bf_backend *b, const struct bf_record *control)
 	struct bf_census now;
 
 	backend_kill_children(b);
-	bf_take_census(&now);
+	take_census(b, &now);
 	b->has_stray_fork_ranges |= now.fork_ranges != b->census.fork_ranges;
 	b->reply->kind = BF_RECORD_CENSUS;
 	SET(b->reply, HEAP, BF_MAX(now.heap - b->census.heap, 0) + lent_buffers);
@@ -199,7 +208,9 @@ static void finish(struct bf_backend *b, const struct bf_record *control)
 	SET(b->reply, DESCRIPTORS, BF_MAX(descriptors, 0));
 	if (now.fork_ranges != b->census.fork_ranges && !b->imports_memory)
 		SET(b->reply, FORK_RANGES, 1);
-	if (b->devices->is_virtual)
+	if (now.pinned > b->census.pinned)
+		SET(b->reply, PINNED, now.pinned - b->census.pinned);
+	if (b->devices->is_virtual || b->devices->function >= 0)
 		SET(b->reply, OBJECTS, BF_MAX(now.objects - b->census.objects, 0));
 	backend_forget_locks();
 	lock_order_finish(b->lock_order, b->sink);

@@ -12,8 +12,10 @@
 #include "harness/backend/own_memory.h"
 #include "harness/backend/redirect.h"
 #include "harness/backend/threads.h"
+#include "src/util/files.h"
 #include "src/vnic/control.h"
 
+#define MAX_STATUS_BYTES (64 << 10)
 #define JUNK 0xbe
 #define MOST_JUNK (16UL << 10) /* bytes of a block */
 
@@ -233,5 +235,23 @@ void bf_take_census(struct bf_census *census)
 	census->heap = __atomic_load_n(&blocks, __ATOMIC_RELAXED);
 	census->mappings = __atomic_load_n(&mappings, __ATOMIC_RELAXED) + device.mappings;
 	census->objects = device.objects;
+	census->pinned = 0;
 	census->fork_ranges = backend_fork_ranges();
+}
+
+static int64_t number_after(const char *text, const char *label)
+{
+	const char *line = text ? strstr(text, label) : NULL;
+
+	return line ? strtoll(line + strlen(label), NULL, 10) : 0;
+}
+
+int64_t backend_pinned_kib(void)
+{
+	struct bf_error ignored;
+	char *status = bf_file_read("/proc/self/status", MAX_STATUS_BYTES, NULL, &ignored);
+	int64_t total = number_after(status, "\nVmPin:") + number_after(status, "\nVmLck:");
+
+	free(status);
+	return total;
 }

@@ -9,10 +9,13 @@ struct bf_census {
 	int64_t heap; /* blocks */
 	int64_t mappings;
 	int64_t objects;      /* known only on a virtual NIC */
+	int64_t pinned;	      /* KiB; 0 unless the backend adds it */
 	uint64_t fork_ranges; /* a checksum */
 };
 
 void bf_take_census(struct bf_census *census);
+/* What the kernel charges this process for pinned and locked pages. */
+int64_t backend_pinned_kib(void);
 
 /* Redirects the libraries that are loaded. */
 void backend_interpose(bool maps);

@@ -41,7 +41,7 @@ const char *bf_unmet_need(const struct bf_device *device, const struct bf_progra
 static bool has_grown(const struct bf_record *census)
 {
 	return GET(census, HEAP) || GET(census, MAPPINGS) || GET(census, DESCRIPTORS) ||
-	       GET(census, OBJECTS) || GET(census, FORK_RANGES);
+	       GET(census, OBJECTS) || GET(census, PINNED) || GET(census, FORK_RANGES);
 }
 
 /*

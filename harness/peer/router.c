@@ -357,7 +357,7 @@ static void finish(struct bf_router *router, const struct bf_record *control,
 		   const struct bf_backend_sink *sink, struct bf_record *census)
 {
 	static const enum bf_field gauges[] = { BF_F_HEAP, BF_F_MAPPINGS, BF_F_DESCRIPTORS,
-						BF_F_FORK_RANGES };
+						BF_F_PINNED, BF_F_FORK_RANGES };
 	struct bf_record other;
 
 	call_both(router, control, sink, census, &other);

@@ -136,6 +136,8 @@ void bf_vnic_function_leave(int function);
 
 /* The firmware's commands that have been failed on purpose so far. */
 uint32_t bf_vnic_function_failures(int function);
+/* Those that the firmware has, for all processes and the driver itself. */
+uint32_t bf_vnic_function_objects(int function);
 
 /* Before a fault. It fails while another process has the card open, and holds until restoring. */
 bool bf_vnic_function_take(int function);

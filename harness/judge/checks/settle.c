@@ -220,7 +220,7 @@ void bfj_settled(struct checks *checks, const struct bf_record *record)
 void bfj_census(struct checks *checks, const struct bf_record *record)
 {
 	static const enum bf_field fields[] = { BF_F_OBJECTS, BF_F_MAPPINGS, BF_F_DESCRIPTORS,
-						BF_F_HEAP, BF_F_FORK_RANGES };
+						BF_F_HEAP,    BF_F_PINNED,   BF_F_FORK_RANGES };
 	const char *refusal = checks->last_refusal;
 	const char *fault = refusal ? "refused" : NULL;
 

@@ -54,11 +54,11 @@ bool bf_vnic_function_ask(int function, enum bf_pci_request request, uint32_t nu
 	return pwrite(function, &word, sizeof(word), BF_PCI_REQUEST_REGISTER) == sizeof(word);
 }
 
-static uint32_t read_register(int function)
+static uint32_t read_register(int function, off_t offset)
 {
 	uint32_t word;
 
-	return pread(function, &word, sizeof(word), BF_PCI_REQUEST_REGISTER) > 0 ? word : 0;
+	return pread(function, &word, sizeof(word), offset) > 0 ? word : 0;
 }
 
 /* A process that has died may have left its choices behind. */
@@ -82,7 +82,12 @@ void bf_vnic_function_leave(int function)
 
 uint32_t bf_vnic_function_failures(int function)
 {
-	return read_register(function) & ~BF_PCI_MARK;
+	return read_register(function, BF_PCI_REQUEST_REGISTER) & ~BF_PCI_MARK;
+}
+
+uint32_t bf_vnic_function_objects(int function)
+{
+	return read_register(function, BF_PCI_OBJECTS_REGISTER);
 }
 
 bool bf_vnic_function_take(int function)
@@ -141,10 +146,10 @@ static void bind_afresh(int function)
 /* If the card was taken, ends its faults and binds its driver afresh. */
 static void restore(int function)
 {
-	if (!(read_register(function) & BF_PCI_MARK))
+	if (!(read_register(function, BF_PCI_REQUEST_REGISTER) & BF_PCI_MARK))
 		return;
 	flock(function, LOCK_EX);
-	if (read_register(function) & BF_PCI_MARK) {
+	if (read_register(function, BF_PCI_REQUEST_REGISTER) & BF_PCI_MARK) {
 		bf_vnic_function_ask(function, BF_PCI_END_FAULTS, 0);
 		bind_afresh(function);
 		bf_vnic_function_ask(function, BF_PCI_SET_MARK, false);

@@ -13,6 +13,8 @@
 #define BF_PCI_REQUEST_REGISTER 0x54
 #define BF_PCI_REQUEST_SHIFT 24
 #define BF_PCI_MARK (1U << 31)
+/* The next word reads as the number of objects that the firmware has. */
+#define BF_PCI_OBJECTS_REGISTER 0x58
 
 /* A card ignores the faults that it cannot have. */
 enum bf_pci_request {

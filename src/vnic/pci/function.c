@@ -8,7 +8,7 @@
 
 #define MSIX_CAPABILITY 0x40
 #define OWN_CAPABILITY (BF_PCI_REQUEST_REGISTER - 4)
-#define OWN_CAPABILITY_SIZE 8
+#define OWN_CAPABILITY_SIZE 12
 
 static struct {
 	const struct pci_front_end *front_end;
@@ -93,6 +93,8 @@ uint32_t bf_pci_config_read(uint32_t offset, unsigned size)
 		return UINT32_MAX;
 	if (offset == BF_PCI_REQUEST_REGISTER && size == sizeof(value))
 		return bf_pci_read_request();
+	if (offset == BF_PCI_OBJECTS_REGISTER && size == sizeof(value))
+		return bf_nic.object_count;
 	memcpy(&value, function.config + offset, size);
 	return value;
 }
