@@ -13,5 +13,6 @@ repeat $held: r = post_recv b
 post a $args
 settle
 expect b event=qp_access_err|$event state=err
+expect b event=$event if=model
 when held=2: expect r status=wr_flush_err
 expect a event=none
