@@ -193,6 +193,7 @@ static void add_shared_options(struct parser *parser, struct bf_settings *settin
 		{ "pkey-index", 0, BF_OPTION_COUNT, &target->pkey_index, 0, UINT16_MAX },
 		{ "peer-host", 0, BF_OPTION_TEXT, .value = &target->peer_host.name },
 		{ "peer-command", 0, BF_OPTION_TEXT, .value = &target->peer_host.command },
+		{ "lossy", 0, BF_OPTION_FLAG, .value = &target->peer_host.is_lossy },
 		{ "peer-dev", 0, BF_OPTION_TEXT, .value = &target->peer_device },
 		{ "like-hardware", 0, BF_OPTION_COUNT, &target->like_hardware, 1, 0 },
 		{ "exclusive", 0, BF_OPTION_FLAG, .value = &target->exclusive },
@@ -302,9 +303,9 @@ int bf_options_check_peer(const struct bf_settings *settings, struct bf_error *e
 {
 	const struct bf_peer_host *host = &settings->target.peer_host;
 
-	if (host->command && !host->name)
-		return bf_fail(error, BF_EXIT_USAGE,
-			       "--peer-command needs --peer-host, to name the host");
+	if ((host->command || host->is_lossy) && !host->name)
+		return bf_fail(error, BF_EXIT_USAGE, "%s needs --peer-host, to name the host",
+			       host->command ? "--peer-command" : "--lossy");
 	if (host->name && settings->devices.count != 1)
 		return bf_fail(error, BF_EXIT_USAGE, "--peer-host needs exactly one -d");
 	return 0;

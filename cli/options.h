@@ -60,6 +60,7 @@ int bf_options_check_peer(const struct bf_settings *settings, struct bf_error *e
 	"      --peer-command CMD a shell command that starts `badflow peer` there, in place of "  \
 	"ssh\n"                                                                                    \
 	"      --peer-dev DEV     the other end's device (the same name; on one host, loopback)\n" \
+	"      --lossy            the link to that host may lose, repeat or reorder packets\n"     \
 	"      --like-hardware N  treat a virtual NIC as a card, whose ways seed N picks\n"        \
 	"      --exclusive        nobody else uses the device, so riskier programs may run\n"      \
 	"      --timeout-scale X  multiply every deadline by X\n"                                  \

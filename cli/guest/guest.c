@@ -12,6 +12,7 @@
 #include "cli/guest/machine.h"
 #include "cli/guest/postmortem.h"
 #include "cli/guest/second.h"
+#include "harness/peer/connection.h"
 
 #define TICK_MS 100
 #define SECOND 1000000000ULL
@@ -358,6 +359,8 @@ int bf_guest_run(const struct bf_guest *guest, struct bf_error *error)
 	for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
 		if (fcntl(stream, F_GETFD) < 0)
 			open("/dev/null", O_RDWR);
+	if (bf_link_is_lossy(&guest->faults))
+		setenv(BF_LOSSY_VARIABLE, "1", true);
 	status = guest->hosts == 2 ? run_two(&relay, error)
 				   : run_guest(&relay, &(struct bf_host_place){ 0 }, error);
 	free(folder);

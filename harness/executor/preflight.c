@@ -9,6 +9,7 @@
 #define MOST_GIDS_TRIED 6
 #define RDMA_TRIES 2
 #define TIMED_TRIES 3
+#define LOSSY_TRIES 40 /* a quarter of a second each, to outlast a link that is cut */
 
 static const char round_trip[] = "badflow 1\n"
 				 "a, b = pair retry=3\n"
@@ -137,9 +138,12 @@ static const char *remedy(const struct bf_executor *executor)
 int bf_executor_check_health(struct bf_executor *executor, struct bf_error *error)
 {
 	const struct bf_far_device *far = &executor->link->device.far;
+	bool is_lossy = GET(&executor->link->device.limits, LOSSY);
 	struct trial trial;
 
 	try_program(executor, round_trip, &trial);
+	for (unsigned i = 1; is_lossy && i < LOSSY_TRIES && trial.successes != 2; i++)
+		try_program(executor, round_trip, &trial);
 	if (trial.successes == 2)
 		return 0;
 	if (executor->router)

@@ -7,11 +7,13 @@
 #include "harness/peer/stream.h"
 
 #define BF_PEER_COMMAND_VARIABLE "BADFLOW_PEER_COMMAND" /* stands in for a missing `command` */
+#define BF_LOSSY_VARIABLE "BADFLOW_LOSSY_LINK"		/* stands in for `is_lossy` */
 
 /* How to reach the second host. There is none if `name` is NULL. */
 struct bf_peer_host {
 	const char *name;
 	const char *command; /* for the shell, in place of `ssh NAME badflow peer`; or NULL */
+	bool is_lossy;	     /* the link that RDMA takes there */
 };
 
 struct bf_connection {

@@ -227,7 +227,8 @@ static size_t run_statement(struct bf_planner *p, size_t index)
 		return plan_parallel(p, index);
 	p->run.expects |= bf_op_is(statement->op, BF_TRAIT_EXPECTATION);
 	if (bf_op_is(statement->op, BF_TRAIT_EXPECTATION) && !p->threads.current) {
-		if (!p->run.execution->ignore_expectations)
+		/* The lines are written for a link that loses nothing. */
+		if (!p->run.execution->ignore_expectations && !LIMIT(p, LOSSY))
 			plan_expect(p, statement);
 		return index + 1;
 	}

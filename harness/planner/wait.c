@@ -13,6 +13,7 @@
 #define LONGEST_TURN (20 * BF_MILLISECOND) /* more is time in which the machine did not run us */
 #define LEAST_DEADLINE (500 * BF_MILLISECOND)
 #define UNSEEN_COMPLETIONS (2 * BF_MILLISECOND) /* for those that are left in their CQs */
+#define USUAL_RETRIES (10 * BF_SECOND)
 #define LONGEST_RETRIES (120 * BF_SECOND)
 #define ACK_UNIT 4096	 /* nanoseconds; a timeout of N is this times 2^N */
 #define HARDWARE_SLACK 8 /* a ConnectX takes about seven times as long as the formula says */
@@ -107,6 +108,7 @@ static uint64_t wait_limit(struct bf_planner *p, const struct bf_owed *owed, boo
 {
 	const struct bf_link *link = p->link;
 	uint64_t time = 4 * link->round_trip + link->event_time;
+	bool no_slow_waits = p->run.execution->no_slow_waits;
 
 	if (certain && awaits_flush_in_vain(p))
 		return 4 * time * link->timeout_scale + 1;
@@ -114,11 +116,13 @@ static uint64_t wait_limit(struct bf_planner *p, const struct bf_owed *owed, boo
 		time = LEAST_DEADLINE + 50 * time + p->requests.moved * 100;
 	else if (owed->completions)
 		time += UNSEEN_COMPLETIONS;
-	if (owed->slow && !FEATURE(p, VIRTUAL) && (certain || !p->run.execution->no_slow_waits)) {
+	if (owed->slow && !FEATURE(p, VIRTUAL) && (certain || !no_slow_waits)) {
 		uint64_t retries = longest_retries(p);
+		/* On a lossy link any request may have to be repeated, and most are soon done. */
+		bool is_usual = LIMIT(p, LOSSY) && retries <= USUAL_RETRIES;
 
-		p->run.outcome->slow = true;
-		if (p->run.execution->no_slow_waits || retries > LONGEST_RETRIES) {
+		p->run.outcome->slow |= !is_usual;
+		if ((no_slow_waits && !is_usual) || retries > LONGEST_RETRIES) {
 			plan_stop(p, "waiting for the retries would take too long");
 			return 0;
 		}

@@ -256,11 +256,14 @@ void bf_finding_set_options(struct bf_finding *finding, const struct bf_target *
 	if (target->pkey_index >= 0)
 		fprintf(out, " --pkey-index %d", target->pkey_index);
 	print_option(out, "--peer-host", target->peer_host.name);
-	print_option(out, "--peer-command", target->peer_host.command);
+	if (target->peer_host.is_lossy)
+		fputs(" --lossy", out);
 	print_option(out, "--peer-dev", target->peer_device);
 	print_option(out, "--profile", target->profile);
 	if (target->exclusive)
 		fputs(" --exclusive", out);
+	/* Last, since a bundle cuts it off. */
+	print_option(out, "--peer-command", target->peer_host.command);
 	fclose(out);
 	BF_SET_TEXT(finding->options, text);
 	free(text);

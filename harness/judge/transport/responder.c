@@ -31,6 +31,12 @@ static bool has_short_timeout(const struct transport *transport, const struct qp
 	       qp->attr.timeout < (qp->attr.retry > 1 ? least : LEAST_SAFE_SINGLE_TIMEOUT);
 }
 
+static bool crosses_lossy_link(const struct attempt *attempt, bool side)
+{
+	return side != attempt->qp->object.side &&
+	       bf_get(&attempt->queues->base->device->limits, BF_F_LOSSY);
+}
+
 static enum certainty is_absent(const struct attempt *attempt)
 {
 	const struct qp *target = attempt->target;
@@ -105,6 +111,11 @@ static void find_target(struct attempt *attempt)
 	}
 	stopped = attempt->queues->base->port_is_down ? SURELY : is_absent(attempt);
 	absent = either(stopped, maybe_if(has_short_timeout(attempt->transport, qp)));
+	if (crosses_lossy_link(attempt, side) && !qp->acknowledged)
+		bfj_give_up(attempt->queues->base, "an unreliable message crosses a lossy link");
+	/* TCP, under iWARP, does not give up in the time of a program. */
+	if (crosses_lossy_link(attempt, side) && !DEVICE_HAS(attempt->queues, IWARP))
+		absent = either(absent, MAYBE);
 	if (absent != SURELY && !can_answer(qp, attempt->target)) {
 		if (qp->connected)
 			bfj_mark_undefined(attempt->queues, attempt->target);
