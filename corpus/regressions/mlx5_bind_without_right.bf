@@ -1,6 +1,6 @@
 badflow 1
 # A window cannot be bound to an MR that no longer has mw_bind, by any of its handles. The attempt stops its QP, which says so.
-needs mlx5, mw2, import
+needs mlx5, mw2, import, model
 
 shared = create_srq side=peer
 a, b = pair srq=shared
