@@ -45,6 +45,7 @@ static int run(struct bf_command_line *line, struct bf_error *error)
 		{ "tasks", 'n', BF_OPTION_COUNT, &submission.tasks, 1, MOST_TASKS },
 		{ "seed", 0, BF_OPTION_NUMBER, .value = &submission.seed },
 		{ "sbatch", 0, BF_OPTION_LIST, .value = &submission.sbatch },
+		{ "two-nodes", 0, BF_OPTION_FLAG, .value = &submission.two_nodes },
 		{ "wait", 0, BF_OPTION_FLAG, .value = &submission.wait },
 		{ "dry-run", 0, BF_OPTION_FLAG, .value = &submission.dry_run },
 		{ 0 },
@@ -72,6 +73,7 @@ const struct bf_command bf_command_submit = {
 		"  -n, --tasks N          tasks in the array (8)\n"
 		"      --seed N           task I of a campaign has the seed N + I (0)\n"
 		"      --sbatch OPTION    an option for sbatch, as one word; may be repeated\n"
+		"      --two-nodes        give each task a second node, as its --peer-host\n"
 		"      --wait             wait for the merge, print its summary, and exit as it did\n"
 		"      --dry-run          write the scripts, and print the sbatch commands\n"
 		"\n"

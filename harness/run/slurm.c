@@ -12,6 +12,11 @@
 
 #define MAX_TEXT_BYTES (16 << 20)
 #define JOB_ID_SIZE 32
+/* Unless it is unbuffered, srun passes on only whole lines. */
+#define PEER_COMMAND                                                                               \
+	"'exec srun --unbuffered --overlap -N 1 -n 1 -w \"$1\" \"$BADFLOW_PROGRAM\" peer'"
+#define FIND_PEER                                                                                  \
+	"peer=$(scontrol show hostnames \"$SLURM_JOB_NODELIST\" | grep -vxF \"$SLURMD_NODENAME\")"
 
 struct job {
 	const struct bf_submission *submission;
@@ -38,6 +43,8 @@ static void print_task(FILE *out, const struct job *job)
 		fprintf(out,
 			" --exchange \"$job/exchange\" --seed \"$((%llu + SLURM_ARRAY_TASK_ID))\" ",
 			(unsigned long long)submission->seed);
+	if (submission->two_nodes)
+		fputs("--peer-host \"$peer\" --peer-command " PEER_COMMAND " ", out);
 	print_words(out, command->items + 1, command->count - 1);
 	fputc('\n', out);
 }
@@ -55,7 +62,13 @@ static int write_script(const struct job *job, bool is_task, struct bf_error *er
 	bf_print_quoted(out, job->folder);
 	fputs("\ncd ", out);
 	bf_print_quoted(out, job->here);
-	fputs(" || exit 3\nexec ", out);
+	fputs(" || exit 3\n", out);
+	if (is_task && job->submission->two_nodes) {
+		fputs(FIND_PEER " || exit 3\nexport BADFLOW_PROGRAM=", out);
+		bf_print_quoted(out, job->program);
+		fputc('\n', out);
+	}
+	fputs("exec ", out);
 	bf_print_quoted(out, job->program);
 	if (is_task)
 		print_task(out, job);
@@ -178,6 +191,8 @@ static int submit_tasks(const struct job *job, char id[JOB_ID_SIZE], struct bf_e
 
 	add_words(&arguments, words, BF_COUNT(words));
 	add_words(&arguments, submission->sbatch.items, submission->sbatch.count);
+	if (submission->two_nodes)
+		bf_strings_add(&arguments, "--nodes=2");
 	bf_strings_add(&arguments, script);
 	return sbatch(job, &arguments, id, error);
 }

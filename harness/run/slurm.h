@@ -15,7 +15,8 @@ struct bf_submission {
 	struct bf_strings command; /* "sweep" or "fuzz", and its arguments */
 	struct bf_strings sbatch;  /* more options for the array */
 	unsigned tasks;
-	uint64_t seed; /* task N of a campaign has this plus N */
+	uint64_t seed;	/* task N of a campaign has this plus N */
+	bool two_nodes; /* for each task, of which the second is its --peer-host */
 	bool wait;
 	bool dry_run; /* write the scripts, and only print the commands that would submit them */
 };

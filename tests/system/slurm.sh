@@ -44,11 +44,15 @@ check "the merged run names its nodes" holds '.[0].host | test("^(one|two)(,(one
 check "--wait exits as the merge does" says 1 'new findings' \
 	env "LD_PRELOAD=$saboteur" "$badflow" submit --wait -o job -n 2 -- "${sweep[@]}"
 
+cases good
+check "a task with two nodes runs its peer on the second" says 0 'virt_efa +1 pass' "$badflow" submit --wait --two-nodes \
+	-n 1 -o pair -- sweep -d virt_efa --like-hardware 1 cases/good.bf
+check "and says which that was" holds '.[0] | [.host, .peer.login] | sort == ["one", "two"]' pair/tasks/1/run.json
+
 if [ ! -e "$BUILD/badflow-libfuzzer" ]; then
 	skip "a campaign on Slurm" "this build has no libFuzzer"
 	exit 0
 fi
-cases good
 "$badflow" submit -o campaign -n 2 --seed 40 -- fuzz -d virt_efa -D 8s --seeds cases/good.bf >submitted
 job=$(sed -nE 's/^Submitted job ([0-9]+).*/\1/p' submitted)
 entries() { find "$@" -name '*.bf' -printf '%f\n' | sort -u; }
