@@ -32,6 +32,6 @@ const struct bf_command bf_command_peer = {
 		"\n"
 		"Examples:\n"
 		"  badflow sweep -d mlx5_0 --peer-host node2\n"
-		"  badflow sweep -d mlx5_0 --peer-host node2 --peer-command 'srun -w $1 badflow peer'\n",
+		"  badflow sweep -d mlx5_0 --peer-host node2 --peer-command 'ssh $1 /opt/badflow peer'\n",
 	.run = run,
 };

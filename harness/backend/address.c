@@ -120,7 +120,7 @@ struct port {
 /* With the GID that was picked, or that at an index of its table. */
 static struct port port_of(const struct bf_backend *b, enum bf_side side, const uint8_t *gid_index)
 {
-	const struct bf_port_address *far = &b->devices->far.port;
+	const struct bf_port_address *far = &b->far_port;
 	const struct side *own = &b->devices->sides[side];
 	struct port port = { .lid = far->lid, .path_mask = BF_BIT(far->lmc % 8) - 1 };
 

@@ -82,6 +82,7 @@ struct bf_backend {
 	struct devices *devices; /* with the program's context */
 	bool owns_devices;
 	unsigned far_sides; /* in this program: a bit for each that the second host has */
+	struct bf_port_address far_port; /* each thread has a peer of its own */
 	struct contexts contexts;
 	backend_handler *calls[BF_OP_COUNT];
 

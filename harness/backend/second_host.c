@@ -61,6 +61,7 @@ int bf_backend_meet(struct bf_backend *b, const struct bf_backend_end *other,
 	if (check_fit(devices, other, error))
 		return -1;
 	devices->far = *other;
+	b->far_port = other->port;
 	devices->global_route |= other->port.needs_grh;
 	COPY_TEXT(far->name, other->info.device.name);
 	COPY_TEXT(far->firmware, other->info.device.firmware);

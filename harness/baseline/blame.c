@@ -13,7 +13,9 @@ int bf_blame(const struct bf_runner *runner, const struct bf_program *program, s
 	for (enum bf_side host = 0; host < BF_SIDES && !status; host++) {
 		job.execution.placement = bf_placement_on(host);
 		status = runner->run(runner->context, program, &job, &attempt, error);
-		if (!status && bf_attempt_repeats(&attempt, finding))
+		/* Where both ends have the defect, it may show at an earlier line. */
+		if (!status && (bf_attempt_repeats(&attempt, finding) ||
+				bf_findings_find(&attempt.findings, finding->id)))
 			blame |= BF_BIT(host);
 	}
 	bf_attempt_free(&attempt);

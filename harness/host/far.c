@@ -153,7 +153,7 @@ void bf_far_host_add_counters(struct bf_far_host *far, json_t *devices)
 	const char *device;
 
 	json_object_foreach(json_object_get(answer, "counters"), device, moved) {
-		char *name = bf_format("%s:%s", far->connection.host, device);
+		char *name = bf_format("peer:%s", device);
 
 		json_object_set(devices, name, moved);
 		free(name);

@@ -89,7 +89,7 @@ void bf_host_check_health(struct bf_host *host, struct bf_host_events *events);
 
 /*
  * The port and hardware counters that have moved since bf_host_open, as {device: {name: growth}}.
- * A device of the second host is HOST:DEVICE.
+ * A device of the second host is peer:DEVICE.
  * They are shared with all users of the port, so they are evidence and never a finding.
  */
 json_t *bf_host_counters(struct bf_host *host);

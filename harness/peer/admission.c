@@ -152,6 +152,8 @@ static const char *check_call(const struct bf_admission *admission, const struct
 			       : "it names no QP of this host";
 	if (target && !bf_parameter_is_optional(target) && !GET(call, TARGET))
 		return "it lacks its object";
+	if (!HAS(call, ID) && (bf_operations[call->op].result & BF_KIND_ANY_OBJECT))
+		return "its id is missing";
 	return check_operands(admission, call)
 		       ?: check_memory(admission, call)
 		       ?: HAS(call, ID) ? check_creation(admission, call)

@@ -36,7 +36,7 @@ static bool is_kept_whole(const char *member)
 	static const char *const members[] = { "kernel", "firmware", "rdma-core", "badflow",
 					       "key",	 "id",	     "kind",	  "name",
 					       "device", "provider", "case",	  "command",
-					       "state",	 "layer" };
+					       "state",	 "layer",    "blames" };
 
 	for (size_t i = 0; i < BF_COUNT(members); i++)
 		if (!strcmp(member, members[i]))
@@ -63,6 +63,15 @@ static void scrub_value(json_t *value, const char *hosts)
 			scrub_value(part, hosts);
 }
 
+static void drop_peer_command(json_t *finding)
+{
+	const char *options = bf_json_string(finding, "options");
+	const char *command = strstr(options, " --peer-command ");
+
+	if (command)
+		json_object_set_new(finding, "options", json_stringn(options, command - options));
+}
+
 static int pack_json(const struct packing *packing, const char *name, int format,
 		     struct bf_error *error)
 {
@@ -73,6 +82,7 @@ static int pack_json(const struct packing *packing, const char *name, int format
 		return -1;
 	/* A command line can hold anything, such as the address of a power switch. */
 	json_object_del(value, "arguments");
+	drop_peer_command(value);
 	scrub_value(value, packing->hosts);
 	status = bf_json_write(BF_PATH("%s/%s", packing->to, name), value, error);
 	json_decref(value);
@@ -152,8 +162,11 @@ int bf_bundle_pack(const char *run, const char *path, struct bf_error *error)
 {
 	json_t *facts = bf_run_load(run, error);
 	char *folder = facts ? make_temporary_folder(error) : NULL;
-	struct packing packing = { run, BF_PATH("%s/" TOP, folder ?: ""),
-				   bf_json_string(facts, "host") };
+	const json_t *peer = json_object_get(facts, "peer");
+	const char *login = bf_json_string(peer, "login"), *user_end = strchr(login, '@');
+	char *hosts = bf_format("%s,%s,%s,%s", bf_json_string(facts, "host"),
+				bf_json_string(peer, "host"), login, user_end ? user_end + 1 : "");
+	struct packing packing = { run, BF_PATH("%s/" TOP, folder ?: ""), hosts };
 	int status = !folder || bf_make_folders(packing.to, error) ||
 		     pack_json(&packing, "run.json", BF_RUN_FORMAT, error) ||
 		     pack_results(&packing, facts, error) || pack_findings(&packing, error) ||
@@ -163,6 +176,7 @@ int bf_bundle_pack(const char *run, const char *path, struct bf_error *error)
 	if (folder)
 		bf_remove_tree(folder);
 	free(folder);
+	free(hosts);
 	json_decref(facts);
 	return -status;
 }

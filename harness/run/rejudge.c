@@ -405,11 +405,11 @@ static void inherit_problems(json_t *facts, const json_t *recorded)
 static int open_run(struct rejudging *rejudging, const struct bf_settings *settings,
 		    struct bf_error *error)
 {
-	static const char *const members[] = { "host",		 "kernel",	"machine",
-					       "system",	 "firmware",	"devices",
-					       "rdma-core",	 "environment", "counters",
-					       "shard",		 "catalogue",	"unwatched",
-					       "device_requests" };
+	static const char *const members[] = {
+		"host",	     "kernel",	  "machine",	     "system",	 "firmware",
+		"devices",   "rdma-core", "environment",     "counters", "shard",
+		"catalogue", "unwatched", "device_requests", "peer"
+	};
 	static const struct bf_required nothing;
 	struct bf_run *run = &rejudging->run;
 

@@ -52,7 +52,7 @@ static void note_second_host(const struct bf_supervisor *supervisor)
 
 	if (!second)
 		return;
-	facts = json_pack("{so so so so so}", "name", bf_json_text(far->host), "device",
+	facts = json_pack("{so so so so so}", "login", bf_json_text(far->host), "device",
 			  bf_json_text(far->name), "firmware", bf_json_text(far->firmware),
 			  "rdma-core", bf_json_text(far->library), "unwatched",
 			  json_incref(json_object_get(second, "unwatched")) ?: json_object());

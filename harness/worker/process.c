@@ -122,5 +122,5 @@ const char *bf_child_cause_of_death(const struct bf_child *child, char *buffer, 
 bool bf_child_was_killed(const struct bf_child *child)
 {
 	return child->state == BF_CHILD_DIED && child->reaped && !child->mailbox->death.happened &&
-	       bf_process_was_killed(child->exit_status);
+	       !child->mailbox->has_lost_peer && bf_process_was_killed(child->exit_status);
 }

@@ -24,5 +24,5 @@ expect of_parent dvpd_pdn=of_pd.dvpd_pdn
 expect of_qp dvqp_sq_stride=64 dvqp_sq_wqe_cnt>=a.max_send_wr dvpd_pdn=of_pd.dvpd_pdn
 expect of_srq dvsrq_stride>=64 dvsrq_head=0 dvsrq_tail>=s.max_wr-1
 expect of_ah result=ok
-expect of_ah dvah_rlid=port.port_lid if=infiniband
+expect of_ah dvah_rlid=port.port_lid if=infiniband|loopback
 expect of_cq dvcq_cqe_cnt=q.cqe+1

@@ -9,6 +9,8 @@
 #include "harness/baseline/baseline.h"
 #include "harness/host/kernel_log.h"
 #include "harness/judge/judge.h"
+#include "harness/peer/admission.h"
+#include "harness/peer/ends.h"
 #include "harness/run/require.h"
 #include "harness/trace/text.h"
 #include "src/program/scenario.h"
@@ -124,6 +126,62 @@ static void parse_pasted(const char *text, size_t length)
 	fclose(in);
 }
 
+/* What was read is written, and reads the same. */
+static void echo_record(const struct bf_record *record)
+{
+	struct bf_buffer first = { 0 }, second = { 0 };
+	struct bf_wire_storage storage = { 0 };
+	struct bf_record again;
+
+	bf_wire_put_record(&first, record);
+	if (!bf_wire_take_record(
+		    (struct bf_wire_input){ .next = first.bytes, .end = first.bytes + first.count },
+		    &storage, &again))
+		abort();
+	bf_wire_put_record(&second, &again);
+	if (first.count != second.count || memcmp(first.bytes, second.bytes, first.count) != 0)
+		abort();
+	bf_wire_storage_free(&storage);
+	free(first.bytes);
+	free(second.bytes);
+}
+
+/* Each call that is admitted counts as a success. */
+static void take_frame(struct bf_admission *admission, struct bf_wire_input contents)
+{
+	json_t *object = bf_frame_object(contents);
+	struct bf_wire_storage storage = { 0 };
+	struct bf_packed_request request;
+	struct bf_backend_end end;
+	struct bf_record record;
+
+	bf_end_from_json(json_object_get(object, "end"), &end);
+	json_decref(object);
+	if (bf_wire_take_record(contents, &storage, &record)) {
+		echo_record(&record);
+		bf_request_pack(&record, bf_alloc(bf_packed_size(&record), 1), &request);
+		if (!bf_admission_check(admission, &record, &request, record.op == BF_OP_BATCH))
+			bf_admission_note(admission, &record, &record);
+		free(request.fields);
+	}
+	bf_wire_storage_free(&storage);
+}
+
+/* What one host sends the other. */
+static void parse_protocol(const char *text, size_t length)
+{
+	struct bf_admission *admission = bf_admission_new((struct bf_budgets){ 1 << 20, 16 });
+	struct bf_stream stream = { .in = -1 };
+	struct bf_wire_input contents;
+	enum bf_frame_type type;
+
+	memcpy(bf_buffer_grow(&stream.received, length), text, length);
+	while (!bf_stream_take(&stream, &type, &contents))
+		take_frame(admission, contents);
+	bf_stream_free(&stream);
+	bf_admission_free(admission);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const struct {
@@ -133,6 +191,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		{ "program", parse_program },	{ "baseline", parse_baseline },
 		{ "trace", parse_trace },	{ "kernel_log", parse_kernel_log },
 		{ "settings", parse_settings }, { "pasted", parse_pasted },
+		{ "protocol", parse_protocol },
 	};
 	const char *wanted = getenv("PARSER") ?: "";
 
@@ -146,6 +205,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			return 0;
 		}
 	}
-	fputs("PARSER is program, baseline, trace, kernel_log, settings or pasted\n", stderr);
+	fputs("PARSER is program, baseline, trace, kernel_log, settings, pasted or protocol\n",
+	      stderr);
 	exit(2);
 }

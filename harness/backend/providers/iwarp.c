@@ -124,7 +124,7 @@ static int react(struct handshake *handshake, const struct rdma_cm_event *event,
 
 static int start_calling(struct bf_backend *b, struct handshake *handshake)
 {
-	const struct bf_port_address *far = &b->devices->far.port;
+	const struct bf_port_address *far = &b->far_port;
 	struct iwarp *iwarp = b->devices->own;
 	struct sockaddr_in source = iwarp->addresses[handshake->caller->side];
 	struct sockaddr_in target = { .sin_family = AF_INET,
