@@ -48,6 +48,8 @@ struct base {
 
 /* These take the state of any higher layer. */
 #define DEVICE_HAS(layer, feature) (!!((layer)->base->device->features & BF_BIT(BF_HAS_##feature)))
+/* Whether the device is ours, under the shim or a real driver. Older traces say only the first. */
+#define IS_MODEL(layer) (DEVICE_HAS(layer, VIRTUAL) || DEVICE_HAS(layer, MODEL))
 #define DEVICE_LIMIT(layer, field) device_limit((layer)->base, BF_F_##field)
 #define PROFILE(layer) ((layer)->base->profile)
 #define ALSO(layer, situation) (PROFILE(layer)->also[SITUATION_##situation])

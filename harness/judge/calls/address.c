@@ -11,7 +11,7 @@ void bfj_rule_on_address(struct calls *calls, struct call *call)
 	bfj_must_refuse(call, address.known && !address.global && DEVICE_HAS(calls, ROCE),
 			"no_grh");
 	bfj_may_refuse(call, address.doubtful, "address");
-	bfj_may_refuse(call, bf_get(call->result, BF_F_STATIC_RATE) && !DEVICE_HAS(calls, VIRTUAL),
+	bfj_may_refuse(call, bf_get(call->result, BF_F_STATIC_RATE) && !IS_MODEL(calls),
 		       "static_rate");
 }
 

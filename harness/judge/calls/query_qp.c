@@ -16,7 +16,7 @@ enum {
 enum {
 	ALL = 1 << 0,
 	INFINIBAND = 1 << 1,
-	VIRTUAL = 1 << 2,
+	MODEL = 1 << 2,
 };
 
 enum change {
@@ -81,7 +81,7 @@ static bool may_be_returned(const struct calls *calls, const struct qp *qp, enum
 	case RIGHTS:
 		return has_rights(qp, seen, set);
 	case RAISED:
-		return seen == set || (seen > set && !DEVICE_HAS(calls, VIRTUAL));
+		return seen == set || (seen > set && !IS_MODEL(calls));
 	case ROUNDED:
 		return seen == set || (__builtin_popcountll(seen) == 1 && 2 * seen > set &&
 				       seen < 2 * BF_MAX(set, 1U));
@@ -97,7 +97,7 @@ static bool may_be_returned(const struct calls *calls, const struct qp *qp, enum
 static void check_settings(struct calls *calls, const struct call *call, const struct qp *qp)
 {
 	unsigned device = ALL | (DEVICE_HAS(calls, INFINIBAND) ? INFINIBAND : 0) |
-			  (DEVICE_HAS(calls, VIRTUAL) ? VIRTUAL : 0);
+			  (IS_MODEL(calls) ? MODEL : 0);
 
 	/* The kernel's drivers for these do not fill it in. */
 	if (!DEVICE_HAS(calls, EFA) && !DEVICE_HAS(calls, IWARP) && has_send_queue(qp->type))

@@ -43,7 +43,7 @@ void bfj_must_refuse(struct call *call, bool condition, const char *fault)
 /* The virtual NICs of older traces, whose devices have no `max_tags`, could refuse their limits. */
 static bool keeps_its_limits(const struct calls *calls)
 {
-	return DEVICE_HAS(calls, VIRTUAL) && bf_has(&calls->base->device->limits, BF_F_MAX_TAGS);
+	return IS_MODEL(calls) && bf_has(&calls->base->device->limits, BF_F_MAX_TAGS);
 }
 
 void bfj_rule_on_size(const struct calls *calls, struct call *call, enum bf_field field,

@@ -47,7 +47,7 @@ bool bfj_convert_payload(struct memory *memory, struct payload *payload,
 	uint64_t data = bfj_data_length(from, payload->length);
 	struct conversion conversion = { .signature = signature,
 					 .to_wire = to_wire,
-					 .doubts_seeds = !DEVICE_HAS(memory, VIRTUAL) };
+					 .doubts_seeds = !IS_MODEL(memory) };
 
 	if (!payload->first && payload->length)
 		return false;

@@ -22,7 +22,7 @@ static bool depends_on_fabric(const struct queues *queues, const struct address 
 {
 	bool is_path = queues->base->call.op == BF_OP_MODIFY_QP;
 
-	if (DEVICE_HAS(queues, VIRTUAL))
+	if (IS_MODEL(queues))
 		return false;
 	return (!DEVICE_HAS(queues, LOOPBACK) && (address->sl || address->traffic_class)) ||
 	       (address->global && address->hop_limit < LEAST_SAFE_HOP_LIMIT) ||
