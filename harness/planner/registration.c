@@ -232,6 +232,9 @@ int plan_reg_mr(struct bf_planner *p, struct bf_record *call)
 	if (result)
 		return result;
 	place_region(&OBJECT(p, call, ID)->region, GET(call, BACKING), base, memory, length);
+	if (HAS(call, OVER))
+		OBJECT(p, call, ID)->region.first_length =
+			OBJECT(p, call, OVER)->region.first_length - GET(call, OFFSET);
 	if (p->memory.mappings != newest && !HAS(call, BUF))
 		keep_charged(p, OBJECT(p, call, ID));
 	p->memory.has_implicit_mr |= GET(call, BACKING) == BF_BACKING_IMPLICIT;

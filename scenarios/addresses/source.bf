@@ -19,5 +19,5 @@ expect r status=success src_qp=a.qp_num data=w
 when address=bare: expect r sl=0 slid=h.slid dlid_path_bits=0 if=infiniband
 when address=local: expect r sl=5 if=infiniband|loopback
 when address=global: expect r wc_flags=grh sgid=h.sgid dgid=h.dgid if=loopback
-when address=global: expect r traffic_class=0xa4 hop_limit=9 if=virtual
+when address=global: expect r traffic_class=0xa4 hop_limit=9 if=model
 when address=global: expect r flow_label=0xabcde sl=7 if=infiniband|loopback

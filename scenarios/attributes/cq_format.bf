@@ -8,6 +8,6 @@ when format=hash|csum|stride: needs compression
 
 made = create_cq $args
 when format=small|hash: expect made result=ok
-when format=padded|csum: expect made result=ok if=virtual
+when format=padded|csum: expect made result=ok if=model
 when format=stride: expect made result=ok|einval|eopnotsupp
 when format=odd|zero|padded_small|no_format: expect made result=refused

@@ -18,5 +18,5 @@ settle
 expect offered ece_vendor=own ece_mask=0
 when vendor=own: expect set result=ok
 when vendor!=own: expect set result=refused
-expect agreed ece=offered.ece if=virtual
+expect agreed ece=offered.ece if=model
 expect r status=success data=w

@@ -15,6 +15,6 @@ when type=rc: expect seen timeout>=17 retry=5 rnr_retry=3 rnr_timer=9 reads_out=
 when type=rc|uc: expect seen mtu=512 sq_psn=0x123456 rq_psn=0x654321 remote_qpn=b.qp_num sig_all=yes
 when type=rc|uc: expect other sq_psn=0x654321 rq_psn=0x123456 remote_qpn=a.qp_num
 when type=rc|uc route=local: expect seen sl=3 if=infiniband
-when type=rc|uc route=global: expect seen grh=yes flow_label=0x54321 traffic_class=0x44 if=virtual
+when type=rc|uc route=global: expect seen grh=yes flow_label=0x54321 traffic_class=0x44 if=model
 when type=ud|srd: expect seen qkey=0x2468 sq_psn=0x123456 port=dev.port
 when type=dc: expect other state=rtr mtu=512 rnr_timer=9

@@ -15,5 +15,5 @@ end
 post_recv b
 w = post a
 settle
-when type!=xrc: expect set result=ok if=virtual
+when type!=xrc: expect set result=ok if=model
 expect w status=success

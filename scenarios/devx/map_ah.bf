@@ -15,6 +15,6 @@ second = map_ah h devx_queue=a
 post_recv b
 w = post a ah=h
 settle
-expect second result=ok if=virtual
-expect first result=ok if=virtual
+expect second result=ok if=model
+expect first result=ok if=model
 expect w status=success

@@ -6,9 +6,9 @@ vary object = uar, uar_nc, uar_dedicated, var, var_tlp, pacing, pacing_dedicated
 
 first = create_devx devx_object=$object
 when object=msi_vector|eq: expect first result=refused
-when object!=msi_vector|eq|var_tlp|uar_dedicated: expect first result=ok if=virtual
+when object!=msi_vector|eq|var_tlp|uar_dedicated: expect first result=ok if=model
 # The judge knows which libraries are too old for these.
-when object=var_tlp|uar_dedicated: expect first result=ok|eopnotsupp if=virtual
+when object=var_tlp|uar_dedicated: expect first result=ok|eopnotsupp if=model
 repeat 9
   create_devx devx_object=$object pacing_rate=1000+i
 end

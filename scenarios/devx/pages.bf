@@ -13,5 +13,5 @@ repeat 5
   when kernel=new: mapping = map_devx page
   when object=uar|uar_nc|uar_dedicated: q = create_devx devx_object=cq uar=page
 end
-when kernel=new: expect mapping result=ok if=virtual
+when kernel=new: expect mapping result=ok if=model
 when kernel=old: expect q result=ok

@@ -13,5 +13,5 @@ destroy c
 read_devx events
 expect bad result=refused
 when by=no: expect last result=refused
-expect good result=ok if=virtual
-expect port result=ok if=virtual
+expect good result=ok if=model
+expect port result=ok if=model

@@ -7,4 +7,4 @@ q = create_cq cqe=100 via=$via
 set = devx_modify q devx_period=0x123 devx_max_count=0x4567
 seen = devx_query q
 expect seen cqe=q.cqe
-expect seen devx_period=0x123 devx_max_count=0x4567 if=virtual
+expect seen devx_period=0x123 devx_max_count=0x4567 if=model

@@ -14,6 +14,6 @@ by_verbs = query_srq s
 by_devx = devx_query s
 post a
 settle
-expect by_verbs limit=3 if=virtual
-expect by_devx limit=3 if=virtual
-when kind=basic: expect s event=srq_limit_reached if=virtual
+expect by_verbs limit=3 if=model
+expect by_devx limit=3 if=model
+when kind=basic: expect s event=srq_limit_reached if=model

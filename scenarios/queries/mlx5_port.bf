@@ -6,5 +6,5 @@ vary how arguments = ours "", longer room=128, short room=8, port_0 port_num=0,
 
 q = query_mlx5_port $arguments
 when how=port_0|next_port: expect q result=refused
-when how=ours|longer: expect q result=ok if=virtual
+when how=ours|longer: expect q result=ok if=model
 when how=short: expect q result=ok|einval|eopnotsupp

@@ -17,4 +17,4 @@ expect w status=success
 expect_bytes far:0:512 byte=0xa5
 when kind!=crc32: expect_bytes far:512:$size number=$value
 # Sources differ on the seed from which a card starts this CRC.
-when kind=crc32: expect_bytes far:512:$size number=$value if=virtual
+when kind=crc32: expect_bytes far:512:$size number=$value if=model

@@ -8,4 +8,4 @@ needs $need, mlx5
 when kind=xrc: domain = open_xrcd
 made = create_srq $args $caps
 when size=too_deep|too_wide: expect made result=refused
-when size=deep|wide: expect made result=ok if=virtual
+when size=deep|wide: expect made result=ok if=model
