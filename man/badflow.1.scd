@@ -40,6 +40,9 @@ Each command has a page of its own, such as *badflow-sweep*(1).
 *bundle*, *judge*
 	Pack a recorded run, and judge it again with no device.
 
+*peer*
+	Be the second host of a run with *--peer-host*, which starts it.
+
 *submit*
 	Spread a sweep or a campaign over a Slurm cluster.
 

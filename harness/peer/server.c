@@ -151,7 +151,7 @@ static json_t *answer(const json_t *question, struct bf_error *error)
 static void take_question(struct bf_wire_input contents)
 {
 	json_t *question = bf_frame_object(contents);
-	struct bf_error error;
+	struct bf_error error = { 0 };
 
 	if (!question)
 		give_up("a question is malformed");
