@@ -103,6 +103,7 @@ static const struct lie {
 
 	{ good_send, "heap=0", "heap=64", BF_LAW_RESOURCES, "leak.heap teardown none none growth" },
 	{ good_send, "heap=0 objects=0", "heap=64 objects=1", BF_LAW_RESOURCES, "leak.objects teardown none none growth" },
+	{ good_send, "descriptors=0", "descriptors=0 pinned=4", BF_LAW_RESOURCES, "leak.pinned teardown none none growth" },
 };
 /* clang-format on */
 
