@@ -8,7 +8,7 @@
 #include "src/util/json.h"
 
 /* Adds each part of "a,b" to the set. */
-static void add_parts(json_t *set, const char *list)
+void bf_add_parts(json_t *set, const char *list)
 {
 	char *copy = bf_strdup(list);
 	char *rest = copy;
@@ -37,7 +37,7 @@ char *bf_combined_text(const struct bf_combined *combined, const char *name)
 	char *text;
 
 	for (size_t i = 0; i < combined->run_count; i++)
-		add_parts(set, bf_run_text(combined->runs[i], name));
+		bf_add_parts(set, bf_run_text(combined->runs[i], name));
 	text = bf_join_keys(set, ",");
 	json_decref(set);
 	return text;
@@ -91,7 +91,8 @@ static void add_hosts(json_t *hosts, const struct bf_loaded_run *run, const char
 {
 	const json_t *met = json_object_get(json_object_get(run->facts, "finding_hosts"), id);
 
-	add_parts(hosts, json_is_string(met) ? json_string_value(met) : bf_run_text(run, "host"));
+	bf_add_parts(hosts,
+		     json_is_string(met) ? json_string_value(met) : bf_run_text(run, "host"));
 }
 
 static void add_finding(struct bf_combined *combined, const struct bf_loaded_run *run,

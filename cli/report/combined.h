@@ -48,6 +48,8 @@ bool bf_defect_fails(const struct bf_combined *combined, const struct bf_merged_
 char *bf_defect_folder(const struct bf_merged_defect *defect);
 char *bf_defect_text(const struct bf_merged_defect *defect);
 
+/* Makes each part of a text with commas a key of the set. */
+void bf_add_parts(json_t *set, const char *text);
 /* The keys of an object with the separator between them, for the caller to free. */
 char *bf_join_keys(json_t *set, const char *separator);
 

@@ -4,6 +4,7 @@
 
 #include "cli/report/combined.h"
 #include "cli/report/problems.h"
+#include "harness/results/bundle.h"
 #include "harness/results/folder.h"
 #include "src/util/files.h"
 #include "src/util/json.h"
@@ -25,6 +26,24 @@ static void describe_devices(json_t *facts, const struct bf_combined *combined)
 	}
 	json_object_set_new(facts, "devices", devices);
 	json_decref(seen);
+}
+
+/* The findings name the second hosts, so a bundle has to know them. */
+static void describe_peers(json_t *facts, const struct bf_combined *combined)
+{
+	json_t *set = json_object();
+	char *text;
+
+	for (size_t i = 0; i < combined->run_count; i++) {
+		text = bf_run_peer_names(combined->runs[i]->facts);
+		bf_add_parts(set, text);
+		free(text);
+	}
+	text = bf_join_keys(set, ",");
+	if (*text)
+		json_object_set_new(facts, "peer_names", bf_json_text(text));
+	free(text);
+	json_decref(set);
 }
 
 static json_t *describe_problems(const struct bf_combined *combined)
@@ -69,6 +88,7 @@ static void describe(struct bf_folder *folder, const struct bf_combined *combine
 	for (size_t i = 0; i < combined->run_count; i++)
 		json_array_append_new(merged, bf_json_text(combined->runs[i]->path));
 	describe_devices(facts, combined);
+	describe_peers(facts, combined);
 	json_object_set_new(facts, "results", json_integer(combined->results.count));
 	json_object_update_new(facts,
 			       json_pack("{so so sb ss}", "merged", merged, "problems",

@@ -217,6 +217,7 @@ void backend_describe_port(const struct devices *devices, struct bf_port_address
 
 	port->link_layer = side->port.link_layer;
 	port->lid = side->port.lid;
+	port->sm_lid = side->port.sm_lid;
 	port->lmc = side->port.lmc;
 	port->needs_grh = devices->global_route;
 	memcpy(&port->gid, &side->gid.gid, sizeof(port->gid));

@@ -46,7 +46,7 @@ struct bf_gid {
 /* How to reach a port. */
 struct bf_port_address {
 	uint8_t link_layer, lmc;
-	uint16_t lid;
+	uint16_t lid, sm_lid;
 	bool needs_grh;
 	struct bf_gid gid; /* the one that was picked */
 	struct bf_gid gids[BF_TABLE_ENTRIES];

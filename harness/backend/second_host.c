@@ -4,6 +4,7 @@
 
 #include "harness/backend/provider.h"
 
+#define SUBNET_PREFIX_BYTES 8
 #define COPY_TEXT(array, text) snprintf(array, sizeof(array), "%s", text)
 
 void bf_backend_describe_end(const struct bf_backend *b, struct bf_backend_end *end)
@@ -29,6 +30,16 @@ static const char *link_name(unsigned link_layer)
 	return link_layer == IBV_LINK_LAYER_ETHERNET ? "Ethernet" : "InfiniBand";
 }
 
+/* A LID of another subnet may be a stranger's on this one. */
+static bool is_in_other_subnet(const struct devices *devices, const struct bf_port_address *far)
+{
+	struct bf_port_address own = { 0 };
+
+	backend_describe_port(devices, &own);
+	return own.link_layer == IBV_LINK_LAYER_INFINIBAND &&
+	       (own.sm_lid != far->sm_lid || memcmp(own.gids, far->gids, SUBNET_PREFIX_BYTES) != 0);
+}
+
 static int check_fit(const struct devices *devices, const struct bf_backend_end *other,
 		     struct bf_error *error)
 {
@@ -48,6 +59,11 @@ static int check_fit(const struct devices *devices, const struct bf_backend_end 
 			"another with --peer-dev",
 			own->name, link_name(link_layer), far->name,
 			link_name(other->port.link_layer));
+	if (is_in_other_subnet(devices, &other->port))
+		return bf_fail(error, BF_EXIT_USAGE,
+			       "%s and %s of the second host are in different subnets. Name "
+			       "another with --peer-dev",
+			       own->name, far->name);
 	return 0;
 }
 

@@ -215,6 +215,23 @@ static bool lists_case(const struct bf_known *known, const char *name)
 	return false;
 }
 
+struct bf_device bf_device_of_second_host(const struct bf_device *near)
+{
+	struct bf_device device = *near;
+
+	BF_SET_TEXT(device.name, near->far.name);
+	BF_SET_TEXT(device.library, near->far.library);
+	BF_SET_TEXT(device.firmware, near->far.firmware);
+	return device;
+}
+
+static bool applies_to_second_host(const struct bf_known *known, const struct bf_device *near)
+{
+	struct bf_device far = bf_device_of_second_host(near);
+
+	return near->far.host[0] && bf_known_applies(known, &far, near->far.kernel);
+}
+
 const struct bf_known *bf_baseline_forbids(const struct bf_baseline *baseline,
 					   const struct bf_device *device, const char *name)
 {
@@ -222,7 +239,8 @@ const struct bf_known *bf_baseline_forbids(const struct bf_baseline *baseline,
 		const struct bf_known *known = &baseline->entries[i];
 
 		if (known->takes_host_down && lists_case(known, name) &&
-		    bf_known_applies(known, device, NULL))
+		    (bf_known_applies(known, device, NULL) ||
+		     applies_to_second_host(known, device)))
 			return known;
 	}
 	return NULL;

@@ -120,19 +120,9 @@ static int add_entry(struct bf_known_defects *defects, const struct bf_known *en
 	return 0;
 }
 
-static struct bf_device far_device(const struct bf_device *near)
-{
-	struct bf_device device = *near;
-
-	BF_SET_TEXT(device.name, near->far.name);
-	BF_SET_TEXT(device.library, near->far.library);
-	BF_SET_TEXT(device.firmware, near->far.firmware);
-	return device;
-}
-
 static bool concerns_either_host(const struct bf_known *entry, const struct bf_device *near)
 {
-	struct bf_device far = far_device(near);
+	struct bf_device far = bf_device_of_second_host(near);
 
 	return bf_known_concerns(entry, near) ||
 	       (near->far.host[0] && bf_known_concerns(entry, &far));
@@ -167,7 +157,7 @@ void bf_known_defects_free(struct bf_known_defects *defects)
 
 void bf_known_presume(const struct bf_known_defects *defects, struct bf_known_defect *defect)
 {
-	const struct bf_device *near = &defects->device, far = far_device(near);
+	const struct bf_device *near = &defects->device, far = bf_device_of_second_host(near);
 	bool is_near = bf_known_applies(defect->entry, near, defects->kernel);
 	bool is_far = near->far.host[0] ? bf_known_applies(defect->entry, &far, near->far.kernel)
 					: is_near;
@@ -226,6 +216,13 @@ void bf_known_defect_mark(const struct bf_known_defect *defect, struct bf_findin
 	if (!bf_known_needs_experiment(defect->entry))
 		bf_known_fits(defect->entry, &finding->key);
 	bf_known_mark(defect->entry, defect->state == BF_ENTRY_PRESUMED, finding);
+	/* The same symptom of the other host is another finding. */
+	if (defect->lacked_by && !bf_known_needs_experiment(defect->entry)) {
+		struct bf_key key = finding->key;
+
+		BF_SET_TEXT(key.provider, "one_host");
+		bf_key_id(&key, finding->id);
+	}
 }
 
 bool bf_known_mark_by_symptom(const struct bf_known_defects *defects, struct bf_finding *finding)
@@ -246,7 +243,8 @@ void bf_known_presume_cause(const struct bf_known_defects *defects, struct bf_fi
 {
 	for (size_t i = 0; i < defects->count && !finding->known; i++)
 		if (bf_known_counts(&defects->items[i]) &&
-		    bf_known_may_cause(&defects->items[i], finding))
+		    bf_known_may_cause(&defects->items[i], finding) &&
+		    bf_known_fits_blame(&defects->items[i], finding))
 			bf_known_mark(defects->items[i].entry, true, finding);
 }
 

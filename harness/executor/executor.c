@@ -145,7 +145,7 @@ static int reach_second_host(struct bf_executor *executor, const struct bf_targe
 	agreed.object_budget = bf_router_budgets(executor->router).objects;
 	free(executor->link);
 	executor->link = new_link(bf_backend_info(executor->backend), &agreed);
-	if (target->peer_host.is_lossy || getenv(BF_LOSSY_VARIABLE))
+	if (bf_peer_is_lossy(&target->peer_host))
 		bf_set(&executor->link->device.limits, BF_F_LOSSY, true);
 	snprintf(executor->link->device.far.host, sizeof(executor->link->device.far.host), "%s",
 		 target->peer_host.name);

@@ -2,6 +2,7 @@
 #ifndef BF_HARNESS_PEER_CONNECTION_H
 #define BF_HARNESS_PEER_CONNECTION_H
 
+#include <stdlib.h>
 #include <sys/types.h>
 
 #include "harness/peer/stream.h"
@@ -15,6 +16,11 @@ struct bf_peer_host {
 	const char *command; /* for the shell, in place of `ssh NAME badflow peer`; or NULL */
 	bool is_lossy;	     /* the link that RDMA takes there */
 };
+
+static inline bool bf_peer_is_lossy(const struct bf_peer_host *host)
+{
+	return host->name && (host->is_lossy || getenv(BF_LOSSY_VARIABLE));
+}
 
 struct bf_connection {
 	char *host;

@@ -27,16 +27,17 @@ static json_t *port_to_json(const struct bf_port_address *port)
 		json_array_append_new(gids, gid_to_json(&port->gids[i]));
 		json_array_append_new(pkeys, json_integer(port->pkeys[i]));
 	}
-	return json_pack("{si si si sb so so so sI si}", "link_layer", port->link_layer, "lid",
-			 port->lid, "lmc", port->lmc, "needs_grh", port->needs_grh, "gid",
-			 gid_to_json(&port->gid), "gids", gids, "pkeys", pkeys, "ip",
-			 (json_int_t)port->ip, "service", port->service);
+	return json_pack("{si si si si sb so so so sI si}", "link_layer", port->link_layer, "lid",
+			 port->lid, "sm_lid", port->sm_lid, "lmc", port->lmc, "needs_grh",
+			 port->needs_grh, "gid", gid_to_json(&port->gid), "gids", gids, "pkeys",
+			 pkeys, "ip", (json_int_t)port->ip, "service", port->service);
 }
 
 static void port_from_json(const json_t *object, struct bf_port_address *port)
 {
 	port->link_layer = bf_json_count(object, "link_layer");
 	port->lid = bf_json_count(object, "lid");
+	port->sm_lid = bf_json_count(object, "sm_lid");
 	port->lmc = bf_json_count(object, "lmc");
 	port->needs_grh = json_is_true(json_object_get(object, "needs_grh"));
 	port->ip = bf_json_count(object, "ip");

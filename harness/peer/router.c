@@ -23,6 +23,7 @@ struct bf_router {
 	unsigned far_sides; /* a bit for each */
 	uint64_t buffers;
 	bool is_ahead; /* it has told the peer things that may not have happened yet */
+	bool *is_awaited;
 	bool is_far[BF_MAX_OBJECTS + 1];
 	enum bf_kind kinds[BF_MAX_OBJECTS + 1];
 	struct bf_wire_storage results, returned, shown;
@@ -233,10 +234,13 @@ static void finish_call(struct bf_router *router, const struct bf_record *call,
 	enum bf_frame_type type;
 	struct bf_record result;
 
+	*router->is_awaited = true;
 	while (!bf_connection_take(&router->connection, &type, &contents)) {
 		if (type == BF_FRAME_REPLY && bf_wire_take_record(contents, kept, reply) &&
-		    answers(router, reply, call))
+		    answers(router, reply, call)) {
+			*router->is_awaited = false;
 			return;
+		}
 		if (type == BF_FRAME_RESULT &&
 		    bf_wire_take_record(contents, &router->results, &result) &&
 		    is_plausible(router, &result))
@@ -402,11 +406,12 @@ static void write_far(struct bf_router *router, const struct bf_record *control,
 
 void bf_router_call(struct bf_router *router, const struct bf_record *call,
 		    const struct bf_packed_request *requests, const struct bf_backend_sink *sink,
-		    struct bf_record *reply)
+		    struct bf_record *reply, bool *is_awaited)
 {
 	enum bf_record_kind kind = call->kind;
 	struct bf_record other;
 
+	router->is_awaited = is_awaited;
 	if (kind == BF_RECORD_CALL && call->op != BF_OP_GET_ASYNC_EVENTS) {
 		make_call(router, call, requests, sink, reply);
 	} else if (kind == BF_RECORD_CALL || kind == BF_RECORD_GET_EVENTS) {

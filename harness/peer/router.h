@@ -57,10 +57,10 @@ bool bf_router_makes_call(const struct bf_router *router, const struct bf_record
 /* Whether a call or a request names objects of both hosts, where only one of them can be. */
 bool bf_router_is_split(const struct bf_router *router, const struct bf_record *record);
 
-/* As bf_backend_call. */
+/* As bf_backend_call. `*is_awaited` is true while it waits for the second host. */
 void bf_router_call(struct bf_router *router, const struct bf_record *call,
 		    const struct bf_packed_request *requests, const struct bf_backend_sink *sink,
-		    struct bf_record *reply);
+		    struct bf_record *reply, bool *is_awaited);
 
 /* These are for the far backend, after the same has been done to the near one. */
 int bf_router_reopen(struct bf_router *router, struct bf_error *error);

@@ -125,9 +125,8 @@ static void hand_over(struct calls *calls, const struct bf_record *call,
 		bf_backend_call(calls->backend, call, requests, &calls->results, reply);
 		return;
 	}
-	calls->breadcrumb->is_far = bf_router_makes_call(calls->router, call);
-	bf_router_call(calls->router, call, requests, &calls->results, reply);
-	calls->breadcrumb->is_far = false;
+	bf_router_call(calls->router, call, requests, &calls->results, reply,
+		       &calls->breadcrumb->is_far);
 }
 
 int plan_submit(struct bf_planner *p, const struct bf_record *call,

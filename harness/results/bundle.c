@@ -158,14 +158,21 @@ static int archive(const char *folder, const char *path, struct bf_error *error)
 	return status ? -1 : 0;
 }
 
+char *bf_run_peer_names(const json_t *facts)
+{
+	const json_t *peer = json_object_get(facts, "peer");
+	const char *login = bf_json_string(peer, "login"), *user_end = strchr(login, '@');
+
+	return bf_format("%s,%s,%s,%s", bf_json_string(facts, "peer_names"),
+			 bf_json_string(peer, "host"), login, user_end ? user_end + 1 : "");
+}
+
 int bf_bundle_pack(const char *run, const char *path, struct bf_error *error)
 {
 	json_t *facts = bf_run_load(run, error);
 	char *folder = facts ? make_temporary_folder(error) : NULL;
-	const json_t *peer = json_object_get(facts, "peer");
-	const char *login = bf_json_string(peer, "login"), *user_end = strchr(login, '@');
-	char *hosts = bf_format("%s,%s,%s,%s", bf_json_string(facts, "host"),
-				bf_json_string(peer, "host"), login, user_end ? user_end + 1 : "");
+	char *peers = bf_run_peer_names(facts);
+	char *hosts = bf_format("%s,%s", bf_json_string(facts, "host"), peers);
 	struct packing packing = { run, BF_PATH("%s/" TOP, folder ?: ""), hosts };
 	int status = !folder || bf_make_folders(packing.to, error) ||
 		     pack_json(&packing, "run.json", BF_RUN_FORMAT, error) ||
@@ -177,6 +184,7 @@ int bf_bundle_pack(const char *run, const char *path, struct bf_error *error)
 		bf_remove_tree(folder);
 	free(folder);
 	free(hosts);
+	free(peers);
 	json_decref(facts);
 	return -status;
 }

@@ -256,7 +256,7 @@ void bf_finding_set_options(struct bf_finding *finding, const struct bf_target *
 	if (target->pkey_index >= 0)
 		fprintf(out, " --pkey-index %d", target->pkey_index);
 	print_option(out, "--peer-host", target->peer_host.name);
-	if (target->peer_host.is_lossy)
+	if (bf_peer_is_lossy(&target->peer_host))
 		fputs(" --lossy", out);
 	print_option(out, "--peer-dev", target->peer_device);
 	print_option(out, "--profile", target->profile);

@@ -41,7 +41,7 @@ static void add_run(FILE *out, const struct bf_run *run, const char *options)
 		target->exclusive, (uintmax_t)target->pin_budget, target->object_budget,
 		run->settings->record);
 	if (target->peer_host.name)
-		fprintf(out, "%s %d\n", target->peer_host.name, target->peer_host.is_lossy);
+		fprintf(out, "peer %d\n", bf_peer_is_lossy(&target->peer_host));
 	for (size_t i = 0; target->peer_host.name && i < BF_COUNT(facts); i++)
 		json_dumpf(json_object_get(json_object_get(run->folder.run, "peer"), facts[i]), out,
 			   JSON_ENCODE_ANY | JSON_SORT_KEYS);

@@ -282,7 +282,7 @@ int bf_supervisor_check(struct bf_supervisor *supervisor, struct bf_error *error
 
 	if (supervisor->host)
 		bf_supervisor_check_health(supervisor, &reports);
-	return finish(supervisor, &reports, 0, error);
+	return finish(supervisor, &reports, bf_host_check_link(supervisor->host, error), error);
 }
 
 int bf_supervisor_try_known(struct bf_supervisor *supervisor, struct bf_error *error)

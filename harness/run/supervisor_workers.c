@@ -309,8 +309,12 @@ int bf_supervisor_run_alone(struct bf_supervisor *supervisor, const struct bf_tr
 		free_pool(supervisor);
 	if (write_journal(supervisor, trial, 1, error) ||
 	    start(supervisor, supervisor->single, trial, trace, error) ||
-	    collect(supervisor, supervisor->single, attempt, &events, error))
+	    collect(supervisor, supervisor->single, attempt, &events, error)) {
+		/* An oops may be what has ended the peer, and a resumed run would not see it. */
+		if (supervisor->host && bf_host_second(supervisor->host))
+			take_events(supervisor, &events, &supervisor->reports, NULL);
 		return -1;
+	}
 	if (supervisor->host)
 		take_events(supervisor, &events, &attempt->findings, has_fault ? attempt : NULL);
 	return bf_host_check_link(supervisor->host, error);

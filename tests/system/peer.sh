@@ -46,6 +46,9 @@ check "ports on different kinds of link" says 2 'no path from virt_mlx5, on Infi
 	tries "$peer" --peer-dev virt_mlx5_roce
 check "ports with no path between them" says 3 'no message gets from virt_mlx5 to virt_mlx5 on node2.*cable' \
 	tries "BADFLOW_FABRIC=other-$$ $peer"
+# shellcheck disable=SC2016  # perl expands it
+other_manager='while (sysread STDIN, $_, 65536) { s/("sm_lid": ?)1/${1}2/; syswrite STDOUT, $_ }'
+check "ports in different subnets" says 2 'different subnets' tries "$peer | perl -e '$other_manager'"
 refuses_rubbish() {
 	exits 3 "$badflow" peer < <(echo rubbish && sleep 2) >refusal && grep -a 'not of the protocol' refusal
 }
@@ -55,6 +58,10 @@ check "cases run across" says 0 'virt_mlx5 +3 pass' via "tee -a asked | $peer | 
 check "large buffers are not copied to be checked" test "$(cat asked answered | wc -c)" -lt 200000
 check "the run folder has both hosts" holds \
 	'.[0] | .peer.login == "node2.lab" and .peer.device == "virt_mlx5" and .peer.kernel == .kernel' run/run.json
+check "a run resumes with another host of the same kind" says 0 'nothing runs again' \
+	"$badflow" sweep "${card[@]}" --peer-host node3 --peer-command "$peer" -o run cases
+BADFLOW_LOSSY_LINK=1 via "$peer" sweep -o run cases >/dev/null 2>&1
+check "but not over a link that has become lossy" test -e run/previous
 check "the peer's own budget holds" says 0 '2 pass, 1 skip' via "$peer --pin-budget 1MiB" sweep -o small cases
 check "a part of the catalogue passes across, with threads" says 0 '^Nothing new' \
 	via "$peer" sweep -o part -k 'traffic/*' -k 'threads/*' -k 'events/*' -k 'domains/*' --shard 1/6
@@ -64,6 +71,8 @@ check "and is started again" holds 'map(.result) | sort == ["fail", "pass", "pas
 check "the finding blames it, and has its stack" holds '.[0] | .blames == "peer" and .key.operation == "create_cq" and
 	.key.observed == "SIGSEGV" and (.stack | test("saboteur"))' crashed/findings/*/finding.json
 check "a bundle names neither host" sh -c "'$badflow' bundle -o b.tar.gz crashed && ! tar -xzOf b.tar.gz | grep -E 'node2|LD_PRELOAD'"
+"$badflow" merge -o merged crashed >/dev/null 2>&1
+check "nor does that of a merge" sh -c "'$badflow' bundle -o m.tar.gz merged && ! tar -xzOf m.tar.gz | grep node2"
 
 # blames RUN WORD NEAR-LIE FAR-LIE: the responder's lie shows at the requester, which is on the first host.
 program rights.bf "a, b = pair" "theirs = reg_mr pd=b access=local_write" "post a op=write remote=theirs:0" \
@@ -86,6 +95,10 @@ check "an entry for the second host's kernel knows its defect" says 0 '1 known' 
 	via "BADFLOW_TEST_LIE=long_receive_length $other" replay --baseline kernels.json -o old lie.bf
 BADFLOW_TEST_LIE=long_receive_length check "and not the same defect of the first" says 1 'first host is to blame' \
 	via "BADFLOW_TEST_LIE= $other" replay --baseline kernels.json -o young lie.bf
+jq '.entries[0] += { avoid: true, cases: ["*lie"], check: "crash", fault: "none", expected: "return", observed: "SIGSEGV" }' \
+	kernels.json >fatal.json
+check "a case that would take the second host down is left out" says 0 '1 pass, 1 skip' \
+	via "$other" sweep --baseline fatal.json -o spared lie.bf cases/good1.bf
 
 # killed_often RUN: kills one of the peers at seeded moments, and resumes the sweep each time.
 killed_often() {
