@@ -195,7 +195,8 @@ static void allow_silence(const struct bf_connection *connection, double seconds
 int bf_connection_open(struct bf_connection *connection, const struct bf_peer_host *host,
 		       double timeout_scale)
 {
-	*connection = (struct bf_connection){ bf_strdup(host->name), .stream = { .in = -1, .out = -1 } };
+	*connection =
+		(struct bf_connection){ bf_strdup(host->name), .stream = { .in = -1, .out = -1 } };
 	if (start(connection, host))
 		return -1;
 	allow_silence(connection, GREETING_SECONDS * BF_MAX(timeout_scale, 1));
