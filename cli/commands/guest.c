@@ -8,6 +8,8 @@
 
 #define LEAST_MEMORY (256ULL << 20)
 #define MOST_CPUS 64
+#define LEAST_MTU 256
+#define MOST_MTU 4096
 
 static int check_nic(const struct bf_guest *guest, struct bf_error *error)
 {
@@ -27,10 +29,14 @@ static int check_hosts(const struct bf_guest *guest, struct bf_error *error)
 {
 	const struct bf_link_faults *faults = &guest->faults;
 
-	if (guest->hosts == 1 && (guest->peer_kernel || bf_link_is_lossy(faults) ||
-				  faults->delay > 0 || guest->control_delay > 0))
+	if (guest->hosts == 1 &&
+	    (guest->peer_kernel || guest->peer_mtu || bf_link_is_lossy(faults) ||
+	     faults->delay > 0 || guest->control_delay > 0))
 		return bf_fail(error, BF_EXIT_USAGE,
 			       "the options for a second guest and its links need --hosts 2");
+	if (guest->peer_mtu & (guest->peer_mtu - 1))
+		return bf_fail(error, BF_EXIT_USAGE,
+			       "--peer-mtu: it is 256, 512, 1024, 2048 or 4096");
 	if (faults->drop > 100 || faults->duplicate > 100 || faults->reorder > 100)
 		return bf_fail(error, BF_EXIT_USAGE, "a share of packets is at most 100 percent");
 	return 0;
@@ -58,6 +64,7 @@ static int run(struct bf_command_line *line, struct bf_error *error)
 		.memory = 2ULL << 30,
 		.hang_timeout = 60,
 		.hosts = 1,
+		.mtu = MOST_MTU,
 	};
 	const struct bf_option options[] = {
 		{ "kernel", 0, BF_OPTION_TEXT, .value = &guest.kernel },
@@ -70,6 +77,7 @@ static int run(struct bf_command_line *line, struct bf_error *error)
 		{ "hang-timeout", 0, BF_OPTION_DURATION, .value = &guest.hang_timeout },
 		{ "hosts", 0, BF_OPTION_COUNT, &guest.hosts, 1, 2 },
 		{ "peer-kernel", 0, BF_OPTION_TEXT, .value = &guest.peer_kernel },
+		{ "peer-mtu", 0, BF_OPTION_COUNT, &guest.peer_mtu, LEAST_MTU, MOST_MTU },
 		{ "link-drop", 0, BF_OPTION_FACTOR, .value = &guest.faults.drop },
 		{ "link-duplicate", 0, BF_OPTION_FACTOR, .value = &guest.faults.duplicate },
 		{ "link-reorder", 0, BF_OPTION_FACTOR, .value = &guest.faults.reorder },
@@ -120,9 +128,10 @@ const struct bf_command bf_command_guest = {
 		"      --timeout T        treat a command that runs for longer as hung (no limit)\n"
 		"      --hang-timeout T   how long its kernel may be unresponsive (60s)\n"
 		"Two hosts:\n"
-		"      --hosts 2          boot a second guest, which is --peer-host peer. The two have rxe0\n"
-		"                         on a private link, and `on-peer COMMAND` runs a command there\n"
+		"      --hosts 2          boot a second guest, which is --peer-host peer. Their devices are\n"
+		"                         on private links, and `on-peer COMMAND` runs a command there\n"
 		"      --peer-kernel K    its kernel (the same)\n"
+		"      --peer-mtu BYTES   the MTU of its rxe0 and siw0 (4096, as in the first)\n"
 		"      --link-drop P      the link loses P percent of its packets\n"
 		"      --link-duplicate P it delivers P percent twice\n"
 		"      --link-reorder P   it holds P percent back for 3 ms\n"

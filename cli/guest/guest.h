@@ -22,6 +22,7 @@ struct bf_guest {
 	/* With two hosts, a second guest is at the other end of two links. */
 	unsigned hosts;
 	const char *peer_kernel;      /* NULL for the same */
+	unsigned mtu, peer_mtu;	      /* of rxe and siw; the second is 0 for the same */
 	struct bf_link_faults faults; /* of the link that RDMA takes */
 	double control_delay;	      /* added to a round trip on the link that commands take */
 };

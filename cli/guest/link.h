@@ -18,6 +18,13 @@ struct bf_link_faults {
 /* Whether a message that nothing repeats may be lost, or come twice or out of order. */
 bool bf_link_is_lossy(const struct bf_link_faults *faults);
 
+/* A guest's place among two. All zeros is that of a single one. */
+struct bf_host_place {
+	unsigned number; /* 1 or 2 */
+	int links[2];	 /* its ends of that for RDMA, and of that for commands */
+	int cable;	 /* and of that between the virtual NICs, which loses nothing */
+};
+
 struct bf_guest_link {
 	int ends[2];
 	pid_t process; /* that spoils packets, or 0 */

@@ -210,8 +210,8 @@ static struct bf_board choose_board(const struct bf_machine *machine,
 	struct bf_board board = {
 		.machine = architecture->machine,
 		.accelerator = kvm ? "kvm" : "tcg",
-		.kernel_arguments =
-			bf_format("console=%s " KERNEL_ARGUMENTS, architecture->console),
+		.kernel_arguments = bf_format("console=%s rdma_mtu=%u " KERNEL_ARGUMENTS,
+					      architecture->console, guest->mtu),
 		.megabytes = guest->memory >> 20,
 	};
 
@@ -264,7 +264,7 @@ int bf_machine_start(struct bf_machine *machine, const struct bf_guest *guest, c
 	if (!ftruncate(machine->console, 0))
 		lseek(machine->console, 0, SEEK_SET);
 	if (guest->nic && bf_guest_nic_start(&machine->nic, guest->nic, architecture->qemu,
-					     machine->console, error))
+					     machine->console, &machine->place, error))
 		return -1;
 	status = start_qemu(machine, architecture, guest, folder, kvm, error);
 	for (unsigned i = 0; i < machine->nic.socket_count; i++)

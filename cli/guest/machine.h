@@ -8,12 +8,6 @@
 #include "cli/guest/guest.h"
 #include "cli/guest/nic.h"
 
-/* A guest's place among two. All zeros is that of a single one. */
-struct bf_host_place {
-	unsigned number; /* 1 or 2 */
-	int links[2];	 /* its ends of that for RDMA, and of that for commands */
-};
-
 struct bf_machine {
 	struct bf_host_place place;
 	char *cache; /* the folder */

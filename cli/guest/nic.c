@@ -12,6 +12,7 @@
 #include "src/util/files.h"
 #include "src/util/process.h"
 #include "src/vnic/pci/cards.h"
+#include "src/vnic/pci/connection.h"
 #include "src/vnic/pci/proxy.h"
 #include "src/vnic/pci/vfio_user.h"
 
@@ -43,12 +44,15 @@ static void choose_transport(struct bf_guest_nic *nic, const char *qemu)
 	free(text);
 }
 
-static int serve(const struct bf_guest_nic *nic, const struct pci_front_end *card)
+static int serve(const struct bf_guest_nic *nic, const struct pci_front_end *card, unsigned host)
 {
+	int cable = BF_FIRST_HANDED + (int)nic->socket_count;
 	struct bf_error error;
 
 	prctl(PR_SET_NAME, "badflow-nic");
-	closefrom(BF_FIRST_HANDED + (int)nic->socket_count);
+	closefrom(host ? cable + 1 : cable);
+	if (host)
+		bf_pci_plug_cable(cable, host == 2);
 	if (!(nic->uses_vfio_user
 		      ? bf_pci_serve_vfio_user(card, BF_FIRST_HANDED, &error)
 		      : bf_pci_serve_proxy(card, BF_FIRST_HANDED, BF_FIRST_HANDED + 1, &error)))
@@ -97,17 +101,19 @@ static bool make_listener(struct bf_guest_nic *nic, int *ours)
 }
 
 int bf_guest_nic_start(struct bf_guest_nic *nic, const char *card, const char *qemu, int console,
-		       struct bf_error *error)
+		       const struct bf_host_place *place, struct bf_error *error)
 {
-	int ours[BF_NIC_MAX_SOCKETS];
+	int ours[BF_NIC_MAX_SOCKETS + 1];
 	pid_t child = -1;
 
 	*nic = (struct bf_guest_nic){ 0 };
 	choose_transport(nic, qemu);
-	if (nic->uses_vfio_user ? make_listener(nic, ours) : make_pairs(nic, ours))
-		child = bf_fork_detached(console, ours, (int)nic->socket_count);
+	if (nic->uses_vfio_user ? make_listener(nic, ours) : make_pairs(nic, ours)) {
+		ours[nic->socket_count] = place->cable;
+		child = bf_fork_detached(console, ours, (int)nic->socket_count + !!place->number);
+	}
 	if (!child)
-		_exit(serve(nic, bf_pci_find_card(card)));
+		_exit(serve(nic, bf_pci_find_card(card), place->number));
 	if (child < 0) {
 		bf_file_fail(error, "start", "the NIC's process");
 		close_all(nic->sockets, nic->socket_count);

@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "src/util/util.h"
+#include "cli/guest/link.h"
 
 #define BF_NIC_MAX_SOCKETS 2
 
@@ -19,7 +19,7 @@ struct bf_guest_nic {
 
 /* What it prints goes to `console`. It never outlives its parent. */
 int bf_guest_nic_start(struct bf_guest_nic *nic, const char *card, const char *qemu, int console,
-		       struct bf_error *error);
+		       const struct bf_host_place *place, struct bf_error *error);
 void bf_guest_nic_stop(struct bf_guest_nic *nic);
 
 #endif

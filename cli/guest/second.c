@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,7 +17,9 @@ static __attribute__((noreturn)) void look_after(const struct bf_second_guest *s
 						 const struct bf_guest *first, bf_guest_runner *run,
 						 void *context)
 {
-	struct bf_host_place place = { 2, { second->links[0].ends[1], second->links[1].ends[1] } };
+	struct bf_host_place place = { 2,
+				       { second->links[0].ends[1], second->links[1].ends[1] },
+				       second->cable[1] };
 	struct bf_guest guest = *first;
 	struct bf_error error;
 	int status;
@@ -28,6 +31,7 @@ static __attribute__((noreturn)) void look_after(const struct bf_second_guest *s
 	guest.kernel = first->peer_kernel ?: first->kernel;
 	guest.console = bf_format("/proc/self/fd/%d", second->console);
 	guest.timeout = 0;
+	guest.mtu = first->peer_mtu ?: first->mtu;
 	status = run(&guest, &place, context, &error);
 	if (status >= 0)
 		_exit(status);
@@ -43,11 +47,14 @@ int bf_second_guest_start(struct bf_second_guest *second, const struct bf_guest 
 	const char *console = first->console ? BF_PATH("%s.peer", first->console) : NULL;
 	int status = 0;
 
-	*second = (struct bf_second_guest){ .first_place.number = 1 };
+	*second = (struct bf_second_guest){ .first_place.number = 1, .cable = { -1, -1 } };
 	for (size_t i = 0; i < BF_COUNT(faults); i++) {
 		status |= bf_guest_link_open(&second->links[i], &faults[i], error);
 		second->first_place.links[i] = second->links[i].ends[0];
 	}
+	if (!status && socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, second->cable))
+		status = bf_file_fail(error, "create", "a cable between the guests");
+	second->first_place.cable = second->cable[0];
 	second->console = bf_console_open(console);
 	if (status || second->console < 0)
 		return status ?: bf_file_fail(error, "create", console ?: "a file in memory");
@@ -78,5 +85,7 @@ void bf_second_guest_stop(struct bf_second_guest *second)
 	}
 	for (size_t i = 0; i < BF_COUNT(second->links); i++)
 		bf_guest_link_close(&second->links[i]);
+	close(second->cable[0]);
+	close(second->cable[1]);
 	close(second->console);
 }

@@ -10,7 +10,7 @@
 struct bf_second_guest {
 	struct bf_guest_link links[2];
 	struct bf_host_place first_place;
-	int console;
+	int cable[2], console;
 	pid_t process; /* 0 once it has ended */
 	int status;    /* then: BF_EXIT_FINDINGS if its kernel died or hung */
 };

@@ -394,3 +394,8 @@ void bf_fuzz_target_run_whole(struct bf_fuzz_target *fuzz_target)
 		&outcome);
 	fuzz_target->slot->slow_time += bf_now() - start;
 }
+
+struct bf_executor *bf_fuzz_target_executor(const struct bf_fuzz_target *fuzz_target)
+{
+	return fuzz_target->executor;
+}

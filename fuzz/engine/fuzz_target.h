@@ -42,4 +42,6 @@ void bf_fuzz_target_run_whole(struct bf_fuzz_target *fuzz_target);
 
 struct bf_mutator_device bf_fuzz_target_device(const struct bf_fuzz_target *fuzz_target);
 
+struct bf_executor *bf_fuzz_target_executor(const struct bf_fuzz_target *fuzz_target);
+
 #endif

@@ -20,8 +20,9 @@ unsigned bf_operation_weight(const struct mutation *mutation, enum bf_op op)
 	if (op == BF_OP_END || bf_op_is(op, BF_TRAIT_BLOCK | BF_TRAIT_EXPECTATION) ||
 	    !device_has(mutation, bf_operations[op].needs))
 		return 0;
-	/* A fork takes as long as a hundred programs, and a fault far longer. */
-	if (op == BF_OP_FORK || op == BF_OP_KILL_CHILDREN || op == BF_OP_FAULT)
+	/* A fork takes as long as a hundred programs, and a fault or a new peer far longer. */
+	if (op == BF_OP_FORK || op == BF_OP_KILL_CHILDREN || op == BF_OP_FAULT ||
+	    op == BF_OP_SIGNAL_PEER)
 		return 0;
 	if (bf_operation_fails(mutation->experience, op))
 		return 1;

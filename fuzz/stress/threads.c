@@ -9,7 +9,6 @@
 
 #include "fuzz/engine/fuzz_target.h"
 #include "harness/host/host.h"
-#include "harness/results/folder.h"
 #include "src/util/files.h"
 
 #define ALONE_SHARE 10 /* the bystander first runs alone, for this part of the time */
@@ -109,17 +108,21 @@ static int64_t resident_kib(void)
 	return pages * (getpagesize() / 1024);
 }
 
-static void sample(struct thread_group *group, struct bf_host *host,
+static void sample(struct thread_group *group, const struct thread *threads, struct bf_host *host,
 		   struct bf_stress_report *report)
 {
 	int64_t *gauges = report->samples[report->sample_count];
 	struct bf_host_events events = { 0 };
+	struct bf_peer_census far = { 0 };
 	struct bf_census census;
 
 	pthread_rwlock_wrlock(&group->pause_lock);
 	bf_take_census(&census);
-	gauges[BF_GAUGE_HEAP] = census.heap;
-	gauges[BF_GAUGE_MAPPINGS] = census.mappings;
+	for (size_t slot = 0; slot < group->shared->slot_count; slot++)
+		bf_executor_add_far_census(bf_fuzz_target_executor(threads[slot].fuzz_target),
+					   &far);
+	gauges[BF_GAUGE_HEAP] = census.heap + far.heap;
+	gauges[BF_GAUGE_MAPPINGS] = census.mappings + far.mappings;
 	gauges[BF_GAUGE_OBJECTS] = census.objects;
 	if (host) {
 		/* The watcher reports each kind of object that has grown since the last call. */
@@ -130,7 +133,7 @@ static void sample(struct thread_group *group, struct bf_host *host,
 				report->samples[report->sample_count - 1][BF_GAUGE_OBJECTS];
 		bf_host_events_clear(&events);
 	}
-	gauges[BF_GAUGE_DESCRIPTORS] = bf_count_entries("/proc/self/fd");
+	gauges[BF_GAUGE_DESCRIPTORS] = bf_count_entries("/proc/self/fd") + far.descriptors;
 	gauges[BF_GAUGE_RESIDENT] = resident_kib();
 	report->sample_count++;
 	pthread_rwlock_unlock(&group->pause_lock);
@@ -208,7 +211,7 @@ void bf_stress_threads_main(struct bf_shared_state *shared, const struct bf_text
 		start(shared, &threads[slot]);
 	for (unsigned i = 1; i <= BF_STRESS_SAMPLES; i++) {
 		sleep_until(begin + length / BF_STRESS_SAMPLES * i);
-		sample(&group, host, report);
+		sample(&group, threads, host, report);
 		report->disturbed =
 			(bystanders_requests(&group, shared) - requests) * 1e9 / (bf_now() - begin);
 	}

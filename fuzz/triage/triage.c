@@ -24,6 +24,7 @@ struct key_state {
 	uint64_t counted;
 	unsigned chances;
 	bool was_tried; /* the host has let an experiment run to its end */
+	bool is_of_one_host;
 	struct bf_candidate *unrepeated;
 };
 
@@ -316,6 +317,7 @@ static int examine(struct bf_triage *triage, struct bf_worker_slot *slot,
 	struct bf_finding finding = candidate->finding;
 	size_t saved = triage->run->findings.count;
 	const struct bf_finding *same;
+	uint64_t start = bf_now();
 	int repeats = 1;
 
 	if (candidate->is_sample)
@@ -332,6 +334,13 @@ static int examine(struct bf_triage *triage, struct bf_worker_slot *slot,
 	if (!repeats)
 		give_another_chance(triage, candidate);
 	same = repeats > 0 ? bf_findings_find(&triage->run->findings, finding.id) : NULL;
+	/* The key may yet come from the other host, so it is examined while samples have time. */
+	if (repeats > 0 && finding.is_of_one_host) {
+		triage->sample_time += bf_now() - start;
+		state->is_of_one_host = true;
+	} else if (repeats > 0) {
+		state->is_of_one_host = false;
+	}
 	if (same) {
 		BF_SET_TEXT(state->id, same->id);
 		state->counted += same >= triage->run->findings.items + saved;
@@ -361,6 +370,12 @@ static void ask_for_samples(struct bf_triage *triage)
 		    triage->sample_time <
 			    share + (has_shown(triage, defect) ? 0 : FIRST_SAMPLE_TIME))
 			bf_shared_ask_for_sample(shared, defect->trigger);
+	}
+	for (size_t i = 0; i < BF_MAX_SEEN_KEYS && triage->sample_time < share + FIRST_SAMPLE_TIME;
+	     i++) {
+		if (triage->keys[i].is_of_one_host)
+			shared->seen_keys[i].is_queued = false;
+		triage->keys[i].is_of_one_host = false;
 	}
 }
 

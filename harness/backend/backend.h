@@ -89,6 +89,9 @@ void bf_backend_call(struct bf_backend *b, const struct bf_record *call,
 		     const struct bf_packed_request *requests, const struct bf_backend_sink *sink,
 		     struct bf_record *reply);
 
+/* Whether GET_EVENTS may find any. It calls no library. */
+bool bf_backend_has_events(struct bf_backend *b);
+
 /*
  * What a child of `fork child=work` does again and again, once the backend has new contexts there.
  * It returns whether all went right.

@@ -34,7 +34,7 @@ static void witness_limits(struct bf_backend *b, const struct ib_uverbs_query_de
 	WITNESS(b, device_sys_image_guid, be64toh(said->sys_image_guid));
 	WITNESS(b, device_cap_flags, said->device_cap_flags);
 	/* libefa lowers it. */
-	if (!FEATURE(b, EFA))
+	if (!IS_PROVIDER(b, EFA))
 		WITNESS(b, device_max_qp_wr, said->max_qp_wr);
 }
 
@@ -176,7 +176,7 @@ static void describe_listed(struct bf_backend *b, struct ibv_context *context,
 		WITNESS(b, list_node_type, type);
 		SET_MEMBER(b, list_has_own_path, has_own_path(device));
 	}
-	if (FEATURE(b, MLX5) && !backend_mlx5_vectors(b, context, &vectors))
+	if (IS_PROVIDER(b, MLX5) && !backend_mlx5_vectors(b, context, &vectors))
 		WITNESS(b, list_vectors, vectors);
 }
 
@@ -233,7 +233,7 @@ static void query_rt_values(struct bf_backend *b, const struct bf_record *call,
 	if (!backend_returned(b, ibv_query_rt_values_ex(context, answer))) {
 		backend_read_members(b, BF_ANSWER_values, answer, sizeof(*answer),
 				     answer->comp_mask);
-		if (FEATURE(b, MLX5) && !backend_mlx5_clock(b, context, &clock))
+		if (IS_PROVIDER(b, MLX5) && !backend_mlx5_clock(b, context, &clock))
 			WITNESS(b, values_raw_clock, clock);
 	}
 	backend_look_beyond(b, sizeof(*answer));

@@ -21,7 +21,7 @@ struct side {
 
 struct devices {
 	struct bf_backend_target target;
-	struct bf_backend_info info;
+	struct bf_backend_info info, alone; /* the second knows of no second host */
 	struct side sides[BF_SIDES];
 	struct bf_backend_end far; /* all zeros until a second host has been met */
 	const struct provider *provider;

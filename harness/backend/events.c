@@ -114,6 +114,14 @@ void backend_get_events(struct bf_backend *b, BF_UNUSED const struct bf_record *
 	SET(b->reply, COUNT, total);
 }
 
+bool bf_backend_has_events(struct bf_backend *b)
+{
+	struct pollfd source = { .fd = backend_context(b, BF_SIDE_LOCAL)->async_fd,
+				 .events = POLLIN };
+
+	return b->event_count || poll(&source, 1, 0);
+}
+
 static void get_async_events(struct bf_backend *b, const struct bf_record *call,
 			     BF_UNUSED struct object *object)
 {

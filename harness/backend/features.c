@@ -181,6 +181,13 @@ static void keep_common(struct bf_device *device, const struct bf_device *other)
 			       BF_MIN(device->limits.values[field], bf_get(&other->limits, field)));
 }
 
+static void describe_alone(struct bf_own_device *own, const struct bf_device *device)
+{
+	snprintf(own->provider, sizeof(own->provider), "%s", device->provider);
+	own->features = device->features;
+	own->limits = device->limits;
+}
+
 void backend_narrow_to_far_end(struct devices *devices)
 {
 	const struct bf_backend_info *far = &devices->far.info;
@@ -189,10 +196,11 @@ void backend_narrow_to_far_end(struct devices *devices)
 	if (!far->device.name[0])
 		return;
 	keep_common(&info->device, &far->device);
+	describe_alone(&info->device.own, &devices->alone.device);
+	describe_alone(&info->device.far.own, &far->device);
 	info->srd_rnr_retry &= far->srd_rnr_retry;
 	info->max_qps = BF_MIN(info->max_qps, far->max_qps);
-	info->device.features &=
-		~(FEATURE_BIT(LOOPBACK) | FEATURE_BIT(MODEL) | FEATURE_BIT(FAULTS));
+	info->device.features &= ~(FEATURE_BIT(LOOPBACK) | FEATURE_BIT(FAULTS));
 	/* A virtual NIC's groups end with its process. */
 	if (devices->target.like_hardware)
 		info->device.features &= ~FEATURE_BIT(MULTICAST);
@@ -218,6 +226,7 @@ int backend_describe_devices(struct devices *devices, struct bf_error *error)
 		      devices->function >= 0 && devices->target.exclusive &&
 			      !devices->target.peer_device);
 	backend_offer(device, FEATURE_BIT(EXCLUSIVE), devices->target.exclusive);
+	devices->alone = devices->info;
 	backend_narrow_to_far_end(devices);
 	return 0;
 }

@@ -127,6 +127,8 @@ struct bf_backend {
 };
 
 #define FEATURE(b, name) (!!((b)->devices->info.device.features & FEATURE_BIT(name)))
+/* For the name of a provider, which a second host need not share. */
+#define IS_PROVIDER(b, name) (!!((b)->devices->alone.device.features & FEATURE_BIT(name)))
 #define OBJECT(b, record, field) backend_object(b, GET(record, field))
 #define HANDLE(b, record, field) (GET(record, field) ? OBJECT(b, record, field)->handle : NULL)
 

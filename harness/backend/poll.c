@@ -157,7 +157,7 @@ static void describe_source(const struct bf_backend *b, const struct ibv_wc *wc,
 {
 	SET(completion, SLID, wc->slid);
 	SET(completion, SL, wc->sl);
-	if (FEATURE(b, EFA))
+	if (IS_PROVIDER(b, EFA))
 		return;
 	SET(completion, DLID_PATH_BITS, wc->dlid_path_bits);
 	SET(completion, WC_PKEY_INDEX, wc->pkey_index);

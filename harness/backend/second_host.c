@@ -12,7 +12,7 @@ void bf_backend_describe_end(const struct bf_backend *b, struct bf_backend_end *
 	struct utsname names = { 0 };
 	FILE *out;
 
-	*end = (struct bf_backend_end){ .info = b->devices->info };
+	*end = (struct bf_backend_end){ .info = b->devices->alone };
 	uname(&names);
 	COPY_TEXT(end->kernel, names.release);
 	backend_describe_port(b->devices, &end->port);
@@ -46,12 +46,11 @@ static int check_fit(const struct devices *devices, const struct bf_backend_end 
 	const struct bf_device *own = &devices->info.device, *far = &other->info.device;
 	unsigned link_layer = devices->sides[BF_SIDE_LOCAL].port.link_layer;
 
-	if (strcmp(own->provider, far->provider) != 0)
-		return bf_fail(
-			error, BF_EXIT_USAGE,
-			"%s is driven by %s, and %s of the second host by %s; a run judges one "
-			"provider",
-			own->name, own->provider, far->name, far->provider);
+	if ((own->features ^ far->features) & (FEATURE_BIT(IWARP) | FEATURE_BIT(EFA)))
+		return bf_fail(error, BF_EXIT_USAGE,
+			       "%s, driven by %s, and %s of the second host, by %s, have no "
+			       "transport in common. Name another with --peer-dev",
+			       own->name, own->provider, far->name, far->provider);
 	if (link_layer != other->port.link_layer)
 		return bf_fail(
 			error, BF_EXIT_USAGE,

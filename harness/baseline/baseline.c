@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+#include "harness/trace/hosts.h"
 #include "src/util/version.h"
 
 static const struct {
@@ -151,15 +152,14 @@ bool bf_parse_avoidance(const char *text, struct bf_avoidance *avoidance)
 /* A defect with a trigger is one finding, whatever its symptoms. */
 void bf_known_mark(const struct bf_known *known, bool is_presumed, struct bf_finding *finding)
 {
-	struct bf_key defect = { .check = "defect" };
-
 	finding->known = true;
 	finding->presumed = is_presumed;
 	BF_SET_TEXT(finding->reason, known->reason);
 	BF_SET_TEXT(finding->defect, known->name ?: "");
-	BF_SET_TEXT(defect.provider, finding->key.provider);
-	BF_SET_TEXT(defect.fault, finding->defect);
-	bf_key_id(bf_known_needs_experiment(known) ? &defect : &finding->key, finding->id);
+	if (bf_known_needs_experiment(known))
+		bf_finding_take_defects_id(finding);
+	else
+		bf_key_id(&finding->key, finding->id);
 }
 
 const struct bf_known *bf_baseline_presume(const struct bf_baseline *baseline,
@@ -215,21 +215,20 @@ static bool lists_case(const struct bf_known *known, const char *name)
 	return false;
 }
 
-struct bf_device bf_device_of_second_host(const struct bf_device *near)
+enum bf_blame bf_known_hosts(const struct bf_known *known, const struct bf_device *device,
+			     const char *kernel)
 {
-	struct bf_device device = *near;
+	enum bf_blame hosts = 0;
 
-	BF_SET_TEXT(device.name, near->far.name);
-	BF_SET_TEXT(device.library, near->far.library);
-	BF_SET_TEXT(device.firmware, near->far.firmware);
-	return device;
-}
+	if (!bf_has_second_host(device))
+		return bf_known_applies(known, device, kernel) ? BF_BLAME_BOTH : 0;
+	for (enum bf_side host = 0; host < BF_SIDES; host++) {
+		struct bf_device own = bf_device_of_host(device, host);
 
-static bool applies_to_second_host(const struct bf_known *known, const struct bf_device *near)
-{
-	struct bf_device far = bf_device_of_second_host(near);
-
-	return near->far.host[0] && bf_known_applies(known, &far, near->far.kernel);
+		if (bf_known_applies(known, &own, host ? device->far.kernel : kernel))
+			hosts |= BF_BIT(host);
+	}
+	return hosts;
 }
 
 const struct bf_known *bf_baseline_forbids(const struct bf_baseline *baseline,
@@ -239,8 +238,7 @@ const struct bf_known *bf_baseline_forbids(const struct bf_baseline *baseline,
 		const struct bf_known *known = &baseline->entries[i];
 
 		if (known->takes_host_down && lists_case(known, name) &&
-		    (bf_known_applies(known, device, NULL) ||
-		     applies_to_second_host(known, device)))
+		    bf_known_hosts(known, device, NULL))
 			return known;
 	}
 	return NULL;

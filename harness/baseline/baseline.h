@@ -96,8 +96,9 @@ static inline bool bf_known_needs_experiment(const struct bf_known *known)
 /* False if the text of an entry's `avoid` names no operation and circumstances. */
 bool bf_parse_avoidance(const char *text, struct bf_avoidance *avoidance);
 
-/* The device as an entry would see it there. */
-struct bf_device bf_device_of_second_host(const struct bf_device *near);
+/* Those of the hosts to which it applies. One host counts as both. */
+enum bf_blame bf_known_hosts(const struct bf_known *known, const struct bf_device *device,
+			     const char *kernel);
 
 /* The entry by which a case would take either host down, or NULL. */
 const struct bf_known *bf_baseline_forbids(const struct bf_baseline *baseline,

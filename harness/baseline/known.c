@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/baseline/reproducer.h"
+#include "harness/trace/hosts.h"
 #include "harness/trigger/circumstances.h"
 
 const char *const bf_entry_state_names[BF_ENTRY_STATES] = {
@@ -99,10 +100,15 @@ static bool can_be_tried(const struct bf_known *entry)
 }
 
 static int add_entry(struct bf_known_defects *defects, const struct bf_known *entry,
-		     struct bf_error *error)
+		     const struct bf_device hosts[BF_SIDES], struct bf_error *error)
 {
 	struct bf_known_defect defect = { .entry = entry };
 
+	for (enum bf_side host = 0; host < BF_SIDES; host++)
+		defect.concerns |= bf_known_concerns(entry, &hosts[host]) << host;
+	if (!defect.concerns)
+		return 0;
+	BF_SET_TEXT(defect.provider, hosts[defect.concerns == BF_BLAME_PEER].provider);
 	if (!can_be_tried(entry))
 		bf_known_presume(defects, &defect);
 	if (defect.state == BF_ENTRY_ABSENT)
@@ -120,19 +126,13 @@ static int add_entry(struct bf_known_defects *defects, const struct bf_known *en
 	return 0;
 }
 
-static bool concerns_either_host(const struct bf_known *entry, const struct bf_device *near)
-{
-	struct bf_device far = bf_device_of_second_host(near);
-
-	return bf_known_concerns(entry, near) ||
-	       (near->far.host[0] && bf_known_concerns(entry, &far));
-}
-
 struct bf_known_defects *bf_known_defects_new(const struct bf_baseline *baseline,
 					      const struct bf_device *device, const char *kernel,
 					      struct bf_error *error)
 {
 	struct bf_known_defects *defects = bf_alloc(1, sizeof(*defects));
+	const struct bf_device hosts[] = { bf_device_of_host(device, BF_SIDE_LOCAL),
+					   bf_device_of_host(device, BF_SIDE_PEER) };
 	int status = bf_circumstances_load(error);
 
 	defects->baseline = baseline;
@@ -140,8 +140,7 @@ struct bf_known_defects *bf_known_defects_new(const struct bf_baseline *baseline
 	defects->kernel = kernel;
 	defects->items = bf_alloc(baseline->count, sizeof(*defects->items));
 	for (size_t i = 0; i < baseline->count && !status; i++)
-		if (concerns_either_host(&baseline->entries[i], device))
-			status = add_entry(defects, &baseline->entries[i], error);
+		status = add_entry(defects, &baseline->entries[i], hosts, error);
 	if (!status)
 		return defects;
 	bf_known_defects_free(defects);
@@ -157,13 +156,10 @@ void bf_known_defects_free(struct bf_known_defects *defects)
 
 void bf_known_presume(const struct bf_known_defects *defects, struct bf_known_defect *defect)
 {
-	const struct bf_device *near = &defects->device, far = bf_device_of_second_host(near);
-	bool is_near = bf_known_applies(defect->entry, near, defects->kernel);
-	bool is_far = near->far.host[0] ? bf_known_applies(defect->entry, &far, near->far.kernel)
-					: is_near;
+	enum bf_blame hosts = bf_known_hosts(defect->entry, &defects->device, defects->kernel);
 
-	defect->state = is_near || is_far ? BF_ENTRY_PRESUMED : BF_ENTRY_ABSENT;
-	defect->lacked_by = is_near == is_far ? 0 : is_near ? BF_BLAME_PEER : BF_BLAME_LOCAL;
+	defect->state = hosts ? BF_ENTRY_PRESUMED : BF_ENTRY_ABSENT;
+	defect->lacked_by = BF_BLAME_BOTH & ~(hosts ?: defect->concerns);
 }
 
 bf_trigger_set bf_known_triggers(const struct bf_known_defects *defects)
@@ -175,10 +171,21 @@ bf_trigger_set bf_known_triggers(const struct bf_known_defects *defects)
 	return triggers;
 }
 
+/* A key names the first host's provider until the finding is blamed. */
+static struct bf_key key_under(const struct bf_known_defect *defect,
+			       const struct bf_finding *finding)
+{
+	struct bf_key key = finding->key;
+
+	if (defect->concerns != BF_BLAME_BOTH)
+		BF_SET_TEXT(key.provider, defect->provider);
+	return key;
+}
+
 bool bf_known_has_symptom(const struct bf_known_defects *defects,
 			  const struct bf_known_defect *defect, const struct bf_finding *finding)
 {
-	struct bf_key key = finding->key;
+	struct bf_key key = key_under(defect, finding);
 
 	if (bf_known_needs_experiment(defect->entry) || !bf_known_fits(defect->entry, &key))
 		return false;
@@ -192,7 +199,7 @@ bool bf_known_may_cause(const struct bf_known_defect *defect, const struct bf_fi
 {
 	const struct bf_candidates *candidates = &finding->candidates;
 	bool is_of_memory = !strcmp(finding->kind, "memory");
-	struct bf_key key = finding->key;
+	struct bf_key key = key_under(defect, finding);
 
 	return (defect->trigger & (is_of_memory ? candidates->met : candidates->touched)) &&
 	       bf_known_needs_experiment(defect->entry) && bf_known_fits(defect->entry, &key);
@@ -213,16 +220,15 @@ bool bf_known_may_explain(const struct bf_known_defects *defects, const struct b
 
 void bf_known_defect_mark(const struct bf_known_defect *defect, struct bf_finding *finding)
 {
+	finding->key = key_under(defect, finding);
 	if (!bf_known_needs_experiment(defect->entry))
 		bf_known_fits(defect->entry, &finding->key);
 	bf_known_mark(defect->entry, defect->state == BF_ENTRY_PRESUMED, finding);
-	/* The same symptom of the other host is another finding. */
-	if (defect->lacked_by && !bf_known_needs_experiment(defect->entry)) {
-		struct bf_key key = finding->key;
-
-		BF_SET_TEXT(key.provider, "one_host");
-		bf_key_id(&key, finding->id);
-	}
+	finding->is_of_one_host = defect->lacked_by && !bf_known_needs_experiment(defect->entry);
+	/* The same symptom of the other host is another finding, so this one takes the entry's id.
+	 */
+	if (finding->is_of_one_host)
+		bf_finding_take_defects_id(finding);
 }
 
 bool bf_known_mark_by_symptom(const struct bf_known_defects *defects, struct bf_finding *finding)

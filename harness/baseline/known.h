@@ -27,6 +27,8 @@ struct bf_known_defect {
 	const struct bf_known *entry;
 	bf_trigger_set trigger; /* one bit, or 0 */
 	enum bf_entry_state state;
+	enum bf_blame concerns;	 /* the hosts on which it may count; one host is both */
+	char provider[32];	 /* of the first of them */
 	enum bf_blame lacked_by; /* the one of two hosts that does not have it, or 0 */
 };
 

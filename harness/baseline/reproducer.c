@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 
 #include "config.h"
+#include "harness/trace/hosts.h"
 #include "src/vnic/control.h"
 
 #define VIRTUAL_TRIES 2
@@ -158,16 +159,22 @@ static enum answer run_cases(struct trial *trial, const struct bf_cases *cases, 
 	return overall;
 }
 
-/* Equal versions are taken for equal defects, which saves two runs of every reproducer. */
-static bool hosts_differ(const struct bf_known_defects *defects)
+/*
+ * Equal versions are taken for equal defects, which saves two runs of every reproducer. Across a
+ * lossy link a reproducer may fail for a good reason.
+ */
+static bool needs_each_host(const struct bf_known_defects *defects)
 {
 	const struct bf_device *device = &defects->device;
 	struct utsname host = { 0 };
 
 	uname(&host);
-	return device->far.host[0] && (strcmp(device->far.library, device->library) != 0 ||
-				       strcmp(device->far.firmware, device->firmware) != 0 ||
-				       strcmp(device->far.kernel, host.release) != 0);
+	return bf_has_second_host(device) &&
+	       (bf_get(&device->limits, BF_F_LOSSY) ||
+		strcmp(device->far.own.provider, device->provider) != 0 ||
+		strcmp(device->far.library, device->library) != 0 ||
+		strcmp(device->far.firmware, device->firmware) != 0 ||
+		strcmp(device->far.kernel, host.release) != 0);
 }
 
 /* A defect that neither host shows by itself may still show between them, in either role. */
@@ -178,6 +185,8 @@ static enum answer run_on_each_host(struct trial *trial, const struct bf_cases *
 	enum bf_blame shown = 0;
 
 	for (enum bf_side host = 0; host < BF_SIDES && answer != FAILED; host++) {
+		if (!(trial->defect->concerns & BF_BIT(host)))
+			continue;
 		trial->job.execution.placement = bf_placement_on(host);
 		answer = run_cases(trial, cases, tries);
 		shown |= answer == SHOWS ? BF_BIT(host) : 0;
@@ -185,6 +194,8 @@ static enum answer run_on_each_host(struct trial *trial, const struct bf_cases *
 	trial->lacked_by = shown ? BF_BLAME_BOTH & ~shown : 0;
 	if (shown || answer == FAILED)
 		return answer == FAILED ? FAILED : SHOWS;
+	if (trial->defect->concerns != BF_BLAME_BOTH)
+		return answer;
 	trial->job.execution.placement = BF_PLACE_ACROSS;
 	answer = run_cases(trial, cases, tries);
 	trial->job.execution.placement = BF_PLACE_MIRRORED;
@@ -225,7 +236,7 @@ int bf_known_try(const struct bf_known_defects *defects, struct bf_known_defect 
 	if (load_reproducers(&cases, defects->baseline, defect->entry, error))
 		answer = FAILED;
 	else if (bf_has_sanitizer() || !defect->entry->needs_sanitizer)
-		answer = (hosts_differ(defects) ? run_on_each_host : run_cases)(
+		answer = (needs_each_host(defects) ? run_on_each_host : run_cases)(
 			&trial, &cases, is_virtual ? VIRTUAL_TRIES : REAL_TRIES);
 	bf_cases_free(&cases);
 	bf_attempt_free(&trial.plain);
@@ -235,7 +246,7 @@ int bf_known_try(const struct bf_known_defects *defects, struct bf_known_defect 
 	bf_known_presume(defects, defect);
 	if (answer == SHOWS) {
 		defect->state = BF_ENTRY_SHOWN;
-		defect->lacked_by = trial.lacked_by;
+		defect->lacked_by = trial.lacked_by | (BF_BLAME_BOTH & ~defect->concerns);
 	} else if (answer == DOES_NOT_SHOW && defect->state == BF_ENTRY_PRESUMED) {
 		defect->state = BF_ENTRY_FIXED;
 	}

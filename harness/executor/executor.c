@@ -241,3 +241,9 @@ const char *bf_executor_summary(const struct bf_executor *executor)
 {
 	return executor->original->summary;
 }
+
+void bf_executor_add_far_census(struct bf_executor *executor, struct bf_peer_census *census)
+{
+	if (executor->router)
+		bf_router_add_census(executor->router, census);
+}

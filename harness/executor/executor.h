@@ -70,6 +70,9 @@ const struct bf_device *bf_executor_device(const struct bf_executor *executor);
 /* What the preflight picked and measured, as one line: "port 1, GID 1 (RoCE v2, ...), ...". */
 const char *bf_executor_summary(const struct bf_executor *executor);
 
+/* Adds what its peer on a second host holds, if it has one. */
+void bf_executor_add_far_census(struct bf_executor *executor, struct bf_peer_census *census);
+
 /* A healthy round trip on fresh objects. */
 int bf_executor_check_health(struct bf_executor *executor, struct bf_error *error);
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "harness/trace/access.h"
+#include "harness/trace/hosts.h"
 
 #define CONFIRMING_RUNS 16 /* libmlx5 takes a new doorbell page for each of its first QPs */
 
@@ -19,7 +20,7 @@ const char *bf_unmet_need(const struct bf_device *device, const struct bf_progra
 			  char *reason, size_t size)
 {
 	uint64_t missing = program->needs & ~device->features;
-	uint64_t unwanted = program->shuns & device->features;
+	uint64_t unwanted = program->shuns & bf_features_of_either(device);
 	uint64_t first = missing ? missing & -missing : unwanted & -unwanted;
 	const char *word = bf_word_text(bf_words_features, first);
 
@@ -92,13 +93,20 @@ static void run_and_judge(struct bf_executor *executor, const struct bf_program 
 {
 	struct bf_observations *observations = execution->observations ?: &executor->observations;
 	struct bf_record census;
-	bool clean, is_counted;
+	bool clean, is_counted, is_last;
 
+	if (executor->router) {
+		bf_judge_place(bf_tracker_judge(executor->tracker),
+			       bf_far_sides(execution->placement));
+		bf_judge_place(bf_tracker_judge(executor->spare_tracker),
+			       bf_far_sides(execution->placement));
+	}
 	bf_tracker_start(executor->tracker, execution->triggers,
 			 execution->breadcrumb || execution->avoid_count, observations);
 	clean = bf_planner_run(executor->planner, program, execution, executor->tracker, outcome,
 			       &census);
-	is_counted = clean && !executor->link->shared && !outcome->faulted;
+	is_last = outcome->faulted || outcome->has_killed_peer;
+	is_counted = clean && !executor->link->shared && !is_last;
 	if (is_counted)
 		clean = confirm_growth(executor, program, execution, &census, &outcome->abandoned);
 	if (is_counted && !outcome->abandoned) {
@@ -109,7 +117,7 @@ static void run_and_judge(struct bf_executor *executor, const struct bf_program 
 	bf_judge_verdict(bf_tracker_judge(executor->tracker), &outcome->verdict);
 	outcome->observations = observations;
 	outcome->left_objects = !clean && !executor->link->shared;
-	if (outcome->faulted)
+	if (is_last)
 		executor->link->broken = true;
 	else if (outcome->left_objects ||
 		 (bf_link_takes_choices(executor->link) && !executor->is_warming &&
@@ -122,7 +130,8 @@ static bool may_run_again(const struct bf_execution *execution, const struct bf_
 	return outcome->free_run <
 		       BF_MIN(outcome->free_runs, execution->most_free_runs ?: UINT_MAX) &&
 	       !outcome->observations->count && !outcome->skipped[0] && !outcome->fatal &&
-	       !outcome->cut && !outcome->slow && !outcome->left_objects && !outcome->faulted;
+	       !outcome->cut && !outcome->slow && !outcome->left_objects && !outcome->faulted &&
+	       !outcome->has_killed_peer;
 }
 
 /* The outcome and the trace are those of the last run, which is the first to show anything. */

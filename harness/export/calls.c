@@ -1,10 +1,12 @@
 #include "harness/export/calls.h"
 
 #include <infiniband/mlx5dv.h>
+#include <signal.h>
 
 #include "harness/export/contexts.h"
 #include "harness/export/counters.h"
 #include "harness/export/devx.h"
+#include "harness/export/hosts.h"
 #include "harness/export/memory.h"
 #include "harness/export/posts.h"
 #include "harness/export/qps.h"
@@ -132,6 +134,32 @@ static void fork_child(struct writer *w, const struct bf_record *call,
 	export_attempt(w, reply, GET(call, CHILD) ? "fork_child(1)" : "fork_child(0)");
 }
 
+/* Each host plays its own part in the handshake. */
+static void connect_iwarp(struct writer *w, const struct bf_record *call,
+			  const struct bf_record *reply)
+{
+	bool is_client_first = export_object(w, GET(call, TARGET))->side == BF_SIDE_LOCAL;
+
+	if (!w->hosts.are_two ||
+	    export_object(w, GET(call, TARGET))->side == export_object(w, GET(call, PEER))->side) {
+		write_form(w, call, reply, &bf_operations[call->op].c);
+		return;
+	}
+	export_end_turns(w);
+	export_template(w, call,
+			is_client_first
+				? "connect_iwarp_across(is_server ? $peer : $target, $rd_atomic);"
+				: "connect_iwarp_across(is_server ? $target : $peer, $rd_atomic);");
+}
+
+/* With one host the destroys that follow stand for the kill, and a stop makes no difference. */
+static void signal_peer(struct writer *w, const struct bf_record *call,
+			BF_UNUSED const struct bf_record *reply)
+{
+	if (w->hosts.are_two && GET(call, PEER_SIGNAL) == SIGKILL)
+		export_line(w, "die();");
+}
+
 void export_drain_all(struct writer *w)
 {
 	for (size_t id = 1; id < w->object_count; id++) {
@@ -140,6 +168,7 @@ void export_drain_all(struct writer *w)
 
 		if (cq->kind != BF_KIND_CQ || !cq->alive)
 			continue;
+		export_turn_to(w, cq->side);
 		if (!cq->extended)
 			export_line(w, "drain(%s);", name);
 		else
@@ -191,6 +220,8 @@ static export_handler *const handlers[BF_OP_COUNT] = {
 	[BF_OP_END_POLL] = poll_stepwise,
 	[BF_OP_CHOOSE] = export_choose,
 	[BF_OP_FORK] = fork_child,
+	[BF_OP_CONNECT] = connect_iwarp,
+	[BF_OP_SIGNAL_PEER] = signal_peer,
 };
 
 void export_call(struct writer *w, const struct bf_record *call, const struct bf_record *reply)

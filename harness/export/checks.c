@@ -1,6 +1,7 @@
 #include "harness/export/checks.h"
 
 #include "harness/export/calls.h"
+#include "harness/export/hosts.h"
 #include "harness/export/queries.h"
 #include "harness/export/queue_checks.h"
 #include "harness/export/statements.h"
@@ -148,6 +149,10 @@ static const char *test(struct writer *w, size_t index, const struct bf_violatio
 				     (uint8_t)violation->wanted);
 	if (violation->field == BF_F_EVENT) {
 		export_line(w, violation->wanted ? "wait_long();" : "let_device_run();");
+		for (enum bf_side side = 0; w->hosts.are_two && side <= BF_SIDE_PEER; side++) {
+			export_turn_to(w, side);
+			export_line(w, "count_events(0);");
+		}
 		return export_phrase(
 			w, "count_events(%s) %s %u",
 			export_value(w, BF_F_EVENT, violation->subject),
@@ -169,19 +174,25 @@ void export_check(struct writer *w, size_t index, const struct bf_violation *vio
 {
 	if (violation->field == BF_F_CONFLICT)
 		export_enter_thread(w, 0);
-	if (!w->threads.current) {
+	if (!w->threads.current && !w->hosts.are_two) {
 		export_line(w, "return %s;", test(w, index, violation));
 		return;
 	}
-	/* What is tested may be the thread's own. */
-	fputs("static int verdict;\n", w->variables);
+	/* What is tested may be the thread's own, or the host's. */
+	if (violation->field == BF_F_BYTES)
+		export_follow_address(w, violation->subject);
+	else if (w->records[index].kind != BF_RECORD_RETURN)
+		export_follow_record(w, &w->records[index]);
+	fprintf(w->variables, "%s int verdict;\n", export_shared(w));
 	export_line(w, "verdict = %s;", test(w, index, violation));
 	export_enter_thread(w, 0);
+	export_end_turns(w);
 	export_line(w, "return verdict;");
 }
 
 void export_check_history(struct writer *w, size_t count)
 {
+	export_end_turns(w);
 	fputs("\treturn 1", w->body);
 	for (const struct bf_record *record = w->records; record < w->records + count; record++)
 		if (record->kind == BF_RECORD_COMPLETION)

@@ -7,6 +7,7 @@
 #include "harness/export/calls.h"
 #include "harness/export/checks.h"
 #include "harness/export/file.h"
+#include "harness/export/hosts.h"
 #include "harness/export/qps.h"
 #include "harness/export/statements.h"
 #include "harness/export/threads.h"
@@ -231,6 +232,9 @@ static void init_fork(struct writer *w, size_t count)
 static void write_other_record(struct writer *w, const struct bf_record *record,
 			       const struct symptom *symptom)
 {
+	if (record->kind == BF_RECORD_WRITE || record->kind == BF_RECORD_REQUEST ||
+	    record->kind == BF_RECORD_EVENT)
+		export_follow_record(w, record);
 	if (record->kind == BF_RECORD_WRITE)
 		write_bytes(w, record);
 	if (record->kind == BF_RECORD_REQUEST)
@@ -283,6 +287,7 @@ static const struct bf_record *write_calls(struct writer *w, size_t count,
 		} else if (record->kind == BF_RECORD_RETURN && call) {
 			w->shows_defect = symptom->found && i == symptom->index;
 			export_await_objects(w, call);
+			export_follow_record(w, call);
 			export_call(w, call, record);
 			export_note_call(w, call);
 			call = NULL;
@@ -303,6 +308,7 @@ static void write_unreturned(struct writer *w, unsigned thread, const struct bf_
 {
 	export_enter_thread(w, thread);
 	export_await_objects(w, call);
+	export_follow_record(w, call);
 	export_call(w, call, NULL);
 }
 
@@ -313,6 +319,10 @@ static void write_body(struct writer *w, const struct trace *trace, const struct
 
 	for (size_t i = 0; i < trace->count; i++)
 		w->has_threads |= w->records[i].kind == BF_RECORD_SWITCH;
+	if (w->hosts.are_two && (trace->device.features & BF_BIT(BF_HAS_LOOPBACK)))
+		w->failure = "a server and a client need a finding from --peer-host or --peer-dev";
+	if (w->hosts.are_two && w->has_threads)
+		w->failure = "its threads cannot be shared between a server and a client";
 	init_fork(w, trace->count);
 	map_memory(w, trace->count);
 	unreturned = write_calls(w, trace->count, symptom);
@@ -331,6 +341,7 @@ static void write_body(struct writer *w, const struct trace *trace, const struct
 		export_enter_thread(w, 0);
 		if (!unreturned)
 			export_drain_all(w);
+		export_end_turns(w);
 		export_line(w, "return 0;");
 	}
 }
@@ -355,6 +366,7 @@ static const char *write_file(FILE *out, const struct trace *trace, const struct
 	char *body, *variables, *functions;
 
 	w->device = &trace->device;
+	w->hosts.are_two = defect->has_two_hosts;
 	w->records = trace->records;
 	w->body = bf_text_open(&body, &body_length);
 	w->variables = bf_text_open(&variables, &variables_length);
@@ -365,10 +377,10 @@ static const char *write_file(FILE *out, const struct trace *trace, const struct
 	bf_text_close(w->variables);
 	failure = w->failure;
 	if (!failure)
-		export_file(out, &(struct reproducer){ &trace->device, defect->title, w->danger,
-						       variables, functions, body,
-						       is_leak(trace, symptom),
-						       threading_of(w, defect, symptom) });
+		export_file(out, &(struct reproducer){
+					 &trace->device, defect->title, w->danger, variables,
+					 functions, body, is_leak(trace, symptom),
+					 threading_of(w, defect, symptom), defect->has_two_hosts });
 	free(body);
 	free(variables);
 	free(functions);

@@ -13,6 +13,7 @@ struct bf_defect {
 	/* NULL for a crash or hang, whose trace ends with the CALL that did not return. */
 	const struct bf_violation *violation;
 	const char *profile; /* the site's overrides under which it was judged, or NULL */
+	bool has_two_hosts;  /* the file is to run as a server and a client */
 };
 
 /* Reads a trace as text (harness/trace/text.h). `path` is only for messages. */

@@ -21,6 +21,13 @@ static void print_text(FILE *out, const char *text)
 
 static void print_usage(FILE *out, const struct reproducer *reproducer)
 {
+	if (reproducer->has_two_hosts) {
+		fputs(" *   ./repro server IP PORT [DEVICE [GID_INDEX]]    on the second host, "
+		      "whose IP that is\n"
+		      " *   ./repro client IP PORT [DEVICE [GID_INDEX]]    on the first\n",
+		      out);
+		return;
+	}
 	if (reproducer->danger) {
 		fputs(" *   badflow exec -- ./repro\n *\n * It runs ", out);
 		print_text(out, reproducer->danger);
@@ -94,9 +101,20 @@ static void print_head(FILE *out, const struct reproducer *reproducer, const cha
 
 static void print_main(FILE *out, const struct reproducer *reproducer)
 {
-	fputs("\nint main(int argc, char **argv)\n{\n\tconst char *name = argc > 1 ? argv[1] : \"",
-	      out);
-	print_text(out, reproducer->device->name);
+	const struct bf_device *device = reproducer->device;
+	int first = reproducer->has_two_hosts ? 4 : 1;
+
+	fputs("\nint main(int argc, char **argv)\n{\n", out);
+	if (reproducer->has_two_hosts)
+		fputs("\tmeet(argc, argv);\n", out);
+	fprintf(out, "\tconst char *name = argc > %d ? argv[%d] : ", first, first);
+	if (reproducer->has_two_hosts && device->far.name[0]) {
+		fputs("is_server ? \"", out);
+		print_text(out, device->far.name);
+		fputs("\" : ", out);
+	}
+	fputc('"', out);
+	print_text(out, device->name);
 	fputs("\";\n\tstruct ibv_device **device;\n\tint shows;\n\n", out);
 	if (reproducer->danger)
 		fputs("\tif (virtual_nic(\"manual\", 1) < 0) {\n"
@@ -107,13 +125,15 @@ static void print_main(FILE *out, const struct reproducer *reproducer)
 	fputs("\tsetvbuf(stdout, NULL, _IONBF, 0);\n", out);
 	if (reproducer->threading)
 		fprintf(out, "\trun_many_times(%d);\n", reproducer->threading == ALSO_FREE);
-	fputs("\tgid_index = argc > 2 ? atoi(argv[2]) : 0;\n"
-	      "\talarm(virtual_nic(\"manual\", 1) < 0 ? 300 : 10); /* ends a hang */\n"
+	fprintf(out, "\tgid_index = argc > %d ? atoi(argv[%d]) : 0;\n", first + 1, first + 1);
+	fputs("\talarm(virtual_nic(\"manual\", 1) < 0 ? 300 : 10); /* ends a hang */\n"
 	      "\tNEED(device = ibv_get_device_list(NULL));\n"
 	      "\twhile (*device && strcmp(ibv_get_device_name(*device), name))\n\t\tdevice++;\n"
 	      "\terrno = ENODEV;\n"
 	      "\tNEED(*device && (context = ibv_open_device(*device)));\n",
 	      out);
+	if (reproducer->has_two_hosts)
+		fprintf(out, "\texchange_ports(%d);\n", (int)bf_get(&device->limits, BF_F_PORT));
 	fputs(reproducer->is_leak
 		      ? "\tfor (int i = 0; i < 20; i++)\n\t\tscenario();\n\tlong before = "
 			"resources();\n"
@@ -161,6 +181,24 @@ static void print_wrapped(FILE *out, const char *text)
 	}
 }
 
+/* Returns the body with one more tab within each host's turn, for the caller to free. */
+static char *indent_turns(const char *body)
+{
+	bool is_in_turn = false;
+	size_t size;
+	char *text;
+	FILE *out = bf_text_open(&text, &size);
+
+	for (int length; (length = (int)(strchrnul(body, '\n') - body)) || *body;
+	     body += length + !!body[length]) {
+		is_in_turn &= strncmp(body, "\t}\n", 3) != 0;
+		fprintf(out, "%s%.*s\n", is_in_turn && length ? "\t" : "", length, body);
+		is_in_turn |= !strncmp(body, "\tif (turn(", 10);
+	}
+	bf_text_close(out);
+	return text;
+}
+
 void export_file(FILE *out, const struct reproducer *reproducer)
 {
 	size_t length;
@@ -170,14 +208,16 @@ void export_file(FILE *out, const struct reproducer *reproducer)
 	fprintf(text, "\n%s", reproducer->variables);
 	print_wrapped(text, reproducer->functions);
 	fputs("\nstatic int scenario(void)\n{\n", text);
-	print_wrapped(text, reproducer->body);
+	body = indent_turns(reproducer->body);
+	print_wrapped(text, body);
+	free(body);
 	fputs("}\n", text);
 	print_main(text, reproducer);
 	bf_text_close(text);
 	body = bf_format("%s%s", reproducer->functions, reproducer->body);
 	print_head(out, reproducer, body);
 	free(body);
-	export_helpers(out, rest, reproducer->threading != ONE_THREAD);
+	export_helpers(out, rest, reproducer->threading != ONE_THREAD, reproducer->has_two_hosts);
 	fputs(rest, out);
 	free(rest);
 }

@@ -18,6 +18,7 @@ struct reproducer {
 	const char *variables, *functions, *body; /* of the function that makes the calls */
 	bool is_leak; /* it runs many times, and the test is for growth */
 	enum threading threading;
+	bool has_two_hosts;
 };
 
 void export_file(FILE *out, const struct reproducer *reproducer);

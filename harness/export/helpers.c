@@ -1,23 +1,28 @@
 #include "harness/export/helpers.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "src/util/util.h"
 
 /* In place of `static `, for a variable that each thread has to have for itself. */
 #define OWN "@own "
+/* The same for one that both of two hosts have to see. */
+#define SHARED "@shared "
 
 /* A helper may use only those above it. */
 /* clang-format off */
 static const struct helper {
 	const char *name, *text;
 } helpers[] = {
+{ "SHARED", "#define SHARED static __attribute__((section(\"shared\"), used))\n" },
 #include "harness/export/helpers/basics.def"
 #include "harness/export/helpers/memory.def"
 #include "harness/export/helpers/queries.def"
 #include "harness/export/helpers/allocators.def"
 #include "harness/export/helpers/qps.def"
+#include "harness/export/helpers/hosts.def"
 #include "harness/export/helpers/posts.def"
 #include "harness/export/helpers/completions.def"
 #include "harness/export/helpers/devx.def"
@@ -25,6 +30,8 @@ static const struct helper {
 #include "harness/export/helpers/forks.def"
 #include "harness/export/helpers/faults.def"
 #include "harness/export/helpers/threads.def"
+}, for_two_hosts[] = {
+#include "harness/export/helpers/hosts_instead.def"
 };
 /* clang-format on */
 
@@ -42,24 +49,46 @@ static bool uses(const char *text, const char *name)
 	return false;
 }
 
-static void print_helper(FILE *out, const char *text, bool has_threads)
+/* Returns the text without its marks, for the caller to free. */
+static char *text_of(const struct helper *helper, bool has_threads, bool has_two_hosts)
 {
-	for (const char *mark; (mark = strstr(text, OWN)); text = mark + strlen(OWN))
-		fprintf(out, "%.*sstatic %s", (int)(mark - text), text,
-			has_threads ? "__thread " : "");
-	fputs(text, out);
+	const char *text = helper->text;
+	size_t length;
+	char *plain;
+	FILE *out = bf_text_open(&plain, &length);
+
+	for (size_t i = 0; has_two_hosts && i < BF_COUNT(for_two_hosts); i++)
+		if (!strcmp(for_two_hosts[i].name, helper->name))
+			text = for_two_hosts[i].text;
+	while (*text) {
+		if (!strncmp(text, OWN, strlen(OWN))) {
+			fputs(has_threads ? "static __thread " : "static ", out);
+			text += strlen(OWN);
+		} else if (!strncmp(text, SHARED, strlen(SHARED))) {
+			fputs(has_two_hosts ? "SHARED " : "static ", out);
+			text += strlen(SHARED);
+		} else {
+			fputc(*text++, out);
+		}
+	}
+	bf_text_close(out);
+	return plain;
 }
 
-void export_helpers(FILE *out, const char *body, bool has_threads)
+void export_helpers(FILE *out, const char *body, bool has_threads, bool has_two_hosts)
 {
-	bool needed[BF_COUNT(helpers)] = { false };
+	char *needed[BF_COUNT(helpers)] = { NULL };
 
 	for (size_t i = BF_COUNT(helpers); i-- > 0;) {
-		needed[i] = uses(body, helpers[i].name);
-		for (size_t later = i + 1; later < BF_COUNT(helpers) && !needed[i]; later++)
-			needed[i] = needed[later] && uses(helpers[later].text, helpers[i].name);
+		bool is_used = uses(body, helpers[i].name);
+
+		for (size_t later = i + 1; later < BF_COUNT(helpers) && !is_used; later++)
+			is_used = needed[later] && uses(needed[later], helpers[i].name);
+		if (is_used)
+			needed[i] = text_of(&helpers[i], has_threads, has_two_hosts);
 	}
-	for (size_t i = 0; i < BF_COUNT(helpers); i++)
-		if (needed[i])
-			print_helper(out, helpers[i].text, has_threads);
+	for (size_t i = 0; i < BF_COUNT(helpers); i++) {
+		fputs(needed[i] ?: "", out);
+		free(needed[i]);
+	}
 }

@@ -6,6 +6,6 @@
 #include <stdio.h>
 
 /* Writes those that the text uses, and those that they use in turn. */
-void export_helpers(FILE *out, const char *body, bool has_threads);
+void export_helpers(FILE *out, const char *body, bool has_threads, bool has_two_hosts);
 
 #endif

@@ -1,5 +1,6 @@
 #include "harness/export/memory.h"
 
+#include "harness/export/hosts.h"
 #include "harness/export/statements.h"
 
 void export_remember_keys(struct writer *w, uint64_t id, const struct bf_record *reply)
@@ -106,7 +107,7 @@ void export_advise_mr(struct writer *w, const struct bf_record *call, const stru
 
 void export_alloc_buf(struct writer *w, const struct bf_record *call, const struct bf_record *reply)
 {
-	fprintf(w->variables, "static uint8_t *buf%llu_bytes;\n", NUMBER(call, ID));
+	fprintf(w->variables, "%s uint8_t *buf%llu_bytes;\n", export_shared(w), NUMBER(call, ID));
 	if (export_creation(
 		    w, call, reply,
 		    export_phrase(w, "alloc_buf($pd, $len, &buf%llu_bytes)", NUMBER(call, ID))))

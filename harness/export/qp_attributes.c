@@ -1,4 +1,5 @@
 /* The calls that give addresses and attributes to AHs and QPs, and that read them back. */
+#include "harness/export/hosts.h"
 #include "harness/export/qps.h"
 #include "harness/export/statements.h"
 #include "harness/trace/address.h"
@@ -54,7 +55,8 @@ static void change_address(struct writer *w, const struct bf_record *call,
 			export_line(w, "%s.%s = %s;", variable, parts[i].member,
 				    export_value(w, parts[i].field, bf_get(call, parts[i].field)));
 	if (bf_has(call, fields->sgid_index))
-		export_line(w, "%s.grh.dgid = own_gid(%s.grh.sgid_index);", variable, variable);
+		export_line(w, "%s.grh.dgid = %s_gid(%s.grh.sgid_index);", variable,
+			    export_destination(w, call), variable);
 	if (GET(call, DLID_PATH_BITS))
 		export_line(w, "%s.dlid |= %llu & path_mask();", variable,
 			    NUMBER(call, DLID_PATH_BITS));
@@ -62,7 +64,8 @@ static void change_address(struct writer *w, const struct bf_record *call,
 
 void export_create_ah(struct writer *w, const struct bf_record *call, const struct bf_record *reply)
 {
-	export_template(w, call, "ah_attr = own_address($port);");
+	export_line(w, "ah_attr = %s_address(%s);", export_destination(w, call),
+		    VALUE(w, call, PORT));
 	change_address(w, call, BF_PRIMARY_PATH, "ah_attr");
 	if (GET(call, GROUP))
 		export_line(w,
@@ -90,12 +93,13 @@ static void write_attributes(struct writer *w, const struct bf_record *call, uin
 		fprintf(w->body, " .dest_qp_num = %s,",
 			export_symbol(w, BF_F_QP_NUM, GET(call, REMOTE_QPN)));
 	if (mask & IBV_QP_AV)
-		fprintf(w->body, " .ah_attr = own_address(%llu),", port);
+		fprintf(w->body, " .ah_attr = %s_address(%llu),", export_destination(w, call),
+			port);
 	if (HAS(call, ALT_PORT))
 		port = GET(call, ALT_PORT);
 	if (mask & IBV_QP_ALT_PATH)
-		fprintf(w->body, " .alt_ah_attr = own_address(%llu), .alt_port_num = %llu,", port,
-			port);
+		fprintf(w->body, " .alt_ah_attr = %s_address(%llu), .alt_port_num = %llu,",
+			export_destination(w, call), port, port);
 	if ((mask & IBV_QP_CUR_STATE) && !HAS(call, CUR_STATE))
 		fprintf(w->body, " .cur_qp_state = %s->state,", NAME(w, call, TARGET));
 	if ((mask & IBV_QP_EN_SQD_ASYNC_NOTIFY) &&

@@ -87,8 +87,9 @@ static const char *test_member(struct writer *w, const struct bf_record *call,
 /* The port's LID is another in each run, so only its path bits can be spelled out. */
 static const char *test_lid(struct writer *w, const char *lid, uint64_t wanted)
 {
-	return export_phrase(w, "%s != (own_address(%llu).dlid | (%" PRIu64 " & path_mask()))", lid,
-			     NUMBER(&w->device->limits, PORT), wanted);
+	return export_phrase(w, "%s != (%s_address(%llu).dlid | (%" PRIu64 " & path_mask()))", lid,
+			     w->hosts.are_two ? "other" : "own", NUMBER(&w->device->limits, PORT),
+			     wanted);
 }
 
 static const char *test_source(struct writer *w, size_t index, const struct bf_violation *violation)

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "harness/export/hosts.h"
 #include "src/program/requests.h"
 
 #define MARGIN 65536	    /* mapped around each area, for addresses that are a little off */
@@ -122,7 +123,7 @@ void export_remember(struct writer *w, enum bf_field field, uint64_t id, uint32_
 	w->symbols =
 		bf_reserve(w->symbols, &w->symbol_capacity, w->symbol_count + 1, sizeof(symbol));
 	w->symbols[w->symbol_count++] = symbol;
-	fprintf(w->variables, "static uint32_t %s;\n", symbol.name);
+	fprintf(w->variables, "%s uint32_t %s;\n", export_shared(w), symbol.name);
 	export_line(w, "%s = %s;", symbol.name, source);
 }
 

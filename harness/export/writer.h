@@ -6,11 +6,9 @@
 #include <infiniband/verbs.h>
 #include <inttypes.h>
 
-#include "harness/trace/record.h"
+#include "harness/trace/access.h"
 #include "src/program/program.h"
 
-#define HAS(record, field) bf_has(record, BF_F_##field)
-#define GET(record, field) bf_get(record, BF_F_##field)
 #define NAME(w, record, field) export_name(w, GET(record, field))
 #define NUMBER(record, field) ((unsigned long long)GET(record, field))
 
@@ -20,6 +18,7 @@
 
 struct object {
 	enum bf_kind kind;
+	enum bf_side side;
 	enum bf_qp_type type;
 	enum bf_devx_object devx;
 	bool alive, extended, signals_all;
@@ -61,11 +60,17 @@ struct threads {
 	bool has_switch_in_call;
 };
 
+struct hosts {
+	bool are_two, is_in_turn;
+	enum bf_side side; /* whose turn it is */
+};
+
 struct writer {
 	const struct bf_device *device;
 	const struct bf_record *records;
 	FILE *body, *variables, *functions;
 	struct threads threads;
+	struct hosts hosts;
 	struct object *objects;
 	size_t object_count;
 	struct symbol *symbols;

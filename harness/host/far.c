@@ -47,7 +47,8 @@ json_t *bf_far_objects_question(pid_t process, const struct bf_qp_numbers *qps)
 
 	for (unsigned i = 0; qps && i < qps->count; i++)
 		json_array_append_new(numbers, json_integer(qps->items[i]));
-	return json_pack("{ss si so}", "do", "objects", "process", process, "qps", numbers);
+	return json_pack("{ss si so sb}", "do", "objects", "process", process, "qps", numbers,
+			 "log", !!qps);
 }
 
 static void check_objects(struct bf_host *host, const json_t *question,
@@ -61,6 +62,8 @@ static void check_objects(struct bf_host *host, const json_t *question,
 		bf_qp_numbers_add(qps, json_integer_value(number));
 	bf_host_check_objects(host, (pid_t[]){ (pid_t)bf_json_count(question, "process"), 0 }, qps,
 			      events);
+	if (json_is_true(json_object_get(question, "log")))
+		bf_host_check_log(host, events);
 }
 
 json_t *bf_host_answer(struct bf_host **host, const json_t *question, struct bf_error *error)
@@ -127,9 +130,16 @@ static void take_report(const json_t *object, struct bf_host_events *events)
 	snprintf(report->title, sizeof(report->title), "%s", bf_json_string(object, "title"));
 }
 
-void bf_far_host_check(struct bf_far_host *far, json_t *question, struct bf_host_events *events)
+void bf_far_host_start_check(struct bf_far_host *far, json_t *question)
 {
-	json_t *answer = bf_far_host_ask(far, question);
+	far->has_fresh_log = json_is_true(json_object_get(question, "log"));
+	bf_connection_pose(&far->connection, question);
+}
+
+void bf_far_host_finish_check(struct bf_far_host *far, struct bf_host_events *events)
+{
+	json_t *answer =
+		far->failure.status ? NULL : bf_connection_answer(&far->connection, &far->failure);
 	char *evidence = bf_strdup(bf_json_string(answer, "evidence")), *rest = NULL;
 	const json_t *report;
 	size_t index;

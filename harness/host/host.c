@@ -135,8 +135,12 @@ void bf_host_check_log(struct bf_host *host, struct bf_host_events *events)
 	if (text)
 		bf_kernel_log_sort(text, host->log_names, events);
 	free(text);
+	if (host->far && !host->far->has_fresh_log) {
+		bf_far_host_start_check(host->far, json_pack("{ss}", "do", "log"));
+		bf_far_host_finish_check(host->far, events);
+	}
 	if (host->far)
-		bf_far_host_check(host->far, json_pack("{ss}", "do", "log"), events);
+		host->far->has_fresh_log = false;
 }
 
 static bool follows_from_fault(const struct bf_host_report *report, bool of_command)
@@ -167,14 +171,17 @@ void bf_host_excuse_fault(bool of_command, struct bf_host_events *events)
 void bf_host_check_objects(struct bf_host *host, const pid_t processes[2],
 			   const struct bf_qp_numbers *qps, struct bf_host_events *events)
 {
+	bool asks_far = host->far && processes[1];
+
+	if (asks_far)
+		bf_far_host_start_check(
+			host->far, bf_far_objects_question(processes[1], qps ? &qps[1] : NULL));
 	for (size_t i = 0; i < host->device_count; i++)
 		if (host->devices[i].objects)
 			bf_object_watcher_check(host->devices[i].objects, processes[0],
 						qps ? &qps[i] : NULL, events);
-	if (host->far && processes[1])
-		bf_far_host_check(host->far,
-				  bf_far_objects_question(processes[1], qps ? &qps[1] : NULL),
-				  events);
+	if (asks_far)
+		bf_far_host_finish_check(host->far, events);
 }
 
 void bf_host_check_health(struct bf_host *host, struct bf_host_events *events)
@@ -190,8 +197,10 @@ void bf_host_check_health(struct bf_host *host, struct bf_host_events *events)
 		json_decref(device->health);
 		device->health = health;
 	}
-	if (host->far)
-		bf_far_host_check(host->far, json_pack("{ss}", "do", "health"), events);
+	if (!host->far)
+		return;
+	bf_far_host_start_check(host->far, json_pack("{ss}", "do", "health"));
+	bf_far_host_finish_check(host->far, events);
 }
 
 json_t *bf_host_counters(struct bf_host *host)

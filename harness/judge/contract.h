@@ -91,6 +91,7 @@ extern const struct refusal_rule bfj_refusals[REFUSAL_COUNT];
 
 /* docs/judge.md explains each member, under its name. */
 struct bf_profile {
+	struct bf_profile *far; /* the second host's, or NULL */
 	uint32_t statuses[FAULT_COUNT];
 	uint32_t receive_statuses[FAULT_COUNT];
 	uint32_t also[SITUATION_COUNT];

@@ -2,6 +2,8 @@
 #include <stdlib.h>
 
 #include "harness/judge/layers.h"
+#include "harness/trace/access.h"
+#include "harness/trace/hosts.h"
 
 /* The records that tell what the device did. */
 static check_record *const observers[BF_RECORD_KIND_COUNT] = {
@@ -23,8 +25,15 @@ struct bf_judge *bf_judge_new(const struct bf_device *device, const struct bf_pr
 	struct memory *memory = &judge->memory;
 	struct queues *queues = &judge->queues;
 
-	base->device = base->runs_device = device;
+	base->device = base->near_device = base->runs_device = device;
 	base->profile = profile;
+	base->hosts[0] = (struct host){ device, profile };
+	if (bf_has_second_host(device)) {
+		judge->own_devices = bf_alloc(BF_COUNT(base->hosts), sizeof(*device));
+		base->hosts[0].device = &judge->own_devices[0];
+		base->hosts[1] = (struct host){ &judge->own_devices[1], profile->far ?: profile };
+		bf_judge_place(judge, BF_BIT(BF_SIDE_PEER));
+	}
 	objects->base = memory->base = base;
 	*queues = (struct queues){ base, objects, .memory = memory };
 	judge->transport = (struct transport){ base, objects, memory, .queues = queues };
@@ -35,10 +44,18 @@ struct bf_judge *bf_judge_new(const struct bf_device *device, const struct bf_pr
 	return judge;
 }
 
+void bf_judge_place(struct bf_judge *judge, unsigned far_sides)
+{
+	judge->base.far_sides = far_sides;
+	for (enum bf_side host = 0; host <= BF_SIDE_PEER; host++)
+		judge->own_devices[host] = bf_device_of_host(judge->base.runs_device, host);
+}
+
 void bf_judge_free(struct bf_judge *judge)
 {
 	if (!judge)
 		return;
+	free(judge->own_devices);
 	free(judge->calls.batch.items);
 	bfj_checks_free(&judge->checks);
 	bfj_transport_free(&judge->transport);
@@ -115,9 +132,25 @@ static void dispatch(struct bf_judge *judge, const struct bf_record *record)
 	}
 }
 
+/* A call is made where its objects are. Other records belong to the call before them. */
+static void follow_host(struct bf_judge *judge, const struct bf_record *record)
+{
+	enum bf_field field = bf_next_operand(record, 0);
+	const struct object *object = bfj_object(&judge->objects, record, field, UINT32_MAX);
+
+	if (record->kind == BF_RECORD_RETURN)
+		return;
+	if (object)
+		bfj_turn_to(&judge->base, object->side && object->kind != BF_KIND_CONTEXT);
+	else if (record->kind == BF_RECORD_CALL)
+		bfj_turn_to(&judge->base, GET(record, SIDE));
+}
+
 void bf_judge_record(struct bf_judge *judge, const struct bf_record *record)
 {
 	judge->base.now++;
+	if (judge->base.far_sides)
+		follow_host(judge, record);
 	if (judge->checks.memory_shown && record->kind != BF_RECORD_MEMORY)
 		bfj_check_claims(&judge->checks);
 	dispatch(judge, record);

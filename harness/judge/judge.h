@@ -72,7 +72,7 @@ struct bf_profile;
 
 /*
  * Loads the shipped profile of the device's provider, then the site's file over it if `override` is
- * not NULL. A provider with no profile gets the contract alone.
+ * not NULL. A provider with no profile gets the contract alone. A second host gets its own.
  */
 struct bf_profile *bf_profile_load(const struct bf_device *device, const char *override,
 				   struct bf_error *error);
@@ -82,6 +82,9 @@ struct bf_judge;
 
 /* The device and the profile must outlive the judge. */
 struct bf_judge *bf_judge_new(const struct bf_device *device, const struct bf_profile *profile);
+/* With a second host, before a reset: a bit for each side that it has. At first that is the peer.
+ */
+void bf_judge_place(struct bf_judge *judge, unsigned far_sides);
 void bf_judge_free(struct bf_judge *judge);
 
 /* Forgets the last program, and keeps its memory for the next. */

@@ -5,6 +5,7 @@
 #include "harness/judge/calls/calls.h"
 
 struct bf_judge {
+	struct bf_device *own_devices; /* of each of two hosts, or NULL */
 	struct base base;
 	struct objects objects;
 	struct memory memory;

@@ -139,7 +139,7 @@ static const char *check_call(const struct bf_admission *admission, const struct
 {
 	const struct bf_parameter *target = bf_parameter_find(call->op, BF_F_TARGET);
 
-	if (call->op == BF_OP_FORK || call->op == BF_OP_FAULT || call->op == BF_OP_CHOOSE)
+	if (call->op == BF_OP_FORK || call->op == BF_OP_FAULT)
 		return "only the first host makes such a call";
 	if (GET(call, SIDE) >= BF_SIDES)
 		return "there is no such side";

@@ -273,14 +273,39 @@ int bf_connection_reject(struct bf_connection *connection, enum bf_frame_type ty
 	return -1;
 }
 
+int bf_connection_await_end(struct bf_connection *connection)
+{
+	struct bf_wire_input contents;
+	enum bf_frame_type type;
+	int cause;
+
+	while (!(cause = bf_stream_take(&connection->stream, &type, &contents)))
+		continue;
+	if (cause == EAGAIN)
+		return break_off(connection, cause);
+	end_process(connection);
+	return 0;
+}
+
+void bf_connection_pose(struct bf_connection *connection, json_t *question)
+{
+	bf_stream_put_json(&connection->stream, BF_FRAME_QUESTION, question);
+	bf_connection_flush(connection);
+}
+
 json_t *bf_connection_ask(struct bf_connection *connection, json_t *question,
 			  struct bf_error *error)
+{
+	bf_connection_pose(connection, question);
+	return bf_connection_answer(connection, error);
+}
+
+json_t *bf_connection_answer(struct bf_connection *connection, struct bf_error *error)
 {
 	struct bf_wire_input contents;
 	enum bf_frame_type type;
 	json_t *answer = NULL;
 
-	bf_stream_put_json(&connection->stream, BF_FRAME_QUESTION, question);
 	if (!bf_connection_take(connection, &type, &contents) &&
 	    (type != BF_FRAME_ANSWER || !(answer = bf_frame_object(contents))))
 		bf_connection_reject(connection, type, contents);

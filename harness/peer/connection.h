@@ -52,6 +52,13 @@ int bf_connection_reject(struct bf_connection *connection, enum bf_frame_type ty
 json_t *bf_connection_ask(struct bf_connection *connection, json_t *question,
 			  struct bf_error *error);
 
+/* Its two halves, between which this host can do the same work. */
+void bf_connection_pose(struct bf_connection *connection, json_t *question);
+json_t *bf_connection_answer(struct bf_connection *connection, struct bf_error *error);
+
+/* For a peer that is about to end by itself. */
+int bf_connection_await_end(struct bf_connection *connection);
+
 /* Waits for the command to end, and returns its standard error for the caller to free. */
 char *bf_connection_last_output(struct bf_connection *connection);
 

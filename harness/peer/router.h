@@ -20,6 +20,23 @@ enum bf_placement {
 	BF_PLACE_FAR,
 };
 
+/* A bit for each side that the second host has. */
+static inline unsigned bf_far_sides(enum bf_placement placement)
+{
+	static const unsigned sides[] = {
+		[BF_PLACE_ACROSS] = BF_BIT(BF_SIDE_PEER),
+		[BF_PLACE_MIRRORED] = BF_BIT(BF_SIDE_LOCAL),
+		[BF_PLACE_FAR] = BF_BIT(BF_SIDES) - 1,
+	};
+
+	return sides[placement];
+}
+
+static inline bool bf_placement_is_split(enum bf_placement placement)
+{
+	return placement == BF_PLACE_ACROSS || placement == BF_PLACE_MIRRORED;
+}
+
 /* With both sides on the host that otherwise has this one. */
 static inline enum bf_placement bf_placement_on(enum bf_side host)
 {
@@ -50,9 +67,7 @@ struct bf_budgets bf_router_budgets(const struct bf_router *router);
 
 /* For the programs from now on. */
 void bf_router_place(struct bf_router *router, enum bf_placement placement);
-/* A bit for each side that the second host has. */
-unsigned bf_router_far_sides(const struct bf_router *router);
-/* Whether that host makes it. */
+/* Whether the second host makes it. */
 bool bf_router_makes_call(const struct bf_router *router, const struct bf_record *call);
 /* Whether a call or a request names objects of both hosts, where only one of them can be. */
 bool bf_router_is_split(const struct bf_router *router, const struct bf_record *record);
@@ -61,6 +76,18 @@ bool bf_router_is_split(const struct bf_router *router, const struct bf_record *
 void bf_router_call(struct bf_router *router, const struct bf_record *call,
 		    const struct bf_packed_request *requests, const struct bf_backend_sink *sink,
 		    struct bf_record *reply, bool *is_awaited);
+
+#define BF_MOST_READS_AHEAD 256 /* their frames fit any pipe, so the peer can always answer */
+/* The next calls are the READs that have been given here, in their order. */
+void bf_router_read_ahead(struct bf_router *router, const struct bf_record *read);
+
+/* What a peer's process holds. */
+struct bf_peer_census {
+	int64_t heap, mappings, descriptors;
+};
+
+/* Between programs. It adds to the counts. */
+void bf_router_add_census(struct bf_router *router, struct bf_peer_census *census);
 
 /* These are for the far backend, after the same has been done to the near one. */
 int bf_router_reopen(struct bf_router *router, struct bf_error *error);

@@ -5,18 +5,24 @@
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include "harness/backend/census.h"
 #include "harness/host/far.h"
 #include "harness/peer/admission.h"
 #include "harness/peer/ends.h"
 #include "harness/trace/access.h"
 #include "harness/worker/deaths.h"
+#include "src/util/files.h"
 #include "src/util/json.h"
+#include "src/vnic/control.h"
 
 #define ALIVE_MILLISECONDS 1000
+#define MOST_UNSENT (64 << 10)
 
 /* One a process, as the handlers of its death take no context. */
 static struct {
@@ -93,6 +99,16 @@ static json_t *describe(void)
 			 (json_int_t)server.budgets.objects);
 }
 
+static json_t *take_census(void)
+{
+	struct bf_census census;
+
+	bf_take_census(&census);
+	return json_pack("{sI sI sI}", "heap", (json_int_t)census.heap, "mappings",
+			 (json_int_t)census.mappings, "descriptors",
+			 (json_int_t)bf_count_entries("/proc/self/fd"));
+}
+
 static void lower(uint64_t *budget, uint64_t asked)
 {
 	*budget = BF_MIN(*budget ?: UINT64_MAX, asked);
@@ -138,6 +154,8 @@ static json_t *answer(const json_t *question, struct bf_error *error)
 		bf_end_from_json(json_object_get(question, "end"), &other);
 		return bf_backend_meet(server.backend, &other, error) ? NULL : json_object();
 	}
+	if (!strcmp(task, "census"))
+		return take_census();
 	if (!strcmp(task, "reopen"))
 		return bf_backend_reopen(server.backend, error) ? NULL : describe();
 	if (strcmp(task, "gids") != 0)
@@ -203,6 +221,41 @@ static void carry_out(const struct bf_record *call, struct bf_record *reply)
 		free(server.requests[--server.request_count].fields);
 }
 
+/* A stopped process cannot look at its input, so another wakes it now and then. */
+static void stop_until_needed(void)
+{
+	struct pollfd input = { .fd = server.stream.in, .events = POLLIN };
+	char *const waker[] = { "sh", "-c", "while kill -CONT $PPID; do sleep 0.05; done", NULL };
+	pid_t process;
+
+	if (posix_spawnp(&process, *waker, NULL, NULL, waker, environ))
+		give_up("it cannot run sh");
+	flush();
+	while (!poll(&input, 1, 0))
+		raise(SIGSTOP);
+	kill(process, SIGKILL);
+	waitpid(process, NULL, 0);
+}
+
+static void signal_self(const struct bf_record *call)
+{
+	bool kills = GET(call, PEER_SIGNAL) == SIGKILL;
+	struct bf_record reply;
+
+	bf_record_init(&reply, BF_RECORD_RETURN, call->op);
+	SET(&reply, RESULT, 0);
+	SET(&reply, RETURNED, 0);
+	if (!kills && bf_vnic_attached())
+		reply.text = "a virtual NIC would stop with its process";
+	bf_stream_put_record(&server.stream, BF_FRAME_REPLY, &reply);
+	if (kills) {
+		flush();
+		raise(SIGKILL);
+	} else if (!reply.text) {
+		stop_until_needed();
+	}
+}
+
 static void take_record(enum bf_frame_type type, struct bf_wire_input contents)
 {
 	struct bf_record record, reply;
@@ -215,12 +268,18 @@ static void take_record(enum bf_frame_type type, struct bf_wire_input contents)
 		keep_request(&record);
 		return;
 	}
+	if (record.kind == BF_RECORD_CALL && record.op == BF_OP_SIGNAL_PEER) {
+		signal_self(&record);
+		return;
+	}
 	carry_out(&record, &reply);
 	if (type == BF_FRAME_TOLD)
 		return;
 	if (server.undefined.happened)
 		send_now(BF_FRAME_UNDEFINED, &server.undefined, sizeof(server.undefined));
 	server.undefined.happened = false;
+	if (!bf_stream_has_input(&server.stream) && bf_backend_has_events(server.backend))
+		bf_stream_put_empty(&server.stream, BF_FRAME_EVENTS);
 	bf_stream_put_record(&server.stream, BF_FRAME_REPLY, &reply);
 }
 
@@ -259,7 +318,9 @@ void bf_peer_serve(struct bf_budgets budgets)
 			take_record(type, contents);
 		else
 			give_up("a frame is of the wrong type");
-		flush();
+		if (!bf_stream_has_input(&server.stream) ||
+		    server.stream.unsent.count > MOST_UNSENT)
+			flush();
 	}
 	if (cause == EPROTO)
 		give_up("its input is not of the protocol, or a frame is too long");

@@ -23,6 +23,11 @@ static void write_header(uint8_t *header, enum bf_frame_type type, size_t count)
 	header[sizeof(length)] = type;
 }
 
+void bf_stream_put_empty(struct bf_stream *stream, enum bf_frame_type type)
+{
+	write_header(bf_buffer_grow(&stream->unsent, BF_FRAME_HEADER), type, 0);
+}
+
 void bf_stream_put_record(struct bf_stream *stream, enum bf_frame_type type,
 			  const struct bf_record *record)
 {

@@ -9,7 +9,7 @@
 
 #include "harness/peer/wire.h"
 
-#define BF_PEER_PROTOCOL 1
+#define BF_PEER_PROTOCOL 2
 #define BF_PEER_GREETING "badflow-peer "
 #define BF_GREETING_SIZE 64
 #define BF_FRAME_HEADER 5
@@ -24,6 +24,7 @@ enum bf_frame_type {
 	BF_FRAME_ANSWER, /* a JSON object; with "error" and "status" if it has failed */
 	BF_FRAME_RESULT, /* a record for the sink */
 	BF_FRAME_REPLY,
+	BF_FRAME_EVENTS,    /* before a reply: GET_EVENTS may find some */
 	BF_FRAME_ALIVE,	    /* each second, even while a call hangs */
 	BF_FRAME_UNDEFINED, /* a struct bf_incident: UBSan has reported something */
 	BF_FRAME_DIED,	    /* the same, as its last words */
@@ -41,7 +42,8 @@ struct bf_stream {
 	size_t taken; /* of those received */
 };
 
-/* These only buffer. The second takes the object. */
+/* These only buffer. The last takes the object. */
+void bf_stream_put_empty(struct bf_stream *stream, enum bf_frame_type type);
 void bf_stream_put_record(struct bf_stream *stream, enum bf_frame_type type,
 			  const struct bf_record *record);
 void bf_stream_put_json(struct bf_stream *stream, enum bf_frame_type type, json_t *object);
@@ -57,7 +59,13 @@ int bf_stream_send(const struct bf_stream *stream, enum bf_frame_type type, cons
  */
 int bf_stream_take(struct bf_stream *stream, enum bf_frame_type *type,
 		   struct bf_wire_input *contents);
-/* The same for a line, which is cut to fit. */
+/* Whether a further frame has begun to arrive with the last. */
+static inline bool bf_stream_has_input(const struct bf_stream *stream)
+{
+	return stream->taken < stream->received.count;
+}
+
+/* As bf_stream_take, for a line, which is cut to fit. */
 int bf_stream_take_line(struct bf_stream *stream, char *line, size_t size);
 
 /* NULL unless the contents are a JSON object. */

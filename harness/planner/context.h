@@ -7,6 +7,7 @@
 #include "harness/planner/names.h"
 #include "harness/planner/post.h"
 #include "harness/planner/threads.h"
+#include "harness/trace/hosts.h"
 #include "src/util/arena.h"
 
 struct bf_planner {
@@ -23,6 +24,8 @@ struct bf_planner {
 };
 
 #define FEATURE(p, name) bf_link_has((p)->link, BF_HAS_##name)
+/* For what has to be avoided on a device, which only one of two hosts may have. */
+#define EITHER_HAS(p, name) (!!(bf_features_of_either(&(p)->link->device) & BF_BIT(BF_HAS_##name)))
 #define LIMIT(p, field) GET(&(p)->link->device.limits, field)
 #define OBJECT(p, record, field) plan_object(&(p)->objects, GET(record, field))
 #define LIVING(p, kind) (&(p)->objects.living[__builtin_ctz(kind)])

@@ -66,7 +66,8 @@ static void adopt(struct bf_planner *p, struct object *context, struct bf_device
 	bf_device_follow(device, &p->calls.reply);
 	copies[1] = *device;
 	context->device = &copies[1];
-	if ((program->needs & ~device->features) || (program->shuns & device->features))
+	if ((program->needs & ~device->features) ||
+	    (program->shuns & bf_features_of_either(device)))
 		plan_stop(p, "this context does not meet the program's needs");
 }
 

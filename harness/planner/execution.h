@@ -52,10 +52,11 @@ struct bf_execution {
 };
 
 struct bf_outcome {
-	bool left_objects;   /* some could not be destroyed, so the device was opened again */
-	bool faulted;	     /* `fault` has run, so the process can run nothing more */
-	bool spoils_command; /* and has made one fail, or lost it */
-	bool injected;	     /* some call met a failure that `choose` had asked for */
+	bool left_objects;    /* some could not be destroyed, so the device was opened again */
+	bool faulted;	      /* `fault` has run, so the process can run nothing more */
+	bool spoils_command;  /* and has made one fail, or lost it */
+	bool has_killed_peer; /* so the process can run nothing more */
+	bool injected;	      /* some call met a failure that `choose` had asked for */
 	/*
 	 * Why the program proves nothing, or "": the device lacks what it needs, it is over a
 	 * budget, it was stopped, all its operations were skipped, or a statement that an `expect`

@@ -67,7 +67,7 @@ int plan_fork(struct bf_planner *p, struct bf_record *call)
 	SET(call, ADDRESS, p->memory.base);
 	SET(call, LEN, (p->memory.used + page - 1) / page * page);
 	if (p->calls.router)
-		SET(call, MASK, bf_router_far_sides(p->calls.router));
+		SET(call, MASK, bf_far_sides(p->run.execution->placement));
 	/* rdma-core 44 says that it is unneeded also where it has been switched on. */
 	if (status != IBV_FORK_UNNEEDED)
 		SET(call, PROTECTED, status == IBV_FORK_ENABLED);

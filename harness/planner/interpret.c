@@ -8,6 +8,7 @@
 #include "harness/planner/expect.h"
 #include "harness/planner/faults.h"
 #include "harness/planner/forks.h"
+#include "harness/planner/peer.h"
 #include "harness/planner/queries.h"
 #include "harness/planner/repair.h"
 #include "harness/planner/resources.h"
@@ -91,6 +92,7 @@ static plan_handler *const handlers[BF_OP_COUNT] = {
 	[BF_OP_STEP] = plan_step,
 	[BF_OP_CHOOSE] = plan_choose,
 	[BF_OP_FAULT] = plan_fault,
+	[BF_OP_SIGNAL_PEER] = plan_signal_peer,
 	[BF_OP_FILL] = plan_fill,
 	[BF_OP_FORK] = plan_fork,
 	[BF_OP_KILL_CHILDREN] = plan_kill_children,
@@ -228,7 +230,7 @@ static size_t run_statement(struct bf_planner *p, size_t index)
 	p->run.expects |= bf_op_is(statement->op, BF_TRAIT_EXPECTATION);
 	if (bf_op_is(statement->op, BF_TRAIT_EXPECTATION) && !p->threads.current) {
 		/* The lines are written for a link that loses nothing. */
-		if (!p->run.execution->ignore_expectations && !LIMIT(p, LOSSY))
+		if (!p->run.execution->ignore_expectations && !plan_crosses_lossy_link(p))
 			plan_expect(p, statement);
 		return index + 1;
 	}

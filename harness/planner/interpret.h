@@ -9,4 +9,7 @@ plan_handler plan_destroy;
 /* Returns whether every object is gone. */
 bool plan_tear_down(struct bf_planner *p);
 
+/* As the end of its process does. */
+void plan_destroy_side(struct bf_planner *p, enum bf_side side);
+
 #endif

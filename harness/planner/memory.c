@@ -26,12 +26,25 @@ static void start_record(const struct bf_planner *p, struct bf_record *record,
 		SET(record, SIDE, range->side);
 }
 
+static void ask_for_range(const struct bf_planner *p, const struct extent *range,
+			  struct bf_record *read)
+{
+	start_record(p, read, BF_RECORD_READ, range);
+	SET(read, LEN, range->length);
+}
+
+static bool is_gone(const struct bf_planner *p, const struct extent *range)
+{
+	return p->run.has_killed_peer && range->side == BF_SIDE_PEER;
+}
+
 static void read_range(struct bf_planner *p, const struct extent *range, struct bf_record *memory)
 {
 	struct bf_record read;
 
-	start_record(p, &read, BF_RECORD_READ, range);
-	SET(&read, LEN, range->length);
+	if (is_gone(p, range))
+		plan_abandon(p, "the memory has gone with the peer");
+	ask_for_range(p, range, &read);
 	plan_control(p, &read, memory);
 }
 
@@ -257,12 +270,36 @@ static bool is_finished(const struct request *request)
 			   (!request->is_receive && !request->signalled));
 }
 
-static void record_watch(struct bf_planner *p, const struct watch *watch)
+/* A second host gets the questions about many buffers in one round trip. */
+struct readings {
+	const struct extent *ranges[BF_MOST_READS_AHEAD];
+	size_t count;
+};
+
+static void record_readings(struct bf_planner *p, struct readings *readings)
 {
 	struct bf_record memory;
 
-	read_range(p, &watch->range, &memory);
-	plan_record(p, &memory);
+	for (size_t i = 0; i < readings->count; i++) {
+		read_range(p, readings->ranges[i], &memory);
+		plan_record(p, &memory);
+	}
+	readings->count = 0;
+}
+
+static void add_reading(struct bf_planner *p, struct readings *readings, const struct extent *range)
+{
+	struct bf_record read;
+
+	if (is_gone(p, range))
+		return;
+	if (p->calls.router) {
+		ask_for_range(p, range, &read);
+		bf_router_read_ahead(p->calls.router, &read);
+	}
+	readings->ranges[readings->count++] = range;
+	if (readings->count == BF_COUNT(readings->ranges))
+		record_readings(p, readings);
 }
 
 /*
@@ -272,23 +309,23 @@ static void record_watch(struct bf_planner *p, const struct watch *watch)
 void plan_record_memory(struct bf_planner *p, bool everything)
 {
 	struct watch **next = &p->memory.active_watches;
+	struct readings readings;
 	const struct object *dm;
 
 	TAILQ_FOREACH(dm, LIVING(p, BF_KIND_DM), living)
 		if (!plan_other_handle(p, dm, dm))
 			copy_image(p, BF_OP_COPY_FROM_DM, dm, 0, dm->region.length);
-	if (everything) {
-		for (size_t i = 0; i < p->memory.watch_count; i++)
-			record_watch(p, &p->memory.watches[i]);
-		return;
-	}
-	while (*next) {
-		record_watch(p, *next);
+	readings.count = 0;
+	for (size_t i = 0; everything && i < p->memory.watch_count; i++)
+		add_reading(p, &readings, &p->memory.watches[i].range);
+	while (!everything && *next) {
+		add_reading(p, &readings, &(*next)->range);
 		if (is_finished((*next)->owner))
 			*next = (*next)->next_active;
 		else
 			next = &(*next)->next_active;
 	}
+	record_readings(p, &readings);
 }
 
 static uint8_t filled_byte(const struct bf_record *call, size_t index, uint8_t old)

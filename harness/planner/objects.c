@@ -161,6 +161,8 @@ int plan_create(struct bf_planner *p, struct bf_record *call, uint64_t pinned)
 
 	if (obstacle)
 		return plan_skip_case(p, obstacle);
+	if (p->run.has_killed_peer && GET(call, SIDE) == BF_SIDE_PEER)
+		return plan_skip(p, "the peer has been killed");
 	if (HAS(call, PD) && OBJECT(p, call, PD)->domain.is_foreign &&
 	    !(bf_operations[call->op].result & (BF_KIND_MR | BF_KIND_MW | BF_KIND_BUF)))
 		return plan_skip(p, "the PD is of another context than the program's queues");

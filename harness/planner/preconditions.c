@@ -103,7 +103,7 @@ static bool may_scatter(const struct bf_planner *p, const struct object *queue,
 			const struct bf_record *request)
 {
 	if (queue->kind == BF_KIND_SRQ)
-		return FEATURE(p, MLX5);
+		return EITHER_HAS(p, MLX5);
 	if (request->op == BF_OP_POST_RECV)
 		return queue->qp.scatters_receives && queue->qp.type != BF_QP_UD;
 	return queue->qp.scatters_reads &&
@@ -114,6 +114,9 @@ static const char *send_obstacle(const struct bf_planner *p, const struct bf_rec
 {
 	uint64_t op = GET(request, OP);
 
+	if (bf_request_kind(op)->needs & ~p->link->device.features &
+	    bf_features_of_either(&p->link->device))
+		return "only one of the hosts has this operation";
 	if ((op == BF_WR_FLUSH || op == BF_WR_ATOMIC_WRITE) && !FEATURE(p, MLX5) &&
 	    !FEATURE(p, EFA))
 		return "the provider may read operands that ibv_post_send(3) gives no place";
@@ -235,7 +238,7 @@ const char *plan_api_obstacle(struct bf_planner *p, const struct bf_record *requ
 		return "ibv_bind_mw(3) demands a UC, RC or XRC QP";
 	/* libmlx5 sizes the WQEs for the builders alone, whichever call posts them. */
 	if (qp->ops && (plan_builder_needed(request) & plan_ops_of_type[qp->type] & ~qp->ops) &&
-	    FEATURE(p, MLX5))
+	    EITHER_HAS(p, MLX5))
 		return no_builder;
 	if (api == BF_API_BIND_MW)
 		return window && p->batch.count == 1 && qp->type != BF_QP_DC
@@ -267,7 +270,7 @@ static bool may_lock_cq(const struct bf_planner *p, const struct qp *qp)
 {
 	const struct object *cq = p->batch.receives ? qp->recv_cq : qp->cq;
 
-	return FEATURE(p, MLX5) && plan_is_locked(cq) &&
+	return EITHER_HAS(p, MLX5) && plan_is_locked(cq) &&
 	       ((p->batch.receives && qp->srq) || (cq->cq.flags & BF_CQ_IGNORE_OVERRUN) ||
 		overflows(&p->batch, qp->ops & MKEY_OPS ? MOST_SLOTS : 1));
 }

@@ -34,6 +34,7 @@ struct run {
 	unsigned children;     /* of `fork`, that still live */
 	bool eager, injecting; /* as `choose` has set them */
 	bool port_is_down, has_lost_driver; /* by `fault` */
+	bool has_killed_peer;		    /* and has taken its objects for destroyed */
 	bool expects, expectation_failed;
 };
 

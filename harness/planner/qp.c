@@ -233,7 +233,7 @@ static int provide_queues(struct bf_planner *p, struct bf_record *call, const st
 static void describe_qp(const struct bf_planner *p, const struct bf_record *call, struct qp *qp)
 {
 	const struct bf_record *reply = &p->calls.reply;
-	bool scatters = FEATURE(p, MLX5) && GET(call, SCATTER) != BF_SCATTER_OFF &&
+	bool scatters = EITHER_HAS(p, MLX5) && GET(call, SCATTER) != BF_SCATTER_OFF &&
 			GET(call, TYPE) != BF_QP_DEVX;
 
 	qp->type = GET(call, TYPE);

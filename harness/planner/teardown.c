@@ -46,7 +46,8 @@ int plan_destroy(struct bf_planner *p, struct bf_record *call)
 	return plan_destroy_object(p, object);
 }
 
-static bool destroy_all(struct bf_planner *p, enum bf_kind kind)
+/* `sides` has a bit for each. */
+static bool destroy_all(struct bf_planner *p, enum bf_kind kind, unsigned sides)
 {
 	struct object *object = TAILQ_LAST(LIVING(p, kind), object_list);
 
@@ -54,11 +55,26 @@ static bool destroy_all(struct bf_planner *p, enum bf_kind kind)
 		struct object *earlier = TAILQ_PREV(object, object_list, living);
 
 		/* A session stays open only where ending it would crash. */
-		if (!plan_in_session(object))
+		if (!plan_in_session(object) && (sides & BF_BIT(object->side)))
 			plan_destroy_object(p, object);
 		object = earlier;
 	}
 	return TAILQ_EMPTY(LIVING(p, kind));
+}
+
+/* The kernel frees the newest first, so a request may find its QP alive and its key gone. */
+void plan_destroy_side(struct bf_planner *p, enum bf_side side)
+{
+	static const enum bf_kind keys[] = { BF_KIND_MW, BF_KIND_MKEY, BF_KIND_MR };
+	struct object *qp;
+
+	TAILQ_FOREACH(qp, LIVING(p, BF_KIND_QP), living)
+		if (qp->side == side)
+			plan_leave_groups(p, qp);
+	for (size_t i = 0; i < BF_COUNT(keys); i++)
+		destroy_all(p, keys[i], BF_BIT(side));
+	for (size_t i = 0; i < BF_COUNT(order); i++)
+		destroy_all(p, order[i], BF_BIT(side));
 }
 
 bool plan_tear_down(struct bf_planner *p)
@@ -83,7 +99,7 @@ bool plan_tear_down(struct bf_planner *p)
 	plan_await(p, GOAL_EVERYTHING);
 	plan_record_memory(p, true);
 	for (size_t i = 0; i < BF_COUNT(order); i++)
-		clean &= destroy_all(p, order[i]);
+		clean &= destroy_all(p, order[i], BF_BIT(BF_SIDES) - 1);
 	plan_ask(p, BF_RECORD_GET_COMPLAINTS);
 	plan_leave_contexts(p);
 	return clean;

@@ -170,7 +170,8 @@ static bool lacks_locks(const struct bf_planner *p)
 {
 	const char *setting = getenv("MLX5_SINGLE_THREADED");
 
-	return FEATURE(p, MLX5) && (p->objects.is_single_threaded || (setting && *setting == '1'));
+	return EITHER_HAS(p, MLX5) &&
+	       (p->objects.is_single_threaded || (setting && *setting == '1'));
 }
 
 size_t plan_parallel(struct bf_planner *p, size_t index)

@@ -138,7 +138,10 @@ int plan_evaluate(struct bf_planner *p, const struct bf_value *value, uint64_t *
 {
 	uint64_t base = 0;
 
-	if (value->base == BF_BASE_DEVICE)
+	/* One past a limit has to be past that of both hosts. */
+	if (value->base == BF_BASE_DEVICE && (int64_t)value->constant > 0 && !value->divisor)
+		base = bf_limit_of_either(&p->link->device, value->field);
+	else if (value->base == BF_BASE_DEVICE)
 		base = bf_get(&p->link->device.limits, value->field);
 	else if (value->base == BF_BASE_ROUND && p->names.depth)
 		base = p->names.loops[p->names.depth - 1].round;

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "harness/planner/context.h"
+#include "harness/planner/peer.h"
 
 #define MOST_STEPS (1 << 22) /* of a virtual NIC that works and shows nothing */
 #define OWED_TIMERS 4096     /* timers that may run out before something that is owed comes */
@@ -119,7 +120,7 @@ static uint64_t wait_limit(struct bf_planner *p, const struct bf_owed *owed, boo
 	if (owed->slow && !FEATURE(p, VIRTUAL) && (certain || !no_slow_waits)) {
 		uint64_t retries = longest_retries(p);
 		/* On a lossy link any request may have to be repeated, and most are soon done. */
-		bool is_usual = LIMIT(p, LOSSY) && retries <= USUAL_RETRIES;
+		bool is_usual = plan_crosses_lossy_link(p) && retries <= USUAL_RETRIES;
 
 		p->run.outcome->slow |= !is_usual;
 		if ((no_slow_waits && !is_usual) || retries > LONGEST_RETRIES) {

@@ -98,7 +98,8 @@ static int pack_as_is(const struct packing *packing, const char *name, struct bf
 /* Programs and traces hold no network address, since the language has no way to write one. */
 static int pack_findings(const struct packing *packing, struct bf_error *error)
 {
-	static const char *const files[] = { "program.bf", "trace.txt", "repro.c", "suspects" };
+	static const char *const files[] = { "program.bf", "trace.txt", "repro.c",
+					     "repro-two-hosts.c", "suspects" };
 	char **ids = bf_list_folder(BF_PATH("%s/findings", packing->from));
 	int status = 0;
 

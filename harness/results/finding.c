@@ -290,9 +290,19 @@ void bf_finding_init(struct bf_finding *finding, const struct bf_device *device,
 	bf_key_id(&finding->key, finding->id);
 }
 
+void bf_finding_take_defects_id(struct bf_finding *finding)
+{
+	struct bf_key defect = finding->is_of_one_host ? finding->key : (struct bf_key){ 0 };
+
+	BF_SET_TEXT(defect.provider, finding->key.provider);
+	BF_SET_TEXT(defect.check, "defect");
+	BF_SET_TEXT(defect.fault, finding->defect);
+	bf_key_id(&defect, finding->id);
+}
+
 void bf_finding_forget(struct bf_finding *finding)
 {
-	finding->known = finding->presumed = false;
+	finding->known = finding->presumed = finding->is_of_one_host = false;
 	finding->reason[0] = finding->defect[0] = '\0';
 	bf_key_id(&finding->key, finding->id);
 }

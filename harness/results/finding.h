@@ -42,8 +42,10 @@ struct bf_finding {
 	enum bf_standing standing;
 	bool has_standing; /* not if it needs no rule, or was saved by an older badflow */
 	bool known;
-	bool presumed; /* known by versions, where no reproducer or experiment could be run */
-	bool late;     /* it rests on a missed deadline */
+	bool presumed;	     /* known by versions, where no reproducer or experiment could be run */
+	bool late;	     /* it rests on a missed deadline */
+	bool is_of_one_host; /* known by a symptom that the other of two hosts must not have; not
+				saved */
 	struct bf_candidates candidates; /* not saved */
 	uint64_t count;			 /* how many cases or inputs met it */
 	unsigned reproduced, tries;	 /* of its program, the first occurrence included */
@@ -132,6 +134,8 @@ void bf_finding_init(struct bf_finding *finding, const struct bf_device *device,
 void bf_finding_from_observation(struct bf_finding *finding, const struct bf_device *device,
 				 const struct bf_observation *observation);
 
+/* Gives a known finding an id that its key alone never has. */
+void bf_finding_take_defects_id(struct bf_finding *finding);
 /* Makes it a new finding again, with the id of its key. */
 void bf_finding_forget(struct bf_finding *finding);
 

@@ -81,9 +81,6 @@ int bf_folder_sample(struct bf_folder *folder, const struct bf_sample *sample,
 /* Unlocks it, and writes nothing. */
 void bf_folder_close(struct bf_folder *folder);
 
-/* How many names bf_list_folder gives. */
-size_t bf_count_entries(const char *path);
-
 /* Reads the run.json of a folder, without a lock. It checks the rest with bf_check_plain. */
 json_t *bf_run_load(const char *run, struct bf_error *error);
 
@@ -111,7 +108,7 @@ int bf_finding_count(const char *run, const char *id, uint64_t more, struct bf_e
 int bf_finding_update(const char *run, const struct bf_finding *finding, struct bf_error *error);
 /* The text of repro.c, or NULL. It closes `trace`, which is NULL if `path` did not open. */
 char *bf_finding_export(const struct bf_finding *finding, FILE *trace, const char *path,
-			const char *profile, struct bf_error *error);
+			const char *profile, bool has_two_hosts, struct bf_error *error);
 
 /* Adds programs that ran before a saved finding and may be its cause, as suspects/NNNN.bf. */
 int bf_finding_save_suspects(const char *run, const char *id, const struct bf_strings *programs,

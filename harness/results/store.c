@@ -47,9 +47,10 @@ static int write_text(const char *folder, const char *name, const char *text,
 }
 
 char *bf_finding_export(const struct bf_finding *finding, FILE *trace, const char *path,
-			const char *profile, struct bf_error *error)
+			const char *profile, bool has_two_hosts, struct bf_error *error)
 {
-	struct bf_defect defect = { .title = finding->title, .profile = profile };
+	struct bf_defect defect = { finding->title, .profile = profile,
+				    .has_two_hosts = has_two_hosts };
 	struct bf_violation violation;
 	size_t length;
 	char *text;
@@ -69,21 +70,31 @@ char *bf_finding_export(const struct bf_finding *finding, FILE *trace, const cha
 	return NULL;
 }
 
-static int write_evidence(const char *folder, const struct bf_finding *finding,
-			  const struct bf_evidence *evidence, struct bf_error *error)
+static int write_reproducer(const char *folder, const struct bf_finding *finding,
+			    const struct bf_evidence *evidence, bool has_two_hosts,
+			    struct bf_error *error)
 {
 	char *trace = (char *)evidence->trace;
 	/* What the exporter cannot do must not cost us the finding. */
 	struct bf_error ignored;
-	char *reproducer = trace ? bf_finding_export(finding, fmemopen(trace, strlen(trace), "r"),
-						     "trace.txt", evidence->profile, &ignored)
-				 : NULL;
-	int status = write_text(folder, "program.bf", evidence->program, error) ||
-		     write_text(folder, "trace.txt", trace, error) ||
-		     write_text(folder, "repro.c", reproducer, error);
+	char *text =
+		trace ? bf_finding_export(finding, fmemopen(trace, strlen(trace), "r"), "trace.txt",
+					  evidence->profile, has_two_hosts, &ignored)
+		      : NULL;
+	int status =
+		write_text(folder, has_two_hosts ? "repro-two-hosts.c" : "repro.c", text, error);
 
-	free(reproducer);
-	return -status;
+	free(text);
+	return status;
+}
+
+static int write_evidence(const char *folder, const struct bf_finding *finding,
+			  const struct bf_evidence *evidence, struct bf_error *error)
+{
+	return -(write_text(folder, "program.bf", evidence->program, error) ||
+		 write_text(folder, "trace.txt", evidence->trace, error) ||
+		 write_reproducer(folder, finding, evidence, false, error) ||
+		 (finding->peer[0] && write_reproducer(folder, finding, evidence, true, error)));
 }
 
 static int write_finding(const char *folder, const struct bf_finding *finding,
@@ -164,17 +175,6 @@ int bf_finding_update(const char *run, const struct bf_finding *finding, struct 
 	int lock = lock_findings(run, error);
 
 	return lock < 0 ? -1 : unlock(lock, write_finding(folder, finding, error));
-}
-
-size_t bf_count_entries(const char *path)
-{
-	char **names = bf_list_folder(path);
-	size_t count = 0;
-
-	while (names[count])
-		count++;
-	bf_free_names(names);
-	return count;
 }
 
 int bf_finding_save_suspects(const char *run, const char *id, const struct bf_strings *programs,

@@ -290,7 +290,7 @@ static int collect(struct bf_supervisor *supervisor, struct bf_worker *worker,
 	if (attempt->outcome.fatal)
 		declare_dead(supervisor, "it raised DEVICE_FATAL or lost its port");
 	if (supervisor->host && !attempt->died && !supervisor->death[0] &&
-	    !attempt->outcome.faulted)
+	    !attempt->outcome.faulted && !attempt->outcome.has_killed_peer)
 		check_objects(supervisor, worker, bf_worker_process(worker, error),
 			      attempt->outcome.qps, events);
 	if (!supervisor->host && may_have_harmed(supervisor->defects, attempt))

@@ -9,13 +9,15 @@
 #include "harness/trace/text.h"
 
 #define SPACES " \t\r\n"
+#define MOST_DEVICE_LINES 3
 
 struct reader {
 	const char *path;
 	unsigned line;
 	struct bf_error *error;
-	char *rest; /* of the line, which is cut up in place */
-	struct bf_device *device;
+	char *rest;			     /* of the line, which is cut up in place */
+	struct bf_device *device, described; /* the second is that of the line */
+	size_t device_lines;
 	struct bf_record record;
 	struct bf_sge *sges;
 	uint8_t *bytes;
@@ -263,7 +265,7 @@ static int read_field(struct reader *reader, const char *name, char *text)
 
 static int read_device_field(struct reader *reader, const char *name, char *text)
 {
-	struct bf_device *device = reader->device;
+	struct bf_device *device = &reader->described;
 	const struct {
 		const char *name;
 		char *text;
@@ -356,24 +358,46 @@ static int read_version(struct reader *reader, const char *magic)
 	return 0;
 }
 
+/* The first line has the run's device, and any others that of each of two hosts. */
+static void take_device(struct reader *reader)
+{
+	struct bf_device *run = reader->device, *described = &reader->described;
+	struct bf_own_device *own = reader->device_lines == 1 ? &run->own : &run->far.own;
+
+	if (!reader->device_lines) {
+		*run = *described;
+		run->limits = reader->record;
+	} else {
+		memcpy(own->provider, described->provider, sizeof(own->provider));
+		own->features = described->features;
+		own->limits = reader->record;
+	}
+	if (++reader->device_lines == MOST_DEVICE_LINES) {
+		snprintf(run->far.host, sizeof(run->far.host), "peer");
+		memcpy(run->far.name, described->name, sizeof(run->far.name));
+		memcpy(run->far.firmware, described->firmware, sizeof(run->far.firmware));
+		memcpy(run->far.library, described->library, sizeof(run->far.library));
+	}
+	*described = (struct bf_device){ 0 };
+}
+
 /* `index` counts the lines that are not blank or comments. */
 static int read_line(struct reader *reader, const char *first, size_t index,
 		     const struct bf_trace_sink *sink)
 {
+	bool is_device = !strcmp(first, bf_record_kind_names[BF_RECORD_DEVICE]);
+
 	if (index == 0)
 		return read_version(reader, first);
-	if ((index == 1) != !strcmp(first, bf_record_kind_names[BF_RECORD_DEVICE]))
-		return refuse(reader, "a trace has one device line, after its version");
+	if (is_device ? index != reader->device_lines + 1 || index > MOST_DEVICE_LINES
+		      : reader->device_lines != 1 && reader->device_lines != MOST_DEVICE_LINES)
+		return refuse(reader, "a trace has one device line after its version, or three");
 	if (read_record(reader, first))
 		return -1;
-	if (index > 1) {
+	if (is_device)
+		take_device(reader);
+	else
 		sink->write(sink->context, &reader->record);
-		return 0;
-	}
-	bf_record_init(&reader->device->limits, BF_RECORD_DEVICE, 0);
-	for (enum bf_field field = 0; field < BF_FIELD_COUNT; field++)
-		if (bf_has(&reader->record, field))
-			bf_set(&reader->device->limits, field, reader->record.values[field]);
 	return 0;
 }
 

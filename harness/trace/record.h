@@ -205,11 +205,19 @@ static inline size_t bf_cq_dmabuf_size(const struct bf_record *call)
 	return ((bf_get(call, BF_F_DMABUF_OFFSET) + bf_get(call, BF_F_DMABUF_LEN)) | 0xffff) + 1;
 }
 
+/* A device as it is by itself, where a run has only what it shares with a second host's. */
+struct bf_own_device {
+	char provider[32];
+	uint64_t features;
+	struct bf_record limits;
+};
+
 /* The device of a second host. There is none if `host` is "". */
 struct bf_far_device {
 	char host[128];
 	char name[64], firmware[64], library[64], kernel[96];
 	int process; /* that has it open */
+	struct bf_own_device own;
 };
 
 /* What a run knows of its device. With two, the features and limits that both have. */
@@ -219,7 +227,8 @@ struct bf_device {
 	char firmware[64];
 	char library[64]; /* the version of rdma-core, such as "56.1" */
 	uint64_t features;
-	struct bf_record limits; /* the fields that the device owns */
+	struct bf_record limits;  /* the fields that the device owns */
+	struct bf_own_device own; /* all zeros without a second host */
 	struct bf_far_device far;
 };
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "harness/trace/answers.h"
+#include "harness/trace/hosts.h"
 #include "harness/trace/ranges.h"
 #include "harness/trace/text.h"
 
@@ -179,12 +180,9 @@ void bf_trace_write(void *context, const struct bf_record *record)
 	fputc('\n', out);
 }
 
-struct bf_trace_writer *bf_trace_writer_new(FILE *out, const struct bf_device *device)
+static void write_device(FILE *out, const struct bf_device *device)
 {
-	struct bf_trace_writer *writer = bf_alloc(1, sizeof(*writer));
-
-	writer->out = out;
-	fprintf(out, "badflow-trace %d\ndevice", BF_TRACE_FORMAT);
+	fputs(bf_record_kind_names[BF_RECORD_DEVICE], out);
 	write_quoted(out, "name", device->name, sizeof(device->name));
 	write_quoted(out, "provider", device->provider, sizeof(device->provider));
 	write_quoted(out, "firmware", device->firmware, sizeof(device->firmware));
@@ -193,6 +191,20 @@ struct bf_trace_writer *bf_trace_writer_new(FILE *out, const struct bf_device *d
 	bf_field_print_words(out, BF_F_IF, device->features);
 	write_fields(out, &device->limits);
 	fputc('\n', out);
+}
+
+struct bf_trace_writer *bf_trace_writer_new(FILE *out, const struct bf_device *device)
+{
+	struct bf_trace_writer *writer = bf_alloc(1, sizeof(*writer));
+
+	writer->out = out;
+	fprintf(out, "badflow-trace %d\n", BF_TRACE_FORMAT);
+	write_device(out, device);
+	for (enum bf_side host = 0; bf_has_second_host(device) && host <= BF_SIDE_PEER; host++) {
+		struct bf_device own = bf_device_of_host(device, host);
+
+		write_device(out, &own);
+	}
 	return writer;
 }
 

@@ -295,7 +295,8 @@ int bf_worker_collect(struct bf_worker *worker, struct bf_attempt *attempt, stru
 	worker->text = NULL;
 	worker->child.state = BF_CHILD_IDLE;
 	/* UBSan reports each place only once in a process. */
-	if (attempt->died || worker->child.mailbox->undefined.happened)
+	if (attempt->died || worker->child.mailbox->undefined.happened ||
+	    attempt->outcome.has_killed_peer)
 		bf_worker_refresh(worker);
 	if (attempt->outcome.faulted || (attempt->died && !attempt->unkillable &&
 					 bf_worker_makes_fault(worker, worker->program)))

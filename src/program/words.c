@@ -4,6 +4,7 @@
 #include <infiniband/mlx5dv.h>
 #include <infiniband/tm_types.h>
 #include <infiniband/verbs.h>
+#include <signal.h>
 #include <string.h>
 #include <strings.h>
 

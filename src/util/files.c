@@ -308,3 +308,14 @@ int bf_copy_tree(const char *from, const char *to, struct bf_error *error)
 	bf_free_names(names);
 	return status;
 }
+
+size_t bf_count_entries(const char *path)
+{
+	char **names = bf_list_folder(path);
+	size_t count = 0;
+
+	while (names[count])
+		count++;
+	bf_free_names(names);
+	return count;
+}

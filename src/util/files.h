@@ -71,6 +71,8 @@ void bf_remove_tree(const char *path);
  * folder is empty.
  */
 char **bf_list_folder(const char *path);
+/* How many names that gives. */
+size_t bf_count_entries(const char *path);
 void bf_free_names(char **names);
 
 #endif

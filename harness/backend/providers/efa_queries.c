@@ -68,7 +68,7 @@ static int kernel_driver(const struct bf_backend *b, struct ibv_context *context
 	struct ib_uverbs_ex_query_device_resp device;
 
 	*said = (struct driver_answer){ 0 };
-	if (!FEATURE(b, EFA) || !backend_has_witness(b) || !backend_opened_as_now(b, context) ||
+	if (!IS_PROVIDER(b, EFA) || !backend_has_witness(b) || !backend_opened_as_now(b, context) ||
 	    kernel_context(b, context, said))
 		return NO_WITNESS;
 	if (!(said->context.cmds_supp_udata_mask & EFA_USER_CMDS_SUPP_UDATA_QUERY_DEVICE))
@@ -179,7 +179,7 @@ static void query_mr(struct bf_backend *b, const struct bf_record *call, struct 
 		backend_look_for_junk(b, sizeof(*answer), GET(call, ROOM));
 	take_answer(b, call, BF_ANSWER_efamr, answer, answer->ic_id_validity);
 	WITNESS(b, efamr_comp_mask, 0);
-	if (!FEATURE(b, EFA) ||
+	if (!IS_PROVIDER(b, EFA) ||
 	    !backend_kernel_agrees(b, ASK_KERNEL(b, mr->context->cmd_fd, UVERBS_OBJECT_MR,
 						 METHOD_MR_QUERY,
 						 KERNEL_HANDLE(ATTR_MR(0), mr->handle),

@@ -10,7 +10,8 @@ void bfj_base_reset(struct base *base)
 	bfj_arena_empty(&base->arena);
 	bfj_map_empty(&base->seen_features);
 	base->features.count = 0;
-	base->device = base->runs_device;
+	base->device = base->near_device = base->hosts[0].device;
+	base->profile = base->hosts[0].profile;
 	CLEAR_FROM(base, now);
 }
 
@@ -19,6 +20,14 @@ void bfj_base_free(struct base *base)
 	bfj_arena_free(&base->arena);
 	bfj_map_free(&base->seen_features);
 	free(base->features.items);
+}
+
+void bfj_turn_to(struct base *base, bool side)
+{
+	bool is_far = base->far_sides & BF_BIT(side);
+
+	base->device = is_far ? base->hosts[1].device : base->near_device;
+	base->profile = base->hosts[is_far].profile;
 }
 
 static void note_choices(struct base *base, const struct bf_record *record)

@@ -16,10 +16,16 @@ struct context_settings {
 };
 
 struct base {
-	const struct bf_device *device; /* as the program's context has it */
-	const struct bf_device *runs_device;
+	const struct bf_device *device; /* of the record's host, as the program's context has it */
 	const struct bf_profile *profile;
-	struct arena arena; /* for whatever lasts as long as the program */
+	const struct bf_device *runs_device; /* what both hosts have */
+	struct host {
+		const struct bf_device *device;
+		const struct bf_profile *profile;
+	} hosts[2];
+	unsigned far_sides;		     /* a bit for each that the second host has */
+	const struct bf_device *near_device; /* the first's, as the program's context has it */
+	struct arena arena;		     /* for whatever lasts as long as the program */
 	struct map seen_features;
 	VECTOR(uint32_t) features;
 	struct bf_record call; /* the latest */
@@ -52,6 +58,14 @@ struct base {
 #define IS_MODEL(layer) (DEVICE_HAS(layer, VIRTUAL) || DEVICE_HAS(layer, MODEL))
 #define DEVICE_LIMIT(layer, field) device_limit((layer)->base, BF_F_##field)
 #define PROFILE(layer) ((layer)->base->profile)
+/* For what concerns a side, whichever the record is of. */
+#define HOST_OF(layer, side) (&(layer)->base->hosts[!!((layer)->base->far_sides & BF_BIT(side))])
+#define PROFILE_OF(layer, side) (HOST_OF(layer, side)->profile)
+/* What a path between the two sides can be sure of. */
+#define COMMON_LIMIT(layer, field)                                                                 \
+	((layer)->base->far_sides                                                                  \
+		 ? value_or(&(layer)->base->runs_device->limits, BF_F_##field, UINT64_MAX)         \
+		 : DEVICE_LIMIT(layer, field))
 #define ALSO(layer, situation) (PROFILE(layer)->also[SITUATION_##situation])
 #define FAR_SIDE(layer, side) (!DEVICE_HAS(layer, LOOPBACK) && !(side))
 #define ARGUMENT(layer, field) bf_get(&(layer)->base->call, BF_F_##field)
@@ -72,6 +86,8 @@ enum feature_kind {
 
 void bfj_base_reset(struct base *base);
 void bfj_base_free(struct base *base);
+/* Makes `device` and `profile` those of the host that has this side. */
+void bfj_turn_to(struct base *base, bool side);
 void bfj_note_call(struct base *base, const struct bf_record *record);
 void bfj_give_up(struct base *base, const char *reason);
 void bfj_feature(struct base *base, enum feature_kind kind, uint32_t first, uint32_t second,

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "harness/judge/contract.h"
+#include "harness/trace/hosts.h"
 #include "src/util/files.h"
 #include "src/util/lenient.h"
 #include "src/util/resource.h"
@@ -279,21 +280,51 @@ static int read_shipped(struct bf_profile *profile, const struct bf_device *devi
 	return result;
 }
 
-struct bf_profile *bf_profile_load(const struct bf_device *device, const char *override,
-				   struct bf_error *error)
+static struct bf_profile *load(const struct bf_device *run, enum bf_side host, const char *override,
+			       struct bf_error *error)
 {
 	struct bf_profile *profile = bf_alloc(1, sizeof(*profile));
+	struct bf_device device = bf_device_of_host(run, host);
 
 	set_contract(profile);
-	if (read_shipped(profile, device, error) ||
-	    (override && read_file(profile, device, override, error))) {
+	if (read_shipped(profile, &device, error) ||
+	    (override && read_file(profile, &device, override, error))) {
 		free(profile);
 		return NULL;
 	}
 	return profile;
 }
 
+/* How a request ends at a responder is the work of both devices. */
+static void share_remote_outcomes(struct bf_profile *near, struct bf_profile *far)
+{
+	for (enum fault fault = 0; fault < FAULT_COUNT; fault++)
+		if (bfj_faults[fault].remote)
+			far->statuses[fault] = near->statuses[fault] |= far->statuses[fault];
+	for (enum situation situation = 0; situation < SITUATION_COUNT; situation++)
+		far->also[situation] = near->also[situation] |= far->also[situation];
+	far->answers_in_software = near->answers_in_software |= far->answers_in_software;
+}
+
+struct bf_profile *bf_profile_load(const struct bf_device *device, const char *override,
+				   struct bf_error *error)
+{
+	struct bf_profile *profile = load(device, BF_SIDE_LOCAL, override, error);
+
+	if (!profile || !bf_has_second_host(device))
+		return profile;
+	profile->far = load(device, BF_SIDE_PEER, override, error);
+	if (!profile->far) {
+		free(profile);
+		return NULL;
+	}
+	share_remote_outcomes(profile, profile->far);
+	return profile;
+}
+
 void bf_profile_free(struct bf_profile *profile)
 {
+	if (profile)
+		free(profile->far);
 	free(profile);
 }

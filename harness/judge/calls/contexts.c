@@ -71,7 +71,8 @@ static void follow_context(struct calls *calls)
 
 	while (base->context && !base->context->object.alive)
 		base->context = base->context->earlier;
-	base->device = base->context ? base->context->device : base->runs_device;
+	base->near_device = base->context ? base->context->device : base->hosts[0].device;
+	base->device = base->near_device;
 	base->settings = base->context ? base->context->settings : (struct context_settings){ 0 };
 }
 

@@ -112,7 +112,7 @@ static bool sets(const struct calls *calls, uint32_t attributes, bool condition)
 /* The bits of the mask whose depths are beyond the device's. */
 static uint64_t excessive_reads(const struct calls *calls)
 {
-	uint64_t most = DEVICE_LIMIT(calls, MAX_RD_ATOMIC), excessive = 0;
+	uint64_t most = COMMON_LIMIT(calls, MAX_RD_ATOMIC), excessive = 0;
 
 	if (bfj_one_way(calls->base, BF_F_READS_OUT) > most)
 		excessive |= IBV_QP_MAX_QP_RD_ATOMIC;
@@ -127,7 +127,7 @@ bool bfj_has_odd_attribute(const struct calls *calls)
 
 	return sets(calls, IBV_QP_PATH_MTU,
 		    !mtu || mtu > IBV_MTU_4096 ||
-			    (uint64_t)SMALLEST_MTU / 2 << mtu > DEVICE_LIMIT(calls, MTU_BYTES)) ||
+			    (uint64_t)SMALLEST_MTU / 2 << mtu > COMMON_LIMIT(calls, MTU_BYTES)) ||
 	       sets(calls, IBV_QP_TIMEOUT, ARGUMENT(calls, TIMEOUT) > MAX_TIMER) ||
 	       sets(calls, IBV_QP_MIN_RNR_TIMER, ARGUMENT(calls, RNR_TIMER) > MAX_TIMER) ||
 	       sets(calls, IBV_QP_RETRY_CNT, ARGUMENT(calls, RETRY) > MAX_RETRY) ||

@@ -365,8 +365,8 @@ static void check_empty(struct walk *walk, const struct bf_sge *sge)
 	const struct region *region;
 	enum cause cause;
 
-	if (use->remote ? !PROFILE(walk->objects)->checks_empty_rdma
-			: PROFILE(walk->objects)->ignores_empty_sges)
+	if (use->remote ? !PROFILE_OF(walk->objects, use->side)->checks_empty_rdma
+			: PROFILE_OF(walk->objects, use->side)->ignores_empty_sges)
 		return;
 	region = bfj_find_key(walk->objects, use->user, use->side, sge->key, use->remote);
 	fault(walk, maybe_if(!region || bfj_is_doubtful(region, use->user) ||

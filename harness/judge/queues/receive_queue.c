@@ -15,7 +15,7 @@ struct receive_queue *bfj_queue_of(const struct request *receive)
 /* Whether a RESET removes the completions of an SRQ. A QP does not know the CQs of XRC's. */
 bool bfj_is_purged_queue(const struct queues *queues, const struct receive_queue *queue)
 {
-	return PROFILE(queues)->purges_completions && !queue->undefined &&
+	return PROFILE_OF(queues, queue->owner->side)->purges_completions && !queue->undefined &&
 	       !((const struct srq *)queue->owner)->cq;
 }
 
@@ -86,7 +86,9 @@ void bfj_forget_receive(struct queues *queues, struct request *receive, const st
 
 static bool may_scatter(const struct queues *queues, const struct request *receive)
 {
-	return receive->qp ? receive->qp->scatters_receives : DEVICE_HAS(queues, MLX5);
+	if (receive->qp)
+		return receive->qp->scatters_receives;
+	return HOST_OF(queues, receive->owner->side)->device->features & BF_BIT(BF_HAS_MLX5);
 }
 
 static void occupy_receive(struct queues *queues, struct receive_queue *queue,

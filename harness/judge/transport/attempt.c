@@ -49,7 +49,8 @@ static void fail_with(struct attempt *attempt, enum fault fault, enum certainty 
 
 void bfj_fail_or(struct attempt *attempt, enum fault fault, enum certainty certainty, uint32_t also)
 {
-	uint32_t statuses = PROFILE(attempt->queues)->statuses[fault] | also;
+	uint32_t statuses =
+		PROFILE_OF(attempt->queues, attempt->qp->object.side)->statuses[fault] | also;
 
 	/* A device that may overlook the fault goes on as if there were none. */
 	if (certainty == SURELY && attempt->reach && (statuses & STATUS(SUCCESS))) {

@@ -140,7 +140,8 @@ static void fail_receive(struct attempt *attempt, enum fault fault, enum certain
 {
 	bool scattered =
 		attempt->request->arrival.scattered && fault != FAULT_BAD_REMOTE_INVALIDATE;
-	uint32_t statuses = PROFILE(attempt->queues)->receive_statuses[fault];
+	uint32_t statuses =
+		PROFILE_OF(attempt->queues, attempt->target->object.side)->receive_statuses[fault];
 
 	if (!certainty)
 		return;

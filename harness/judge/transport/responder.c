@@ -33,8 +33,10 @@ static bool has_short_timeout(const struct transport *transport, const struct qp
 
 static bool crosses_lossy_link(const struct attempt *attempt, bool side)
 {
-	return side != attempt->qp->object.side &&
-	       bf_get(&attempt->queues->base->device->limits, BF_F_LOSSY);
+	const struct base *base = attempt->queues->base;
+
+	return side != attempt->qp->object.side && bf_get(&base->device->limits, BF_F_LOSSY) &&
+	       (!base->hosts[1].device || __builtin_popcount(base->far_sides) == 1);
 }
 
 static enum certainty is_absent(const struct attempt *attempt)
@@ -115,6 +117,10 @@ static void find_target(struct attempt *attempt)
 		bfj_give_up(attempt->queues->base, "an unreliable message crosses a lossy link");
 	/* TCP, under iWARP, does not give up in the time of a program. */
 	if (crosses_lossy_link(attempt, side) && !DEVICE_HAS(attempt->queues, IWARP))
+		absent = either(absent, MAYBE);
+	/* The other host's port may have a smaller MTU than the sender's. */
+	if (qp->type == BF_QP_UD && request->length > COMMON_LIMIT(attempt->queues, MTU_BYTES) &&
+	    attempt->queues->base->far_sides)
 		absent = either(absent, MAYBE);
 	if (absent != SURELY && !can_answer(qp, attempt->target)) {
 		if (qp->connected)
@@ -247,7 +253,8 @@ static void check_remote_memory(struct attempt *attempt, struct place *place)
 	if (attempt->failing && takes_receive(request)) {
 		attempt->receive_fault = attempt->fault;
 		attempt->receive_statuses =
-			PROFILE(attempt->queues)->receive_statuses[FAULT_BAD_RKEY] |
+			PROFILE_OF(attempt->queues, target->object.side)
+				->receive_statuses[FAULT_BAD_RKEY] |
 			(place->faulty ? ALSO(attempt->queues, IMMEDIATE_BAD_RKEY) : 0);
 	}
 	if (place->paged)

@@ -4,9 +4,6 @@
 #include "src/vnic/device/mlx5/mlx5.h"
 #include "src/vnic/device/outcomes.h"
 
-/* Of a process on no fabric. Its LIDs, from 0xb544, need all 16 bits. */
-#define LONE_NODE (0x2d50 / NIC_PORTS_PER_NODE)
-
 #define LINK_UP 5
 #define FIRST_KEY_NUMBER 0x10 /* mlx5 gives the keys 0x100 and 0x400 meanings of their own */
 #define LARGE_NUMBER 0x7ffff0
@@ -96,7 +93,7 @@ void bf_nic_start(const struct nic_bus *bus)
 		device->null_key = device->model == &bf_mlx5_model ? MLX5_NULL_KEY : 0;
 		size_tables(device);
 	}
-	bf_nic_set_node(LONE_NODE);
+	bf_nic_set_node(bf_nic.node ?: NIC_LONE_NODE);
 }
 
 static void renumber(enum bf_vnic_choice choice)

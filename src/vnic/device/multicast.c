@@ -99,13 +99,13 @@ void bf_nic_leave_groups(struct nic_qp *qp)
 
 bool bf_nic_gets_multicast(const struct nic_qp *qp, const struct nic_packet *packet)
 {
-	const struct nic_device *sender = bf_nic_device_at(packet->source);
 	const struct nic_device *device = qp->object.device;
 	const struct nic_destination *group = &packet->destination;
 
-	if (device->index / 2 != sender->index / 2 || !group->has_grh ||
+	if (!bf_nic_is_cabled_to(device, packet->source) || !group->has_grh ||
 	    group->qp_num != NIC_MULTICAST_QP ||
-	    (qp->blocks_loopback && device == sender && qp->object.number == packet->source_qp))
+	    (qp->blocks_loopback && device->address == packet->source &&
+	     qp->object.number == packet->source_qp))
 		return false;
 	return find(qp, group->gid, group->lid, device->is_roce) ||
 	       find(qp, group->gid, NIC_ANY_GROUP_LID, false);

@@ -18,6 +18,7 @@ struct nic {
 	const struct nic_bus *bus;
 	/* Optional: sends a packet to another node. Returns false if nobody is there. */
 	bool (*send_remote)(const struct nic_packet *packet, const void *payload);
+	unsigned node; /* if not 0, the one as which the devices start */
 	uint64_t choices[BF_VNIC_CHOICE_COUNT];
 	uint32_t seed;	/* if not 0, the devices are like hardware. Set it before they start */
 	uint64_t clock; /* nanoseconds; the user moves it */

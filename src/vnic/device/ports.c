@@ -73,16 +73,19 @@ static bool gid_names_port(const struct nic_device *device, const uint8_t gid[16
 	return false;
 }
 
+/* Each device is cabled to its twin, and to the same two in every other process. */
+bool bf_nic_is_cabled_to(const struct nic_device *device, nic_address address)
+{
+	return address && (address - 1U) % NIC_PORTS_PER_NODE / 2 == device->index / 2;
+}
+
 nic_address bf_nic_route(const struct nic_device *device, uint16_t lid, const uint8_t gid[16])
 {
 	nic_address address = lid >> NIC_LMC;
 
 	if (!routes_by_lid(device))
 		address = gid_names_port(device, gid) ? gid[14] << 8 | gid[15] : 0;
-	/* Each device is cabled to its twin, and to the same two in every other process. */
-	if (!address || (address - 1U) % NIC_PORTS_PER_NODE / 2 != device->index / 2)
-		return 0;
-	return address;
+	return bf_nic_is_cabled_to(device, address) ? address : 0;
 }
 
 /* The default partition, another, and after a gap limited membership of the first. */

@@ -410,6 +410,8 @@ static bool send_packet(struct nic_transfer *transfer)
 		return false;
 	}
 	if (packet.destination.is_multicast) {
+		if (bf_nic.send_remote)
+			bf_nic.send_remote(&packet, payload_buffer);
 		bf_nic_respond_in_group(&packet, payload_buffer);
 	} else if (bf_nic_device_at(packet.destination.address)) {
 		reply = bf_nic_respond(&packet, payload_buffer);

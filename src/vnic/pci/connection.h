@@ -1,4 +1,5 @@
-/* What the transports share: a socket to QEMU, on which the function waits while its timers run. */
+/* What the transports share: a socket to QEMU, on which the function waits while its timers run
+ * and its cable is served. */
 #ifndef BF_VNIC_PCI_CONNECTION_H
 #define BF_VNIC_PCI_CONNECTION_H
 
@@ -10,6 +11,9 @@ struct pci_descriptors {
 	int items[PCI_MAX_DESCRIPTORS];
 	unsigned count;
 };
+
+/* Before the function starts: joins it to another, by a socket of SOCK_SEQPACKET. */
+void bf_pci_plug_cable(int socket, bool is_second);
 
 /* Lets the function do its work, and prints the device's complaints. Call it before each reply. */
 void bf_pci_catch_up(void);

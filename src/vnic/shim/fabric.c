@@ -4,40 +4,25 @@
  */
 #include "src/vnic/shim/fabric.h"
 
+#include "src/vnic/cable.h"
 #include "src/vnic/choices.h"
 #include "src/vnic/device/memory.h"
 #include "src/vnic/device/requester.h"
-#include "src/vnic/device/responder.h"
 #include "src/vnic/shim/real.h"
 
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
-/* Both ends must be the same build, as the messages are structs. */
-#define PROTOCOL (1000 + sizeof(struct header))
+#define PROTOCOL (1000 + sizeof(struct nic_cable_header))
 /* The LIDs above are for multicast. */
 #define MAX_NODE ((0xc000 >> NIC_LMC) / NIC_PORTS_PER_NODE - 1)
 #define SOCKET_TYPE (SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK)
 
-struct header {
-	bool is_reply;
-	struct nic_packet packet;
-	struct nic_reply reply;
-};
-
-/* One that the socket had no room for yet. */
-struct message {
-	STAILQ_ENTRY(message) link;
-	size_t size;
-	uint8_t bytes[];
-};
-
 /* Our requests go out on links that we made, and their replies come back on the same. */
 struct link {
-	int socket;
+	struct nic_cable cable;
 	unsigned node; /* 0 if the other side made it */
-	STAILQ_HEAD(, message) waiting;
 };
 
 static struct {
@@ -45,10 +30,6 @@ static struct {
 	char name[BF_VNIC_MAX_FABRIC_NAME + 1];
 	struct link *links[FABRIC_MAX_LINKS];
 	unsigned count;
-	struct {
-		struct header header;
-		uint8_t payload[NIC_PACKET_BYTES];
-	} incoming;
 } fabric = { .listener = -1 };
 
 static socklen_t address_of(unsigned node, struct sockaddr_un *address)
@@ -73,29 +54,19 @@ static struct link *add_link(int descriptor, unsigned node)
 		bf_real()->close(descriptor);
 		return NULL;
 	}
-	link->socket = descriptor;
+	bf_nic_cable_start(&link->cable, descriptor);
 	link->node = node;
-	STAILQ_INIT(&link->waiting);
 	return fabric.links[fabric.count++] = link;
-}
-
-static void drop_first_message(struct link *link)
-{
-	struct message *message = STAILQ_FIRST(&link->waiting);
-
-	STAILQ_REMOVE_HEAD(&link->waiting, link);
-	bf_nic_free(message, sizeof(*message) + message->size);
 }
 
 static void remove_link(unsigned index)
 {
 	struct link *link = fabric.links[index];
 
-	while (!STAILQ_EMPTY(&link->waiting))
-		drop_first_message(link);
+	bf_nic_cable_stop(&link->cable);
 	if (link->node)
 		bf_nic_node_is_gone(link->node);
-	bf_real()->close(link->socket);
+	bf_real()->close(link->cable.socket);
 	bf_nic_free(link, sizeof(*link));
 	fabric.links[index] = fabric.links[--fabric.count];
 }
@@ -117,40 +88,12 @@ static struct link *link_to(unsigned node)
 	return NULL;
 }
 
-static size_t payload_size(const struct header *header)
-{
-	if (header->is_reply && header->reply.answer != NIC_ACCEPTED)
-		return 0;
-	return bf_nic_fetches(header->packet.opcode) == header->is_reply ? header->packet.size : 0;
-}
-
-/* A link that has broken shows when it is next read. */
-static bool transmit(struct link *link, const struct header *header, const void *payload)
-{
-	struct iovec parts[] = { { (void *)header, sizeof(*header) },
-				 { (void *)payload, payload_size(header) } };
-	struct msghdr whole = { .msg_iov = parts, .msg_iovlen = BF_COUNT(parts) };
-	size_t size = sizeof(*header) + payload_size(header);
-	struct message *message;
-
-	if (STAILQ_EMPTY(&link->waiting) &&
-	    (sendmsg(link->socket, &whole, MSG_NOSIGNAL) >= 0 || errno == EPIPE))
-		return true;
-	message = bf_nic_alloc_raw(sizeof(*message) + size);
-	if (!message)
-		return false;
-	message->size = size;
-	memcpy(mempcpy(message->bytes, header, sizeof(*header)), payload, payload_size(header));
-	STAILQ_INSERT_TAIL(&link->waiting, message, link);
-	return true;
-}
-
 static bool send_remote(const struct nic_packet *packet, const void *payload)
 {
 	unsigned node = packet->destination.address / NIC_PORTS_PER_NODE;
-	struct link *link = node ? link_to(node) : NULL;
+	struct link *link = node && !packet->destination.is_multicast ? link_to(node) : NULL;
 
-	return link && transmit(link, &(struct header){ .packet = *packet }, payload);
+	return link && bf_nic_cable_send(&link->cable, packet, payload);
 }
 
 int bf_fabric_join(void)
@@ -193,44 +136,10 @@ void bf_fabric_leave(void)
 	bf_nic.send_remote = NULL;
 }
 
-static bool is_whole(const struct header *header, size_t size)
-{
-	return size >= sizeof(*header) && bf_nic_packet_is_legal(&header->packet) &&
-	       size == sizeof(*header) + payload_size(header);
-}
-
-/* Returns false if the link is of no more use. */
-static bool serve(struct link *link)
-{
-	struct header *header = &fabric.incoming.header;
-	struct message *message;
-	ssize_t size;
-
-	while ((message = STAILQ_FIRST(&link->waiting)) &&
-	       send(link->socket, message->bytes, message->size, MSG_NOSIGNAL) >= 0)
-		drop_first_message(link);
-	while ((size = recv(link->socket, header, sizeof(fabric.incoming), 0)) > 0) {
-		if (!is_whole(header, size))
-			return false;
-		if (header->is_reply) {
-			bf_nic_take_reply(&header->packet, header->reply, fabric.incoming.payload);
-			continue;
-		}
-		header->reply = bf_nic_respond(&header->packet, fabric.incoming.payload);
-		header->is_reply = true;
-		if (!transmit(link, header, fabric.incoming.payload))
-			return false;
-	}
-	return size < 0 && errno == EAGAIN;
-}
-
 nfds_t bf_fabric_waits(struct pollfd *waits)
 {
 	for (unsigned i = 0; i < fabric.count; i++)
-		waits[i] = (struct pollfd){
-			.fd = fabric.links[i]->socket,
-			.events = POLLIN | (STAILQ_EMPTY(&fabric.links[i]->waiting) ? 0 : POLLOUT),
-		};
+		waits[i] = bf_nic_cable_wait(&fabric.links[i]->cable);
 	waits[fabric.count] = (struct pollfd){ .fd = fabric.listener, .events = POLLIN };
 	return fabric.count + 1;
 }
@@ -244,7 +153,7 @@ bool bf_fabric_serve(void)
 	if (poll(waits, bf_fabric_waits(waits), 0) <= 0)
 		return false;
 	for (unsigned i = count; i--;)
-		if (waits[i].revents && !serve(fabric.links[i]))
+		if (waits[i].revents && !bf_nic_cable_serve(&fabric.links[i]->cable))
 			remove_link(i);
 	/* The program has closed all of its descriptors, ours among them. */
 	if (waits[count].revents & POLLNVAL)

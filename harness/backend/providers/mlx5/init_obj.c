@@ -154,7 +154,7 @@ void backend_mlx5_init_obj(struct bf_backend *b, const struct bf_record *call,
 	uint64_t mask = GET(call, QUERY_MASK), types = name_target(&all, target, answer, mask);
 
 	backend_returned(b, mlx5dv_init_obj(&all, types | (all.pd.in ? MLX5DV_OBJ_PD : 0)));
-	if (!FEATURE(b, MLX5))
+	if (!IS_PROVIDER(b, MLX5))
 		return;
 	if (all.qp.in)
 		take_qp(b, &all, mask);

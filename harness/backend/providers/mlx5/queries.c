@@ -109,7 +109,7 @@ static void *map_page(const struct bf_backend *b, struct ibv_context *context, u
 	off_t offset = ((off_t)command << MMAP_COMMAND_SHIFT) * getpagesize();
 	void *page = MAP_FAILED;
 
-	if (backend_has_witness(b) && FEATURE(b, MLX5))
+	if (backend_has_witness(b) && IS_PROVIDER(b, MLX5))
 		page = mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, context->cmd_fd, offset);
 	return page == MAP_FAILED ? NULL : page;
 }
@@ -338,7 +338,7 @@ static void query_port(struct bf_backend *b, const struct bf_record *call,
 						 : mlx5dv_query_port(context, port, answer)))
 		backend_read_members(b, BF_ANSWER_vport, answer, size, answer->flags);
 	backend_look_beyond(b, size);
-	if (!FEATURE(b, MLX5) ||
+	if (!IS_PROVIDER(b, MLX5) ||
 	    !backend_kernel_agrees(b,
 				   ASK_KERNEL(b, context->cmd_fd, UVERBS_OBJECT_DEVICE,
 					      MLX5_IB_METHOD_QUERY_PORT,
