@@ -11,16 +11,19 @@
 #define TIMED_TRIES 3
 #define LOSSY_TRIES 40 /* a quarter of a second each, to outlast a link that is cut */
 
+/* The first `poll` keeps the way to a second host's process out of the device's times. */
 static const char round_trip[] = "badflow 1\n"
 				 "a, b = pair retry=3\n"
 				 "post_recv b\n"
 				 "post a\n"
+				 "poll a\n"
 				 "settle\n";
 
 static const char one_timeout[] = "badflow 1\n"
 				  "needs rc, !iwarp\n"
 				  "a, b = pair peer_state=reset timeout=8 retry=0\n"
 				  "post a\n"
+				  "poll a\n"
 				  "settle\n";
 
 static const char notification[] = "badflow 1\n"
@@ -54,8 +57,9 @@ struct trial {
 	uint64_t posted, answered; /* when */
 	unsigned successes;
 	bool flushed;
-	char failure[160]; /* the first */
-	bool ended;	   /* the teardown has begun */
+	bool was_call_refused; /* and it was none that takes an address */
+	char failure[160];     /* the first */
+	bool ended;	       /* the teardown has begun */
 	bool refused; /* before that, a call failed or a request got an answer that is an error */
 };
 
@@ -87,6 +91,8 @@ static void observe(void *context, const struct bf_record *record)
 	else if (returned && !polls && GET(record, RESULT))
 		snprintf(trial->failure, sizeof(trial->failure), "%s: %s",
 			 bf_operations[record->op].name, strerror(GET(record, RESULT)));
+	trial->was_call_refused = trial->failure[0] && returned && record->op != BF_OP_MODIFY_QP &&
+				  record->op != BF_OP_CREATE_AH && record->op != BF_OP_CONNECT;
 	trial->refused = trial->failure[0] && !is_silence(GET(record, STATUS));
 }
 
@@ -146,6 +152,11 @@ int bf_executor_check_health(struct bf_executor *executor, struct bf_error *erro
 		try_program(executor, round_trip, &trial);
 	if (trial.successes == 2)
 		return 0;
+	if (trial.was_call_refused)
+		return bf_fail(
+			error, BF_EXIT_ENVIRONMENT,
+			"a healthy round trip cannot be set up on %s: %s. Look in the kernel's log",
+			executor->link->device.name, trial.failure);
 	if (executor->router)
 		return bf_fail(
 			error, BF_EXIT_ENVIRONMENT,

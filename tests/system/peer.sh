@@ -37,7 +37,7 @@ check "and a host one device" says 2 'exactly one -d' "$badflow" sweep --peer-ho
 check "a stepped NIC has no second host" says 2 'only with --like-hardware' "$badflow" sweep -d virt_efa --peer-host node2
 check "the preflight names both ends" says 0 'LID [0-9]+ to virt_mlx5 on node2, port 1, LID' tries "$peer"
 check "a missing badflow" says 3 'node2: badflow is not there.*Install it' tries no-such-badflow
-check "another protocol" says 3 'speaks protocol 0 1234, and this one 1 .*same release' tries 'echo badflow-peer 0 1234; cat'
+check "another protocol" says 3 'speaks protocol 0 1234, and this one 2 .*same release' tries 'echo badflow-peer 0 1234; cat'
 check "a banner" says 3 'login prints "Welcome!".*only to a terminal' tries "echo Welcome!; $peer"
 check "a password prompt" says 3 'wants a password.*ssh-copy-id' tries "printf 'Password: '"
 check "a stream that is spoilt later" says 3 'not of the protocol' tries "$peer | { head -n 1; echo rubbish; cat; }"
