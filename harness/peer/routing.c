@@ -110,10 +110,6 @@ static void make_call(struct bf_router *router, const struct bf_record *call,
 	bool is_across = call->op == BF_OP_CONNECT && router->is_far[GET(call, PEER)] != goes_far;
 	struct bf_record request;
 
-	if (HAS(call, ID)) {
-		router->is_far[GET(call, ID)] = goes_far;
-		router->kinds[GET(call, ID)] = bf_operations[call->op].result;
-	}
 	if (!goes_far && !is_across) {
 		catch_up(router, call, sink);
 		bf_backend_call(router->near, call, requests, sink, reply);
@@ -261,6 +257,10 @@ void bf_router_call(struct bf_router *router, const struct bf_record *call,
 	enum bf_record_kind kind = call->kind;
 
 	router->is_awaited = is_awaited;
+	if (kind == BF_RECORD_CALL && HAS(call, ID)) {
+		router->is_far[GET(call, ID)] = bf_router_makes_call(router, call);
+		router->kinds[GET(call, ID)] = bf_operations[call->op].result;
+	}
 	if (router->is_gone) {
 		call_without_peer(router, call, requests, sink, reply);
 	} else if (kind == BF_RECORD_GET_EVENTS || call->op == BF_OP_GET_ASYNC_EVENTS) {

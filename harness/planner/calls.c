@@ -65,6 +65,8 @@ bool plan_announce(struct bf_planner *p, struct bf_record *call)
 	breadcrumb->op = bf_op_is(call->op, BF_TRAIT_POLL) ? BF_OP_POLL : call->op;
 	breadcrumb->line = call->line;
 	breadcrumb->circumstances = matches->circumstances;
+	if (p->run.is_killing_peer)
+		return true;
 	if (is_avoided(execution, breadcrumb))
 		p->run.outcome->avoided_calls++;
 	else if (!needs_repair(p, call, matches))

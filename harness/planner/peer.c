@@ -44,8 +44,9 @@ int plan_signal_peer(struct bf_planner *p, struct bf_record *call)
 		return SKIPPED;
 	if (!kills)
 		return 0;
-	p->run.outcome->has_killed_peer = is_across;
+	p->run.outcome->has_killed_peer = p->run.is_killing_peer = is_across;
 	plan_destroy_side(p, BF_SIDE_PEER);
+	p->run.is_killing_peer = false;
 	p->run.has_killed_peer = true;
 	return 0;
 }

@@ -35,6 +35,7 @@ struct run {
 	bool eager, injecting; /* as `choose` has set them */
 	bool port_is_down, has_lost_driver; /* by `fault` */
 	bool has_killed_peer;		    /* and has taken its objects for destroyed */
+	bool is_killing_peer; /* the kernel makes these calls, so none can be left out */
 	bool expects, expectation_failed;
 };
 

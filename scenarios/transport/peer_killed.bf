@@ -2,8 +2,9 @@ badflow 1
 # When the peer's process is killed under traffic, each request still completes once and in order, and a later one fails.
 needs !loopback, exclusive
 vary op need = send "", write write, read read
-vary len = 64, 256KiB
+vary len transport = 64 "", 256KiB rc
 needs $need
+needs $transport
 
 a, b = pair timeout=12 retry=2
 theirs = reg_mr pd=b len=$len

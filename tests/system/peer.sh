@@ -84,6 +84,25 @@ blames() {
 check "a lie of the second host is blamed on it" blames far peer '' skip_remote_rights
 check "and one of both on both" blames both both skip_remote_rights skip_remote_rights
 
+program far_hang.bf "create_cq cqe=102 side=peer"
+check "a peer that hangs is a finding" exits 1 via "LD_PRELOAD=$saboteur $peer" replay --timeout-scale 0.2 --baseline none -o hung far_hang.bf
+check "which blames it" holds '.[0] | .blames == "peer" and .key.check == "hang"' hung/findings/*/finding.json
+
+check "a peer is killed under traffic, after other programs" says 0 'virt_mlx5 +6 pass$' \
+	via "$peer" sweep -o signals -k 'transport/peer_killed/op=write*' -k 'transport/unequal_ports/*'
+
+# as_server_and_client: runs both halves of ./repro, and ends with the higher status.
+as_server_and_client() {
+	local port=$((20000 + $$ % 10000)) near=0 far=0
+	BADFLOW_TEST_LIE=$1 timeout 60 "$badflow" exec -- ./repro server 127.0.0.1 $port &
+	timeout 60 "$badflow" exec -- ./repro client 127.0.0.1 $port || near=$?
+	wait $! || far=$?
+	return $((near > far ? near : far))
+}
+check "a finding exports as a server and a client" build "$(echo far/findings/*/repro-two-hosts.c | cut -d ' ' -f 1)"
+check "which show the lie of the server" exits 1 as_server_and_client skip_remote_rights
+check "and pass without it" exits 0 as_server_and_client ''
+
 # Each host is held to the entries that it shows: the second pretends to another kernel.
 program lie.bf "a, b = pair" "post_recv b" "post a" "post_recv a" "post b"
 other="setarch --uname-2.6 $peer"
@@ -95,6 +114,7 @@ check "an entry for the second host's kernel knows its defect" says 0 '1 known' 
 	via "BADFLOW_TEST_LIE=long_receive_length $other" replay --baseline kernels.json -o old lie.bf
 BADFLOW_TEST_LIE=long_receive_length check "and not the same defect of the first" says 1 'first host is to blame' \
 	via "BADFLOW_TEST_LIE= $other" replay --baseline kernels.json -o young lie.bf
+check "the two have different ids" test "$(ls old/findings)" != "$(ls young/findings)"
 jq '.entries[0] += { avoid: true, cases: ["*lie"], check: "crash", fault: "none", expected: "return", observed: "SIGSEGV" }' \
 	kernels.json >fatal.json
 check "a case that would take the second host down is left out" says 0 '1 pass, 1 skip' \
@@ -144,4 +164,9 @@ check "through ssh, a lie told only at the far end is found" says 1 'The second 
 	"$badflow" replay "${card[@]}" --peer-host there -o ssh cases/good1.bf
 check "a login with no key" says 3 'keyless: the login wants a password or a key' \
 	"$badflow" replay "${card[@]}" --peer-host keyless -o keyless cases/good1.bf
+"$badflow" sweep "${card[@]}" --peer-host there -o cut >cut.log 2>&1 &
+eventually grep -q 'round trip' cut.log
+pkill -KILL -x ssh -P "$!,$(pgrep -d, -P $!)"
+wait $!
+check "a killed ssh is exit 3" test $? = 3
 check "no peer is left behind ssh" eventually no_peer_is_left

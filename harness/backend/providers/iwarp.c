@@ -8,6 +8,8 @@
 #include "harness/backend/provider.h"
 
 #define TIMEOUT_MS 5000
+/* siw overlooks a connection that comes while all of a listener's work items are still in use. */
+#define BACKLOG 32
 
 struct iwarp {
 	struct rdma_event_channel *channel;
@@ -25,7 +27,7 @@ static bool listen_on(struct devices *devices, enum bf_side side, struct sockadd
 		return false;
 	if (rdma_bind_addr(id, address) || !id->verbs ||
 	    strcmp(id->verbs->device->name, devices->sides[side].context->device->name) != 0 ||
-	    rdma_listen(id, 1)) {
+	    rdma_listen(id, BACKLOG)) {
 		rdma_destroy_id(id);
 		return false;
 	}

@@ -47,10 +47,10 @@ static const char *breed(struct pool *pool, uint64_t features, unsigned seed)
 	return text;
 }
 
-/* No campaign makes a fault, which takes seconds and needs the device to itself. */
+/* No campaign makes a fault or kills a peer, which takes seconds and needs the device to itself. */
 static bool is_never_made(enum bf_op op)
 {
-	return bf_op_is(op, BF_TRAIT_EXPECTATION) || op == BF_OP_FAULT;
+	return bf_op_is(op, BF_TRAIT_EXPECTATION) || op == BF_OP_FAULT || op == BF_OP_SIGNAL_PEER;
 }
 
 static bool has_seen_all(const bool *seen)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/trace/hosts.h"
 #include "harness/trace/text.h"
 
 #include <cmocka.h>
@@ -93,6 +94,37 @@ static void a_trace_survives_reading(void **state BF_UNUSED)
 	free(written);
 }
 
+static void each_of_two_hosts_keeps_its_device(void **state BF_UNUSED)
+{
+	struct bf_device run, far;
+	struct bf_error error;
+	struct copy copy;
+	char *text, *written;
+	size_t length;
+	FILE *out;
+
+	assert_int_equal(copy_trace(trace, &copy, &written, &error), 0);
+	free(written);
+	run = copy.device;
+	run.own = (struct bf_own_device){ "rxe", run.features, run.limits };
+	run.far.own = (struct bf_own_device){ "mlx5", run.features, run.limits };
+	strcpy(run.far.name, "mlx5_0");
+	strcpy(run.far.host, "node2");
+	bf_set(&run.far.own.limits, BF_F_MAX_QP_WR, 32);
+	out = bf_text_open(&text, &length);
+	bf_trace_writer_free(bf_trace_writer_new(out, &run));
+	bf_text_close(out);
+
+	assert_int_equal(copy_trace(text, &copy, &written, &error), 0);
+	free(text);
+	far = bf_device_of_host(&copy.device, BF_SIDE_PEER);
+	assert_string_equal(far.provider, "mlx5");
+	assert_string_equal(far.name, "mlx5_0");
+	assert_int_equal(bf_get(&far.limits, BF_F_MAX_QP_WR), 32);
+	assert_int_equal(bf_get(&copy.device.limits, BF_F_MAX_QP_WR), 16);
+	free(written);
+}
+
 static void damage_is_located(void **state BF_UNUSED)
 {
 	for (size_t i = 0; i < BF_COUNT(text_and_error); i++) {
@@ -111,6 +143,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_trace_survives_reading),
+		cmocka_unit_test(each_of_two_hosts_keeps_its_device),
 		cmocka_unit_test(damage_is_located),
 	};
 
