@@ -62,6 +62,7 @@ struct bf_backend_end {
 	char kernel[96];
 	char summary[160]; /* as bf_backend_print_address has it */
 	int process;
+	unsigned page_bits;
 };
 
 /* Takes the COMPLETION, EVENT, WQE, COMPLAINT and PROGRESS records, and may change them. */

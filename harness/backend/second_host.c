@@ -1,6 +1,7 @@
 /* What a backend tells a second host of itself, and makes of what it is told. */
 #include <string.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "harness/backend/provider.h"
 
@@ -12,7 +13,8 @@ void bf_backend_describe_end(const struct bf_backend *b, struct bf_backend_end *
 	struct utsname names = { 0 };
 	FILE *out;
 
-	*end = (struct bf_backend_end){ .info = b->devices->alone };
+	*end = (struct bf_backend_end){ .info = b->devices->alone,
+					.page_bits = __builtin_ctz(getpagesize()) };
 	uname(&names);
 	COPY_TEXT(end->kernel, names.release);
 	backend_describe_port(b->devices, &end->port);
@@ -83,6 +85,7 @@ int bf_backend_meet(struct bf_backend *b, const struct bf_backend_end *other,
 	COPY_TEXT(far->library, other->info.device.library);
 	COPY_TEXT(far->kernel, other->kernel);
 	far->process = other->process;
+	far->page_bits = other->page_bits;
 	backend_narrow_to_far_end(devices);
 	pkey_index = backend_choose_pkey(devices, error);
 	if (pkey_index < 0)

@@ -4,6 +4,7 @@
 
 #include "src/util/json.h"
 
+#define MOST_PAGE_BITS 16
 #define TAKE_TEXT(array, object, name)                                                             \
 	snprintf(array, sizeof(array), "%s", bf_json_string(object, name))
 
@@ -60,13 +61,14 @@ json_t *bf_end_to_json(const struct bf_backend_end *end)
 			json_array_append_new(
 				limits,
 				json_pack("[iI]", field, (json_int_t)device->limits.values[field]));
-	return json_pack("{so so so so so sI so sb sI so so}", "name", bf_json_text(device->name),
-			 "provider", bf_json_text(device->provider), "firmware",
-			 bf_json_text(device->firmware), "rdma-core", bf_json_text(device->library),
-			 "kernel", bf_json_text(end->kernel), "features",
-			 (json_int_t)device->features, "limits", limits, "srd_rnr_retry",
-			 end->info.srd_rnr_retry, "max_qps", (json_int_t)end->info.max_qps, "port",
-			 port_to_json(&end->port), "summary", bf_json_text(end->summary));
+	return json_pack("{so so so so so sI so sb sI so so si}", "name",
+			 bf_json_text(device->name), "provider", bf_json_text(device->provider),
+			 "firmware", bf_json_text(device->firmware), "rdma-core",
+			 bf_json_text(device->library), "kernel", bf_json_text(end->kernel),
+			 "features", (json_int_t)device->features, "limits", limits,
+			 "srd_rnr_retry", end->info.srd_rnr_retry, "max_qps",
+			 (json_int_t)end->info.max_qps, "port", port_to_json(&end->port), "summary",
+			 bf_json_text(end->summary), "page_bits", end->page_bits);
 }
 
 void bf_end_from_json(const json_t *object, struct bf_backend_end *end)
@@ -92,6 +94,7 @@ void bf_end_from_json(const json_t *object, struct bf_backend_end *end)
 			       json_integer_value(json_array_get(limit, 1)));
 	}
 	end->info.srd_rnr_retry = json_is_true(json_object_get(object, "srd_rnr_retry"));
+	end->page_bits = BF_MIN(bf_json_count(object, "page_bits"), MOST_PAGE_BITS);
 	end->info.max_qps = bf_json_count(object, "max_qps");
 	port_from_json(json_object_get(object, "port"), &end->port);
 }

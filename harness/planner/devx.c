@@ -1,7 +1,5 @@
 #include "harness/planner/devx.h"
 
-#include <unistd.h>
-
 #include "harness/planner/context.h"
 #include "harness/planner/preconditions.h"
 #include "harness/planner/resources.h"
@@ -68,7 +66,8 @@ static int create(struct bf_planner *p, struct bf_record *call, uint64_t pinned)
 
 static uint64_t choose_memory(struct bf_planner *p, struct bf_record *call)
 {
-	uint64_t page = getpagesize(), offset = GET(call, OFFSET) % page, length = GET(call, LEN);
+	uint64_t page = plan_page_size(p), offset = GET(call, OFFSET) % page,
+		 length = GET(call, LEN);
 	uint64_t start;
 
 	SET(call, OFFSET, offset);
@@ -93,7 +92,8 @@ int plan_reg_umem(struct bf_planner *p, struct bf_record *call)
 		return SKIPPED;
 	SET(call, ADDRESS, memory);
 	result = create(p, call, GET(call, LEN));
-	if (!result && memory % getpagesize() == 0 && (GET(call, ACCESS) & IBV_ACCESS_LOCAL_WRITE))
+	if (!result && memory % plan_page_size(p) == 0 &&
+	    (GET(call, ACCESS) & IBV_ACCESS_LOCAL_WRITE))
 		OBJECT(p, call, ID)->devx.ring_bytes = GET(call, LEN);
 	return result;
 }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "harness/planner/context.h"
 
@@ -126,6 +127,11 @@ static int add_mapping(struct bf_planner *p, uint64_t start, uint64_t length)
 	*mapping = (struct mapping){ start, length, .next = p->memory.mappings };
 	p->memory.mappings = mapping;
 	return 0;
+}
+
+uint64_t plan_page_size(const struct bf_planner *p)
+{
+	return BF_MAX((uint64_t)getpagesize(), BF_BIT(p->link->device.far.page_bits));
 }
 
 uint64_t plan_map(struct bf_planner *p, enum bf_side side, uint64_t length)

@@ -52,6 +52,9 @@ uint64_t plan_new_buffer(struct bf_planner *p, enum bf_side side, uint64_t lengt
 			 size_t alignment);
 /* The same, for pages of their own with a margin on both sides, and for device memory's image. */
 uint64_t plan_map(struct bf_planner *p, enum bf_side side, uint64_t length);
+
+/* With two hosts, the larger one's. */
+uint64_t plan_page_size(const struct bf_planner *p);
 uint64_t plan_new_image(struct bf_planner *p, enum bf_side side, uint64_t length);
 /* Watches the image of new device memory, and copies it there. */
 void plan_fill_image(struct bf_planner *p, const struct object *dm);

@@ -1,5 +1,4 @@
 /* Every way to register the process's memory: the call, the memory, and what goes with them. */
-#include <unistd.h>
 
 #include "harness/planner/context.h"
 #include "harness/planner/preconditions.h"
@@ -134,7 +133,7 @@ static uint64_t choose_unmapped(struct bf_planner *p, const struct bf_record *ca
 
 static uint64_t choose_dmabuf(struct bf_planner *p, struct bf_record *call)
 {
-	uint64_t page = getpagesize(), offset = GET(call, OFFSET), length = GET(call, LEN);
+	uint64_t page = plan_page_size(p), offset = GET(call, OFFSET), length = GET(call, LEN);
 	uint64_t start;
 
 	if (offset > LARGEST_DENSE || length > LARGEST_DENSE) {
@@ -186,7 +185,7 @@ static uint64_t choose_memory(struct bf_planner *p, struct bf_record *call)
 		return choose_dmabuf(p, call);
 	/* The kernel wants the iova and the address to lie at the same offset in their pages. */
 	return plan_new_buffer(p, GET(call, SIDE), GET(call, LEN), GET(call, OFFSET),
-			       HAS(call, IOVA) ? getpagesize() : BUFFER_ALIGNMENT);
+			       HAS(call, IOVA) ? plan_page_size(p) : BUFFER_ALIGNMENT);
 }
 
 static void place_region(struct region *region, enum bf_backing backing, uint64_t base,

@@ -217,6 +217,7 @@ struct bf_far_device {
 	char host[128];
 	char name[64], firmware[64], library[64], kernel[96];
 	int process; /* that has it open */
+	unsigned page_bits;
 	struct bf_own_device own;
 };
 
