@@ -7,6 +7,7 @@
 
 #define MINIMIZE_SECONDS 10.0
 #define KNOWN_MINIMIZE_SECONDS 2.0
+#define SLOW_EXPERIMENT 3000000000ULL
 #define LEAST_MINIMIZE_SECONDS 0.3
 #define FIRST_BACKOFF_SECONDS 60
 #define TRIES 10
@@ -34,7 +35,8 @@ struct bf_triage {
 	struct bf_target target;
 	struct bf_worker *worker;
 	const struct bf_known_defects *defects;
-	uint64_t sample_time; /* spent so far */
+	uint64_t last_experiment; /* how long it took */
+	uint64_t sample_time;	  /* spent so far */
 	struct key_state keys[BF_MAX_SEEN_KEYS];
 };
 
@@ -89,11 +91,13 @@ static bool run_experiment(const struct candidate_work *work, const struct bf_pr
 	struct bf_triage *triage = work->triage;
 	struct bf_experiment experiment = { triage->defects, bf_worker_runner(triage->worker),
 					    program, *job, .tries_repairs = true };
+	uint64_t start = bf_now();
 	struct bf_error cut_short;
 
 	bf_worker_refresh(triage->worker);
 	if (bf_experiment_run(&experiment, conclusions, &cut_short))
 		return false;
+	triage->last_experiment = bf_now() - start;
 	if (!work->candidate->is_sample)
 		triage->keys[work->candidate->seen_key].was_tried = true;
 	return true;
@@ -201,17 +205,26 @@ static int record(const struct candidate_work *work, struct bf_conclusion *concl
 	return status;
 }
 
+/* A known defect is not worth the many runs of a slow program that shrinking it would take. */
+static int record_as_it_is(const struct candidate_work *work, struct bf_conclusion *conclusion)
+{
+	conclusion->finding.reproduced = conclusion->finding.tries = 1;
+	return save(work->triage, &conclusion->finding, work->candidate->input.text, NULL,
+		    work->error);
+}
+
 /* What follows a new finding is often its consequence. */
 static int record_all(const struct candidate_work *work, const struct bf_conclusions *conclusions,
 		      const struct bf_conclusion *wanted)
 {
 	const struct bf_conclusion *first_new = bf_first_new(conclusions);
+	bool is_slow = !is_virtual(work->triage) && work->triage->last_experiment > SLOW_EXPERIMENT;
 
 	for (size_t i = 0; i < conclusions->count; i++) {
 		struct bf_conclusion *next = &conclusions->items[i];
 
 		if ((next->finding.known || next == first_new || next == wanted) &&
-		    record(work, next))
+		    (next->finding.known && is_slow ? record_as_it_is : record)(work, next))
 			return -1;
 	}
 	return 0;
