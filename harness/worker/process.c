@@ -33,7 +33,8 @@ void bf_child_stop(struct bf_child *child)
 
 	kill_process(child);
 	if (child->mailbox)
-		munmap(child->mailbox, sizeof(*child->mailbox));
+		munmap((char *)child->mailbox - getpagesize(),
+		       getpagesize() + sizeof(*child->mailbox));
 	for (size_t i = 0; i < BF_COUNT(files); i++)
 		if (files[i] >= 0)
 			close(files[i]);
@@ -52,17 +53,28 @@ static bool has_spare_descriptors(int highest)
 	return false;
 }
 
+/* The page before it stops a library that writes on beyond a ring, which may be mapped just below.
+ */
+static struct bf_mailbox *map_mailbox(void)
+{
+	char *memory = mmap(NULL, getpagesize() + sizeof(struct bf_mailbox), PROT_READ | PROT_WRITE,
+			    MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	if (memory == MAP_FAILED)
+		return NULL;
+	mprotect(memory, getpagesize(), PROT_NONE);
+	return (struct bf_mailbox *)(memory + getpagesize());
+}
+
 int bf_child_start(struct bf_child *child, const struct bf_target *target)
 {
 	pid_t parent = getpid();
 	int sockets[2];
-	void *memory = mmap(NULL, sizeof(*child->mailbox), PROT_READ | PROT_WRITE,
-			    MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 	void *frame;
 
 	/* The first call loads the unwinder for all children, whose signal handlers could not. */
 	backtrace(&frame, 1);
-	child->mailbox = memory == MAP_FAILED ? NULL : memory;
+	child->mailbox = map_mailbox();
 	child->files.output = memfd_create("output", MFD_CLOEXEC);
 	child->files.trace = memfd_create("trace", MFD_CLOEXEC);
 	if (!child->mailbox || child->files.output < 0 || child->files.trace < 0 ||
