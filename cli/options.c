@@ -188,6 +188,7 @@ static void add_shared_options(struct parser *parser, struct bf_settings *settin
 	struct bf_target *target = &settings->target;
 	const struct bf_option options[] = {
 		{ "ib-dev", 'd', BF_OPTION_LIST, .value = &settings->devices },
+		{ "all-virtual", 0, BF_OPTION_FLAG, .value = &settings->all_virtual },
 		{ "ib-port", 'i', BF_OPTION_COUNT, &target->port, 1, UINT8_MAX },
 		{ "gid-index", 'x', BF_OPTION_COUNT, &target->gid_index, 0, UINT8_MAX },
 		{ "pkey-index", 0, BF_OPTION_COUNT, &target->pkey_index, 0, UINT16_MAX },
@@ -313,6 +314,12 @@ int bf_options_check_peer(const struct bf_settings *settings, struct bf_error *e
 
 static int complete_settings(struct bf_settings *settings, struct bf_error *error)
 {
+	static const char *const kinds[] = { "virt_mlx5", "virt_efa", "virt_hns", "virt_bnxt_re" };
+
+	if (settings->all_virtual && settings->devices.count)
+		return bf_fail(error, BF_EXIT_USAGE, "--all-virtual takes the place of -d");
+	for (size_t i = 0; settings->all_virtual && i < BF_COUNT(kinds); i++)
+		bf_strings_add(&settings->devices, kinds[i]);
 	if (bf_options_check_peer(settings, error))
 		return -1;
 	if (settings->target.peer_device && settings->devices.count != 1)

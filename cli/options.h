@@ -53,6 +53,7 @@ int bf_options_check_peer(const struct bf_settings *settings, struct bf_error *e
 #define BF_SHARED_OPTIONS_HELP                                                                     \
 	"Device:\n"                                                                                \
 	"  -d, --ib-dev DEV       the device; may be repeated (virt_mlx5 and virt_efa)\n"          \
+	"      --all-virtual      those two, virt_hns and virt_bnxt_re\n"                          \
 	"  -i, --ib-port N        its port (1)\n"                                                  \
 	"  -x, --gid-index N      its GID (one that works)\n"                                      \
 	"      --pkey-index N     its P_Key (the first of which the port is a full member)\n"      \

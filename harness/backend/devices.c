@@ -23,8 +23,8 @@ static int no_such_device(const char *name, struct ibv_device **devices, struct 
 		fprintf(out, "%s, ", ibv_get_device_name(devices[i]));
 	bf_text_close(out);
 	bf_fail(error, BF_EXIT_USAGE,
-		"no device is named \"%s\". This host has %svirt_mlx5, virt_mlx5_roce and "
-		"virt_efa; `badflow devices` describes them",
+		"no device is named \"%s\". This host has %svirt_mlx5, virt_efa and other "
+		"virtual NICs; `badflow devices` describes them",
 		name, known);
 	free(known);
 	return -1;
@@ -122,10 +122,9 @@ static int open_sides(struct devices *devices, struct bf_error *error)
 	bool is_ours = bf_vnic_is_device(name);
 
 	if (seed && !is_ours)
-		return bf_fail(
-			error, BF_EXIT_USAGE,
-			"--like-hardware is for virt_mlx5, virt_mlx5_roce and virt_efa, not %s",
-			name);
+		return bf_fail(error, BF_EXIT_USAGE,
+			       "--like-hardware is for the virtual NICs, such as virt_mlx5, not %s",
+			       name);
 	if (!seed && is_ours && devices->target.has_second_host)
 		return bf_fail(error, BF_EXIT_USAGE,
 			       "a virtual NIC reaches a second host only with --like-hardware");
@@ -135,6 +134,8 @@ static int open_sides(struct devices *devices, struct bf_error *error)
 	if (is_ours && (bf_vnic_attach_like_hardware(seed, error) ||
 			(devices->target.has_second_host && bf_vnic_join_fabric(error))))
 		return -1;
+	if (is_ours)
+		bf_vnic_list_with(name, peer_name);
 	/* If it fails, the program that asked for it finds out. */
 	if (devices->target.inits_fork)
 		ibv_fork_init();

@@ -19,7 +19,8 @@
 /* clang-format off */
 static const struct bf_word drivers[] = {
 	{ "mlx5", RDMA_DRIVER_MLX5 }, { "efa", RDMA_DRIVER_EFA }, { "rxe", RDMA_DRIVER_RXE },
-	{ "siw", RDMA_DRIVER_SIW }, { NULL, 0 },
+	{ "siw", RDMA_DRIVER_SIW }, { "hns", RDMA_DRIVER_HNS }, { "bnxt_re", RDMA_DRIVER_BNXT_RE },
+	{ NULL, 0 },
 };
 /* clang-format on */
 

@@ -60,7 +60,7 @@ static int redirect_library(struct dl_phdr_info *info, BF_UNUSED size_t size, vo
 	const char *name = basename(info->dlpi_name);
 
 	if (!strstr(name, "libibverbs.so") && !strstr(name, "libmlx5.so") &&
-	    !strstr(name, "libefa.so") && !strstr(name, "-rdmav"))
+	    !strstr(name, "libefa.so") && !strstr(name, "libhns.so") && !strstr(name, "-rdmav"))
 		return 0;
 	for (size_t i = 0; i < info->dlpi_phnum; i++) {
 		const ElfW(Phdr) *header = &info->dlpi_phdr[i];

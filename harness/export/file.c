@@ -19,6 +19,16 @@ static void print_text(FILE *out, const char *text)
 		      out);
 }
 
+/* The devices of mlx5 and EFA are there without being named. */
+static void print_exec(FILE *out, const struct bf_device *device)
+{
+	if (!bf_vnic_is_device(device->name) ||
+	    device->features & (BF_BIT(BF_HAS_MLX5) | BF_BIT(BF_HAS_EFA)))
+		fputs(" *   badflow exec -- ./repro", out);
+	else
+		fprintf(out, " *   badflow exec -d %s -- ./repro", device->name);
+}
+
 static void print_usage(FILE *out, const struct reproducer *reproducer)
 {
 	if (reproducer->has_two_hosts) {
@@ -29,14 +39,17 @@ static void print_usage(FILE *out, const struct reproducer *reproducer)
 		return;
 	}
 	if (reproducer->danger) {
-		fputs(" *   badflow exec -- ./repro\n *\n * It runs ", out);
+		print_exec(out, reproducer->device);
+		fputs("\n *\n * It runs ", out);
 		print_text(out, reproducer->danger);
 		fputs(".\n", out);
 		return;
 	}
 	fputs(" *   ./repro [DEVICE [GID_INDEX]]\n", out);
-	if (bf_vnic_is_device(reproducer->device->name))
-		fputs(" *   badflow exec -- ./repro          with no hardware\n", out);
+	if (!bf_vnic_is_device(reproducer->device->name))
+		return;
+	print_exec(out, reproducer->device);
+	fputs("          with no hardware\n", out);
 }
 
 static void print_build(FILE *out, const char *body, bool has_mlx5, bool has_efa)

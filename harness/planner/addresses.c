@@ -20,6 +20,8 @@ int plan_create_ah(struct bf_planner *p, struct bf_record *call)
 
 	if (FEATURE(p, IWARP))
 		return plan_skip(p, "iWARP has no address handles");
+	if (!FEATURE(p, UD))
+		return plan_skip_case(p, "the device has no datagrams, and so no address handles");
 	if (GET(call, GROUP) && !FEATURE(p, MULTICAST))
 		return plan_skip(p, "the device lacks multicast");
 	result = plan_check_port(p, call) ?: plan_check_address(p, call) ?: plan_simple_call(p, call);

@@ -130,6 +130,10 @@ int plan_modify_qp(struct bf_planner *p, struct bf_record *call)
 	if (!FEATURE(p, LOOPBACK) && peer && peer->side == qp->side)
 		SET(call, SIDE, peer->side);
 	result = plan_call(p, call);
+	/* A program that does not name the move only wants to get there. */
+	if (result > 0 && (mask & IBV_QP_EN_SQD_ASYNC_NOTIFY) && GET(call, STATE) == IBV_QPS_SQD &&
+	    p->run.statement && !p->run.statement->results[0])
+		plan_skip_case(p, "the device refuses SQD");
 	if (result)
 		return result;
 	note_transition(&qp->qp, call, mask);
@@ -299,6 +303,9 @@ int plan_pair(struct bf_planner *p, struct bf_record *call)
 	int result = plan_create_pair(p, call);
 	struct bf_record connect;
 
+	/* What needs a pair is left out with it, though its first QP has been made. */
+	if (result == SKIPPED && p->run.skip_reason == plan_left_out)
+		UNSET(call, ID);
 	if (result)
 		return result;
 	plan_derive_call(p, &connect, BF_OP_CONNECT, call);

@@ -246,7 +246,7 @@ static void describe_qp(const struct bf_planner *p, const struct bf_record *call
 	qp->flags = GET(call, QP_FLAGS);
 	qp->numbered = qp->type != BF_QP_DCT;
 	qp->signals_all = GET(call, SIG_ALL);
-	qp->scatters_receives = scatters;
+	qp->scatters_receives = scatters || EITHER_HAS(p, INLINE_RECEIVE);
 	qp->scatters_reads = scatters && (qp->signals_all || GET(call, SCATTER) == BF_SCATTER_ON);
 }
 

@@ -12,6 +12,7 @@ struct bf_shard {
 struct bf_settings {
 	struct bf_strings devices; /* -d; virt_mlx5 and virt_efa if there was none */
 	bool has_default_devices;
+	bool all_virtual;
 	struct bf_target target; /* all but the device; the budgets are those of the whole run */
 	const char *output;	 /* -o, or NULL */
 	const char *baseline;	 /* a file, "none", or NULL for the shipped one */

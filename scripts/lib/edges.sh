@@ -83,7 +83,7 @@ test_edges() {
 	archive libtests.a obj "${files[@]}"
 	if [ -n "$libfuzzer_linker" ]; then
 		# Only the device, so that this needs no build of the rest.
-		mapfile -t files < <(sources src/util src/vnic/device src/vnic/pci |
+		mapfile -t files < <({ sources src/util src/vnic/device src/vnic/pci && echo src/vnic/catalogue.c; } |
 			grep -vE '^src/vnic/device/memory.c$')
 		echo "build libpci.a: archive$(objects obj "${files[@]}")"
 		program tests/fuzz/pci "$(objects obj tests/unit/vnic/{hostile_guest,pci_host,efa_driver,mlx5_driver}.c) libpci.a" \

@@ -35,6 +35,7 @@ WORDS(features,
 	HAS("inline_write", INLINE_WRITE), HAS("hints", HINTS), HAS("multicast", MULTICAST),
 	HAS("moderation", MODERATION), HAS("ece", ECE), HAS("compression", COMPRESSION),
 	HAS("dci_streams", DCI_STREAMS), HAS("tag_matching", TAG_MATCHING),
+	HAS("inline_receive", INLINE_RECEIVE),
 	HAS("siw", SIW), HAS("infiniband", INFINIBAND), HAS("roce", ROCE), HAS("iwarp", IWARP),
 	HAS("virtual", VIRTUAL), HAS("exclusive", EXCLUSIVE), HAS("loopback", LOOPBACK),
 	HAS("model", MODEL), HAS("faults", FAULTS))

@@ -57,6 +57,7 @@ enum bf_feature {
 	BF_HAS_SIGNATURE,
 	BF_HAS_RAW_WQE,
 	BF_HAS_SCATTER_TO_CQE,
+	BF_HAS_INLINE_RECEIVE, /* likewise, for receives only, and with no way to turn it off */
 	BF_HAS_UNSOLICITED,
 	BF_HAS_INLINE_WRITE,
 	BF_HAS_HINTS,

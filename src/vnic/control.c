@@ -40,6 +40,15 @@ bool bf_vnic_is_device(const char *name)
 	return provider_of(name);
 }
 
+#define ALWAYS_LISTED 6
+
+void bf_vnic_list_with(const char *name, const char *peer_name)
+{
+	for (unsigned i = ALWAYS_LISTED; i < NIC_DEVICE_COUNT; i++)
+		bf_shim.is_hidden[i] = strcmp(bf_nic_catalogue[i].name, name) != 0 &&
+				       strcmp(bf_nic_catalogue[i].name, peer_name ?: "") != 0;
+}
+
 bool bf_vnic_outcome(const char *device, uint32_t seed, size_t index,
 		     struct bf_vnic_outcome *outcome)
 {

@@ -13,7 +13,7 @@
 #include "src/vnic/pci/config.h"
 
 /*
- * The virtual devices are virt_mlx5 (InfiniBand), virt_mlx5_roce and virt_efa. Each has a twin on
+ * The virtual devices are those of src/vnic/catalogue.c. Each has a twin on
  * the same fabric, named with the suffix "_peer". Returns the name at `index`, or NULL at the end.
  */
 const char *bf_vnic_device_name(size_t index);
@@ -26,6 +26,11 @@ bool bf_vnic_is_device(const char *name);
  */
 int bf_vnic_attach(struct bf_error *error);
 bool bf_vnic_attached(void);
+/*
+ * Lists these two, of which the second may be NULL, and the devices of mlx5 and EFA. So a run on
+ * those does not meet what the other providers do with a device that is only listed.
+ */
+void bf_vnic_list_with(const char *name, const char *peer_name);
 
 /*
  * The same, but unless the seed is 0 the devices are like hardware. They run on their own thread

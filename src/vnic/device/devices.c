@@ -1,28 +1,16 @@
 #include "src/vnic/device/devices.h"
 
-#include "src/vnic/device/efa/efa.h"
-#include "src/vnic/device/mlx5/mlx5.h"
+#include "src/vnic/device/model.h"
 #include "src/vnic/device/outcomes.h"
 
 #define LINK_UP 5
 #define FIRST_KEY_NUMBER 0x10 /* mlx5 gives the keys 0x100 and 0x400 meanings of their own */
 #define LARGE_NUMBER 0x7ffff0
-#define MLX5_NULL_KEY 0x700
 #define MAX_OBJECTS 65536 /* of a kind, however many a device reports */
-
-static const struct {
-	const char *name;
-	const struct nic_model *model;
-	bool is_roce;
-} catalogue[NIC_DEVICE_COUNT] = {
-	{ "virt_mlx5", &bf_mlx5_model, false },	    { "virt_mlx5_peer", &bf_mlx5_model, false },
-	{ "virt_mlx5_roce", &bf_mlx5_model, true }, { "virt_mlx5_roce_peer", &bf_mlx5_model, true },
-	{ "virt_efa", &bf_efa_model, false },	    { "virt_efa_peer", &bf_efa_model, false },
-};
 
 const char *bf_nic_device_name(size_t index)
 {
-	return index < NIC_DEVICE_COUNT ? catalogue[index].name : NULL;
+	return index < NIC_DEVICE_COUNT ? bf_nic_catalogue[index].name : NULL;
 }
 
 static void size_tables(struct nic_device *device)
@@ -44,19 +32,21 @@ static void size_tables(struct nic_device *device)
 		tables[kind].limit = BF_MIN(tables[kind].limit, MAX_OBJECTS);
 	/* The number with all bits set means a multicast group, or no address handle. */
 	for (enum nic_kind kind = 0; kind < NIC_KIND_COUNT; kind++)
-		tables[kind].last = BF_BIT(device->model == &bf_efa_model ? 16 : 24) - 2;
+		tables[kind].last = BF_BIT(device->model->number_bits) - 2;
 	for (enum nic_kind kind = 0; NIC_OUTCOME(device, numbers) && kind < NIC_OTHER; kind++)
 		tables[kind].first = LARGE_NUMBER;
 	tables[NIC_OTHER].last = tables[NIC_OTHER].limit = UINT16_MAX;
-	/* libefa finds a QP by the low bits of its number. */
-	if (device->model == &bf_efa_model)
+	if (device->model->has_small_numbers) {
+		tables[NIC_QP].last = limits->max_qp - 1;
+		tables[NIC_SRQ].last = limits->max_srq - 1;
+	}
+	if (device->model->has_qp_slots)
 		tables[NIC_QP].generation_mask = -limits->max_qp;
 }
 
 /* Nothing depends on these. No two are equal, so that a query which mixes them up shows. */
 static void describe_history(struct nic_device *device)
 {
-	device->attributes.base.hw_ver = 0xa1;
 	device->port.bad_pkey_cntr = 11;
 	device->port.qkey_viol_cntr = 13;
 	if (device->port.link_layer != IBV_LINK_LAYER_INFINIBAND)
@@ -69,7 +59,7 @@ static void describe_history(struct nic_device *device)
 
 const char *bf_nic_device_provider(size_t index)
 {
-	return catalogue[index].model->provider;
+	return bf_nic_catalogue[index].model->provider;
 }
 
 void bf_nic_start(const struct nic_bus *bus)
@@ -80,17 +70,19 @@ void bf_nic_start(const struct nic_bus *bus)
 	for (unsigned i = 0; i < NIC_DEVICE_COUNT; i++) {
 		struct nic_device *device = &bf_nic_devices[i];
 
-		device->name = catalogue[i].name;
-		device->model = catalogue[i].model;
-		device->is_roce = catalogue[i].is_roce;
+		device->name = bf_nic_catalogue[i].name;
+		device->model = bf_nic_catalogue[i].model;
+		device->is_roce = bf_nic_catalogue[i].link == NIC_ON_ROCE;
+		device->is_older = bf_nic_catalogue[i].is_older;
 		device->index = i;
 		device->model->describe(device);
-		device->attributes.base.vendor_part_id = device->model->pci_device;
+		device->attributes.base.vendor_part_id = device->attributes.base.vendor_part_id ?: device->model->pci_device;
+		device->attributes.base.hw_ver = device->attributes.base.hw_ver ?: 0xa1;
 		device->attributes.base.phys_port_cnt = 1;
 		device->port.state = IBV_PORT_ACTIVE;
 		device->port.phys_state = LINK_UP;
 		describe_history(device);
-		device->null_key = device->model == &bf_mlx5_model ? MLX5_NULL_KEY : 0;
+		device->null_key = device->model->null_key;
 		size_tables(device);
 	}
 	bf_nic_set_node(bf_nic.node ?: NIC_LONE_NODE);

@@ -16,7 +16,12 @@ struct nic_model {
 	size_t data_size[NIC_KIND_COUNT]; /* of an object's `data` */
 	uint32_t first_qp_number;	  /* there are attributes.base.max_qp of them */
 	uint32_t max_datagram;		  /* whatever the port's MTU */
+	uint32_t null_key;		  /* or 0 */
+	unsigned number_bits;		  /* of queues, PDs and keys */
+	bool has_qp_slots;	/* its library finds a QP by the bits of its number below max_qp */
+	bool has_small_numbers; /* those of QPs and SRQs lie below their limits */
 	bool has_async_events;
+	bool lacks_sqe;		      /* a failed send takes every kind of QP to ERR */
 	bool checks_keys_at_response; /* a read or an atomic with a bad lkey is sent all the same */
 	bool survives_receive_errors; /* a receive that fails leaves its QP as it was */
 
@@ -47,6 +52,11 @@ struct nic_model {
 	enum ibv_wc_status (*execute)(struct nic_qp *qp, const struct nic_send *send);
 	/* Writes a CQE. Returns false, if the CQ is full or out of reach. */
 	bool (*complete)(struct nic_cq *cq, const struct nic_completion *completion);
+	/*
+	 * Optional, where the library flushes: asked after each step of a QP in ERR that has no
+	 * work left. Returns whether it has written a CQE that says so.
+	 */
+	bool (*mark_flush)(struct nic_qp *qp);
 	/*
 	 * Whether the CQ is armed and holds what it was armed for; if so, disarms it. Asked of a CQ
 	 * with an interrupt at the start of each step and after each CQE.

@@ -36,6 +36,7 @@ struct nic_device {
 	const char *name;
 	const struct nic_model *model;
 	bool is_roce;
+	bool is_older; /* of its model's two chips */
 	unsigned index;
 	nic_address address;
 	/* The model's `describe` fills these in, but for GUIDs, the LID and the port's state. */

@@ -73,10 +73,12 @@ static bool gid_names_port(const struct nic_device *device, const uint8_t gid[16
 	return false;
 }
 
-/* Each device is cabled to its twin, and to the same two in every other process. */
 bool bf_nic_is_cabled_to(const struct nic_device *device, nic_address address)
 {
-	return address && (address - 1U) % NIC_PORTS_PER_NODE / 2 == device->index / 2;
+	unsigned index = (address - 1U) % NIC_PORTS_PER_NODE;
+
+	return index < NIC_DEVICE_COUNT &&
+	       bf_nic_catalogue[index].link == bf_nic_catalogue[device->index].link;
 }
 
 nic_address bf_nic_route(const struct nic_device *device, uint16_t lid, const uint8_t gid[16])

@@ -2,10 +2,9 @@
 #ifndef BF_VNIC_DEVICE_PORTS_H
 #define BF_VNIC_DEVICE_PORTS_H
 
-#include "src/vnic/device/objects.h"
+#include "src/vnic/device/catalogue.h"
 
-#define NIC_DEVICE_COUNT 6
-#define NIC_PORTS_PER_NODE 8
+#define NIC_PORTS_PER_NODE 16
 /* Of a process on no fabric. Its LIDs, from 0xb544, need all 16 bits. */
 #define NIC_LONE_NODE (0x2d50 / NIC_PORTS_PER_NODE)
 #define NIC_LMC 2 /* an InfiniBand port has four LIDs */
@@ -22,6 +21,7 @@ struct nic_device *bf_nic_device_at(nic_address address);
 /* Returns false if the port's table has no GID at the index. */
 bool bf_nic_gid(const struct nic_device *device, unsigned index, uint8_t gid[16]);
 
+/* It is to every device on its kind of link, in any process. */
 bool bf_nic_is_cabled_to(const struct nic_device *device, nic_address address);
 
 /* Whom a packet from `device` reaches: by LID on InfiniBand, otherwise by GID. */

@@ -51,7 +51,9 @@ static void fail(struct nic_transfer *transfer, enum ibv_wc_status status)
 
 	if (qp->state != IBV_QPS_ERR && !bf_nic_fail_stream(qp, transfer->send.stream) &&
 	    !NIC_LIES(requester_survives))
-		bf_nic_qp_move(qp, bf_nic_rules[qp->transport].after_error);
+		bf_nic_qp_move(qp, qp->object.device->model->lacks_sqe
+					   ? IBV_QPS_ERR
+					   : bf_nic_rules[qp->transport].after_error);
 	finish(transfer, status);
 }
 

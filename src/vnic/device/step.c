@@ -43,6 +43,21 @@ static bool run_all(void)
 	return progress;
 }
 
+static bool mark_flushes(void)
+{
+	bool progress = false;
+	struct nic_qp *qp;
+
+	NIC_EACH(qp, NIC_QP)
+		if (qp->state == IBV_QPS_ERR && qp->object.device->model->mark_flush &&
+		    !qp->object.is_suspended && TAILQ_EMPTY(&qp->transfers) &&
+		    LIST_EMPTY(&qp->inbounds))
+			progress |= qp->object.device->model->mark_flush(qp);
+	if (progress)
+		bf_nic_notice();
+	return progress;
+}
+
 bool bf_nic_step(void)
 {
 	bool progress = false;
@@ -55,5 +70,5 @@ bool bf_nic_step(void)
 		progress |= run_all();
 		bf_nic_write_held_completions();
 	} while (bf_nic.needs_another_pass);
-	return progress;
+	return mark_flushes() || progress;
 }

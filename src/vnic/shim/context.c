@@ -56,7 +56,8 @@ void bf_shim_close_handle(struct nic_object *object)
 	struct shim_handle *handle = bf_shim_handle(object);
 	struct shim_context *context = handle->context;
 
-	context->driver->release(object);
+	if (context->driver->release)
+		context->driver->release(object);
 	for (size_t i = 0; i < BF_COUNT(handle->pages); i++)
 		bf_shim_pages_release(handle->pages[i]);
 	bf_shim_dmabuf_detach(&handle->dmabuf);

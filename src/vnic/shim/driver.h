@@ -27,7 +27,7 @@ struct shim_driver {
 	void (*import)(struct shim_call *call);
 	/* Optional. Called after the context's objects are gone. */
 	void (*close)(struct shim_context *context);
-	/* Writes the driver's part of the response. */
+	/* Optional: writes the driver's part of the response. */
 	void (*query_device)(struct shim_call *call);
 	/* Optional: finds the pages for an mmap offset that has a meaning of its own. */
 	struct shim_pages *(*map)(struct shim_context *context, uint64_t offset, int protection);
@@ -39,6 +39,7 @@ struct shim_driver {
 	unsigned memory_rights;
 	bool has_rereg;
 	bool has_dmah;
+	bool lacks_port_speed;
 	int (*create_ah)(struct shim_call *call, struct nic_ah *ah);
 	int (*create_cq)(struct shim_call *call, struct nic_cq *cq);
 	/* Sets cq->entries. */
@@ -55,9 +56,9 @@ struct shim_driver {
 	 */
 	int (*modify_qp)(struct shim_call *call, struct nic_qp *qp,
 			 struct ib_uverbs_modify_qp *request);
-	/* Edits the response that uverbs has filled in. */
+	/* Optional: edits the response that uverbs has filled in. */
 	int (*query_qp)(struct nic_qp *qp, uint32_t mask, struct ib_uverbs_query_qp_resp *response);
-	/* The handle of any object, which may be half made, is about to be closed. */
+	/* Optional: the handle of any object, which may be half made, is about to be closed. */
 	void (*release)(struct nic_object *object);
 	/* Optional: gives the errno of a command that is chosen to fail, in place of its handler.
 	 */
@@ -66,11 +67,14 @@ struct shim_driver {
 	void (*notify)(struct nic_object *object, int event);
 	/* Fills in the rings of a CQ, an SRQ or a QP that verbs has made. */
 	void (*inspect)(const struct nic_object *object, struct bf_vnic_queue *queue);
-	/* The bus's `doorbell`: finds what the library has written for the device. */
+	/* If it has a page of stores.h: the library has stored the value there. */
+	void (*store)(const struct shim_pages *page, size_t offset, uint64_t value);
+	/* Optional: the library polls a CQ by a command. */
+	int (*poll_cq)(struct nic_cq *cq);
+	/* Optional, the bus's `doorbell`: finds what the library has written for the device. */
 	bool (*doorbell)(struct shim_handle *queue, enum nic_doorbell which, uint32_t *value);
 };
 
-extern const struct shim_driver bf_efa_driver;
-extern const struct shim_driver bf_mlx5_driver;
+extern const struct shim_driver bf_bnxt_driver, bf_efa_driver, bf_hns_driver, bf_mlx5_driver;
 
 #endif

@@ -89,6 +89,9 @@ static void unhide(struct shim_pages *pages)
 static void recycle(struct shim_pages *pages)
 {
 	unhide(pages);
+	if (pages->traps_stores)
+		bf_real()->mprotect(pages->address, pages->size, PROT_READ | PROT_WRITE);
+	pages->traps_stores = false;
 	if (__asan_poison_memory_region)
 		__asan_poison_memory_region(pages->address, pages->size);
 	LIST_INSERT_HEAD(&arena.spare[bf_nic_order(pages->size)], pages, link);
@@ -113,6 +116,11 @@ struct shim_pages *bf_shim_pages_at(uint64_t offset)
 {
 	offset -= SHIM_FIRST_OFFSET;
 	return offset < NIC_MEMORY_SIZE ? *slot_of(arena.base + offset) : NULL;
+}
+
+struct shim_pages *bf_shim_pages_of(const void *address)
+{
+	return *slot_of(address);
 }
 
 void *bf_shim_pages_map(struct shim_pages *pages)
@@ -152,6 +160,8 @@ void bf_shim_unmap(void *address, size_t length)
 		bf_shim_pages_release(pages);
 		return;
 	}
+	if (pages->traps_stores)
+		return;
 	/* The command that destroys their object usually comes next, and saves the work. */
 	pages->is_to_hide = true;
 	LIST_INSERT_HEAD(&arena.to_hide, pages, link);

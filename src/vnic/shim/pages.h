@@ -16,6 +16,7 @@ struct shim_pages {
 	unsigned holders; /* dma-bufs */
 	uint32_t index;	  /* the driver's own name for them */
 	bool is_uar;
+	bool traps_stores; /* see stores.h */
 	bool is_to_hide;
 	LIST_ENTRY(shim_pages) link;
 };
@@ -36,6 +37,9 @@ void bf_shim_pages_drop(struct shim_pages *pages);
 
 /* Those with that mmap offset, or NULL. */
 struct shim_pages *bf_shim_pages_at(uint64_t offset);
+
+/* Those whose first page has an address that the shim owns, or NULL. */
+struct shim_pages *bf_shim_pages_of(const void *address);
 
 void *bf_shim_pages_map(struct shim_pages *pages);
 

@@ -24,7 +24,8 @@ struct listing {
 	struct dirent entry;
 };
 
-static const struct shim_driver *const drivers[] = { &bf_mlx5_driver, &bf_efa_driver };
+static const struct shim_driver *const drivers[] = { &bf_mlx5_driver, &bf_efa_driver,
+						     &bf_hns_driver, &bf_bnxt_driver };
 
 static const struct shim_driver *driver_of(const struct nic_device *device)
 {
@@ -61,9 +62,9 @@ static struct nic_device *take_device(const char **path)
 {
 	for (unsigned i = 0; *path && i < NIC_DEVICE_COUNT; i++) {
 		const char *rest = after(*path, bf_nic_devices[i].name);
-		char file[] = "uverbs0";
+		char file[sizeof("uverbs00")];
 
-		file[sizeof(file) - 2] += i;
+		snprintf(file, sizeof(file), "uverbs%u", i);
 		if (!rest)
 			rest = after(*path, file);
 		if (rest && (!*rest || *rest == '/') && !bf_shim.is_hidden[i]) {

@@ -1,16 +1,12 @@
 /* Checks what libmlx5 has set up for a queue: its memory, its UAR and its user index. */
 #include "src/vnic/device/mlx5/cq.h"
 #include "src/vnic/shim/mlx5/mlx5.h"
-#include "src/vnic/shim/pin.h"
+#include "src/vnic/shim/rings.h"
 
 #define RECORD_SIZE 8
 #define RING_ALIGNMENT 64
 #define NO_USER_INDEX 0xffffff
 #define CQ_UAR_ATTRIBUTE (UVERBS_ATTR_UHW_OUT + 1)
-/* A new queue is compared with so many of the latest objects, which keeps thousands cheap. */
-#define NEIGHBOURS 256
-
-void *__asan_region_is_poisoned(void *address, size_t size) __attribute__((weak));
 
 void bf_mlx5_inspect(const struct nic_object *object, struct bf_vnic_queue *queue)
 {
@@ -55,27 +51,9 @@ static struct memory memory_of(const struct nic_object *object)
 				queue.receive.doorbell };
 }
 
-static int check_range(const char *what, uint64_t address, uint64_t size, uint32_t alignment)
-{
-	if (!size)
-		return 0;
-	if (bf_shim_pin(address, size, true)) {
-		bf_nic_complain("ring.memory", 0, "the %s of %ju bytes is not mapped", what, size);
-		return EFAULT;
-	}
-	if (__asan_region_is_poisoned &&
-	    __asan_region_is_poisoned((void *)(uintptr_t)address, size))
-		bf_nic_complain("ring.memory", 0, "the %s of %ju bytes is not all allocated", what,
-				size);
-	if (address % alignment == 0)
-		return 0;
-	bf_nic_complain("ring.alignment", 0, "the %s starts at no multiple of %u", what, alignment);
-	return EINVAL;
-}
-
 static int check_record(uint64_t address)
 {
-	return check_range("doorbell record", address, RECORD_SIZE, RECORD_SIZE);
+	return bf_shim_check_range("doorbell record", address, RECORD_SIZE, RECORD_SIZE);
 }
 
 /* NULL if no CQE ever has it. */
@@ -88,37 +66,20 @@ static uint32_t *user_index(const struct nic_object *object)
 	return NULL;
 }
 
-static void compare(const struct nic_object *queue, const struct nic_object *other, bool by_index)
+static void compare_indices(const struct nic_object *queue, const struct nic_object *other)
 {
-	struct memory ours = memory_of(queue), theirs = memory_of(other);
-
-	if (ours.size && theirs.size && ours.rings < theirs.rings + theirs.size &&
-	    theirs.rings < ours.rings + ours.size)
-		bf_nic_complain("ring.shared", 0, "a new ring overlaps that of a live queue");
-	if (ours.record && ours.record == theirs.record)
-		bf_nic_complain("ring.shared", 0, "a new queue has a live one's doorbell record");
-	if (by_index && user_index(queue) && user_index(other) &&
-	    *user_index(queue) == *user_index(other))
+	if (user_index(queue) && user_index(other) && *user_index(queue) == *user_index(other))
 		bf_nic_complain("request.user_index", 0,
 				"a new queue has a live one's user index, %u", *user_index(queue));
 }
 
-/* What an earlier program has leaked is not this one's mistake. */
 static void compare_with_neighbours(const struct shim_context *context,
 				    const struct nic_object *queue)
 {
 	const struct mlx5_context *mlx5 = context->data;
-	const struct shim_handle *other;
-	unsigned count = 0;
 
-	TAILQ_FOREACH_REVERSE(other, &context->objects, shim_handles, link)
-	{
-		if (count++ == NEIGHBOURS || other->program != bf_shim.program)
-			return;
-		if (other->object != queue && other->type != MLX5_IB_OBJECT_DEVX_OBJ)
-			compare(queue, other->object,
-				mlx5->has_user_indices && !context->is_imported);
-	}
+	bf_shim_check_unshared(context, queue,
+			       mlx5->has_user_indices && !context->is_imported ? compare_indices : NULL);
 }
 
 static int check_queue(const struct shim_call *call, const struct nic_object *queue)
@@ -134,7 +95,7 @@ static int check_queue(const struct shim_call *call, const struct nic_object *qu
 	compare_with_neighbours(call->context, queue);
 	return queue->kind == NIC_QP
 		       ? 0
-		       : check_range("ring", memory.rings, memory.size, RING_ALIGNMENT);
+		       : bf_shim_check_range("ring", memory.rings, memory.size, RING_ALIGNMENT);
 }
 
 static int check_uar(const struct shim_call *call, uint64_t index)
@@ -175,7 +136,7 @@ int bf_mlx5_checked_resize_cq(struct shim_call *call, struct nic_cq *cq, uint32_
 	if (request.reserved0 || request.reserved1)
 		return bf_shim_refuse_reserved("CQ", EINVAL);
 	if (entries && entries < BF_BIT(MLX5_LOG_MAX_CQ_SIZE))
-		error = check_range("ring", request.buf_addr,
+		error = bf_shim_check_range("ring", request.buf_addr,
 				    BF_BIT(bf_nic_order(entries + 1)) * request.cqe_size,
 				    RING_ALIGNMENT);
 	return error ?: bf_mlx5_modify_cq_size(call, cq, entries);
@@ -207,7 +168,7 @@ static int check_memory_and_uar(const struct shim_call *call,
 	uint64_t size = ((uint64_t)request->rq_wqe_count << request->rq_wqe_shift % 32) +
 			(uint64_t)request->sq_wqe_count * MLX5_SEND_WQE_BB;
 	int error = check_record(request->db_addr)
-			    ?: check_range("ring", request->buf_addr, size, RING_ALIGNMENT);
+			    ?: bf_shim_check_range("ring", request->buf_addr, size, RING_ALIGNMENT);
 
 	if (error)
 		return error;

@@ -75,6 +75,7 @@ __attribute__((constructor)) static void load(void)
 		fprintf(stderr, "badflow: %s\n", error.message);
 		_exit(error.status);
 	}
+	bf_vnic_list_with("", NULL);
 	for (unsigned i = 0; devices && i < NIC_DEVICE_COUNT; i++)
 		bf_shim.is_hidden[i] = !find_in_list(devices, bf_nic_devices[i].name, ",");
 	for (enum bf_vnic_choice choice = 0; choice < BF_VNIC_CHOICE_COUNT; choice++) {

@@ -62,6 +62,7 @@ int bf_shim_advise_mr(struct shim_call *call);
 
 int bf_shim_create_cq(struct shim_call *call);
 int bf_shim_resize_cq(struct shim_call *call);
+int bf_shim_poll_cq(struct shim_call *call);
 int bf_shim_moderate_cq(struct shim_call *call);
 int bf_shim_create_srq(struct shim_call *call);
 int bf_shim_modify_srq(struct shim_call *call);

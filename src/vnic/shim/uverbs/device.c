@@ -72,7 +72,8 @@ int bf_shim_query_device(struct shim_call *call)
 		return EOPNOTSUPP;
 	response.response_length = BF_MIN(room, sizeof(response));
 	SHIM_RESPOND(call, response);
-	call->driver->query_device(call);
+	if (call->driver->query_device)
+		call->driver->query_device(call);
 	return 0;
 }
 
@@ -97,6 +98,8 @@ int bf_shim_query_port_speed(struct shim_call *call)
 {
 	uint64_t speed = bf_nic_port_speed(call->device);
 
+	if (call->driver->lacks_port_speed)
+		return EOPNOTSUPP;
 	if (bf_shim_input_number(call, SHIM_ATTR_PORT_SPEED_PORT, 0) != 1)
 		return EINVAL;
 	SHIM_OUTPUT(call, SHIM_ATTR_PORT_SPEED, speed);

@@ -1,4 +1,5 @@
 #include "src/vnic/device/lies.h"
+#include "src/vnic/shim/stores.h"
 #include "src/vnic/shim/uverbs/commands.h"
 
 #include <rdma/mlx5_user_ioctl_cmds.h>
@@ -134,6 +135,8 @@ int bf_shim_command(struct shim_context *context, struct ib_uverbs_ioctl_hdr *he
 
 	if (bf_shim.on_command)
 		bf_shim.on_command();
+	if (context->driver->store)
+		bf_shim_keep_trap();
 	error = handler(&call);
 	bf_shim_hide_unmapped();
 	if (bf_shim.on_command)

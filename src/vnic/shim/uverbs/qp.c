@@ -249,6 +249,9 @@ int bf_shim_modify_qp(struct shim_call *call)
 	bf_shim_handle(qp)->qp.known_state = request.qp_state;
 	if (request.attr_mask & IBV_QP_STATE)
 		bf_nic_qp_move(qp, request.qp_state);
+	if (request.qp_state == IBV_QPS_SQD && (request.attr_mask & IBV_QP_EN_SQD_ASYNC_NOTIFY) &&
+	    request.en_sqd_async_notify)
+		bf_nic_qp_drain(qp);
 	SHIM_RESPOND(call, response);
 	return 0;
 }
@@ -304,7 +307,8 @@ int bf_shim_query_qp(struct shim_call *call)
 	if (!qp)
 		return EINVAL;
 	response = describe(qp);
-	error = call->driver->query_qp(qp, request.attr_mask, &response);
+	error = call->driver->query_qp ? call->driver->query_qp(qp, request.attr_mask, &response)
+				       : 0;
 	if (!error)
 		SHIM_RESPOND(call, response);
 	return error;

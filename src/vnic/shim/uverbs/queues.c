@@ -55,6 +55,20 @@ int bf_shim_resize_cq(struct shim_call *call)
 	return error;
 }
 
+int bf_shim_poll_cq(struct shim_call *call)
+{
+	struct ib_uverbs_poll_cq request;
+	uint64_t nothing = 0;
+	struct nic_cq *cq;
+
+	SHIM_REQUEST(call, request);
+	if (!call->driver->poll_cq)
+		return EOPNOTSUPP;
+	cq = bf_shim_by_handle(call->context, UVERBS_OBJECT_CQ, request.cq_handle);
+	SHIM_RESPOND(call, nothing);
+	return cq ? call->driver->poll_cq(cq) : EINVAL;
+}
+
 int bf_shim_moderate_cq(struct shim_call *call)
 {
 	const struct ib_uverbs_cq_moderation_caps *limits =

@@ -91,3 +91,15 @@ bool bf_shim_transition_is_legal(enum nic_transport transport, enum ibv_qp_state
 		return exists;
 	return exists && (mask & required) == required && !(mask & ~(required | optional));
 }
+
+bool bf_shim_values_are_legal(const struct nic_device *device,
+			      const struct ib_uverbs_modify_qp *request)
+{
+	uint32_t mask = request->attr_mask, reads = device->attributes.base.max_qp_rd_atom;
+
+	return !((mask & IBV_QP_PKEY_INDEX) && request->pkey_index >= device->port.pkey_tbl_len) &&
+	       !((mask & IBV_QP_MAX_QP_RD_ATOMIC) && request->max_rd_atomic > reads) &&
+	       !((mask & IBV_QP_MAX_DEST_RD_ATOMIC) && request->max_dest_rd_atomic > reads) &&
+	       !((mask & IBV_QP_PATH_MTU) &&
+		 (!request->path_mtu || request->path_mtu > device->port.active_mtu));
+}

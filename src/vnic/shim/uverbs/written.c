@@ -31,6 +31,7 @@ static const struct command {
 	{ PLAIN(OPEN_QP, open_qp, SIZE(create_qp_resp)), .run = bf_shim_open_qp },
 	{ BOTH(CREATE_COMP_CHANNEL, create_comp_channel), .run = bf_shim_create_channel },
 	{ BOTH(RESIZE_CQ, resize_cq), .run = bf_shim_resize_cq },
+	{ BOTH(POLL_CQ, poll_cq), .run = bf_shim_poll_cq },
 	{ PLAIN(ATTACH_MCAST, attach_mcast, NONE), .run = bf_shim_attach_mcast },
 	{ PLAIN(DETACH_MCAST, detach_mcast, NONE), .run = bf_shim_detach_mcast },
 	{ EXTENDED(MODIFY_CQ, ex_modify_cq), .run = bf_shim_moderate_cq },
