@@ -119,6 +119,7 @@ struct bf_profile {
 	bool omits_read_length;
 	bool rereg_keeps_translation;
 	bool refuses_sqd;
+	bool lacks_sqe;
 	bool answers_in_software;
 	bool dm_refuses_optional_access;
 	bool accepts_early_posts;

@@ -53,6 +53,7 @@ static const struct setting settings[] = {
 	SETTING(omits_read_length, BOOLEAN, NULL),
 	SETTING(rereg_keeps_translation, BOOLEAN, NULL),
 	SETTING(refuses_sqd, BOOLEAN, NULL),
+	SETTING(lacks_sqe, BOOLEAN, NULL),
 	SETTING(answers_in_software, BOOLEAN, NULL),
 	SETTING(dm_refuses_optional_access, BOOLEAN, NULL),
 	SETTING(accepts_early_posts, BOOLEAN, NULL),

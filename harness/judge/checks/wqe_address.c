@@ -7,16 +7,19 @@ enum {
 	ALWAYS = 1 << 0,
 	GLOBAL = 1 << 1,
 	INFINIBAND = 1 << 2,
-	MLX5 = 1 << 3,
+	IN_WQE = 1 << 3, /* the device is shown all of the address, and not a handle */
 	EFA = 1 << 4,
 	GOOD_AH = 1 << 5,
+	HAS_RATE = 1 << 6,
 };
 
 static unsigned conditions_of(const struct checks *checks, const struct ah *ah)
 {
 	const struct address *address = &ah->address;
-	unsigned conditions = ALWAYS | (DEVICE_HAS(checks, EFA) ? EFA : MLX5);
+	unsigned conditions = ALWAYS | (DEVICE_HAS(checks, EFA) ? EFA : IN_WQE);
 
+	if (DEVICE_HAS(checks, MLX5))
+		conditions |= HAS_RATE;
 	if (DEVICE_HAS(checks, INFINIBAND))
 		conditions |= INFINIBAND;
 	if (address->known && !address->doubtful && ah->object.alive)
@@ -48,6 +51,14 @@ static uint64_t wanted_rate(uint64_t asked, const struct bf_record *wqe)
 	}
 }
 
+/* Where the high bit asks for the QP's own Q_Key, the library may put that in. */
+static uint64_t wanted_qkey(const struct request *request, const struct bf_record *wqe)
+{
+	uint64_t own = request->qp->attr.qkey;
+
+	return request->qkey >> 31 && bf_get(wqe, BF_F_QKEY) == own ? own : request->qkey;
+}
+
 bool bfj_check_wqe_address(struct checks *checks, const struct request *request,
 			   const struct bf_record *wqe)
 {
@@ -60,20 +71,20 @@ bool bfj_check_wqe_address(struct checks *checks, const struct request *request,
 	} parts[] = {
 		{ BF_F_REMOTE_QPN, ALWAYS,
 		  low_bits(request->remote_number, PROFILE(checks)->qp_num_bits) },
-		{ BF_F_QKEY, ALWAYS, request->qkey },
+		{ BF_F_QKEY, ALWAYS, wanted_qkey(request, wqe) },
 		{ BF_F_STREAM, ALWAYS, request->stream },
 		{ BF_F_HINTS, ALWAYS, request->hints & BF_BURST_HINT },
 		{ BF_F_SL, EFA, request->qp->sl },
-		{ BF_F_SL, GOOD_AH | MLX5, address->sl },
-		{ BF_F_STATIC_RATE, GOOD_AH | MLX5, wanted_rate(address->static_rate, wqe) },
+		{ BF_F_SL, GOOD_AH | IN_WQE, address->sl },
+		{ BF_F_STATIC_RATE, GOOD_AH | HAS_RATE, wanted_rate(address->static_rate, wqe) },
 		{ BF_F_DLID, GOOD_AH | INFINIBAND, address->dlid },
 		{ BF_F_PATH_BITS, GOOD_AH | INFINIBAND, address->path_bits },
 		{ BF_F_GRH, GOOD_AH | INFINIBAND, address->global },
-		{ BF_F_DGID, GOOD_AH | GLOBAL | MLX5, address->dgid },
-		{ BF_F_SGID_INDEX, GOOD_AH | GLOBAL | MLX5, address->sgid_index },
-		{ BF_F_TRAFFIC_CLASS, GOOD_AH | GLOBAL | MLX5, address->traffic_class },
-		{ BF_F_HOP_LIMIT, GOOD_AH | GLOBAL | MLX5, address->hop_limit },
-		{ BF_F_FLOW_LABEL, GOOD_AH | GLOBAL | MLX5, address->flow_label },
+		{ BF_F_DGID, GOOD_AH | GLOBAL | IN_WQE, address->dgid },
+		{ BF_F_SGID_INDEX, GOOD_AH | GLOBAL | IN_WQE, address->sgid_index },
+		{ BF_F_TRAFFIC_CLASS, GOOD_AH | GLOBAL | IN_WQE, address->traffic_class },
+		{ BF_F_HOP_LIMIT, GOOD_AH | GLOBAL | IN_WQE, address->hop_limit },
+		{ BF_F_FLOW_LABEL, GOOD_AH | GLOBAL | IN_WQE, address->flow_label },
 	};
 	bool is_right = true;
 

@@ -99,7 +99,7 @@ static void describe_transport(const struct queues *queues, struct qp *qp)
 	qp->attr.qkey = ARGUMENT(queues, QKEY);
 	qp->attr.rnr_retry = ENDLESS_RNR_RETRY;
 	qp->signals_all = ARGUMENT(queues, SIG_ALL);
-	qp->scatters_receives = scatters;
+	qp->scatters_receives = scatters || DEVICE_HAS(queues, INLINE_RECEIVE);
 	qp->scatters_responses =
 		scatters && (qp->signals_all || ARGUMENT(queues, SCATTER) == BF_SCATTER_ON);
 }
@@ -147,7 +147,9 @@ uint32_t bfj_error_states(const struct queues *queues, const struct qp *qp)
 {
 	if (PROFILE(queues)->errors_may_spare_qp)
 		return ERROR_STATES;
-	return qp->acknowledged || DEVICE_HAS(queues, IWARP) ? STATE(ERR) : STATE(SQE);
+	return qp->acknowledged || DEVICE_HAS(queues, IWARP) || PROFILE(queues)->lacks_sqe
+		       ? STATE(ERR)
+		       : STATE(SQE);
 }
 
 enum certainty bfj_will_flush(const struct queues *queues, const struct qp *qp)
