@@ -3,9 +3,9 @@ badflow 1
 needs rc, async_events
 
 small = create_cq cqe=1
-a, b = pair cq=small
+a, b = pair cq=small max_send_wr=small.cqe*2+16
 c, d = pair
-repeat 8: post a op=write
+repeat small.cqe*2+6: post a op=write
 settle poll=no query=no
 w = post c op=write
 poll c

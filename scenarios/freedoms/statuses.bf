@@ -3,6 +3,8 @@ badflow 1
 needs model
 vary status = bad_resp_err, rem_abort_err, loc_qp_op_err, general_err
 vary cq = plain, ex
+# Broadcom's chips have no code for it.
+when status=rem_abort_err: needs cq_ex
 
 choose timeout_status=$status
 q = create_cq via=$cq

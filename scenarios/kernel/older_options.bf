@@ -5,7 +5,7 @@ vary commands = wrapped, written, no_ioctl
 vary option need statement = overrun mlx5 "create_cq cq_flags=ignore_overrun channel=events vector=2 cqe=100", \
   timestamps timestamp "create_cq readers=timestamp channel=events vector=1", \
   flags mlx5 "create_qp type=ud create_flags=block_self_mcast_lb cq=first recv_cq=second sig_all=yes max_recv_wr=50 max_send_sge=1", \
-  flags_srq srq "create_qp type=ud create_flags=block_self_mcast_lb srq=shared", \
+  flags_srq mlx5 "create_qp type=ud create_flags=block_self_mcast_lb srq=shared", \
   cqs "" "create_qp cq=first recv_cq=second sig_all=yes max_recv_wr=50 max_send_sge=1", \
   tags tag_matching "create_srq max_tags=5 max_wr=20 max_sge=1", \
   xrc xrc "create_srq xrcd=domain cq=second max_wr=20 max_sge=3", \

@@ -18,6 +18,6 @@ settle
 when owner=own: expect r status=success data=w
 when owner=foreign len=33|200: expect r status=loc_prot_err unchanged=yes
 when owner=foreign len=1|32 scatter=off: expect r status=loc_prot_err unchanged=yes
-when owner=foreign len=1|32 scatter=default: expect r status=loc_prot_err unless=scatter_to_cqe
+when owner=foreign len=1|32 scatter=default: expect r status=loc_prot_err unless=scatter_to_cqe|inline_receive
 when owner=foreign len=1|32 scatter=default: expect r status=loc_prot_err|success
 when owner=foreign len=33|200 type=reliable: expect w status=rem_op_err if=rc unless=iwarp

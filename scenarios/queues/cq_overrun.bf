@@ -7,7 +7,7 @@ vary fill count = limit small.cqe, over small.cqe*2+4
 when via=ex: needs cq_ex
 
 small = create_cq cqe=$size via=$via
-a, b = pair cq=small max_send_wr=64
+a, b = pair cq=small max_send_wr=small.cqe*2+64
 repeat $count: w = post a op=write
 settle poll=no query=no
 when fill=over: expect small event=cq_err

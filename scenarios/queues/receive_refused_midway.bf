@@ -15,7 +15,7 @@ end
 next = post_recv $queue
 repeat $before+1: post a
 settle
-expect list result=einval
+expect list result=refused
 when where!=first: expect early status=success
 when where!=last: expect late completions=0 unchanged=yes
 expect next status=success
