@@ -44,5 +44,7 @@ check "which include nothing else" includes_only src/program/freedoms '' src/pro
 check "the language includes nothing of the virtual NIC" never_includes src/program src/vnic
 check "the harness reaches the virtual NIC only by its control interface" includes_only harness src/vnic/ src/vnic/control.h
 check "and so does the fuzzer" includes_only fuzz src/vnic/ src/vnic/control.h
+check "neither the judge nor the device's core names hns or bnxt_re" \
+	exits 1 grep -riE 'hns|bnxt' harness/judge src/vnic/device/*.[ch]
 check "the planner calls no library" calls_no_library harness/planner
 check "no circle of calls joins more than five files" has_no_large_circle
