@@ -77,7 +77,8 @@ int bf_load_seeds(struct bf_texts *texts, const struct bf_strings *paths, const 
 	for (size_t i = 0; i < cases.count; i++) {
 		struct bf_program *program = &cases.cases[i].program;
 
-		if (bf_unmet_need(device, program, reason, sizeof(reason)))
+		if (bf_unmet_need(device, program, reason, sizeof(reason)) ||
+		    bf_program_has(program, BF_OP_SIGNAL_PEER))
 			continue;
 		bf_edit_drop_expectations(program);
 		program->needs = program->shuns = 0;

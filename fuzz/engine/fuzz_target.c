@@ -370,7 +370,8 @@ bool bf_fuzz_target_run(struct bf_fuzz_target *fuzz_target, struct bf_text input
 	if (map)
 		bf_experience_add(&fuzz_target->shared->experience, input, &fuzz_target->program,
 				  bf_feedback_summary(fuzz_target->feedback));
-	fuzz_target->was_cut = (outcome.cut || outcome.slow) && is_clean;
+	fuzz_target->was_cut = (outcome.cut || outcome.slow) && is_clean &&
+			       !bf_program_has(&fuzz_target->program, BF_OP_SIGNAL_PEER);
 	/* The offspring of a program that shows a defect would mostly show it again. */
 	if (map && !is_clean)
 		memset(map + 1, 0, BF_MAP_SIZE - 1);

@@ -189,28 +189,28 @@ static int record(const struct candidate_work *work, struct bf_conclusion *concl
 	struct bf_triage *triage = work->triage;
 	struct bf_finding finding = conclusion->finding;
 	bool is_new_crash = bf_key_is_crash(&finding.key) && !finding.known;
+	/* A known defect is not worth the many runs that shrinking and measuring would take. */
+	bool stays =
+		finding.known && !is_virtual(triage) && triage->last_experiment > SLOW_EXPERIMENT;
 	struct bf_program small = { 0 };
 	struct bf_avoidance avoidance;
 	int status = 0;
 
 	bf_program_copy(&small, &work->program);
-	if (is_new_crash || !bf_run_recognise(triage->run, &triage->shared->device, &finding))
+	if (is_new_crash ||
+	    (!stays && !bf_run_recognise(triage->run, &triage->shared->device, &finding)))
 		shrink(work, conclusion, &small, &finding);
 	if (!bf_finding_is_of_trigger(&finding) && bf_key_avoidance(&finding.key, &avoidance))
 		bf_shared_add_backoff(triage->shared, avoidance, FIRST_BACKOFF_SECONDS);
-	if (!bf_run_recognise(triage->run, &triage->shared->device, &finding))
+	if (stays) {
+		finding.reproduced = finding.tries = 1;
+		status = save(triage, &finding, work->candidate->input.text, NULL, work->error);
+	} else if (!bf_run_recognise(triage->run, &triage->shared->device, &finding)) {
 		status = measure_and_save(work, &small, &conclusion->finding, &finding);
+	}
 	conclusion->finding = finding;
 	bf_program_free(&small);
 	return status;
-}
-
-/* A known defect is not worth the many runs of a slow program that shrinking it would take. */
-static int record_as_it_is(const struct candidate_work *work, struct bf_conclusion *conclusion)
-{
-	conclusion->finding.reproduced = conclusion->finding.tries = 1;
-	return save(work->triage, &conclusion->finding, work->candidate->input.text, NULL,
-		    work->error);
 }
 
 /* What follows a new finding is often its consequence. */
@@ -218,13 +218,12 @@ static int record_all(const struct candidate_work *work, const struct bf_conclus
 		      const struct bf_conclusion *wanted)
 {
 	const struct bf_conclusion *first_new = bf_first_new(conclusions);
-	bool is_slow = !is_virtual(work->triage) && work->triage->last_experiment > SLOW_EXPERIMENT;
 
 	for (size_t i = 0; i < conclusions->count; i++) {
 		struct bf_conclusion *next = &conclusions->items[i];
 
 		if ((next->finding.known || next == first_new || next == wanted) &&
-		    (next->finding.known && is_slow ? record_as_it_is : record)(work, next))
+		    record(work, next))
 			return -1;
 	}
 	return 0;

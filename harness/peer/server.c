@@ -247,6 +247,8 @@ static void signal_self(const struct bf_record *call)
 	SET(&reply, RETURNED, 0);
 	if (!kills && bf_vnic_attached())
 		reply.text = "a virtual NIC would stop with its process";
+	if (!kills && bf_backend_has_events(server.backend))
+		bf_stream_put_empty(&server.stream, BF_FRAME_EVENTS);
 	bf_stream_put_record(&server.stream, BF_FRAME_REPLY, &reply);
 	if (kills) {
 		flush();

@@ -12,7 +12,7 @@ program cases/greedy.bf "reg_mr len=512MiB"
 program cases/retries.bf "a, b = pair timeout=8 retry=1 peer_state=reset" "post a" settle
 
 check "a seed is needed" says 2 'like-hardware needs a whole number from 1' "$badflow" sweep --like-hardware 0
-check "and a virtual NIC" says 2 'like-hardware is for virt_mlx5' "$badflow" devices -d no_such_0 --like-hardware 1
+check "and a virtual NIC" says 2 'like-hardware is for the virtual NICs' "$badflow" devices -d no_such_0 --like-hardware 1
 "$badflow" devices "${card[@]}" --json >device.json
 check "it has no feature of a stepped NIC" holds \
 	'.[0] | .virtual and (.features | index("rc") and (index("virtual") or index("exclusive") | not))' device.json

@@ -152,6 +152,8 @@ if [ -e "$BUILD/badflow-libfuzzer" ]; then
 	check "a campaign finds a lie of the second host" exits 1 \
 		via "BADFLOW_TEST_LIE=long_receive_length $peer" fuzz --baseline none --seeds cases/good1.bf --runs 5 -o campaign
 	check "and blames it" holds 'any(.blames == "peer")' campaign/findings/*/finding.json
+	program killing.bf "a, b = pair" "signal_peer signal=kill"
+	check "a campaign leaves its peer alone" exits 0 via "$peer" fuzz --seeds killing.bf --seeds cases/good1.bf --runs 5 -o spared-peer
 else
 	skip "a campaign finds a lie of the second host" "this build has no libFuzzer"
 fi

@@ -1,4 +1,5 @@
-/* Fields of a format that is an array of little-endian words. A field is its high and its low bit. */
+/* Fields of a format that is an array of little-endian words. A field is its high and its low bit.
+ */
 #ifndef BF_VNIC_DEVICE_BITS_H
 #define BF_VNIC_DEVICE_BITS_H
 

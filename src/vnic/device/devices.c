@@ -76,7 +76,8 @@ void bf_nic_start(const struct nic_bus *bus)
 		device->is_older = bf_nic_catalogue[i].is_older;
 		device->index = i;
 		device->model->describe(device);
-		device->attributes.base.vendor_part_id = device->attributes.base.vendor_part_id ?: device->model->pci_device;
+		device->attributes.base.vendor_part_id =
+			device->attributes.base.vendor_part_id ?: device->model->pci_device;
 		device->attributes.base.hw_ver = device->attributes.base.hw_ver ?: 0xa1;
 		device->attributes.base.phys_port_cnt = 1;
 		device->port.state = IBV_PORT_ACTIVE;

@@ -14,7 +14,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#define PROTOCOL (1000 + sizeof(struct nic_cable_header))
+#define PROTOCOL (2000 + sizeof(struct nic_cable_header))
 /* The LIDs above are for multicast. */
 #define MAX_NODE ((0xc000 >> NIC_LMC) / NIC_PORTS_PER_NODE - 1)
 #define SOCKET_TYPE (SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK)

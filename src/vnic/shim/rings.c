@@ -73,7 +73,8 @@ static int check_ring(const struct bf_vnic_ring *ring)
 {
 	return bf_shim_check_range("ring", ring->address, size_of(ring), SMALLEST_PAGE)
 		       ?: bf_shim_check_range("doorbell record", ring->doorbell,
-					      ring->doorbell ? sizeof(uint32_t) : 0, sizeof(uint32_t));
+					      ring->doorbell ? sizeof(uint32_t) : 0,
+					      sizeof(uint32_t));
 }
 
 int bf_shim_check_rings(const struct shim_context *context, const struct nic_object *queue)

@@ -91,8 +91,9 @@ struct shim_pages *bf_shim_doorbell_page_new(struct shim_context *context)
 struct nic_object *bf_shim_rung_queue(const struct shim_pages *page, enum nic_kind kind,
 				      uint32_t number)
 {
-	struct nic_object *queue =
-		kind < NIC_KIND_COUNT ? bf_nic_by_number(page->context->device, kind, number) : NULL;
+	struct nic_object *queue = kind < NIC_KIND_COUNT
+					   ? bf_nic_by_number(page->context->device, kind, number)
+					   : NULL;
 
 	if (queue && bf_shim_handle(queue)->context == page->context)
 		return queue;

@@ -16,16 +16,18 @@ enum port_type {
 static uint8_t status_of(enum ibv_wc_status status)
 {
 	static const uint8_t codes[] = {
-		[IBV_WC_LOC_LEN_ERR] = 0x01,	   [IBV_WC_LOC_QP_OP_ERR] = 0x02,
-		[IBV_WC_LOC_PROT_ERR] = 0x04,	   [IBV_WC_WR_FLUSH_ERR] = 0x05,
-		[IBV_WC_MW_BIND_ERR] = 0x06,	   [IBV_WC_BAD_RESP_ERR] = 0x10,
-		[IBV_WC_LOC_ACCESS_ERR] = 0x11,	   [IBV_WC_REM_INV_REQ_ERR] = 0x12,
-		[IBV_WC_REM_ACCESS_ERR] = 0x13,	   [IBV_WC_REM_OP_ERR] = 0x14,
-		[IBV_WC_RETRY_EXC_ERR] = 0x15,	   [IBV_WC_RNR_RETRY_EXC_ERR] = 0x16,
+		[IBV_WC_LOC_LEN_ERR] = 0x01,	[IBV_WC_LOC_QP_OP_ERR] = 0x02,
+		[IBV_WC_LOC_PROT_ERR] = 0x04,	[IBV_WC_WR_FLUSH_ERR] = 0x05,
+		[IBV_WC_MW_BIND_ERR] = 0x06,	[IBV_WC_BAD_RESP_ERR] = 0x10,
+		[IBV_WC_LOC_ACCESS_ERR] = 0x11, [IBV_WC_REM_INV_REQ_ERR] = 0x12,
+		[IBV_WC_REM_ACCESS_ERR] = 0x13, [IBV_WC_REM_OP_ERR] = 0x14,
+		[IBV_WC_RETRY_EXC_ERR] = 0x15,	[IBV_WC_RNR_RETRY_EXC_ERR] = 0x16,
 		[IBV_WC_REM_ABORT_ERR] = 0x22,
 	};
 
-	return !status ? 0 : status < BF_COUNT(codes) && codes[status] ? codes[status] : GENERAL_ERROR;
+	return !status					   ? 0
+	       : status < BF_COUNT(codes) && codes[status] ? codes[status]
+							   : GENERAL_ERROR;
 }
 
 static void describe_sender(const struct nic_completion *completion, uint32_t *cqe)
@@ -34,8 +36,7 @@ static void describe_sender(const struct nic_completion *completion, uint32_t *c
 
 	bf_nic_mac(completion->source, mac);
 	memcpy(cqe + CQE_MAC_WORD, mac, sizeof(mac));
-	bf_nic_set(cqe, CQE_PORT_TYPE,
-		   completion->source_gid[0] ? ROCE_V2_IPV6 : ROCE_V2_IPV4);
+	bf_nic_set(cqe, CQE_PORT_TYPE, completion->source_gid[0] ? ROCE_V2_IPV6 : ROCE_V2_IPV4);
 	bf_nic_set(cqe, CQE_SOURCE_QP, completion->source_qp);
 	bf_nic_set(cqe, CQE_SERVICE_LEVEL, completion->service_level);
 }

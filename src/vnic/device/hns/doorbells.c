@@ -28,7 +28,8 @@ int bf_hns_arm_sequence(uint64_t value)
 	uint32_t words[2];
 
 	split(value, words);
-	return bf_nic_get(words, DB_COMMAND) == DB_ARM ? (int)bf_nic_get(words, DB_CQ_SEQUENCE) : -1;
+	return bf_nic_get(words, DB_COMMAND) == DB_ARM ? (int)bf_nic_get(words, DB_CQ_SEQUENCE)
+						       : -1;
 }
 
 static void post(const struct nic_object *queue, struct hns_ring *ring, uint16_t index)

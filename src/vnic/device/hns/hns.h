@@ -26,7 +26,7 @@ struct hns_qp {
 	uint64_t direct_page;  /* that takes its send doorbells, or 0 */
 	uint32_t max_send_sge;
 	bool signals_all;
-	bool inlines_into_cqe, inlines_into_wqe;
+	bool inlines_into_cqe;
 };
 
 struct hns_srq {

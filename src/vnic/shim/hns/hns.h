@@ -1,4 +1,5 @@
-/* What the files of the kernel's hns driver share. Its structs are stated here, as headers lag behind. */
+/* What the files of the kernel's hns driver share. Its structs are stated here, as headers lag
+ * behind. */
 #ifndef BF_VNIC_SHIM_HNS_HNS_H
 #define BF_VNIC_SHIM_HNS_HNS_H
 

@@ -61,8 +61,8 @@ static int lay_out(const struct shim_call *call, struct nic_qp *qp, const struct
 	struct hns_qp *hns = qp->object.data;
 	uint32_t extra;
 
-	if (BF_BIT(request->log_send_depth % 32) > limits->max_qp_wr ||
-	    BF_BIT(request->log_send_stride % 32) != HNS_SEND_WQE ||
+	if (request->log_send_depth > bf_nic_order(limits->max_qp_wr) ||
+	    request->log_send_stride != bf_nic_order(HNS_SEND_WQE) ||
 	    cap->max_send_sge > limits->max_sge ||
 	    (has_receives && cap->max_recv_wr &&
 	     (cap->max_recv_wr > limits->max_qp_wr ||

@@ -69,7 +69,8 @@ int bf_hns_modify_srq(struct nic_srq *srq, const struct ib_uverbs_modify_srq *re
 {
 	if (request->attr_mask & IBV_SRQ_MAX_WR)
 		return EOPNOTSUPP;
-	return (request->attr_mask & IBV_SRQ_LIMIT) && request->srq_limit > srq->max_wr ? EINVAL : 0;
+	return (request->attr_mask & IBV_SRQ_LIMIT) && request->srq_limit > srq->max_wr ? EINVAL
+											: 0;
 }
 
 static struct bf_vnic_ring shown(const struct hns_ring *ring)
@@ -85,7 +86,8 @@ void bf_hns_inspect(const struct nic_object *object, struct bf_vnic_queue *queue
 	const struct hns_qp *qp = object->data;
 
 	if (object->kind == NIC_CQ) {
-		queue->receive = (struct bf_vnic_ring){ cq->ring, cq->record, cq->depth, cq->stride };
+		queue->receive =
+			(struct bf_vnic_ring){ cq->ring, cq->record, cq->depth, cq->stride };
 	} else if (object->kind == NIC_SRQ || object->kind == NIC_QP) {
 		queue->send = shown(object->kind == NIC_QP ? &qp->send : &srq->indices);
 		queue->receive = shown(object->kind == NIC_QP ? &qp->receive : &srq->wqes);

@@ -79,7 +79,8 @@ static void compare_with_neighbours(const struct shim_context *context,
 	const struct mlx5_context *mlx5 = context->data;
 
 	bf_shim_check_unshared(context, queue,
-			       mlx5->has_user_indices && !context->is_imported ? compare_indices : NULL);
+			       mlx5->has_user_indices && !context->is_imported ? compare_indices
+									       : NULL);
 }
 
 static int check_queue(const struct shim_call *call, const struct nic_object *queue)
@@ -137,8 +138,8 @@ int bf_mlx5_checked_resize_cq(struct shim_call *call, struct nic_cq *cq, uint32_
 		return bf_shim_refuse_reserved("CQ", EINVAL);
 	if (entries && entries < BF_BIT(MLX5_LOG_MAX_CQ_SIZE))
 		error = bf_shim_check_range("ring", request.buf_addr,
-				    BF_BIT(bf_nic_order(entries + 1)) * request.cqe_size,
-				    RING_ALIGNMENT);
+					    BF_BIT(bf_nic_order(entries + 1)) * request.cqe_size,
+					    RING_ALIGNMENT);
 	return error ?: bf_mlx5_modify_cq_size(call, cq, entries);
 }
 
