@@ -119,7 +119,7 @@ static void print_main(FILE *out, const struct reproducer *reproducer)
 
 	fputs("\nint main(int argc, char **argv)\n{\n", out);
 	if (reproducer->has_two_hosts)
-		fputs("\tmeet(argc, argv);\n", out);
+		fputs("\tjoin_hosts(argc, argv);\n", out);
 	fprintf(out, "\tconst char *name = argc > %d ? argv[%d] : ", first, first);
 	if (reproducer->has_two_hosts && device->far.name[0]) {
 		fputs("is_server ? \"", out);
@@ -194,6 +194,8 @@ static void print_wrapped(FILE *out, const char *text)
 	}
 }
 
+#define TURN_START "\tif (host_turn("
+
 /* Returns the body with one more tab within each host's turn, for the caller to free. */
 static char *indent_turns(const char *body)
 {
@@ -206,7 +208,7 @@ static char *indent_turns(const char *body)
 	     body += length + !!body[length]) {
 		is_in_turn &= strncmp(body, "\t}\n", 3) != 0;
 		fprintf(out, "%s%.*s\n", is_in_turn && length ? "\t" : "", length, body);
-		is_in_turn |= !strncmp(body, "\tif (turn(", 10);
+		is_in_turn |= !strncmp(body, TURN_START, strlen(TURN_START));
 	}
 	bf_text_close(out);
 	return text;

@@ -4,7 +4,7 @@ void export_turn_to(struct writer *w, enum bf_side side)
 {
 	if (!w->hosts.are_two || (w->hosts.is_in_turn && w->hosts.side == side))
 		return;
-	fprintf(w->body, "%s\tif (turn(%s)) {\n", w->hosts.is_in_turn ? "\t}\n" : "",
+	fprintf(w->body, "%s\tif (host_turn(%s)) {\n", w->hosts.is_in_turn ? "\t}\n" : "",
 		side == BF_SIDE_PEER ? "SERVER" : "CLIENT");
 	w->hosts.is_in_turn = true;
 	w->hosts.side = side;
@@ -38,7 +38,7 @@ void export_follow_address(struct writer *w, uint64_t address)
 void export_end_turns(struct writer *w)
 {
 	if (w->hosts.is_in_turn)
-		fputs("\t}\n\tturn(BOTH);\n", w->body);
+		fputs("\t}\n\thost_turn(BOTH);\n", w->body);
 	w->hosts.is_in_turn = false;
 }
 

@@ -100,6 +100,9 @@ else
 	skip "another user is hung up on" "this needs root, and a build that others may read"
 fi
 
+for device in virt_hns virt_hns_08 virt_bnxt_re; do
+	check "$device: ibv_rc_pingpong finishes" both_finish $device '200 iters in' ibv_rc_pingpong -n 200 -c -g 3
+done
 for program in ibv_{rc,uc,ud,srq,xsrq}_pingpong; do
 	options=(-n 200 -s 2048 -c)
 	[ "$program" != ibv_xsrq_pingpong ] || options=(-n 200)

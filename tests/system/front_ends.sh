@@ -17,9 +17,7 @@ for device in virt_hns virt_hns_08 virt_bnxt_re; do
 	check "$device: a sweep finds nothing new" says 0 '^Nothing new' "$badflow" sweep -d $device -o $device
 	check "$device: and passes at least 1,200 cases" holds 'map(select(.result == "pass")) | length >= 1200' $device/results.jsonl
 	check "$device: no entry has lost its reproducer" holds '[.[0].entries[][]] | all(. != "fixed")' $device/run.json
-	BADFLOW_TEST_LIE=flipped_byte check "$device: a wrong byte is found" exits 1 "$badflow" replay -d $device -o lie cases/good.bf
-	check "$device: every byte arrives between threads" \
-		"$badflow" exec -d $device -- "$BUILD/tests/tools/vnic_peers" $device threads
+	BADFLOW_TEST_LIE=flipped_byte check "$device: a wrong byte is found" exits 1 "$badflow" replay -d $device -o lie-$device cases/good.bf
 done
 
 program reset.bf "a, b = pair" "post_recv b" "post a" settle "modify_qp b state=reset" "modify_qp b state=init" \

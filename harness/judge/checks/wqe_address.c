@@ -18,7 +18,7 @@ static unsigned conditions_of(const struct checks *checks, const struct ah *ah)
 	const struct address *address = &ah->address;
 	unsigned conditions = ALWAYS | (DEVICE_HAS(checks, EFA) ? EFA : IN_WQE);
 
-	if (DEVICE_HAS(checks, MLX5))
+	if (DEVICE_HAS(checks, MLX5) || DEVICE_HAS(checks, INFINIBAND))
 		conditions |= HAS_RATE;
 	if (DEVICE_HAS(checks, INFINIBAND))
 		conditions |= INFINIBAND;

@@ -6,17 +6,10 @@
 
 #define NIC_DEVICE_COUNT 14
 
-/* Devices on the same kind of link reach each other. */
-enum nic_link {
-	NIC_ON_INFINIBAND,
-	NIC_ON_ROCE,
-	NIC_ON_OWN_LINK,
-};
-
 struct nic_listing {
 	const char *name;
 	const struct nic_model *model;
-	enum nic_link link;
+	bool is_roce;  /* all of these reach each other, and the rest only their own model */
 	bool is_older; /* of the model's two chips */
 };
 

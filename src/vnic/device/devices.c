@@ -72,7 +72,7 @@ void bf_nic_start(const struct nic_bus *bus)
 
 		device->name = bf_nic_catalogue[i].name;
 		device->model = bf_nic_catalogue[i].model;
-		device->is_roce = bf_nic_catalogue[i].link == NIC_ON_ROCE;
+		device->is_roce = bf_nic_catalogue[i].is_roce;
 		device->is_older = bf_nic_catalogue[i].is_older;
 		device->index = i;
 		device->model->describe(device);

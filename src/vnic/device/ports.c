@@ -77,8 +77,8 @@ bool bf_nic_is_cabled_to(const struct nic_device *device, nic_address address)
 {
 	unsigned index = (address - 1U) % NIC_PORTS_PER_NODE;
 
-	return index < NIC_DEVICE_COUNT &&
-	       bf_nic_catalogue[index].link == bf_nic_catalogue[device->index].link;
+	return index < NIC_DEVICE_COUNT && bf_nic_devices[index].is_roce == device->is_roce &&
+	       (device->is_roce || bf_nic_devices[index].model == device->model);
 }
 
 nic_address bf_nic_route(const struct nic_device *device, uint16_t lid, const uint8_t gid[16])

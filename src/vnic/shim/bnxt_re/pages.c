@@ -156,5 +156,6 @@ void bf_bnxt_store(const struct shim_pages *page, size_t offset, uint64_t value)
 	if (bnxt->is_p7 && !doorbell.is_valid)
 		bf_nic_complain("doorbell.reserved", 0, "a doorbell lacks its valid bit");
 	check_toggle(queue, &doorbell);
-	bf_bnxt_ring(queue, &doorbell, is_push ? pushes->bytes + buffer * BNXT_PUSH_BUFFER : NULL);
+	bf_bnxt_ring(queue, &doorbell,
+		     is_push && pushes ? pushes->bytes + buffer * BNXT_PUSH_BUFFER : NULL);
 }
