@@ -84,9 +84,13 @@ blames() {
 check "a lie of the second host is blamed on it" blames far peer '' skip_remote_rights
 check "and one of both on both" blames both both skip_remote_rights skip_remote_rights
 
-program far_hang.bf "create_cq cqe=102 side=peer"
-check "a peer that hangs is a finding" exits 1 via "LD_PRELOAD=$saboteur $peer" replay --timeout-scale 0.2 --baseline none -o hung far_hang.bf
-check "which blames it" holds '.[0] | .blames == "peer" and .key.check == "hang"' hung/findings/*/finding.json
+if [ -n "${SLOW:-}" ]; then
+	program far_hang.bf "create_cq cqe=102 side=peer"
+	check "a peer that hangs is a finding" exits 1 via "LD_PRELOAD=$saboteur $peer" replay --baseline none -o hung far_hang.bf
+	check "which blames it" holds '.[0] | .blames == "peer" and .key.check == "hang"' hung/findings/*/finding.json
+else
+	skip "a peer that hangs is blamed" "it takes three minutes: SLOW=1 tests/system/peer.sh"
+fi
 
 check "a peer is killed under traffic, after other programs" says 0 'virt_mlx5 +6 pass$' \
 	via "$peer" sweep -o signals -k 'transport/peer_killed/op=write*' -k 'transport/unequal_ports/*'
