@@ -8,8 +8,9 @@
 #include "harness/backend/provider.h"
 
 #define TIMEOUT_MS 5000
-/* siw overlooks a connection that comes while all of a listener's work items are still in use. */
-#define BACKLOG 32
+/* The kernel may overlook a neighbour's quick answer, and then looks again only at this deadline.
+ */
+#define RESOLVE_MS 2000
 
 struct iwarp {
 	struct rdma_event_channel *channel;
@@ -27,7 +28,7 @@ static bool listen_on(struct devices *devices, enum bf_side side, struct sockadd
 		return false;
 	if (rdma_bind_addr(id, address) || !id->verbs ||
 	    strcmp(id->verbs->device->name, devices->sides[side].context->device->name) != 0 ||
-	    rdma_listen(id, BACKLOG)) {
+	    rdma_listen(id, 1)) {
 		rdma_destroy_id(id);
 		return false;
 	}
@@ -138,7 +139,7 @@ static int start_calling(struct bf_backend *b, struct handshake *handshake)
 	source.sin_port = 0;
 	if (rdma_create_id(iwarp->channel, &handshake->active, NULL, RDMA_PS_TCP) ||
 	    rdma_resolve_addr(handshake->active, (struct sockaddr *)&source,
-			      (struct sockaddr *)&target, TIMEOUT_MS))
+			      (struct sockaddr *)&target, RESOLVE_MS))
 		return errno;
 	return 0;
 }
