@@ -23,15 +23,18 @@ json_t *peer_ask(struct bf_router *router, json_t *question, struct bf_error *er
 void peer_tell(struct bf_router *router, const struct bf_record *record)
 {
 	bf_stream_put_record(&router->connection.stream, BF_FRAME_TOLD, record);
-	router->is_ahead = true;
+	router->has_told = true;
 }
 
 void peer_start_call(struct bf_router *router, const struct bf_record *call)
 {
-	bf_stream_put_record(&router->connection.stream, BF_FRAME_CALL, call);
+	if (router->calls_ahead)
+		router->calls_ahead--;
+	else
+		bf_stream_put_record(&router->connection.stream, BF_FRAME_CALL, call);
 	if (bf_connection_flush(&router->connection))
 		end_process(router);
-	router->is_ahead = false;
+	router->has_told = false;
 }
 
 static bool is_far(const struct bf_router *router, uint64_t id, unsigned kinds)

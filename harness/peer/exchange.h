@@ -16,10 +16,10 @@ struct bf_router {
 	struct bf_budgets budgets;
 	unsigned far_sides; /* a bit for each */
 	uint64_t buffers;
-	bool is_ahead;	      /* it has told the peer things that may not have happened yet */
+	bool has_told;	      /* it has told the peer things that may not have happened yet */
 	bool has_no_events;   /* the peer had none at its last reply, which is news only once */
 	bool is_gone;	      /* the program has killed the peer */
-	unsigned reads_ahead; /* whose replies have not been taken */
+	unsigned calls_ahead; /* that have been sent, and not yet asked for */
 	bool *is_awaited;
 	bool is_far[BF_MAX_OBJECTS + 1];
 	enum bf_kind kinds[BF_MAX_OBJECTS + 1];

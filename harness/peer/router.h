@@ -1,7 +1,7 @@
 /*
  * Stands before a backend, and hands the records of one side to a peer on a second host instead.
- * Calls stay synchronous, so the judge sees one order. Both hosts have the buffers at the same
- * addresses, and each byte belongs to one side.
+ * Each call returns with its reply, so the judge sees one order. Both hosts have the buffers at the
+ * same addresses, and each byte belongs to one side.
  *
  * A peer that crashes ends this process as its own crash would, and so does a lost connection:
  * see harness/worker/deaths.h.
@@ -77,9 +77,15 @@ void bf_router_call(struct bf_router *router, const struct bf_record *call,
 		    const struct bf_packed_request *requests, const struct bf_backend_sink *sink,
 		    struct bf_record *reply, bool *is_awaited);
 
-#define BF_MOST_READS_AHEAD 256 /* their frames fit any pipe, so the peer can always answer */
-/* The next calls are the READs that have been given here, in their order. */
-void bf_router_read_ahead(struct bf_router *router, const struct bf_record *read);
+#define BF_MOST_AHEAD 512 /* their frames fit any pipe, so the peer can always answer */
+/*
+ * Has the second host make a call before bf_router_call asks for it, so that many share a round
+ * trip. The next calls for that host must be those given here, in their order. Returns false, and
+ * sends nothing, if BF_MOST_AHEAD are waiting.
+ */
+bool bf_router_send_ahead(struct bf_router *router, const struct bf_record *call);
+/* Whether the object is on a second host that still answers. */
+bool bf_router_has_object(const struct bf_router *router, uint64_t id);
 
 /* What a peer's process holds. */
 struct bf_peer_census {

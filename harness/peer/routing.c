@@ -26,6 +26,11 @@ bool bf_router_makes_call(const struct bf_router *router, const struct bf_record
 	return hosts ? hosts & BF_BIT(true) : router->far_sides & BF_BIT(GET(call, SIDE));
 }
 
+bool bf_router_has_object(const struct bf_router *router, uint64_t id)
+{
+	return router->is_far[id] && !router->is_gone;
+}
+
 bool bf_router_is_split(const struct bf_router *router, const struct bf_record *record)
 {
 	return hosts_of(router, record) == (BF_BIT(false) | BF_BIT(true));
@@ -55,7 +60,7 @@ static void catch_up(struct bf_router *router, const struct bf_record *call,
 	struct bf_record nothing, reply;
 
 	bf_record_init(&nothing, BF_RECORD_YIELD, 0);
-	if (router->is_ahead && !HAS(call, ID) &&
+	if (router->has_told && !HAS(call, ID) &&
 	    !bf_op_is(call->op, BF_TRAIT_POLL | BF_TRAIT_QUERY))
 		call_far(router, &nothing, sink, &reply);
 }
@@ -199,23 +204,14 @@ static void write_far(struct bf_router *router, const struct bf_record *control,
 	reply->byte_count = bytes->count;
 }
 
-void bf_router_read_ahead(struct bf_router *router, const struct bf_record *read)
+bool bf_router_send_ahead(struct bf_router *router, const struct bf_record *call)
 {
-	if (router->is_gone || !bf_router_makes_call(router, read))
-		return;
-	bf_stream_put_record(&router->connection.stream, BF_FRAME_CALL, read);
-	router->reads_ahead++;
-	router->is_ahead = false;
-}
-
-static void read_far(struct bf_router *router, const struct bf_record *control,
-		     const struct bf_backend_sink *sink, struct bf_record *reply)
-{
-	if (router->reads_ahead)
-		router->reads_ahead--;
-	else
-		peer_start_call(router, control);
-	peer_finish_call(router, control, sink, reply);
+	if (router->is_gone || router->calls_ahead == BF_MOST_AHEAD)
+		return false;
+	bf_stream_put_record(&router->connection.stream, BF_FRAME_CALL, call);
+	router->calls_ahead++;
+	router->has_told = false;
+	return true;
 }
 
 static void get_events(struct bf_router *router, const struct bf_record *call,
@@ -224,7 +220,7 @@ static void get_events(struct bf_router *router, const struct bf_record *call,
 	struct bf_record other;
 
 	await_other_threads(router, call, sink);
-	if (router->has_no_events && call->kind == BF_RECORD_GET_EVENTS) {
+	if (router->has_no_events && !router->calls_ahead && call->kind == BF_RECORD_GET_EVENTS) {
 		bf_backend_call(router->near, call, NULL, sink, reply);
 	} else {
 		call_both(router, call, sink, reply, &other);
@@ -281,7 +277,7 @@ void bf_router_call(struct bf_router *router, const struct bf_record *call,
 		write_far(router, call, reply);
 	} else if ((kind == BF_RECORD_READ || kind == BF_RECORD_PEEK) &&
 		   bf_router_makes_call(router, call)) {
-		read_far(router, call, sink, reply);
+		call_far(router, call, sink, reply);
 	} else {
 		bf_backend_call(router->near, call, NULL, sink, reply);
 	}

@@ -44,10 +44,11 @@ static __attribute__((noreturn)) void hang_up(void)
 	_exit(BF_EXIT_OK);
 }
 
+/* The replies to earlier calls go first, so that a crash or a hang is laid to the right one. */
 static void send_now(enum bf_frame_type type, const void *bytes, size_t count)
 {
 	pthread_mutex_lock(&server.output);
-	if (bf_stream_send(&server.stream, type, bytes, count))
+	if (bf_stream_flush(&server.stream) || bf_stream_send(&server.stream, type, bytes, count))
 		hang_up();
 	pthread_mutex_unlock(&server.output);
 }
@@ -58,6 +59,34 @@ static void flush(void)
 	if (bf_stream_flush(&server.stream))
 		hang_up();
 	pthread_mutex_unlock(&server.output);
+}
+
+static void put_record(enum bf_frame_type type, const struct bf_record *record)
+{
+	pthread_mutex_lock(&server.output);
+	bf_stream_put_record(&server.stream, type, record);
+	pthread_mutex_unlock(&server.output);
+}
+
+static void put_answer(json_t *answer)
+{
+	pthread_mutex_lock(&server.output);
+	bf_stream_put_json(&server.stream, BF_FRAME_ANSWER, answer);
+	pthread_mutex_unlock(&server.output);
+}
+
+static void put_reply(const struct bf_record *reply, bool has_events)
+{
+	bool is_full;
+
+	pthread_mutex_lock(&server.output);
+	if (has_events)
+		bf_stream_put_empty(&server.stream, BF_FRAME_EVENTS);
+	bf_stream_put_record(&server.stream, BF_FRAME_REPLY, reply);
+	is_full = server.stream.unsent.count > MOST_UNSENT;
+	pthread_mutex_unlock(&server.output);
+	if (is_full)
+		flush();
 }
 
 static void *show_life(void *unused BF_UNUSED)
@@ -84,7 +113,7 @@ static __attribute__((noreturn)) void give_up(const char *reason)
 	struct bf_error error;
 
 	bf_set_error(&error, BF_EXIT_ENVIRONMENT, "the peer refuses to go on: %s", reason);
-	bf_stream_put_json(&server.stream, BF_FRAME_ANSWER, failure(&error));
+	put_answer(failure(&error));
 	flush();
 	_exit(error.status);
 }
@@ -173,14 +202,13 @@ static void take_question(struct bf_wire_input contents)
 
 	if (!question)
 		give_up("a question is malformed");
-	bf_stream_put_json(&server.stream, BF_FRAME_ANSWER,
-			   answer(question, &error) ?: failure(&error));
+	put_answer(answer(question, &error) ?: failure(&error));
 	json_decref(question);
 }
 
 static void put_result(void *context BF_UNUSED, struct bf_record *result)
 {
-	bf_stream_put_record(&server.stream, BF_FRAME_RESULT, result);
+	put_record(BF_FRAME_RESULT, result);
 	if (result->kind == BF_RECORD_PROGRESS)
 		flush();
 }
@@ -247,9 +275,7 @@ static void signal_self(const struct bf_record *call)
 	SET(&reply, RETURNED, 0);
 	if (!kills && bf_vnic_attached())
 		reply.text = "a virtual NIC would stop with its process";
-	if (!kills && bf_backend_has_events(server.backend))
-		bf_stream_put_empty(&server.stream, BF_FRAME_EVENTS);
-	bf_stream_put_record(&server.stream, BF_FRAME_REPLY, &reply);
+	put_reply(&reply, !kills && bf_backend_has_events(server.backend));
 	if (kills) {
 		flush();
 		raise(SIGKILL);
@@ -280,9 +306,8 @@ static void take_record(enum bf_frame_type type, struct bf_wire_input contents)
 	if (server.undefined.happened)
 		send_now(BF_FRAME_UNDEFINED, &server.undefined, sizeof(server.undefined));
 	server.undefined.happened = false;
-	if (!bf_stream_has_input(&server.stream) && bf_backend_has_events(server.backend))
-		bf_stream_put_empty(&server.stream, BF_FRAME_EVENTS);
-	bf_stream_put_record(&server.stream, BF_FRAME_REPLY, &reply);
+	put_reply(&reply,
+		  !bf_stream_has_input(&server.stream) && bf_backend_has_events(server.backend));
 }
 
 /* What a library prints must not get into the protocol. */
@@ -320,8 +345,7 @@ void bf_peer_serve(struct bf_budgets budgets)
 			take_record(type, contents);
 		else
 			give_up("a frame is of the wrong type");
-		if (!bf_stream_has_input(&server.stream) ||
-		    server.stream.unsent.count > MOST_UNSENT)
+		if (!bf_stream_has_input(&server.stream))
 			flush();
 	}
 	if (cause == EPROTO)

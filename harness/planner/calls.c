@@ -163,6 +163,24 @@ int plan_call(struct bf_planner *p, struct bf_record *call)
 	return result;
 }
 
+bool plan_may_send_ahead(const struct bf_planner *p, const struct object *object)
+{
+	const struct bf_execution *execution = p->run.execution;
+
+	return p->calls.router && bf_router_has_object(p->calls.router, object->id) &&
+	       !execution->repairs && !execution->avoid_count && !p->threads.current &&
+	       !p->run.injecting && !p->run.abandoned;
+}
+
+bool plan_send_ahead(struct bf_planner *p, enum bf_op op, const struct object *target)
+{
+	struct bf_record call;
+
+	bf_record_init(&call, BF_RECORD_CALL, op);
+	SET(&call, TARGET, target->id);
+	return bf_router_send_ahead(p->calls.router, &call);
+}
+
 void plan_control(struct bf_planner *p, struct bf_record *control, struct bf_record *reply)
 {
 	hand_over(&p->calls, control, NULL, reply);

@@ -6,6 +6,8 @@
 
 #define SPARE_COMPLETIONS 64 /* beyond these, a CQ that keeps giving is broken */
 
+struct object;
+
 struct calls {
 	struct bf_backend *backend;
 	struct bf_router *router;	/* NULL without a second host */
@@ -36,6 +38,14 @@ bool plan_enter(struct bf_planner *p, struct bf_record *call);
 /* Returns the result, and records everything that comes before the RETURN. */
 int plan_submit(struct bf_planner *p, const struct bf_record *call,
 		const struct bf_packed_request *requests);
+
+/*
+ * Whether calls on the object may be sent ahead: it is on the second host, and nothing can make the
+ * planner change its mind about a call once it has chosen it.
+ */
+bool plan_may_send_ahead(const struct bf_planner *p, const struct object *object);
+/* As bf_router_send_ahead, for a call that has only a target. */
+bool plan_send_ahead(struct bf_planner *p, enum bf_op op, const struct object *target);
 
 /* Gives the backend a control record, of which a trace shows nothing. */
 void plan_control(struct bf_planner *p, struct bf_record *control, struct bf_record *reply);

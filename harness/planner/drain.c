@@ -4,6 +4,8 @@
 #include "harness/planner/context.h"
 #include "harness/planner/wait.h"
 
+#define MOST_POLLED_AHEAD 32
+
 static bool announce(struct bf_planner *p, enum bf_op op, const struct object *cq)
 {
 	struct bf_record *call = &p->calls.poll;
@@ -118,6 +120,59 @@ bool plan_drain(struct bf_planner *p, struct object *cq, uint32_t most)
 		more = cq->cq.extended ? poll_extended(p, cq, wanted) : poll_plain(p, cq, wanted);
 	}
 	return cq->cq.completions != first || cq->cq.errors != errors;
+}
+
+/* A thread has no right to a CQ that its statements have not claimed. */
+static bool may_poll(const struct bf_planner *p, const struct object *cq)
+{
+	return !p->threads.current ||
+	       ((cq->users & BF_BIT(p->threads.current - 1)) && cq->cq.session == SESSION_NONE);
+}
+
+/* Finds the CQs that a second host polls twice, in the round trip that gets its events. */
+static size_t send_polls_ahead(struct bf_planner *p, struct object *cqs[MOST_POLLED_AHEAD])
+{
+	struct bf_record call;
+	struct object *cq;
+	size_t count = 0;
+
+	TAILQ_FOREACH(cq, LIVING(p, BF_KIND_CQ), living) {
+		if (count == MOST_POLLED_AHEAD || cq->cq.extended || !plan_may_send_ahead(p, cq))
+			continue;
+		bf_record_init(&call, BF_RECORD_GET_EVENTS, 0);
+		if (!count)
+			bf_router_send_ahead(p->calls.router, &call);
+		bf_record_init(&call, BF_RECORD_CALL, BF_OP_POLL);
+		SET(&call, TARGET, cq->id);
+		SET(&call, COUNT, BF_POLL_AT_ONCE);
+		bf_router_send_ahead(p->calls.router, &call);
+		bf_router_send_ahead(p->calls.router, &call);
+		cqs[count++] = cq;
+	}
+	return count;
+}
+
+bool plan_take_everything(struct bf_planner *p)
+{
+	struct object *polled[MOST_POLLED_AHEAD], *cq;
+	size_t count = p->calls.router ? send_polls_ahead(p, polled) : 0, empty = 0;
+	bool progress = plan_ask(p, BF_RECORD_GET_EVENTS);
+
+	for (size_t i = 0; i < count; i++) {
+		progress |= poll_plain(p, polled[i], BF_POLL_AT_ONCE);
+		if (poll_plain(p, polled[i], BF_POLL_AT_ONCE))
+			progress = true;
+		else
+			polled[empty++] = polled[i];
+	}
+	count = 0;
+	TAILQ_FOREACH(cq, LIVING(p, BF_KIND_CQ), living) {
+		if (count < empty && cq == polled[count])
+			count++;
+		else
+			progress |= may_poll(p, cq) && plan_drain(p, cq, UINT32_MAX);
+	}
+	return progress;
 }
 
 struct object *plan_own_session(struct bf_planner *p)

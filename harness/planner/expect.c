@@ -9,7 +9,7 @@
 #include "harness/planner/context.h"
 #include "harness/planner/wait.h"
 
-#define LANDING_MILLISECONDS 500
+#define LANDING_TIME (500 * BF_MILLISECOND)
 #define COMPARED_AT_ONCE 4096
 
 static void name_operation(const struct bf_planner *p, bf_name_id name, char *text, size_t size)
@@ -181,12 +181,14 @@ static bool has_written(struct bf_planner *p, const struct request *writer,
 			const struct request *source_request)
 {
 	struct timespec pause = { .tv_nsec = BF_MILLISECOND };
+	struct wait wait = { 0 };
 
-	for (unsigned turn = 0; !plan_wrote(p, writer->contents, source_request->contents);
-	     turn++) {
+	while (!plan_wrote(p, writer->contents, source_request->contents)) {
 		if (FEATURE(p, VIRTUAL) || p->run.expectation_failed ||
-		    turn > LANDING_MILLISECONDS * p->link->timeout_scale)
+		    wait.waited > LANDING_TIME * p->link->timeout_scale)
 			return false;
+		wait.turns++;
+		plan_count_time(&wait);
 		p->calls.breadcrumb->progress++;
 		nanosleep(&pause, NULL);
 	}

@@ -17,6 +17,12 @@ void plan_start_memory(struct bf_planner *p, uint64_t base)
 	p->memory = (struct memory){ .base = base, .used = MARGIN, .watches = p->memory.watches };
 }
 
+void plan_new_finish(const struct bf_planner *p, struct bf_record *finish)
+{
+	bf_record_init(finish, BF_RECORD_FINISH, 0);
+	SET(finish, LEN, p->memory.used);
+}
+
 /* In loopback there is one memory, which counts as the local side's. */
 static void start_record(const struct bf_planner *p, struct bf_record *record,
 			 enum bf_record_kind kind, const struct extent *range)
@@ -278,7 +284,7 @@ static bool is_finished(const struct request *request)
 
 /* A second host gets the questions about many buffers in one round trip. */
 struct readings {
-	const struct extent *ranges[BF_MOST_READS_AHEAD];
+	const struct extent *ranges[BF_MOST_AHEAD];
 	size_t count;
 };
 
@@ -301,7 +307,8 @@ static void add_reading(struct bf_planner *p, struct readings *readings, const s
 		return;
 	if (p->calls.router) {
 		ask_for_range(p, range, &read);
-		bf_router_read_ahead(p->calls.router, &read);
+		if (bf_router_makes_call(p->calls.router, &read))
+			bf_router_send_ahead(p->calls.router, &read);
 	}
 	readings->ranges[readings->count++] = range;
 	if (readings->count == BF_COUNT(readings->ranges))
@@ -312,7 +319,8 @@ static void add_reading(struct bf_planner *p, struct readings *readings, const s
  * The buffer of a finished request is shown once more and then left until teardown. Otherwise a
  * loop that posts and settles would take quadratic time.
  */
-void plan_record_memory(struct bf_planner *p, bool everything)
+void plan_record_memory(struct bf_planner *p, bool everything,
+			void (*send_next)(struct bf_planner *p))
 {
 	struct watch **next = &p->memory.active_watches;
 	struct readings readings;
@@ -331,6 +339,8 @@ void plan_record_memory(struct bf_planner *p, bool everything)
 		else
 			next = &(*next)->next_active;
 	}
+	if (p->calls.router && send_next)
+		send_next(p);
 	record_readings(p, &readings);
 }
 

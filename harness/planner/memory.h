@@ -46,6 +46,8 @@ struct memory {
 };
 
 void plan_start_memory(struct bf_planner *p, uint64_t base);
+/* The control record that gives it back. */
+void plan_new_finish(const struct bf_planner *p, struct bf_record *finish);
 /* These two return an address, or 0 if the statement is skipped. The first fills in nothing. */
 uint64_t plan_take_memory(struct bf_planner *p, uint64_t length, uint64_t alignment);
 uint64_t plan_new_buffer(struct bf_planner *p, enum bf_side side, uint64_t length, uint64_t offset,
@@ -69,7 +71,9 @@ bool plan_is_readable(const struct bf_planner *p, uint64_t address, uint64_t len
 const char *plan_reach_obstacle(struct bf_planner *p, uint64_t address, uint64_t length);
 /* The bytes of a MEMORY record for a mapped range. They last until the backend's next call. */
 const uint8_t *plan_read(struct bf_planner *p, const struct extent *range);
-void plan_record_memory(struct bf_planner *p, bool everything);
+/* `send_next`, if any, may send the calls that follow to a second host, with the questions. */
+void plan_record_memory(struct bf_planner *p, bool everything,
+			void (*send_next)(struct bf_planner *p));
 plan_handler plan_fill;
 
 #endif

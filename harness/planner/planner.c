@@ -72,8 +72,7 @@ static void finish(struct bf_planner *p, struct bf_record *census)
 {
 	struct bf_record control;
 
-	bf_record_init(&control, BF_RECORD_FINISH, 0);
-	SET(&control, LEN, p->memory.used);
+	plan_new_finish(p, &control);
 	plan_control(p, &control, census);
 	__atomic_sub_fetch(&p->link->pinned, p->memory.resident, __ATOMIC_RELAXED);
 	bf_arena_recycle(&p->scratch);

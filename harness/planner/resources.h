@@ -55,7 +55,7 @@ plan_handler plan_create_qp, plan_open_qp;
 int plan_create_pair(struct bf_planner *p, struct bf_record *call);
 struct object *plan_decoy(struct bf_planner *p, const struct object *qp);
 
-/* connect.c */
+/* transitions.c and connect.c */
 plan_handler plan_modify_qp, plan_query_qp, plan_connect, plan_pair;
 /* Moves the QP to ERR, if it can have work. */
 void plan_flush_qp(struct bf_planner *p, struct object *qp);

@@ -5,6 +5,15 @@
 #include "harness/trace/failures.h"
 #include "harness/trace/model_choices.h"
 
+static void send_queries_ahead(struct bf_planner *p)
+{
+	const struct object *qp;
+
+	TAILQ_FOREACH(qp, LIVING(p, BF_KIND_QP), living)
+		if (!qp->implicit && plan_may_send_ahead(p, qp))
+			plan_send_ahead(p, BF_OP_QUERY_QP, qp);
+}
+
 static void query_states(struct bf_planner *p)
 {
 	struct bf_record call;
@@ -21,10 +30,13 @@ static void query_states(struct bf_planner *p)
 
 int plan_settle(struct bf_planner *p, struct bf_record *call)
 {
+	bool queries;
+
 	plan_end_sessions(p);
 	plan_await(p, GET(call, POLL) ? GOAL_EVERYTHING : GOAL_EVENTS);
-	plan_record_memory(p, false);
-	if (GET(call, QUERY) && !p->run.stopped)
+	queries = GET(call, QUERY) && !p->run.stopped;
+	plan_record_memory(p, false, queries ? send_queries_ahead : NULL);
+	if (queries)
 		query_states(p);
 	p->run.settled = GET(call, POLL) && GET(call, QUERY);
 	return 0;

@@ -77,6 +77,31 @@ void plan_destroy_side(struct bf_planner *p, enum bf_side side)
 		destroy_all(p, order[i], BF_BIT(side));
 }
 
+/* Up to the first object that needs other calls than its destroy. */
+static void send_destroys_ahead(struct bf_planner *p)
+{
+	const struct object *object;
+	struct bf_record finish;
+	bool has_sent = false;
+
+	for (size_t i = 0; i < BF_COUNT(order); i++) {
+		TAILQ_FOREACH_REVERSE(object, LIVING(p, order[i]), object_list, living)
+		{
+			if (!bf_router_has_object(p->calls.router, object->id))
+				continue;
+			if (!plan_may_send_ahead(p, object) || plan_in_session(object) ||
+			    object->original || object->is_stale ||
+			    (object->kind == BF_KIND_CQ && object->cq.unacknowledged) ||
+			    !plan_send_ahead(p, BF_OP_DESTROY, object))
+				return;
+			has_sent = true;
+		}
+	}
+	plan_new_finish(p, &finish);
+	if (has_sent)
+		bf_router_send_ahead(p->calls.router, &finish);
+}
+
 bool plan_tear_down(struct bf_planner *p)
 {
 	struct bf_record record;
@@ -97,7 +122,7 @@ bool plan_tear_down(struct bf_planner *p)
 		plan_flush_qp(p, qp);
 	}
 	plan_await(p, GOAL_EVERYTHING);
-	plan_record_memory(p, true);
+	plan_record_memory(p, true, send_destroys_ahead);
 	for (size_t i = 0; i < BF_COUNT(order); i++)
 		clean &= destroy_all(p, order[i], BF_BIT(BF_SIDES) - 1);
 	plan_ask(p, BF_RECORD_GET_COMPLAINTS);

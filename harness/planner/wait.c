@@ -151,15 +151,22 @@ static void pause_briefly(struct bf_planner *p, const struct wait *wait)
 		sched_yield();
 }
 
-static bool wait_for_real(struct bf_planner *p, struct wait *wait)
+void plan_count_time(struct wait *wait)
 {
-	uint64_t now = bf_now(), allowed;
-	struct bf_owed owed;
-	bool certain;
+	uint64_t now = bf_now();
 
 	if (wait->turns > 1)
 		wait->waited += BF_MIN(now - wait->checked, LONGEST_TURN);
 	wait->checked = now;
+}
+
+static bool wait_for_real(struct bf_planner *p, struct wait *wait)
+{
+	struct bf_owed owed;
+	uint64_t allowed;
+	bool certain;
+
+	plan_count_time(wait);
 	if (!wait->started) {
 		plan_run_device(p, false);
 		return true;
@@ -212,25 +219,14 @@ void plan_record_settled(struct bf_planner *p, const struct wait *wait)
 	plan_record(p, &record);
 }
 
-/* A thread has no right to a CQ that its statements have not claimed. */
-static bool may_poll(const struct bf_planner *p, const struct object *cq)
-{
-	return !p->threads.current ||
-	       ((cq->users & BF_BIT(p->threads.current - 1)) && cq->cq.session == SESSION_NONE);
-}
-
 void plan_await(struct bf_planner *p, enum goal goal)
 {
 	struct wait wait = { .goal = goal };
 	bool progress = false;
-	struct object *cq;
 
-	while (plan_wait(p, &wait, progress)) {
-		progress = plan_ask(p, BF_RECORD_GET_EVENTS);
-		if (goal == GOAL_EVERYTHING)
-			TAILQ_FOREACH(cq, LIVING(p, BF_KIND_CQ), living)
-				progress |= may_poll(p, cq) && plan_drain(p, cq, UINT32_MAX);
-	}
+	while (plan_wait(p, &wait, progress))
+		progress = goal == GOAL_EVERYTHING ? plan_take_everything(p)
+						   : plan_ask(p, BF_RECORD_GET_EVENTS);
 	plan_record_settled(p, &wait);
 }
 

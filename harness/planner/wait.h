@@ -33,10 +33,14 @@ struct object *plan_own_session(struct bf_planner *p);
 void plan_end_sessions(struct bf_planner *p);
 /* Polls for up to `most` completions. Returns whether the CQ gave anything, an error too. */
 bool plan_drain(struct bf_planner *p, struct object *cq, uint32_t most);
+/* Gets the async events, and drains every CQ. Returns whether anything came. */
+bool plan_take_everything(struct bf_planner *p);
 
 /* wait.c */
 /* Lets a virtual NIC run. Returns whether it did anything. */
 bool plan_run_device(struct bf_planner *p, bool move_clock);
+/* Adds the turn that has just ended to `waited`, less any time in which we were not run. */
+void plan_count_time(struct wait *wait);
 /* Lets the device run. Returns true at first, and false when looking again would be in vain. */
 bool plan_wait(struct bf_planner *p, struct wait *wait, bool progress);
 void plan_record_settled(struct bf_planner *p, const struct wait *wait);
