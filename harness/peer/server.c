@@ -21,13 +21,15 @@
 #include "src/util/json.h"
 #include "src/vnic/control.h"
 
-#define ALIVE_MILLISECONDS 1000
+#define TICK_MILLISECONDS 100
+#define ALIVE_TICKS 10
 #define MOST_UNSENT (64 << 10)
 
 /* One a process, as the handlers of its death take no context. */
 static struct {
 	struct bf_stream stream;
 	pthread_mutex_t output;
+	bool is_in_backend; /* so that the main thread adds nothing to the stream */
 	struct bf_budgets budgets;
 	struct bf_backend *backend;
 	struct bf_admission *admission;
@@ -44,11 +46,10 @@ static __attribute__((noreturn)) void hang_up(void)
 	_exit(BF_EXIT_OK);
 }
 
-/* The replies to earlier calls go first, so that a crash or a hang is laid to the right one. */
 static void send_now(enum bf_frame_type type, const void *bytes, size_t count)
 {
 	pthread_mutex_lock(&server.output);
-	if (bf_stream_flush(&server.stream) || bf_stream_send(&server.stream, type, bytes, count))
+	if (bf_stream_send(&server.stream, type, bytes, count))
 		hang_up();
 	pthread_mutex_unlock(&server.output);
 }
@@ -61,45 +62,37 @@ static void flush(void)
 	pthread_mutex_unlock(&server.output);
 }
 
-static void put_record(enum bf_frame_type type, const struct bf_record *record)
+static void note_backend(bool is_inside)
 {
 	pthread_mutex_lock(&server.output);
-	bf_stream_put_record(&server.stream, type, record);
+	server.is_in_backend = is_inside;
 	pthread_mutex_unlock(&server.output);
 }
 
-static void put_answer(json_t *answer)
+/* Sends the replies to earlier calls, so that a crash or a hang is laid to the right one. */
+static void flush_around_call(void)
 {
 	pthread_mutex_lock(&server.output);
-	bf_stream_put_json(&server.stream, BF_FRAME_ANSWER, answer);
+	if (server.is_in_backend && bf_stream_flush(&server.stream))
+		hang_up();
 	pthread_mutex_unlock(&server.output);
-}
-
-static void put_reply(const struct bf_record *reply, bool has_events)
-{
-	bool is_full;
-
-	pthread_mutex_lock(&server.output);
-	if (has_events)
-		bf_stream_put_empty(&server.stream, BF_FRAME_EVENTS);
-	bf_stream_put_record(&server.stream, BF_FRAME_REPLY, reply);
-	is_full = server.stream.unsent.count > MOST_UNSENT;
-	pthread_mutex_unlock(&server.output);
-	if (is_full)
-		flush();
 }
 
 static void *show_life(void *unused BF_UNUSED)
 {
 	struct pollfd input = { .fd = server.stream.in, .events = POLLRDHUP };
 
-	while (poll(&input, 1, ALIVE_MILLISECONDS) <= 0)
-		send_now(BF_FRAME_ALIVE, "", 0);
+	for (unsigned tick = 1; poll(&input, 1, TICK_MILLISECONDS) <= 0; tick++) {
+		flush_around_call();
+		if (!(tick % ALIVE_TICKS))
+			send_now(BF_FRAME_ALIVE, "", 0);
+	}
 	hang_up();
 }
 
 static void send_death(void)
 {
+	flush_around_call();
 	send_now(BF_FRAME_DIED, &server.death, sizeof(server.death));
 }
 
@@ -113,7 +106,7 @@ static __attribute__((noreturn)) void give_up(const char *reason)
 	struct bf_error error;
 
 	bf_set_error(&error, BF_EXIT_ENVIRONMENT, "the peer refuses to go on: %s", reason);
-	put_answer(failure(&error));
+	bf_stream_put_json(&server.stream, BF_FRAME_ANSWER, failure(&error));
 	flush();
 	_exit(error.status);
 }
@@ -202,15 +195,18 @@ static void take_question(struct bf_wire_input contents)
 
 	if (!question)
 		give_up("a question is malformed");
-	put_answer(answer(question, &error) ?: failure(&error));
+	bf_stream_put_json(&server.stream, BF_FRAME_ANSWER,
+			   answer(question, &error) ?: failure(&error));
 	json_decref(question);
 }
 
 static void put_result(void *context BF_UNUSED, struct bf_record *result)
 {
-	put_record(BF_FRAME_RESULT, result);
+	note_backend(false);
+	bf_stream_put_record(&server.stream, BF_FRAME_RESULT, result);
 	if (result->kind == BF_RECORD_PROGRESS)
 		flush();
+	note_backend(true);
 }
 
 static void keep_request(const struct bf_record *request)
@@ -239,7 +235,9 @@ static void carry_out(const struct bf_record *call, struct bf_record *reply)
 		reply->text = text;
 		SET(reply, RESULT, EPERM);
 	} else {
+		note_backend(true);
 		bf_backend_call(server.backend, call, server.requests, &sink, reply);
+		note_backend(false);
 		bf_admission_note(server.admission, call, reply);
 	}
 	if (call->kind == BF_RECORD_BEGIN && GET(reply, ADDRESS) != GET(call, ADDRESS))
@@ -275,7 +273,9 @@ static void signal_self(const struct bf_record *call)
 	SET(&reply, RETURNED, 0);
 	if (!kills && bf_vnic_attached())
 		reply.text = "a virtual NIC would stop with its process";
-	put_reply(&reply, !kills && bf_backend_has_events(server.backend));
+	if (!kills && bf_backend_has_events(server.backend))
+		bf_stream_put_empty(&server.stream, BF_FRAME_EVENTS);
+	bf_stream_put_record(&server.stream, BF_FRAME_REPLY, &reply);
 	if (kills) {
 		flush();
 		raise(SIGKILL);
@@ -303,11 +303,14 @@ static void take_record(enum bf_frame_type type, struct bf_wire_input contents)
 	carry_out(&record, &reply);
 	if (type == BF_FRAME_TOLD)
 		return;
-	if (server.undefined.happened)
+	if (server.undefined.happened) {
+		flush();
 		send_now(BF_FRAME_UNDEFINED, &server.undefined, sizeof(server.undefined));
+	}
 	server.undefined.happened = false;
-	put_reply(&reply,
-		  !bf_stream_has_input(&server.stream) && bf_backend_has_events(server.backend));
+	if (!bf_stream_has_input(&server.stream) && bf_backend_has_events(server.backend))
+		bf_stream_put_empty(&server.stream, BF_FRAME_EVENTS);
+	bf_stream_put_record(&server.stream, BF_FRAME_REPLY, &reply);
 }
 
 /* What a library prints must not get into the protocol. */
@@ -345,7 +348,8 @@ void bf_peer_serve(struct bf_budgets budgets)
 			take_record(type, contents);
 		else
 			give_up("a frame is of the wrong type");
-		if (!bf_stream_has_input(&server.stream))
+		if (!bf_stream_has_input(&server.stream) ||
+		    server.stream.unsent.count > MOST_UNSENT)
 			flush();
 	}
 	if (cause == EPROTO)

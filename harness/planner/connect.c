@@ -58,7 +58,7 @@ static int take_steps(struct bf_planner *p, const struct end *ends, size_t count
 	return result;
 }
 
-/* All share one round trip, so those after a failure are made too. The first failure counts. */
+/* All may share one round trip, so those after a failure are made too. The first failure counts. */
 static int take_far_steps(struct bf_planner *p, const struct end *end, struct bf_record *modify)
 {
 	struct bf_record steps[IBV_QPS_RTS], failure;
@@ -68,17 +68,19 @@ static int take_far_steps(struct bf_planner *p, const struct end *end, struct bf
 
 	while (count < BF_MIN(end->goal, IBV_QPS_RTS) &&
 	       !(skipped = plan_prepare_move(p, end->qp, count + 1, modify))) {
-		bf_router_send_ahead(p->calls.router, modify);
+		if (plan_may_send_ahead(p, end->qp))
+			bf_router_send_ahead(p->calls.router, modify);
 		steps[count++] = *modify;
 		qp->state = count;
 	}
 	qp->state = IBV_QPS_RESET;
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < count && result != SKIPPED; i++) {
 		int step = plan_make_modify(p, &steps[i]);
 
 		if (step && !result)
 			failure = p->calls.reply;
-		result = result ?: step;
+		if (!result || step == SKIPPED)
+			result = step;
 	}
 	if (result)
 		p->calls.reply = failure;
@@ -103,13 +105,14 @@ static int take_steps_apart(struct bf_planner *p, const struct end *ends, struct
 	return result;
 }
 
+/* It depends on no repair or placement, so that an experiment makes the same calls. */
 static bool may_step_apart(const struct bf_planner *p, const struct end *ends, size_t count)
 {
-	const struct qp *near = &ends[0].qp->qp;
+	const struct qp *first = &ends[0].qp->qp;
 
-	return count > 1 && plan_may_send_ahead(p, ends[1].qp) &&
-	       !plan_may_send_ahead(p, ends[0].qp) && ends[1].qp->qp.type != BF_QP_DCT &&
-	       near->sends.posted == near->sends.retired;
+	return p->calls.router && count > 1 && ends[0].qp->side == BF_SIDE_LOCAL &&
+	       ends[1].qp->side == BF_SIDE_PEER && ends[1].qp->qp.type != BF_QP_DCT &&
+	       first->sends.posted == first->sends.retired;
 }
 
 static int bring_up(struct bf_planner *p, const struct end *ends, size_t count,

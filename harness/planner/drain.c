@@ -107,14 +107,19 @@ static bool poll_plain(struct bf_planner *p, struct object *cq, uint32_t most)
 	return count;
 }
 
+/* An error can stand for one entry that belongs to no QP. */
+static bool fails_without_end(const struct bf_planner *p, const struct object *cq)
+{
+	return cq->cq.errors >= p->requests.count + SPARE_COMPLETIONS;
+}
+
 bool plan_drain(struct bf_planner *p, struct object *cq, uint32_t most)
 {
 	uint32_t first = cq->cq.completions, errors = cq->cq.errors;
 	bool more = true;
 
-	/* An error can stand for one entry that belongs to no QP. */
 	while (more && cq->cq.completions - first < most && !p->run.abandoned &&
-	       cq->cq.errors < p->requests.count + SPARE_COMPLETIONS) {
+	       !fails_without_end(p, cq)) {
 		uint32_t wanted = BF_MIN(most - (cq->cq.completions - first), BF_POLL_AT_ONCE);
 
 		more = cq->cq.extended ? poll_extended(p, cq, wanted) : poll_plain(p, cq, wanted);
@@ -137,7 +142,8 @@ static size_t send_polls_ahead(struct bf_planner *p, struct object *cqs[MOST_POL
 	size_t count = 0;
 
 	TAILQ_FOREACH(cq, LIVING(p, BF_KIND_CQ), living) {
-		if (count == MOST_POLLED_AHEAD || cq->cq.extended || !plan_may_send_ahead(p, cq))
+		if (count == MOST_POLLED_AHEAD || cq->cq.extended || fails_without_end(p, cq) ||
+		    !plan_may_send_ahead(p, cq))
 			continue;
 		bf_record_init(&call, BF_RECORD_GET_EVENTS, 0);
 		if (!count)

@@ -17,11 +17,15 @@ enum defect {
 	WARN,	    /* these three only in a guest */
 	PANIC,
 	UNPLUG,
-	LOSE_ONCE,     /* the next request, and never another in this folder */
-	TRAMPLE,       /* takes a send with three SGEs, and leaves its memory unreadable */
-	KILLED = 1112, /* as by the OOM killer */
+	LOSE_ONCE, /* the next request, and never another in this folder */
+	TRAMPLE,   /* takes a send with three SGEs, and leaves its memory unreadable */
+	FAIL_POLLS = 1110,
+	CRASH_AT_END, /* when the CQ is destroyed */
+	KILLED,	      /* as by the OOM killer */
 };
 
+static struct ibv_cq *doomed, *unreadable;
+static int (*real_poll)(struct ibv_cq *cq, int count, struct ibv_wc *completions);
 static int (*real_post_send)(struct ibv_qp *qp, struct ibv_send_wr *wr,
 			     struct ibv_send_wr **bad_wr);
 
@@ -39,6 +43,11 @@ static int trample(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr
 		return real_post_send(qp, wr, bad_wr);
 	return mprotect((void *)(uintptr_t)(wr->sg_list->addr & -(uint64_t)getpagesize()), 1,
 			PROT_NONE);
+}
+
+static int fail_poll(struct ibv_cq *cq, int count, struct ibv_wc *completions)
+{
+	return cq == unreadable ? -1 : real_poll(cq, count, completions);
 }
 
 static void write_file(const char *path, const char *text)
@@ -67,6 +76,7 @@ struct ibv_cq *ibv_create_cq(struct ibv_context *context, int cqe, void *cq_cont
 {
 	typeof(ibv_create_cq) *real = dlvsym(RTLD_NEXT, "ibv_create_cq", "IBVERBS_1.1");
 	volatile int forever = cqe == SPIN;
+	struct ibv_cq *cq;
 
 	/* A campaign would otherwise find the others too. */
 	if (getenv("ONLY_CRASH_ONCE") && cqe != CRASH_ONCE)
@@ -93,5 +103,22 @@ struct ibv_cq *ibv_create_cq(struct ibv_context *context, int cqe, void *cq_cont
 		harm_guest(cqe);
 	while (forever)
 		continue;
-	return real(context, cqe, cq_context, channel, vector);
+	cq = real(context, cqe, cq_context, channel, vector);
+	if (cqe == CRASH_AT_END)
+		doomed = cq;
+	if (cqe == FAIL_POLLS) {
+		unreadable = cq;
+		real_poll = real_poll ?: context->ops.poll_cq;
+		context->ops.poll_cq = fail_poll;
+	}
+	return cq;
+}
+
+int ibv_destroy_cq(struct ibv_cq *cq)
+{
+	typeof(ibv_destroy_cq) *real = dlvsym(RTLD_NEXT, "ibv_destroy_cq", "IBVERBS_1.1");
+
+	if (cq == doomed)
+		raise(SIGSEGV);
+	return real(cq);
 }

@@ -56,6 +56,11 @@ check "the peer refuses what is no frame" refuses_rubbish
 
 check "cases run across" says 0 'virt_mlx5 +3 pass' via "tee -a asked | $peer | tee -a answered" sweep -o run cases
 check "large buffers are not copied to be checked" test "$(cat asked answered | wc -c)" -lt 200000
+program pairs.bf "repeat 100: a, b = pair"
+# shellcheck disable=SC2016  # it is Perl
+count_writes='open N, ">>writes"; syswrite(N, "."), syswrite(STDOUT, $_) while sysread STDIN, $_, 1 << 20'
+check "a hundred pairs are connected" exits 0 via "perl -e '$count_writes' | $peer" replay -o pairs pairs.bf
+check "in a few round trips each" test "$(wc -c <writes)" -lt 1000
 check "the run folder has both hosts" holds \
 	'.[0] | .peer.login == "node2.lab" and .peer.device == "virt_mlx5" and .peer.kernel == .kernel' run/run.json
 check "a run resumes with another host of the same kind" says 0 'nothing runs again' \
@@ -70,6 +75,12 @@ check "a peer that crashes is a finding" exits 1 via "LD_PRELOAD=$saboteur $peer
 check "and is started again" holds 'map(.result) | sort == ["fail", "pass", "pass", "pass"]' crashed/results.jsonl
 check "the finding blames it, and has its stack" holds '.[0] | .blames == "peer" and .key.operation == "create_cq" and
 	.key.observed == "SIGSEGV" and (.stack | test("saboteur"))' crashed/findings/*/finding.json
+program late_crash.bf "queue = create_cq cqe=1111 side=peer" "a, b = pair peer_cq=queue" "post a op=write"
+via "LD_PRELOAD=$saboteur $peer" replay -o late late_crash.bf >/dev/null 2>&1
+check "a crash among calls that were sent together is laid to its own" holds \
+	'map(.key.operation) == ["destroy"]' late/findings/*/finding.json
+program unreadable.bf "queue = create_cq cqe=1110 via=plain side=peer" "a, b = pair peer_cq=queue" "post_recv b" "post a"
+check "a CQ that fails every poll is a finding" says 1 'polling failed' via "LD_PRELOAD=$saboteur $peer" replay -o unread unreadable.bf
 check "a bundle names neither host" sh -c "'$badflow' bundle -o b.tar.gz crashed && ! tar -xzOf b.tar.gz | grep -E 'node2|LD_PRELOAD'"
 "$badflow" merge -o merged crashed >/dev/null 2>&1
 check "nor does that of a merge" sh -c "'$badflow' bundle -o m.tar.gz merged && ! tar -xzOf m.tar.gz | grep node2"
