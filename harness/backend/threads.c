@@ -486,3 +486,11 @@ void bf_library_access(const void *address, unsigned size, int is_write, const v
 	if (!self->all->has_deadlocked)
 		races_access(self->all->races, &self->actor, address, size, is_write);
 }
+
+void bf_library_exchange(const void *address)
+{
+	if (!is_in_call() || self->all->given.free_run)
+		return;
+	races_acquire(self->all->races, self->actor.thread, address);
+	races_release(self->all->races, self->actor.thread, address);
+}

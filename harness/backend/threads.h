@@ -55,5 +55,7 @@ void backend_forget_block(void *block);
 extern int bf_running_threads;
 void bf_library_access(const void *address, unsigned size, int is_write, const void *site,
 		       const void *caller);
+/* After a compare-and-swap that has succeeded. */
+void bf_library_exchange(const void *address);
 
 #endif

@@ -6,6 +6,19 @@
 extern int bf_running_threads __attribute__((weak));
 void bf_library_access(const void *address, unsigned size, int is_write, const void *site,
 		       const void *caller) __attribute__((weak));
+void bf_library_exchange(const void *address) __attribute__((weak));
+
+/* The compiler traces no atomic operation, and libbnxt_re hands out its push buffers by this one.
+ */
+#define __sync_bool_compare_and_swap(address, ...)                                                 \
+	({                                                                                         \
+		__auto_type bf_address = (address);                                                \
+		_Bool bf_swapped = __sync_bool_compare_and_swap(bf_address, __VA_ARGS__);          \
+                                                                                                   \
+		if (bf_swapped && &bf_running_threads && bf_running_threads)                       \
+			bf_library_exchange(bf_address);                                           \
+		bf_swapped;                                                                        \
+	})
 
 /* Every function has a frame pointer, so the second return address is there to be read. */
 #define BF_HOOK(name, size, is_write)                                                              \

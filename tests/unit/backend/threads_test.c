@@ -97,9 +97,9 @@ static void meet(void)
 
 /*
  * A, B and C take the lock of a CQ, and a, b and c release it. r and w read and write one word, and
- * x writes the next. R reads as if in fill_cq. k is a command to the kernel. ( and ) stand around a
- * round, and at m a thread waits for the other to get there. Any other letter only shows in the
- * log.
+ * x writes the next, or s swaps it. R reads as if in fill_cq. k is a command to the kernel. ( and )
+ * stand around a round, and at m a thread waits for the other to get there. Any other letter only
+ * shows in the log.
  */
 static void take_step(char step)
 {
@@ -115,6 +115,8 @@ static void take_step(char step)
 		bf_library_access(words, sizeof(*words), false, (const char *)fill_cq + 1, NULL);
 	else if (step == 'w' || step == 'x')
 		bf_library_access(&words[step == 'x'], sizeof(*words), true, NULL, NULL);
+	else if (step == 's')
+		bf_library_exchange(&words[1]);
 	else if (step == 'k')
 		ibv_query_port(cqs[0]->context, 1, &port);
 	else if (step == '(')
@@ -180,6 +182,8 @@ static void accesses_race_unless_a_lock_orders_them(BF_UNUSED void **state)
 	assert_string_equal(conflicts("r", "w", 0), "r");
 	assert_string_equal(conflicts("Aaw", "Awa", 0), "w");
 	assert_string_equal(conflicts("Awa", "Bwb", 0), "w");
+	assert_string_equal(conflicts("sw", "sw", 0), "w");
+	assert_string_equal(conflicts("ws", "sw", 0), "");
 	assert_string_equal(conflicts("r", "r", 0), "");
 	assert_string_equal(conflicts("w", "x", 0), "");
 	for (unsigned seed = 0; seed < SEEDS; seed++)
