@@ -168,6 +168,7 @@ struct nic_qp {
 	struct nic_streams streams;
 	struct nic_counter *counters[NIC_COUNTED_KINDS];
 	LIST_HEAD(, nic_membership) groups;
+	bool lacks_atomics;   /* its context was told that the device has none */
 	bool blocks_loopback; /* it gets none of its own multicasts */
 	/* Messages of up to this many bytes go into the receive's CQE, with no key check. */
 	uint32_t scatter_limit;

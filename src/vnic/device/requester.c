@@ -468,6 +468,8 @@ static struct nic_transfer *take(struct nic_qp *qp, bool may_overtake)
 			qp->work_since_idle = 0;
 		return NULL;
 	}
+	if (qp->lacks_atomics && bf_nic_is_atomic(transfer->send.opcode))
+		transfer->send.status = IBV_WC_LOC_QP_OP_ERR;
 	bf_nic_show_send(qp, &transfer->send);
 	transfer->qp = qp;
 	if (may_overtake && bf_nic_random() > UINT32_MAX / 2)

@@ -75,8 +75,7 @@ struct mlx5_psv_value {
 
 struct mlx5_qp {
 	struct mlx5_rings rings;
-	bool lacks_atomics; /* its context was told that the device has none */
-	bool names_srq;	    /* in place of a user index, for its receives and its tag list */
+	bool names_srq; /* in place of a user index, for its receives and its tag list */
 	uint32_t user_index;
 	uint32_t response_scatter;
 	uint32_t max_message;

@@ -160,7 +160,7 @@ enum mlx5_status bf_mlx5_command_create_qp(struct mlx5_command *command)
 	mlx5->user_index = bf_mlx5_get(command, QPC_USER_INDEX);
 	mlx5->awaits_doorbells = command->card;
 	mlx5->ringing_uar = bf_mlx5_get(command, QPC_UAR);
-	mlx5->lacks_atomics = command->lacks & BF_VNIC_NO_ATOMICS;
+	qp->lacks_atomics = command->lacks & BF_VNIC_NO_ATOMICS;
 	bf_mlx5_set(command, OUT_NUMBER, qp->object.number);
 	if (!mlx5->is_filled_by_hand && !take_options(command, qp))
 		return MLX5_BAD_PARAMETER;

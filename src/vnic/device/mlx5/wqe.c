@@ -243,6 +243,6 @@ void bf_mlx5_decode(struct nic_qp *qp, const uint8_t *wqe, size_t size, struct n
 			decode_remote(qp, &cursor, send);
 		decode_data(&cursor, send);
 	}
-	if (cursor.ran_out || (mlx5->lacks_atomics && bf_nic_is_atomic(send->opcode)))
+	if (cursor.ran_out)
 		send->status = IBV_WC_LOC_QP_OP_ERR;
 }

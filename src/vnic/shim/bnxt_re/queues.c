@@ -175,7 +175,9 @@ int bf_bnxt_modify_qp(struct shim_call *call, struct nic_qp *qp,
 		return EOPNOTSUPP;
 	return bf_shim_transition_is_legal(qp->transport, request->cur_qp_state, request->qp_state,
 					   request->attr_mask) &&
-			       bf_shim_values_are_legal(call->device, request) &&
+			       bf_shim_values_are_legal(call->device, request,
+							call->device->port.active_mtu) &&
+			       bf_shim_firmware_takes(qp, request) &&
 			       request->qp_state != IBV_QPS_SQE
 		       ? 0
 		       : EINVAL;

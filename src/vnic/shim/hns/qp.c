@@ -176,7 +176,8 @@ int bf_hns_modify_qp(struct shim_call *call, struct nic_qp *qp, struct ib_uverbs
 
 	if (request->cur_qp_state != from ||
 	    !bf_shim_transition_is_legal(qp->transport, from, to, request->attr_mask) ||
-	    !bf_shim_values_are_legal(call->device, request) ||
+	    !bf_shim_values_are_legal(call->device, request, call->device->port.active_mtu) ||
+	    !bf_shim_firmware_takes(qp, request) ||
 	    ((request->attr_mask & IBV_QP_AV) && request->dest.sl > HNS_MAX_SERVICE_LEVEL) ||
 	    !has_transition(from, to))
 		return EINVAL;

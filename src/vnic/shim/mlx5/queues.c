@@ -295,7 +295,6 @@ int bf_mlx5_create_qp(struct shim_call *call, struct nic_qp *qp)
 	if (error)
 		return error;
 	mlx5->user_index = request.uidx;
-	mlx5->lacks_atomics = SHIM_LACKS(call->context, ATOMICS);
 	mlx5->max_message = BF_BIT(MLX5_LOG_MAX_MESSAGE);
 	mlx5->connection_options = request.ece_options ? MLX5_CONNECTION_OPTIONS : 0;
 	/* A DC target is not made until it goes to RTR. */
@@ -314,16 +313,11 @@ static bool rate_is_legal(uint8_t rate)
 static bool values_are_legal(const struct nic_device *device,
 			     const struct ib_uverbs_modify_qp *request)
 {
-	uint32_t mask = request->attr_mask, reads = BF_BIT(MLX5_LOG_MAX_READS);
+	uint32_t mask = request->attr_mask;
 
-	return !((mask & IBV_QP_PKEY_INDEX) &&
-		 request->pkey_index >= device->attributes.base.max_pkeys) &&
-	       !((mask & IBV_QP_MAX_QP_RD_ATOMIC) && request->max_rd_atomic > reads) &&
-	       !((mask & IBV_QP_MAX_DEST_RD_ATOMIC) && request->max_dest_rd_atomic > reads) &&
+	return bf_shim_values_are_legal(device, request, IBV_MTU_4096) &&
 	       !((mask & IBV_QP_AV) && !rate_is_legal(request->dest.static_rate)) &&
-	       !((mask & IBV_QP_ALT_PATH) && !rate_is_legal(request->alt_dest.static_rate)) &&
-	       !((mask & IBV_QP_PATH_MTU) &&
-		 (request->path_mtu < IBV_MTU_256 || request->path_mtu > IBV_MTU_4096));
+	       !((mask & IBV_QP_ALT_PATH) && !rate_is_legal(request->alt_dest.static_rate));
 }
 
 /* The driver goes down the list of rates until it meets one that the device has a code for. */
@@ -398,8 +392,8 @@ int bf_mlx5_modify_qp(struct shim_call *call, struct nic_qp *qp,
 	if (!bf_shim_transition_is_legal(qp->transport, from, to, request->attr_mask) ||
 	    !values_are_legal(call->device, request))
 		return EINVAL;
-	/* The driver has no command that enters SQD, and the firmware knows the true state. */
-	if (to == IBV_QPS_SQD || (to != IBV_QPS_RESET && to != IBV_QPS_ERR && from != qp->state))
+	/* The driver has no command that enters SQD. */
+	if (to == IBV_QPS_SQD || !bf_shim_firmware_takes(qp, request))
 		return EINVAL;
 	/* Each change is a command, whether or not the mask names the state. */
 	request->attr_mask |= IBV_QP_STATE;

@@ -88,6 +88,7 @@ static int set_up(struct shim_call *call, struct nic_qp *qp)
 		return EINVAL;
 	if (bf_shim_attribute(call, UVERBS_ATTR_CREATE_QP_SOURCE_QPN))
 		return EOPNOTSUPP;
+	qp->lacks_atomics = SHIM_LACKS(call->context, ATOMICS);
 	return call->driver->create_qp(call, qp);
 }
 

@@ -93,13 +93,20 @@ bool bf_shim_transition_is_legal(enum nic_transport transport, enum ibv_qp_state
 }
 
 bool bf_shim_values_are_legal(const struct nic_device *device,
-			      const struct ib_uverbs_modify_qp *request)
+			      const struct ib_uverbs_modify_qp *request, enum ibv_mtu largest_mtu)
 {
 	uint32_t mask = request->attr_mask, reads = device->attributes.base.max_qp_rd_atom;
 
-	return !((mask & IBV_QP_PKEY_INDEX) && request->pkey_index >= device->port.pkey_tbl_len) &&
+	return !((mask & IBV_QP_PKEY_INDEX) &&
+		 request->pkey_index >= device->attributes.base.max_pkeys) &&
 	       !((mask & IBV_QP_MAX_QP_RD_ATOMIC) && request->max_rd_atomic > reads) &&
 	       !((mask & IBV_QP_MAX_DEST_RD_ATOMIC) && request->max_dest_rd_atomic > reads) &&
 	       !((mask & IBV_QP_PATH_MTU) &&
-		 (!request->path_mtu || request->path_mtu > device->port.active_mtu));
+		 (!request->path_mtu || request->path_mtu > largest_mtu));
+}
+
+bool bf_shim_firmware_takes(const struct nic_qp *qp, const struct ib_uverbs_modify_qp *request)
+{
+	return request->qp_state == IBV_QPS_RESET || request->qp_state == IBV_QPS_ERR ||
+	       request->cur_qp_state == qp->state;
 }
