@@ -149,6 +149,8 @@ static uint64_t of_object(const struct bf_judge *judge, const struct object *obj
 	case BF_FACT_RESERVED_QPNS:	return object->reserved_qpns;
 	case BF_FACT_BUILDERS:		return object->builders;
 	case BF_FACT_STATE:		return qp->state.possible;
+	case BF_FACT_FAILS_UNSEEN:	return whether((qp->state.possible & STATE(ERR)) && qp->state.software != IBV_QPS_ERR &&
+						       !qp->state.error_seen);
 	case BF_FACT_SENDS:		return qp->sq.posted.count;
 	case BF_FACT_RECEIVES:		return object->kind == BF_KIND_SRQ ? ((const struct srq *)object)->queue.posted.count
 									   : BF_MAX(qp->rq.own.posted.count, qp->rq.arrivals);

@@ -68,7 +68,7 @@ void bfj_rule_on_create_cq(struct calls *calls, struct call *call)
 	bfj_may_refuse(call,
 		       (ARGUMENT(calls, READERS) & ~sure_readers(calls)) ||
 			       (ARGUMENT(calls, CQ_FLAGS) & ~sure_flags(calls)) ||
-			       (GIVEN(calls, PD) && !IS_MODEL(calls)),
+			       (pd && (!IS_MODEL(calls) || pd->domain == pd)),
 		       "options");
 	/* Another provider may never look at it. */
 	bfj_must_refuse(
