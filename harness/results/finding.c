@@ -330,7 +330,13 @@ void bf_finding_from_observation(struct bf_finding *finding, const struct bf_dev
 	finding->candidates = observation->candidates;
 	finding->layer = violation->layer;
 	if (bf_vnic_is_device(device->name)) {
-		BF_SET_TEXT(finding->model, laws[violation->law].model);
+		bool has_sources = device->features & (BF_BIT(BF_HAS_MLX5) | BF_BIT(BF_HAS_EFA));
+
+		BF_SET_TEXT(
+			finding->model,
+			violation->law == BF_LAW_STATUS && !has_sources
+				? "which status a fault earns, which no source gives for this chip"
+				: laws[violation->law].model);
 		/* The device is ours. */
 		if (finding->layer == BF_LAYER_DEVICE)
 			finding->layer = BF_LAYER_BADFLOW;
