@@ -11,7 +11,7 @@
 #include "src/vnic/control.h"
 
 static const struct provider generic = { .describe = backend_try_features };
-static const struct provider *const providers[] = { &backend_mlx5, &backend_efa };
+static const struct provider *const providers[] = { &backend_mlx5, &backend_efa, &backend_hns };
 
 static int no_such_device(const char *name, struct ibv_device **devices, struct bf_error *error)
 {

@@ -130,7 +130,6 @@ static void read_features(const struct ibv_device_attr_ex *extended, const struc
 		      extended->tm_caps.max_num_tags && !ethernet);
 	SET(&device->limits, MAX_TAGS, extended->tm_caps.max_num_tags);
 	SET(&device->limits, MAX_OPS, extended->tm_caps.max_ops);
-	backend_offer(device, FEATURE_BIT(INLINE_RECEIVE), !strcmp(device->provider, "hns"));
 	backend_offer(device, FEATURE_BIT(RXE), !strcmp(device->provider, "rxe"));
 	backend_offer(device, FEATURE_BIT(SIW), !strcmp(device->provider, "siw"));
 }

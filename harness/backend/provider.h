@@ -65,6 +65,6 @@ struct object_ops {
 };
 
 backend_device_witness backend_mlx5_witness_device, backend_efa_witness_device;
-extern const struct provider backend_mlx5, backend_efa, backend_iwarp;
+extern const struct provider backend_mlx5, backend_efa, backend_hns, backend_iwarp;
 
 #endif

@@ -63,8 +63,9 @@ static void print_build(FILE *out, const char *body, bool has_mlx5, bool has_efa
 		      out);
 	else
 		fputs(" *\n *   cc repro.c", out);
-	fprintf(out, " -o repro -libverbs%s%s%s%s%s -ldl\n", has_mlx5 ? " -lmlx5" : "",
-		has_efa ? " -lefa" : "", strstr(body, "connect_iwarp") ? " -lrdmacm" : "",
+	fprintf(out, " -o repro -libverbs%s%s%s%s%s%s -ldl\n", has_mlx5 ? " -lmlx5" : "",
+		has_efa ? " -lefa" : "", strstr(body, "hnsdv_") ? " -lhns" : "",
+		strstr(body, "connect_iwarp") ? " -lrdmacm" : "",
 		strstr(body, "locks_held") || strstr(body, "lock_cycles") ||
 				strstr(body, "fork_ranges")
 			? " -rdynamic"
@@ -108,6 +109,8 @@ static void print_head(FILE *out, const struct reproducer *reproducer, const cha
 	      out);
 	if (strstr(body, "mlx5dv_x86_"))
 		fputs("#pragma GCC target(\"ssse3\")\n", out);
+	if (strstr(body, "hnsdv_"))
+		fputs("#include <infiniband/hnsdv.h>\n", out);
 	fprintf(out, "%s%s\n", has_mlx5 ? "#include <infiniband/mlx5dv.h>\n" : "",
 		has_efa ? "#include <infiniband/efadv.h>\n" : "");
 }

@@ -216,14 +216,25 @@ static const char *srd_qp(struct writer *w, const struct bf_record *call)
 			     efa_struct(w, call, "qp"));
 }
 
+static const char *hns_qp(struct writer *w, const struct bf_record *call)
+{
+	return export_phrase(
+		w,
+		"hnsdv_create_qp(context, &qp_init, &(struct hnsdv_qp_init_attr){\n"
+		"\t\t.comp_mask = %s%s, .congest_type = %llu })",
+		HAS(call, CONGESTION) ? "HNSDV_QP_INIT_ATTR_MASK_QP_CONGEST_TYPE" : "0",
+		IS_UNKNOWN(call, DV_MASK) ? " | " UNKNOWN_BIT : "", NUMBER(call, CONGESTION));
+}
+
 static const char *creating_call(struct writer *w, const struct bf_record *call)
 {
 	if (GET(call, TYPE) == BF_QP_SRD)
 		return srd_qp(w, call);
 	if (GET(call, VIA) == BF_VIA_PLAIN)
 		return "ibv_create_qp(qp_init.pd, (struct ibv_qp_init_attr *)&qp_init)";
-	return GET(call, VIA) == BF_VIA_EX ? "ibv_create_qp_ex(context, &qp_init)"
-					   : mlx5_qp(w, call);
+	if (GET(call, VIA) == BF_VIA_EX)
+		return "ibv_create_qp_ex(context, &qp_init)";
+	return w->device->features & BF_BIT(BF_HAS_CONGESTION) ? hns_qp(w, call) : mlx5_qp(w, call);
 }
 
 void export_remember_number(struct writer *w, uint64_t id, const struct bf_record *reply)

@@ -44,7 +44,7 @@ static enum bf_via plainest_call(const struct bf_record *call)
 		return BF_VIA_DEVX;
 	if (type == BF_QP_DC || type == BF_QP_DCT || GET(call, OPS) >> BF_OPS_DV_SHIFT ||
 	    GET(call, QP_FLAGS) || GET(call, SCATTER) != BF_SCATTER_DEFAULT || HAS(call, SL) ||
-	    plan_unknown_via(call) == BF_VIA_DV)
+	    HAS(call, CONGESTION) || plan_unknown_via(call) == BF_VIA_DV)
 		return BF_VIA_DV;
 	if (GET(call, OPS) || HAS(call, CREATE_FLAGS) || plan_unknown_via(call) == BF_VIA_EX ||
 	    type == BF_QP_XRC || type == BF_QP_XRC_RECV)
@@ -118,7 +118,12 @@ static const char *creation_obstacle(struct bf_planner *p, const struct bf_recor
 		return WRONG_ARGUMENTS;
 	if (via == BF_VIA_DEVX)
 		return plan_devx_qp_obstacle(p, call);
-	if (via == BF_VIA_DV && !FEATURE(p, MLX5) && type != BF_QP_SRD)
+	if (HAS(call, CONGESTION) && !FEATURE(p, CONGESTION))
+		return "the provider has no choice of congestion control";
+	if (FEATURE(p, CONGESTION) && plan_unknown_via(call) == BF_VIA_DV &&
+	    GET(call, UNKNOWN) != BF_UNKNOWN_DV_MASK)
+		return WRONG_ARGUMENTS;
+	if (via == BF_VIA_DV && !FEATURE(p, MLX5) && !FEATURE(p, CONGESTION) && type != BF_QP_SRD)
 		return "the provider has no direct verbs for this transport";
 	if (GET(call, OPS) && !FEATURE(p, WR_API))
 		return "the provider lacks the new post API";

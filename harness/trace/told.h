@@ -7,7 +7,7 @@
 
 #include "src/program/operations.h"
 
-#define BF_MOST_TOLD 6
+#define BF_MOST_TOLD 7
 
 /* BF_F_NONE ends a row. */
 extern const enum bf_field bf_told_fields[BF_OP_COUNT][BF_MOST_TOLD];

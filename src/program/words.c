@@ -11,7 +11,7 @@
 #include "config.h"
 #include "src/program/freedoms/words.h"
 
-_Static_assert(BF_FEATURE_COUNT < 64, "a set of features, and the bit above it, must fit 64 bits");
+_Static_assert(BF_FEATURE_COUNT <= 64, "a set of features must fit 64 bits");
 
 /* clang-format off */
 #define WORDS(name, ...) const struct bf_word bf_words_##name[] = { __VA_ARGS__, { NULL, 0 } };
@@ -35,7 +35,7 @@ WORDS(features,
 	HAS("inline_write", INLINE_WRITE), HAS("hints", HINTS), HAS("multicast", MULTICAST),
 	HAS("moderation", MODERATION), HAS("ece", ECE), HAS("compression", COMPRESSION),
 	HAS("dci_streams", DCI_STREAMS), HAS("tag_matching", TAG_MATCHING),
-	HAS("inline_receive", INLINE_RECEIVE),
+	HAS("inline_receive", INLINE_RECEIVE), HAS("congestion", CONGESTION),
 	HAS("siw", SIW), HAS("infiniband", INFINIBAND), HAS("roce", ROCE), HAS("iwarp", IWARP),
 	HAS("virtual", VIRTUAL), HAS("exclusive", EXCLUSIVE), HAS("loopback", LOOPBACK),
 	HAS("model", MODEL), HAS("faults", FAULTS))

@@ -67,6 +67,7 @@ enum bf_feature {
 	BF_HAS_COMPRESSION,
 	BF_HAS_DCI_STREAMS,
 	BF_HAS_TAG_MATCHING,
+	BF_HAS_CONGESTION, /* hnsdv_create_qp takes an algorithm */
 	BF_HAS_MLX5,
 	BF_HAS_EFA,
 	BF_HAS_RXE,

@@ -106,6 +106,22 @@ static uint64_t offered_flags(const struct calls *calls)
 	return flags | BF_QP_PACKET_CREDITS;
 }
 
+/* It takes one of the algorithms that the device offers. Some need a connection. */
+static void rule_on_congestion(struct calls *calls, struct call *call)
+{
+	uint8_t wanted = ARGUMENT(calls, CONGESTION);
+
+	if (!GIVEN(calls, CONGESTION))
+		return;
+	bfj_may_refuse(call, ARGUMENT(calls, TYPE) != BF_QP_RC, "congestion");
+	/* The kernel makes an XRC target by itself, and shows the driver none of this. */
+	bfj_must_refuse(call,
+			__builtin_popcount(wanted) != 1 ||
+				(!(wanted & DEVICE_LIMIT(calls, CONGESTION)) &&
+				 ARGUMENT(calls, TYPE) != BF_QP_XRC_RECV),
+			"congestion");
+}
+
 static void rule_on_options(struct calls *calls, struct call *call)
 {
 	uint64_t creation = bfj_may_be_without(calls, NULL) ? 0 : PLAIN_CREATE_FLAGS;
@@ -122,6 +138,7 @@ static void rule_on_options(struct calls *calls, struct call *call)
 				ARGUMENT(calls, TYPE) != BF_QP_UD,
 			"source_qpn");
 	bfj_may_refuse(call, ARGUMENT(calls, SL), "sl");
+	rule_on_congestion(calls, call);
 	bfj_may_refuse(call, has_streams && !DEVICE_HAS(calls, DCI_STREAMS), "streams");
 	bfj_must_refuse(call,
 			ARGUMENT(calls, LOG_STREAMS) > DEVICE_LIMIT(calls, LOG_STREAMS) ||

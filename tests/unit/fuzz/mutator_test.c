@@ -11,7 +11,7 @@
 #include "fuzz/mutator/statements.h"
 
 #define POOL_SIZE 32
-#define ALL_BUT_EFA (BF_BIT(BF_FEATURE_COUNT) - 1 - HAS(EFA))
+#define ALL_BUT_EFA (UINT64_MAX >> (64 - BF_FEATURE_COUNT) & ~HAS(EFA))
 #define LIKE_EFA (HAS(SRD) | HAS(UD) | HAS(READ) | HAS(WR_API) | HAS(EFA) | HAS(VIRTUAL))
 
 static const struct bf_mutator_device device = { .features = ALL_BUT_EFA };

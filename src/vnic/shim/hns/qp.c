@@ -2,6 +2,7 @@
 #include "src/vnic/shim/bus.h"
 #include "src/vnic/shim/hns/hns.h"
 #include "src/vnic/shim/rings.h"
+#include "src/vnic/shim/told.h"
 #include "src/vnic/shim/uverbs/transitions.h"
 
 #define PAGE 4096
@@ -145,6 +146,8 @@ int bf_hns_create_qp(struct shim_call *call, struct nic_qp *qp)
 	error = lay_out(call, qp, &request);
 	if (error)
 		return error;
+	if (request.mask & NAMES_CONGESTION)
+		bf_shim_tell("congestion", BF_BIT(request.congestion));
 	hns->signals_all = handle->qp.signal_all;
 	choose_inline_receives(call->context->data, qp);
 	response.flags = HAS_SEND_RECORD | (hns->receive.record ? HAS_RECEIVE_RECORD : 0);
