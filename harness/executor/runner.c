@@ -11,10 +11,13 @@
 #define CONFIRMING_RUNS 16 /* libmlx5 takes a new doorbell page for each of its first QPs */
 
 /* libmlx5 takes doorbell pages as QPs first need them, and keeps them with the context. */
-static const char first_uses[] = "badflow 1\n"
-				 "alloc_td\n"
-				 "queue = create_cq cqe=64\n"
-				 "repeat 17: create_qp cq=queue max_send_wr=1 max_recv_wr=1\n";
+static const char first_qps[] = "badflow 1\n"
+				"alloc_td\n"
+				"queue = create_cq cqe=64\n"
+				"repeat 17: create_qp cq=queue max_send_wr=1 max_recv_wr=1\n";
+
+/* libbnxt_re takes its own with the first PD, which a process's first context has always had. */
+static const char first_pd[] = "badflow 1\nalloc_pd\n";
 
 const char *bf_unmet_need(const struct bf_device *device, const struct bf_program *program,
 			  char *reason, size_t size)
@@ -190,7 +193,9 @@ void runner_warm_up(struct bf_executor *executor)
 
 	executor->is_cold = false;
 	executor->is_warming = true;
-	if (bf_link_drives_device(executor->link) && bf_link_has(executor->link, BF_HAS_MLX5))
-		runner_execute_text(executor, first_uses, NULL, &outcome);
+	if (bf_link_drives_device(executor->link) && !bf_link_has(executor->link, BF_HAS_EFA))
+		runner_execute_text(executor,
+				    bf_link_has(executor->link, BF_HAS_MLX5) ? first_qps : first_pd,
+				    NULL, &outcome);
 	executor->is_warming = false;
 }
