@@ -134,51 +134,58 @@ static bool may_poll(const struct bf_planner *p, const struct object *cq)
 	       ((cq->users & BF_BIT(p->threads.current - 1)) && cq->cq.session == SESSION_NONE);
 }
 
-/* Finds the CQs that a second host polls twice, in the round trip that gets its events. */
-static size_t send_polls_ahead(struct bf_planner *p, struct object *cqs[MOST_POLLED_AHEAD])
+static bool is_polled_ahead(const struct bf_planner *p, const struct object *cq)
 {
-	struct bf_record call;
-	struct object *cq;
-	size_t count = 0;
-
-	TAILQ_FOREACH(cq, LIVING(p, BF_KIND_CQ), living) {
-		if (count == MOST_POLLED_AHEAD || cq->cq.extended || fails_without_end(p, cq) ||
-		    !plan_may_send_ahead(p, cq))
-			continue;
-		bf_record_init(&call, BF_RECORD_GET_EVENTS, 0);
-		if (!count)
-			bf_router_send_ahead(p->calls.router, &call);
-		bf_record_init(&call, BF_RECORD_CALL, BF_OP_POLL);
-		SET(&call, TARGET, cq->id);
-		SET(&call, COUNT, BF_POLL_AT_ONCE);
-		bf_router_send_ahead(p->calls.router, &call);
-		bf_router_send_ahead(p->calls.router, &call);
-		cqs[count++] = cq;
-	}
-	return count;
+	return !cq->cq.extended && !fails_without_end(p, cq) && plan_may_send_ahead(p, cq);
 }
 
+/* A second host gets its events, and polls each CQ twice, in one round trip. */
+static bool take_ahead(struct bf_planner *p, struct object **cqs, size_t count)
+{
+	struct bf_record call;
+	size_t full = 0;
+	bool progress;
+
+	bf_record_init(&call, BF_RECORD_GET_EVENTS, 0);
+	bf_router_send_ahead(p->calls.router, &call);
+	bf_record_init(&call, BF_RECORD_CALL, BF_OP_POLL);
+	SET(&call, COUNT, BF_POLL_AT_ONCE);
+	for (size_t i = 0; i < 2 * count; i++) {
+		SET(&call, TARGET, cqs[i / 2]->id);
+		bf_router_send_ahead(p->calls.router, &call);
+	}
+	progress = plan_ask(p, BF_RECORD_GET_EVENTS);
+	for (size_t i = 0; i < count; i++) {
+		progress |= poll_plain(p, cqs[i], BF_POLL_AT_ONCE);
+		if (poll_plain(p, cqs[i], BF_POLL_AT_ONCE))
+			cqs[full++] = cqs[i];
+	}
+	for (size_t i = 0; i < full; i++)
+		plan_drain(p, cqs[i], UINT32_MAX);
+	return progress || full;
+}
+
+/*
+ * A second host's CQs come last. What a request has left there, such as a signature error that the
+ * library keeps to itself, is then seen in the turn in which the request completes.
+ */
 bool plan_take_everything(struct bf_planner *p)
 {
-	struct object *polled[MOST_POLLED_AHEAD], *cq;
-	size_t count = p->calls.router ? send_polls_ahead(p, polled) : 0, empty = 0;
-	bool progress = plan_ask(p, BF_RECORD_GET_EVENTS);
+	struct object *ahead[MOST_POLLED_AHEAD], *cq;
+	size_t count = 0, passed = 0;
+	bool progress;
 
-	for (size_t i = 0; i < count; i++) {
-		progress |= poll_plain(p, polled[i], BF_POLL_AT_ONCE);
-		if (poll_plain(p, polled[i], BF_POLL_AT_ONCE))
-			progress = true;
-		else
-			polled[empty++] = polled[i];
-	}
-	count = 0;
+	TAILQ_FOREACH(cq, LIVING(p, BF_KIND_CQ), living)
+		if (p->calls.router && count < MOST_POLLED_AHEAD && is_polled_ahead(p, cq))
+			ahead[count++] = cq;
+	progress = !count && plan_ask(p, BF_RECORD_GET_EVENTS);
 	TAILQ_FOREACH(cq, LIVING(p, BF_KIND_CQ), living) {
-		if (count < empty && cq == polled[count])
-			count++;
+		if (passed < count && cq == ahead[passed])
+			passed++;
 		else
 			progress |= may_poll(p, cq) && plan_drain(p, cq, UINT32_MAX);
 	}
-	return progress;
+	return (count && take_ahead(p, ahead, count)) || progress;
 }
 
 struct object *plan_own_session(struct bf_planner *p)
