@@ -66,8 +66,7 @@ void backend_describe_memory(const struct probe *probe, const struct ibv_device_
 	const struct ibv_odp_caps *paging = &attributes->odp_caps;
 	struct bf_device *device = probe->device;
 
-	backend_offer(device, FEATURE_BIT(PARENT_DOMAIN),
-		      (device->features & FEATURE_BIT(EFA)) && has_parent_domains(probe));
+	backend_offer(device, FEATURE_BIT(PARENT_DOMAIN), has_parent_domains(probe));
 	backend_offer(device, FEATURE_BIT(IMPORT), imports(probe));
 	backend_offer(device, FEATURE_BIT(NULL_MR), registers(ibv_alloc_null_mr(probe->pd)));
 	backend_offer(device, FEATURE_BIT(DMABUF), takes_dmabuf(probe));

@@ -42,6 +42,11 @@ void bfj_rule_on_parent_domain(struct calls *calls, struct call *call)
 	bfj_may_refuse(call, flags && !(DEVICE_HAS(calls, MLX5) && DEVICE_HAS(calls, REG_MR_EX)),
 		       "comp_mask");
 	bfj_may_refuse(call, ARGUMENT(calls, ALLOCATOR) && !DEVICE_HAS(calls, MLX5), "allocator");
+	/* A pd_context is only for allocators. */
+	bfj_may_refuse(call,
+		       ARGUMENT(calls, DOMAIN_FLAGS) && !DEVICE_HAS(calls, MLX5) &&
+			       !DEVICE_HAS(calls, EFA),
+		       "comp_mask");
 }
 
 /* Unprotected memory may come from a heap of the kernel, whatever the allocator. */
