@@ -120,6 +120,9 @@ struct bf_profile {
 	bool rereg_keeps_translation;
 	bool refuses_sqd;
 	bool lacks_sqe;
+	bool drops_datagram_fence;
+	bool drops_ecn_bits;
+	bool flushes_take_no_room;
 	bool answers_in_software;
 	bool dm_refuses_optional_access;
 	bool accepts_early_posts;

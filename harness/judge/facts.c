@@ -133,6 +133,15 @@ static enum certainty is_valid(const struct bf_judge *judge, const struct region
 	return region->doubtful || may_change ? MAYBE : surely_if(region->valid);
 }
 
+static uint64_t count_earlier(const struct qp *qp)
+{
+	uint64_t count = 0;
+
+	while ((qp = qp->next))
+		count++;
+	return count;
+}
+
 static uint64_t of_object(const struct bf_judge *judge, const struct object *object,
 			  enum bf_fact fact)
 {
@@ -156,6 +165,7 @@ static uint64_t of_object(const struct bf_judge *judge, const struct object *obj
 									   : BF_MAX(qp->rq.own.posted.count, qp->rq.arrivals);
 	case BF_FACT_MATCHES:		return bfj_count_matches((const struct srq *)object);
 	case BF_FACT_SENT:		return qp->stream.total - qp->stream.first_position;
+	case BF_FACT_EARLIER_QPS:	return count_earlier(qp);
 	case BF_FACT_RESETS:		return qp->stream.resets;
 	case BF_FACT_PREDECESSOR:	return qp->predecessor ? qp->predecessor->object.id : 0;
 	case BF_FACT_NUMBER_REUSE:	return cq->stale ? cq->number_reuse : 0;

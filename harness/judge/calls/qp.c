@@ -6,6 +6,7 @@
 /* What every device can give one QP at once, if its limits are no lower. */
 #define MODEST_DEPTH 512
 #define MODEST_SGES 8
+#define DCQCN 1
 #define MODEST_INLINE 256
 #define ORDINARY_INLINE 32
 #define ORDINARY_SGES 3
@@ -106,14 +107,15 @@ static uint64_t offered_flags(const struct calls *calls)
 	return flags | BF_QP_PACKET_CREDITS;
 }
 
-/* It takes one of the algorithms that the device offers. Some need a connection. */
+/* It takes one of the algorithms that the device offers. All but the first may need a connection.
+ */
 static void rule_on_congestion(struct calls *calls, struct call *call)
 {
 	uint8_t wanted = ARGUMENT(calls, CONGESTION);
 
 	if (!GIVEN(calls, CONGESTION))
 		return;
-	bfj_may_refuse(call, ARGUMENT(calls, TYPE) != BF_QP_RC, "congestion");
+	bfj_may_refuse(call, ARGUMENT(calls, TYPE) != BF_QP_RC && wanted != DCQCN, "congestion");
 	/* The kernel makes an XRC target by itself, and shows the driver none of this. */
 	bfj_must_refuse(call,
 			__builtin_popcount(wanted) != 1 ||

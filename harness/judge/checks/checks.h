@@ -43,6 +43,8 @@ check_record bfj_wqe, bfj_complaint;
 
 /* conflicts.c */
 check_record bfj_conflict;
+/* The traffic class that a WQE or a GRH should have. */
+uint8_t bfj_wanted_class(const struct checks *checks, const struct bf_record *seen, uint8_t given);
 /* For a request that has an AH. Returns whether the WQE is right. */
 bool bfj_check_wqe_address(struct checks *checks, const struct request *request,
 			   const struct bf_record *wqe);

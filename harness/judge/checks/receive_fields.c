@@ -42,7 +42,8 @@ static void check_grh(struct checks *checks, const struct bf_record *record,
 	/* An IP network may change the rest, and its stack may choose it. */
 	if (!DEVICE_HAS(checks, INFINIBAND) && !DEVICE_HAS(checks, VIRTUAL))
 		return;
-	bfj_check_field(checks, record, receive, BF_F_TRAFFIC_CLASS, address->traffic_class);
+	bfj_check_field(checks, record, receive, BF_F_TRAFFIC_CLASS,
+			bfj_wanted_class(checks, record, address->traffic_class));
 	bfj_check_field(checks, record, receive, BF_F_FLOW_LABEL, address->flow_label);
 	bfj_check_field(checks, record, receive, BF_F_HOP_LIMIT, address->hop_limit);
 }

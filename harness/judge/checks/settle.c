@@ -135,6 +135,15 @@ static bool has_overflowed(const struct checks *checks, const struct cq *cq)
 	return cq->owed.certain > most && !cq->ignores_overrun && !cq->devx;
 }
 
+static bool may_hold_flushes(const struct checks *checks, const struct cq *cq)
+{
+	for (const struct qp *qp = checks->queues->qps; qp; qp = qp->next)
+		if ((qp->send_cq == cq || qp->receive_cq == cq) &&
+		    (qp->state.possible & STATE(ERR)))
+			return true;
+	return false;
+}
+
 static void check_overruns(struct checks *checks, bool idle, bool polled)
 {
 	for (struct cq *cq = checks->queues->cqs; cq && checks->queues->overrun_cqs;
@@ -142,6 +151,7 @@ static void check_overruns(struct checks *checks, bool idle, bool polled)
 		if (!cq->may_overrun)
 			continue;
 		if (idle && !polled && has_overflowed(checks, cq) &&
+		    !(PROFILE(checks)->flushes_take_no_room && may_hold_flushes(checks, cq)) &&
 		    DEVICE_HAS(checks, ASYNC_EVENTS)) {
 			bfj_clear_overrun(checks->queues, cq);
 			bfj_expect_event(checks->objects, &cq->object, EVENT(CQ_ERR), SURELY);

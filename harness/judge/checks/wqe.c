@@ -57,10 +57,9 @@ static bool lacks_fence(const struct checks *checks, const struct request *reque
 
 static void compare(struct checks *checks, struct request *request, const struct bf_record *wqe)
 {
-	/* ibv_post_send(3) gives a fence no meaning on a datagram. */
-	uint32_t kept =
-		(is_datagram(request->qp) && !DEVICE_HAS(checks, MLX5) ? 0 : IBV_SEND_FENCE) |
-		(takes_receive(request) ? IBV_SEND_SOLICITED : 0);
+	bool is_fenced = !is_datagram(request->qp) || !PROFILE(checks)->drops_datagram_fence;
+	uint32_t kept = (is_fenced ? IBV_SEND_FENCE : 0) |
+			(takes_receive(request) ? IBV_SEND_SOLICITED : 0);
 	uint64_t flags = bf_get(wqe, BF_F_FLAGS), inline_bytes = bf_get(wqe, BF_F_LEN);
 	bool is_rdma = request->action != ACTION_SEND, is_wrong = false;
 	const struct {

@@ -3,6 +3,8 @@
 
 #include "harness/judge/checks/report.h"
 
+#define ECN_BITS 3
+
 enum {
 	ALWAYS = 1 << 0,
 	GLOBAL = 1 << 1,
@@ -59,6 +61,14 @@ static uint64_t wanted_qkey(const struct request *request, const struct bf_recor
 	return request->qkey >> 31 && bf_get(wqe, BF_F_QKEY) == own ? own : request->qkey;
 }
 
+uint8_t bfj_wanted_class(const struct checks *checks, const struct bf_record *seen, uint8_t given)
+{
+	uint8_t dscp = given & ~ECN_BITS;
+
+	return PROFILE(checks)->drops_ecn_bits && bf_get(seen, BF_F_TRAFFIC_CLASS) == dscp ? dscp
+											   : given;
+}
+
 bool bfj_check_wqe_address(struct checks *checks, const struct request *request,
 			   const struct bf_record *wqe)
 {
@@ -82,7 +92,8 @@ bool bfj_check_wqe_address(struct checks *checks, const struct request *request,
 		{ BF_F_GRH, GOOD_AH | INFINIBAND, address->global },
 		{ BF_F_DGID, GOOD_AH | GLOBAL | IN_WQE, address->dgid },
 		{ BF_F_SGID_INDEX, GOOD_AH | GLOBAL | IN_WQE, address->sgid_index },
-		{ BF_F_TRAFFIC_CLASS, GOOD_AH | GLOBAL | IN_WQE, address->traffic_class },
+		{ BF_F_TRAFFIC_CLASS, GOOD_AH | GLOBAL | IN_WQE,
+		  bfj_wanted_class(checks, wqe, address->traffic_class) },
 		{ BF_F_HOP_LIMIT, GOOD_AH | GLOBAL | IN_WQE, address->hop_limit },
 		{ BF_F_FLOW_LABEL, GOOD_AH | GLOBAL | IN_WQE, address->flow_label },
 	};
