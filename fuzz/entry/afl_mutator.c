@@ -23,7 +23,7 @@ static uint64_t guess_features(void)
 	if (strstr(getenv("BADFLOW_DEVICE") ?: "", "efa"))
 		return only_efa | HAS(UD) | HAS(READ) | HAS(WRITE) | HAS(IMMEDIATE) | HAS(WR_API) |
 		       HAS(CQ_EX) | HAS(CHANNEL) | HAS(VIRTUAL) | HAS(EXCLUSIVE) | HAS(LOOPBACK);
-	return ~(only_efa | HAS(IWARP) | HAS(SIW) | HAS(RXE));
+	return ~(only_efa | HAS(IWARP) | HAS(SIW) | HAS(RXE) | HAS(CONGESTION));
 }
 
 /* The campaign's, or NULL. A plain call of mmap would link the virtual NIC's hook, and all of it.

@@ -120,9 +120,6 @@ static const char *creation_obstacle(struct bf_planner *p, const struct bf_recor
 		return plan_devx_qp_obstacle(p, call);
 	if (HAS(call, CONGESTION) && !FEATURE(p, CONGESTION))
 		return "the provider has no choice of congestion control";
-	if (FEATURE(p, CONGESTION) && plan_unknown_via(call) == BF_VIA_DV &&
-	    GET(call, UNKNOWN) != BF_UNKNOWN_DV_MASK)
-		return WRONG_ARGUMENTS;
 	if (via == BF_VIA_DV && !FEATURE(p, MLX5) && !FEATURE(p, CONGESTION) && type != BF_QP_SRD)
 		return "the provider has no direct verbs for this transport";
 	if (GET(call, OPS) && !FEATURE(p, WR_API))

@@ -16,7 +16,7 @@ static uint64_t members_of_qp(const struct bf_planner *p, const struct bf_record
 	if (FEATURE(p, MLX5))
 		return members | DIRECT | MEMBER(DV_OPS) | MEMBER(DV_TYPE);
 	if (GET(call, TYPE) != BF_QP_SRD)
-		return members;
+		return members | (FEATURE(p, CONGESTION) ? MEMBER(DV_MASK) : 0);
 	/* An older header lacks the two kinds of flags, and with them these features. */
 	return members | MEMBER(DV_MASK) | MEMBER(DV_TYPE) | MEMBER(RESERVED) | MEMBER(TAIL) |
 	       (FEATURE(p, UNSOLICITED) ? MEMBER(DV_FLAGS) : 0) |

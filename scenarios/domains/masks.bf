@@ -10,4 +10,6 @@ parent_domain domain_flags=unprotected
 parent_domain allocator=own
 made = $good
 expect refused result=refused
-expect made result=ok
+when object=thread|top_bit: expect made result=ok
+expect made result=ok if=mlx5
+expect made result=ok if=efa
