@@ -100,8 +100,14 @@ else
 	skip "another user is hung up on" "this needs root, and a build that others may read"
 fi
 
-for device in virt_hns virt_hns_08 virt_bnxt_re; do
-	check "$device: ibv_rc_pingpong finishes" both_finish $device '200 iters in' ibv_rc_pingpong -n 200 -c -g 3
+# Neither has UC, bnxt_re has no XRC, and libhns of 44 has no UD here.
+for run in virt_hns:{rc,srq,xsrq} virt_hns_08:rc virt_bnxt_re:{rc,ud,srq}; do
+	options=(-n 200 -g 3)
+	[ "${run#*:}" = xsrq ] || options+=(-c -s 1024)
+	check "$run: the pingpong finishes" both_finish "${run%:*}" '200 iters|success' "ibv_${run#*:}_pingpong" "${options[@]}"
+done
+for run in virt_{hns,bnxt_re}:ib_{write,read,send,atomic}_bw; do
+	check "$run finishes" both_finish "${run%:*}" '^ *[0-9]+ +300 ' "${run#*:}" -F -n 300 -x 3
 done
 for program in ibv_{rc,uc,ud,srq,xsrq}_pingpong; do
 	options=(-n 200 -s 2048 -c)

@@ -20,6 +20,22 @@ for device in virt_hns virt_hns_08 virt_bnxt_re; do
 	BADFLOW_TEST_LIE=flipped_byte check "$device: a wrong byte is found" exits 1 "$badflow" replay -d $device -o lie-$device cases/good.bf
 done
 
+program refused.bf "a, b = pair" "theirs = reg_mr pd=b access=local_write" "post a op=write remote=theirs:0"
+BADFLOW_TEST_LIE=remote_error_as_local check "a finding of a status says that no source gives it" \
+	says 1 'no source gives for this chip' "$badflow" replay -d virt_hns -o status refused.bf
+
+# The rules that only these providers meet.
+program plain_pd.bf "domain = alloc_pd" "create_cq pd=domain"
+program no_atomics.bf "choose lacks=atomic" open_device "a, b = pair" "post a op=fetch_add"
+program stale_state.bf "a, b = pair retry=0" "destroy b" "post a" settle "moved = modify_qp a state=rts" "expect moved result=refused"
+program datagram.bf "needs ud" "a, b = pair type=ud" "path = create_ah pd=a traffic_class=255" "post_recv b" \
+	"post a ah=path flags=signaled|fence"
+program flushes.bf "queue = create_cq cqe=1" "a, b = pair cq=queue" "repeat 16: post_recv a" "modify_qp a state=err" "settle poll=no"
+check "hns passes its own" says 0 'virt_hns +[34] pass' \
+	"$badflow" sweep -d virt_hns -o hns-rules plain_pd.bf no_atomics.bf stale_state.bf datagram.bf
+check "and so does bnxt_re" says 0 'virt_bnxt_re +3 pass$' \
+	"$badflow" sweep -d virt_bnxt_re -o bnxt-rules stale_state.bf datagram.bf flushes.bf
+
 program reset.bf "a, b = pair" "post_recv b" "post a" settle "modify_qp b state=reset" "modify_qp b state=init" \
 	"modify_qp b state=err" settle
 "$badflow" replay -d virt_hns --baseline none -o stale reset.bf >/dev/null 2>&1

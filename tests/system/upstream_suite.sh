@@ -37,7 +37,18 @@ check "no test fails or hangs on virt_mlx5" none_fails virt_mlx5
 check "no test fails or hangs on virt_efa" none_fails virt_efa
 check "none that depends on the link fails on virt_mlx5_roce" none_fails virt_mlx5_roce \
 	test_addr test_mlx5_devx test_mlx5_dc test_qp
-for device in virt_mlx5 virt_efa virt_mlx5_roce; do
+
+# fails_only DEVICE COMPLAINT TEST...: those that a known defect breaks, and its one complaint.
+fails_only() {
+	upstream "$1" >"$1.results"
+	! grep complains "$1.log" | grep -vF "complains: $2:" &&
+		diff <(sed -n 's/^fail .*\.//p' "$1.results") <(for name in "${@:3}"; do echo "$name"; done)
+}
+
+check "none fails on virt_hns, whose only complaint is of hns_wr_owner_bit" fails_only virt_hns wqe.phase
+check "on virt_bnxt_re only bnxt_re_fetch_add_operand and bnxt_re_depth_lowered fail any" fails_only virt_bnxt_re none \
+	test_atomic_fetch_and_add test_create_raw_qp_ex_with_illegal_caps_max_{recv,send}_wr
+for device in virt_mlx5 virt_efa virt_mlx5_roce virt_hns virt_bnxt_re; do
 	check "the tests that are listed for $device pass" all_listed_pass $device
 done
 check "at least 180 distinct tests pass" test "$(sed -n 's/^pass //p' ./*.results | sort -u | wc -l)" -ge 180
