@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <netinet/tcp.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -149,15 +150,15 @@ static bool copy_some(int from, int to)
 	return length > 0 && !bf_write_all(to, bytes, length);
 }
 
-/* Each direction has a process of its own, so that neither can block the other. */
-static void copy_input(int stream)
+/* Each direction has a thread of its own, so that neither can block the other or die alone. */
+static void *copy_input(void *descriptor)
 {
-	if (bf_fork_mortal())
-		return;
+	int stream = (int)(intptr_t)descriptor;
+
 	while (copy_some(STDIN_FILENO, stream))
 		continue;
 	shutdown(stream, SHUT_WR);
-	_exit(BF_EXIT_OK);
+	return NULL;
 }
 
 static int relay(struct bf_channel *channel, int stream)
@@ -187,6 +188,7 @@ int bf_guest_run_on_peer(char *const *command, struct bf_error *error)
 	struct bf_channel channel = { 0 };
 	struct bf_message message;
 	int stream = -1, status = -1;
+	pthread_t thread;
 	uint16_t port;
 
 	if (check_place(error))
@@ -199,10 +201,8 @@ int bf_guest_run_on_peer(char *const *command, struct bf_error *error)
 		memcpy(&port, message.bytes, sizeof(port));
 		stream = connect_to(port);
 	}
-	if (stream >= 0) {
-		copy_input(stream);
+	if (stream >= 0 && !pthread_create(&thread, NULL, copy_input, (void *)(intptr_t)stream))
 		status = relay(&channel, stream);
-	}
 	bf_channel_close(&channel);
 	return status < 0 ? bf_fail(error, BF_EXIT_ENVIRONMENT, "the second guest does not answer")
 			  : status;

@@ -140,6 +140,7 @@ static int connect_iwarp(struct bf_planner *p, const struct end *ends, struct bf
 	struct object *one = ends[0].qp, *other = ends[1].qp;
 	int result;
 
+	assert(one && other);
 	if (ends[0].goal == IBV_QPS_RESET && ends[1].goal == IBV_QPS_RESET)
 		return 0;
 	if (ends[0].goal < IBV_QPS_RTS || ends[1].goal < IBV_QPS_RTS)
