@@ -9,3 +9,6 @@ repeat 200
   post a api=post_send op=write len=77 sges=6 flags=signaled|inline
   settle query=no
 end
+w = post a op=write
+settle
+expect w status=success
